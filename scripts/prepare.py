@@ -1,0 +1,72 @@
+"""Set up `.venv` and Qt's system libraries. It needs only Python, and is quick when there is nothing to do.
+
+Usage: python3 scripts/prepare.py app|test|benchmarks
+"""
+
+import hashlib
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def say(text):
+    print(text, file=sys.stderr)
+
+
+def install_python_packages(purpose):
+    pins = b"".join(path.read_bytes() for path in [*sorted((ROOT / "requirements").iterdir()), ROOT / "pyproject.toml"])
+    wanted = hashlib.sha256(pins + bytes(ROOT)).hexdigest()
+    stamp = VENV / f"{purpose}.installed"
+    if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
+        return
+    say("Setting up .venv; this takes a minute the first time.")
+    if not (PYTHON.exists() and any(VENV.glob("*.installed"))):
+        create_venv()
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    subprocess.run([*pip, "-r", ROOT / "requirements" / f"{purpose}.txt", "-e", ROOT], check=True, stdout=sys.stderr)
+    stamp.write_text(wanted)
+
+
+def create_venv():
+    # Debian and Ubuntu ship the part of venv that brings pip as a package of its own.
+    if subprocess.run([sys.executable, "-c", "import ensurepip"], capture_output=True).returncode:
+        install_system_packages([f"python3.{sys.version_info.minor}-venv"])
+    venv.create(VENV, clear=True, symlinks=os.name != "nt", with_pip=True)
+
+
+def install_system_packages(packages):
+    if not packages or not shutil.which("apt-get"):
+        return
+    say(f"goodgame needs these system packages: {' '.join(packages)}")
+    apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    if os.geteuid() != 0:
+        print("Install them with sudo apt-get? [Y/n] ", end="", file=sys.stderr, flush=True)
+        if not sys.stdin.isatty() or input().strip().lower() not in ("", "y", "yes"):
+            say(f"\nNot installed. To do it yourself: sudo apt-get install {' '.join(packages)}")
+            return
+        apt.insert(0, "sudo")
+    subprocess.run([*apt, "update"], stdout=sys.stderr)
+    subprocess.run([*apt, "install", "-y", "--no-install-recommends", *packages], check=True, stdout=sys.stderr)
+
+
+def main(purpose):
+    if sys.version_info < (3, 11):  # noqa: UP036 (this script runs before the version is known to be right)
+        sys.exit(f"goodgame needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    try:
+        install_python_packages(purpose)
+        requirements = runpy.run_path(str(ROOT / "src/goodgame/ui/system_libraries.py"))
+        install_system_packages(requirements["missing_packages"]())
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"Set-up failed at: {' '.join(map(str, error.cmd))}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

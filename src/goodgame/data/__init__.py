@@ -1,0 +1,1 @@
+"""Samples and data sets: reading them from files, and preparing handwriting."""

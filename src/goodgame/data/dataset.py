@@ -1,0 +1,59 @@
+"""A data set: training samples, test samples, and what users should know about them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.samples import NO_CLASS, Samples
+
+TEST_SHARE = 0.2
+SPLIT_SEED = 0
+"""Fixed, so that networks of any seed sit the same exam and never train on each other's."""
+SMALLEST_SPLIT_TABLE = 50
+"""A table with fewer rows is a puzzle such as XOR, in which every row is needed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    train: Samples
+    test: Samples | None = None
+    """None for data that came without a test part; see `split`."""
+    input_names: tuple[str, ...] = ()
+    """A table's column names."""
+    notes: tuple[str, ...] = ()
+    """What was decided while reading or splitting it, in sentences for the user."""
+
+    @property
+    def labelled(self) -> bool:
+        return self.train.targets is not None or bool((self.train.labels != NO_CLASS).any())
+
+    @property
+    def exam(self) -> Samples:
+        """The samples that a network is scored on: the test part or, without one, everything."""
+        return self.train if self.test is None else self.test
+
+    def require_labels(self) -> None:
+        if not self.labelled:
+            raise GoodgameError(f"{self.name} has no labels, so it can be predicted but not scored or trained on.")
+
+    def split(self) -> "Dataset":
+        """Ready for training: with a test part held out, if it came without one and is not a small table."""
+        self.require_labels()
+        count = len(self.train)
+        if self.test is not None:
+            return self
+        if self.train.picture is None and count < SMALLEST_SPLIT_TABLE:
+            return replace(self, notes=(*self.notes, f"All {count} rows are trained on, and scored."))
+        # Class by class, so that each keeps its share and a class of one sample stays in training.
+        shuffled = np.random.default_rng(SPLIT_SEED).permutation(count)
+        by_class = shuffled[np.argsort(self.train.labels[shuffled], kind="stable")]
+        held = np.zeros(count, np.bool_)
+        for rows in np.split(by_class, np.flatnonzero(np.diff(self.train.labels[by_class])) + 1):
+            held[rows[: max(round(len(rows) * TEST_SHARE), len(rows) > 1)]] = True
+        if not held.any():
+            raise GoodgameError(f"{self.name} has one sample a class, too few to hold any out for a test.")
+        test = replace(self.train.select(np.flatnonzero(held)), held_out=True)
+        note = f"It has no test part, so a seeded split holds out {len(test):,} of its {count:,} samples."
+        return replace(self, train=self.train.select(np.flatnonzero(~held)), test=test, notes=(*self.notes, note))

@@ -1,0 +1,106 @@
+"""What a neuron does with its sum: each function beside its derivative.
+
+All of them work in place. A derivative is written in terms of the neuron's output, which the forward pass has kept.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from goodgame.engine.arrays import Floats
+
+ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
+LEAK = np.float32(0.01)
+
+
+@dataclass(frozen=True)
+class Activation:
+    apply: Callable[[Floats], None]
+    """Turn sums into outputs."""
+    chain: Callable[[Floats, Floats], None]
+    """Multiply errors by the slope at these outputs: one link of the chain rule."""
+
+
+def relu(sums: Floats) -> None:
+    np.maximum(sums, ZERO, out=sums)
+
+
+def relu_chain(errors: Floats, outputs: Floats) -> None:
+    errors *= np.sign(outputs)
+
+
+def leaky_relu(sums: Floats) -> None:
+    np.maximum(sums, LEAK * sums, out=sums)
+
+
+def leaky_relu_chain(errors: Floats, outputs: Floats) -> None:
+    errors *= np.maximum(np.sign(outputs), LEAK)
+
+
+def sigmoid(sums: Floats) -> None:
+    # 1 / (1 + exp(-x)), written with tanh, which cannot overflow.
+    sums *= HALF
+    np.tanh(sums, out=sums)
+    sums *= HALF
+    sums += HALF
+
+
+def sigmoid_chain(errors: Floats, outputs: Floats) -> None:
+    errors *= outputs * (ONE - outputs)
+
+
+def tanh(sums: Floats) -> None:
+    np.tanh(sums, out=sums)
+
+
+def tanh_chain(errors: Floats, outputs: Floats) -> None:
+    errors *= ONE - outputs * outputs
+
+
+def linear(sums: Floats) -> None:
+    """The sum is the output."""
+
+
+def linear_chain(errors: Floats, outputs: Floats) -> None:
+    """The slope is 1."""
+
+
+ACTIVATIONS = {
+    "relu": Activation(relu, relu_chain),
+    "leaky_relu": Activation(leaky_relu, leaky_relu_chain),
+    "sigmoid": Activation(sigmoid, sigmoid_chain),
+    "tanh": Activation(tanh, tanh_chain),
+    "linear": Activation(linear, linear_chain),
+}
+
+
+@dataclass(frozen=True)
+class Output(Activation):
+    """The last layer with its loss. `chain` turns `outputs - targets` into the loss's slope at each sum."""
+
+    loss: Callable[[Floats, Floats], Floats]
+    """The loss of each sample, from (outputs, targets)."""
+
+
+def softmax(sums: Floats) -> None:
+    sums -= np.maximum.reduce(sums, axis=1, keepdims=True)
+    np.exp(sums, out=sums)
+    sums /= np.add.reduce(sums, axis=1, keepdims=True)
+
+
+def cross_entropy(outputs: Floats, targets: Floats) -> Floats:
+    losses: Floats = -(targets * np.log(np.maximum(outputs, np.finfo(np.float32).tiny))).sum(axis=1)
+    return losses
+
+
+def squared_error(outputs: Floats, targets: Floats) -> Floats:
+    losses: Floats = HALF * np.square(outputs - targets).sum(axis=1)
+    return losses
+
+
+OUTPUTS = {
+    # The slopes of softmax and cross-entropy cancel, leaving `outputs - targets` as it is.
+    "softmax": Output(softmax, linear_chain, cross_entropy),
+    "sigmoid": Output(sigmoid, sigmoid_chain, squared_error),
+}

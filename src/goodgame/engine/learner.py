@@ -1,0 +1,105 @@
+"""A network together with all that its training has built up. This is what is saved, undone and put on the shelf."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from goodgame.engine.arrays import Floats, read_only
+from goodgame.engine.curves import Curves
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.initial import initial_parameters
+from goodgame.engine.layout import Layout
+from goodgame.engine.network import Network
+from goodgame.engine.samples import Samples
+from goodgame.engine.settings import Settings
+
+MOMENT_ROWS = {"sgd": 1, "classic": 1, "adam": 2}
+"""How many numbers each optimiser remembers for a parameter."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    samples_seen: int = 0
+    updates: int = 0
+    """Steps that the current optimiser has made."""
+    epochs: int = 0
+    """Epochs finished in the network's life. With the seed, it fixes the order of the next."""
+    run_epoch: int = 0
+    """Epochs finished in the run under way."""
+    position: int = 0
+    """Samples done in the epoch under way."""
+    pending: int = 0
+    """Samples that the classic rule has accumulated since its last update."""
+
+    @property
+    def mid_run(self) -> bool:
+        return self.run_epoch > 0 or self.position > 0
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """Immutable: training and edits give a new one."""
+
+    network: Network
+    settings: Settings
+    moments: Floats
+    """The optimiser's state: (MOMENT_ROWS, parameters), each row laid out like the parameters."""
+    progress: Progress = field(default_factory=Progress)
+    curves: Curves = field(default_factory=Curves)
+    imported: bool = False
+    """Whether the weights came from another program."""
+
+    def __post_init__(self) -> None:
+        if self.moments.shape != (MOMENT_ROWS[self.settings.optimizer], self.network.layout.count):
+            raise GoodgameError("The optimiser's state does not match the network.")
+
+    @classmethod
+    def fresh(cls, sizes: Sequence[int], settings: Settings, classes: Sequence[str] | None = None) -> "Learner":
+        layout = Layout(tuple(sizes), settings.biases)
+        parameters = initial_parameters(layout, settings.init, settings.seed)
+        network = Network.from_buffer(layout, parameters, settings.activation, settings.output, classes)
+        return cls(network, settings, no_moments(network, settings))
+
+    @classmethod
+    def fresh_for(cls, samples: Samples, sizes: Sequence[int], settings: Settings) -> "Learner":
+        """A fresh network for these training samples. With fewer outputs than classes, it has the first classes."""
+        if sizes[-1] > len(samples.classes):
+            raise GoodgameError(f"The shape ends in {sizes[-1]:,}, but the data has {len(samples.classes):,} classes.")
+        learner = cls.fresh(sizes, settings, samples.classes[: sizes[-1]])
+        samples.check_fits(learner.network)
+        return replace(learner, network=replace(learner.network, scaling=_scaling(samples)))
+
+    @classmethod
+    def from_elsewhere(cls, network: Network, settings: Settings | None = None) -> "Learner":
+        """Wrap a network that another program trained."""
+        settings = (settings or Settings()).changed(
+            activation=next(iter(network.activations), "relu"), output=network.output, biases=network.layout.has_biases
+        )
+        return cls(network, settings, no_moments(network, settings), imported=True)
+
+    def reset(self) -> "Learner":
+        """The same shape, classes and settings, back at the start that the seed gives."""
+        fresh = Learner.fresh(self.network.sizes, self.settings, self.network.classes)
+        return replace(fresh, network=replace(fresh.network, scaling=self.network.scaling))
+
+    def stopped(self) -> "Learner":
+        """With the run under way given up, so that training starts a new one."""
+        if not self.progress.mid_run:
+            return self
+        epochs = self.progress.epochs + (self.progress.position > 0)
+        return replace(self, progress=replace(self.progress, epochs=epochs, run_epoch=0, position=0, pending=0))
+
+
+def no_moments(network: Network, settings: Settings) -> Floats:
+    return read_only(np.zeros((MOMENT_ROWS[settings.optimizer], network.layout.count), np.float32))
+
+
+def _scaling(samples: Samples) -> Floats | None:
+    """Standardise a table's columns if they leave −1…1, since large inputs would saturate the first layer."""
+    if samples.picture or not len(samples) or np.abs(samples.inputs).max() <= 1:
+        return None
+    spread = samples.inputs.std(axis=0, dtype=np.float64)
+    return np.array(
+        [samples.inputs.mean(axis=0, dtype=np.float64), 1 / np.where(spread > 1e-30, spread, 1)], np.float32
+    )

@@ -1,0 +1,131 @@
+"""A network: a layout, one buffer of parameters, and what its neurons and outputs are called."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from goodgame.engine.activations import ACTIVATIONS, OUTPUTS
+from goodgame.engine.arrays import Floats, read_only
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layout import Layout
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Neuron layers count from 0, the input. Hidden layer `l` has `activations[l - 1]` and `ids[l - 1]`."""
+
+    layout: Layout
+    parameters: Floats
+    activations: tuple[str, ...]
+    output: str
+    classes: tuple[str, ...]
+    """The name of each output."""
+    ids: tuple[tuple[int, ...], ...]
+    """An identity for each hidden neuron, which outlives edits around it."""
+    next_id: int
+    muted: frozenset[int] = frozenset()
+    """Identities of the neurons whose output is held at zero."""
+    frozen: frozenset[int] = frozenset()
+    """Weight layers that training leaves alone."""
+    scaling: Floats | None = None
+    """(2, inputs): the first layer receives `(input - scaling[0]) * scaling[1]`. For tables in their own units."""
+
+    def __post_init__(self) -> None:
+        sizes = self.layout.sizes
+        if self.parameters.shape != (self.layout.count,):
+            raise GoodgameError(f"{self.layout} has {self.layout.count:,} parameters, not {self.parameters.size:,}.")
+        if len(self.activations) != len(sizes) - 2 or tuple(map(len, self.ids)) != sizes[1:-1]:
+            raise GoodgameError(f"The activations or neurons do not match the hidden layers of {self.layout}.")
+        for name, known in [*((name, [*ACTIVATIONS]) for name in self.activations), (self.output, [*OUTPUTS])]:
+            if name not in known:
+                raise GoodgameError(f"“{name}” is not one of the activations {', '.join(known)}.")
+        if len(set(self.classes)) != sizes[-1] or len(self.classes) != sizes[-1]:
+            raise GoodgameError(f"{self.layout} needs {sizes[-1]} different class names.")
+        if self.scaling is not None and self.scaling.shape != (2, sizes[0]):
+            raise GoodgameError(f"The input scaling does not match the {sizes[0]} inputs.")
+
+    @classmethod
+    def from_buffer(
+        cls,
+        layout: Layout,
+        parameters: Floats,
+        activations: str | Sequence[str] = "relu",
+        output: str = "softmax",
+        classes: Sequence[str] | None = None,
+    ) -> "Network":
+        """A network around this buffer. Classes are named 0, 1, 2… unless given."""
+        hidden = layout.sizes[1:-1]
+        return cls(
+            layout,
+            read_only(parameters),
+            (activations,) * len(hidden) if isinstance(activations, str) else tuple(activations),
+            output,
+            tuple(map(str, range(layout.sizes[-1])) if classes is None else classes),
+            ids=tuple(tuple(range(start, stop)) for start, stop in pairwise(accumulate(hidden, initial=0))),
+            next_id=sum(hidden),
+        )
+
+    @classmethod
+    def from_layers(
+        cls,
+        weights: Sequence[Floats],
+        biases: Sequence[Floats] = (),
+        activations: str | Sequence[str] = "relu",
+        output: str = "softmax",
+        classes: Sequence[str] | None = None,
+    ) -> "Network":
+        """A network from (inputs, outputs) matrices that chain, and biases for every layer or for none."""
+        layout = Layout((weights[0].shape[0], *(matrix.shape[1] for matrix in weights)), bool(biases))
+        parameters = np.empty(layout.count, np.float32)
+        for view, given in zip(
+            layout.weights(parameters) + layout.biases(parameters), [*weights, *biases], strict=True
+        ):
+            if view.shape != given.shape:
+                raise GoodgameError(f"The layers do not chain: {layout} needs {view.shape}, not {given.shape}.")
+            view[...] = given
+        return cls.from_buffer(layout, parameters, activations, output, classes)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return self.layout.sizes
+
+    @property
+    def weights(self) -> list[Floats]:
+        return self.layout.weights(self.parameters)
+
+    @property
+    def biases(self) -> list[Floats]:
+        return self.layout.biases(self.parameters)
+
+    def locate(self, neuron: int) -> tuple[int, int]:
+        """The (layer, index) at which the hidden neuron with this identity now is."""
+        for layer, ids in enumerate(self.ids, start=1):
+            if neuron in ids:
+                return layer, ids.index(neuron)
+        raise GoodgameError("That neuron is no longer in the network.")
+
+    def class_index(self, name: str) -> int:
+        if name not in self.classes:
+            raise GoodgameError(f"The network has no class named “{name}”.")
+        return self.classes.index(name)
+
+    def writable(self) -> "Network":
+        """A copy whose parameters can be changed in place."""
+        return replace(self, parameters=self.parameters.copy())
+
+    def sealed(self) -> "Network":
+        """A copy that nothing can change, and so anything can share."""
+        return replace(self, parameters=read_only(self.parameters.copy()))
+
+    def plain(self) -> "Network":
+        """The same function with muting and input scaling folded into the weights, as other programs need it."""
+        weights, biases = [matrix.copy() for matrix in self.weights], [row.copy() for row in self.biases]
+        for layer, index in map(self.locate, self.muted):
+            weights[layer][index] = 0
+        if self.scaling is not None:
+            biases = biases or [np.zeros(size, np.float32) for size in self.sizes[1:]]
+            weights[0] *= self.scaling[1][:, None]
+            biases[0] -= self.scaling[0] @ weights[0]
+        return Network.from_layers(weights, biases, self.activations, self.output, self.classes)

@@ -1,0 +1,85 @@
+"""Update rules: each turns a gradient into a step. All buffers share one layout, so a rule is a pass over vectors."""
+
+import math
+
+import numpy as np
+
+from goodgame.engine.arrays import Floats
+from goodgame.engine.network import Network
+from goodgame.engine.settings import Settings
+
+ADAM_DECAY = 0.999
+ADAM_EPSILON = 1e-8
+PIECE = 24_576
+"""Parameters updated at a time, so that a rule's many passes find them in the cache."""
+
+
+def sgd(weights: Floats, gradient: Floats, moments: Floats, rate: float, momentum: float, updates: int) -> None:
+    velocity = moments[0]
+    velocity *= momentum
+    velocity += gradient
+    weights -= np.multiply(velocity, rate, out=gradient)
+
+
+def adam(weights: Floats, gradient: Floats, moments: Floats, rate: float, momentum: float, updates: int) -> None:
+    """Kingma and Ba's rule. The moments are decaying sums; the factors that make them averages go into the rate."""
+    mean, square = moments
+    mean *= momentum
+    mean += gradient
+    square *= ADAM_DECAY
+    square += np.square(gradient, out=gradient)
+    to_mean = (1 - momentum) / (1 - momentum**updates)
+    to_root_mean_square = math.sqrt((1 - ADAM_DECAY) / (1 - ADAM_DECAY**updates))
+    step = np.sqrt(square, out=gradient)
+    step += ADAM_EPSILON / to_root_mean_square
+    np.divide(mean, step, out=step)
+    step *= rate * to_mean / to_root_mean_square
+    weights -= step
+
+
+RULES = {"sgd": sgd, "adam": adam}
+
+
+class Optimizer:
+    """Applies SGD or Adam to the layers of a network that are not frozen."""
+
+    def __init__(self, network: Network, gradient: Floats, moments: Floats, settings: Settings) -> None:
+        self._rule = RULES[settings.optimizer]
+        self._settings = settings
+        self._pieces = [(network.parameters[at], gradient[at], moments[:, at]) for at in trainable_pieces(network)]
+
+    def update(self, rate: float, updates: int) -> None:
+        """Make step number `updates`, counted from 1. It uses up the gradient."""
+        for weights, gradient, moments in self._pieces:
+            if self._settings.weight_decay:
+                weights *= 1 - rate * self._settings.weight_decay
+            self._rule(weights, gradient, moments, rate, self._settings.momentum, updates)
+            if updates % 128 == 0:
+                flush_tiny(moments)
+
+
+def flush_tiny(moments: Floats) -> None:
+    """Momentum that only decays would become denormal numbers, which some processors work on very slowly."""
+    moments *= np.abs(moments) > 1e-25
+
+
+def trainable_pieces(network: Network) -> list[slice]:
+    stretches: list[slice] = []
+    for layer, span in enumerate(network.layout.spans):
+        if layer not in network.frozen:
+            joins = stretches and stretches[-1].stop == span.start
+            stretches.append(slice(stretches.pop().start, span.stop) if joins else span)
+    return [slice(at, min(at + PIECE, each.stop)) for each in stretches for at in range(each.start, each.stop, PIECE)]
+
+
+WARM_UP = 0.05
+
+
+def scheduled_rate(settings: Settings, done: float) -> float:
+    """The learning rate when this share of the run is done."""
+    if settings.schedule == "constant":
+        return settings.learning_rate
+    if done < WARM_UP:
+        return settings.learning_rate * done / WARM_UP
+    left = (1 - done) / (1 - WARM_UP)
+    return settings.learning_rate * (left if settings.schedule == "linear" else (1 - math.cos(math.pi * left)) / 2)

@@ -1,0 +1,100 @@
+"""The forward pass and the backward pass. Every training rule, every lesson and the picture use these two."""
+
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from goodgame.engine.activations import ACTIVATIONS, OUTPUTS
+from goodgame.engine.arrays import Floats
+from goodgame.engine.network import Network
+
+
+class Passes:
+    """Runs batches of up to `rows` samples through a network, in buffers that are allocated once.
+
+    After `forward`, `neurons[l]` is the (samples, size) output of layer `l`. The next `forward` overwrites it.
+    """
+
+    def __init__(self, network: Network, rows: int) -> None:
+        self.network = network
+        self.weights, self.biases = network.weights, network.biases
+        self.functions = [*(ACTIVATIONS[name] for name in network.activations), OUTPUTS[network.output]]
+        self.neurons: list[Floats] = []
+        self._neuron_views = _stacked(network.sizes[1:], rows)
+        self._error_views = _stacked(network.sizes[1:-1], rows)
+        # A gate multiplies a layer's outputs: 0 for a muted or dropped neuron.
+        self._mute_gates = [_mute_gate(ids, network.muted) for ids in network.ids] + [None]
+        self._gates = self._mute_gates
+        self._keep = 1.0
+        self.gradient: Floats = np.empty(network.layout.count, np.float32)
+        self._weight_gradients = network.layout.weights(self.gradient)
+        self._bias_gradients = network.layout.biases(self.gradient)
+
+    def forward(self, inputs: Floats, dropout: float = 0.0, random: np.random.Generator | None = None) -> Floats:
+        """The outputs, (samples, classes), for inputs shaped (samples, inputs)."""
+        count = len(inputs)
+        self._keep = 1.0 - dropout
+        self._gates = self._dropout_gates(count, random) if dropout and random else self._mute_gates
+        if self.network.scaling is not None:
+            inputs = (inputs - self.network.scaling[0]) * self.network.scaling[1]
+
+        self.neurons = [signal := inputs]
+        for layer, weights in enumerate(self.weights):
+            signal = signal.dot(weights, self._neuron_views[layer][:count])
+            if self.biases:
+                signal += self.biases[layer]
+            self.functions[layer].apply(signal)
+            if (gate := self._gates[layer]) is not None:
+                signal *= gate
+            self.neurons.append(signal)
+        return signal
+
+    def backward(self, errors: Floats) -> Floats:
+        """Fill `gradient` with the loss's slope at each parameter, summed over the samples.
+
+        `errors` is `outputs - targets` for the first `len(errors)` samples of the last forward pass, and is
+        overwritten. Returns the loss's slope at the first layer's sums, from which that at the inputs follows.
+        """
+        count = len(errors)
+        for layer in reversed(range(len(self.weights))):
+            inputs, outputs = self.neurons[layer][:count], self.neurons[layer + 1][:count]
+            if (gate := self._gates[layer]) is not None:
+                errors *= gate[:count]
+                outputs = outputs * np.float32(self._keep)  # as they were before dropout scaled them up
+            self.functions[layer].chain(errors, outputs)
+            inputs.T.dot(errors, self._weight_gradients[layer])
+            if self.biases:
+                np.add.reduce(errors, axis=0, out=self._bias_gradients[layer])
+            if layer > 0:
+                errors = errors.dot(self.weights[layer].T, self._error_views[layer - 1][:count])
+        return errors
+
+    def _dropout_gates(self, count: int, random: np.random.Generator) -> list[Floats | None]:
+        """Silence a random share of the hidden neurons, and scale the rest up so that sums keep their mean."""
+        gates: list[Floats | None] = []
+        for size, mute in zip(self.network.sizes[1:-1], self._mute_gates, strict=False):
+            gate = (random.random((count, size), np.float32) < self._keep).astype(np.float32)
+            gate /= self._keep
+            gates.append(gate if mute is None else gate * mute)
+        return [*gates, None]
+
+
+def _stacked(sizes: tuple[int, ...], rows: int) -> list[Floats]:
+    """One buffer with the layers stacked in order, each a (rows, size) view."""
+    buffer = np.empty(rows * sum(sizes), np.float32)
+    return [
+        buffer[rows * start : rows * stop].reshape(rows, -1) for start, stop in pairwise(accumulate(sizes, initial=0))
+    ]
+
+
+def _mute_gate(ids: tuple[int, ...], muted: frozenset[int]) -> Floats | None:
+    if not muted or muted.isdisjoint(ids):
+        return None
+    return np.array([[neuron not in muted for neuron in ids]], np.float32)
+
+
+def neuron_values(network: Network, inputs: Floats) -> list[Floats]:
+    """Every layer's outputs, (samples, size) each, from the input layer on. For a few samples at a time."""
+    passes = Passes(network, max(1, len(inputs)))
+    passes.forward(inputs)
+    return passes.neurons

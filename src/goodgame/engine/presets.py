@@ -1,0 +1,83 @@
+"""Named recipes: hidden layers and settings that go well together."""
+
+from dataclasses import dataclass
+
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.samples import Samples
+from goodgame.engine.settings import Settings
+
+
+@dataclass(frozen=True)
+class Preset:
+    label: str
+    help: str
+    hidden: tuple[int, ...] | None
+    """The hidden layers' sizes, or None to suggest them from the data."""
+    settings: Settings
+
+    def sizes_for(self, samples: Samples) -> tuple[int, ...]:
+        inputs, outputs = samples.inputs.shape[1], len(samples.classes)
+        hidden = (min(64, max(8, 4 * inputs, 2 * outputs)),) if self.hidden is None else self.hidden
+        return (inputs, *hidden, outputs)
+
+
+PRESETS = {
+    "default": Preset("Default", "A small network that you can watch neuron by neuron.", (16, 16), Settings()),
+    "classic": Preset(
+        "Classic (2020)",
+        "The rule of goodgame|one 2020: samples in file order, and a step only after a mistake.",
+        (16, 16),
+        Settings(
+            optimizer="classic",
+            learning_rate=0.005,
+            momentum=0.5,
+            schedule="constant",
+            shuffle=False,
+            rehearse=False,
+            init="classic",
+            seed=12345,
+        ),
+    ),
+    "textbook": Preset(
+        "Textbook",
+        "Sigmoid neurons, squared error and plain gradient descent.",
+        (30,),
+        Settings(
+            activation="sigmoid",
+            output="sigmoid",
+            biases=True,
+            learning_rate=3.0,
+            momentum=0.0,
+            batch_size=10,
+            schedule="constant",
+            epochs=10,
+        ),
+    ),
+    "table": Preset(
+        "Small table",
+        "Sigmoid neurons with biases, for a table of a few inputs such as XOR.",
+        None,
+        Settings(
+            activation="sigmoid",
+            output="sigmoid",
+            biases=True,
+            init="uniform",
+            learning_rate=2.0,
+            batch_size=8,
+            schedule="constant",
+            epochs=5000,
+            until_error=0.0005,
+        ),
+    ),
+}
+
+
+def preset_named(name: str) -> Preset:
+    if name.lower() not in PRESETS:
+        raise GoodgameError(f"There is no preset “{name}”. The presets are {', '.join(PRESETS)}.")
+    return PRESETS[name.lower()]
+
+
+def suggested_preset(samples: Samples) -> Preset:
+    """The recipe to start from on these samples."""
+    return PRESETS["default" if samples.picture else "table"]

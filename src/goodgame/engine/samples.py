@@ -1,0 +1,83 @@
+"""Samples: rows of inputs, each with the answer that is wanted for it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from goodgame.engine.arrays import Floats, Ints, Pixels
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.network import Network
+
+NO_CLASS = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    inputs: Pixels | Floats
+    """(samples, inputs). Pictures stay bytes, a quarter of the memory; `as_floats` converts a few at a time."""
+    labels: Ints
+    """Each sample's index into `classes`, or NO_CLASS."""
+    classes: tuple[str, ...]
+    picture: tuple[int, int] | None = None
+    """(height, width), if the inputs are the pixels of a picture."""
+    targets: Floats | None = None
+    """(samples, outputs), for a table that gives each output's value and no class. `classes` names those outputs."""
+    held_out: bool = False
+    """Marks test samples, which the engine refuses to train on."""
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    def select(self, rows: Ints | slice) -> "Samples":
+        targets = None if self.targets is None else self.targets[rows]
+        return replace(self, inputs=self.inputs[rows], labels=self.labels[rows], targets=targets)
+
+    def spread(self, count: int) -> "Samples":
+        """At most `count` samples, taken evenly from the first to the last."""
+        return self if len(self) <= count else self.select(np.linspace(0, len(self) - 1, count).astype(np.intp))
+
+    def labels_for(self, classes: Sequence[str]) -> Ints:
+        """Each sample's index into another list of classes, matched by name; NO_CLASS where its class is not there."""
+        if self.targets is not None:
+            return np.zeros(len(self), np.intp)
+        index = {name: position for position, name in enumerate(classes)}
+        return np.array([*(index.get(name, NO_CLASS) for name in self.classes), NO_CLASS], np.intp)[self.labels]
+
+    def check_fits(self, network: Network) -> None:
+        inputs, outputs = network.sizes[0], network.sizes[-1]
+        if inputs != self.inputs.shape[1]:
+            raise GoodgameError(f"The network takes {inputs:,} inputs, but the data has {self.inputs.shape[1]:,}.")
+        if self.targets is not None and outputs != len(self.classes):
+            raise GoodgameError(f"The network has {outputs:,} outputs, but the table has {len(self.classes):,}.")
+        if self.targets is None and self.classes and set(self.classes).isdisjoint(network.classes):
+            raise GoodgameError(
+                f"The network's classes ({_some(network.classes)}) are not the data's ({_some(self.classes)})."
+            )
+
+    def check_trainable(self) -> None:
+        if self.held_out:
+            raise GoodgameError(
+                "Test samples are never trained on: they are the exam, and your score counts only while "
+                "the network has not seen the answers."
+            )
+
+
+def as_floats(inputs: Pixels | Floats) -> Floats:
+    """Inputs as the network receives them: bytes become 0 to 1."""
+    if inputs.dtype != np.uint8:
+        return np.ascontiguousarray(inputs, np.float32)
+    floats = inputs.astype(np.float32)
+    floats /= np.float32(255)
+    return floats
+
+
+def one_hot(labels: Ints, classes: int) -> Floats:
+    """Targets with 1 at each sample's class and 0 elsewhere."""
+    targets = np.zeros((len(labels), classes), np.float32)
+    targets[np.arange(len(labels)), labels] = 1
+    return targets
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:4]) + ("…" if len(names) > 4 else "")

@@ -1,0 +1,149 @@
+"""Every setting, declared once. Sliders, command-line flags, checks and the saved form all derive from here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from numbers import Integral, Real
+from typing import Any, TypeVar
+
+from goodgame.engine.errors import GoodgameError
+
+_Value = TypeVar("_Value")
+
+
+@dataclass(frozen=True)
+class Spec:
+    label: str
+    help: str
+    low: float = 0
+    high: float = 0
+    logarithmic: bool = False
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """Each allowed value, with its label."""
+    zero_means: str = ""
+
+
+def _setting(default: _Value, label: str, help: str, *limits: float, **details: Any) -> _Value:
+    low, high = limits or (0, 0)
+    return field(default=default, metadata={"spec": Spec(label, help, low, high, **details)})
+
+
+USUAL_LEARNING_RATE = {"sgd": 0.03, "adam": 0.003, "classic": 0.005}
+
+
+@dataclass(frozen=True)
+class Settings:
+    learning_rate: float = _setting(
+        0.03, "Learning rate", "How far each step moves the weights.", 0.00001, 10, logarithmic=True
+    )
+    momentum: float = _setting(0.9, "Momentum", "How much of the previous step carries over into the next.", 0, 0.99)
+    dropout: float = _setting(0.0, "Dropout", "The share of hidden neurons silenced at random in each step.", 0, 0.9)
+    epochs: int = _setting(
+        1,
+        "Epochs",
+        "How many times a run goes through the training samples.",
+        0,
+        1_000_000,
+        logarithmic=True,
+        zero_means="until I stop",
+    )
+    first_sample: int = _setting(1, "First sample", "The first training sample to use, counted from 1.", 1, 2**31 - 1)
+    last_sample: int = _setting(
+        0, "Last sample", "The last training sample to use.", 0, 2**31 - 1, zero_means="the end"
+    )
+    optimizer: str = _setting(
+        "sgd",
+        "Optimiser",
+        "The rule that turns gradients into steps; the classic rule steps only after a mistake.",
+        choices={"sgd": "SGD", "adam": "Adam", "classic": "Classic rule"},
+    )
+    batch_size: int = _setting(32, "Batch size", "How many samples each step learns from.", 1, 65_536, logarithmic=True)
+    schedule: str = _setting(
+        "linear",
+        "Schedule",
+        "How the learning rate changes over a run: a short warm-up and then down to zero, or not at all.",
+        choices={"linear": "Linear decay", "cosine": "Cosine decay", "constant": "Constant"},
+    )
+    weight_decay: float = _setting(
+        0.0, "Weight decay", "How strongly each step shrinks the weights.", 0, 1, logarithmic=True, zero_means="off"
+    )
+    warp: float = _setting(
+        0.0, "Warps", "How strongly training pictures are turned, stretched and bent.", 0, 2, zero_means="off"
+    )
+    mine_share: float = _setting(
+        0.0, "Mix in Mine", "The share of a run that is drawn from your own samples.", 0, 0.5, zero_means="off"
+    )
+    until_error: float = _setting(
+        0.0,
+        "Stop at error",
+        "End the run once the mean loss on the training samples is below this.",
+        0,
+        1,
+        logarithmic=True,
+        zero_means="off",
+    )
+    shuffle: bool = _setting(True, "Shuffle", "Go through the samples in a new order in each epoch.")
+    rehearse: bool = _setting(
+        True, "Rehearse when teaching", "Mix old samples into a lesson, so they are not forgotten."
+    )
+    left_out: tuple[str, ...] = _setting((), "Left out", "Classes that training never sees.")
+    boosted: tuple[str, ...] = _setting((), "Boosted", "Classes that training sees three times as often.")
+    activation: str = _setting(
+        "relu",
+        "Activation",
+        "What a hidden neuron does with its sum.",
+        choices={"relu": "ReLU", "leaky_relu": "Leaky ReLU", "sigmoid": "Sigmoid", "tanh": "Tanh", "linear": "None"},
+    )
+    output: str = _setting(
+        "softmax",
+        "Outputs",
+        "Softmax outputs add up to 100% and learn by cross-entropy; sigmoid outputs learn by squared error.",
+        choices={"softmax": "Softmax", "sigmoid": "Sigmoid"},
+    )
+    biases: bool = _setting(False, "Biases", "Give each neuron a number of its own to add to its sum.")
+    init: str = _setting(
+        "glorot",
+        "Start from",
+        "How the weights of a fresh network are drawn.",
+        choices={"glorot": "Glorot", "uniform": "Uniform −1…1", "classic": "Glorot, as in 2020"},
+    )
+    seed: int = _setting(1, "Seed", "The same seed gives the same start and the same order of samples.", 0, 2**31 - 1)
+
+    def __post_init__(self) -> None:
+        for name in SPECS:
+            object.__setattr__(self, name, _checked(name, getattr(self, name)))
+        if 0 < self.last_sample < self.first_sample:
+            raise GoodgameError(f"The first sample ({self.first_sample:,}) is after the last ({self.last_sample:,}).")
+
+    def changed(self, **changes: Any) -> "Settings":
+        """A checked copy. A new optimiser brings its usual learning rate, unless one is given with it."""
+        for name in changes.keys() - SPECS.keys():
+            raise GoodgameError(f"There is no setting “{name}”. The settings are {', '.join(SPECS)}.")
+        settings = replace(self, **changes)
+        if settings.optimizer != self.optimizer and "learning_rate" not in changes:
+            return replace(settings, learning_rate=USUAL_LEARNING_RATE[settings.optimizer])
+        return settings
+
+
+SPECS: dict[str, Spec] = {each.name: each.metadata["spec"] for each in fields(Settings)}
+KINDS: dict[str, type] = {each.name: type(each.default) for each in fields(Settings)}
+
+
+def _checked(name: str, value: Any) -> Any:
+    spec, kind = SPECS[name], KINDS[name]
+    if kind is str:
+        choice = str(value).lower().replace("-", "_")
+        if choice not in spec.choices:
+            raise GoodgameError(f"{spec.label} must be one of {', '.join(spec.choices)}, not “{value}”.")
+        return choice
+    if kind is tuple:
+        if not isinstance(value, list | tuple | set | frozenset | range):
+            raise GoodgameError(f"{spec.label} must be a list of class names.")
+        return tuple(sorted(set(map(str, value))))
+    if kind is bool:
+        if value not in (True, False):
+            raise GoodgameError(f"{spec.label} must be true or false, not “{value}”.")
+        return bool(value)
+    if not isinstance(value, Integral if kind is int else Real) or not spec.low <= float(value) <= spec.high:
+        number = "a whole number" if kind is int else "a number"
+        raise GoodgameError(f"{spec.label} must be {number} from {spec.low:,.10g} to {spec.high:,.10g}, not {value}.")
+    return kind(value)

@@ -1,0 +1,193 @@
+"""A run: the loop of forward pass, backward pass and update."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from goodgame.engine import classic
+from goodgame.engine.activations import OUTPUTS
+from goodgame.engine.arrays import Floats, read_only
+from goodgame.engine.errors import DivergedError
+from goodgame.engine.feed import Feed
+from goodgame.engine.learner import Learner, Progress
+from goodgame.engine.optimizers import Optimizer, scheduled_rate
+from goodgame.engine.passes import Passes
+from goodgame.engine.samples import Samples
+from goodgame.engine.scoring import Score, marks, score
+
+_DROPOUT = 2
+_OVERFLOW = 1e15
+"""A weight beyond this is about to overflow when multiplied by another."""
+
+
+class Trainer:
+    """Trains a working copy of a learner through one run, from wherever in the run that learner is."""
+
+    def __init__(self, learner: Learner, samples: Samples, own: Samples | None = None) -> None:
+        self.settings = learner.settings
+        self.network = learner.network.writable()
+        self.curves = learner.curves
+        self.feed = Feed(self.network, self.settings, samples, own)
+        self.finished = False
+        self._start = learner
+        self._moments = learner.moments.copy()
+        self._seen, self._updates = learner.progress.samples_seen, learner.progress.updates
+        self._epochs, self._run_epoch = learner.progress.epochs, learner.progress.run_epoch
+        self._position, self._pending = learner.progress.position, learner.progress.pending
+        self._is_classic = self.settings.optimizer == "classic"
+        self._rows = min(classic.BLOCK if self._is_classic else self.settings.batch_size, len(self.feed))
+        self._passes = Passes(self.network, self._rows)
+        if self._is_classic:
+            self._classic = classic.ClassicRule(self.network, self._moments, self.settings.momentum)
+        else:
+            self._optimizer = Optimizer(self.network, self._passes.gradient, self._moments, self.settings)
+        self._chunk: tuple[tuple[int, int], Floats, Floats] | None = None
+        self._tally = np.zeros(3)  # samples, loss and hits since the last curve point
+        # The settings may have changed under the run, and left it past its end.
+        if self._position >= len(self.feed):
+            self._end_epoch()
+        elif 0 < self.settings.epochs <= self._run_epoch:
+            self._end_run()
+
+    @property
+    def progress(self) -> Progress:
+        return Progress(self._seen, self._updates, self._epochs, self._run_epoch, self._position, self._pending)
+
+    @property
+    def done(self) -> int:
+        """Samples done in this run."""
+        return self._run_epoch * len(self.feed) + self._position
+
+    @property
+    def total(self) -> int:
+        """Samples in this run, or 0 if it goes on until it is stopped."""
+        return self.settings.epochs * len(self.feed)
+
+    def learner(self) -> Learner:
+        """The state so far, which a new Trainer would carry on from bit for bit."""
+        moments = read_only(self._moments.copy())
+        return replace(
+            self._start, network=self.network.sealed(), moments=moments, progress=self.progress, curves=self.curves
+        )
+
+    def run(self) -> Iterator[int]:
+        """Train to the end of the run, yielding the number of samples done since the last yield."""
+        while not self.finished:
+            yield self.advance()
+
+    def advance(self, limit: int = sys.maxsize, steps: int = sys.maxsize) -> int:
+        """Make whole steps, over at most `limit` samples and no further than this chunk. Returns the samples done."""
+        if self.finished:
+            return 0
+        first = at = self._position % self.feed.chunk_rows
+        inputs, targets = self._load_chunk(self._position - first)
+        outputs = np.empty_like(targets)
+        step = self._classic_step if self._is_classic else self._batch_step
+        with np.errstate(all="ignore"):  # overflow is reported below, in words
+            while at < len(inputs) and steps:
+                rows = slice(at, at + self._rows)
+                count = step(inputs[rows], targets[rows], outputs[rows], limit - (at - first))
+                if not count:
+                    break
+                at, steps = at + count, steps - 1
+                self._position += count
+            self._count(outputs[first:at], targets[first:at])
+        if self._position >= len(self.feed):
+            self._end_epoch()
+        return at - first
+
+    def record(self, test: Score | None = None) -> None:
+        """Add a point to the curves: the training samples since the last point, and a score of the present weights."""
+        samples, loss, hits = self._tally
+        if samples:
+            self.curves = self.curves.with_train(self._seen, loss / samples, hits / samples)
+            self._tally[:] = 0
+        if test is not None:
+            self.curves = self.curves.with_test(self._seen, test.loss, test.accuracy)
+
+    def check(self) -> None:
+        """Raise DivergedError unless the weights and the optimiser's state are sound."""
+        if not (np.abs(self.network.parameters).max() < _OVERFLOW and np.isfinite(self._moments).all()):
+            raise self._diverged()
+
+    def _batch_step(self, inputs: Floats, targets: Floats, outputs: Floats, limit: int) -> int:
+        count = len(inputs)
+        if count > limit:
+            return 0
+        outputs[...] = self._forward(inputs)
+        errors = outputs - targets
+        errors *= 1 / self._rows  # a short last batch makes a short step
+        self._passes.backward(errors)
+        self._updates += 1
+        self._optimizer.update(self._rate(count), self._updates)
+        return count
+
+    def _classic_step(self, inputs: Floats, targets: Floats, outputs: Floats, limit: int) -> int:
+        """Go through the samples up to and including the first mistake."""
+        outputs[...] = self._forward(inputs)
+        right = marks(outputs, targets, by_class=self.feed.samples.targets is None)
+        last = int(right.argmin())
+        count = len(inputs) if right[last] else last + 1
+        if count > limit:
+            return 0
+        if self.done == 0:
+            self._classic.start_run()
+        errors = outputs[:count] - targets[:count]
+        unsure = (outputs[:count] * targets[:count]).sum(axis=1) < classic.CONFIDENT
+        unsure[-1] |= not right[last]
+        errors *= unsure[:, None]
+        self._passes.backward(errors)
+        self._classic.collect(self._passes.gradient)
+        self._pending += int(np.count_nonzero(unsure))
+        if not right[last]:
+            self._updates += 1
+            self._classic.update(self._rate(count), self._pending, self._updates)
+            self._pending = 0
+        return count
+
+    def _forward(self, inputs: Floats) -> Floats:
+        if not self.settings.dropout:
+            return self._passes.forward(inputs)
+        random = np.random.default_rng([self.settings.seed, _DROPOUT, self._epochs, self._position])
+        return self._passes.forward(inputs, self.settings.dropout, random)
+
+    def _rate(self, count: int) -> float:
+        """A run without an end has no schedule to fit, so each of its epochs is scheduled as a run of its own."""
+        done, total = (self.done, self.total) if self.settings.epochs else (self._position, len(self.feed))
+        return scheduled_rate(self.settings, (done + count / 2) / total)
+
+    def _load_chunk(self, start: int) -> tuple[Floats, Floats]:
+        if self._chunk is None or self._chunk[0] != (self._epochs, start):
+            self._chunk = ((self._epochs, start), *self.feed.chunk(self._epochs, start))
+        return self._chunk[1:]
+
+    def _count(self, outputs: Floats, targets: Floats) -> None:
+        loss = float(OUTPUTS[self.network.output].loss(outputs, targets).sum())
+        if not np.isfinite(loss):
+            raise self._diverged()
+        hits = int(marks(outputs, targets, by_class=self.feed.samples.targets is None).sum())
+        self._tally += (len(outputs), loss, hits)
+        self._seen += len(outputs)
+
+    def _end_epoch(self) -> None:
+        self.check()
+        self._epochs, self._run_epoch, self._position = self._epochs + 1, self._run_epoch + 1, 0
+        limit = self.settings.until_error
+        if 0 < self.settings.epochs <= self._run_epoch or (limit and self._training_loss() < limit):
+            self._end_run()
+
+    def _training_loss(self) -> float:
+        rows = np.unique(self.feed.order(self._epochs))
+        return score(self.network, self.feed.samples.select(rows[rows < len(self.feed.samples)])).loss
+
+    def _end_run(self) -> None:
+        self._epochs += self._position > 0
+        self.finished, self._run_epoch, self._position, self._pending = True, 0, 0, 0
+
+    def _diverged(self) -> DivergedError:
+        return DivergedError(
+            f"The weights overflowed. Lower the learning rate (now {self.settings.learning_rate:g}) "
+            f"or the momentum (now {self.settings.momentum:g})."
+        )
