@@ -1,0 +1,59 @@
+"""Growing, shrinking and telling apart the bright shapes in a picture."""
+
+import numpy as np
+
+from goodgame.engine.arrays import Bools, Floats, Ints
+
+
+def dilate(picture: Floats, radius: int, axes: tuple[int, ...] = (-2, -1)) -> Floats:
+    """The brightest value within `radius` pixels along each of the axes."""
+    for axis in axes:
+        lines, reach = picture.swapaxes(axis, 0), 0
+        while reach < radius:  # the reach doubles each time, so a wide window costs little more than a narrow one
+            step = min(reach + 1, radius - reach)
+            grown = lines.copy(order="K")
+            np.maximum(grown[step:], lines[:-step], out=grown[step:])
+            np.maximum(grown[:-step], lines[step:], out=grown[:-step])
+            lines, reach = grown, reach + step
+        picture = lines.swapaxes(0, axis)
+    return picture
+
+
+def erode(picture: Floats, radius: int, axes: tuple[int, ...] = (-2, -1)) -> Floats:
+    return -dilate(-picture, radius, axes)
+
+
+def edge_strength(picture: Floats) -> Floats:
+    """The size of the slope at each pixel. Over a white shape on black, it adds up to the shape's perimeter."""
+    down, across = np.zeros_like(picture), np.zeros_like(picture)
+    down[1:-1], across[:, 1:-1] = picture[2:] - picture[:-2], picture[:, 2:] - picture[:, :-2]
+    return np.sqrt(down * down + across * across) / np.float32(2)
+
+
+def stroke_width(ink: Floats) -> float:
+    """A long stroke's area is its width times half its perimeter. `ink` runs from 0 to 1."""
+    return 2 * float(ink.sum()) / max(float(edge_strength(ink).sum()), 1e-6)
+
+
+def shapes(mask: Bools) -> tuple[Ints, Ints]:
+    """Number the connected shapes from 1. Gives each pixel's number, and each shape's (top, left, bottom, right)."""
+    width = mask.shape[1] + 2
+    padded = np.zeros((len(mask), width), np.bool_)
+    padded[:, 1:-1] = mask
+    # Work on runs of pixels along the rows: a run joins those that it touches in the row above.
+    starts, stops = np.flatnonzero(np.diff(padded.ravel())).reshape(-1, 2).T
+    first, last = np.searchsorted(stops, starts - width), np.searchsorted(starts, stops - width, "right")
+    lower = np.repeat(np.arange(len(starts)), last - first)
+    upper = np.arange(len(lower)) + np.repeat(last - np.cumsum(last - first), last - first)
+    roots = np.arange(len(starts))
+    while (roots[lower] != roots[upper]).any():
+        np.minimum.at(roots, np.maximum(roots[lower], roots[upper]), np.minimum(roots[lower], roots[upper]))
+        while (roots[roots] != roots).any():
+            roots = roots[roots]
+    distinct, owners = np.unique(roots, return_inverse=True)
+    numbers = np.zeros(mask.shape, np.intp)
+    numbers[mask] = np.repeat(owners + 1, stops - starts)
+    near, far = np.full((len(distinct), 2), mask.size), np.zeros((len(distinct), 2), np.intp)
+    np.minimum.at(near, owners, np.column_stack([starts // width, starts % width]))
+    np.maximum.at(far, owners, np.column_stack([starts // width + 1, stops % width]))
+    return numbers, np.hstack([near, far])
