@@ -30,9 +30,15 @@ def edge_strength(picture: Floats) -> Floats:
     return np.sqrt(down * down + across * across) / np.float32(2)
 
 
-def stroke_width(ink: Floats) -> float:
+def centre_weights(shape: tuple[int, ...]) -> Floats:
+    """1 in the middle of a picture, where people put its subject, and falling towards the border."""
+    down, across = (np.exp(-2 * np.linspace(-1, 1, size, dtype=np.float32) ** 2) for size in shape)
+    return np.outer(down, across)
+
+
+def stroke_width(ink: Floats | Bools) -> float:
     """A long stroke's area is its width times half its perimeter. `ink` runs from 0 to 1."""
-    return 2 * float(ink.sum()) / max(float(edge_strength(ink).sum()), 1e-6)
+    return 2 * float(ink.sum()) / max(float(edge_strength(np.asarray(ink, np.float32)).sum()), 1e-6)
 
 
 def shapes(mask: Bools) -> tuple[Ints, Ints]:

@@ -1,6 +1,7 @@
 """Picture files: reading handwriting and samples from them, and writing PNGs."""
 
 import io
+import math
 import warnings
 from pathlib import Path
 
@@ -9,42 +10,159 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from goodgame.data.handwriting import is_normalised, normalise, resize
 from goodgame.data.paper import find_ink
-from goodgame.engine.arrays import Pixels
+from goodgame.data.sheet import sheet_of
+from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 
-PICTURE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".gif", ".pgm", ".tif", ".tiff", ".webp"})
+# Pillow tries these in order, and loads its other plugins only once it is past the first five. Formats that it
+# reads by running another program, such as EPS, are left out.
+_FORMATS = {
+    "PNG": ".png",
+    "JPEG": ".jpg .jpeg .jpe .jfif",
+    "BMP": ".bmp",
+    "GIF": ".gif",
+    "PPM": ".pbm .pgm .ppm .pnm",
+    "TIFF": ".tif .tiff",
+    "WEBP": ".webp",
+    "AVIF": ".avif",
+    "JPEG2000": ".jp2",
+    "ICO": ".ico",
+    "PSD": ".psd",
+    "QOI": ".qoi",
+    "DIB": ".dib",
+    "PCX": ".pcx",
+    "TGA": ".tga",
+}
+PICTURE_SUFFIXES = frozenset(" ".join(_FORMATS.values()).split())
+MAX_PIXELS = 120_000_000
+VIEW = 224
+"""The longest side at which ink is looked for."""
+DETAIL = 1000
+"""Large pictures are reduced on reading, but to no less than this: enough to zoom in on a small character."""
 
 
 def read_ink(source: Path | bytes) -> Pixels:
+    """The handwriting in a picture, as bright ink on black. A small character on a large page is zoomed in on."""
     image = _decoded(source)
-    image.thumbnail((256, 256))
-    ink = find_ink(np.asarray(image, np.float32)[None] / 255)
-    if not ink.any():
-        raise GoodgameError("The picture is blank.")
-    return np.rint(ink * 255).astype(np.uint8)
+    ready = _ready_made(image)
+    return _ink(image, _name(source)) if ready is None else ready
 
 
 def read_sample(source: Path | bytes, picture: tuple[int, int], normalised: bool = True) -> Pixels:
-    ink = read_ink(source)
-    return (normalise if normalised and not is_normalised(ink) else resize)(ink, picture).ravel()
+    """Handwriting as one row of inputs, for a network that reads pictures of (height, width)."""
+    image = _decoded(source)
+    ready = _ready_made(image)
+    if ready is not None and ready.shape == picture:
+        return ready.ravel()
+    ink = _ink(image, _name(source)) if ready is None else ready
+    return (normalise if normalised else resize)(ink, picture).ravel()
 
 
 def read_grey(source: Path | bytes, picture: tuple[int, int]) -> Pixels:
-    return np.asarray(_decoded(source).resize(picture[::-1])).ravel()
+    """Any picture as one row of inputs: only made grey, and stretched to (height, width)."""
+    return np.array(_decoded(source).convert("L").resize(picture[::-1], Image.Resampling.BILINEAR)).ravel()
 
 
 def png_bytes(image: Pixels) -> bytes:
+    """A PNG file of a (height, width) grey or (height, width, 3) colour array."""
     file = io.BytesIO()
     Image.fromarray(image).save(file, "PNG")
     return file.getvalue()
 
 
+def _ready_made(image: Image.Image) -> Pixels | None:
+    """The picture's own pixels, if it is a sample in MNIST's manner, either way round."""
+    if max(image.size) > VIEW:
+        return None
+    grey = np.array(image.convert("L"))
+    return next((each for each in (grey, ~grey) if is_normalised(each)), None)
+
+
+def _ink(image: Image.Image, name: str) -> Pixels:
+    image = sheet_of(image)
+    ink = find_ink(_view(image))
+    if ink.any() and (close_up := _close_up(image, ink)):
+        closer = find_ink(_view(close_up))
+        ink = closer if closer.any() else ink
+    if not ink.any():
+        raise GoodgameError(f"{name} is blank: no ink stands out from the background.")
+    return np.rint(ink * 255).astype(np.uint8)
+
+
 def _decoded(source: Path | bytes) -> Image.Image:
+    """The picture upright, opaque, and in 8-bit grey or RGB."""
+    name = _name(source)
+    too_large = GoodgameError(f"{name} is past the limit of {MAX_PIXELS // 10**6} megapixels. Crop or shrink it.")
     try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            Image.open(io.BytesIO(source) if isinstance(source, bytes) else source) as image,
-        ):
-            return ImageOps.exif_transpose(image).convert("L")
-    except (OSError, UnidentifiedImageError) as error:
-        raise GoodgameError(f"{getattr(source, 'name', 'That')} is not a picture.") from error
+        file = io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
+    except OSError as error:
+        raise GoodgameError(f"{name} cannot be opened: {error.strerror}.") from error
+    try:
+        # Pillow warns of large sizes, which are limited here, and of faults in metadata that it reads past.
+        with file, warnings.catch_warnings(action="ignore"):
+            image: Image.Image = Image.open(file, formats=[*_FORMATS])
+            if image.width * image.height > MAX_PIXELS:
+                raise too_large
+            image.draft(None, (DETAIL, DETAIL))
+            ImageOps.exif_transpose(image, in_place=True)
+            image = _eight_bit(image)
+            return _opaque(image.reduce(max(1, max(image.size) // (2 * DETAIL))))
+    except Image.DecompressionBombError as error:
+        raise too_large from error
+    except UnidentifiedImageError as error:
+        raise GoodgameError(f"{name} is not a picture that goodgame can read. Save it as PNG or JPEG.") from error
+    except (GoodgameError, MemoryError):
+        raise
+    except Exception as error:  # each of Pillow's decoders has its own ways to fail
+        raise GoodgameError(f"{name} is damaged or cut short. Save or copy it again.") from error
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    if image.mode == "F" or image.mode.startswith("I"):  # Pillow would clip these to 255, not scale them
+        values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0).clip(0)
+        brightest = float(values.max())
+        values *= 255 / next((white for white in (1, 255, 65535) if brightest <= white), brightest)
+        return Image.fromarray(np.rint(values).astype(np.uint8))
+    mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
+    return image if image.mode == mode else image.convert(mode)
+
+
+def _opaque(image: Image.Image) -> Image.Image:
+    """Fill what is transparent with the paper's colour or, if only the ink is there, with its opposite."""
+    if image.mode != "RGBA":
+        return image
+    alpha = image.getchannel("A")
+    grey = image.convert("L")
+    counts = np.array(grey.histogram(alpha.point([0] + [255] * 255)))
+    visible, levels = counts.sum(), counts.cumsum()
+    darkest, usual, lightest = np.searchsorted(levels, np.multiply([0.002, 0.5, 0.998], visible))
+    is_paper = visible > image.width * image.height / 2 and lightest - darkest > 60 and alpha.getextrema()[1] == 255
+    shade = int(usual) if is_paper else 255 if usual < 160 else 0
+    backdrop = Image.new("RGB", image.size, (shade,) * 3)
+    backdrop.paste(image, mask=alpha)
+    return backdrop
+
+
+def _view(image: Image.Image) -> Floats:
+    """The picture as (channels, height, width) from 0 to 1, at most VIEW pixels long."""
+    scale = min(1, VIEW / max(image.size))
+    size = (math.ceil(image.width * scale), math.ceil(image.height * scale))
+    channels = np.atleast_3d(image.resize(size, Image.Resampling.HAMMING, reducing_gap=2)).transpose(2, 0, 1)
+    is_grey = (channels == channels[0]).all()
+    return np.ascontiguousarray(channels[:1] if is_grey else channels, np.float32) / np.float32(255)
+
+
+def _close_up(image: Image.Image, ink: Floats) -> Image.Image | None:
+    """The part of the picture round the ink, if that is a small part."""
+    rows, columns = np.nonzero(ink)
+    length = max(np.ptp(rows), np.ptp(columns)) + 1
+    if length > max(ink.shape) / 3 or max(image.size) <= VIEW / 2:
+        return None
+    margin, scale = length / 2 + 2, max(image.size) / max(ink.shape)
+    box = np.array([columns.min() - margin, rows.min() - margin, columns.max() + 1 + margin, rows.max() + 1 + margin])
+    left, top, right, bottom = np.clip(box * scale, 0, image.size * 2)
+    return image.crop((left, top, right, bottom))
+
+
+def _name(source: Path | bytes) -> str:
+    return "The picture" if isinstance(source, bytes) else source.name

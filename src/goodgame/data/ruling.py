@@ -1,0 +1,83 @@
+"""The printed lines of ruled and squared paper."""
+
+import numpy as np
+
+from goodgame.data.character import STROKE, main_character
+from goodgame.data.morphology import dilate, erode, stroke_width
+from goodgame.engine.arrays import Floats
+
+MAX_TILT = 0.2
+"""The steepest slope of a line: about 11°."""
+THICKEST = 0.02
+"""As a share of the picture."""
+SMALLEST = 48
+"""In a smaller picture, a straight line from border to border is more likely a stroke."""
+VISIBLE = 0.15
+PROBES = 40
+"""Places along a line at which it is looked for."""
+
+
+def without_ruling(ink: Floats) -> Floats:
+    """`ink`, in which strokes are about 1, without the lines of its paper."""
+    if min(ink.shape) < SMALLEST:
+        return ink
+    # A line from border to border may stand alone. On a page that does not fill the picture, it takes several.
+    for coverage, fewest in ((0.95, 1), (0.55, 4)):
+        across, rows = _without_lines(ink, coverage, fewest)
+        down, columns = _without_lines(ink.T, coverage, fewest)
+        if not rows and not columns:
+            continue
+        rest = _bridged(_bridged(np.minimum(across, down.T), ink * bool(rows)).T, ink.T * bool(columns)).T
+        character = main_character(rest)
+        if not character.any():
+            if max(rows, columns) > 2:
+                return character
+        elif _stands_clear(character, ink, rows, columns):
+            return rest
+    return ink
+
+
+def _stands_clear(character: Floats, ink: Floats, rows: int, columns: int) -> bool:
+    """Whether the lines run on past both sides of the character. If not, they are its own straight strokes."""
+    strokes, lines = character > STROKE, (ink > VISIBLE) & (character == 0)
+    if np.median(ink[lines] if lines.any() else 1) < 0.5 * np.median(ink[strokes]) and max(rows, columns) > 1:
+        return True
+    for axis, count in enumerate((rows, columns)):
+        own, all_ink = np.flatnonzero(strokes.any(axis=axis)), np.flatnonzero((ink > VISIBLE).any(axis=axis))
+        if count and min(own[0] - all_ink[0], all_ink[-1] - own[-1]) < 0.05 * np.ptp(all_ink):
+            return False
+    return True
+
+
+def _without_lines(ink: Floats, coverage: float, fewest: int) -> tuple[Floats, int]:
+    """`ink` without the straight lines that run along this share of its width, and how many they are."""
+    height, width = ink.shape
+    if (ink.max(axis=0) > VISIBLE).mean() < coverage:
+        return ink, 0
+    reach = int(MAX_TILT * width / 2)
+    # (tilts, columns): how far each candidate line lies below the row that it has in the middle of the picture.
+    drops = np.rint(np.outer(np.arange(-reach, reach + 1), np.linspace(-1, 1, width))).astype(np.intp)
+    probes = np.linspace(0, width - 1, PROBES).astype(np.intp)
+    # Printed lines are never quite straight in a photo, so look a pixel to each side.
+    columns = np.pad(dilate(ink[:, probes], 1, axes=(0,)).T, [(0, 0), (reach, reach)])
+    along = np.lib.stride_tricks.sliding_window_view(columns, height, axis=1)[range(PROBES), drops[:, probes] + reach]
+    tilts, rows = np.nonzero((along > VISIBLE).mean(axis=1) >= coverage)
+    count = int(np.count_nonzero(np.diff(np.unique(rows), prepend=-3) > 2))
+    if count < fewest:
+        return ink, 0
+    strengths = np.sort(along[tilts, :, rows], axis=1)[:, PROBES * 2 // 3]
+    lines = np.zeros(ink.shape, np.float32)
+    places = np.clip(rows[:, None] + drops[tilts], 0, height - 1) * width + np.arange(width)
+    np.maximum.at(lines.ravel(), places.ravel(), np.repeat(strengths, width))
+    is_line = ink <= 1.4 * dilate(lines, 1, axes=(0,))
+    if stroke_width(is_line & (ink > VISIBLE)) > 2 + THICKEST * max(ink.shape):
+        return ink, 0
+    return ink * ~is_line, count
+
+
+def _bridged(rest: Floats, ink: Floats) -> Floats:
+    """Give back the ink where a stroke goes on both above and below a line that was taken out."""
+    reach = 3 + max(ink.shape) // 60
+    wide = np.pad(dilate(rest, 1, axes=(1,)), [(reach, reach), (0, 0)])
+    closed = erode(dilate(wide, reach, axes=(0,)), reach, axes=(0,))[reach:-reach]
+    return np.maximum(rest, np.minimum(ink, closed))
