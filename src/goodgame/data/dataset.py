@@ -24,6 +24,8 @@ class Dataset:
     """A table's column names."""
     notes: tuple[str, ...] = ()
     """What was decided while reading or splitting it, in sentences for the user."""
+    why_unlabelled: str = ""
+    """For data without labels, a sentence on what is missing."""
 
     @property
     def labelled(self) -> bool:
@@ -36,7 +38,8 @@ class Dataset:
 
     def require_labels(self) -> None:
         if not self.labelled:
-            raise GoodgameError(f"{self.name} has no labels, so it can be predicted but not scored or trained on.")
+            message = f"{self.name} has no labels, so it can be predicted but not scored or trained on."
+            raise GoodgameError(f"{message} {self.why_unlabelled}".strip())
 
     def split(self) -> "Dataset":
         """Ready for training: with a test part held out, if it came without one and is not a small table."""

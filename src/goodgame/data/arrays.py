@@ -1,0 +1,122 @@
+"""Data sets that come as arrays: Keras-style .npz files, and what they share with IDX."""
+
+import math
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goodgame.data.answers import input_names, with_answers
+from goodgame.data.classes import is_one_hot, is_whole
+from goodgame.data.dataset import Dataset
+from goodgame.data.limits import check_amount
+from goodgame.data.parts import Part, assemble, role_of, train_and_test
+from goodgame.engine.errors import GoodgameError
+from goodgame.files.npz import Arrays, read_npz
+from goodgame.files.numbers import LARGEST
+
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+_CLASS_NAMES = re.compile(r"classes|(class|label|target)_?names", re.I)
+_INPUTS = re.compile(r"(?<![a-z])(train|test|val)?x(train|test|val|s)?(?![a-z])|im(a?ge?)s?|data|inputs?|features|pixels")
+_LABELS = re.compile(r"(?<![a-z])(train|test|val)?[yt](train|test|val|s)?(?![a-z])|labels?|lbls?|targets?|outputs?")
+
+
+def picture_shape(values: NDArray[Any]) -> tuple[int, int] | None:
+    """The square that rows of values fill, if they are pixels. A table of 100 measurements is not a picture."""
+    side = math.isqrt(values.shape[1])
+    if side < 8 or side * side != values.shape[1]:
+        return None
+    some = np.nan_to_num(values[:500])
+    low, high = (some.min(), some.max()) if some.size else (0, 0)
+    pixels = side == 28 or (low >= 0 and high <= 255 and is_whole(some)) or (side >= 14 and low >= -1 and high <= 1)
+    return (side, side) if pixels else None
+
+
+def array_part(name: str, inputs: NDArray[Any], labels: NDArray[Any] | None) -> Part:
+    """Samples from an array of pictures or rows, and one of labels, one-hot rows or outputs."""
+    if inputs.dtype.kind not in "biuf" or not 2 <= inputs.ndim <= 4:
+        raise GoodgameError(f"{name} holds an array shaped {inputs.shape}, which is neither pictures nor rows of numbers.")
+    check_amount(name, len(inputs), math.prod(inputs.shape[1:]))
+    notes: tuple[str, ...] = ()
+    if inputs.ndim == 2 and labels is not None and len(inputs) not in labels.shape and inputs.shape[1] in labels.shape:
+        inputs = inputs.T  # a sample a column
+    if inputs.ndim == 4:
+        inputs, notes = _grey(name, inputs)
+    rows = inputs.reshape(len(inputs), -1)
+    picture = (inputs.shape[1], inputs.shape[2]) if inputs.ndim == 3 and 1 not in inputs.shape[1:] else picture_shape(rows)
+    part = Part(rows, picture, input_names=() if picture else input_names(rows.shape[1]), notes=notes)
+    return part if labels is None else _labelled(name, part, labels)
+
+
+def read_npz_dataset(path: Path) -> Dataset:
+    arrays = read_npz(path)
+    stated = next((arrays.pop(key) for key in list(arrays) if _CLASS_NAMES.fullmatch(key)), np.array([]))
+    pairs = _pairs(path.name, arrays)
+    roles = train_and_test(list(pairs))
+    parts = [array_part(path.name, *pairs[role]) for role in roles]
+    if stated.dtype.kind in "US" and len(set(classes := _texts(stated))) == len(classes):
+        names = {str(number): name for number, name in enumerate(classes)}
+        parts = [
+            part if part.labels is None else replace(part, labels=[names.get(x, x) for x in part.labels], classes=classes)
+            for part in parts
+        ]
+    if len(pairs) > len(roles):
+        parts[0] = replace(parts[0], notes=(*parts[0].notes, "Its validation part is not used."))
+    return assemble(path.name, *parts)
+
+
+def _pairs(name: str, arrays: Arrays) -> dict[str, tuple[NDArray[Any], NDArray[Any] | None]]:
+    """The inputs and labels of each role: by their names or, where those say nothing, by their sizes."""
+    labels = {key: array for key, array in arrays.items() if _LABELS.search(key.lower())}
+    inputs = {key: array for key, array in arrays.items() if key not in labels and _INPUTS.search(key.lower())}
+    if not inputs:
+        widest = max(math.prod(array.shape[1:]) for array in arrays.values())
+        inputs = {key: each for key, each in arrays.items() if each.ndim > 1 and math.prod(each.shape[1:]) == widest}
+        labels = labels or {key: array for key, array in arrays.items() if key not in inputs and array.ndim}
+    roles = [role_of(key) for key in inputs]
+    if roles == ["", ""] and len(labels) == 2:  # numpy.savez(file, x_train, y_train, x_test, y_test)
+        return dict(zip(("train", "test"), zip(inputs.values(), labels.values(), strict=True), strict=True))
+    answers = {role_of(key): array for key, array in reversed(labels.items())}
+    if not inputs or len(set(roles)) < len(roles):
+        raise GoodgameError(
+            f"{name} holds the arrays {', '.join(list(arrays)[:6])[:120]}, and it is not clear which are samples. "
+            "Name them x_train, y_train, x_test and y_test."
+        )
+    return {role: (array, answers.get(role)) for role, array in zip(roles, inputs.values(), strict=True)}
+
+
+def _grey(name: str, pictures: NDArray[Any]) -> tuple[NDArray[Any], tuple[str, ...]]:
+    if pictures.shape[3] not in (1, 3, 4):
+        pictures = np.moveaxis(pictures, 1, 3)  # PyTorch has the channels first
+    if pictures.shape[3] == 1:
+        return pictures[..., 0], ()
+    if pictures.shape[3] not in (3, 4):
+        raise GoodgameError(f"{name} holds pictures that have neither one channel nor three.")
+    with np.errstate(all="ignore"):
+        grey = np.concatenate([block[..., :3] @ LUMA for block in np.array_split(pictures, len(pictures) // 256 + 1)])
+    return grey.clip(pictures.min(), pictures.max()), ("The colour pictures were turned grey.",)
+
+
+def _labelled(name: str, part: Part, labels: NDArray[Any]) -> Part:
+    count = len(part.inputs)
+    if labels.ndim == 2 and len(labels) != count == labels.shape[1]:
+        labels = labels.T
+    if labels.shape[:1] != (count,) or not labels.size:
+        raise GoodgameError(f"{name} has {count:,} samples but {len(np.atleast_1d(labels)):,} labels.")
+    labels = labels.reshape(count, -1)
+    if labels.dtype.kind in "US" and labels.shape[1] == 1:
+        return replace(part, labels=_texts(labels))
+    if labels.dtype.kind not in "biuf" or not -LARGEST <= float(labels.min()) <= float(labels.max()) <= LARGEST:
+        raise GoodgameError(f"{name} has labels that are neither finite numbers nor names.")
+    if not part.picture or is_one_hot(labels):
+        return with_answers(part, labels.astype(np.float32))
+    if labels.shape[1] > 1 or not is_whole(labels):
+        raise GoodgameError(f"{name} does not give each picture one class: a whole number, a name or a one-hot row.")
+    return replace(part, labels=[str(int(label)) for label in labels[:, 0].tolist()])
+
+
+def _texts(names: NDArray[Any]) -> tuple[str, ...]:
+    return tuple(name.decode(errors="replace") if isinstance(name, bytes) else name for name in names.ravel().tolist())

@@ -1,0 +1,46 @@
+"""From the labels in a file to class names and indices."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goodgame.data.limits import MAX_CLASSES
+from goodgame.engine.arrays import Ints
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.samples import NO_CLASS
+from goodgame.files.names import natural_order
+from goodgame.files.numbers import parse_number
+
+
+def class_order(names: Iterable[str]) -> tuple[str, ...]:
+    """The distinct names: numbers by value, then words as people sort them. An empty name is no class."""
+
+    def place(name: str) -> tuple[float, object]:
+        return math.inf if math.isnan(value := parse_number(name)) else value, natural_order(name)
+
+    return tuple(sorted(set(names) - {""}, key=place))
+
+
+def checked_classes(source: str, names: Iterable[str]) -> tuple[str, ...]:
+    if len(distinct := set(names)) > MAX_CLASSES:
+        raise GoodgameError(f"{source} has {len(distinct):,} different labels; the limit is {MAX_CLASSES:,} classes.")
+    return class_order(distinct)
+
+
+def class_indices(names: Sequence[str], classes: Sequence[str]) -> Ints:
+    index = {name: position for position, name in enumerate(classes)}
+    return np.array([index.get(name, NO_CLASS) for name in names], np.int32)
+
+
+def is_one_hot(values: NDArray[Any]) -> bool:
+    """Whether each row of several columns has one 1 among zeros."""
+    if values.ndim != 2 or values.shape[1] < 2:
+        return False
+    return bool(((values == 0) | (values == 1)).all() and (values.sum(axis=1) == 1).all())
+
+
+def is_whole(values: NDArray[Any]) -> bool:
+    return values.dtype.kind in "biu" or bool((values == np.rint(values)).all())

@@ -1,0 +1,227 @@
+"""CSV and its kin, as people and spreadsheets save them: finding the separator, the header and the cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
+from pathlib import Path
+
+import numpy as np
+
+from goodgame.data.limits import MAX_COLUMNS, MAX_WORDS, check_amount
+from goodgame.data.sheet import MISSING, Sheet, is_number, parse_cells
+from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.errors import GoodgameError
+from goodgame.files.content import as_text, read_bytes
+from goodgame.files.numbers import decimal_marks, parse_number
+from goodgame.files.spreadsheet import unguarded
+
+SEPARATORS = "\t;|, "
+"""A comma may be a decimal mark and a space part of a name, so they come last."""
+SURVEY_CELLS, SURVEY_ROWS = 20_000, range(24, 201)
+BATCH_CELLS = 200_000
+
+Row = list[str]
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """What the first rows of a file say about all of it."""
+
+    separator: str
+    header: Row
+    width: int
+    start: int
+    """How many lines come before the data."""
+    decimal_mark: str | None
+    notes: tuple[str, ...]
+
+
+def read_sheet(path: Path) -> Sheet:
+    lines = as_text(read_bytes(path)).splitlines(keepends=True)
+    try:
+        return _read_body(path.name, lines, _survey(path.name, lines))
+    except csv.Error as error:
+        raise GoodgameError(f"{path.name} cannot be read as a table: {error}. Look for an unclosed quote.") from error
+
+
+def _rows(lines: Iterator[str], separator: str) -> Iterator[tuple[int, Row]]:
+    """Each row without its trailing empty cells, with the number of lines read so far."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    for row in reader:
+        while row and not row[-1].strip():
+            row.pop()
+        yield reader.line_num, row
+
+
+def _survey(name: str, lines: list[str]) -> _Plan:
+    longest = max(lines, key=len, default="")
+    if "\0" in longest or not longest.strip():
+        raise GoodgameError(f"{name} is not a data set that goodgame reads: CSV, JSON, IDX, .npz or a picture folder.")
+    if (columns := max(map(longest.count, SEPARATORS.strip(" "))) or longest.count(" ")) > 2 * MAX_COLUMNS:
+        raise GoodgameError(f"{name} has a line of {columns:,} cells; the limit is {MAX_COLUMNS:,}.")
+    count = min(max(SURVEY_CELLS // (columns + 1), SURVEY_ROWS[0]), SURVEY_ROWS[-1])
+    separator = _separator(list(islice(filter(re.compile(r"\s*[^#\s]").match, lines), count)))
+    ends, rows = [], []
+    for end, row in islice(filter(lambda numbered: numbered[1], _rows(iter(lines), separator)), count):
+        ends.append(end)
+        rows.append(row)
+    first = _first_data_row(rows)
+    if first == len(rows):
+        raise GoodgameError(f"{name} has no rows of data. A table needs a row of values for each sample.")
+    data = [row for row in rows[first:] if not _is_remark(row)] or rows[first:]
+    width = Counter(map(len, data)).most_common(1)[0][0]
+    header = _header(rows[:first], data, width)
+    if len(header) == width - 1 and not any(is_number(row[0]) and "." in row[0] for row in data) and _has_names(data):
+        header = ["", *header]  # R writes no title over its row names
+    width = max(width, len(header))
+    marks = decimal_marks(set(chain.from_iterable(data)))
+    notes = []
+    if header and all(is_number(cell) for cell in header if cell):
+        notes.append("The first row only numbers the columns, so it is taken as a header.")
+    if skipped := first - bool(header):
+        notes.append(f"{skipped} line{'s' * (skipped > 1)} of text above the table {'were' if skipped > 1 else 'was'} skipped.")
+    mark = marks.pop() if len(marks) == 1 else "" if separator == ";" else None
+    return _Plan(separator, header, width, ends[first - 1] if first else 0, mark, tuple(notes))
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that parts the most lines into the same number of cells."""
+
+    def agreeing(separator: str) -> int:
+        widths = Counter(len(row) for line in lines for _, row in _rows(iter([line]), separator) if len(row) > 1)
+        return max(widths.values(), default=0)
+
+    votes = {separator: agreeing(separator) for separator in SEPARATORS if any(separator in line for line in lines)}
+    most = max(votes.values(), default=0)
+    return next((separator for separator, count in votes.items() if 2 * count > most and 3 * count >= len(lines)), ",")
+
+
+def _first_data_row(rows: list[Row]) -> int:
+    later = rows[len(rows) // 2 :]
+    tally = Counter(column for row in later for column, cell in enumerate(row) if is_number(cell))
+    numeric = {column for column, count in tally.items() if 2 * count >= len(later)}
+    width = max(Counter(map(len, later)).most_common(1), default=(0, 0))[0]
+    for index, row in enumerate(rows):
+        if row[0].startswith("#") or (_is_remark(row) and width > 1) or (2 * len(row) <= width and _has_words(row)):
+            continue
+        if not numeric:  # a table of words: titles are the ones that never come again
+            recurs = any(a == b for other in rows[index + 1 :] for a, b in zip(row, other, strict=False))
+            return index if recurs else index + 1
+        cells = [row[column].strip() for column in numeric if column < len(row)]
+        titles = sum(not is_number(cell) and cell.lower() not in MISSING for cell in cells)
+        mostly_titles = 2 * titles > len(cells) or (index == 0 and titles and 2 * titles == len(cells))
+        if not mostly_titles and not _numbers_the_columns(row, rows[index + 1 :], bool(titles)):
+            return index
+    return len(rows)
+
+
+def _numbers_the_columns(row: Row, below: list[Row], titled: bool) -> bool:
+    """Whether this is a header such as pandas' `0,1,2` or `label,1,2,3`."""
+    counted = [parse_number(cell) for cell in row if cell.strip().isdecimal()]
+    if len(counted) < max(2, len(row) - 2) or any(b != a + 1 for a, b in pairwise(counted)) or counted[0] > 1:
+        return False
+    if len(counted) >= 10 or not below:
+        return bool(below)
+    if titled or not row[0].strip():
+        return True
+    unheard_of = all(parse_number(other[-1]) < counted[-1] for other in below)
+    return len(counted) == len(row) > 2 and counted[0] == 0 and unheard_of and len(below) > 2
+
+
+def _header(above: list[Row], data: list[Row], width: int) -> Row:
+    """The fullest of the rows above the data, if it covers most columns."""
+    rows = [[row[0].lstrip("# "), *row[1:]] if row[0].strip() != "#" else row for row in above]
+    rows = [row[1:] if row[0] == "#" and len(row) > width else row for row in rows]
+    filled = _filled(data[0])
+    fitting = [row for row in rows if 2 * _filled(row) >= filled and len(row) <= max(map(len, data)) + 1]
+    header = max(reversed(fitting), key=_filled, default=[]) if fitting else []
+    return [] if len(header) < width - 1 else [unguarded(cell.strip()) for cell in header]
+
+
+def _has_names(data: list[Row]) -> bool:
+    """Whether the first cells could be row names."""
+    return len({row[0] for row in data}) == len(data)
+
+
+def _filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _has_words(row: Row) -> bool:
+    return any(cell.strip() and not is_number(cell) for cell in row)
+
+
+def _is_remark(row: Row) -> bool:
+    """A title, a comment or a footnote: one cell of text."""
+    return _filled(row) == 1 and _has_words(row)
+
+
+def _read_body(name: str, lines: list[str], plan: _Plan) -> Sheet:
+    if plan.width > MAX_COLUMNS:
+        raise GoodgameError(f"{name} has {plan.width:,} columns; the limit is {MAX_COLUMNS:,}.")
+    check_amount(name, len(lines) - plan.start, plan.width)
+    blocks: list[Pixels | Floats] = []
+    words: dict[tuple[int, int], str] = {}
+    places: list[int] = []
+    remarks: list[int] = []
+    done = plan.start
+    while batch := lines[done : done + BATCH_CELLS // plan.width + 1]:
+        if (block := _as_bytes(batch, plan)) is not None:
+            places += range(done + 1, done + len(batch) + 1)
+            blocks.append(block)
+            done += len(batch)
+            continue
+        rows, start = [], done
+        # Past the batch if need be, since a quoted cell can hold line breaks.
+        for read, row in _rows(map(lines.__getitem__, range(start, len(lines))), plan.separator):
+            done = start + read
+            if row and _is_aside(row, plan):
+                remarks.append(done)
+            elif row:
+                rows.append(_fitted(name, done, row, plan))
+                places.append(done)
+            if read >= len(batch):
+                break
+        numbers, texts = parse_cells(name, rows, plan.width, plan.decimal_mark)
+        words |= {(len(places) - len(rows) + row, column): text for (row, column), text in texts.items()}
+        blocks.append(numbers)
+        if len(words) > MAX_WORDS:
+            raise GoodgameError(f"{name} has more than {MAX_WORDS:,} cells without a number, which is the limit.")
+    if not places:
+        raise GoodgameError(f"{name} has no rows of data. A table needs a row of values for each sample.")
+    notes = plan.notes
+    if remarks:
+        notes += (f"Lines of text among the data were skipped: {len(remarks):,}, from line {remarks[0]:,}.",)
+    header = (*plan.header, *[""] * (plan.width - len(plan.header)))
+    return Sheet(name, header, np.concatenate(blocks), words, np.array(places), notes=notes)
+
+
+def _as_bytes(batch: Sequence[str], plan: _Plan) -> Pixels | None:
+    """The quick way, for lines of nothing but whole numbers from 0 to 255."""
+    with suppress(ValueError):
+        if batch[0].strip():
+            block = np.loadtxt(batch, np.uint8, comments=None, delimiter=plan.separator, quotechar='"', ndmin=2)
+            if block.shape == (len(batch), plan.width):
+                return block
+    return None
+
+
+def _is_aside(row: Row, plan: _Plan) -> bool:
+    """A comment, a footnote, or the header again where two files were joined."""
+    if len(row) < plan.width:
+        return row[0].startswith("#") or _is_remark(row)
+    return bool(plan.header) and row[0] == plan.header[0] and row == plan.header and _has_words(row)
+
+
+def _fitted(name: str, line: int, row: Row, plan: _Plan) -> Row:
+    """The row at the table's width. Only its last few cells can have been left empty."""
+    if len(row) == plan.width:
+        return row
+    if not 0 < plan.width - len(row) <= 3:
+        hint = "Is the file cut short?" if len(row) < plan.width else "Is a comma both separator and decimal mark?"
+        raise GoodgameError(f"{name}, line {line:,} has {len(row):,} cells, but the table has {plan.width:,}. {hint}")
+    return row + [""] * (plan.width - len(row))

@@ -1,0 +1,85 @@
+"""Opening any data set: telling what a path holds, and handing it to the reader of that kind."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from goodgame.data.arrays import read_npz_dataset
+from goodgame.data.columns import sheet_part
+from goodgame.data.dataset import Dataset
+from goodgame.data.delimited import read_sheet
+from goodgame.data.folders import read_picture_folder, visible
+from goodgame.data.idx import idx_files, is_idx, read_idx_file, read_idx_folder
+from goodgame.data.mnist import is_test_digit
+from goodgame.data.parts import Part, assemble, role_of, train_and_test, upright
+from goodgame.data.tables import BUILT_IN, read_json_table
+from goodgame.engine.errors import GoodgameError
+from goodgame.files.content import ZIP_SIGNATURE, glimpse, read_head, reading
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
+DEEPEST_WRAPPING = 3
+"""Downloads often hold their data a folder or two down, as in FashionMNIST/raw."""
+
+
+def read_dataset(path: Path) -> Dataset:
+    """The data set in a file or folder, or the built-in table of that name. docs/files.md lists the kinds."""
+    with reading(path):
+        if not path.exists() and str(path).lower() in BUILT_IN:
+            return BUILT_IN[str(path).lower()]
+        dataset = _read_folder(path.resolve()) if path.is_dir() else _read_file(path)
+    if count := np.count_nonzero(is_test_digit(dataset.train.inputs)):
+        note = f"{count:,} of its samples are MNIST test digits: a network trained on them has seen MNIST's exam."
+        return replace(dataset, notes=(*dataset.notes, note))
+    return dataset
+
+
+def _read_file(path: Path) -> Dataset:
+    head = read_head(path)
+    if is_idx(head):
+        return read_idx_file(path.absolute())
+    if head.startswith(ZIP_SIGNATURE):
+        return read_npz_dataset(path)
+    return assemble(path.name, _read_text(path))
+
+
+def _read_text(path: Path) -> Part:
+    start = glimpse(read_head(path))
+    if start.startswith("{") or (start.startswith("[") and start[1:].lstrip()[:1] in "{[]"):
+        return read_json_table(path)
+    return upright(sheet_part(read_sheet(path)), path)
+
+
+def _read_folder(top: Path) -> Dataset:
+    folder = top
+    for _ in range(DEEPEST_WRAPPING + 1):
+        if files := idx_files(folder):
+            return replace(read_idx_folder(folder, files), name=top.name)
+        entries = visible(folder)
+        subfolders = [entry for entry in entries if entry.is_dir()]
+        files = [entry for entry in entries if entry.name.lower().endswith((*TABLE_SUFFIXES, ".npz"))]
+        if files and (len(subfolders) < 2 or {"train", "test"} <= {role_of(file.name) for file in files}):
+            return _read_files(folder, files)
+        inner = [each for each in subfolders if each.name == "raw"] or subfolders
+        if len(inner) != 1 or not _holds_a_data_set(inner[0]):
+            break
+        folder = inner[0]
+    return read_picture_folder(folder)
+
+
+def _holds_a_data_set(folder: Path) -> bool:
+    """As against the pictures of a single class."""
+    return bool(idx_files(folder)) or any(
+        entry.is_dir() or entry.name.lower().endswith((*TABLE_SUFFIXES, ".npz")) for entry in visible(folder)
+    )
+
+
+def _read_files(folder: Path, files: list[Path]) -> Dataset:
+    if len(files) == 1:
+        return _read_file(files[0])
+    roles = [role_of(file.name) for file in files]
+    chosen = train_and_test(roles)
+    if "train" not in roles or any(roles.count(role) > 1 for role in chosen):
+        names = ", ".join(file.name for file in files[:4])
+        raise GoodgameError(f"{folder.name} holds several data files ({names}). Open the one you want.")
+    return assemble(folder.name, *(_read_text(files[roles.index(role)]) for role in chosen))

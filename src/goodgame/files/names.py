@@ -1,0 +1,48 @@
+"""Users' names for things: as file names, and in the order that people expect."""
+
+import hashlib
+import re
+import unicodedata
+from urllib.parse import unquote
+
+MAX_NAME_BYTES = 200
+"""File systems allow 255; the rest is left for a number and a suffix."""
+
+_UNSAFE = re.compile(
+    r"""[\0-\x1f\x7f<>:"/\\|?*%\ud800-\udfff]  # forbidden somewhere, or the escape itself
+    | \A[. ] | [. ]\Z  # hidden on Unix, or dropped by Windows
+    | \A(?=(?i:con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³])\ *(\.|\Z)).  # a device on Windows
+    | \A_(?=_)  # kept for tools, as in __MACOSX
+    """,
+    re.VERBOSE,
+)
+_FINGERPRINT = re.compile(r"%~[0-9a-f]{8}\Z")
+
+
+def safe_file_name(text: str) -> str:
+    """A file name that every system accepts, different for each text: `../x` becomes `%2E.%2Fx`.
+
+    Windows and macOS take `A` and `a`, or two spellings of `é`, for one name. So any text that is not in lower case
+    and composed form, or that has to be shortened, ends in a fingerprint: `A%~559aead0`.
+    """
+    name = _UNSAFE.sub(lambda match: "".join(f"%{byte:02X}" for byte in _encoded(match[0])), text)
+    if text and text == unicodedata.normalize("NFC", text.casefold()) and len(name.encode()) <= MAX_NAME_BYTES:
+        return name
+    start = name.encode()[: MAX_NAME_BYTES - 10].decode(errors="ignore")
+    return f"{start}%~{hashlib.sha256(_encoded(text)).hexdigest()[:8]}"
+
+
+def name_from_file(name: str) -> str:
+    """The text from which `safe_file_name` made this name. Any other name stands for itself."""
+    text = unquote(_FINGERPRINT.sub("", name))
+    return text if safe_file_name(text) == name else name
+
+
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """A sort key that puts `fc2` before `fc10`."""
+    parts = re.split(r"([0-9]{1,18})", name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")

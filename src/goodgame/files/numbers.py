@@ -1,0 +1,53 @@
+"""Numbers as people and spreadsheets write them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+LARGEST = 3.4e38
+"""About the most that float32 holds."""
+
+_TIDY = str.maketrans({"−": "-", "–": "-", "’": "'", "\xa0": " ", "\u202f": " ", "\u2009": " "})
+_EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?P<group>[., '])[0-9]{3}((?P=group)[0-9]{3})*((?!(?P=group))[.,][0-9]*)?")
+
+
+def parse_number(text: str, decimal_mark: str = "") -> float:
+    """The value of `0.5`, `0,5`, `−1e3`, `1 234,5` or `50%`; NaN for anything else.
+
+    `decimal_mark` settles only `1,234` and `1.234`. Without it, their mark is a decimal mark.
+    """
+    text = text.strip().translate(_TIDY)
+    scale = 100 if text.endswith("%") else 1
+    text = text.removesuffix("%").rstrip()
+    mark = doubtful_mark(text)
+    if (not mark or decimal_mark not in ("", mark)) and (grouped := _GROUPED.fullmatch(text)):
+        text = text.replace(grouped["group"], "")
+    try:
+        value = float(text.replace(",", ".").replace("_", "?")) / scale
+    except ValueError:
+        return math.nan
+    return value if abs(value) <= LARGEST else math.nan
+
+
+def doubtful_mark(text: str) -> str:
+    """The mark in a number such as `1,234`, where it may group thousands or begin the decimals; else empty."""
+    match = _EITHER_WAY.fullmatch(text.strip().translate(_TIDY))
+    return match[1] if match else ""
+
+
+def decimal_marks(cells: Iterable[str]) -> set[str]:
+    """The decimal marks that these cells use beyond doubt."""
+    marks = set()
+    for cell in cells:
+        mark = re.search(r"([.,])[^.,]*\Z", cell)
+        if mark and cell.count(mark[1]) == 1 and not doubtful_mark(cell) and not math.isnan(parse_number(cell)):
+            marks.add(mark[1])
+    return marks
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as the same float32: `1`, `0.1`, `1e-08`."""
+    return str(np.float32(value) + np.float32(0)).removesuffix(".0")
