@@ -1,0 +1,108 @@
+"""Opening any network file: telling its format by its content, and settling what it leaves unsaid."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import safetensors
+
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.learner import Learner
+from goodgame.engine.samples import Samples
+from goodgame.files.content import ZIP_SIGNATURE, check_size, damaged, glimpse, read_head, read_json, reading
+from goodgame.files.npz import npz_shapes, read_npz
+from goodgame.formats import loose, native, neuron_json, nielsen, onnx_file, tensors, text2020
+from goodgame.formats.draft import Draft, finite_floats
+from goodgame.formats.settling import settle
+
+READABLE_SUFFIXES = (".safetensors", ".onnx", ".npz", ".json", ".txt")
+_NETWORK_SUFFIXES = (".safetensors", ".onnx", ".pt", ".pth", ".ckpt", ".pkl", ".pickle", ".joblib", ".h5", ".keras")
+
+
+@dataclass(frozen=True)
+class Loaded:
+    learner: Learner
+    notes: tuple[str, ...] = ()
+    """What was decided while reading it, in sentences for the user."""
+
+
+def read_network(path: Path, samples: Samples | None = None) -> Loaded:
+    """The network in a file of any format. What the file does not state is settled on these training samples."""
+    head = read_head(path)
+    with reading(path):
+        try:
+            if tensors.is_safetensors(head) and _is_native(path):
+                return Loaded(native.read(path))
+            with np.errstate(all="ignore"):  # what overflows is refused as not finite
+                draft = _read_draft(path, head)
+        except KeyError as error:
+            raise damaged(path, f"{error} is missing") from error
+        except (
+            safetensors.SafetensorError,
+            ArithmeticError,
+            AttributeError,
+            IndexError,
+            RecursionError,
+            TypeError,
+            ValueError,
+        ) as error:
+            raise damaged(path, error) from error
+        network, notes = settle(draft, samples)
+        finite_floats(path.name, network.parameters)
+        return Loaded(Learner.from_elsewhere(network, draft.settings), notes)
+
+
+def looks_like_network(path: Path) -> bool:
+    """Whether to give a file to `read_network` rather than to the reader of data. Reads only its start."""
+    if path.is_dir():
+        return False
+    if path.suffix.lower() in _NETWORK_SUFFIXES:
+        return True
+    try:
+        head = read_head(path)
+        if head.startswith(ZIP_SIGNATURE):
+            return loose.holds_weights(npz_shapes(path))
+    except GoodgameError:
+        return False  # either reader names the cause
+    start = glimpse(head)
+    if _is_json(start):
+        return not re.search(r'"(values|targets)"\s*:', start, re.IGNORECASE)
+    return tensors.is_safetensors(head) or onnx_file.is_onnx(head) or text2020.recognises(start)
+
+
+def _is_native(path: Path) -> bool:
+    check_size(path, size := path.stat().st_size, size)
+    with safetensors.safe_open(path, "numpy") as file:
+        return native.METADATA_KEY in (file.metadata() or {})
+
+
+def _is_json(start: str) -> bool:
+    return bool(re.match(r"\{|\[\s*[{\[]", start))
+
+
+def _read_draft(path: Path, head: bytes) -> Draft:
+    if tensors.is_safetensors(head):
+        return loose.read(path.name, tensors.read_safetensors(path))
+    if head.startswith(ZIP_SIGNATURE):
+        return loose.read(path.name, read_npz(path))
+    if onnx_file.is_onnx(head):
+        return onnx_file.read(path)
+    if _is_json(start := glimpse(head)):
+        return _read_json_draft(path)
+    if text2020.recognises(start) or (path.suffix.lower() == ".txt" and re.match(r"[0-9]+,[0-9]+,[0-9,]+\s", start)):
+        return text2020.read(path)
+    raise GoodgameError(
+        f"{path.name} is damaged, or is not a network that goodgame reads: safetensors, ONNX, .npz, JSON or 2020 text."
+    )
+
+
+def _read_json_draft(path: Path) -> Draft:
+    content = read_json(path)
+    if isinstance(content, dict) and content.keys() & {"inputlayer", "synapses"}:
+        return neuron_json.read(path, content)
+    if isinstance(content, dict) and content.keys() >= {"sizes", "weights", "biases"}:
+        return nielsen.read(path, content)
+    if isinstance(content, list) and content and isinstance(content[0], dict) and "values" in content[0]:
+        raise GoodgameError(f"{path.name} holds a data set, not a network. Open it as data.")
+    return loose.read(path.name, dict(tensors.json_arrays(content)))

@@ -1,0 +1,69 @@
+"""Saving a network in the format that a file's suffix names, or saying why that format cannot hold it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.learner import Learner
+from goodgame.files.atomic import check_writable, write_atomically
+from goodgame.formats import native, neuron_json, onnx_file, text2020
+
+NATIVE_SUFFIX = ".safetensors"
+
+
+@dataclass(frozen=True)
+class _Format:
+    label: str
+    to_bytes: Callable[[Learner], bytes]
+    obstacles: Callable[[Learner], list[str]] = lambda _: []
+    """What the network has and the format cannot hold."""
+
+
+_FORMATS = {
+    NATIVE_SUFFIX: _Format("goodgame network", native.to_bytes),
+    ".onnx": _Format("ONNX", onnx_file.to_bytes),
+    ".txt": _Format("goodgame 2020 text", text2020.to_bytes, text2020.obstacles),
+    ".json": _Format("Neuron JSON", neuron_json.to_bytes, neuron_json.obstacles),
+}
+WRITABLE = {suffix: each.label for suffix, each in _FORMATS.items()}
+
+
+def check_output(path: Path, learner: Learner | None = None) -> None:
+    """Raise now what `write_network` would raise after a long run."""
+    _format_for(path, learner)
+    check_writable(path)
+
+
+def write_network(learner: Learner, path: Path) -> tuple[str, ...]:
+    """Save atomically. Returns sentences on whatever the file does not keep."""
+    chosen = _format_for(path, learner)
+    if not np.isfinite(learner.network.parameters).all():
+        raise GoodgameError("The network has weights that are NaN or infinite, so it was not saved. Undo or reset it.")
+    write_atomically(path, chosen.to_bytes(learner))
+    if path.suffix.lower() == NATIVE_SUFFIX:
+        return ()
+    network = learner.network
+    notes = {
+        f"{chosen.label} keeps the network, but not its optimiser state, curves or all its settings.": (
+            learner.progress.samples_seen or not learner.imported
+        ),
+        "Muted neurons are written with outgoing weights of 0.": network.muted,
+        "Frozen layers are written as ordinary ones.": network.frozen,
+        "The scaling of the inputs is folded into the first layer.": network.scaling is not None,
+    }
+    return tuple(note for note, applies in notes.items() if applies)
+
+
+def _format_for(path: Path, learner: Learner | None) -> _Format:
+    if (chosen := _FORMATS.get(path.suffix.lower())) is None:
+        raise GoodgameError(f"Cannot tell a format from the name {path.name}. End it in one of {', '.join(_FORMATS)}.")
+    if path.suffix.lower() == ".onnx":
+        onnx_file.require_library()
+    if learner and (obstacles := chosen.obstacles(learner)):
+        raise GoodgameError(
+            f"{chosen.label} cannot hold {' or '.join(obstacles)}, which this network has. Save it as .safetensors or .onnx."
+        )
+    return chosen

@@ -1,0 +1,209 @@
+"""Settling what a file leaves unsaid, by trying each usual choice on training samples.
+
+The trials are ranked by loss, not by accuracy, which is too coarse to tell two scalings apart. The usual choice
+stands unless another is clearly better, so that luck never rewrites a network.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from goodgame.data.mnist import DIGITS, PICTURE, is_test_digit, load_mnist
+from goodgame.engine.activations import ACTIVATIONS, OUTPUTS
+from goodgame.engine.arrays import Floats
+from goodgame.engine.network import Network
+from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
+from goodgame.engine.scoring import marks
+from goodgame.engine.settings import SPECS
+from goodgame.formats.draft import Chain, Draft
+from goodgame.formats.scalings import AS_GIVEN, Scaling, usual_scalings
+
+TRIAL_SAMPLES = 2000
+TRIAL_ARITHMETIC = 1_000_000_000
+"""Samples times weights in one trial: large networks are tried on fewer samples."""
+FIRST_ROUND_SAMPLES, FINALISTS = 128, 6
+CLEARLY_LOWER = 0.95
+NEAR_CHANCE = 0.06
+"""How far above guessing a network must be, as a share of the way from guessing to perfect."""
+CONVINCING = 0.8
+TEMPERATURES = 2 ** np.arange(-3, 3.1, 0.5, dtype=np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class _Exam:
+    name: str
+    samples: Samples
+    inputs: Floats
+    targets: Floats
+    classes: tuple[str, ...] | None
+
+    @property
+    def chance(self) -> float:
+        """The accuracy of always giving the commonest answer."""
+        return float(np.unique(self.targets.round(), axis=0, return_counts=True)[1].max() / len(self.targets))
+
+
+@dataclass(frozen=True, eq=False)
+class _Choice:
+    chain: Chain
+    activations: tuple[str, ...]
+    scaling: Scaling = AS_GIVEN
+
+
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    choice: _Choice
+    exam: _Exam
+    sums: Floats
+    """The last layer's, before its activation."""
+    losses: Floats
+    accuracy: float
+
+    @property
+    def near_chance(self) -> bool:
+        chance = self.exam.chance
+        luck = min(0.25, (chance * (1 - chance) / len(self.losses)) ** 0.5 * 3)
+        return chance < 1 and self.accuracy < chance + max(NEAR_CHANCE * (1 - chance), luck * (1 - chance))
+
+    @property
+    def assured_accuracy(self) -> float:
+        return float(self.accuracy - len(self.losses) ** -0.5)
+
+
+def settle(draft: Draft, samples: Samples | None) -> tuple[Network, tuple[str, ...]]:
+    """The network that the file most likely means, and sentences on what was chosen."""
+    best: _Trial | None = None
+    with np.errstate(all="ignore"):  # a wrong guess may overflow
+        for exam in _exams(draft, samples):
+            trial = _best_trial(draft, exam)
+            if best is None or (not trial.near_chance and trial.assured_accuracy > best.assured_accuracy):
+                best = trial
+            if best.assured_accuracy > CONVINCING:
+                break
+        choice = best.choice if best else _usual_choice(draft, samples)
+        output = draft.output or _output(draft, choice, best)
+        chain = choice.scaling.folded_into(choice.chain)
+    classes = draft.classes or (best.exam.classes if best else None)
+    if classes is None and samples is not None and (samples.inputs.shape[1], len(samples.classes)) == chain.ends:
+        classes = samples.classes
+    network = Network.from_layers(chain.weights, chain.biases, choice.activations, output, classes)
+    return network, (*draft.notes, *_told(draft, choice, output, best))
+
+
+def _exams(draft: Draft, samples: Samples | None) -> Iterator[_Exam]:
+    if samples is not None and not samples.held_out and (exam := _exam("the training samples", draft, samples)):
+        yield exam
+    if any(chain.ends == (PICTURE[0] * PICTURE[1], len(DIGITS)) for chain in draft.chains):
+        yield from filter(None, [_exam("MNIST's training digits", draft, load_mnist().train)])
+
+
+def _exam(name: str, draft: Draft, samples: Samples) -> _Exam | None:
+    """Some of the samples with the outputs wanted for them, if they fit the network."""
+    for chain in draft.chains:
+        inputs, outputs = chain.ends
+        numbered = tuple(map(str, range(outputs)))
+        by_number = len(samples.classes) != outputs and set(samples.classes) <= set(numbered)
+        if inputs != samples.inputs.shape[1] or not (len(samples.classes) == outputs or by_number):
+            continue
+        classes = numbered if by_number else samples.classes
+        count = min(TRIAL_SAMPLES, max(200, TRIAL_ARITHMETIC // sum(matrix.size for matrix in chain.weights)))
+        some = samples.select(np.random.default_rng(0).permutation(len(samples))[:count])
+        labels = some.labels_for(draft.classes or classes)
+        usable = np.flatnonzero((labels != NO_CLASS) & ~is_test_digit(some.inputs))
+        if len(usable):
+            some = some.select(usable)
+            targets = one_hot(labels[usable], outputs) if some.targets is None else some.targets
+            return _Exam(name, some, as_floats(some.inputs), targets, classes)
+    return None
+
+
+def _usual_choice(draft: Draft, samples: Samples | None) -> _Choice:
+    widths = (samples.inputs.shape[1] if samples else 0, PICTURE[0] * PICTURE[1])
+    chain = next((chain for width in widths for chain in draft.chains if chain.ends[0] == width), draft.chains[0])
+    return _Choice(chain, _activations(draft, chain)[0])
+
+
+def _activations(draft: Draft, chain: Chain) -> list[tuple[str, ...]]:
+    if draft.activations is not None:
+        return [tuple(draft.activations)]
+    names = dict.fromkeys([draft.usual_activation, *ACTIVATIONS])
+    return list(dict.fromkeys((name,) * (len(chain.weights) - 1) for name in names))
+
+
+def _best_trial(draft: Draft, exam: _Exam) -> _Trial:
+    scalings = [AS_GIVEN] if draft.scaling_stated else usual_scalings(exam.samples)
+    choices = [
+        _Choice(chain, activations, scaling)
+        for chain in draft.chains
+        if chain.ends == (exam.inputs.shape[1], exam.targets.shape[1])
+        for scaling, activations in product(scalings, _activations(draft, chain))
+    ]
+    rough = {choice: float(_try(choice, exam, FIRST_ROUND_SAMPLES).losses.mean()) for choice in choices}
+    finalists = {choices[0], *sorted(choices, key=rough.__getitem__)[:FINALISTS]}
+    best, *others = (_try(choice, exam, len(exam.inputs)) for choice in choices if choice in finalists)
+    for trial in others:
+        if not trial.near_chance and _clearly_better(trial, best):
+            best = trial
+    return best
+
+
+def _try(choice: _Choice, exam: _Exam, count: int) -> _Trial:
+    signal, targets = choice.scaling.apply(exam.inputs[:count]), exam.targets[:count]
+    for layer, (weights, name) in enumerate(zip(choice.chain.weights, (*choice.activations, "linear"), strict=True)):
+        signal = signal @ weights
+        if choice.chain.biases:
+            signal += choice.chain.biases[layer]
+        ACTIVATIONS[name].apply(signal)
+    sums = np.nan_to_num(signal).clip(-1e30, 1e30)
+    by_class = exam.samples.targets is None
+    output = "softmax" if by_class else "sigmoid"
+    # At its best temperature, so that a choice gains nothing by merely making every answer more confident.
+    losses = min((OUTPUTS[output].loss(_outputs(sums * each, output), targets) for each in TEMPERATURES), key=np.sum)
+    return _Trial(choice, exam, sums, losses, float(marks(_outputs(sums, output), targets, by_class).mean()))
+
+
+def _outputs(sums: Floats, output: str) -> Floats:
+    OUTPUTS[output].apply(outputs := sums.copy())
+    return outputs
+
+
+def _clearly_better(trial: _Trial, best: _Trial) -> bool:
+    gains = best.losses - trial.losses
+    beyond_luck = gains.mean() > 2 * gains.std() / len(gains) ** 0.5 or trial.accuracy >= best.accuracy + 0.2
+    return bool(beyond_luck and trial.losses.mean() < CLEARLY_LOWER * best.losses.mean() - 1e-4)
+
+
+def _output(draft: Draft, choice: _Choice, trial: _Trial | None) -> str:
+    """Both pick the same winner, but only sums that were trained through a sigmoid give sound values through one."""
+    if choice.chain.ends[1] == 1 or (trial and trial.exam.samples.targets is not None):
+        return "sigmoid"
+    if trial is None or trial.near_chance:
+        return "sigmoid" if draft.usual_activation == "sigmoid" else "softmax"
+    errors = {name: np.square(_outputs(trial.sums, name) - trial.exam.targets).sum(axis=1).mean() for name in OUTPUTS}
+    return "sigmoid" if errors["sigmoid"] < 2 * errors["softmax"] + 0.02 else "softmax"
+
+
+def _told(draft: Draft, choice: _Choice, output: str, trial: _Trial | None) -> Iterator[str]:
+    if choice.chain.note:
+        yield choice.chain.note
+    chosen = {}
+    if draft.activations is None and choice.activations:
+        label = SPECS["activation"].choices[choice.activations[0]]
+        chosen["activation"] = f"{'linear' if label == 'None' else label} hidden neurons"
+    if draft.output is None:
+        chosen["kind of output"] = f"{output} outputs"
+    if not draft.scaling_stated:
+        pictures = trial and trial.exam.samples.picture
+        chosen["input scaling"] = choice.scaling.name or ("pixels from 0 to 1" if pictures else "inputs as they are")
+    if chosen:
+        unstated, taken = " or ".join(", ".join(chosen).rsplit(", ", 1)), ", ".join(chosen.values())
+        how = f"Chosen on {trial.exam.name}" if trial else "With no fitting samples to try it on, goodgame assumes"
+        score = f" ({trial.accuracy:.1%} of {len(trial.losses):,} right)" if trial else ""
+        yield f"The file does not state its {unstated}. {how}: {taken}{score}."
+    if trial and trial.near_chance:
+        yield (
+            f"This network is near chance on {trial.exam.name}: {trial.accuracy:.1%} right, where guessing gives "
+            f"{trial.exam.chance:.1%}. It may be untrained, or made for other data."
+        )

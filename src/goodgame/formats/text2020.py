@@ -1,0 +1,82 @@
+"""The text file of goodgame|one 2020: the layer sizes on the first line, then one weight a line in buffer order."""
+
+import re
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layout import Layout
+from goodgame.engine.learner import Learner
+from goodgame.files.content import as_text, damaged, read_bytes
+from goodgame.files.numbers import parse_number
+from goodgame.formats.draft import Chain, Draft, has_default_classes
+
+_PADDING = " \t\xa0,;\"'\x1a"
+"""What a spreadsheet or an editor leaves around a line's content."""
+_SIZES = re.compile(r"[1-9][0-9]{0,17}([-,;x\s\"]+[1-9][0-9]{0,17})+")
+_WEIGHT = re.compile(r"[-+]?([0-9]+([.,][0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_TITLE_LINES = 10
+
+
+def recognises(start: str) -> bool:
+    """Whether text starts with layer sizes, perhaps under a title, and goes on with one number a line."""
+    lines = [line for each in start.splitlines() if (line := each.strip(_PADDING))]
+    if (first := _sizes_line(lines)) is None:
+        return False
+    weights = lines[first + 1 : first + 50]
+    if not all(_WEIGHT.fullmatch(line) for line in weights[:-1] or weights):
+        return False
+    # Two columns of whole numbers look much like weights with decimal commas.
+    pairs = all(re.fullmatch(r"-?[0-9]+,[0-9]{1,3}", line) for line in weights)
+    return not pairs or (bool(weights) and len(re.findall("[0-9]+", lines[first])) > 2)
+
+
+def read(path: Path) -> Draft:
+    lines = [line.strip(_PADDING) for line in as_text(read_bytes(path)).splitlines()]
+    filled = [line for line in lines if line]
+    if (first := _sizes_line(filled)) is None:
+        raise damaged(path, "it does not start with the layer sizes")
+    layout = Layout(tuple(map(int, re.findall("[0-9]+", filled[first]))))
+    if (count := len(filled) - first - 1) != layout.count:
+        raise damaged(path, f"{layout} has {layout.count:,} weights, but the file holds {count:,}")
+    weights = np.fromiter(map(_weight, islice(filled, first + 1, None)), np.float64, count)
+    for index in np.flatnonzero(~(np.abs(weights) <= np.finfo(np.float32).max))[:1]:
+        text = filled[first + 1 + index]
+        raise GoodgameError(f"{path.name}, line {lines.index(text) + 1:,}: “{text[:40]}” is not a finite number.")
+    chain = Chain(layout.weights(weights.astype(np.float32)))
+    return Draft([chain], ["relu"] * (len(layout.sizes) - 2), "softmax", scaling_stated=True)
+
+
+def obstacles(learner: Learner) -> list[str]:
+    network = learner.network.plain()
+    found = {
+        "biases": any(row.any() for row in network.biases),
+        "activations other than ReLU": set(network.activations) - {"relu"},
+        "sigmoid outputs": network.output != "softmax",
+        "class names": not has_default_classes(network),
+    }
+    return [what for what, present in found.items() if present]
+
+
+def to_bytes(learner: Learner) -> bytes:
+    network = learner.network.plain()
+    layers = ("\r\n".join(map(str, matrix.ravel())) for matrix in network.weights)
+    return "\r\n".join([",".join(map(str, network.sizes)), *layers, ""]).encode()
+
+
+def _sizes_line(lines: list[str]) -> int | None:
+    for index, line in enumerate(lines[:_TITLE_LINES]):
+        if _SIZES.fullmatch(line):
+            return index
+        if not re.search(r"[^\W\deE_]|^#", line):
+            break
+    return None
+
+
+def _weight(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return parse_number(text)
