@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from goodgame.data.cells import MISSING, Sheet
 from goodgame.data.classes import class_indices, class_order, is_one_hot, is_whole
 from goodgame.data.dataset import SMALLEST_SPLIT_TABLE
 from goodgame.data.limits import check_amount
 from goodgame.data.parts import Part
-from goodgame.data.sheet import MISSING, Sheet
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import one_hot
@@ -32,7 +32,9 @@ def output_names(count: int) -> tuple[str, ...]:
 
 def table_part(sheet: Sheet, inputs: Sequence[int], answers: Sequence[int]) -> Part:
     sheet, wordy = _sorted_words(sheet, inputs, answers)
-    sheet, notes = _without_gaps(sheet, [column for column in (*inputs, *answers) if column not in wordy], wordy, answers)
+    sheet, notes = _without_gaps(
+        sheet, [column for column in (*inputs, *answers) if column not in wordy], wordy, answers
+    )
     blocks, names = [], list[str]()
     for column, default in zip(inputs, input_names(len(inputs)), strict=True):
         name = sheet.header[column] or default

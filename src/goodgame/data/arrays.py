@@ -20,7 +20,9 @@ from goodgame.files.numbers import LARGEST
 
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _CLASS_NAMES = re.compile(r"classes|(class|label|target)_?names", re.I)
-_INPUTS = re.compile(r"(?<![a-z])(train|test|val)?x(train|test|val|s)?(?![a-z])|im(a?ge?)s?|data|inputs?|features|pixels")
+_INPUTS = re.compile(
+    r"(?<![a-z])(train|test|val)?x(train|test|val|s)?(?![a-z])|im(a?ge?)s?|data|inputs?|features|pixels"
+)
 _LABELS = re.compile(r"(?<![a-z])(train|test|val)?[yt](train|test|val|s)?(?![a-z])|labels?|lbls?|targets?|outputs?")
 
 
@@ -38,7 +40,9 @@ def picture_shape(values: NDArray[Any]) -> tuple[int, int] | None:
 def array_part(name: str, inputs: NDArray[Any], labels: NDArray[Any] | None) -> Part:
     """Samples from an array of pictures or rows, and one of labels, one-hot rows or outputs."""
     if inputs.dtype.kind not in "biuf" or not 2 <= inputs.ndim <= 4:
-        raise GoodgameError(f"{name} holds an array shaped {inputs.shape}, which is neither pictures nor rows of numbers.")
+        raise GoodgameError(
+            f"{name} holds an array shaped {inputs.shape}, which is neither pictures nor rows of numbers."
+        )
     check_amount(name, len(inputs), math.prod(inputs.shape[1:]))
     notes: tuple[str, ...] = ()
     if inputs.ndim == 2 and labels is not None and len(inputs) not in labels.shape and inputs.shape[1] in labels.shape:
@@ -46,7 +50,9 @@ def array_part(name: str, inputs: NDArray[Any], labels: NDArray[Any] | None) -> 
     if inputs.ndim == 4:
         inputs, notes = _grey(name, inputs)
     rows = inputs.reshape(len(inputs), -1)
-    picture = (inputs.shape[1], inputs.shape[2]) if inputs.ndim == 3 and 1 not in inputs.shape[1:] else picture_shape(rows)
+    picture = (
+        (inputs.shape[1], inputs.shape[2]) if inputs.ndim == 3 and 1 not in inputs.shape[1:] else picture_shape(rows)
+    )
     part = Part(rows, picture, input_names=() if picture else input_names(rows.shape[1]), notes=notes)
     return part if labels is None else _labelled(name, part, labels)
 
@@ -60,7 +66,9 @@ def read_npz_dataset(path: Path) -> Dataset:
     if stated.dtype.kind in "US" and len(set(classes := _texts(stated))) == len(classes):
         names = {str(number): name for number, name in enumerate(classes)}
         parts = [
-            part if part.labels is None else replace(part, labels=[names.get(x, x) for x in part.labels], classes=classes)
+            part
+            if part.labels is None
+            else replace(part, labels=[names.get(x, x) for x in part.labels], classes=classes)
             for part in parts
         ]
     if len(pairs) > len(roles):

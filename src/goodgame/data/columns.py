@@ -9,9 +9,9 @@ import numpy as np
 
 from goodgame.data.answers import table_part
 from goodgame.data.arrays import picture_shape
+from goodgame.data.cells import Sheet
 from goodgame.data.classes import is_one_hot, is_whole
 from goodgame.data.parts import Part
-from goodgame.data.sheet import Sheet
 from goodgame.engine.errors import GoodgameError
 
 OUTPUT_MARK = " (output)"
@@ -108,7 +108,7 @@ def _table(sheet: Sheet, columns: list[int], named: list[int]) -> Part:
     header = tuple(re.sub(re.escape(OUTPUT_MARK) + r"\Z", "", title, flags=re.I) for title in sheet.header)
     part = table_part(replace(sheet, header=header), inputs, answers)
     if not answers:
-        reason = f"The last column holds neither classes nor outputs from 0 to 1; scale it to that range to learn it."
+        reason = "The last column holds neither classes nor outputs from 0 to 1; scale it to that range to learn it."
         return replace(part, notes=(*part.notes, "Every column is taken as an input."), why_unlabelled=reason)
     if named or len(columns) == 2:
         return part

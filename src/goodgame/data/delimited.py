@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
+from goodgame.data.cells import MISSING, Sheet, is_number, parse_cells
 from goodgame.data.limits import MAX_COLUMNS, MAX_WORDS, check_amount
-from goodgame.data.sheet import MISSING, Sheet, is_number, parse_cells
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.content import as_text, read_bytes
@@ -83,7 +83,9 @@ def _survey(name: str, lines: list[str]) -> _Plan:
     if header and all(is_number(cell) for cell in header if cell):
         notes.append("The first row only numbers the columns, so it is taken as a header.")
     if skipped := first - bool(header):
-        notes.append(f"{skipped} line{'s' * (skipped > 1)} of text above the table {'were' if skipped > 1 else 'was'} skipped.")
+        notes.append(
+            f"{skipped} line{'s' * (skipped > 1)} of text above the table {'were' if skipped > 1 else 'was'} skipped."
+        )
     mark = marks.pop() if len(marks) == 1 else "" if separator == ";" else None
     return _Plan(separator, header, width, ends[first - 1] if first else 0, mark, tuple(notes))
 

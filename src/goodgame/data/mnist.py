@@ -12,8 +12,8 @@ from goodgame.data.dataset import Dataset
 from goodgame.data.home import home_folder
 from goodgame.engine.arrays import Bools, Floats, Pixels
 from goodgame.engine.errors import GoodgameError
-from goodgame.files.atomic import write_atomically
 from goodgame.engine.samples import Samples
+from goodgame.files.atomic import write_atomically
 
 DIGITS = tuple("0123456789")
 PICTURE = (28, 28)

@@ -1,82 +1,42 @@
-"""A sheet of cells: a table as it was typed or saved, before its columns have a meaning."""
-
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+"""Finding a sheet of paper on a table, or a picture inside a margin."""
 
 import numpy as np
+from PIL import Image, ImageDraw
 
-from goodgame.engine.arrays import Floats, Ints, Pixels
-from goodgame.engine.errors import GoodgameError
-from goodgame.files.numbers import doubtful_mark, number_text, parse_number
-from goodgame.files.spreadsheet import unguarded
+from goodgame.data.morphology import shapes
 
-MISSING = {"", "?", "-", "na", "n/a", "#n/a", "nan", "null"}
-"""How people and programs write that a value is not known."""
-
-
-@dataclass(frozen=True, eq=False)
-class Sheet:
-    name: str
-    header: tuple[str, ...]
-    """A title for each column, empty where it has none."""
-    numbers: Pixels | Floats
-    """(rows, columns); NaN where a cell holds no number."""
-    words: dict[tuple[int, int], str]
-    """The text of those cells, by (row, column)."""
-    places: Ints
-    """Where users find each row, counted from 1 in `place_name`s."""
-    place_name: str = "line"
-    notes: tuple[str, ...] = field(default=())
-
-    def texts(self, column: int) -> list[str]:
-        values, which = np.unique(self.numbers[:, column], return_inverse=True)
-        names = [number_text(value) for value in values]
-        return [self.words.get((row, column), names[index]) for row, index in enumerate(which.tolist())]
-
-    def title(self, column: int) -> str:
-        return f"column “{self.header[column][:40]}”" if self.header[column] else f"column {column + 1}"
-
-    def complaint(self, row: int, column: int, wanted: str = "a number") -> GoodgameError:
-        text = self.words.get((row, column), number_text(self.numbers[row, column]))
-        problem = f"holds “{' '.join(text.split())[:40]}”" if text else "is empty"
-        return GoodgameError(
-            f"{self.name}, {self.place_name} {self.places[row]:,}, {self.title(column)} {problem}. It needs {wanted}."
-        )
-
-    def require_numbers(self, columns: Sequence[int]) -> None:
-        chosen = set(columns)
-        for row, column in self.words:
-            if column in chosen:
-                raise self.complaint(row, column)
+GLANCE = 96
+"""The side at which a sheet is looked for."""
+TRIM = 0.94
+"""The share of a sheet that is kept, since its edges are never quite straight."""
 
 
-class _Values(dict[str, float]):
-    """Parses each distinct text once: the millions of cells in a file of pictures have a few hundred."""
-
-    def __init__(self, name: str, decimal_mark: str | None) -> None:
-        self.name, self.decimal_mark = name, decimal_mark
-
-    def __missing__(self, text: str) -> float:
-        if self.decimal_mark is None and doubtful_mark(text) == ",":
-            raise GoodgameError(
-                f"In {self.name}, “{text}” could mean {text.replace(',', '')} or {text.replace(',', '.')}. "
-                "Save the numbers with a decimal point and no thousands separator."
-            )
-        value = self[text] = parse_number(text, self.decimal_mark or "")
-        return value
-
-
-def parse_cells(
-    name: str, rows: Sequence[Sequence[str]], width: int, decimal_mark: str | None = ""
-) -> tuple[Floats, dict[tuple[int, int], str]]:
-    """Rows of `width` cells as a sheet's numbers and words. With `decimal_mark` None, `1,234` is an error."""
-    values = map(_Values(name, decimal_mark).__getitem__, chain.from_iterable(rows))
-    numbers = np.fromiter(values, np.float32, len(rows) * width).reshape(len(rows), width)
-    cells = np.argwhere(np.isnan(numbers)).tolist()
-    return numbers, {(row, column): unguarded(rows[row][column].strip()) for row, column in cells}
-
-
-def is_number(cell: str) -> bool:
-    return not math.isnan(parse_number(cell))
+def sheet_of(image: Image.Image) -> Image.Image:
+    """The four-cornered sheet that lies wholly within a picture, seen square on; without one, the picture."""
+    if min(image.size) < GLANCE:
+        return image
+    grey = np.asarray(image.resize((GLANCE, GLANCE), Image.Resampling.NEAREST).convert("L"), np.float32)
+    middle = slice(GLANCE // 3, -GLANCE // 3)
+    inner, outer = np.median(grey[middle, middle]), np.median([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+    if abs(inner - outer) < 30:
+        return image
+    numbers, boxes = shapes(np.abs(grey - outer) > np.abs(grey - inner))
+    largest = int(np.bincount(numbers.ravel())[1:].argmax())
+    if boxes[largest].min() == 0 or boxes[largest].max() == GLANCE:  # a shadow comes from outside
+        return image
+    sheet = numbers == largest + 1
+    points = np.argwhere(sheet)[:, ::-1]
+    corners = points[(points @ [[-1, -1, 1, 1], [-1, 1, 1, -1]]).argmax(axis=0)]  # anticlockwise from top left
+    outline = Image.new("1", (GLANCE, GLANCE))
+    ImageDraw.Draw(outline).polygon(corners.ravel().tolist(), 1)
+    within = np.asarray(outline)
+    solid = np.logical_or.accumulate(sheet, axis=1) & np.logical_or.accumulate(sheet[:, ::-1], axis=1)[:, ::-1]
+    # A fat character is not this large, this straight-sided and this full all at once.
+    if within.mean() < 0.15 or (solid ^ within).sum() > 0.06 * within.sum() or sheet.sum() < 0.72 * within.sum():
+        return image
+    centre = corners.mean(axis=0)
+    quad = (centre + TRIM * (corners - centre) + 0.5) * image.size / GLANCE
+    width, height = (round(float(np.linalg.norm(quad[corner] - quad[0]))) for corner in (3, 1))
+    if height > 2 * width:  # a 1
+        return image
+    return image.transform((width, height), Image.Transform.QUAD, quad.ravel().tolist(), Image.Resampling.BILINEAR)

@@ -12,11 +12,11 @@ import numpy as np
 
 from goodgame.data.answers import TRUTH, input_names, output_names, table_part, with_answers
 from goodgame.data.arrays import picture_shape
+from goodgame.data.cells import MISSING, Sheet, is_number, parse_cells
 from goodgame.data.classes import class_order
 from goodgame.data.columns import OUTPUT_MARK
 from goodgame.data.dataset import Dataset
 from goodgame.data.parts import Part, assemble
-from goodgame.data.sheet import MISSING, Sheet, is_number, parse_cells
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
@@ -97,7 +97,9 @@ def read_json_table(path: Path) -> Part:
     if isinstance(rows, dict) and len(rows) == 1:
         (rows,) = rows.values()  # {"data": […]}
     if not isinstance(rows, list) or not rows or not all(isinstance(row, dict) and "values" in row for row in rows):
-        raise GoodgameError(f'{path.name} is not a table. In JSON, that is a list of {{"Values": […], "Targets": […]}}.')
+        raise GoodgameError(
+            f'{path.name} is not a table. In JSON, that is a list of {{"Values": […], "Targets": […]}}.'
+        )
     inputs = _json_numbers(path, rows, "Values")
     names = _json_names(rows[0].get("valuenames"), inputs.shape[1]) or input_names(inputs.shape[1])
     picture = picture_shape(inputs)
@@ -115,7 +117,9 @@ def _json_numbers(path: Path, rows: list[dict[str, Any]], key: str) -> Floats:
         if not cells or not all(isinstance(cell, int | float) and abs(cell) <= LARGEST for cell in cells):
             raise GoodgameError(f"{path.name}, sample {place:,}: “{key}” must be a list of finite numbers.")
         if len(cells) != len(lists[0]):
-            raise GoodgameError(f"{path.name}, sample {place:,} has {len(cells)} {key}, but the first has {len(lists[0])}.")
+            raise GoodgameError(
+                f"{path.name}, sample {place:,} has {len(cells)} {key}, but the first has {len(lists[0])}."
+            )
     return np.array(lists, np.float32)
 
 

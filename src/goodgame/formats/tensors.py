@@ -14,7 +14,10 @@ from goodgame.files.npz import Arrays
 
 _KINDS = {
     **{f"{letter}{8 * size}": f"<{letter.lower()}{size}" for letter in "IU" for size in (1, 2, 4, 8)},
-    **{"F16": "<f2", "F32": "<f4", "F64": "<f8", "BOOL": "?"},
+    "F16": "<f2",
+    "F32": "<f4",
+    "F64": "<f8",
+    "BOOL": "?",
 }
 
 
