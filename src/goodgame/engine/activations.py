@@ -23,11 +23,11 @@ class Activation:
 
 
 def relu(sums: Floats) -> None:
-    np.maximum(sums, ZERO, out=sums)
+    np.maximum(sums, np.zeros(sums.shape, np.float32), out=sums)  # NumPy is slower against a single zero
 
 
 def relu_chain(errors: Floats, outputs: Floats) -> None:
-    errors *= np.sign(outputs)
+    errors *= (outputs > ZERO).astype(np.float32)
 
 
 def leaky_relu(sums: Floats) -> None:

@@ -43,16 +43,20 @@ class Feed:
             self._order = (epoch, np.random.default_rng([self._settings.seed, _ORDER, epoch]).permutation(self._pool))
         return self._order[1]
 
-    def chunk(self, epoch: int, start: int) -> tuple[Floats, Floats]:
-        """Inputs and targets from place `start` of the epoch, which is a multiple of `chunk_rows`."""
+    def chunk(self, epoch: int, start: int, warping: float = 0.0) -> tuple[Floats, Floats]:
+        """Inputs and targets from place `start` of the epoch, a multiple of `chunk_rows`, warped this strongly."""
         rows = self.order(epoch)[start : start + self.chunk_rows]
-        inputs = as_floats(self.samples.inputs.take(rows, axis=0, mode="clip"))
+        stored = self.samples.inputs.take(rows, axis=0, mode="clip")
         if len(self.own):
             own = rows >= len(self.samples)
-            inputs[own] = as_floats(self.own.inputs[rows[own] - len(self.samples)])
-        if self._settings.warp and self.samples.picture:
+            own_inputs = self.own.inputs[rows[own] - len(self.samples)]
+            if own_inputs.dtype != stored.dtype:
+                stored, own_inputs = as_floats(stored), as_floats(own_inputs)
+            stored[own] = own_inputs
+        if warping and self.samples.picture:
             random = np.random.default_rng([self._settings.seed, _WARPS, epoch, start])
-            inputs = warp(inputs, self.samples.picture, self._settings.warp, random)
+            stored = warp(stored, self.samples.picture, warping, random)
+        inputs = as_floats(stored)
         if self.samples.targets is not None:
             return inputs, self.samples.targets[rows]
         return inputs, one_hot(self._labels[rows], self._outputs)

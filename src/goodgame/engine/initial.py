@@ -13,16 +13,22 @@ def glorot_limit(inputs: int, outputs: int) -> float:
     return math.sqrt(6 / (inputs + outputs))
 
 
-def initial_parameters(layout: Layout, method: str, seed: int) -> Floats:
-    """`glorot` and `classic` draw within the Glorot limit and zero the biases; `uniform` draws all from −1 to 1."""
+def initial_parameters(layout: Layout, method: str, seed: int, activation: str = "relu") -> Floats:
+    """`glorot` and `classic` draw within the Glorot limit and zero the biases; `uniform` draws all from −1 to 1.
+
+    A ReLU passes on only half of its signal's power. Two such layers do no harm, but after twenty there is nothing
+    left to learn from, so `glorot` makes up for the loss from the third hidden layer on.
+    """
     if method == "classic":
         draws = _classic_draws(seed, layout.count)
     else:
         draws = np.random.default_rng(seed).random(layout.count, np.float32)
     if method == "uniform":
         return 2 * draws - 1
-    for weights in layout.weights(draws):
-        limit = np.float32(glorot_limit(*weights.shape))
+    rectified = method == "glorot" and activation in ("relu", "leaky_relu")
+    for layer, weights in enumerate(layout.weights(draws)):
+        gain = math.sqrt(2) if rectified and 2 <= layer < len(layout.sizes) - 2 else 1
+        limit = np.float32(gain * glorot_limit(*weights.shape))
         weights[...] = 2 * limit * weights - limit
     for biases in layout.biases(draws):
         biases[...] = 0

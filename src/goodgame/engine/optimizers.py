@@ -46,16 +46,36 @@ class Optimizer:
     def __init__(self, network: Network, gradient: Floats, moments: Floats, settings: Settings) -> None:
         self._rule = RULES[settings.optimizer]
         self._settings = settings
-        self._pieces = [(network.parameters[at], gradient[at], moments[:, at]) for at in trainable_pieces(network)]
+        awake = _awake(network) if network.muted else None
+        self._pieces = [
+            (network.parameters[at], gradient[at], moments[:, at], 1.0 if awake is None else awake[at])
+            for at in trainable_pieces(network)
+        ]
 
     def update(self, rate: float, updates: int) -> None:
         """Make step number `updates`, counted from 1. It uses up the gradient."""
-        for weights, gradient, moments in self._pieces:
-            if self._settings.weight_decay:
-                weights *= 1 - rate * self._settings.weight_decay
-            self._rule(weights, gradient, moments, rate, self._settings.momentum, updates)
+        settings = self._settings
+        length = self._gradient_length() if settings.clip else 0.0
+        for weights, gradient, moments, awake in self._pieces:
+            if length > settings.clip:
+                gradient *= settings.clip / length
+            if settings.weight_decay:
+                weights *= 1 - min(1.0, rate * settings.weight_decay) * awake
+            self._rule(weights, gradient, moments, rate, settings.momentum, updates)
             if updates % 128 == 0:
                 flush_tiny(moments)
+
+    def _gradient_length(self) -> float:
+        return math.sqrt(sum([float(gradient.dot(gradient)) for _, gradient, _, _ in self._pieces]))
+
+
+def _awake(network: Network) -> Floats:
+    """1 for each parameter, but 0 for those of a muted neuron, which must not waste away while it cannot learn."""
+    awake = np.ones_like(network.parameters)
+    blocks = network.layout.blocks(awake)
+    for layer, index in map(network.locate, network.muted):
+        blocks[layer - 1][:, index] = blocks[layer][index] = 0
+    return awake
 
 
 def flush_tiny(moments: Floats) -> None:
@@ -70,16 +90,3 @@ def trainable_pieces(network: Network) -> list[slice]:
             joins = stretches and stretches[-1].stop == span.start
             stretches.append(slice(stretches.pop().start, span.stop) if joins else span)
     return [slice(at, min(at + PIECE, each.stop)) for each in stretches for at in range(each.start, each.stop, PIECE)]
-
-
-WARM_UP = 0.05
-
-
-def scheduled_rate(settings: Settings, done: float) -> float:
-    """The learning rate when this share of the run is done."""
-    if settings.schedule == "constant":
-        return settings.learning_rate
-    if done < WARM_UP:
-        return settings.learning_rate * done / WARM_UP
-    left = (1 - done) / (1 - WARM_UP)
-    return settings.learning_rate * (left if settings.schedule == "linear" else (1 - math.cos(math.pi * left)) / 2)

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from goodgame.engine.activations import ACTIVATIONS, OUTPUTS
-from goodgame.engine.arrays import Floats
+from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.network import Network
 
 
@@ -49,11 +49,18 @@ class Passes:
             self.neurons.append(signal)
         return signal
 
-    def backward(self, errors: Floats) -> Floats:
+    def narrow(self, samples: Ints) -> None:
+        """Keep only these samples of the last forward pass, for a backward pass that leaves out the others."""
+        self.neurons = [layer.take(samples, axis=0) for layer in self.neurons]
+        if self._gates is not self._mute_gates:
+            self._gates = [None if gate is None else gate.take(samples, axis=0) for gate in self._gates]
+
+    def backward(self, errors: Floats, centring: float = 0.0) -> Floats:
         """Fill `gradient` with the loss's slope at each parameter, summed over the samples.
 
         `errors` is `outputs - targets` for the first `len(errors)` samples of the last forward pass, and is
         overwritten. Returns the loss's slope at the first layer's sums, from which that at the inputs follows.
+        With `centring`, the weights' part of the gradient is evened out as `_centred` explains.
         """
         count = len(errors)
         for layer in reversed(range(len(self.weights))):
@@ -62,7 +69,7 @@ class Passes:
                 errors *= gate[:count]
                 outputs = outputs * np.float32(self._keep)  # as they were before dropout scaled them up
             self.functions[layer].chain(errors, outputs)
-            inputs.T.dot(errors, self._weight_gradients[layer])
+            inputs.T.dot(_centred(errors, inputs, centring) if centring else errors, self._weight_gradients[layer])
             if self.biases:
                 np.add.reduce(errors, axis=0, out=self._bias_gradients[layer])
             if layer > 0:
@@ -77,6 +84,18 @@ class Passes:
             gate /= self._keep
             gates.append(gate if mute is None else gate * mute)
         return [*gates, None]
+
+
+def _centred(errors: Floats, inputs: Floats, share: float) -> Floats:
+    """Errors that give the weights' gradient with this share of its part along the mean input taken out.
+
+    Pixels and ReLU outputs are never negative, so all samples have much in common, and the loss is far steeper along
+    that common direction than along any other. Damping it lets the learning rate suit all the others.
+    """
+    overlaps = inputs.dot(np.add.reduce(inputs, axis=0))  # (samples,): how far each input goes along the mean
+    total = float(np.add.reduce(overlaps))
+    centred: Floats = errors - overlaps.dot(errors) * (share / total) if total > 1e-20 else errors
+    return centred
 
 
 def _stacked(sizes: tuple[int, ...], rows: int) -> list[Floats]:

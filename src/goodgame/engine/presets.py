@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import Samples
-from goodgame.engine.settings import Settings
+from goodgame.engine.settings import PLAIN, Settings
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,26 @@ PRESETS = {
             rehearse=False,
             init="classic",
             seed=12345,
+            **PLAIN,
         ),
+    ),
+    "fast": Preset(
+        "Fast",
+        "One wide layer that gets about 98% of MNIST right after two epochs.",
+        (256,),
+        Settings(epochs=2, batch_size=128, learning_rate=0.4, weight_decay=0.0, clip=0.0, skip_within=0.02),
+    ),
+    "strong": Preset(
+        "Strong",
+        "Trained on warped pictures, to read other people's handwriting.",
+        (384, 128),
+        Settings(epochs=10, batch_size=128, learning_rate=0.2, weight_decay=0.0005, skip_within=0.02, warp=1.0),
+    ),
+    "best": Preset(
+        "Best",
+        "A large network and a long run on warped pictures, for the highest score.",
+        (768, 384),
+        Settings(epochs=60, batch_size=256, learning_rate=0.25, weight_decay=0.0005, skip_within=0.01, warp=1.0),
     ),
     "textbook": Preset(
         "Textbook",
@@ -51,6 +70,7 @@ PRESETS = {
             batch_size=10,
             schedule="constant",
             epochs=10,
+            **PLAIN,
         ),
     ),
     "table": Preset(
@@ -67,6 +87,7 @@ PRESETS = {
             schedule="constant",
             epochs=5000,
             until_error=0.0005,
+            **PLAIN,
         ),
     ),
 }

@@ -27,13 +27,25 @@ def _setting(default: _Value, label: str, help: str, *limits: float, **details: 
     return field(default=default, metadata={"spec": Spec(label, help, low, high, **details)})
 
 
-USUAL_LEARNING_RATE = {"sgd": 0.03, "adam": 0.003, "classic": 0.005}
+PLAIN: dict[str, Any] = {"weight_decay": 0.0, "centring": 0.0, "clip": 0.0}
+"""Settings that leave an optimiser just as the textbooks give it."""
+USUAL: dict[str, dict[str, Any]] = {
+    "sgd": {"learning_rate": 0.05, "weight_decay": 0.0015, "centring": 0.9, "clip": 1.0},
+    "adam": {"learning_rate": 0.003, **PLAIN},
+    "classic": {"learning_rate": 0.005, **PLAIN},
+}
+"""The settings whose good values depend on the optimiser."""
 
 
 @dataclass(frozen=True)
 class Settings:
     learning_rate: float = _setting(
-        0.03, "Learning rate", "How far each step moves the weights.", 0.00001, 10, logarithmic=True
+        USUAL["sgd"]["learning_rate"],
+        "Learning rate",
+        "How far each step moves the weights.",
+        0.00001,
+        10,
+        logarithmic=True,
     )
     momentum: float = _setting(0.9, "Momentum", "How much of the previous step carries over into the next.", 0, 0.99)
     dropout: float = _setting(0.0, "Dropout", "The share of hidden neurons silenced at random in each step.", 0, 0.9)
@@ -64,7 +76,38 @@ class Settings:
         choices={"linear": "Linear decay", "cosine": "Cosine decay", "constant": "Constant"},
     )
     weight_decay: float = _setting(
-        0.0, "Weight decay", "How strongly each step shrinks the weights.", 0, 1, logarithmic=True, zero_means="off"
+        USUAL["sgd"]["weight_decay"],
+        "Weight decay",
+        "How strongly each step shrinks the weights.",
+        0,
+        1,
+        logarithmic=True,
+        zero_means="off",
+    )
+    centring: float = _setting(
+        USUAL["sgd"]["centring"],
+        "Centring",
+        "How much a step ignores what all samples have in common, to learn sooner what tells them apart.",
+        0,
+        0.99,
+        zero_means="off",
+    )
+    clip: float = _setting(
+        USUAL["sgd"]["clip"],
+        "Gradient limit",
+        "A gradient longer than this is shortened, so that one odd batch cannot wreck the network.",
+        0,
+        100,
+        logarithmic=True,
+        zero_means="off",
+    )
+    skip_within: float = _setting(
+        0.0,
+        "Skip easy samples",
+        "Save time by not learning from a sample whose outputs are all this close to their targets.",
+        0,
+        0.5,
+        zero_means="off",
     )
     warp: float = _setting(
         0.0, "Warps", "How strongly training pictures are turned, stretched and bent.", 0, 2, zero_means="off"
@@ -115,12 +158,12 @@ class Settings:
             raise GoodgameError(f"The first sample ({self.first_sample:,}) is after the last ({self.last_sample:,}).")
 
     def changed(self, **changes: Any) -> "Settings":
-        """A checked copy. A new optimiser brings its usual learning rate, unless one is given with it."""
+        """A checked copy. A new optimiser brings its usual settings, except for those given with it."""
         for name in changes.keys() - SPECS.keys():
             raise GoodgameError(f"There is no setting “{name}”. The settings are {', '.join(SPECS)}.")
         settings = replace(self, **changes)
-        if settings.optimizer != self.optimizer and "learning_rate" not in changes:
-            return replace(settings, learning_rate=USUAL_LEARNING_RATE[settings.optimizer])
+        if settings.optimizer != self.optimizer:
+            return replace(self, **USUAL[settings.optimizer] | changes)
         return settings
 
 

@@ -12,12 +12,15 @@ from goodgame.engine.arrays import Floats, read_only
 from goodgame.engine.errors import DivergedError
 from goodgame.engine.feed import Feed
 from goodgame.engine.learner import Learner, Progress
-from goodgame.engine.optimizers import Optimizer, scheduled_rate
+from goodgame.engine.optimizers import Optimizer
 from goodgame.engine.passes import Passes
 from goodgame.engine.samples import Samples
+from goodgame.engine.schedules import scheduled_rate, scheduled_warp
 from goodgame.engine.scoring import Score, marks, score
 
 _DROPOUT = 2
+_STEPS_AT_ONCE = 64
+"""Small batches are many to a chunk, and the caller wants to be back within a frame."""
 _OVERFLOW = 1e15
 """A weight beyond this is about to overflow when multiplied by another."""
 
@@ -83,7 +86,7 @@ class Trainer:
             return 0
         first = at = self._position % self.feed.chunk_rows
         inputs, targets = self._load_chunk(self._position - first)
-        outputs = np.empty_like(targets)
+        outputs, steps = np.empty_like(targets), min(steps, _STEPS_AT_ONCE)
         step = self._classic_step if self._is_classic else self._batch_step
         with np.errstate(all="ignore"):  # overflow is reported below, in words
             while at < len(inputs) and steps:
@@ -118,8 +121,12 @@ class Trainer:
             return 0
         outputs[...] = self._forward(inputs)
         errors = outputs - targets
+        if self.settings.skip_within:
+            unsure = np.flatnonzero((np.abs(errors) > self.settings.skip_within).any(axis=1))
+            errors = errors.take(unsure, axis=0)
+            self._passes.narrow(unsure)
         errors *= 1 / self._rows  # a short last batch makes a short step
-        self._passes.backward(errors)
+        self._passes.backward(errors, self.settings.centring)
         self._updates += 1
         self._optimizer.update(self._rate(count), self._updates)
         return count
@@ -154,13 +161,17 @@ class Trainer:
         return self._passes.forward(inputs, self.settings.dropout, random)
 
     def _rate(self, count: int) -> float:
+        return scheduled_rate(self.settings, self._share_done(self._position + count / 2))
+
+    def _share_done(self, position: float) -> float:
         """A run without an end has no schedule to fit, so each of its epochs is scheduled as a run of its own."""
-        done, total = (self.done, self.total) if self.settings.epochs else (self._position, len(self.feed))
-        return scheduled_rate(self.settings, (done + count / 2) / total)
+        epochs = position / len(self.feed)
+        return (self._run_epoch + epochs) / self.settings.epochs if self.settings.epochs else epochs
 
     def _load_chunk(self, start: int) -> tuple[Floats, Floats]:
         if self._chunk is None or self._chunk[0] != (self._epochs, start):
-            self._chunk = ((self._epochs, start), *self.feed.chunk(self._epochs, start))
+            warping = scheduled_warp(self.settings, self._share_done(start))
+            self._chunk = ((self._epochs, start), *self.feed.chunk(self._epochs, start, warping))
         return self._chunk[1:]
 
     def _count(self, outputs: Floats, targets: Floats) -> None:

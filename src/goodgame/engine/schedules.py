@@ -1,0 +1,23 @@
+"""What changes over a run: the learning rate, and the strength of the warps."""
+
+import math
+
+from goodgame.engine.settings import Settings
+
+WARM_UP = 0.05
+WARP_FADE = 0.7
+
+
+def scheduled_rate(settings: Settings, done: float) -> float:
+    """The learning rate when this share of the run is done."""
+    if settings.schedule == "constant":
+        return settings.learning_rate
+    if done < WARM_UP:
+        return settings.learning_rate * done / WARM_UP
+    left = (1 - done) / (1 - WARM_UP)
+    return settings.learning_rate * (left if settings.schedule == "linear" else (1 - math.cos(math.pi * left)) / 2)
+
+
+def scheduled_warp(settings: Settings, done: float) -> float:
+    """Warps ease off as the learning rate does, so that the last steps fit the pictures as they really are."""
+    return settings.warp * (1 if settings.schedule == "constant" else 1 - WARP_FADE * done**2)
