@@ -1,0 +1,40 @@
+"""One end of the pipe between the window and its worker. Only these two processes ever see what is pickled here."""
+
+import contextlib
+import io
+import pickle
+import queue
+import threading
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+
+class Channel:
+    """Sending never blocks: a thread waits for the other side in the sender's place."""
+
+    def __init__(self, connection: "Connection[Any, Any]", pickler: type[pickle.Pickler] = pickle.Pickler) -> None:
+        self.connection = connection
+        self._pickler = pickler
+        self._outbox: queue.SimpleQueue[memoryview | None] = queue.SimpleQueue()
+        self._sender = threading.Thread(target=self._send_all, name="channel", daemon=True)
+        self._sender.start()
+
+    def send(self, message: object) -> None:
+        self._pickler(content := io.BytesIO(), protocol=5).dump(message)
+        self._outbox.put(content.getbuffer())
+
+    def receive(self) -> Any:
+        """Wait for a message. Raises EOFError or OSError once the other side is gone."""
+        return self.connection.recv()
+
+    def finish(self) -> None:
+        """Stop sending, once what is waiting has gone."""
+        self._outbox.put(None)
+        self._sender.join(2)
+
+    def _send_all(self) -> None:
+        with contextlib.suppress(OSError):  # the receiving side notices that the other is gone
+            while (content := self._outbox.get()) is not None:
+                self.connection.send_bytes(content)

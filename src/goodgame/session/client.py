@@ -1,0 +1,79 @@
+"""The window's side of the worker process. It imports next to nothing, so the worker can start before Qt loads."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from goodgame.session.channel import Channel
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+NEXT, SAVE, QUIT = "next", "save", "quit"
+LONGEST_FAREWELL = 15.0
+
+
+class Client:
+    """Starts a worker. Its first message is (desk number, last old note); each later one is a dict of the
+    snapshot's changed fields, and the next comes only after `send(NEXT)`.
+    """
+
+    def __init__(self, desk_number: int = 0) -> None:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        self.process = context.Process(target=_run_worker, args=(theirs, desk_number), name="goodgame worker")
+        self.process.start()
+        theirs.close()
+        self._channel = Channel(ours)
+        self._listener: threading.Thread | None = None
+        self.send = self._channel.send
+        self.receive = self._channel.receive
+
+    def listen(self, deliver: Callable[[Any], None]) -> None:
+        """From now on, pass each message to `deliver` in another thread, and None when the worker is gone."""
+
+        def pass_on() -> None:
+            try:
+                while True:
+                    deliver(self.receive())
+            except (EOFError, OSError):
+                deliver(None)
+
+        self._listener = threading.Thread(target=pass_on, name="listener", daemon=True)
+        self._listener.start()
+
+    def close(self) -> None:
+        """Let the worker save, and wait for it to end."""
+        if self._channel.connection.closed:
+            return
+        self.send(QUIT)
+        self._channel.finish()
+        self.process.join(LONGEST_FAREWELL)
+        self.process.kill()
+        self.process.join()
+        if self._listener:
+            self._listener.join()
+        self._channel.connection.close()
+
+
+def _run_worker(connection: Connection[Any, Any], desk_number: int) -> None:
+    # Ctrl+C reaches the whole process group, and so may a shutdown. The window then tells the worker to save and quit.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    threading.Thread(target=_end_with_the_window, name="watchdog", daemon=True).start()
+
+    from goodgame.session.worker import SnapshotPickler, Worker
+
+    Worker(Channel(connection, SnapshotPickler), desk_number).serve()
+
+
+def _end_with_the_window() -> None:
+    """At once, so that the desk is free for the next start. Autosaves are atomic, so none is left half written."""
+    if window := multiprocessing.parent_process():
+        window.join()
+        os._exit(1)

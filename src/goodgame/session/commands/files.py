@@ -1,0 +1,155 @@
+"""New, Open and Save, for networks and for data."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from goodgame import formats
+from goodgame.data.dataset import Dataset
+from goodgame.data.mnist import load_mnist
+from goodgame.data.pictures import PICTURE_SUFFIXES
+from goodgame.data.reading import read_dataset
+from goodgame.data.tables import BUILT_IN, write_table
+from goodgame.engine import edits
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.learner import Learner
+from goodgame.engine.presets import Preset, preset_named, suggested_preset
+from goodgame.session.commands import shelf, stage
+from goodgame.session.session import Session
+from goodgame.session.state import DEFAULT_PACE, MNIST, new_key
+
+RECENT_FILES = 8
+TABLE_PACE = 500
+"""Samples a second: XOR takes a few thousand, and should take a few seconds."""
+
+
+def new(session: Session, preset_name: str = "") -> None:
+    """A fresh network for the present data, from a preset."""
+    preset = preset_named(preset_name) if preset_name else suggested_preset(session.dataset.train)
+    learner = fresh(session.dataset, preset)
+    shelf.replace_network(session, f"New {learner.network.layout}, preset {preset.label}", learner)
+
+
+def fresh(dataset: Dataset, preset: Preset) -> Learner:
+    dataset.require_labels()
+    settings = preset.settings if dataset.train.targets is None else preset.settings.changed(output="sigmoid")
+    return Learner.fresh_for(dataset.train, preset.sizes_for(dataset.train), settings)
+
+
+def open_any(session: Session, path: Path) -> None:
+    """A picture, a network or a data set, whichever it is."""
+    if path.suffix.lower() in PICTURE_SUFFIXES and not path.is_dir():
+        stage.open_picture(session, path)
+    elif not path.is_dir() and formats.looks_like_network(path):
+        open_network(session, path)
+    else:
+        open_data(session, path)
+
+
+def open_several(session: Session, paths: Sequence[Path]) -> None:
+    """Networks that come together go on the shelf, to be compared. Of anything else, the first is opened."""
+    if len(paths) > 1 and all(path.is_file() and formats.looks_like_network(path) for path in paths):
+        for path in paths:
+            session.execute(add_to_shelf, path)
+    else:
+        open_any(session, paths[0])
+
+
+def open_network(session: Session, path: Path) -> None:
+    loaded = _read(session, path)
+    file = (
+        "" if loaded.notes or loaded.learner.imported or path.suffix.lower() != ".safetensors" else str(path.absolute())
+    )
+    shelf.replace_network(session, f"Opened {path.name}", loaded.learner, file=file)
+    _tell(session, loaded.notes)
+    _remember(session, path)
+
+
+def add_to_shelf(session: Session, path: Path) -> None:
+    loaded = _read(session, path)
+    shelf.add(session, session.kept(path.stem, loaded.learner))
+    _tell(session, loaded.notes)
+
+
+def save(session: Session, path: Path) -> None:
+    """In the format that the suffix names. Only goodgame's own becomes the file that Save writes to."""
+    notes = formats.write_network(session.learner, path)
+    if path.suffix.lower() == ".safetensors":
+        session.adopt(replace(session.game, file=str(path.absolute())))
+    session.log.add(f"Saved {path}")
+    _tell(session, notes)
+    _remember(session, path)
+
+
+def open_data(session: Session, path: Path) -> None:
+    use_data(session, read_dataset(path))
+    _remember(session, path)
+
+
+def open_built_in(session: Session, name: str) -> None:
+    use_data(session, load_mnist() if name == MNIST else BUILT_IN[name])
+
+
+def use_data(session: Session, dataset: Dataset) -> None:
+    """Switch to a data set, with a fresh network for it. Unlabelled data is given to the present network to read."""
+    if dataset.labelled:
+        dataset = dataset.split()
+        learner = fresh(dataset, suggested_preset(dataset.train))
+    else:
+        learner = session.learner
+        dataset.train.check_fits(learner.network)
+    key = register(session, dataset)
+    shelf.replace_network(session, f"Opened {dataset.name}", learner, data=key)
+    is_handwriting = bool((dataset.train.spread(256).inputs == 0).mean() > 0.65)
+    pace = DEFAULT_PACE if len(dataset.train) > 2000 else TABLE_PACE
+    session.preferences = replace(session.preferences, pace=pace, normalise=is_handwriting)
+    notes = dataset.notes if dataset.labelled else (*dataset.notes, "It has no labels: browse it to see the answers.")
+    _tell(session, notes)
+
+
+def edit_table(session: Session, dataset: Dataset) -> None:
+    """Carry on with the same network if the columns still fit it."""
+    dataset, network = dataset.split(), session.learner.network
+    same_kind = (dataset.train.targets is None) == (session.dataset.train.targets is None)
+    fits = (dataset.train.inputs.shape[1], dataset.train.classes) == (network.sizes[0], network.classes)
+    # With a test part, changed rows would be split anew, and the network would sit an exam that it has seen.
+    if session.dataset.train.picture or not same_kind or not fits or dataset.test is not None:
+        use_data(session, dataset)
+        return
+    run, learner = session.run, edits.configure(session.learner, first_sample=1, last_sample=0)
+    session.change("Edit the table", data=register(session, dataset), learner=learner)
+    session.run = run
+    session.report("Edited the table")
+
+
+def export_table(session: Session, path: Path) -> None:
+    write_table(session.dataset, path)
+    session.log.add(f"Exported {path}")
+
+
+def register(session: Session, dataset: Dataset) -> str:
+    """The key by which the game refers to this data set."""
+    if dataset is load_mnist():
+        return MNIST
+    key = new_key()
+    session.datasets[key] = dataset
+    return key
+
+
+def _read(session: Session, path: Path) -> formats.Loaded:
+    loaded = formats.read_network(path, session.dataset.train)
+    try:
+        session.dataset.train.check_fits(loaded.learner.network)
+    except GoodgameError as error:
+        raise GoodgameError(f"{path.name} does not fit {session.dataset.name}. {error} Open its data first.") from error
+    return loaded
+
+
+def _tell(session: Session, notes: Sequence[str]) -> None:
+    if notes:
+        session.log.add(" ".join(notes))
+
+
+def _remember(session: Session, path: Path) -> None:
+    recent = dict.fromkeys([str(path.absolute()), *session.preferences.recent])
+    session.preferences = replace(session.preferences, recent=tuple(recent)[:RECENT_FILES])

@@ -1,0 +1,137 @@
+"""Teaching by hand, the user's own collection (Mine), and new classes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from goodgame.data.dataset import Dataset
+from goodgame.data.mnist import is_test_digit
+from goodgame.data.pictures import png_bytes
+from goodgame.engine import edits, teaching
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.samples import Samples
+from goodgame.files.atomic import write_atomically
+from goodgame.files.names import safe_file_name
+from goodgame.session.sample import Sample, belonging, stack
+from goodgame.session.session import Session
+
+UNTIL_RIGHT = 100
+MAX_MINE = 20_000
+SHARE_FOR_NEW_CLASSES = 0.05
+
+
+def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> None:
+    """Teach a sample as a class. For a table without classes, teach that output to be 1 and the others 0."""
+    index = session.learner.network.class_index(name)
+    lesson = trainable([sample], name, session.dataset)
+    if session.dataset.train.targets is not None:
+        lesson = replace(lesson, classes=session.learner.network.classes, targets=_targets(session, sample, index))
+    taught = teaching.teach(session.learner, lesson, session.dataset.train, session.own, max_steps)
+    steps = "1 step" if taught.steps == 1 else f"{taught.steps} steps"
+    outcome = "" if taught.learnt else ", not yet predicted"
+    session.edit(f"Taught as {name} ({steps}{outcome})", taught.learner)
+
+
+def add_to_mine(session: Session, samples: Sequence[Sample], name: str) -> None:
+    session.learner.network.class_index(name)
+    text = f"Added {_samples(len(samples))} to Mine as {name}"
+    session.change(text, mine=_with_added(session, samples, name))
+    session.log.add(text)
+
+
+def relabel(session: Session, rows: Sequence[int], name: str) -> None:
+    session.learner.network.class_index(name)
+    chosen = _rows_of_mine(session, rows)
+    mine = tuple(replace(sample, label=name) if sample in chosen else sample for sample in session.game.mine)
+    session.change(f"Relabel {_samples(len(chosen))} as {name}", mine=mine)
+    if session.shown.part == "mine" and session.shown.row in rows:
+        session.shown = replace(session.shown, label=name)
+
+
+def delete_from_mine(session: Session, rows: Sequence[int]) -> None:
+    chosen = _rows_of_mine(session, rows)
+    mine = tuple(sample for sample in session.game.mine if sample not in chosen)
+    session.change(f"Delete {_samples(len(chosen))} from Mine", mine=mine)
+    if session.shown.part == "mine":
+        session.shown = replace(session.shown, part="")
+
+
+def export_mine(session: Session, folder: Path) -> None:
+    """One subfolder a class, which opens again as a data set. Files that are there already are left alone."""
+    own = session.own
+    if own.picture is None or not len(own):
+        raise GoodgameError("Mine has no pictures to export yet.")
+    for row, label in enumerate(own.labels):
+        subfolder = folder / safe_file_name(own.classes[label])
+        try:
+            subfolder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise GoodgameError(f"Cannot write {subfolder}: {error.strerror}. Export somewhere else.") from error
+        content, number = png_bytes(np.asarray(own.inputs[row], np.uint8).reshape(own.picture)), row + 1
+        while (path := subfolder / f"{number}.png").exists() and path.read_bytes() != content:
+            number += len(own)
+        write_atomically(path, content)
+    session.log.add(f"Exported {_samples(len(own))} to {folder}")
+
+
+def learn_class(session: Session, name: str, samples: Sequence[Sample]) -> None:
+    """Add a class if it is new, put its examples in Mine, and learn it from all its examples there."""
+    if session.dataset.train.targets is not None:
+        raise GoodgameError("The outputs are this table's columns. Edit the table to add one.")
+    name, learner = name.strip(), session.learner
+    if name not in learner.network.classes:
+        learner = edits.add_class(learner, name)
+    mine = _with_added(session, samples, name)
+    own = belonging(mine, session.dataset)
+    examples = [sample for sample in own if sample.label == name]
+    if not examples and name in session.dataset.train.classes:
+        session.edit(f"Added class {name}, which training will teach", learner)
+        return
+    if not examples:
+        raise GoodgameError(f"Add at least one example of “{name}” first.")
+    others = stack([sample for sample in own if sample.label != name], session.dataset)
+    learner = teaching.learn_class(learner, stack(examples, session.dataset), session.dataset.train, others)
+    # Without its examples in the mix, the next run would train the class away again.
+    learner = edits.configure(learner, mine_share=learner.settings.mine_share or SHARE_FOR_NEW_CLASSES)
+    session.edit(f"Learnt class {name} from {_samples(len(examples))}", learner, mine=mine)
+
+
+def trainable(samples: Sequence[Sample], name: str, dataset: Dataset) -> Samples:
+    """These samples as one class, if the rules of the game allow training on them."""
+    if not all(sample.fits(dataset) for sample in samples):
+        raise GoodgameError("That sample belongs to another data set.")
+    if any(sample.is_blank for sample in samples):
+        raise GoodgameError("The input is blank. Draw something first.")
+    stacked = stack([replace(sample, label=name) for sample in samples], dataset)
+    is_exam = stacked.held_out or (stacked.picture is not None and bool(is_test_digit(stacked.inputs).any()))
+    replace(stacked, held_out=is_exam).check_trainable()
+    return stacked
+
+
+def _targets(session: Session, sample: Sample, index: int) -> np.ndarray:
+    """A row of the table is taught its own targets."""
+    outputs = np.eye(session.learner.network.sizes[-1], dtype=np.float32)[index]
+    return (outputs if sample.targets is None else sample.targets)[None]
+
+
+def _with_added(session: Session, samples: Sequence[Sample], name: str) -> tuple[Sample, ...]:
+    if session.dataset.train.targets is not None:
+        raise GoodgameError("Mine is for data with classes. Edit the table to add a row.")
+    if len(session.game.mine) + len(samples) > MAX_MINE:
+        raise GoodgameError(f"Mine holds at most {MAX_MINE:,} samples. Open a larger collection as a data set.")
+    trainable(samples, name, session.dataset)
+    added = (Sample(sample.inputs, name, data_name=session.dataset.name) for sample in samples)
+    return (*session.game.mine, *added)
+
+
+def _rows_of_mine(session: Session, rows: Sequence[int]) -> set[Sample]:
+    own = belonging(session.game.mine, session.dataset)
+    if not rows or not all(0 <= row < len(own) for row in rows):
+        raise GoodgameError("Select some of your samples first.")
+    return {own[row] for row in rows}
+
+
+def _samples(count: int) -> str:
+    return "1 sample" if count == 1 else f"{count:,} samples"

@@ -1,0 +1,81 @@
+"""The shelf of named networks. Whatever replaces the live network puts it here first, so that none is ever lost."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.learner import Learner
+from goodgame.session.session import Session
+from goodgame.session.state import Kept, is_untouched
+
+MAX_NAME_LENGTH = 80
+
+
+def keep(session: Session, name: str = "") -> None:
+    add(session, session.kept(name or str(session.learner.network.layout), session.learner))
+
+
+def add(session: Session, kept: Kept) -> None:
+    shelf = _with(session.game.shelf, kept)
+    session.change(f"Keep {shelf[-1].name}", shelf=shelf)
+    session.enter_for_records(shelf[-1])
+    session.log.add(f"Kept “{shelf[-1].name}” on the shelf")
+
+
+def rename(session: Session, key: str, name: str) -> None:
+    kept, name = find(session, key), name.strip()
+    if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
+        raise GoodgameError(f"A network needs a name of 1 to {MAX_NAME_LENGTH} characters on one line.")
+    if name != kept.name:
+        shelf = tuple(replace(each, name=name) if each is kept else each for each in session.game.shelf)
+        session.change(f"Rename {kept.name} to {name}", shelf=shelf)
+
+
+def delete(session: Session, keys: Sequence[str]) -> None:
+    leaving = [kept for kept in session.game.shelf if kept.key in keys]
+    if leaving:
+        what = leaving[0].name if len(leaving) == 1 else f"{len(leaving)} networks"
+        session.change(f"Delete {what}", shelf=tuple(kept for kept in session.game.shelf if kept not in leaving))
+        session.log.add(f"Deleted {what} from the shelf. Undo brings it back")
+
+
+def switch_to(session: Session, key: str) -> None:
+    """Make a network of the shelf or the scoreboard the live one, with the data that it was kept with."""
+    kept = find(session, key)
+    replace_network(session, f"Switched to {kept.name}", kept.learner, data=kept.data)
+
+
+def find(session: Session, key: str) -> Kept:
+    for kept in (*session.game.shelf, *session.records):
+        if kept.key == key:
+            return kept
+    raise GoodgameError("That network is no longer on the shelf.")
+
+
+def replace_network(session: Session, name: str, learner: Learner, **values: Any) -> None:
+    """Put another network on the stage, and the present one on the shelf unless it is there or has learnt nothing."""
+    old, shelf = session.learner, session.game.shelf
+    if not is_untouched(old) and not any(_same(kept.learner, old) for kept in shelf):
+        shelf = _with(shelf, session.kept(str(old.network.layout), old))
+    told = f"{name} (the network before is on the shelf)" if shelf is not session.game.shelf else name
+    session.run = session.test_sweep = None
+    session.change(name, **{"file": "", **values}, learner=learner, shelf=shelf)
+    session.report(told)
+
+
+def _with(shelf: tuple[Kept, ...], kept: Kept) -> tuple[Kept, ...]:
+    taken, name, number = {each.name for each in shelf}, kept.name, 1
+    while name in taken:
+        number += 1
+        name = f"{kept.name} ({number})"
+    return (*shelf, replace(kept, name=name))
+
+
+def _same(one: Learner, other: Learner) -> bool:
+    traits = ("layout", "classes", "activations", "output", "muted")
+    return all(getattr(one.network, trait) == getattr(other.network, trait) for trait in traits) and np.array_equal(
+        one.network.parameters, other.network.parameters
+    )

@@ -1,0 +1,77 @@
+"""The sample on the stage: showing, drawing, pictures and the storage slots."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from goodgame.data import handwriting
+from goodgame.data.dataset import Dataset
+from goodgame.data.mnist import is_test_digit
+from goodgame.data.pictures import read_ink
+from goodgame.engine.errors import GoodgameError
+from goodgame.session.sample import Sample
+from goodgame.session.session import Session
+
+
+def show(session: Session, sample: Sample) -> None:
+    session.show(sample)
+
+
+def follow(session: Session) -> None:
+    """Let the run's samples flash by again."""
+    session.following = True
+
+
+def draw(session: Session, sample: Sample, name: str = "Stroke", on: Sample | None = None) -> None:
+    """Make this the user's drawing. `on` is the sample that the stroke changed, to which undo returns."""
+    if on is not None and on.part and session.game.drawing is not None:
+        session.change(f"Start from {on.title.lower()}", drawing=on)
+    elif on is not None and on.part:
+        session.adopt(replace(session.game, drawing=on))
+    session.change(name, drawing=sample)
+
+
+def clear(session: Session) -> None:
+    drawing = session.game.drawing
+    if drawing is not None and not drawing.is_blank and not session.shown.part:
+        session.change("Clear", drawing=None)
+    session.show(Sample.blank(session.dataset))
+
+
+def back_to_drawing(session: Session) -> None:
+    session.show(session.game.drawing or Sample.blank(session.dataset))
+
+
+def open_picture(session: Session, source: Path | bytes) -> None:
+    sample = picture_sample(source, session.dataset, session.preferences.normalise)
+    session.change(f"Open {source.name}" if isinstance(source, Path) else "Paste a picture", drawing=sample)
+
+
+def picture_sample(source: Path | bytes, dataset: Dataset, normalise: bool) -> Sample:
+    picture = dataset.train.picture
+    if picture is None:
+        raise GoodgameError(f"{dataset.name} is a table of numbers, so the network cannot read a picture.")
+    ink = read_ink(source)
+    return Sample.drawn(
+        ink, picture, normalise, bool(is_test_digit(handwriting.resize(ink, picture).reshape(1, -1))[0])
+    )
+
+
+def store(session: Session, slot: int, sample: Sample) -> None:
+    """Storing a blank input empties the slot."""
+    slots = list(session.game.slots)
+    slots[slot] = None if sample.is_blank else sample
+    if tuple(slots) != session.game.slots:
+        session.change(f"{'Empty' if sample.is_blank else 'Store in'} slot {slot}", slots=tuple(slots))
+
+
+def load(session: Session, slot: int) -> None:
+    """Loading an empty slot clears the input."""
+    sample = session.game.slots[slot]
+    if sample is None:
+        clear(session)
+    elif not sample.prepared(session.dataset, normalise=False).fits(session.dataset):
+        raise GoodgameError(f"Slot {slot} holds a sample of another data set, which this network cannot take.")
+    elif sample.part or sample is session.game.drawing:
+        session.show(sample)
+    else:
+        session.change(f"Load slot {slot}", drawing=sample)

@@ -1,0 +1,138 @@
+"""Changing the network's structure, also in the middle of a run. A layer is named by one of its neurons."""
+
+from goodgame.engine import edits, usefulness
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layout import parse_shape
+from goodgame.engine.network import Network
+from goodgame.session.session import Session
+from goodgame.session.state import is_untouched
+
+JUDGED_ON = 2000
+INPUT, OUTPUT = -1, -2
+"""Stand in for a neuron, to name the two layers whose neurons have no identity."""
+
+
+def layer_handle(network: Network, layer: int) -> int:
+    """What names a layer in a command."""
+    return INPUT if layer == 0 else OUTPUT if layer == len(network.sizes) - 1 else network.ids[layer - 1][0]
+
+
+def grow_beside(session: Session, neuron: int) -> None:
+    layer, index = session.learner.network.locate(neuron)
+    grown = edits.grow(session.learner, layer, at=index + 1, probe=session.probe())
+    session.edit(f"Grew {_neuron_name(layer, index + 1)}", grown)
+
+
+def grow_layer(session: Session, handle: int, count: int) -> None:
+    layer = _layer(session, handle)
+    grown = edits.grow(session.learner, layer, count, probe=session.probe())
+    session.edit(f"Grew {_neurons(count)} in hidden {layer}", grown)
+
+
+def remove(session: Session, neuron: int) -> None:
+    name = _neuron_name(*session.learner.network.locate(neuron))
+    session.edit(f"Removed {name}", edits.remove(session.learner, [neuron]))
+
+
+def remove_least_useful(session: Session, handle: int | None = None, count: int = 1) -> None:
+    """In one layer, or wherever in the network they are."""
+    session.dataset.require_labels()
+    network, layer = session.learner.network, None if handle is None else _layer(session, handle)
+    neurons = usefulness.least_useful(network, session.known_training_samples(JUDGED_ON), layer, count)
+    if not neurons:
+        raise GoodgameError("No hidden neuron can be spared: each layer needs at least one.")
+    name = _neuron_name(*network.locate(neurons[0])) if len(neurons) == 1 else _neurons(len(neurons))
+    session.edit(f"Removed {name}, the least useful", edits.remove(session.learner, neurons))
+
+
+def revive(session: Session) -> None:
+    """Give each neuron that never fires on training samples a fresh start."""
+    learner, samples = session.learner, session.dataset.train.spread(JUDGED_ON)
+    dead = usefulness.dead_neurons(learner.network, samples)
+    if not dead:
+        session.log.add("No neuron is dead: each fires on some training sample")
+        return
+    session.edit(f"Revived {_neurons(len(dead))}", edits.reinitialise(learner, dead, session.probe()))
+
+
+def reinitialise(session: Session, neuron: int) -> None:
+    name = _neuron_name(*session.learner.network.locate(neuron))
+    session.edit(f"Re-initialised {name}", edits.reinitialise(session.learner, [neuron], session.probe()))
+
+
+def toggle_mute(session: Session, neuron: int) -> None:
+    network = session.learner.network
+    name, mute = _neuron_name(*network.locate(neuron)), neuron not in network.muted
+    session.edit(f"{'Muted' if mute else 'Unmuted'} {name}", edits.mute(session.learner, neuron, mute))
+
+
+def toggle_freeze(session: Session, handle: int) -> None:
+    layer = _layer(session, handle)
+    freeze = layer - 1 not in session.learner.network.frozen
+    name = f"{'Froze' if freeze else 'Unfroze'} the weights into {_layer_name(session, layer)}"
+    session.edit(name, edits.freeze(session.learner, layer, freeze))
+
+
+def set_weight(session: Session, source: int, target: int | str, value: float) -> None:
+    """`target` is a hidden neuron or a class. `source` is a hidden neuron or, before the first layer, an input."""
+    network = session.learner.network
+    layer, column = (
+        (len(network.sizes) - 1, network.class_index(target)) if isinstance(target, str) else network.locate(target)
+    )
+    source_layer, row = (0, source) if layer == 1 else network.locate(source)
+    if source_layer != layer - 1:
+        raise GoodgameError("That weight is no longer in the network.")
+    name = f"Set a weight into {_layer_name(session, layer)} to {value:g}"
+    session.edit(name, edits.set_weight(session.learner, layer, row, column, value))
+
+
+def insert_layer(session: Session, handle: int) -> None:
+    """After this layer. After a wide input, twice the next layer's size is enough to keep what that reads."""
+    after, sizes = _layer(session, handle), session.learner.network.sizes
+    size = 2 * sizes[1] if after == 0 and 2 * sizes[1] < sizes[0] else None
+    inserted = edits.insert_layer(session.learner, after, size, session.probe())
+    session.edit(f"Inserted hidden {after + 1}", inserted)
+
+
+def remove_layer(session: Session, handle: int) -> None:
+    layer = _layer(session, handle)
+    session.edit(f"Removed hidden {layer}", edits.remove_layer(session.learner, layer, session.probe()))
+
+
+def reshape(session: Session, text: str) -> None:
+    """Keep the weights that fit. A network that has learnt nothing yet starts afresh, as if born that shape."""
+    learner, sizes = session.learner, parse_shape(text)
+    if sizes == learner.network.sizes:
+        return
+    if is_untouched(learner):
+        reshaped = edits.reshape(learner, sizes).reset()
+        session.change(f"New shape {reshaped.network.layout}", learner=reshaped)
+        session.report(f"Started afresh as {reshaped.network.layout}")
+        return
+    reshaped = edits.reshape(learner, sizes, session.probe())
+    session.edit(f"Reshaped to {reshaped.network.layout}", reshaped)
+
+
+def remove_class(session: Session, name: str) -> None:
+    if session.dataset.train.targets is not None:
+        raise GoodgameError("The outputs are this table's columns. Edit the table to remove one.")
+    learner = edits.remove_class(session.learner, name)
+    session.dataset.train.check_fits(learner.network)
+    session.edit(f"Removed class {name}", learner)
+
+
+def _layer(session: Session, handle: int) -> int:
+    network = session.learner.network
+    return 0 if handle == INPUT else len(network.sizes) - 1 if handle == OUTPUT else network.locate(handle)[0]
+
+
+def _layer_name(session: Session, layer: int) -> str:
+    return "the outputs" if layer == len(session.learner.network.sizes) - 1 else f"hidden {layer}"
+
+
+def _neuron_name(layer: int, index: int) -> str:
+    return f"neuron {index + 1} of hidden {layer}"
+
+
+def _neurons(count: int) -> str:
+    return "1 neuron" if count == 1 else f"{count:,} neurons"

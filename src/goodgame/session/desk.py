@@ -1,0 +1,138 @@
+"""The folder in which one window keeps its work.
+
+Each autosave is a new numbered file, and the one before it stays. So whenever the program or the disk fails, a whole
+state is there to open.
+"""
+
+import contextlib
+import itertools
+import time
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import TypeVar
+
+import filelock
+
+from goodgame.engine.errors import GoodgameError
+from goodgame.files.atomic import PARTIAL_SUFFIX, write_atomically
+from goodgame.formats import native
+from goodgame.session import stored
+from goodgame.session.state import State
+
+_Stored = TypeVar("_Stored")
+
+
+class Desk:
+    def __init__(self, folder: Path, lock: filelock.BaseFileLock | None = None) -> None:
+        self.folder = folder
+        self.notices: list[str] = []
+        """What the user should be told about the loading."""
+        self._lock = lock
+        self._last_named: set[Path] = set()
+
+    @classmethod
+    def claim(cls, home: Path, number: int = 0) -> tuple["Desk", int]:
+        """The first desk that no other window has, or the one with this number. The lock ends with the process."""
+        for tried in itertools.count(number or 1):
+            folder = home / f"window-{tried}"
+            lock = filelock.FileLock(folder / "lock")
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                lock.acquire(timeout=2 if tried == number else 0)
+            except filelock.Timeout:
+                continue
+            except OSError:  # nothing can be written here, so nothing can be overwritten; saving will say so
+                return cls(folder), tried
+            desk = cls(folder, lock)
+            if tried > 1 and not number:
+                desk.notices.append(
+                    f"goodgame is open already, so this is window {tried}. It keeps its own work, "
+                    f"which is back whenever you have {tried} windows open."
+                )
+            return desk, tried
+        raise AssertionError
+
+    def release(self) -> None:
+        if self._lock:
+            self._lock.release()
+
+    def load(self) -> State | None:
+        """The newest whole state, if there is one."""
+        learner_at = cache(lambda key: self._read(self._network_path(key), native.read, "A kept network"))
+        dataset_at = cache(lambda key: self._read(self._data_path(key), stored.read_dataset, "A data set"))
+        try:
+            for path in reversed(self._autosaves()):
+                state = self._read(path, lambda path: stored.read_state(path, learner_at, dataset_at), "An autosave")
+                if state:
+                    self._last_named = {path, *self._named_by(state)}
+                    return state
+        except native.NewerVersionError:
+            self.notices.append(
+                "The saved work here is from a newer goodgame. It is untouched; this one saves beside it."
+            )
+            self.folder /= f"format-{native.VERSION}"
+            return self.load()
+        if self.notices and (self.folder / "networks").is_dir():
+            self._set_aside(self.folder / "networks")  # no autosave names them now, and they must not be swept away
+        return None
+
+    def save(self, state: State) -> None:
+        named = self._named_by(state)
+        for path, content in named.items():
+            if not path.exists():
+                _write(path, content())
+        number = max((int(path.stem.partition("-")[2]) for path in self._autosaves()), default=0) + 1
+        autosave = self.folder / f"autosave-{number:08}.safetensors"
+        _write(autosave, stored.state_bytes(state))
+        keep, self._last_named = self._last_named | {autosave, *named}, {autosave, *named}
+        for pattern in ("networks/*", "data/*", f".*{PARTIAL_SUFFIX}"):
+            self._sweep(set(self.folder.glob(pattern)) - keep)
+        self._sweep(set(self._autosaves()) - keep)
+
+    def _named_by(self, state: State) -> dict[Path, Callable[[], bytes]]:
+        named: dict[Path, Callable[[], bytes]] = {}
+        for kept in (*state.game.shelf, *state.records):
+            named[self._network_path(kept.key)] = partial(native.to_bytes, kept.learner)
+        for key, dataset in state.datasets.items():
+            named[self._data_path(key)] = partial(stored.dataset_bytes, dataset)
+        return named
+
+    def _read(self, path: Path, read: Callable[[Path], _Stored], what: str) -> _Stored | None:
+        try:
+            return read(path)
+        except native.NewerVersionError:
+            raise
+        except (GoodgameError, OSError):
+            aside = self._set_aside(path)
+            place = f"It is set aside as {aside}" if aside else f"It was {path}"
+            self.notices.append(f"{what} could not be read. {place}; the last good work before it is open.")
+            return None
+
+    def _set_aside(self, path: Path) -> Path | None:
+        aside = self.folder / "damaged" / f"{time.time_ns()}-{path.name}"
+        with contextlib.suppress(OSError):
+            aside.parent.mkdir(exist_ok=True)
+            return path.rename(aside)
+        return None
+
+    def _autosaves(self) -> list[Path]:
+        return sorted(self.folder.glob(f"autosave-{'[0-9]' * 8}.safetensors"))
+
+    def _network_path(self, key: str) -> Path:
+        return self.folder / "networks" / f"{Path(key).name}.safetensors"
+
+    def _data_path(self, key: str) -> Path:
+        return self.folder / "data" / f"{Path(key).name}.safetensors"
+
+    @staticmethod
+    def _sweep(paths: set[Path]) -> None:
+        for path in paths:
+            with contextlib.suppress(OSError):  # on Windows a virus scanner may hold it; the next sweep gets it
+                path.unlink()
+
+
+def _write(path: Path, content: bytes) -> None:
+    with contextlib.suppress(OSError):  # writing reports it
+        path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, content)

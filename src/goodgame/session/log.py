@@ -1,0 +1,24 @@
+"""What the game tells its player, in order."""
+
+import time
+from dataclasses import replace
+
+from goodgame.session.state import Note
+
+MAX_NOTES = 500
+
+
+class Log:
+    def __init__(self, notes: tuple[Note, ...] = ()) -> None:
+        self.notes = notes
+
+    def add(self, text: str, kind: str = "info", cure: str = "") -> int:
+        serial = self.notes[-1].serial + 1 if self.notes else 1
+        self.notes = (*self.notes[1 - MAX_NOTES :], Note(serial, time.time(), text, kind, cure))
+        return serial
+
+    def extend(self, serial: int, more: str) -> None:
+        """Finish a note whose figures were not ready when it was added."""
+        self.notes = tuple(
+            replace(note, text=note.text + more) if note.serial == serial else note for note in self.notes
+        )

@@ -1,0 +1,29 @@
+"""Pace decides only when a step is made, never what it does."""
+
+import sys
+from dataclasses import dataclass
+
+from goodgame.session.state import FLAT_OUT
+
+LONGEST_CATCH_UP = 0.25
+"""Seconds of lost time that a run makes up for. After a longer hold-up it would only seem to jump."""
+
+
+@dataclass
+class Pacer:
+    """Counts the samples that have fallen due and are not done yet."""
+
+    then: float
+    due: float = 1.0
+
+    def allowance(self, now: float, pace: float) -> int:
+        elapsed, self.then = now - self.then, now
+        if pace == FLAT_OUT:
+            self.due = 0
+            return sys.maxsize
+        self.due += min(elapsed * pace, max(1, LONGEST_CATCH_UP * pace))
+        return int(self.due)
+
+    def spend(self, samples: int, pace: float, step: int = 0) -> None:
+        """`step` is how many samples must be allowed to pile up, since they are done together."""
+        self.due = min(max(0, self.due - samples), step + 1 + LONGEST_CATCH_UP * pace)

@@ -1,0 +1,33 @@
+"""Which samples the browser's filters let through, and which of them flashes by during a run."""
+
+import numpy as np
+
+from goodgame.engine.arrays import Bools, Ints
+from goodgame.engine.network import Network
+from goodgame.engine.samples import Samples
+from goodgame.engine.scoring import score
+from goodgame.session.state import Preferences
+
+CANDIDATES = 96
+"""Samples run forward in the search for a correct or incorrect one; more would slow the training."""
+
+
+def matching(samples: Samples, preferences: Preferences, correct: Bools | None, wrong: Bools | None) -> Ints:
+    """The rows that pass the filters. `correct` and `wrong` are needed only when the state filter asks for them."""
+    passes = np.ones(len(samples), np.bool_)
+    if preferences.only_class and samples.targets is None:
+        passes &= samples.labels_for([preferences.only_class]) == 0
+    wanted = {"correct": correct, "incorrect": wrong}.get(preferences.state)
+    return np.flatnonzero(passes if wanted is None else passes & wanted)
+
+
+def latest_match(network: Network, samples: Samples, rows: Ints, preferences: Preferences) -> int | None:
+    """The last of these rows that passes the filters."""
+    if preferences.only_class and samples.targets is None:
+        named = np.array([name == preferences.only_class for name in (*samples.classes, None)])
+        rows = rows[named[samples.labels[rows]]]
+    if preferences.state != "all" and len(rows):
+        rows = rows[-CANDIDATES:]
+        marked = score(network, samples.select(rows))
+        rows = rows[marked.covered & (marked.correct == (preferences.state == "correct"))]
+    return int(rows[-1]) if len(rows) else None

@@ -1,0 +1,92 @@
+"""One sample as the game handles it: on the stage, in a storage slot, or in Mine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from goodgame.data import handwriting
+from goodgame.data.dataset import Dataset
+from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.samples import NO_CLASS, Samples
+
+PARTS = {"train": "Train", "test": "Test", "mine": "Mine"}
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    inputs: Pixels | Floats
+    """Exactly what the network receives, as one flat row."""
+    label: str | None = None
+    targets: Floats | None = None
+    """The wanted outputs, for a row of a table without classes."""
+    part: str = ""
+    """The one of PARTS that it is from, or nothing for a sample that the user made."""
+    row: int = 0
+    held_out: bool = False
+    """Whether it is a test sample, or was made from one."""
+    ink: Pixels | None = None
+    """A drawing or picture as the user made it, from which `inputs` was prepared."""
+    data_name: str = ""
+    """For a sample in Mine, the data set whose classes its label speaks of."""
+
+    @classmethod
+    def of(cls, samples: Samples, part: str, row: int) -> "Sample":
+        targets = None if samples.targets is None else samples.targets[row].copy()
+        named = targets is None and samples.labels[row] != NO_CLASS
+        label = samples.classes[samples.labels[row]] if named else None
+        return cls(samples.inputs[row].copy(), label, targets, part, int(row), samples.held_out)
+
+    @classmethod
+    def blank(cls, dataset: Dataset) -> "Sample":
+        return cls(np.zeros_like(dataset.train.inputs[0]))
+
+    @classmethod
+    def drawn(cls, ink: Pixels, picture: tuple[int, int], normalise: bool, held_out: bool = False) -> "Sample":
+        prepare = handwriting.normalise if normalise else handwriting.resize
+        return cls(prepare(ink, picture).ravel(), held_out=held_out and bool(ink.any()), ink=ink)
+
+    @property
+    def is_blank(self) -> bool:
+        return self.inputs.dtype == np.uint8 and not self.inputs.any()
+
+    @property
+    def title(self) -> str:
+        if self.part:
+            return f"{ {'train': 'Training', 'test': 'Test', 'mine': 'My'}[self.part] } sample {self.row + 1:,}"
+        if self.held_out:
+            return "Changed test sample"
+        return "Your drawing" if self.inputs.dtype == np.uint8 else "Your values"
+
+    def fits(self, dataset: Dataset) -> bool:
+        return self.inputs.shape == dataset.train.inputs.shape[1:] and self.inputs.dtype == dataset.train.inputs.dtype
+
+    def prepared(self, dataset: Dataset, normalise: bool) -> "Sample":
+        """With its ink, if it has any, turned into inputs for this data."""
+        if self.ink is None or dataset.train.picture is None:
+            return self
+        return replace(self, inputs=Sample.drawn(self.ink, dataset.train.picture, normalise).inputs)
+
+
+def stack(samples: Sequence[Sample], dataset: Dataset) -> Samples:
+    """Labelled samples in the engine's form."""
+    classes = tuple(dict.fromkeys(str(sample.label) for sample in samples))
+    like = dataset.train.inputs
+    inputs: Any = np.array([sample.inputs for sample in samples], like.dtype)
+    return Samples(
+        inputs.reshape(-1, like.shape[1]),
+        np.array([classes.index(str(sample.label)) for sample in samples], np.int32),
+        classes,
+        dataset.train.picture,
+        held_out=any(sample.held_out for sample in samples),
+    )
+
+
+def belonging(mine: Sequence[Sample], dataset: Dataset) -> list[Sample]:
+    """Those of the user's samples that were collected for this data set."""
+    return [sample for sample in mine if sample.data_name == dataset.name and sample.fits(dataset)]
+
+
+def samples_of(part: str, dataset: Dataset, own: Samples) -> Samples:
+    return {"train": dataset.train, "test": dataset.exam, "mine": own}[part]

@@ -1,0 +1,157 @@
+"""What the game consists of. All of it is immutable, so undo, autosave and the window can share it freely."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from goodgame.data.dataset import Dataset
+from goodgame.data.mnist import load_mnist
+from goodgame.engine.curves import Curves
+from goodgame.engine.learner import Learner, Progress
+from goodgame.engine.network import Network
+from goodgame.engine.presets import PRESETS
+from goodgame.engine.samples import Samples
+from goodgame.engine.scoring import Score
+from goodgame.engine.settings import Settings
+from goodgame.session.sample import Sample
+
+MNIST = "mnist"
+SLOTS = 10
+FLAT_OUT = 0
+DEFAULT_PACE = 10_000
+
+
+def new_key() -> str:
+    """A name for something that is stored once and never changes."""
+    return secrets.token_hex(8)
+
+
+def is_untouched(learner: Learner) -> bool:
+    """Whether a network is still just what its shape and seed give, so that replacing it loses nothing."""
+    return not (learner.imported or learner.progress.samples_seen or learner.curves.marks)
+
+
+@dataclass(frozen=True, eq=False)
+class Kept:
+    """A network on the shelf or the scoreboard."""
+
+    name: str
+    learner: Learner
+    data: str
+    """The key of the data set that it was kept with."""
+    accuracy: float | None
+    """On that data's test set, if it has labels."""
+    key: str = field(default_factory=new_key)
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """Everything that undo covers."""
+
+    learner: Learner
+    data: str = MNIST
+    file: str = ""
+    """Where Save writes."""
+    drawing: Sample | None = None
+    slots: tuple[Sample | None, ...] = (None,) * SLOTS
+    mine: tuple[Sample, ...] = ()
+    shelf: tuple[Kept, ...] = ()
+
+
+@dataclass(frozen=True)
+class Preferences:
+    pace: float = DEFAULT_PACE
+    """Samples a second, or FLAT_OUT."""
+    stage_hidden: bool = False
+    part: str = "train"
+    state: str = "all"
+    """`correct`, `incorrect` or `all`. With `part` and `only_class`, it chooses the samples that are shown."""
+    only_class: str = ""
+    normalise: bool = True
+    recent: tuple[str, ...] = ()
+    view: Mapping[str, Any] = field(default_factory=dict)
+    """The window's own memory, such as its layout. The session only keeps it."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """A line of the log."""
+
+    serial: int
+    time: float
+    text: str
+    kind: str = "info"
+    """`info`; `refusal` for something that could not be done; `alert` for something that must not be missed."""
+    cure: str = ""
+    """The name of a window action that puts it right."""
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """Everything that is back after a restart."""
+
+    game: Game
+    shown: Sample
+    datasets: Mapping[str, Dataset] = field(default_factory=dict)
+    """The user's data sets that the game or the shelf refers to, by key."""
+    records: tuple[Kept, ...] = ()
+    preferences: Preferences = field(default_factory=Preferences)
+    log: tuple[Note, ...] = ()
+
+    @classmethod
+    def first(cls) -> "State":
+        train, preset = load_mnist().train, PRESETS["default"]
+        learner = Learner.fresh_for(train, preset.sizes_for(train), preset.settings)
+        return cls(Game(learner), Sample.of(train, "train", 0))
+
+
+@dataclass(frozen=True)
+class Activity:
+    """How far some long work is."""
+
+    label: str
+    done: int
+    total: int
+    """0 if it has no end."""
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The game at one moment, as readers see it. A field that has not changed stays the very same object."""
+
+    network: Network
+    settings: Settings
+    progress: Progress
+    curves: Curves
+    imported: bool
+    data: str
+    dataset: Dataset
+    file: str
+    shown: Sample
+    following: bool
+    """Whether a run puts its samples on the stage as they pass."""
+    drawing: Sample | None
+    slots: tuple[Sample | None, ...]
+    mine: tuple[Sample, ...]
+    own: Samples
+    """Those of `mine` that belong to this data set, stacked."""
+    shelf: tuple[Kept, ...]
+    records: tuple[Kept, ...]
+    preferences: Preferences
+    score: Score | None
+    """On the test set. None until the first is ready, and for data without labels."""
+    score_is_current: bool
+    training: bool
+    run: Activity | None
+    """The training run under way, also while it is paused."""
+    testing: Activity | None
+    task: Activity | None
+    history: tuple[str, ...]
+    history_position: int
+    """How many of `history` are done; the rest can be redone."""
+    log: tuple[Note, ...]
+    saved: str = "saved"
+    """`saved`, `saving` or `failed`."""
+    handled: int = 0
+    """How many of the window's commands this includes."""

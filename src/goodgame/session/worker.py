@@ -1,0 +1,138 @@
+"""The worker process: it owns the session, carries out the window's commands and sends it snapshots."""
+
+import pickle
+import time
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from goodgame.data.home import home_folder
+from goodgame.data.mnist import load_mnist
+from goodgame.engine.threads import training_threads
+from goodgame.session import crash_log
+from goodgame.session.autosave import Autosave
+from goodgame.session.channel import Channel
+from goodgame.session.client import NEXT, QUIT, SAVE
+from goodgame.session.desk import Desk
+from goodgame.session.session import Session
+from goodgame.session.state import Snapshot
+from goodgame.session.work import NOTHING_TO_DO, show_passing_sample, work
+
+FRAME = 1 / 60
+PUBLISHING_SHARE = 0.04
+"""Of a run's time, the most that goes to copying weights for the window. It thins the frames of large networks."""
+FIELDS = [field.name for field in fields(Snapshot)]
+
+
+class SnapshotPickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """The window maps MNIST itself, and so shares its memory."""
+        return (load_mnist, ()) if value is load_mnist() else NotImplemented
+
+
+class Worker:
+    def __init__(self, channel: Channel, desk_number: int) -> None:
+        self._channel = channel
+        desk, self._desk_number = Desk.claim(home_folder(), desk_number)
+        self._session = Session(desk.load())
+        self._old_notes = self._session.log.notes[-1].serial if self._session.log.notes else 0
+        if desk.notices:
+            self._session.log.add(" ".join(desk.notices), "alert")
+        self._autosave = Autosave(self._session, desk)
+        self._sent: Snapshot | None = None
+        self._window_is_ready = True
+        self._next_frame = 0.0
+        self._handled = 0
+        self._has_news = True
+        self._threads_for: object = None
+
+    def serve(self) -> None:
+        np.seterr(all="ignore")  # overflow is reported in words
+        wait = 0.0
+        while True:
+            try:
+                if not self._obey(wait):
+                    break
+                wait = self._work()
+            except (EOFError, ConnectionError):
+                break
+            except Exception as error:
+                self._survive(error)
+                wait = 0.0
+        self._autosave.save_now(time.monotonic())
+        self._autosave.close()
+
+    def _obey(self, wait: float) -> bool:
+        """Carry out the commands that arrive within `wait` seconds. Returns whether to go on."""
+        while self._channel.connection.poll(None if wait == NOTHING_TO_DO else max(wait, 0)):
+            message, wait = self._channel.receive(), 0
+            if message == QUIT:
+                return False
+            if message == NEXT:
+                self._window_is_ready = True
+            elif message == SAVE:
+                self._autosave.save_now(time.monotonic())
+                self._has_news = True
+            else:
+                command, arguments, keywords = message
+                self._handled += 1
+                self._has_news, self._next_frame = True, 0
+                self._autosave.note_change(time.monotonic())
+                self._session.execute(command, *arguments, **keywords)
+                self._publish()  # before its effect is scored
+        return True
+
+    def _work(self) -> float:
+        self._choose_threads()
+        now, status = time.monotonic(), self._autosave.status
+        self._publish()
+        wait = work(self._session, now)
+        if wait != NOTHING_TO_DO:
+            self._has_news = True
+            self._autosave.note_change(now)
+        wait = min(wait, self._autosave.tick(now))
+        self._has_news |= status != self._autosave.status
+        if self._has_news and self._window_is_ready:
+            wait = min(wait, self._next_frame - time.monotonic())
+        return wait
+
+    def _publish(self) -> None:
+        """Send what changed since the last snapshot, if the window has taken that one."""
+        began = time.monotonic()
+        if not (self._has_news and self._window_is_ready and began >= self._next_frame):
+            return
+        if not self._session.preferences.stage_hidden:
+            show_passing_sample(self._session)
+        snapshot = replace(self._session.snapshot(), saved=self._autosave.status, handled=self._handled)
+        changes = {name: getattr(snapshot, name) for name in FIELDS}
+        if self._sent is None:
+            self._channel.send((self._desk_number, self._old_notes))
+        else:
+            changes = {name: value for name, value in changes.items() if not _same(value, getattr(self._sent, name))}
+        self._sent, self._has_news = snapshot, False
+        if changes:
+            self._channel.send(changes)
+            self._window_is_ready = False
+        frame = 6 * FRAME if self._session.preferences.stage_hidden else FRAME
+        self._next_frame = began + max(0.9 * frame, min(1, (time.monotonic() - began) / PUBLISHING_SHARE))
+
+    def _choose_threads(self) -> None:
+        learner = self._session.live.at_rest
+        if self._threads_for != (wanted := (learner.network.layout, learner.settings.batch_size)):
+            self._threads_for = wanted
+            training_threads(learner, spare_cores=1).__enter__()  # for as long as the process lives
+
+    def _survive(self, error: Exception) -> None:
+        """Save, say so, and stop whatever might raise it again."""
+        session = self._session
+        session.run = session.test_sweep = session.task = session.effect = None
+        saved = self._autosave.save_now(time.monotonic())
+        session.log.add(f"{crash_log.record(error)}{' Your work is saved.' if saved else ''}", "alert")
+        self._has_news, self._next_frame = True, 0
+        self._publish()
+        time.sleep(0.1)
+
+
+def _same(one: object, other: object) -> bool:
+    return one is other or one == other

@@ -1,0 +1,94 @@
+"""The actions that ask for something first: a file, the clipboard or some values."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication, QImage
+
+from goodgame import formats
+from goodgame.data.pictures import PICTURE_SUFFIXES
+from goodgame.data.tables import parse_values
+from goodgame.engine.errors import GoodgameError
+from goodgame.files.names import safe_file_name
+from goodgame.session.commands import files, stage
+from goodgame.session.sample import Sample
+from goodgame.ui import dialogs
+from goodgame.ui.link import Link
+
+if TYPE_CHECKING:
+    from goodgame.ui.window import Window
+
+DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".npz", ".json", "ubyte")
+
+
+def open_network(window: "Window") -> None:
+    then = window.link.bound(files.open_any)
+    dialogs.choose_files(window, "Open a network", "Networks", formats.READABLE_SUFFIXES, then)
+
+
+def save(window: "Window") -> None:
+    if file := window.link.snapshot.file:
+        window.link.send(files.save, Path(file))
+    else:
+        save_as(window)
+
+
+def save_as(window: "Window") -> None:
+    snapshot = window.link.snapshot
+    name = Path(snapshot.file).stem or str(snapshot.network.layout)[:60]
+    dialogs.choose_target(window, "Save the network", name, formats.WRITABLE, window.link.bound(files.save))
+
+
+def open_picture(window: "Window") -> None:
+    then = window.link.bound(stage.open_picture)
+    dialogs.choose_files(window, "Open a picture", "Pictures", PICTURE_SUFFIXES, then)
+
+
+def open_data(window: "Window") -> None:
+    dialogs.choose_files(window, "Open data", "Data", DATA_SUFFIXES, window.link.bound(files.open_data))
+
+
+def open_folder(window: "Window") -> None:
+    dialogs.choose_folder(window, "Open a data folder", window.link.bound(files.open_data))
+
+
+def export_table(window: "Window") -> None:
+    name, kinds = (
+        safe_file_name(window.link.snapshot.dataset.name),
+        {".csv": "CSV table", ".json": "Values/Targets JSON"},
+    )
+    dialogs.choose_target(window, "Export the table", name, kinds, window.link.bound(files.export_table))
+
+
+def paste(window: "Window") -> None:
+    content = QGuiApplication.clipboard().mimeData()
+    if content is None or not take(window.link, content):
+        window.link.said.emit("The clipboard holds no picture. Copy one first.", "refusal")
+
+
+def can_take(content: QMimeData) -> bool:
+    return content.hasImage() or any(url.isLocalFile() for url in content.urls())
+
+
+def take(link: Link, content: QMimeData) -> bool:
+    """Open what was pasted or dropped. Returns whether there was anything to open."""
+    paths = [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
+    if paths:
+        link.send(files.open_several, paths)
+    elif content.hasImage():
+        link.send(stage.open_picture, dialogs.png_of(QImage(content.imageData())))
+    return can_take(content)
+
+
+def type_values(window: "Window") -> None:
+    link = window.link
+
+    def put(text: str) -> None:
+        try:
+            link.draw(Sample(parse_values(text, link.snapshot.network.sizes[0]).ravel()), "Set the inputs")
+        except GoodgameError as error:
+            link.said.emit(str(error), "refusal")
+
+    shown = ", ".join(f"{value:g}" for value in link.sample.inputs)
+    dialogs.ask_text(window, "Type the values", "One value for each input, with commas between them:", shown, put)

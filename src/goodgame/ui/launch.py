@@ -1,0 +1,38 @@
+"""Opening the window: check that it can open, start the worker, and only then load Qt, while the worker loads too."""
+
+import os
+import sys
+from pathlib import Path
+
+from goodgame.engine.errors import GoodgameError
+from goodgame.session.client import Client
+from goodgame.ui.system_libraries import missing_packages
+
+NO_DISPLAY = (
+    "There is no display to open the window on. Start goodgame from a desktop (or over ssh -X), "
+    "or use the command line: goodgame --help."
+)
+
+
+def open_window(file: Path | None = None, data: Path | None = None) -> None:
+    _check_system()
+    client = Client()
+    try:
+        from goodgame.ui.app import run
+
+        run(client, file, data)
+    finally:
+        client.close()
+
+
+def _check_system() -> None:
+    if sys.platform != "linux":
+        return
+    platform = os.environ.get("QT_QPA_PLATFORM", "")
+    if not (platform or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        raise GoodgameError(NO_DISPLAY)
+    uses_x11 = platform.startswith("xcb") or not (platform or os.environ.get("WAYLAND_DISPLAY"))
+    if missing := " ".join(missing_packages(uses_x11)):
+        raise GoodgameError(
+            f"Qt needs system libraries that are missing. On Debian or Ubuntu: sudo apt-get install {missing}"
+        )

@@ -1,0 +1,86 @@
+"""Turns the table of actions into a menu bar with shortcuts."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from goodgame.ui.actions import MENUS, Action, MenuItem, Submenu
+from goodgame.ui.widgets.basics import fill_menu, menu_text
+
+if TYPE_CHECKING:
+    from goodgame.ui.window import Window
+
+YIELDING_KEYS = {"Space", "Left", "Right", "Up", "Down", "Del"}
+"""Buttons, sliders and lists need these, so they act only when the control with the focus passes them on."""
+STATE = {"history", "history_position", "preferences", "dataset", "focus", "palette"}
+
+
+class Menus(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+        self.actions: dict[str, QAction] = {}
+        self._declared: dict[str, Action] = {}
+        for title, items in MENUS.items():
+            self._add(window.menuBar().addMenu(title), items)
+        window.link.changed.connect(self.refresh)
+
+    def take_key(self, event: QKeyEvent) -> bool:
+        """Run the action of a key that no control wanted. Returns whether there is one."""
+        modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        key = "" if modifiers else QKeySequence(event.key()).toString()
+        name = next((name for name, each in self._declared.items() if key in YIELDING_KEYS & set(each.keys)), None)
+        if name:
+            self.actions[name].trigger()
+        return name is not None
+
+    def refresh(self, changes: set[str]) -> None:
+        if changes.isdisjoint(STATE):
+            return
+        for name, declared in self._declared.items():
+            if declared.enabled:
+                self.actions[name].setEnabled(declared.enabled(self._window))
+            if declared.checked:
+                self.actions[name].setChecked(declared.checked(self._window))
+        snapshot = self._window.link.snapshot
+        position, names = snapshot.history_position, ("", *snapshot.history, "")
+        for name, text, entry in (("undo", "&Undo", names[position]), ("redo", "&Redo", names[position + 1])):
+            self.actions[name].setText(f"{text} “{menu_text(entry[:50])}”" if entry else text)
+
+    def _add(self, menu: QMenu, items: Iterable[MenuItem]) -> None:
+        for item in items:
+            if item is None:
+                menu.addSeparator()
+            elif isinstance(item, Action):
+                menu.addAction(self._action(item))
+            elif isinstance(item.entries, tuple):
+                self._add(menu.addMenu(item.text), item.entries)
+            else:
+                submenu = menu.addMenu(item.text)
+                submenu.aboutToShow.connect(partial(self._fill, submenu, item))
+
+    def _action(self, declared: Action) -> QAction:
+        yielding = [key for key in declared.keys if key in YIELDING_KEYS]
+        action = QAction("\t".join([declared.text, *yielding[:1]]), self, checkable=declared.checked is not None)
+        action.setShortcuts([QKeySequence(key) for key in declared.keys if key not in yielding])
+        action.setStatusTip(declared.tip)
+        action.triggered.connect(lambda: declared.run(self._window))
+        self.actions[declared.name], self._declared[declared.name] = action, declared
+        return action
+
+    def _fill(self, menu: QMenu, submenu: Submenu) -> None:
+        assert callable(submenu.entries)
+        entries: Mapping[str, Any] = submenu.entries(self._window)
+        for old in menu.findChildren(QMenu):
+            old.deleteLater()
+        runs: dict[str, Callable[[], object]] = {text: entry for text, entry in entries.items() if callable(entry)}
+        fill_menu(menu, runs)
+        for text in entries:
+            if text not in runs:
+                fill_menu(menu.addMenu(menu_text(text)), entries[text])
+        if not entries:
+            menu.addAction("Nothing yet").setEnabled(False)

@@ -1,0 +1,158 @@
+"""The sample browser: which set, which answers, which class, and which of the samples that are left."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from goodgame.engine.arrays import Ints
+from goodgame.engine.errors import GoodgameError
+from goodgame.session.passing import matching
+from goodgame.session.sample import PARTS
+from goodgame.ui.link import Link
+from goodgame.ui.panels.panel import Panel
+from goodgame.ui.widgets.basics import Segments, column, label
+from goodgame.ui.widgets.slider import LabelledTrack, parse_number
+
+STATES = {"correct": "Correct", "incorrect": "Incorrect", "all": "All"}
+
+
+class Browser(Panel):
+    watches = frozenset({"preferences", "sample", "scores", "dataset", "own", "network", "handled"})
+    interval = 0.1
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self._filters = link.snapshot.preferences
+        self._rows: tuple[object, Ints] = (None, np.empty(0, np.intp))
+        self._seeking = False
+        """The filters changed, and the stage has yet to show a sample that passes them."""
+        self.part = Segments(self, "Set", "Browse the training samples, the test samples or your own.", PARTS)
+        self.state = Segments(self, "Answers", "Only the samples that the network gets right, or wrong.", STATES)
+        self.only_class = LabelledTrack(self, "Class", "Only the samples of one class (Up and Down keys).")
+        self.position = LabelledTrack(self, "Sample", "Go through the chosen samples (Left and Right keys).")
+        self.part.chosen.connect(lambda part: self._filter(part=part))
+        self.state.chosen.connect(lambda state: self._filter(state=state))
+        self.only_class.track.moved.connect(self._slide_class)
+        self.only_class.field.typed.connect(self._type_class)
+        self.position.track.moved.connect(self._slide_position)
+        self.position.field.typed.connect(self._type_number)
+        heading = label(self, "SAMPLE", "heading")
+        self.setLayout(column(heading, self.part, self.state, self.only_class, self.position, spacing=4))
+
+    def refresh(self, changes: set[str]) -> None:
+        snapshot = self.link.snapshot
+        if not self.link.waiting or "dataset" in changes:
+            self._filters = snapshot.preferences
+        filters, classes = self._filters, snapshot.network.classes
+        has_classes = snapshot.dataset.train.targets is None and snapshot.dataset.labelled
+        self.part.set_value(filters.part)
+        self.part.buttons["test"].setVisible(snapshot.dataset.test is not None)
+        self.part.buttons["mine"].setVisible(has_classes)
+        self.state.set_value(filters.state)
+        self.state.setVisible(snapshot.dataset.labelled)
+        self.only_class.setVisible(has_classes)
+        self.only_class.track.setRange(0, len(classes))
+        self.only_class.track.setValue(
+            classes.index(filters.only_class) if filters.only_class in classes else len(classes)
+        )
+        self.only_class.field.show_text(filters.only_class or "any")
+        rows = self._matching()
+        if rows is not None and self._seeking:
+            self._seeking = False
+            if len(rows) and self._place(rows) is None:
+                self._go_to(rows, int(np.searchsorted(rows, self.link.sample.row)) if self._is_in_part() else 0)
+        self._show_position(rows)
+
+    def step(self, by: int) -> None:
+        """To the next or the previous sample that passes the filters."""
+        rows = self._matching()
+        if rows is not None and len(rows):
+            row = self.link.sample.row
+            place = (
+                int(np.searchsorted(rows, row + (by > 0))) - (by < 0)
+                if self._is_in_part()
+                else self.position.track.value()
+            )
+            self._go_to(rows, place)
+
+    def step_class(self, by: int) -> None:
+        track = self.only_class.track
+        if self.only_class.isVisibleTo(self):
+            track.setValue((track.value() + by) % (track.maximum() + 1))
+            self._slide_class()
+
+    def _matching(self) -> Ints | None:
+        """The rows that pass the filters, or None while the answers are still being marked."""
+        filters = self._filters
+        samples, score, current = self.link.samples(filters.part), None, True
+        if filters.state != "all":
+            score, current = self.link.score_of(filters.part)
+            if not current and (score is None or (self._seeking and not self.link.snapshot.training)):
+                return None
+        key = (samples, filters.state, filters.only_class, score)
+        if self._rows[0] != key:
+            marks = (score.correct, score.covered & ~score.correct) if score else (None, None)
+            self._rows = (key, matching(samples, filters, *marks))
+        return self._rows[1]
+
+    def _show_position(self, rows: Ints | None) -> None:
+        track, field = self.position.track, self.position.field
+        track.setEnabled(rows is not None and len(rows) > 0)
+        if rows is None or not len(rows):
+            field.show_text("marking…" if rows is None else "none")
+            return
+        place = self._place(rows)
+        track.setRange(0, len(rows) - 1)
+        if place is not None and not track.isSliderDown():
+            track.setValue(place)
+        field.show_text(f"{'–' if place is None else f'{place + 1:,}'} of {len(rows):,}")
+
+    def _is_in_part(self) -> bool:
+        return self.link.sample.part == self._filters.part
+
+    def _place(self, rows: Ints) -> int | None:
+        place = int(np.searchsorted(rows, self.link.sample.row))
+        return place if self._is_in_part() and place < len(rows) and rows[place] == self.link.sample.row else None
+
+    def _go_to(self, rows: Ints, place: int) -> None:
+        self.link.show_row(self._filters.part, int(rows[min(max(place, 0), len(rows) - 1)]))
+
+    def _filter(self, seek: bool = True, **changes: str) -> None:
+        snapshot = self.link.snapshot
+        self._filters = replace(self._filters, **changes)  # type: ignore[arg-type]
+        self._seeking = seek and not (snapshot.training or snapshot.testing)
+        self.link.prefer(**changes)
+        self.refresh(set())
+
+    def _slide_class(self) -> None:
+        self._filter(only_class=(*self.link.snapshot.network.classes, "")[self.only_class.track.value()])
+
+    def _type_class(self, text: str) -> None:
+        name = text.strip()
+        if name in self.link.snapshot.network.classes or name.lower() in ("", "any", "all"):
+            self._filter(only_class=name if name in self.link.snapshot.network.classes else "")
+        else:
+            self.link.said.emit(f"The network has no class named “{name}”.", "refusal")
+
+    def _slide_position(self) -> None:
+        if (rows := self._matching()) is not None and len(rows):
+            self._go_to(rows, self.position.track.value())
+
+    def _type_number(self, text: str) -> None:
+        """A typed number is a sample's number in its set, whatever the filters."""
+        part = self._filters.part
+        try:
+            row = int(parse_number(text, whole=True)) - 1
+        except GoodgameError as error:
+            self.link.said.emit(str(error), "refusal")
+            return
+        if row >= len(self.link.samples(part)):
+            part = "train"
+        if not 0 <= row < len(self.link.samples(part)):
+            self.link.said.emit(f"The samples are numbered from 1 to {len(self.link.samples(part)):,}.", "refusal")
+            return
+        rows = self._matching()
+        if part != self._filters.part or rows is None or row not in rows:
+            self._filter(seek=False, part=part, state="all", only_class="")
+        self.link.show_row(part, row)

@@ -1,0 +1,113 @@
+"""Test accuracy class by class. The bars also choose which classes training sees."""
+
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import QColor, QEnterEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from goodgame.session.commands import playing
+from goodgame.ui import theme
+from goodgame.ui.link import Link
+from goodgame.ui.panels.panel import Panel
+from goodgame.ui.stage.painting import LEFT, RIGHT
+from goodgame.ui.widgets.basics import describe
+
+HINT = (
+    "left-click takes it into training  ·  right-click leaves it out  ·  Shift+click boosts it  ·  Ctrl+click: it alone"
+)
+HEADING = 20
+FOOT = 20
+ROW_RANGE = (12, 23)
+
+
+class ClassBars(Panel):
+    watches = frozenset({"score", "settings", "dataset", "palette"})
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        describe(self, "Class accuracy", "The share of each class's test samples that is right; gold is the weakest.")
+
+    def refresh(self, changes: set[str]) -> None:
+        self.setMinimumHeight(HEADING + len(self._classes()) * ROW_RANGE[0])
+        self.update()
+
+    def row_area(self, index: int) -> QRectF:
+        pitch = min(ROW_RANGE[1], (self.height() - HEADING) // max(1, len(self._classes())))
+        pitch = min(pitch, max(16, (self.height() - HEADING - FOOT) // max(1, len(self._classes()))))
+        return QRectF(0, HEADING + index * pitch, self.width(), pitch)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        snapshot, classes = self.link.snapshot, self._classes()
+        if not classes:
+            return
+        accuracies = snapshot.score.class_accuracy if snapshot.score else {}
+        trained = {name: value for name, value in accuracies.items() if name not in snapshot.settings.left_out}
+        weakest = min(trained, key=trained.__getitem__, default=None)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(theme.font(11, bold=True))
+            painter.setPen(QColor(theme.MUTED))
+            painter.drawText(QRectF(0, 0, self.width(), HEADING - 4), LEFT, "CLASS ACCURACY")
+            name_width = min(80, painter.fontMetrics().horizontalAdvance(max(classes, key=len)) + 12)
+            for index, name in enumerate(classes):
+                self._paint_row(painter, self.row_area(index), name, name_width, accuracies.get(name), name == weakest)
+            foot = self.row_area(len(classes))
+            if foot.top() + FOOT <= self.height():
+                painter.setFont(theme.font(11))
+                painter.setPen(QColor(theme.MUTED))
+                painter.drawText(QRectF(0, foot.top() + 3, self.width(), FOOT - 3), LEFT, self._footnote(list(trained)))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        modifiers = event.modifiers()
+        for index, name in enumerate(self._classes()):
+            if self.row_area(index).contains(event.position()):
+                how = "out" if event.button() == Qt.MouseButton.RightButton else "in"
+                how = "boost" if modifiers & Qt.KeyboardModifier.ShiftModifier else how
+                how = "only" if modifiers & Qt.KeyboardModifier.ControlModifier else how
+                self.link.send(playing.set_class_training, name, how)
+                return
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self.link.hinted.emit(f"Class:  {HINT}" if self._classes() else "")
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.link.hinted.emit("")
+
+    def _classes(self) -> tuple[str, ...]:
+        dataset = self.link.snapshot.dataset
+        return self.link.snapshot.network.classes if dataset.labelled and dataset.train.targets is None else ()
+
+    def _footnote(self, trained: list[str]) -> str:
+        snapshot = self.link.snapshot
+        if snapshot.score and snapshot.settings.left_out and trained:
+            return f"On the {len(trained)} in training: {snapshot.score.accuracy_on(trained):.2%}"
+        return "Right-click a class to leave it out"
+
+    def _paint_row(
+        self, painter: QPainter, area: QRectF, name: str, name_width: int, accuracy: float | None, is_weakest: bool
+    ) -> None:
+        settings = self.link.snapshot.settings
+        is_out, tall = name in settings.left_out, min(12, area.height() - 4)
+        size = 12 if area.height() > 14 else 11
+        painter.setFont(theme.font(size, bold=True))
+        painter.setPen(QColor(theme.FAINT if is_out else theme.TEXT))
+        painter.drawText(
+            area, LEFT, painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, name_width - 4)
+        )
+        painter.setFont(theme.font(size))
+        painter.setPen(QColor(theme.FAINT if is_out else theme.MUTED))
+        painter.drawText(area, RIGHT, "–" if accuracy is None else f"{100 * accuracy:.1f}")
+        bar = QRectF(name_width, area.center().y() - tall / 2, area.width() - name_width - 42, tall)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.BACKGROUND))
+        painter.drawRoundedRect(bar, 3, 3)
+        painter.setBrush(QColor(theme.RAISED if is_out else theme.GOLD if is_weakest else theme.palette.accent))
+        painter.drawRoundedRect(bar.adjusted(0, 0, -bar.width() * (1 - (accuracy or 0)), 0), 3, 3)
+        tag = (
+            "left out" if is_out else "boosted" if name in settings.boosted else "no test samples" * (accuracy is None)
+        )
+        if tag and self.link.snapshot.score:
+            painter.setFont(theme.font(9, bold=True))
+            painter.setPen(QColor(theme.BACKGROUND if not is_out and (accuracy or 0) > 0.35 else theme.MUTED))
+            painter.drawText(bar.adjusted(5, -3, 0, 3), LEFT, tag)

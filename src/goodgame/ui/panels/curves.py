@@ -1,0 +1,110 @@
+"""Loss and accuracy by samples seen, with edits and lessons marked."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF
+from PySide6.QtWidgets import QWidget
+
+from goodgame.engine.curves import ACCURACY, LOSS, SEEN, Curves
+from goodgame.ui import theme
+from goodgame.ui.link import Link
+from goodgame.ui.panels.panel import Panel, Table
+from goodgame.ui.widgets.basics import STRETCH, column, label, row
+from goodgame.ui.widgets.plots import plot
+
+MARK_REACH = 6
+
+
+class CurvePlot:
+    def __init__(self, parent: QWidget, name: str, tip: str, column: int) -> None:
+        self.column = column
+        self.widget = plot(parent, name, tip, percent=column == ACCURACY)
+        self.widget.disableAutoRange()
+        self.marks, self.train, self.test = (pg.PlotCurveItem(antialias=True) for _ in range(3))
+        for curve in (self.marks, self.train, self.test):
+            self.widget.addItem(curve)
+        self._range = (0.0, 0.0, 0.0)
+
+    def recolour(self) -> None:
+        self.marks.setPen(theme.faded(theme.GOLD, 0.55))
+        self.train.setPen(theme.palette.accent)
+        self.test.setPen(theme.palette.positive)
+
+    def show(self, curves: Curves, end: float) -> None:
+        self.train.setData(curves.train[:, SEEN], curves.train[:, self.column])
+        self.test.setData(curves.test[:, SEEN], curves.test[:, self.column])
+        low, high = self._limits(curves, end)
+        seen = np.array([seen for seen, _ in curves.marks], float)
+        self.marks.setData(np.repeat(seen, 2), np.tile([low, high], len(seen)), connect="pairs")
+        if self._range != (end, low, high):  # a new range redraws the axes, which costs more than the curves
+            self._range = (end, low, high)
+            self.widget.setRange(
+                xRange=(0, end * 1.02), yRange=(low - 0.03 * (high - low), high + 0.06 * (high - low)), padding=0
+            )
+
+    def _limits(self, curves: Curves, end: float) -> tuple[float, float]:
+        """Round limits. Once the first steep part is a sliver of the whole, it may leave the plot."""
+        points = np.concatenate([curves.train, curves.test])
+        later = points[points[:, SEEN] >= 0.04 * end, self.column]
+        values = later if len(later) > 4 else points[:, self.column]
+        if self.column == ACCURACY:
+            return next(
+                low for low in (0.95, 0.9, 0.8, 0.6, 0.0) if low <= values.min(initial=1) * (len(values) > 0)
+            ), 1.0
+        highest = float(values.max(initial=0)) or 2.5
+        return 0.0, next((top for top in (0.01, 0.03, 0.1, 0.25, 0.5, 1, 2.5, 5, 10) if top >= highest), highest)
+
+
+class CurvesPanel(Panel):
+    watches = frozenset({"curves", "palette"})
+    interval = 0.3
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self.plots = [
+            CurvePlot(self, "Accuracy", "The share of right answers, by samples seen.", ACCURACY),
+            CurvePlot(self, "Loss", "How far the outputs are from the targets, by samples seen.", LOSS),
+        ]
+        self._keys = [label(self, f"— {text}", "small") for text in ("train", "test", "edits and lessons")]
+        accuracy, loss = (label(self, text, "heading") for text in ("ACCURACY", "LOSS"))
+        left = column(row(accuracy, STRETCH), self.plots[0].widget, spacing=0)
+        right = column(row(loss, STRETCH, *self._keys, spacing=12), self.plots[1].widget, spacing=0)
+        layout = row(left, right, spacing=20)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        for each in self.plots:
+            each.widget.scene().sigMouseMoved.connect(self._name_mark)
+
+    def refresh(self, changes: set[str]) -> None:
+        snapshot = self.link.snapshot
+        if "palette" in changes:
+            for key, colour in zip(self._keys, (theme.palette.accent, theme.palette.positive, theme.GOLD), strict=True):
+                key.setStyleSheet(f"color: {colour}")
+            for each in self.plots:
+                each.recolour()
+        seen, run = snapshot.progress.samples_seen, snapshot.run
+        ahead = run.total - run.done if run and run.total and not snapshot.settings.until_error else 0
+        end = seen + ahead if ahead or not run else 2 ** np.ceil(np.log2(seen + 1))
+        for each in self.plots:
+            each.show(snapshot.curves, end or len(snapshot.dataset.train))
+        self.summarised.emit(
+            "By samples seen" if len(snapshot.curves.train) else "Press Train, and the curves appear here"
+        )
+
+    def table(self) -> Table:
+        curves = self.link.snapshot.curves
+        points = [
+            (part, int(seen), *rest, "") for part in ("train", "test") for seen, *rest in getattr(curves, part).tolist()
+        ]
+        marks = [("mark", seen, "", "", text) for seen, text in curves.marks]
+        return ("curve", "samples seen", "loss", "accuracy", "event"), [*points, *marks]
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.link.hinted.emit("")
+
+    def _name_mark(self, point: QPointF) -> None:
+        view = next(each.widget for each in self.plots if each.widget.scene() is self.sender()).getViewBox()
+        marks = self.link.snapshot.curves.marks
+        near = [text for seen, text in marks if abs(view.mapViewToScene(QPointF(seen, 0)).x() - point.x()) < MARK_REACH]
+        self.link.hinted.emit("  ·  ".join(near[-4:]))

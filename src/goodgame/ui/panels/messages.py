@@ -1,0 +1,122 @@
+"""How the game answers: a passing line over the stage, and a banner for what must not be missed."""
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
+
+from goodgame.session.state import Note
+from goodgame.ui.link import Link
+from goodgame.ui.widgets.basics import button, label, row
+
+WELCOME = "Press Train and watch it learn. Then draw a digit in the grid."
+CURES = {"revive": "Revive dead neurons", "save_as": "Save As…"}
+MOST_CHARACTERS = 600
+
+
+class Toast(QLabel):
+    """Floats at the foot of a widget, and lets clicks through."""
+
+    def __init__(self, over: QWidget) -> None:
+        super().__init__(over, textFormat=Qt.TextFormat.PlainText, alignment=Qt.AlignmentFlag.AlignCenter)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.hide)
+        self.hide()
+
+    def say(self, text: str, kind: str = "info", lasting: bool = False) -> None:
+        self.setProperty("role", "refusal" if kind == "refusal" else "toast")
+        self.style().polish(self)
+        self.setText(text[:MOST_CHARACTERS])
+        self.show()
+        self.place()
+        self._timer.start(3500 + 45 * len(text))
+        if lasting:
+            self._timer.stop()
+
+    def place(self) -> None:
+        if (over := self.parentWidget()) is None:
+            return
+        wanted = self.fontMetrics().horizontalAdvance(self.text()) + 44
+        width = min(wanted, over.width() - 40, 760)
+        self.setWordWrap(wanted > width)
+        height = self.heightForWidth(width) if wanted > width else self.fontMetrics().height() + 12
+        self.setGeometry((over.width() - width) // 2, over.height() - height - 3, width, height)
+        self.raise_()
+
+
+class Banner(QFrame):
+    cure_wanted = Signal(str)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setProperty("role", "banner")
+        self._cure = ""
+        self.text = label(self, wrap=True)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.cure = button(self, "Put it right", "Do what the message suggests.", self._apply_cure)
+        self.dismiss = button(self, "Dismiss", "Hide this message; it stays in the log.", self.hide)
+        layout = row(self.text, self.cure, self.dismiss, margins=(14, 6, 14, 6))
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.hide()
+
+    def say(self, text: str, cure: str = "") -> None:
+        self._cure = cure
+        self.text.setText(text[: 2 * MOST_CHARACTERS])
+        self.cure.setText(CURES.get(cure, ""))
+        self.cure.setVisible(cure in CURES)
+        self.show()
+
+    def _apply_cure(self) -> None:
+        self.hide()
+        self.cure_wanted.emit(self._cure)
+
+
+class Messenger(QObject):
+    """Shows each new note of the log where it belongs."""
+
+    def __init__(self, link: Link, banner: Banner, stage: QWidget, instead: QWidget) -> None:
+        """Toasts float over the stage or, while that is hidden, over `instead`."""
+        super().__init__(banner)
+        self._link, self._banner, self._stage, self._instead = link, banner, stage, instead
+        self.toast = Toast(stage)
+        self._told: int = link.old_notes
+        self._showing: list[Note] = []
+        link.changed.connect(self._notice)
+        link.said.connect(self.say)
+        stage.installEventFilter(self)
+        if not link.snapshot.log and not link.snapshot.progress.samples_seen:
+            self.toast.say(WELCOME, lasting=True)
+        self._notice({"log"})
+
+    def say(self, text: str, kind: str = "info") -> None:
+        if kind == "alert":
+            self._banner.say(text)
+            return
+        self.toast.setParent(self._instead if self._link.snapshot.preferences.stage_hidden else self._stage)
+        self.toast.say(text, kind)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.toast.place()
+        return False
+
+    def _notice(self, changes: set[str]) -> None:
+        if "training" in changes and self.toast.text() == WELCOME:
+            self.toast.hide()
+        log = self._link.snapshot.log
+        if "log" not in changes or not log:
+            return
+        new = [note for note in log if note.serial > self._told]
+        self._told = log[-1].serial
+        for note in new:
+            if note.kind == "alert":
+                self._banner.say(note.text, note.cure)
+        # Notes that came together are shown together, and again when one of them gets its figures.
+        serials = {note.serial for note in ([note for note in new if note.kind != "alert"][-2:] or self._showing)}
+        showing = [note for note in log[-8:] if note.serial in serials]
+        if showing and showing != self._showing:
+            self._showing = showing
+            text = " ".join(
+                note.text if note is showing[-1] or note.text.endswith(".") else f"{note.text}." for note in showing
+            )
+            self.say(text, "refusal" if any(note.kind == "refusal" for note in showing) else "info")

@@ -1,0 +1,66 @@
+"""The status bar: what the buttons do under the pointer, long work, and how far training and saving are."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from goodgame.session.commands import playing, stage
+from goodgame.ui import theme
+from goodgame.ui.link import Link
+from goodgame.ui.panels.panel import Panel
+from goodgame.ui.widgets.basics import Readout, button, row
+
+DEFAULT_HINT = "Space trains and pauses  ·  the arrow keys browse samples  ·  F1 lists every gesture"
+PATIENCE_MILLISECONDS = 250
+SAVED = {"saved": "saved", "saving": "autosaving", "failed": "not saved"}
+
+
+class Status(Panel):
+    watches = frozenset({"progress", "saved", "task", "handled", "run", "following", "training", "dataset"})
+    interval = 0.1
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self.hint, self.state = Readout(self), Readout(self, right=True)
+        self.state.setFixedWidth(400)
+        self.follow = button(
+            self, "Follow the run", "Let the run's samples flash by again.", link.bound(stage.follow), "quiet"
+        )
+        self.bar = QProgressBar(self, textVisible=False)
+        self.bar.setFixedWidth(120)
+        self.bar.setAccessibleName("Progress")
+        self.cancel = button(self, "Cancel", "Stop the background work.", link.bound(playing.cancel_task), "quiet")
+        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MILLISECONDS)
+        self._patience.timeout.connect(self._show_work)
+        self.setLayout(
+            row(self.hint, self.follow, self.bar, self.cancel, self.state, spacing=12, margins=(12, 0, 12, 0))
+        )
+        self.setFixedHeight(23)
+        link.hinted.connect(self.show_hint)
+        link.sent.connect(self._patience.start)
+        self.show_hint("")
+
+    def show_hint(self, text: str) -> None:
+        self.hint.set_text(text or DEFAULT_HINT)
+
+    def refresh(self, changes: set[str]) -> None:
+        snapshot = self.link.snapshot
+        self.follow.setVisible(snapshot.training and not snapshot.following)
+        self._show_work()
+
+    def _show_work(self) -> None:
+        snapshot, task = self.link.snapshot, self.link.snapshot.task
+        is_kept_waiting = self.link.waiting and not self._patience.isActive()
+        self.bar.setVisible(is_kept_waiting or task is not None)
+        self.cancel.setVisible(task is not None)
+        self.bar.setRange(0, 1000 if task and task.total else 0)
+        if task and task.total:
+            self.bar.setValue(round(1000 * task.done / task.total))
+        progress, epochs = snapshot.progress, snapshot.settings.epochs
+        if snapshot.run:
+            where = f"Epoch {progress.run_epoch + 1:,}" + (f" of {epochs:,}" if epochs else "")
+        else:
+            where = "1 epoch" if progress.epochs == 1 else f"{progress.epochs:,} epochs"
+        parts = [snapshot.dataset.name, where, f"{progress.samples_seen:,} samples"]
+        parts = ["Working…"] if is_kept_waiting else [task.label] if task else parts
+        colour = theme.GOLD if snapshot.saved == "failed" else theme.MUTED
+        self.state.set_text("  ·  ".join([*parts, SAVED[snapshot.saved]]), colour)

@@ -1,0 +1,114 @@
+"""The tabs under the stage. A panel is imported and built when it is first shown, so the window starts quickly."""
+
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
+
+from goodgame.data.dataset import Dataset
+from goodgame.ui import dialogs
+from goodgame.ui.link import Link
+from goodgame.ui.panels.panel import Panel
+from goodgame.ui.widgets.basics import Readout, button, column, pop_up, row, tooltip
+
+
+def has_classes(dataset: Dataset) -> bool:
+    return dataset.labelled and dataset.train.targets is None
+
+
+@dataclass(frozen=True)
+class Tab:
+    title: str
+    panel: str
+    """`module.Class`, within `goodgame.ui.panels`."""
+    tip: str
+    suits: Callable[[Dataset], bool] = lambda dataset: True
+
+
+TABS = (
+    Tab("Curves", "curves.CurvesPanel", "Accuracy and loss over the network's life."),
+    Tab("Mine", "mine.MinePanel", "Your own labelled samples.", has_classes),
+    Tab("Log", "log.LogPanel", "What has happened, and the history to jump around in."),
+)
+
+
+class Tabs(Panel):
+    watches = frozenset({"dataset"})
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self.panels: dict[str, Panel] = {}
+        self._summaries: dict[str, str] = {}
+        self.bar = QTabBar(self, expanding=False, usesScrollButtons=False)
+        self.bar.setAccessibleName("Views")
+        self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for tab in TABS:
+            self.bar.setTabToolTip(self.bar.addTab(tab.title), tooltip(tab.tip))
+        self.summary = Readout(self, right=True)
+        self.export = button(
+            self, "Export", "Save this view as a picture, or its numbers as a table.", self._offer, "quiet"
+        )
+        self._stack = QStackedWidget(self)
+        self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        head = row(self.bar, self.summary, self.export, spacing=14)
+        layout = column(head, self._stack, spacing=8, margins=(16, 2, 14, 6))
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.setMinimumHeight(150)
+        self.bar.currentChanged.connect(self._show_current)
+        self._after_first_paint = QTimer(self, singleShot=True, interval=30)
+        self._after_first_paint.timeout.connect(self._show_current)
+
+    @property
+    def title(self) -> str:
+        return TABS[self.bar.currentIndex()].title
+
+    def open(self, title: str) -> None:
+        for index, tab in enumerate(TABS):
+            if tab.title == title and tab.suits(self.link.snapshot.dataset):
+                self.bar.setCurrentIndex(index)
+
+    def current(self) -> Panel:
+        tab = TABS[self.bar.currentIndex()]
+        if tab.title not in self.panels:
+            module, _, name = tab.panel.rpartition(".")
+            panel: Panel = getattr(importlib.import_module(f"{__package__}.{module}"), name)(self._stack, self.link)
+            panel.summarised.connect(partial(self._summarise, tab.title))
+            self.panels[tab.title] = panel
+            self._stack.addWidget(panel)
+        return self.panels[tab.title]
+
+    def refresh(self, changes: set[str]) -> None:
+        suited = [tab.suits(self.link.snapshot.dataset) for tab in TABS]
+        if not suited[self.bar.currentIndex()]:
+            self.bar.setCurrentIndex(0)
+        for index, suits in enumerate(suited):
+            self.bar.setTabVisible(index, suits)
+        self._after_first_paint.start()
+
+    def export_entries(self) -> dict[str, Callable[[], object]]:
+        panel, name = self.current(), self.title.lower()
+        entries: dict[str, Callable[[], object]] = {
+            f"{self.title} as a picture (PNG)…": partial(dialogs.export_picture, panel, self.link, name)
+        }
+        if panel.table() is not None:
+            entries[f"{self.title} as a table (CSV)…"] = partial(
+                dialogs.export_table, panel, self.link, name, panel.table
+            )
+        return entries
+
+    def _show_current(self) -> None:
+        if self.isVisible():
+            self._stack.setCurrentWidget(self.current())
+            self.summary.set_text(self._summaries.get(self.title, ""))
+
+    def _summarise(self, title: str, text: str) -> None:
+        self._summaries[title] = text
+        if title == self.title:
+            self.summary.set_text(text)
+
+    def _offer(self) -> None:
+        pop_up(self, self.export_entries()).popup(self.export.mapToGlobal(self.export.rect().bottomLeft()))

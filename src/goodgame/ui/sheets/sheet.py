@@ -1,0 +1,34 @@
+"""A panel in a window of its own."""
+
+from typing import ClassVar, Self
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from goodgame.ui.link import Link
+from goodgame.ui.panels.panel import Panel
+
+MARGINS = (18, 16, 18, 16)
+
+
+class Sheet(Panel):
+    title: ClassVar[str]
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self.setWindowFlag(Qt.WindowType.Dialog)
+        self.setWindowTitle(self.title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    @classmethod
+    def open_over(cls, window: QWidget, link: Link) -> Self:
+        """There is at most one of each kind."""
+        sheet = next((each for each in window.findChildren(cls) if each.isVisible()), None) or cls(window, link)
+        sheet.show()
+        sheet.activateWindow()
+        return sheet
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.close()

@@ -1,0 +1,75 @@
+"""The pen. It draws on a canvas finer than the input grid, from which the network's input is made."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
+
+from goodgame.engine.arrays import Pixels
+from goodgame.session.sample import Sample
+from goodgame.ui.widgets.images import image_of
+
+CANVAS = 112
+"""Pixels along the canvas's longer side: four to each of MNIST's."""
+PEN_UNIT = 3.0
+ERASER_SCALE = 1.6
+
+
+class Stroke:
+    """From a press to its release. Points are shares of the grid's width and height."""
+
+    def __init__(self, on: Sample, picture: tuple[int, int], start: QPointF, pen: float, erases: bool) -> None:
+        self.on, self.erases, self._picture = on, erases, picture
+        scale = CANVAS / max(picture)
+        self._canvas = QImage(round(picture[1] * scale), round(picture[0] * scale), QImage.Format.Format_Grayscale8)
+        self._canvas.fill(0)
+        under = image_of(np.asarray(on.inputs, np.uint8).reshape(picture) if on.ink is None else on.ink)
+        with QPainter(self._canvas) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(fitted(under, QRectF(self._canvas.rect())), under)
+        width = pen * PEN_UNIT * (ERASER_SCALE if erases else 1)
+        self._pen = QPen(QColor("black" if erases else "white"), width, c=Qt.PenCapStyle.RoundCap)
+        self._pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        self._last = self._reached = self._on_canvas(start)
+        self._paint(self._last, self._last + QPointF(0.01, 0))
+
+    def extend(self, point: QPointF) -> None:
+        """Curve through the midpoints, so that a quick hand leaves no corners."""
+        point = self._on_canvas(point)
+        self._paint(self._last, (self._last + point) / 2)
+        self._last = point
+
+    def finish(self) -> None:
+        self._paint(self._last, self._last)
+
+    def sample(self, normalise: bool) -> Sample:
+        canvas = self._canvas
+        rows = np.frombuffer(canvas.constBits(), np.uint8).reshape(canvas.height(), canvas.bytesPerLine())
+        ink: Pixels = rows[:, : canvas.width()].copy()
+        return Sample.drawn(ink, self._picture, normalise, self.on.held_out)
+
+    def _on_canvas(self, point: QPointF) -> QPointF:
+        return QPointF(point.x() * self._canvas.width(), point.y() * self._canvas.height())
+
+    def _paint(self, bend: QPointF, end: QPointF) -> None:
+        path = QPainterPath(self._reached)
+        path.quadTo(bend, end)
+        self._reached = end
+        with QPainter(self._canvas) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.strokePath(path, self._pen)
+
+
+def fitted(image: QImage, area: QRectF) -> QRectF:
+    """The largest place in the middle of the area that has the image's proportions."""
+    result = QRectF(QPointF(), image.size().toSizeF().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    result.moveCenter(area.center())
+    return result
+
+
+def paint_ink(painter: QPainter, area: QRectF, ink: Pixels, opacity: float) -> None:
+    """The ink where the user put it, over the pixels that the network receives."""
+    layers = np.full((*ink.shape, 4), 255, np.uint8)
+    layers[..., 3] = ink * opacity
+    image = image_of(layers)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.drawImage(fitted(image, area), image)

@@ -1,0 +1,49 @@
+"""What can be done to a layer or a class, for the stage's pop-up menus and the menu bar alike."""
+
+from collections.abc import Callable
+
+from goodgame.session.commands import lessons, playing, surgery
+from goodgame.ui.link import Link
+
+Entries = dict[str, Callable[[], object]]
+
+
+def layer_entries(link: Link, layer: int) -> Entries:
+    network, entries = link.snapshot.network, Entries()
+    handle, size, last = surgery.layer_handle(network, layer), network.sizes[layer], len(network.sizes) - 1
+    if 0 < layer < last:
+        for count in sorted({1, 8, size}):
+            text = "Add a neuron" if count == 1 else f"Add {count:,} neurons"
+            entries[text] = link.bound(surgery.grow_layer, handle, count)
+        for count in sorted({count for count in (1, 4, size // 2) if 0 < count < size}):
+            text = "Remove the least useful neuron" if count == 1 else f"Remove the {count:,} least useful"
+            entries[text] = link.bound(surgery.remove_least_useful, handle, count)
+    if layer < last:
+        entries["Insert a layer after this one"] = link.bound(surgery.insert_layer, handle)
+    if 0 < layer < last:
+        entries["Remove this layer"] = link.bound(surgery.remove_layer, handle)
+    if layer > 0:
+        text = "Unfreeze its weights" if layer - 1 in network.frozen else "Freeze its weights"
+        entries[text] = link.bound(surgery.toggle_freeze, handle)
+    return entries
+
+
+def class_entries(link: Link, name: str) -> Entries:
+    def train(how: str) -> Callable[[], None]:
+        return link.bound(playing.set_class_training, name, how)
+
+    sample = link.sample
+    entries: Entries = {
+        f"Teach the shown sample as {name}": link.bound(lessons.teach, sample, name),
+        "Teach it until it is predicted": link.bound(lessons.teach, sample, name, lessons.UNTIL_RIGHT),
+    }
+    if link.snapshot.dataset.train.targets is None:
+        entries |= {
+            f"Add the shown sample to Mine as {name}": link.bound(lessons.add_to_mine, [sample], name),
+            "Train on this class as usual": train("in"),
+            "Boost it in training": train("boost"),
+            "Leave it out of training": train("out"),
+            "Train on it alone": train("only"),
+            "Remove this class": link.bound(surgery.remove_class, name),
+        }
+    return entries

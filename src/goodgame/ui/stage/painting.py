@@ -1,0 +1,278 @@
+"""Paints one frame of the stage: a network, a sample and where things are."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from goodgame.data.dataset import Dataset
+from goodgame.engine.arrays import Floats
+from goodgame.engine.network import Network
+from goodgame.session.sample import Sample
+from goodgame.ui import theme
+from goodgame.ui.focus import Focus, WeightFocus
+from goodgame.ui.stage.batches import Shapes, by_level, draw_lines, draw_rectangles
+from goodgame.ui.stage.geometry import MARGIN, Geometry
+from goodgame.ui.stage.wires import LEVELS, Wires, choose_wires
+
+CENTRE = Qt.AlignmentFlag.AlignCenter
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+SMOOTH = QPainter.RenderHint.Antialiasing
+SHADES = 24
+HEADING_Y = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    network: Network
+    sample: Sample
+    values: list[Floats]
+    """Each layer's outputs for the sample."""
+    dataset: Dataset
+    geometry: Geometry
+
+    @cached_property
+    def wires(self) -> Wires:
+        return choose_wires(self.network, self.values, self.geometry)
+
+    @cached_property
+    def winner(self) -> int | None:
+        """The highest output, if the outputs are classes and one stands out."""
+        outputs = self.values[-1]
+        is_choice = self.dataset.train.targets is None and outputs.max() > outputs.min()
+        return int(outputs.argmax()) if is_choice and not self.sample.is_blank else None
+
+    @property
+    def caption(self) -> str:
+        sample = self.sample
+        if sample.is_blank:
+            return "Input"
+        return sample.title if sample.label is None else f"{sample.title} · labelled {sample.label}"
+
+
+def paint_wires(painter: QPainter, frame: Frame) -> None:
+    painter.setRenderHint(SMOOTH)
+    for level, lines in by_level(frame.wires.lines, frame.wires.levels):
+        if level:
+            painter.setPen(_wire_pen(theme.palette, level))
+            draw_lines(painter, lines)
+
+
+def paint_grid(painter: QPainter, frame: Frame) -> None:
+    painter.setRenderHint(SMOOTH)
+    painter.setPen(QColor(theme.BORDER))
+    painter.setBrush(QColor("#0f1014"))
+    painter.drawRoundedRect(QRectF(*frame.geometry.grid).adjusted(-1.5, -1.5, 0.5, 0.5), 7, 7)
+
+
+def paint_pixels(painter: QPainter, cells: Shapes, shares: Floats, ground: str = theme.BACKGROUND) -> None:
+    """Cells from −1 to 1, in the negative and positive colour. Those at zero stay unpainted."""
+    levels = np.sign(shares) * np.ceil(np.minimum(np.abs(shares), 1) * SHADES)
+    lit = levels != 0
+    painter.setRenderHint(SMOOTH, False)
+    painter.setPen(Qt.PenStyle.NoPen)
+    for level, group in by_level(cells[lit], levels[lit].astype(np.int8)):
+        painter.setBrush(_shade(theme.palette, ground, level))
+        draw_rectangles(painter, group)
+
+
+def paint_table_inputs(painter: QPainter, frame: Frame, ranges: Floats) -> None:
+    """A bar for each input, filled as far as its value is through that column's range."""
+    names = frame.dataset.input_names
+    shares = np.clip((frame.values[0] - ranges[0]) / (ranges[1] - ranges[0]), 0, 1)
+    cells = frame.geometry.cells[0]
+    if cells[0, 3] < 12 or cells[0, 2] < 60:
+        paint_pixels(painter, cells, -np.maximum(shares, np.float32(0.01)))
+        return
+    painter.setRenderHint(SMOOTH)
+    painter.setFont(theme.font(min(12, int(cells[0, 3]) - 2)))
+    for index, cell in enumerate(cells.tolist()):
+        area = QRectF(*cell)
+        _box(painter, area, QColor(theme.CONTROL))
+        filled = QRectF(area.topLeft(), area.bottomLeft() + QPointF(max(3, area.width() * float(shares[index])), 0))
+        _box(painter, filled, theme.mix(theme.CONTROL, theme.palette.negative, 0.75))
+        painter.setPen(QColor(theme.TEXT))
+        inner, value = area.adjusted(8, 0, -8, 0), f"{frame.values[0][index]:.4g}"
+        painter.drawText(inner, RIGHT, value)
+        inner.setWidth(inner.width() - painter.fontMetrics().horizontalAdvance(value) - 6)
+        _fitted_text(painter, inner, LEFT, names[index] if index < len(names) else f"x{index + 1}")
+
+
+def paint_hidden(painter: QPainter, frame: Frame) -> None:
+    network, geometry = frame.network, frame.geometry
+    for layer in range(1, len(network.sizes) - 1):
+        seen = np.flatnonzero(geometry.visible[layer])
+        if not len(seen):
+            continue
+        cells, values = geometry.cells[layer][seen], frame.values[layer][seen]
+        bounded = network.activations[layer - 1] in ("sigmoid", "tanh")
+        shares = values / np.float32(1 if bounded else max(float(np.abs(frame.values[layer]).max()), 1e-30))
+        if cells[0, 2] >= 28 and cells[0, 3] >= 11:
+            _paint_labelled_neurons(painter, cells, values, shares)
+        else:
+            painter.setRenderHint(SMOOTH, False)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(theme.CONTROL))
+            draw_rectangles(painter, cells[values == 0])
+            paint_pixels(painter, cells, shares, theme.CONTROL)
+    painter.setRenderHint(SMOOTH)
+    painter.setPen(QPen(QColor(theme.GOLD), 1.5))
+    for layer, index in map(network.locate, network.muted):
+        if geometry.visible[layer][index]:
+            area = QRectF(*geometry.cells[layer][index])
+            painter.drawLine(area.bottomLeft(), area.topRight())
+
+
+def _paint_labelled_neurons(painter: QPainter, cells: Shapes, values: Floats, shares: Floats) -> None:
+    painter.setRenderHint(SMOOTH)
+    painter.setFont(theme.font(int(min(12, cells[0, 3] - 2, cells[0, 2] / 3))))
+    levels = (np.sign(shares) * np.ceil(np.minimum(np.abs(shares), 1) * SHADES)).astype(int)
+    for cell, value, level in zip(cells.tolist(), values.tolist(), levels.tolist(), strict=True):
+        area = QRectF(*cell)
+        _box(painter, area, _shade(theme.palette, theme.WELL, level))
+        if value:
+            painter.setPen(QColor(theme.BACKGROUND if abs(level) > 0.5 * SHADES else theme.TEXT))
+            size = abs(value)
+            painter.drawText(
+                area, CENTRE, f"{value:.2f}" if size < 10 else f"{value:.3g}" if size < 999 else f"{value:.0e}"
+            )
+
+
+def paint_outputs(painter: QPainter, frame: Frame) -> None:
+    geometry, sample, outputs = frame.geometry, frame.sample, frame.values[-1]
+    tall = geometry.tiles[0, 3]
+    painter.setRenderHint(SMOOTH)
+    for index in np.flatnonzero(geometry.visible[-1]).tolist():
+        name, output = frame.network.classes[index], float(outputs[index])
+        bar, tile = QRectF(*geometry.cells[-1][index]), QRectF(*geometry.tiles[index])
+        is_target = name == sample.label if sample.targets is None else sample.targets[index] >= 0.5
+        verdict = _verdict(frame, index)
+        colour = {"right": theme.palette.positive, "wrong": theme.palette.negative, "answer": theme.TEXT}
+        _box(painter, bar, QColor(theme.WELL))
+        filled = QRectF(bar.left(), bar.top(), max(2, bar.width() * output), bar.height())
+        _box(painter, filled, QColor(colour.get(verdict, theme.palette.accent)))
+        _box(painter, tile, QColor(theme.GOLD if is_target else theme.TEXT if verdict == "answer" else theme.CONTROL))
+        if verdict == "wrong":
+            _outline(painter, bar.united(tile), theme.palette.negative)
+        if tall < 9:
+            continue
+        text = f"{output:.0%}" + (" wrong" if verdict == "wrong" and bar.width() > 80 else "")
+        painter.setFont(theme.font(int(min(12, tall - 1)), bold=bool(verdict)))
+        inside = filled.width() > painter.fontMetrics().horizontalAdvance(text) + 8
+        painter.setPen(QColor(theme.BACKGROUND if inside else theme.TEXT if verdict or output > 0.3 else theme.MUTED))
+        painter.drawText(bar.adjusted(6, 0, -6, 0), LEFT if inside else RIGHT, text)
+        painter.setFont(theme.font(int(min(16 if len(name) < 3 else 12, tall - 1)), bold=True))
+        painter.setPen(QColor(theme.BACKGROUND if is_target or verdict == "answer" else theme.TEXT))
+        _fitted_text(painter, tile.adjusted(2, 0, -2, 0), CENTRE, name)
+
+
+def _verdict(frame: Frame, index: int) -> str:
+    """`right` or `wrong` for an answer that can be marked, `answer` for one that cannot, and nothing for the rest."""
+    sample = frame.sample
+    if sample.targets is not None:
+        return "right" if abs(frame.values[-1][index] - sample.targets[index]) < 0.5 else "wrong"
+    if index != frame.winner:
+        return ""
+    if sample.label not in frame.network.classes:
+        return "answer"
+    return "right" if frame.network.classes[index] == sample.label else "wrong"
+
+
+def paint_headings(painter: QPainter, frame: Frame, caption: str, output_heading: str) -> None:
+    network, geometry = frame.network, frame.geometry
+    left, _, width, _ = geometry.window
+    centres, last = geometry.centres, len(network.sizes) - 1
+    pitch = centres[2] - centres[1] if last > 2 else width
+    right = geometry.tiles[0, 0] + geometry.tiles[0, 2]
+    painter.setFont(theme.font(12))
+    painter.setPen(QColor(theme.MUTED))
+    _fitted_text(painter, QRectF(MARGIN, HEADING_Y, left - MARGIN + min(20, pitch / 2), 20), LEFT, caption)
+    room = right - left - width + (40 if pitch > 100 else 0)
+    heading = "Output · frozen" if last - 1 in network.frozen else output_heading
+    fits = painter.fontMetrics().horizontalAdvance(heading) <= room
+    painter.drawText(QRectF(right - room, HEADING_Y, room, 20), RIGHT, heading if fits else "Output")
+    painter.setFont(theme.font(12 if pitch > 26 else 10))
+    for layer in range(1, last):
+        size, frozen = network.sizes[layer], layer - 1 in network.frozen
+        text = f"{'Frozen' if frozen else 'Hidden'} {layer} · {size:,}" if pitch > 104 else str(size)
+        if left < centres[layer] < left + width and painter.fontMetrics().horizontalAdvance(text) < pitch:
+            painter.setPen(QColor(theme.palette.accent if frozen else theme.MUTED))
+            painter.drawText(QRectF(centres[layer] - 70, HEADING_Y, 140, 20), CENTRE, text)
+
+
+def paint_focus(painter: QPainter, frame: Frame, focus: Focus, pinned: bool) -> None:
+    geometry, colour = frame.geometry, theme.GOLD if pinned else theme.TEXT
+    painter.setRenderHint(SMOOTH)
+    if isinstance(focus, WeightFocus):
+        layer, source, target = focus.place(frame.network)
+        if geometry.visible[layer - 1][source] and geometry.visible[layer][target]:
+            painter.setPen(QPen(QColor(colour), 2))
+            painter.drawLine(QLineF(*geometry.exits[layer - 1][source], *geometry.entries[layer][target]))
+        return
+    layer, index = focus.place(frame.network)
+    if geometry.visible[layer][index]:
+        _outline(painter, QRectF(*geometry.cells[layer][index]), colour, 0.5)
+
+
+def paint_legend(painter: QPainter, frame: Frame, area: QRectF) -> None:
+    painter.setRenderHint(SMOOTH)
+    painter.setFont(theme.font(11))
+    x = area.left()
+    for colour, height, text in (
+        (theme.palette.positive, 2, "positive weight"),
+        (theme.palette.negative, 2, "negative weight"),
+        (theme.GOLD, 10, "right answer"),
+    ):
+        _box(painter, QRectF(x, area.center().y() - height / 2, 10, height), QColor(colour))
+        painter.setPen(QColor(theme.MUTED))
+        painter.drawText(QRectF(x + 15, area.top(), 200, area.height()), LEFT, text)
+        x += 29 + painter.fontMetrics().horizontalAdvance(text)
+    drawn, active, zoom = len(frame.wires.lines), frame.wires.active, frame.geometry.viewpoint.zoom
+    notes = [f"The {drawn:,} of {active:,} active weights with the most signal"] if drawn < active else []
+    notes += [f"Zoom {zoom:.1f}×"] if zoom > 1 else []
+    _fitted_text(painter, QRectF(QPointF(x, area.top()), area.bottomRight()), RIGHT, " · ".join(notes))
+
+
+def paint_add_tile(painter: QPainter, frame: Frame) -> None:
+    area = QRectF(*frame.geometry.add_tile)
+    _outline(painter, area, theme.RAISED, -0.5, 1)
+    painter.setFont(theme.font(int(max(6, min(16, area.height())))))
+    painter.setPen(QColor(theme.MUTED))
+    painter.drawText(area, CENTRE, "+")
+
+
+def _box(painter: QPainter, area: QRectF, colour: QColor) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    radius = min(4, area.width() / 2, area.height() / 3)
+    painter.drawRoundedRect(area, radius, radius)
+
+
+def _outline(painter: QPainter, area: QRectF, colour: str, gap: float = 2.5, width: float = 1.5) -> None:
+    painter.setPen(QPen(QColor(colour), width))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRoundedRect(area.adjusted(-gap, -gap, gap, gap), 5, 5)
+
+
+def _fitted_text(painter: QPainter, area: QRectF, alignment: Qt.AlignmentFlag, text: str) -> None:
+    painter.drawText(
+        area, alignment, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
+    )
+
+
+@cache
+def _shade(palette: theme.Palette, ground: str, level: int) -> QColor:
+    share = 0.14 + 0.86 * abs(level) / SHADES if level else 0
+    return theme.mix(ground, palette.positive if level > 0 else palette.negative, share)
+
+
+@cache
+def _wire_pen(palette: theme.Palette, level: int) -> QPen:
+    """Cosmetic and no wider than one pixel, which is the only kind that Qt draws quickly."""
+    opacity = 0.02 + 0.88 * (abs(level) / LEVELS) ** 1.25
+    pen = QPen(theme.faded(palette.positive if level > 0 else palette.negative, opacity), 1)
+    pen.setCosmetic(True)
+    return pen

@@ -1,0 +1,278 @@
+"""The stage: the live network, with the gestures on it. Left puts in, right takes out."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QShowEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from goodgame.engine.arrays import Floats
+from goodgame.engine.network import Network
+from goodgame.session.commands import lessons, surgery
+from goodgame.session.sample import Sample
+from goodgame.ui import theme
+from goodgame.ui.focus import Focus, focus_at, weight_at
+from goodgame.ui.link import EVERYTHING, Link
+from goodgame.ui.stage import painting
+from goodgame.ui.stage.geometry import BOTTOM, MARGIN, Geometry, Spot, Viewpoint
+from goodgame.ui.stage.ink import Stroke, paint_ink
+from goodgame.ui.stage.menus import class_entries, layer_entries
+from goodgame.ui.stage.painting import Frame
+from goodgame.ui.stage.surface import DecisionSurface
+from goodgame.ui.stage.tray import Tray, pen_size
+from goodgame.ui.stage.view import NetworkView, input_ranges
+from goodgame.ui.widgets.basics import pop_up
+
+HINTS = {
+    "input": "Input:  left button draws  ·  right button erases  ·  drop or paste a picture",
+    "value": "Input:  drag to change its value  ·  double-click to type the values",
+    "neuron": "Neuron:  left-click grows one beside it  ·  right-click removes it  ·  Ctrl+click pins the inspector",
+    "tile": "Class:  left-click teaches the shown sample one step  ·  right-click teaches until it is predicted",
+    "bar": "Output:  left-click pins the inspector  ·  right-click for more, such as adding the sample to Mine",
+    "add": "New class:  click to add a class of your own",
+    "heading": "Layer:  click to add, remove or freeze neurons and layers",
+    "weight": "Weight:  click to pin it in the inspector, where you can edit it",
+    "nothing": "Stage:  the wheel zooms the hidden layers  ·  drag pans",
+}
+MAX_ZOOM = 40
+DWELL_MILLISECONDS = 140
+"""The pointer must rest this long, so that crossing the stage on the way to the inspector does not change it."""
+
+
+class Stage(NetworkView):
+    with_tray = True
+    class_wanted = Signal()
+    values_wanted = Signal()
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent)
+        self.link = link
+        self.tray, self.surface = Tray(self, link), DecisionSurface(self, link)
+        self._placed_for: Geometry | None = None
+        self._stroke: Stroke | None = None
+        self._dragged_input: int | None = None
+        self._pan_from: tuple[QPointF, Viewpoint] | None = None
+        self._pointer: QPointF | None = None
+        self._over_grid = False
+        self._dwell = QTimer(self, singleShot=True, interval=DWELL_MILLISECONDS)
+        self._dwell.timeout.connect(self._inspect_under_pointer)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setMinimumSize(600, 300)
+        self.setAccessibleName("Stage")
+        self.setAccessibleDescription("The network at work. The Network and Sample menus have each of its gestures.")
+        link.changed.connect(self._refresh)
+        self._refresh(set(EVERYTHING))
+
+    @property
+    def places(self) -> Geometry:
+        return self._current().geometry
+
+    def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
+        left, top, width, height = self.places.window
+        across, down = ((about.x() - left) / width, (about.y() - top) / height) if about else (0.5, 0.5)
+        old = self.viewpoint
+        zoom = min(max(old.zoom * factor, 1), MAX_ZOOM)
+        shift = 1 / old.zoom - 1 / zoom
+        self._look(Viewpoint(zoom, old.x + across * shift, old.y + down * shift))
+
+    def bring_into_view(self, layer: int, index: int) -> None:
+        if not self.places.visible[layer][index]:
+            left, top, width, height = self.places.window
+            x, y = self.places.entries[layer][index]
+            view = self.viewpoint
+            across, down = (x - left) / width - 0.5, (y - top) / height - 0.5
+            self._look(Viewpoint(view.zoom, view.x + across / view.zoom, view.y + down / view.zoom))
+
+    def values(self, network: Network, sample: Sample) -> list[Floats]:
+        return self.link.neurons
+
+    def paint_inputs(self, painter: QPainter, frame: Frame) -> None:
+        overlay, sample, grid = self.link.overlay, frame.sample, QRectF(*frame.geometry.grid)
+        if not frame.geometry.picture:
+            super().paint_inputs(painter, frame)
+        elif overlay is not None and overlay.shape == sample.inputs.shape and overlay.any() and not self._over_grid:
+            painting.paint_pixels(painter, frame.geometry.cells[0], overlay / np.abs(overlay).max())
+        elif sample.is_blank:
+            painter.setFont(theme.font(14))
+            painter.setPen(QColor(theme.FAINT))
+            painter.drawText(grid, painting.CENTRE, "Draw here")
+        else:
+            super().paint_inputs(painter, frame)
+            if sample.ink is not None and self.link.snapshot.preferences.normalise:
+                paint_ink(painter, grid, sample.ink, 0.7 if self._over_grid else 0.13)
+
+    def paint_notes(self, painter: QPainter, frame: Frame) -> None:
+        snapshot, caption = self.link.snapshot, frame.caption
+        if self.link.overlay is not None and frame.geometry.picture and not self._over_grid:
+            caption = "Pixels for and against the inspected class"
+        elif snapshot.training and frame.sample.part == "test":
+            caption = f"{frame.sample.title} · never trained on"
+        painting.paint_headings(painter, frame, caption, "Output · click to teach")
+        if frame.dataset.train.targets is None:
+            painting.paint_add_tile(painter, frame)
+        if self.link.focus:
+            painting.paint_focus(painter, frame, self.link.focus, self.link.pinned)
+        painting.paint_legend(painter, frame, QRectF(MARGIN, self.height() - BOTTOM + 4, self.width() - 2 * MARGIN, 22))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_children()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._place_children()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom_by(1.2 ** (event.angleDelta().y() / 120), event.position())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointer = None
+        self._set_over_grid(False)
+        self.link.hinted.emit("")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._stroke or self._dragged_input is not None:
+            return
+        point, is_left = event.position(), event.button() == Qt.MouseButton.LeftButton
+        spot = self.places.spot_at(point.x(), point.y())
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier and spot.kind != "input":
+            self.link.inspect(self._focus_at(spot, point), pin=True)
+        elif spot.kind == "nothing" or event.button() == Qt.MouseButton.MiddleButton:
+            self._pan_from = (point, self.viewpoint)
+        elif spot.kind == "input":
+            self._begin_input(spot, point, erases=not is_left)
+        elif is_left or event.button() == Qt.MouseButton.RightButton:
+            self._click(spot, event, is_left)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self.places.picture and self.places.spot_at(event.position().x(), event.position().y()).kind == "input":
+            self.values_wanted.emit()
+        else:
+            self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = event.position()
+        if self._stroke:
+            self._stroke.extend(self._on_grid(point))
+            self._sketch(self._stroke)
+        elif self._dragged_input is not None:
+            self._drag_input(self._dragged_input, point)
+        elif self._pan_from:
+            (start, view), (_, _, width, height) = self._pan_from, self.places.window
+            moved = (start - point) / view.zoom
+            self._look(Viewpoint(view.zoom, view.x + moved.x() / width, view.y + moved.y() / height))
+        else:
+            self._hover(point)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() != Qt.MouseButton.NoButton:
+            return
+        stroke, dragged, pan = self._stroke, self._dragged_input, self._pan_from
+        self._stroke = self._dragged_input = self._pan_from = None
+        if stroke:
+            stroke.finish()
+            sample = stroke.sample(self.link.snapshot.preferences.normalise)
+            self.link.draw(sample, "Erase" if stroke.erases else "Stroke", stroke.on)
+        elif dragged is not None:
+            self.link.draw(self.link.sample, "Set the inputs")
+        elif pan and (pan[0] - event.position()).manhattanLength() < 4:
+            self.link.inspect(self._focus_at(Spot("nothing"), event.position()), pin=True)
+
+    def _click(self, spot: Spot, event: QMouseEvent, is_left: bool) -> None:
+        link, network = self.link, self.link.snapshot.network
+        if spot.kind == "neuron":
+            link.send(surgery.grow_beside if is_left else surgery.remove, network.ids[spot.layer - 1][spot.index])
+        elif spot.kind == "tile":
+            link.send(lessons.teach, link.sample, network.classes[spot.index], 1 if is_left else lessons.UNTIL_RIGHT)
+        elif spot.kind == "bar" and is_left:
+            link.inspect(focus_at(network, spot.layer, spot.index), pin=True)
+        elif spot.kind == "bar":
+            pop_up(self, class_entries(link, network.classes[spot.index])).popup(event.globalPosition().toPoint())
+        elif spot.kind == "heading":
+            pop_up(self, layer_entries(link, spot.layer)).popup(event.globalPosition().toPoint())
+        elif link.snapshot.dataset.train.targets is None:
+            self.class_wanted.emit()
+
+    def _begin_input(self, spot: Spot, point: QPointF, erases: bool) -> None:
+        snapshot, picture = self.link.snapshot, self.places.picture
+        if picture is None:
+            self._dragged_input = spot.index
+            self._drag_input(spot.index, point)
+            return
+        # Nobody means to draw on whichever sample happens to be flashing by.
+        is_passing = snapshot.following and bool(self.link.sample.part)
+        on = Sample.blank(snapshot.dataset) if is_passing and not erases else self.link.sample
+        self._stroke = Stroke(on, picture, self._on_grid(point), pen_size(self.link), erases)
+        self._set_over_grid(True)
+        self._sketch(self._stroke)
+
+    def _sketch(self, stroke: Stroke) -> None:
+        self.link.sketch(stroke.sample(self.link.snapshot.preferences.normalise))
+
+    def _drag_input(self, index: int, point: QPointF) -> None:
+        left, _, width, _ = self.places.cells[0][index]
+        low, high = input_ranges(self.link.snapshot.dataset)[:, index]
+        inputs = self.link.sample.inputs.copy()
+        inputs[index] = low + round(min(max((point.x() - left) / width, 0), 1), 2) * (high - low)
+        self.link.sketch(Sample(inputs, held_out=self.link.sample.held_out))
+
+    def _on_grid(self, point: QPointF) -> QPointF:
+        left, top, width, height = self.places.grid
+        return QPointF((point.x() - left) / width, (point.y() - top) / height)
+
+    def _hover(self, point: QPointF) -> None:
+        self._pointer = point
+        kind = self.places.spot_at(point.x(), point.y()).kind
+        kind = "value" if kind == "input" and not self.places.picture else kind
+        self._set_over_grid(kind == "input")
+        self.link.hinted.emit(HINTS[kind])
+        shapes = Qt.CursorShape
+        cursors = {"input": shapes.CrossCursor, "value": shapes.SizeHorCursor, "nothing": shapes.ArrowCursor}
+        self.setCursor(cursors.get(kind, shapes.PointingHandCursor))
+        self._dwell.start()
+
+    def _inspect_under_pointer(self) -> None:
+        if point := self._pointer:
+            spot = self.places.spot_at(point.x(), point.y())
+            if focus := self._focus_at(spot, point):
+                self.link.inspect(focus)
+                if spot.kind == "nothing":
+                    self.link.hinted.emit(HINTS["weight"])
+
+    def _focus_at(self, spot: Spot, point: QPointF) -> Focus | None:
+        frame = self._current()
+        if spot.kind in ("neuron", "bar", "tile"):
+            return focus_at(frame.network, spot.layer, spot.index)
+        ends = frame.wires.nearest(point.x(), point.y(), reach=3) if spot.kind == "nothing" else None
+        return weight_at(frame.network, *ends) if ends else None
+
+    def _set_over_grid(self, over: bool) -> None:
+        if over != self._over_grid:
+            self._over_grid = over
+            self.update()
+
+    def _look(self, viewpoint: Viewpoint) -> None:
+        self.viewpoint = viewpoint.clamped()
+        self.update()
+
+    def _refresh(self, changes: set[str]) -> None:
+        snapshot = self.link.snapshot
+        if "dataset" in changes:
+            self._stroke = self._dragged_input = None
+            self.viewpoint = Viewpoint()
+        self.set_scene(snapshot.network, self.link.sample, snapshot.dataset)
+        if changes & {"focus", "overlay", "palette", "preferences", "training"}:
+            self.update()
+        if changes & {"network", "dataset"} and self.isVisible():
+            self._place_children()
+
+    def _place_children(self) -> None:
+        if (places := self.places) is not self._placed_for:
+            self._placed_for = places
+            self.tray.setGeometry(QRectF(*places.tray).toRect())
+            self.surface.setVisible(places.surface is not None)
+            self.surface.setGeometry(QRectF(*places.surface or (0, 0, 1, 1)).toRect())
+
+    def _current(self) -> Frame:
+        frame = self.frame()
+        assert frame is not None  # the scene is set from the start
+        return frame

@@ -1,0 +1,105 @@
+"""The decision surface of a network with two inputs: its answer at every point of the plane."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from goodgame.engine.arrays import Floats
+from goodgame.engine.network import Network
+from goodgame.engine.scoring import predict
+from goodgame.session.sample import Sample
+from goodgame.ui import theme
+from goodgame.ui.jobs import Job
+from goodgame.ui.link import Link
+from goodgame.ui.panels.panel import Panel
+from goodgame.ui.stage.view import input_ranges
+from goodgame.ui.widgets.basics import describe
+from goodgame.ui.widgets.images import image_of, rgb
+
+RESOLUTION = 96
+BORDER_SHARE = 0.15
+MOST_POINTS = 400
+
+
+class DecisionSurface(Panel):
+    watches = frozenset({"network", "sample", "dataset", "palette"})
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self._image: QImage | None = None
+        self._job = Job(self, self._take, share=0.3)
+        describe(
+            self,
+            "Decision surface",
+            "The network's answer for every pair of inputs (the first across, the second up), under the table's rows. "
+            "Click or drag to try a point.",
+        )
+
+    def refresh(self, changes: set[str]) -> None:
+        if self.link.snapshot.network.sizes[0] == 2 and changes != {"sample"}:
+            self._job.refresh(_answers, self.link.snapshot.network, self._extent())
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        snapshot = self.link.snapshot
+        if snapshot.network.sizes[0] != 2:
+            return
+        rows = snapshot.dataset.train.spread(MOST_POINTS)
+        labels = rows.labels_for(snapshot.network.classes)
+        colours = _colours(
+            np.eye(len(snapshot.network.classes), dtype=np.float32)[labels] if rows.targets is None else rows.targets
+        )
+        radius = 6 if len(rows) < 30 else 3
+        with QPainter(self) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            if self._image:
+                painter.drawImage(QRectF(self.rect()), self._image)
+            painter.setPen(QPen(QColor(theme.TEXT), radius / 4))
+            for inputs, colour in zip(rows.inputs, colours.astype(int).tolist(), strict=True):
+                painter.setBrush(QColor(*colour))
+                painter.drawEllipse(self._point(inputs), radius, radius)
+            painter.setPen(QPen(QColor(theme.GOLD), 2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawEllipse(self._point(self.link.sample.inputs), 10, 10)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        low, high = self._extent()
+        shares = np.clip([event.position().x() / self.width(), 1 - event.position().y() / self.height()], 0, 1)
+        self.link.sketch(Sample((low + shares * (high - low)).astype(np.float32)))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.link.draw(self.link.sample, "Set the inputs")
+
+    def _extent(self) -> Floats:
+        low, high = input_ranges(self.link.snapshot.dataset)
+        return np.array([low - BORDER_SHARE * (high - low), high + BORDER_SHARE * (high - low)], np.float32)
+
+    def _point(self, inputs: np.ndarray) -> QPointF:
+        low, high = self._extent()
+        across, up = np.clip((inputs - low) / (high - low), 0, 1)
+        return QPointF(across * self.width(), (1 - up) * self.height())
+
+    def _take(self, outputs: Floats) -> None:
+        self._image = image_of((0.6 * _colours(outputs)).astype(np.uint8).reshape(RESOLUTION, RESOLUTION, 3))
+        self.update()
+
+
+def _answers(network: Network, extent: Floats) -> Floats:
+    shares = (np.arange(RESOLUTION, dtype=np.float32) + 0.5) / RESOLUTION
+    plane = np.stack(np.meshgrid(shares, shares[::-1]), axis=-1).reshape(-1, 2)
+    return np.nan_to_num(predict(network, extent[0] + plane * (extent[1] - extent[0])))
+
+
+def _colours(outputs: Floats) -> Floats:
+    """One output runs from the negative colour at 0 to the positive at 1; of several, the winner gives its colour."""
+    if outputs.shape[1] == 1:
+        signed = np.clip(2 * outputs - 1, -1, 1)
+        colours = np.where(signed > 0, signed * rgb(theme.palette.positive), -signed * rgb(theme.palette.negative))
+    else:
+        palette = np.array([rgb(colour) for colour in theme.CLASS_COLOURS])
+        colours = palette[outputs.argmax(axis=1) % len(palette)] * np.clip(outputs.max(axis=1, keepdims=True), 0, 1)
+    return np.asarray(colours, np.float32)

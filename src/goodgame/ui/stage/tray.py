@@ -1,0 +1,122 @@
+"""Under the input: Clear, the pen, the switch for centring, and the ten storage slots."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import QColor, QEnterEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
+
+from goodgame.session.commands import playing, stage
+from goodgame.session.state import SLOTS
+from goodgame.ui import theme
+from goodgame.ui.link import Link
+from goodgame.ui.panels.panel import Panel
+from goodgame.ui.widgets.basics import STRETCH, button, check_box, column, describe, label, pop_up, row
+from goodgame.ui.widgets.images import paint_sample
+
+PEN_SIZES = range(1, 8)
+DEFAULT_PEN = 3
+SLOT_HINT = "left-click loads it (an empty slot clears the input)  ·  right-click stores the shown sample"
+
+
+def pen_size(link: Link) -> int:
+    return int(link.snapshot.preferences.view.get("pen", DEFAULT_PEN))
+
+
+def set_pen(link: Link, size: int) -> None:
+    link.send(playing.remember, pen=min(max(size, PEN_SIZES[0]), PEN_SIZES[-1]))
+
+
+class Slot(QAbstractButton):
+    def __init__(self, parent: QWidget, link: Link, number: int) -> None:
+        super().__init__(parent)
+        self._link, self._number = link, number
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        describe(self, f"Slot {number}", f"Slot {number}: {SLOT_HINT.replace('  ·  ', '; ')}.")
+        self.clicked.connect(self._load)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        snapshot, area = self._link.snapshot, QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        sample = snapshot.slots[self._number]
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(
+                QColor(theme.TEXT if self.hasFocus() else theme.FAINT if self.underMouse() else theme.BORDER)
+            )
+            painter.setBrush(QColor("black" if sample else "#0f1014"))
+            painter.drawRoundedRect(area, 6, 6)
+            if sample and (shown := sample.prepared(snapshot.dataset, snapshot.preferences.normalise)).fits(
+                snapshot.dataset
+            ):
+                square = QRectF(0, 0, *[min(area.width(), area.height()) - 5] * 2)
+                square.moveCenter(area.center())
+                paint_sample(painter, square, shown.inputs, snapshot.dataset.train.picture)
+            else:
+                painter.setFont(theme.font(9 if sample else 12))
+                painter.setPen(QColor(theme.FAINT))
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "other\ndata" if sample else str(self._number))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.RightButton:
+            self._store()
+        else:
+            super().mousePressEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Menu:
+            self._store()
+        else:
+            super().keyPressEvent(event)
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self._link.hinted.emit(f"Slot {self._number}:  {SLOT_HINT}")
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._link.hinted.emit("")
+
+    def _load(self) -> None:
+        self._link.send(stage.load, self._number)
+
+    def _store(self) -> None:
+        self._link.send(stage.store, self._number, self._link.sample)
+
+
+class Tray(Panel):
+    watches = frozenset({"slots", "preferences", "dataset"})
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        # Opaque, so that the stage's many frames do not paint it again.
+        colours = self.palette()
+        colours.setColor(self.backgroundRole(), QColor(theme.BACKGROUND))
+        self.setPalette(colours)
+        self.setAutoFillBackground(True)
+        self.clear = button(self, "Clear", "Wipe the input, ready for a new drawing.", link.bound(stage.clear))
+        self.pen = button(self, "Pen", "Choose the width of the pen.", self._offer_pens)
+        self.centre = check_box(
+            self,
+            "Centre my digit",
+            "Size and centre drawings as MNIST's digits were; the red pixels are what the network receives.",
+            lambda on: link.prefer(normalise=on),
+        )
+        self.slots = [Slot(self, link, number) for number in range(SLOTS)]
+        slots = QGridLayout()
+        slots.setSpacing(4)
+        for number, slot in enumerate(self.slots):
+            slots.addWidget(slot, *divmod(number, SLOTS // 2))
+        controls = row(self.clear, self.pen, self.centre, STRETCH, spacing=6)
+        self.setLayout(column(controls, 4, label(self, "SAMPLE STORAGE", "heading"), slots, spacing=5))
+
+    def refresh(self, changes: set[str]) -> None:
+        snapshot = self.link.snapshot
+        self.pen.setText(f"Pen {pen_size(self.link)}")
+        self.centre.setChecked(snapshot.preferences.normalise)
+        for control in (self.pen, self.centre):
+            control.setVisible(snapshot.dataset.train.picture is not None)
+        self.update()
+
+    def _offer_pens(self) -> None:
+        sizes = {f"Pen {size}": partial(set_pen, self.link, size) for size in PEN_SIZES}
+        pop_up(self, sizes).popup(self.pen.mapToGlobal(self.pen.rect().bottomLeft()))

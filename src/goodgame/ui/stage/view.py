@@ -1,0 +1,84 @@
+"""A picture of a network at work on one sample. It only shows; `Stage` adds the gestures."""
+
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from goodgame.data.dataset import Dataset
+from goodgame.engine.arrays import Floats
+from goodgame.engine.network import Network
+from goodgame.session.sample import Sample
+from goodgame.ui import theme
+from goodgame.ui.link import sample_values
+from goodgame.ui.stage import painting
+from goodgame.ui.stage.geometry import Geometry, Viewpoint
+from goodgame.ui.stage.painting import Frame
+
+
+class NetworkView(QWidget):
+    with_tray = False
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.viewpoint = Viewpoint()
+        self._scene: tuple[Network, Sample, Dataset] | None = None
+        self._frame: Frame | None = None
+        self._geometry: tuple[object, Geometry] | None = None
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def set_scene(self, network: Network, sample: Sample, dataset: Dataset) -> None:
+        if self._scene != (network, sample, dataset):
+            self._scene = (network, sample, dataset)
+            self.update()
+
+    def frame(self) -> Frame | None:
+        """The scene with its forward pass and its places, worked out at most once for each."""
+        if self._scene is None:
+            return None
+        network, sample, dataset = self._scene
+        geometry, old = self._geometry_for(network, dataset), self._frame
+        if old is None or (old.network, old.sample, old.dataset, old.geometry) != (*self._scene, geometry):
+            self._frame = Frame(network, sample, self.values(network, sample), dataset, geometry)
+        return self._frame
+
+    def values(self, network: Network, sample: Sample) -> list[Floats]:
+        return sample_values(network, sample)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.BACKGROUND))
+            if frame := self.frame():
+                if frame.geometry.picture:
+                    painting.paint_grid(painter, frame)
+                painting.paint_wires(painter, frame)
+                self.paint_inputs(painter, frame)
+                painting.paint_hidden(painter, frame)
+                painting.paint_outputs(painter, frame)
+                self.paint_notes(painter, frame)
+
+    def paint_inputs(self, painter: QPainter, frame: Frame) -> None:
+        if frame.geometry.picture:
+            painting.paint_pixels(painter, frame.geometry.cells[0], -frame.values[0])
+        else:
+            painting.paint_table_inputs(painter, frame, input_ranges(frame.dataset))
+
+    def paint_notes(self, painter: QPainter, frame: Frame) -> None:
+        painting.paint_headings(painter, frame, self.accessibleName(), "Output")
+
+    def _geometry_for(self, network: Network, dataset: Dataset) -> Geometry:
+        size, picture = (self.width(), self.height()), dataset.train.picture
+        key = (network.sizes, network.classes, picture, size, self.viewpoint)
+        if self._geometry is None or self._geometry[0] != key:
+            name_width = QFontMetrics(theme.font(12, bold=True)).horizontalAdvance(max(network.classes, key=len))
+            self._geometry = (key, Geometry(network.sizes, picture, size, name_width, self.viewpoint, self.with_tray))
+        return self._geometry[1]
+
+
+@lru_cache(maxsize=1)
+def input_ranges(dataset: Dataset) -> Floats:
+    """(2, inputs): each column's lowest and highest value, never the same."""
+    low, high = dataset.train.inputs.min(axis=0), dataset.train.inputs.max(axis=0)
+    return np.array([low, np.where(high > low, high, low + np.maximum(1, np.abs(low)))], np.float32)

@@ -1,0 +1,205 @@
+"""Labels, buttons and layouts in the window's style. Whatever text they are given stays text."""
+
+import html
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from goodgame.ui import theme
+
+STRETCH = None
+_Box = TypeVar("_Box", bound=QBoxLayout)
+Item = QWidget | QLayout | int | None
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is HTML, so it is always made so, with the text escaped."""
+    return f"<qt>{html.escape(text)}</qt>" if text else ""
+
+
+def menu_text(text: str) -> str:
+    """For buttons, tabs and menus, where & would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def describe(widget: QWidget, name: str, tip: str) -> None:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(tip)
+    widget.setToolTip(tooltip(tip))
+
+
+def label(parent: QWidget, text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Roles: muted, small, heading, title."""
+    widget = QLabel(text, parent, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("role", role)
+    return widget
+
+
+def button(parent: QWidget, text: str, tip: str, pressed: Callable[[], object] | None, role: str = "") -> QPushButton:
+    """Roles: primary, quiet. A click leaves the keyboard focus where it was, so the keys keep working."""
+    widget = QPushButton(menu_text(text), parent, autoDefault=False)
+    widget.setProperty("role", role)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    describe(widget, text, tip)
+    if pressed:
+        widget.clicked.connect(lambda: pressed())
+    return widget
+
+
+def check_box(parent: QWidget, text: str, tip: str, clicked: Callable[[bool], object]) -> QCheckBox:
+    widget = QCheckBox(text, parent)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    describe(widget, text, tip)
+    widget.clicked.connect(lambda: clicked(widget.isChecked()))
+    return widget
+
+
+def pop_up(parent: QWidget, entries: Mapping[str, Callable[[], object]]) -> QMenu:
+    """A menu that deletes itself once it has closed. Show it with `popup`."""
+    menu = QMenu(parent)
+    menu.aboutToHide.connect(menu.deleteLater)
+    fill_menu(menu, entries)
+    return menu
+
+
+def fill_menu(menu: QMenu, entries: Mapping[str, Callable[[], object]]) -> None:
+    menu.clear()
+    for text, run in entries.items():
+        menu.addAction(menu_text(text)).triggered.connect(lambda _checked=False, run=run: run())
+
+
+def row(*items: Item, spacing: int = 8, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QHBoxLayout:
+    """Items are widgets, layouts, gaps in pixels, or STRETCH."""
+    return _filled(QHBoxLayout(), items, spacing, margins)
+
+
+def column(*items: Item, spacing: int = 8, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing, margins)
+
+
+def _filled(box: _Box, items: tuple[Item, ...], spacing: int, margins: tuple[int, int, int, int]) -> _Box:
+    box.setSpacing(spacing)
+    box.setContentsMargins(*margins)
+    for item in items:
+        if item is STRETCH:
+            box.addStretch(1)
+        elif isinstance(item, int):
+            box.addSpacing(item)
+        elif isinstance(item, QLayout):
+            box.addLayout(item)
+        else:
+            box.addWidget(item)
+    return box
+
+
+class Readout(QWidget):
+    """One line of text that changes often. Unlike a label, it never makes the window lay itself out again."""
+
+    def __init__(self, parent: QWidget, pixels: int = 12, right: bool = False, bold: bool = False) -> None:
+        super().__init__(parent)
+        self._text, self._colour = "", theme.MUTED
+        self._side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
+        self._font = theme.font(pixels, bold)
+        self.setMinimumHeight(pixels + 4)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+
+    def text(self) -> str:
+        return self._text
+
+    def set_text(self, text: str, colour: str = theme.MUTED) -> None:
+        if (text, colour) != (self._text, self._colour):
+            self._text, self._colour = text, colour
+            self.setAccessibleDescription(text)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setFont(self._font)
+            painter.setPen(self._colour)
+            text = painter.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, self.width())
+            painter.drawText(self.rect(), self._side | Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class Choice(QComboBox):
+    """A drop-down list of (value, label). `chosen` is only for what the user picks."""
+
+    chosen = Signal(str)
+
+    def __init__(self, parent: QWidget, name: str, tip: str, options: Mapping[str, str] | None = None) -> None:
+        super().__init__(parent)
+        self._options: dict[str, str] = {}
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMaxVisibleItems(20)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(6)
+        describe(self, name, tip)
+        self.set_options(options or {})
+        self.activated.connect(self._announce)
+
+    @property
+    def value(self) -> str:
+        return str(self.currentData() or "")
+
+    def set_options(self, options: Mapping[str, str]) -> None:
+        if list(options.items()) != list(self._options.items()):
+            value, self._options = self.value, dict(options)
+            self.clear()
+            for key, text in options.items():
+                self.addItem(text, key)
+            self.set_value(value)
+
+    def set_value(self, value: str) -> None:
+        if value in self._options and value != self.value:
+            self.setCurrentIndex(self.findData(value))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past it must not change it
+
+    def _announce(self) -> None:
+        self.chosen.emit(self.value)
+
+
+class Segments(QFrame):
+    """A few choices side by side, one of them on."""
+
+    chosen = Signal(str)
+
+    def __init__(self, parent: QWidget, name: str, tip: str, options: Mapping[str, str]) -> None:
+        super().__init__(parent)
+        self.setProperty("role", "segments")
+        self.value = next(iter(options))
+        self.buttons = {
+            value: button(self, text, tip, partial(self._choose, value), "segment") for value, text in options.items()
+        }
+        for each in self.buttons.values():
+            each.setCheckable(True)
+            each.setAccessibleName(f"{name}: {each.text()}")
+        self.setLayout(row(*self.buttons.values(), spacing=2, margins=(2, 2, 2, 2)))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.set_value(self.value)
+
+    def set_value(self, value: str) -> None:
+        self.value = value
+        for key, each in self.buttons.items():
+            each.setChecked(key == value)
+
+    def _choose(self, value: str) -> None:
+        self.set_value(value)
+        self.chosen.emit(value)

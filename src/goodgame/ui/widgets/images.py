@@ -1,0 +1,44 @@
+"""NumPy arrays as Qt images."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from goodgame.engine.arrays import Floats, Pixels
+from goodgame.ui import theme
+
+
+def image_of(pixels: Pixels) -> QImage:
+    """From (height, width) grey, or (height, width, 3 or 4) colour."""
+    pixels = np.ascontiguousarray(pixels, np.uint8)
+    kinds = {1: QImage.Format.Format_Grayscale8, 3: QImage.Format.Format_RGB888, 4: QImage.Format.Format_RGBA8888}
+    height, width = pixels.shape[:2]
+    channels = pixels.size // (height * width)
+    return QImage(pixels.data, width, height, width * channels, kinds[channels]).copy()
+
+
+def rgb(colour: str) -> Floats:
+    parsed = QColor(colour)
+    return np.array([parsed.red(), parsed.green(), parsed.blue()], np.float32)
+
+
+def signed_image(values: Floats, limit: float | None = None) -> QImage:
+    """A 2-D array in the positive and negative colours on black, at full strength at `limit` or its own extreme."""
+    shares = np.clip(values / (limit or float(np.abs(values).max()) or 1), -1, 1)[..., None]
+    colours = np.where(shares > 0, shares * rgb(theme.palette.positive), -shares * rgb(theme.palette.negative))
+    return image_of(colours.astype(np.uint8))
+
+
+def paint_sample(painter: QPainter, area: QRectF, inputs: Pixels | Floats, picture: tuple[int, int] | None) -> None:
+    """A thumbnail: the picture, or for a row of a table its first few values."""
+    if picture and inputs.size == picture[0] * picture[1]:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(area, image_of(np.asarray(inputs, np.uint8).reshape(picture)))
+        return
+    painter.fillRect(area, QColor("black"))
+    painter.setFont(theme.font(10))
+    painter.setPen(QColor(theme.TEXT))
+    values = (
+        [f"{value:.3g}" for value in inputs[:3]] if len(inputs) <= 3 else [f"{inputs[0]:.3g}", f"{inputs[1]:.3g}", "…"]
+    )
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "\n".join(values))

@@ -1,0 +1,46 @@
+"""pyqtgraph plots in the window's style. Importing pyqtgraph is slow, so only panels that plot import this."""
+
+import html
+
+import pyqtgraph as pg
+from PySide6.QtWidgets import QWidget
+
+from goodgame.ui import theme
+from goodgame.ui.widgets.basics import describe
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    """Writes 60000 as 60k, and with `percent`, 0.95 as 95%."""
+
+    percent = False
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        values = [10**value for value in values] if self.logMode else values
+        return [f"{100 * value:.4g}%" if self.percent else _short(value) for value in values]
+
+
+def plot(parent: QWidget, name: str, tip: str, x_label: str = "", percent: bool = False) -> pg.PlotWidget:
+    axes = {side: Axis(side, maxTickLength=0) for side in ("left", "bottom")}
+    axes["left"].percent = percent
+    widget = pg.PlotWidget(parent, background=theme.PANEL, axisItems=axes, enableMenu=False)
+    for axis in axes.values():
+        axis.setPen(theme.BORDER)
+        axis.setTextPen(theme.MUTED)
+        axis.setStyle(tickFont=theme.font(11), maxTickLevel=0, maxTextLevel=0)
+        axis.enableAutoSIPrefix(False)
+    axes["left"].setWidth(44)
+    axes["left"].setGrid(255)
+    axes["left"].setTickPen(theme.WELL)
+    axes["left"].setZValue(-1000)
+    if x_label:
+        axes["bottom"].setLabel(html.escape(x_label), color=theme.MUTED, **{"font-size": "11px"})
+    widget.hideButtons()
+    widget.setMouseEnabled(False, False)
+    widget.setFocusPolicy(pg.QtCore.Qt.FocusPolicy.NoFocus)
+    describe(widget, name, tip)
+    return widget
+
+
+def _short(value: float) -> str:
+    size, letter = next(((size, letter) for size, letter in ((1e6, "M"), (1e3, "k")) if abs(value) >= size), (1, ""))
+    return f"{value / size:.4g}{letter}"

@@ -1,0 +1,128 @@
+"""A scrolling grid of thumbnails. It paints only what is in view, so 60,000 cost no more than 60."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QWidget
+
+from goodgame.engine.arrays import Ints
+from goodgame.engine.samples import Samples
+from goodgame.ui import theme
+from goodgame.ui.widgets.basics import describe
+from goodgame.ui.widgets.images import paint_sample
+
+GAP = 7
+CAPTION = 17
+
+
+class SampleGrid(QAbstractScrollArea):
+    chosen = Signal(int)
+    """The row, in the samples, that was clicked or reached with the keys."""
+    selection_changed = Signal()
+
+    def __init__(self, parent: QWidget, name: str, tip: str, side: int = 54, select_many: bool = False) -> None:
+        super().__init__(parent)
+        self.rows: Ints = np.empty(0, np.intp)
+        self.selected: set[int] = set()
+        self.empty_text = ""
+        """What to do next, shown while there are no rows."""
+        self._samples: Samples | None = None
+        self._caption: Callable[[int], str] | None = None
+        self._side, self._select_many = side, select_many
+        self._current = -1
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.verticalScrollBar().setSingleStep(24)
+        describe(self, name, tip)
+
+    def show_rows(self, samples: Samples | None, rows: Ints, caption: Callable[[int], str] | None = None) -> None:
+        """Show these rows of the samples, each above the caption that the function gives for its row."""
+        if samples is not self._samples:
+            self.selected = set()
+            self.selection_changed.emit()
+        self._samples, self.rows, self._caption = samples, rows, caption
+        self._lay_out()
+        self.viewport().update()
+
+    def cell(self, place: int) -> QRectF:
+        """Where the thumbnail at this place in the order is."""
+        line, across = divmod(place, self._columns())
+        top = line * self._pitch() - self.verticalScrollBar().value()
+        return QRectF(across * (self._side + GAP) + 2, top + 2, self._side, self._side)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            view = self.viewport().rect()
+            painter.fillRect(view, QColor(theme.PANEL))
+            if self._samples is None or not len(self.rows):
+                painter.setPen(QColor(theme.MUTED))
+                painter.drawText(view, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.empty_text)
+                return
+            first = self.verticalScrollBar().value() // self._pitch() * self._columns()
+            last = first + (view.height() // self._pitch() + 2) * self._columns()
+            for place in range(first, min(last, len(self.rows))):
+                self._paint_cell(painter, self._samples, place)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        across = int(event.position().x()) // (self._side + GAP)
+        place = (
+            int(event.position().y()) + self.verticalScrollBar().value()
+        ) // self._pitch() * self._columns() + across
+        if across < self._columns() and 0 <= place < len(self.rows):
+            self._choose(place, event.modifiers())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        keys, count = Qt.Key, len(self.rows)
+        moves = {keys.Key_Left: -1, keys.Key_Right: 1, keys.Key_Up: -self._columns(), keys.Key_Down: self._columns()}
+        moves |= {keys.Key_Home: -count, keys.Key_End: count}
+        move = next((move for key, move in moves.items() if key == event.key()), None)
+        if move is None or not count:
+            super().keyPressEvent(event)
+            return
+        self._choose(max(0, min(self._current + move if self._current >= 0 else 0, count - 1)), event.modifiers())
+        cell, bar = self.cell(self._current), self.verticalScrollBar()
+        below = cell.top() + self._pitch() - self.viewport().height()
+        bar.setValue(bar.value() + int(min(cell.top() - 2, max(0, below))))
+
+    def _choose(self, place: int, modifiers: Qt.KeyboardModifier) -> None:
+        row = int(self.rows[place])
+        if self._select_many and modifiers & Qt.KeyboardModifier.ShiftModifier and self._current >= 0:
+            self.selected |= set(self.rows[min(place, self._current) : max(place, self._current) + 1].tolist())
+        elif self._select_many and modifiers & Qt.KeyboardModifier.ControlModifier:
+            self.selected ^= {row}
+        else:
+            self.selected = {row}
+        self._current = place
+        self.viewport().update()
+        self.selection_changed.emit()
+        self.chosen.emit(row)
+
+    def _paint_cell(self, painter: QPainter, samples: Samples, place: int) -> None:
+        row, cell = int(self.rows[place]), self.cell(place)
+        paint_sample(painter, cell, samples.inputs[row], samples.picture)
+        if row in self.selected:
+            painter.setPen(QPen(QColor(theme.TEXT if self.hasFocus() else theme.palette.accent), 2))
+            painter.drawRect(cell)
+        if self._caption:
+            painter.setFont(theme.font(11))
+            painter.setPen(QColor(theme.MUTED))
+            text = painter.fontMetrics().elidedText(self._caption(row), Qt.TextElideMode.ElideMiddle, self._side + 4)
+            painter.drawText(
+                QRectF(cell.left() - 3, cell.bottom(), self._side + 6, CAPTION), Qt.AlignmentFlag.AlignCenter, text
+            )
+
+    def _columns(self) -> int:
+        return max(1, (self.viewport().width() + GAP - 4) // (self._side + GAP))
+
+    def _pitch(self) -> int:
+        return self._side + GAP + (CAPTION - 3 if self._caption else 0)
+
+    def _lay_out(self) -> None:
+        lines = -(-len(self.rows) // self._columns())
+        self.verticalScrollBar().setRange(0, max(0, lines * self._pitch() - self.viewport().height()))
+        self.verticalScrollBar().setPageStep(self.viewport().height())
