@@ -30,7 +30,7 @@ def _setting(default: _Value, label: str, help: str, *limits: float, **details: 
 PLAIN: dict[str, Any] = {"weight_decay": 0.0, "centring": 0.0, "clip": 0.0}
 """Settings that leave an optimiser just as the textbooks give it."""
 USUAL: dict[str, dict[str, Any]] = {
-    "sgd": {"learning_rate": 0.05, "weight_decay": 0.0015, "centring": 0.9, "clip": 1.0},
+    "sgd": {"learning_rate": 0.07, "weight_decay": 0.001, "centring": 0.95, "clip": 1.5},
     "adam": {"learning_rate": 0.003, **PLAIN},
     "classic": {"learning_rate": 0.005, **PLAIN},
 }
@@ -186,7 +186,7 @@ def _checked(name: str, value: Any) -> Any:
         if value not in (True, False):
             raise GoodgameError(f"{spec.label} must be true or false, not “{value}”.")
         return bool(value)
-    if not isinstance(value, Integral if kind is int else Real) or not spec.low <= float(value) <= spec.high:
+    if not isinstance(value, Integral if kind is int else Real) or not spec.low <= value <= spec.high:
         number = "a whole number" if kind is int else "a number"
         raise GoodgameError(f"{spec.label} must be {number} from {spec.low:,.10g} to {spec.high:,.10g}, not {value}.")
     return kind(value)
