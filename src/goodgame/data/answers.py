@@ -14,7 +14,6 @@ from goodgame.data.parts import Part
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import one_hot
-from goodgame.files.numbers import number_text
 
 TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0, "wahr": 1, "falsch": 0, "vrai": 1, "faux": 0}
 MAX_CATEGORIES = 30
@@ -54,9 +53,9 @@ def table_part(sheet: Sheet, inputs: Sequence[int], answers: Sequence[int]) -> P
     if not answers:
         return part
     if answers[0] in wordy:
-        return replace(part, labels=sheet.texts(answers[0]))
+        return replace(part, labels=sheet.labels(answers[0]))
     values = sheet.numbers[:, answers].astype(np.float32)
-    if not (len(answers) == 1 and is_whole(values)):
+    if not (len(answers) == 1 and is_whole(values) and len(np.unique(values)) <= max(MAX_CATEGORIES, len(values) // 3)):
         for row, column in np.argwhere((values < 0) | (values > 1))[:1]:
             raise sheet.complaint(row, answers[column], "an output from 0 to 1, so scale the column to that range")
     return with_answers(part, values, [sheet.header[column] for column in answers])
@@ -72,7 +71,7 @@ def with_answers(part: Part, values: Floats, titles: Sequence[str] = ()) -> Part
     if values.min() >= 0 and values.max() <= 1:
         return replace(part, targets=values, classes=tuple(titles) if named else output_names(count))
     if count == 1 and is_whole(values):
-        return replace(part, labels=[number_text(value) for value in values[:, 0]])
+        return replace(part, labels=[str(int(value)) for value in values[:, 0].tolist()])
     raise GoodgameError(
         f"The outputs run from {values.min():g} to {values.max():g}, but a network's are from 0 to 1. Scale them."
     )
@@ -84,7 +83,7 @@ def _sorted_words(sheet: Sheet, inputs: Sequence[int], answers: Sequence[int]) -
     for (row, column), text in sheet.words.items():
         if text.lower() not in MISSING:
             by_column[column][row] = text
-    numbers, words, wordy = sheet.numbers.copy(), dict(sheet.words), set()
+    numbers, words, wordy = sheet.numbers.astype(np.float32), dict(sheet.words), set()
     for column in (*inputs, *answers):
         texts = by_column[column]
         among_numbers = np.count_nonzero(~np.isnan(numbers[:, column]))
@@ -108,7 +107,7 @@ def _without_gaps(sheet: Sheet, numeric: list[int], wordy: set[int], answers: Se
     gaps = [
         (row, column)
         for (row, column), text in sheet.words.items()
-        if column in needed or (not text and column in wordy and column in answers)
+        if column in needed or (text.lower() in MISSING and column in wordy and column in answers)
     ]
     if not gaps:
         return sheet, []

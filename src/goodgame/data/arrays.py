@@ -13,23 +13,24 @@ from goodgame.data.answers import input_names, with_answers
 from goodgame.data.classes import is_one_hot, is_whole
 from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
-from goodgame.data.parts import Part, assemble, role_of, train_and_test
+from goodgame.data.parts import Part, assemble, renamed, role_of, train_and_test
 from goodgame.engine.errors import GoodgameError
-from goodgame.files.npz import Arrays, read_npz
+from goodgame.files.content import read_head
+from goodgame.files.npz import NPY_SIGNATURE, Arrays, read_npy, read_npz
 from goodgame.files.numbers import LARGEST
 
+SMALLEST_PICTURE = 8 * 8
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _CLASS_NAMES = re.compile(r"classes|(class|label|target)_?names", re.I)
-_INPUTS = re.compile(
-    r"(?<![a-z])(train|test|val)?x(train|test|val|s)?(?![a-z])|im(a?ge?)s?|data|inputs?|features|pixels"
-)
-_LABELS = re.compile(r"(?<![a-z])(train|test|val)?[yt](train|test|val|s)?(?![a-z])|labels?|lbls?|targets?|outputs?")
+_LETTER = r"(?<![a-z])(train|test|val)?{}(train|test|val|s)?(?![a-z])"
+_INPUTS = re.compile(_LETTER.format("x") + "|im(a?ge?)s?|data|inputs?|features|pixels")
+_LABELS = re.compile(_LETTER.format("(y|t(?!10k))") + "|labels?|lbls?|targets?|outputs?")
 
 
 def picture_shape(values: NDArray[Any]) -> tuple[int, int] | None:
     """The square that rows of values fill, if they are pixels. A table of 100 measurements is not a picture."""
     side = math.isqrt(values.shape[1])
-    if side < 8 or side * side != values.shape[1]:
+    if side * side != values.shape[1] or values.shape[1] < SMALLEST_PICTURE:
         return None
     some = np.nan_to_num(values[:500])
     low, high = (some.min(), some.max()) if some.size else (0, 0)
@@ -40,9 +41,7 @@ def picture_shape(values: NDArray[Any]) -> tuple[int, int] | None:
 def array_part(name: str, inputs: NDArray[Any], labels: NDArray[Any] | None) -> Part:
     """Samples from an array of pictures or rows, and one of labels, one-hot rows or outputs."""
     if inputs.dtype.kind not in "biuf" or not 2 <= inputs.ndim <= 4:
-        raise GoodgameError(
-            f"{name} holds an array shaped {inputs.shape}, which is neither pictures nor rows of numbers."
-        )
+        raise GoodgameError(f"{name} holds an array shaped {inputs.shape}: neither pictures nor rows of numbers.")
     check_amount(name, len(inputs), math.prod(inputs.shape[1:]))
     notes: tuple[str, ...] = ()
     if inputs.ndim == 2 and labels is not None and len(inputs) not in labels.shape and inputs.shape[1] in labels.shape:
@@ -57,23 +56,21 @@ def array_part(name: str, inputs: NDArray[Any], labels: NDArray[Any] | None) -> 
     return part if labels is None else _labelled(name, part, labels)
 
 
-def read_npz_dataset(path: Path) -> Dataset:
-    arrays = read_npz(path)
-    stated = next((arrays.pop(key) for key in list(arrays) if _CLASS_NAMES.fullmatch(key)), np.array([]))
-    pairs = _pairs(path.name, arrays)
+def read_array_files(name: str, files: list[Path]) -> Dataset:
+    """One .npz file, or several .npz or .npy files whose names say what each holds."""
+    arrays: Arrays = {}
+    for file in files:
+        found = {"": read_npy(file)} if read_head(file).startswith(NPY_SIGNATURE) else read_npz(file)
+        arrays |= {f"{file.stem} {key}" if len(files) > 1 else key: array for key, array in found.items()}
+    stated = next((arrays.pop(key) for key in list(arrays) if _CLASS_NAMES.search(key)), np.array([]))
+    pairs = _pairs(name, arrays)
     roles = train_and_test(list(pairs))
-    parts = [array_part(path.name, *pairs[role]) for role in roles]
+    parts = [array_part(name, *pairs[role]) for role in roles]
     if stated.dtype.kind in "US" and len(set(classes := _texts(stated))) == len(classes):
-        names = {str(number): name for number, name in enumerate(classes)}
-        parts = [
-            part
-            if part.labels is None
-            else replace(part, labels=[names.get(x, x) for x in part.labels], classes=classes)
-            for part in parts
-        ]
+        parts = [renamed(part, classes) for part in parts]
     if len(pairs) > len(roles):
         parts[0] = replace(parts[0], notes=(*parts[0].notes, "Its validation part is not used."))
-    return assemble(path.name, *parts)
+    return assemble(name, *parts)
 
 
 def _pairs(name: str, arrays: Arrays) -> dict[str, tuple[NDArray[Any], NDArray[Any] | None]]:
@@ -81,7 +78,7 @@ def _pairs(name: str, arrays: Arrays) -> dict[str, tuple[NDArray[Any], NDArray[A
     labels = {key: array for key, array in arrays.items() if _LABELS.search(key.lower())}
     inputs = {key: array for key, array in arrays.items() if key not in labels and _INPUTS.search(key.lower())}
     if not inputs:
-        widest = max(math.prod(array.shape[1:]) for array in arrays.values())
+        widest = max((math.prod(array.shape[1:]) for array in arrays.values()), default=0)
         inputs = {key: each for key, each in arrays.items() if each.ndim > 1 and math.prod(each.shape[1:]) == widest}
         labels = labels or {key: array for key, array in arrays.items() if key not in inputs and array.ndim}
     roles = [role_of(key) for key in inputs]

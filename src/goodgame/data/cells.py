@@ -1,8 +1,9 @@
 """A sheet of cells: a table as it was typed or saved, before its columns have a meaning."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -12,7 +13,7 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.files.numbers import doubtful_mark, number_text, parse_number
 from goodgame.files.spreadsheet import unguarded
 
-MISSING = {"", "?", "-", "na", "n/a", "#n/a", "nan", "null"}
+MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
 """How people and programs write that a value is not known."""
 
 
@@ -28,12 +29,24 @@ class Sheet:
     places: Ints
     """Where users find each row, counted from 1 in `place_name`s."""
     place_name: str = "line"
-    notes: tuple[str, ...] = field(default=())
+    notes: tuple[str, ...] = ()
 
     def texts(self, column: int) -> list[str]:
         values, which = np.unique(self.numbers[:, column], return_inverse=True)
         names = [number_text(value) for value in values]
         return [self.words.get((row, column), names[index]) for row, index in enumerate(which.tolist())]
+
+    def holds_words(self, column: int) -> bool:
+        return bool(np.isnan(self.numbers[:, column]).mean() > 0.5)
+
+    def labels(self, column: int) -> list[str]:
+        """Each row's class name, empty where it is not known. A lone word among many numbers is a typing slip."""
+        texts = ["" if text.lower() in MISSING else text for text in self.texts(column)]
+        counts = Counter(filter(None, texts))
+        names = [name for name in counts if not is_number(name)]
+        if 0 < sum(map(counts.__getitem__, names)) == len(names) < counts.total() / 4 and max(map(len, names)) > 1:
+            raise self.complaint(texts.index(names[0]), column, "a number, like the other labels")
+        return texts
 
     def title(self, column: int) -> str:
         return f"column “{self.header[column][:40]}”" if self.header[column] else f"column {column + 1}"

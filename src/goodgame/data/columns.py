@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from goodgame.data.answers import table_part
-from goodgame.data.arrays import picture_shape
+from goodgame.data.arrays import SMALLEST_PICTURE, picture_shape
 from goodgame.data.cells import Sheet
 from goodgame.data.classes import is_one_hot, is_whole
+from goodgame.data.mnist import PICTURE
 from goodgame.data.parts import Part
 from goodgame.engine.errors import GoodgameError
 
@@ -19,22 +20,30 @@ OUTPUT_MARK = " (output)"
 
 _ROW_NUMBER = re.compile(r"#|id|idx|index|no\.?|nr\.?|row|row ?names|unnamed: 0|.*[ _]id|(?-i:.*[a-z]I[dD])", re.I)
 _ANSWER = re.compile(
-    r"(labels?|class(es)?|targets?|out|outputs?|digit|category|species|answer|result|expected|outcome|diagnosis)"
-    r"([ _.:-].*|[0-9]+)?",
-    re.I,
+    r"labels?|class(es)?|targets?|out|outputs?|digit|category|species|outcome|diagnosis|survived", re.I
 )
-_LETTERED_ANSWER = re.compile(r"[yto][ _]?[0-9]+", re.I)
+_ANSWERS_AT_AN_END = (
+    re.compile(rf"({_ANSWER.pattern})([ _.:-].*|[0-9]+|\[.*)?", re.I),
+    re.compile(r"[yto][ _]?[0-9]+|n?and|x?n?or|parity|sum|carry|answer|result", re.I),
+)
+_REMARKS = re.compile(r"(notes?|comments?|remarks?)?", re.I)
 _MOST_CLASSES_GUESSED = 20
 
 
 def sheet_part(sheet: Sheet) -> Part:
-    blank = Counter(column for (_, column), text in sheet.words.items() if not text)
-    columns = [column for column in range(len(sheet.header)) if blank[column] < len(sheet.numbers)]
+    blanks = Counter(column for (_, column), text in sheet.words.items() if not text)
+    blank = {column for column, count in blanks.items() if count == len(sheet.numbers)}
+    columns = [each for each, title in enumerate(sheet.header) if not (each in blank and _REMARKS.fullmatch(title))]
     notes = list(sheet.notes)
     while len(columns) > 2 and _numbers_the_rows(sheet, columns):
         notes.append(f"The rows are only numbered or named in {sheet.title(columns.pop(0))}, so it is left out.")
     named = _named_answers(sheet, columns)
-    part = _pictures(sheet, columns, named) or _table(sheet, columns, named)
+    if len(named) == 2 and [sheet.holds_words(column) for column in named].count(True) == 1:
+        # A class as a number and as a name: neither may be an input, since it would give the answer away.
+        twin, *named = sorted(named, key=sheet.holds_words)
+        columns.remove(twin)
+        notes.append(f"The answer is taken from {sheet.title(named[0])}, and {sheet.title(twin)} is left out.")
+    part = _pictures(sheet, columns, named) or _table(sheet, columns, named, blank)
     return replace(part, notes=(*notes, *part.notes))
 
 
@@ -45,52 +54,68 @@ def _numbers_the_rows(sheet: Sheet, columns: list[int]) -> bool:
         return not _ANSWER.fullmatch(title) and 5 * repeats <= len(values) and is_whole(values[~np.isnan(values)])
     # Without a title it takes a long count, since ten pictures may well be labelled 0 to 9.
     counts = values[0] in (0, 1) and bool((np.diff(values) == 1).all())
-    return counts and not title and len(values) > 64 and len(columns) > 64
+    return counts and not title and min(len(values), len(columns)) > SMALLEST_PICTURE
 
 
 def _named_answers(sheet: Sheet, columns: list[int]) -> list[int]:
     titles = {column: sheet.header[column] for column in columns}
     if marked := [column for column, title in titles.items() if title.lower().endswith(OUTPUT_MARK)]:
         return marked
-    for pattern in (_ANSWER, _LETTERED_ANSWER):
+    for pattern in _ANSWERS_AT_AN_END:
         named = [column for column, title in titles.items() if pattern.fullmatch(title)]
-        at_an_end = named in (columns[: len(named)], columns[-len(named) :])
-        if 0 < len(named) < len(columns) and (at_an_end or (pattern is _ANSWER and len(named) == 1)):
+        if 0 < len(named) < len(columns) and named in (columns[: len(named)], columns[-len(named) :]):
             return named
-    first, *others = titles.values()
-    return columns[:1] if first.lower() == "y" and others and all(re.match("[xX]", each) for each in others) else []
+    if named := [column for column, title in titles.items() if _ANSWER.fullmatch(title)]:
+        return named[-1:]
+    names = [title.lower() for title in titles.values()]
+    return columns[:1] if names[:1] == ["y"] and {name[:1] for name in names[1:]} == {"x"} else []
 
 
 def _pictures(sheet: Sheet, columns: list[int], named: list[int]) -> Part | None:
     """The sheet as pictures, if its columns are a square of pixels and perhaps a label."""
-    answers = named or _picture_label(sheet, columns)
-    pixels = [column for column in columns if column not in set(answers)]
-    if not pixels:
+    if len(columns) < SMALLEST_PICTURE:
         return None
-    unbroken = pixels[-1] - pixels[0] + 1 == len(pixels)
+    answers = named or _picture_label(sheet, columns)
+    pixels = sorted(set(columns) - set(answers))
+    notes = []
+    usual = Counter(_stem(sheet, column) for column in pixels).most_common(1)
+    others = [column for column in pixels if _stem(sheet, column) != usual[0][0]]
+    if others and math.isqrt(len(pixels) - len(others)) ** 2 == len(pixels) - len(others):
+        pixels = sorted(set(pixels) - set(others))
+        notes.append(f"Only the label and the pixels are used, not {', '.join(map(sheet.title, others[:3]))}.")
+    unbroken = pixels and pixels[-1] - pixels[0] + 1 == len(pixels)
     values = sheet.numbers[:, pixels[0] : pixels[-1] + 1] if unbroken else sheet.numbers[:, pixels]
     if (picture := picture_shape(values)) is None:
+        if abs(len(pixels) - math.prod(PICTURE)) <= 3:
+            raise GoodgameError(
+                f"{sheet.name} has {len(columns)} columns, but 28×28 pictures need 784, and one more for a label."
+            )
         return None
     sheet.require_numbers(pixels)
     if not answers:
-        return Part(values, picture, notes=("It has no label column.",))
+        return Part(values, picture, notes=(*notes, "It has no label column."))
     if len(answers) > 1 and is_one_hot(sheet.numbers[:, answers]):
         return Part(values, picture, [str(label) for label in sheet.numbers[:, answers].argmax(axis=1)])
     if not is_whole(np.nan_to_num(labels := sheet.numbers[:, answers[0]])):
         raise sheet.complaint(int(np.argmax(labels % 1 > 0)), answers[0], "a whole number or a name, as a label")
-    note = f"The label is taken from the {'first' if answers[0] == columns[0] else 'last'} column."
-    return Part(values, picture, sheet.texts(answers[0]), notes=() if named else (note,))
+    if not named:
+        notes.append(f"The label is taken from the {'first' if answers[0] == columns[0] else 'last'} column.")
+    return Part(values, picture, sheet.labels(answers[0]), notes=tuple(notes))
+
+
+def _stem(sheet: Sheet, column: int) -> str:
+    return re.sub("[0-9]+", "", sheet.header[column])
 
 
 def _picture_label(sheet: Sheet, columns: list[int]) -> list[int]:
-    if len(columns) > 10 and math.isqrt(len(columns) - 10) ** 2 == len(columns) - 10:
+    if math.isqrt(len(columns) - 10) ** 2 == len(columns) - 10:
         return next((end for end in (columns[-10:], columns[:10]) if is_one_hot(sheet.numbers[:, end])), [])
-    if len(columns) < 3 or math.isqrt(len(columns) - 1) ** 2 != len(columns) - 1:
+    if math.isqrt(len(columns) - 1) ** 2 != len(columns) - 1:
         return []
 
     def unlike_a_pixel(end: int, neighbour: int) -> tuple[bool, bool, float]:
         """A corner pixel is often just like the pixel beside it, and titled like it. A label is not."""
-        own_title = re.sub("[0-9]+", "", sheet.header[end]) != re.sub("[0-9]+", "", sheet.header[neighbour])
+        own_title = _stem(sheet, end) != _stem(sheet, neighbour)
         values = sheet.numbers[:, end]
         return own_title, is_whole(np.nan_to_num(values)), float(np.mean(values != sheet.numbers[:, neighbour]))
 
@@ -98,18 +123,23 @@ def _picture_label(sheet: Sheet, columns: list[int]) -> list[int]:
     return columns[:1] if first >= last else columns[-1:]
 
 
-def _table(sheet: Sheet, columns: list[int], named: list[int]) -> Part:
+def _table(sheet: Sheet, columns: list[int], named: list[int], blank: set[int]) -> Part:
     if len(columns) < 2:
         raise GoodgameError(
-            f"{sheet.name} has only one column. A table needs inputs and an output, parted by commas, semicolons or tabs."
+            f"{sheet.name} has only one column. A table needs inputs and an output, "
+            "parted by commas, semicolons or tabs."
         )
     answers = named or _guessed_answers(sheet, columns)
-    inputs = [column for column in columns if column not in set(answers)]
+    inputs = sorted(set(columns) - set(answers))
     header = tuple(re.sub(re.escape(OUTPUT_MARK) + r"\Z", "", title, flags=re.I) for title in sheet.header)
-    part = table_part(replace(sheet, header=header), inputs, answers)
+    sheet = replace(sheet, header=header)
     if not answers:
-        reason = "The last column holds neither classes nor outputs from 0 to 1; scale it to that range to learn it."
+        reason = "Its last column holds neither classes nor outputs from 0 to 1: to learn it, scale it to that range."
+        part = table_part(sheet, inputs, [])
         return replace(part, notes=(*part.notes, "Every column is taken as an input."), why_unlabelled=reason)
+    if blank >= set(answers):
+        return replace(table_part(sheet, inputs, []), why_unlabelled=f"Its {sheet.title(answers[0])} is empty.")
+    part = table_part(sheet, inputs, answers)
     if named or len(columns) == 2:
         return part
     which = sheet.title(answers[0]) if len(answers) == 1 else f"the last {len(answers)} columns"
@@ -118,24 +148,27 @@ def _table(sheet: Sheet, columns: list[int], named: list[int]) -> Part:
 
 
 def _guessed_answers(sheet: Sheet, columns: list[int]) -> list[int]:
-    """The last column, or a one-hot block that ends there, or else a first column of classes."""
-    rows = len(sheet.numbers)
-    if rows >= 8:
-        for count in range(2, min(len(columns), _MOST_CLASSES_GUESSED + 1)):
-            block = sheet.numbers[:, columns[-count:]]
-            if is_one_hot(block) and block.any(axis=0).all():
-                return columns[-count:]
+    """A one-hot block at the end, or the last column unless one of the first looks more like classes."""
+    rows, last = len(sheet.numbers), columns[-1]
+    for count in range(2, min(len(columns), _MOST_CLASSES_GUESSED + 1, rows // 4 + 1)):
+        block = sheet.numbers[:, columns[-count:]]
+        if is_one_hot(block) and block.any(axis=0).all():
+            return columns[-count:]
 
-    def fitness(column: int) -> int:
-        values, kinds = sheet.numbers[:, column], len(set(sheet.texts(column)))
-        numbers = values[~np.isnan(values)]
-        if 2 * len(numbers) < rows:
-            return 3 if kinds < rows or column == columns[-1] else 0
-        if is_whole(numbers) and kinds <= max(_MOST_CLASSES_GUESSED, rows // 20):
-            return 3 if column == columns[-1] and kinds <= 10 else 2
-        return 2 * bool(column == columns[-1] and numbers.min() >= 0 and numbers.max() <= 1)
+    def kinds(column: int) -> int:
+        return len(set(sheet.texts(column)))
 
-    last, first = fitness(columns[-1]), fitness(columns[0])
-    if first > last and (first == 3 or len(set(sheet.texts(columns[0]))) <= rows // 5):
-        return columns[:1]
-    return columns[-1:] if last else []
+    def whole(column: int) -> bool:
+        return is_whole(np.nan_to_num(sheet.numbers[:, column]))
+
+    if sheet.holds_words(last) or (whole(last) and kinds(last) <= 10):
+        return [last]
+    for column in columns[:2]:  # the second, where the first is a serial number
+        if sheet.holds_words(column) and kinds(column) <= rows // 2:
+            return [column]
+    values = np.nan_to_num(sheet.numbers[:, last])
+    if (
+        whole(last) and kinds(last) <= max(_MOST_CLASSES_GUESSED, rows // 20)
+    ) or 0 <= values.min() <= values.max() <= 1:
+        return [last]
+    return columns[:1] if whole(columns[0]) and 1 < kinds(columns[0]) <= min(_MOST_CLASSES_GUESSED, rows // 10) else []

@@ -8,12 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from goodgame.data.cells import MISSING, Sheet, is_number, parse_cells
-from goodgame.data.limits import MAX_COLUMNS, MAX_WORDS, check_amount
-from goodgame.engine.arrays import Floats, Pixels
+from goodgame.data.limits import MAX_COLUMNS, MAX_SAMPLES, MAX_WORDS, check_amount
+from goodgame.engine.arrays import Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.content import as_text, read_bytes
 from goodgame.files.numbers import decimal_marks, parse_number
@@ -23,6 +25,11 @@ SEPARATORS = "\t;|, "
 """A comma may be a decimal mark and a space part of a name, so they come last."""
 SURVEY_CELLS, SURVEY_ROWS = 20_000, range(24, 201)
 BATCH_CELLS = 200_000
+MOST_EMPTY_AT_THE_END = 3
+
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
+"""But not a spreadsheet's error, such as #DIV/0!."""
+_LABEL_TITLE = re.compile(r"(?i)labels?|class|target|output|y|id")
 
 Row = list[str]
 
@@ -41,11 +48,18 @@ class _Plan:
 
 
 def read_sheet(path: Path) -> Sheet:
-    lines = as_text(read_bytes(path)).splitlines(keepends=True)
+    lines = _lines(path)
     try:
         return _read_body(path.name, lines, _survey(path.name, lines))
     except csv.Error as error:
         raise GoodgameError(f"{path.name} cannot be read as a table: {error}. Look for an unclosed quote.") from error
+
+
+def _lines(path: Path) -> list[str]:
+    text = as_text(read_bytes(path))
+    if len(text) > MAX_SAMPLES and max(text.count("\n"), text.count("\r")) > MAX_SAMPLES + SURVEY_ROWS[-1]:
+        raise GoodgameError(f"{path.name} has more than {MAX_SAMPLES:,} lines, which is the limit. Use a part of it.")
+    return text.splitlines(keepends=True)
 
 
 def _rows(lines: Iterator[str], separator: str) -> Iterator[tuple[int, Row]]:
@@ -75,7 +89,7 @@ def _survey(name: str, lines: list[str]) -> _Plan:
     data = [row for row in rows[first:] if not _is_remark(row)] or rows[first:]
     width = Counter(map(len, data)).most_common(1)[0][0]
     header = _header(rows[:first], data, width)
-    if len(header) == width - 1 and not any(is_number(row[0]) and "." in row[0] for row in data) and _has_names(data):
+    if header and len(header) == width - 1 and _has_row_names(data):
         header = ["", *header]  # R writes no title over its row names
     width = max(width, len(header))
     marks = decimal_marks(set(chain.from_iterable(data)))
@@ -83,9 +97,7 @@ def _survey(name: str, lines: list[str]) -> _Plan:
     if header and all(is_number(cell) for cell in header if cell):
         notes.append("The first row only numbers the columns, so it is taken as a header.")
     if skipped := first - bool(header):
-        notes.append(
-            f"{skipped} line{'s' * (skipped > 1)} of text above the table {'were' if skipped > 1 else 'was'} skipped."
-        )
+        notes.append(f"Lines of text above the data were skipped: {skipped}.")
     mark = marks.pop() if len(marks) == 1 else "" if separator == ";" else None
     return _Plan(separator, header, width, ends[first - 1] if first else 0, mark, tuple(notes))
 
@@ -108,45 +120,45 @@ def _first_data_row(rows: list[Row]) -> int:
     numeric = {column for column, count in tally.items() if 2 * count >= len(later)}
     width = max(Counter(map(len, later)).most_common(1), default=(0, 0))[0]
     for index, row in enumerate(rows):
-        if row[0].startswith("#") or (_is_remark(row) and width > 1) or (2 * len(row) <= width and _has_words(row)):
+        if _COMMENT.match(row[0]) or (_is_remark(row) and width > 1) or (2 * len(row) <= width and _has_words(row)):
             continue
         if not numeric:  # a table of words: titles are the ones that never come again
             recurs = any(a == b for other in rows[index + 1 :] for a, b in zip(row, other, strict=False))
             return index if recurs else index + 1
         cells = [row[column].strip() for column in numeric if column < len(row)]
         titles = sum(not is_number(cell) and cell.lower() not in MISSING for cell in cells)
-        mostly_titles = 2 * titles > len(cells) or (index == 0 and titles and 2 * titles == len(cells))
-        if not mostly_titles and not _numbers_the_columns(row, rows[index + 1 :], bool(titles)):
+        if 2 * titles <= len(cells) and not _numbers_the_columns(row, rows[index + 1 :]):
             return index
     return len(rows)
 
 
-def _numbers_the_columns(row: Row, below: list[Row], titled: bool) -> bool:
+def _numbers_the_columns(row: Row, below: list[Row]) -> bool:
     """Whether this is a header such as pandas' `0,1,2` or `label,1,2,3`."""
     counted = [parse_number(cell) for cell in row if cell.strip().isdecimal()]
     if len(counted) < max(2, len(row) - 2) or any(b != a + 1 for a, b in pairwise(counted)) or counted[0] > 1:
         return False
     if len(counted) >= 10 or not below:
         return bool(below)
-    if titled or not row[0].strip():
+    if any(map(_LABEL_TITLE.fullmatch, row)) or (not row[0].strip() and len(counted) > 2 and counted[0] == 0):
         return True
     unheard_of = all(parse_number(other[-1]) < counted[-1] for other in below)
     return len(counted) == len(row) > 2 and counted[0] == 0 and unheard_of and len(below) > 2
 
 
 def _header(above: list[Row], data: list[Row], width: int) -> Row:
-    """The fullest of the rows above the data, if it covers most columns."""
-    rows = [[row[0].lstrip("# "), *row[1:]] if row[0].strip() != "#" else row for row in above]
-    rows = [row[1:] if row[0] == "#" and len(row) > width else row for row in rows]
-    filled = _filled(data[0])
-    fitting = [row for row in rows if 2 * _filled(row) >= filled and len(row) <= max(map(len, data)) + 1]
-    header = max(reversed(fitting), key=_filled, default=[]) if fitting else []
-    return [] if len(header) < width - 1 else [unguarded(cell.strip()) for cell in header]
+    """The fullest of the rows above the data, if it covers the columns. NumPy writes it as a comment."""
+    widest = max(map(len, data)) + MOST_EMPTY_AT_THE_END
+    plain = [row for row in above if row[0] == "#" or not _COMMENT.match(row[0])]
+    comments = [[row[0].lstrip("# "), *row[1:]] for row in above if row not in plain]
+    rows = [row[1:] if row[0] == "#" and len(row) > width else row for row in plain]
+    rows = [row for row in rows if max(2, width - 1) <= len(row) <= widest and 2 * _filled(row) >= _filled(data[0])]
+    header = max(rows or [row for row in comments if len(row) == width], key=_filled, default=[])
+    return [unguarded(cell.strip()) for cell in header]
 
 
-def _has_names(data: list[Row]) -> bool:
-    """Whether the first cells could be row names."""
-    return len({row[0] for row in data}) == len(data)
+def _has_row_names(data: list[Row]) -> bool:
+    names = {row[0] for row in data}
+    return len(names) == len(data) and all(name.isdecimal() or not is_number(name) for name in names)
 
 
 def _filled(row: Row) -> int:
@@ -166,7 +178,7 @@ def _read_body(name: str, lines: list[str], plan: _Plan) -> Sheet:
     if plan.width > MAX_COLUMNS:
         raise GoodgameError(f"{name} has {plan.width:,} columns; the limit is {MAX_COLUMNS:,}.")
     check_amount(name, len(lines) - plan.start, plan.width)
-    blocks: list[Pixels | Floats] = []
+    blocks: list[NDArray[Any]] = []
     words: dict[tuple[int, int], str] = {}
     places: list[int] = []
     remarks: list[int] = []
@@ -214,8 +226,8 @@ def _as_bytes(batch: Sequence[str], plan: _Plan) -> Pixels | None:
 
 def _is_aside(row: Row, plan: _Plan) -> bool:
     """A comment, a footnote, or the header again where two files were joined."""
-    if len(row) < plan.width:
-        return row[0].startswith("#") or _is_remark(row)
+    if len(row) < plan.width or row[0].startswith("# "):
+        return bool(_COMMENT.match(row[0])) or _is_remark(row)
     return bool(plan.header) and row[0] == plan.header[0] and row == plan.header and _has_words(row)
 
 
@@ -223,7 +235,7 @@ def _fitted(name: str, line: int, row: Row, plan: _Plan) -> Row:
     """The row at the table's width. Only its last few cells can have been left empty."""
     if len(row) == plan.width:
         return row
-    if not 0 < plan.width - len(row) <= 3:
+    if not 0 < plan.width - len(row) <= MOST_EMPTY_AT_THE_END:
         hint = "Is the file cut short?" if len(row) < plan.width else "Is a comma both separator and decimal mark?"
         raise GoodgameError(f"{name}, line {line:,} has {len(row):,} cells, but the table has {plan.width:,}. {hint}")
     return row + [""] * (plan.width - len(row))

@@ -1,61 +1,92 @@
 """Folders of pictures, with one subfolder a class."""
 
-import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from goodgame.data.classes import class_order
+from goodgame.data.classes import checked_classes
 from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
 from goodgame.data.mnist import PICTURE
 from goodgame.data.parts import Part, assemble, role_of, train_and_test
+from goodgame.engine.arrays import Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.names import name_from_file, natural_order
+
+GLANCE = 16
+"""How many pictures decide how all are read."""
+PREPARED_COUNT = 200
+"""So many small pictures on black are a finished data set, not somebody's own drawings."""
+PLAIN_SHARE = 0.4
+"""In handwriting, more than this share of the pixels are the same shade as their neighbours: the paper."""
 
 
 def visible(folder: Path) -> list[Path]:
     """What users see in a folder, without what systems and tools leave there."""
-    names = (name for name in os.listdir(folder) if not name.startswith((".", "__")))
-    return [folder / name for name in sorted(names, key=natural_order)]
+    entries = (entry for entry in folder.iterdir() if not entry.name.startswith((".", "__")))
+    return sorted(entries, key=lambda entry: natural_order(entry.name))
 
 
 def read_picture_folder(folder: Path) -> Dataset:
-    subfolders = [entry for entry in visible(folder) if entry.is_dir()]
-    roles = {role_of(entry.name): entry for entry in subfolders}
+    roles = {role_of(entry.name): entry for entry in visible(folder) if entry.is_dir()}
     chosen = [roles[role] for role in train_and_test(list(roles))] if "train" in roles else [folder]
-    return assemble(folder.name, *(read_pictures(each.name, _listed(each)) for each in chosen))
-
-
-def read_pictures(name: str, files: dict[Path, str]) -> Part:
-    """The pictures in these files, each with its class name or an empty one."""
-    from goodgame.data.pictures import read_sample
-
-    if not files:
-        raise GoodgameError(f"{name} holds no data that goodgame reads: IDX files, CSV, .npz or folders of pictures.")
-    check_amount(name, len(files), PICTURE[0] * PICTURE[1])
-    pixels, labels, failures = [], [], []
-    for file, label in files.items():
-        try:
-            pixels.append(read_sample(file, PICTURE, True).reshape(-1))
-            labels.append(label)
-        except GoodgameError as error:
-            failures.append(error)
-    if not pixels:
-        raise failures[0]
-    notes = [f"Pictures that could not be read are left out: {len(failures):,}. {failures[0]}"] if failures else []
-    if not any(labels):
-        reason = "Put the pictures of each class in a subfolder named after it."
-        return Part(np.array(pixels), PICTURE, notes=tuple(notes), why_unlabelled=reason)
-    return Part(np.array(pixels), PICTURE, labels, classes=class_order(labels), notes=tuple(notes))
+    listings = [_listed(each) for each in chosen]
+    check_amount(folder.name, sum(map(len, listings)), PICTURE[0] * PICTURE[1])
+    read, note = _way_to_read(list(listings[0]))
+    return assemble(folder.name, *(_read_part(files, read, note) for files in listings))
 
 
 def _listed(folder: Path) -> dict[Path, str]:
+    """Each picture with its class name, which is empty for one that lies in no subfolder."""
     from goodgame.data.pictures import PICTURE_SUFFIXES
 
-    files = {}
-    for entry in filter(Path.is_dir, visible(folder)):
-        for file in sorted(entry.rglob("*"), key=lambda file: natural_order(str(file))):
-            if file.suffix.lower() in PICTURE_SUFFIXES and not file.name.startswith("."):
-                files[file] = name_from_file(entry.name)
-    return files or {file: "" for file in visible(folder) if file.suffix.lower() in PICTURE_SUFFIXES}
+    files: dict[Path, str] = {}
+    for entry in visible(folder):
+        inside = sorted(entry.rglob("*"), key=lambda file: natural_order(str(file))) if entry.is_dir() else [entry]
+        label = name_from_file(entry.name) if entry.is_dir() else ""
+        files |= {file: label for file in inside if file.suffix.lower() in PICTURE_SUFFIXES and file.name[0] != "."}
+    if not files:
+        raise GoodgameError(f"{folder.name} holds no data that goodgame reads: IDX, CSV, .npz or folders of pictures.")
+    return {file: label for file, label in files.items() if label} or files
+
+
+def _way_to_read(files: list[Path]) -> tuple[Callable[[Path], Pixels], str]:
+    """Handwriting is made to look like MNIST. That would ruin photos of things, and data sets that are finished."""
+    from PIL import Image
+
+    from goodgame.data.pictures import read_grey, read_sample
+
+    greys, sizes = [], set()
+    for file in files[:: len(files) // GLANCE + 1]:
+        with suppress(GoodgameError):
+            greys.append(read_grey(file, PICTURE).reshape(PICTURE).astype(np.int16))
+            if len(files) >= PREPARED_COUNT and file.stat().st_size < 2**13:
+                with Image.open(file) as image:
+                    sizes.add(image.size)
+    if greys:
+        on_black = np.median(np.array(greys)[:, [0, -1]][:, :, [0, -1]]) < 16
+        plain = np.median([np.mean(np.abs(np.diff(grey)) <= 3) for grey in greys])
+        if (on_black and sizes == {PICTURE}) or plain < PLAIN_SHARE:
+            return partial(read_grey, picture=PICTURE), "The pictures are taken as they are, in grey at 28×28."
+    return partial(read_sample, picture=PICTURE), "The pictures are taken as handwriting, and made to look like MNIST."
+
+
+def _read_part(files: dict[Path, str], read: Callable[[Path], Pixels], note: str) -> Part:
+    pixels, labels, failures = [], [], []
+    for file, label in files.items():
+        try:
+            pixels.append(read(file))
+            labels.append(label)
+        except GoodgameError as error:
+            failures.append(str(error))
+    if not pixels:
+        raise GoodgameError(failures[0])
+    notes = (note, *(f"Pictures that cannot be used are left out: {len(failures):,}. {each}" for each in failures[:1]))
+    advice = "Put the pictures of each class in a subfolder named after it."
+    classes = checked_classes("The folder", labels)
+    return Part(
+        np.array(pixels), PICTURE, labels, classes=classes, notes=notes, why_unlabelled="" if classes else advice
+    )

@@ -18,6 +18,7 @@ from goodgame.data.mnist import DIGITS, PICTURE
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import Samples
+from goodgame.files.names import folded
 from goodgame.files.numbers import LARGEST
 
 FEW_OF_A_CLASS = 5
@@ -65,7 +66,7 @@ def train_and_test(roles: Sequence[str]) -> list[str]:
 def assemble(name: str, train: Part, test: Part | None = None) -> Dataset:
     """One data set, with the same classes and the same brightness scale in both parts."""
     notes = [*train.notes, *(test.notes if test else ())]
-    if test and test.labels is None and test.targets is None and (train.labels or train.targets is not None):
+    if test and test.targets is None and not any(test.labels or ()) and (train.labels or train.targets is not None):
         notes.append("Its test part has no labels, so it is not used.")
         test = None
     parts = [train, test] if test else [train]
@@ -76,11 +77,16 @@ def assemble(name: str, train: Part, test: Part | None = None) -> Dataset:
     if test and _form(test) != _form(train):
         raise GoodgameError(f"{name} has {_form(train)} in its training part, but {_form(test)} in its test part.")
 
-    inputs: Sequence[Pixels | Floats]
-    if train.picture:
-        inputs = _as_pixels([part.inputs for part in parts], notes)
-    else:
-        inputs = [np.ascontiguousarray(part.inputs, np.float32) for part in parts]
+    if test and test.input_names != train.input_names:
+        parts[1] = test = _in_order(name, test, train.input_names)
+
+    arrays = [part.inputs for part in parts]
+    inputs: list[NDArray[Any]] = (
+        _as_pixels(arrays, notes) if train.picture else [np.ascontiguousarray(each, np.float32) for each in arrays]
+    )
+    parts = _with_one_spelling(parts, notes)
+    if 0 < (unlabelled := sum(_names(part).count("") for part in parts if part.labels)) < sum(map(len, arrays)):
+        notes.append(f"Samples without a label are neither trained on nor scored: {unlabelled:,}.")
     classes = _classes(name, parts)
     samples = [
         Samples(
@@ -89,7 +95,7 @@ def assemble(name: str, train: Part, test: Part | None = None) -> Dataset:
             classes,
             train.picture,
             part.targets,
-            held_out=part is test,
+            held_out=part is not parts[0],
         )
         for part, values in zip(parts, inputs, strict=True)
     ]
@@ -103,11 +109,34 @@ def upright(part: Part, path: Path) -> Part:
         return part
     pixels = part.inputs.reshape(-1, *PICTURE).transpose(0, 2, 1).reshape(len(part.inputs), -1)
     part = replace(part, inputs=pixels, notes=(*part.notes, "EMNIST is stored on its side, so it was turned upright."))
-    letters = next((names for split, names in EMNIST_CLASSES.items() if split in path.name.lower()), ())
-    names = {str(number): letter for number, letter in enumerate(letters) if letter}
+    return renamed(part, next((names for split, names in EMNIST_CLASSES.items() if split in path.name.lower()), ()))
+
+
+def renamed(part: Part, by_number: Sequence[str]) -> Part:
+    """With names for numbered labels, if each has one."""
+    names = {str(number): name for number, name in enumerate(by_number) if name}
     if part.labels is None or not names.keys() >= set(part.labels):
         return part
     return replace(part, labels=[names[label] for label in part.labels], classes=tuple(names.values()))
+
+
+def _in_order(name: str, test: Part, input_names: tuple[str, ...]) -> Part:
+    if sorted(test.input_names) != sorted(input_names):
+        raise GoodgameError(f"The training and test parts of {name} title their columns differently. Make them agree.")
+    return replace(test, inputs=test.inputs[:, [test.input_names.index(each) for each in input_names]])
+
+
+def _with_one_spelling(parts: list[Part], notes: list[str]) -> list[Part]:
+    """`Setosa`, `setosa` and `setosa.` are one class, under its commonest spelling. `A` and `a` stay two."""
+    counts = Counter(label for part in parts if not part.classes for label in part.labels or () if len(label) > 2)
+    usual: dict[str, str] = {}
+    spellings = {label: usual.setdefault(folded(label).rstrip("."), label) for label, _ in counts.most_common()}
+    if not (merged := {label: spelling for label, spelling in spellings.items() if label != spelling}):
+        return parts
+    notes.append(
+        "Labels that differ only in spelling are one class, such as “{}” and “{}”.".format(*min(merged.items()))
+    )
+    return [replace(part, labels=[merged.get(label, label) for label in _names(part)]) for part in parts]
 
 
 def _names(part: Part) -> Sequence[str]:

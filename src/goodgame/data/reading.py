@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from goodgame.data.arrays import read_npz_dataset
+from goodgame.data.arrays import read_array_files
 from goodgame.data.columns import sheet_part
 from goodgame.data.dataset import Dataset
 from goodgame.data.delimited import read_sheet
@@ -15,9 +15,11 @@ from goodgame.data.mnist import is_test_digit
 from goodgame.data.parts import Part, assemble, role_of, train_and_test, upright
 from goodgame.data.tables import BUILT_IN, read_json_table
 from goodgame.engine.errors import GoodgameError
-from goodgame.files.content import ZIP_SIGNATURE, glimpse, read_head, reading
+from goodgame.files.content import ZIP_SIGNATURE, glimpse, is_json, read_head, reading
+from goodgame.files.npz import NPY_SIGNATURE
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
+ARRAY_SUFFIXES = (".npz", ".npy")
+DATA_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", *ARRAY_SUFFIXES)
 DEEPEST_WRAPPING = 3
 """Downloads often hold their data a folder or two down, as in FashionMNIST/raw."""
 
@@ -29,7 +31,7 @@ def read_dataset(path: Path) -> Dataset:
             return BUILT_IN[str(path).lower()]
         dataset = _read_folder(path.resolve()) if path.is_dir() else _read_file(path)
     if count := np.count_nonzero(is_test_digit(dataset.train.inputs)):
-        note = f"{count:,} of its samples are MNIST test digits: a network trained on them has seen MNIST's exam."
+        note = f"It holds MNIST test digits ({count:,}). A network that trains on them has seen MNIST's exam."
         return replace(dataset, notes=(*dataset.notes, note))
     return dataset
 
@@ -38,14 +40,13 @@ def _read_file(path: Path) -> Dataset:
     head = read_head(path)
     if is_idx(head):
         return read_idx_file(path.absolute())
-    if head.startswith(ZIP_SIGNATURE):
-        return read_npz_dataset(path)
+    if head.startswith((ZIP_SIGNATURE, NPY_SIGNATURE)):
+        return read_array_files(path.name, [path])
     return assemble(path.name, _read_text(path))
 
 
 def _read_text(path: Path) -> Part:
-    start = glimpse(read_head(path))
-    if start.startswith("{") or (start.startswith("[") and start[1:].lstrip()[:1] in "{[]"):
+    if is_json(path, glimpse(read_head(path))):
         return read_json_table(path)
     return upright(sheet_part(read_sheet(path)), path)
 
@@ -57,7 +58,7 @@ def _read_folder(top: Path) -> Dataset:
             return replace(read_idx_folder(folder, files), name=top.name)
         entries = visible(folder)
         subfolders = [entry for entry in entries if entry.is_dir()]
-        files = [entry for entry in entries if entry.name.lower().endswith((*TABLE_SUFFIXES, ".npz"))]
+        files = [entry for entry in entries if entry.name.lower().endswith(DATA_SUFFIXES)]
         if files and (len(subfolders) < 2 or {"train", "test"} <= {role_of(file.name) for file in files}):
             return _read_files(folder, files)
         inner = [each for each in subfolders if each.name == "raw"] or subfolders
@@ -70,13 +71,16 @@ def _read_folder(top: Path) -> Dataset:
 def _holds_a_data_set(folder: Path) -> bool:
     """As against the pictures of a single class."""
     return bool(idx_files(folder)) or any(
-        entry.is_dir() or entry.name.lower().endswith((*TABLE_SUFFIXES, ".npz")) for entry in visible(folder)
+        entry.is_dir() or entry.name.lower().endswith(DATA_SUFFIXES) for entry in visible(folder)
     )
 
 
 def _read_files(folder: Path, files: list[Path]) -> Dataset:
     if len(files) == 1:
         return _read_file(files[0])
+    if all(file.suffix.lower() in ARRAY_SUFFIXES for file in files):
+        return read_array_files(folder.name, files)
+    files = [file for file in files if file.suffix.lower() not in ARRAY_SUFFIXES]
     roles = [role_of(file.name) for file in files]
     chosen = train_and_test(roles)
     if "train" not in roles or any(roles.count(role) > 1 for role in chosen):

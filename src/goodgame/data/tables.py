@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from goodgame.data.answers import TRUTH, input_names, output_names, table_part, with_answers
+from goodgame.data.answers import MAX_CATEGORIES, TRUTH, input_names, output_names, table_part, with_answers
 from goodgame.data.arrays import picture_shape
 from goodgame.data.cells import MISSING, Sheet, is_number, parse_cells
 from goodgame.data.classes import class_order
@@ -22,6 +22,7 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
 from goodgame.files.atomic import write_atomically
 from goodgame.files.content import read_json
+from goodgame.files.names import folded
 from goodgame.files.numbers import LARGEST, number_text, parse_number
 from goodgame.files.spreadsheet import write_csv
 
@@ -97,9 +98,7 @@ def read_json_table(path: Path) -> Part:
     if isinstance(rows, dict) and len(rows) == 1:
         (rows,) = rows.values()  # {"data": […]}
     if not isinstance(rows, list) or not rows or not all(isinstance(row, dict) and "values" in row for row in rows):
-        raise GoodgameError(
-            f'{path.name} is not a table. In JSON, that is a list of {{"Values": […], "Targets": […]}}.'
-        )
+        raise GoodgameError(f'{path.name} is not a data set. In JSON, that is [{{"Values": […], "Targets": […]}}, …].')
     inputs = _json_numbers(path, rows, "Values")
     names = _json_names(rows[0].get("valuenames"), inputs.shape[1]) or input_names(inputs.shape[1])
     picture = picture_shape(inputs)
@@ -161,6 +160,8 @@ def _fits_one_column(samples: Samples) -> bool:
         return False
     if names != class_order(names[label] for label in np.unique(samples.labels)):
         return False
+    if len({folded(name).rstrip(".") for name in names}) < len(names):
+        return False
     if all(name.isdecimal() and name == number_text(parse_number(name)) for name in names):
-        return not set(names) <= {"0", "1"}
+        return not set(names) <= {"0", "1"} and len(names) <= MAX_CATEGORIES
     return not any(is_number(name) or name != name.strip() or name.lower() in {*TRUTH, *MISSING} for name in names)

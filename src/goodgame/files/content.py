@@ -103,12 +103,16 @@ def as_text(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # Rows of numbers look like noise to the detector, so it is told not to judge by that.
-    return str(from_bytes(content, threshold=10, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+    return str(from_bytes(content, threshold=10, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"]).best() or "")
 
 
 def glimpse(head: bytes) -> str:
     """The ASCII characters among the first bytes: enough to tell text formats apart, in any encoding."""
     return head.replace(b"\0", b"").decode("ascii", "ignore").lstrip()
+
+
+def is_json(path: Path, start: str) -> bool:
+    return bool(re.match(r"\{|\[\s*[{\[]", start)) or path.suffix.lower() == ".json"
 
 
 def read_json(path: Path) -> Any:

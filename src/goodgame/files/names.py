@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Iterable
 from urllib.parse import unquote
 
 MAX_NAME_BYTES = 200
@@ -19,14 +20,15 @@ _UNSAFE = re.compile(
 _FINGERPRINT = re.compile(r"%~[0-9a-f]{8}\Z")
 
 
-def safe_file_name(text: str) -> str:
+def safe_file_name(text: str, among: Iterable[str] = ()) -> str:
     """A file name that every system accepts, different for each text: `../x` becomes `%2E.%2Fx`.
 
-    Windows and macOS take `A` and `a`, or two spellings of `é`, for one name. So any text that is not in lower case
-    and composed form, or that has to be shortened, ends in a fingerprint: `A%~559aead0`.
+    Windows and macOS take `A` and `a`, or two spellings of `é`, for one name. A text that would clash in that way
+    with another of `among`, or that has to be shortened, ends in a fingerprint: `A%~559aead0`.
     """
     name = _UNSAFE.sub(lambda match: "".join(f"%{byte:02X}" for byte in _encoded(match[0])), text)
-    if text and text == unicodedata.normalize("NFC", text.casefold()) and len(name.encode()) <= MAX_NAME_BYTES:
+    clashes = any(other != text and folded(other) == folded(text) for other in among)
+    if text and not clashes and len(name.encode()) <= MAX_NAME_BYTES:
         return name
     start = name.encode()[: MAX_NAME_BYTES - 10].decode(errors="ignore")
     return f"{start}%~{hashlib.sha256(_encoded(text)).hexdigest()[:8]}"
@@ -34,8 +36,13 @@ def safe_file_name(text: str) -> str:
 
 def name_from_file(name: str) -> str:
     """The text from which `safe_file_name` made this name. Any other name stands for itself."""
-    text = unquote(_FINGERPRINT.sub("", name))
-    return text if safe_file_name(text) == name else name
+    bare = _FINGERPRINT.sub("", name)
+    return text if safe_file_name(text := unquote(bare)) == bare else name
+
+
+def folded(name: str) -> str:
+    """The same for names that differ only in letter case or in how their characters are encoded."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:

@@ -9,7 +9,7 @@ import numpy as np
 LARGEST = 3.4e38
 """About the most that float32 holds."""
 
-_TIDY = str.maketrans({"−": "-", "–": "-", "’": "'", "\xa0": " ", "\u202f": " ", "\u2009": " "})
+_TIDY = str.maketrans({"−": "-", "–": "-", "－": "-", "．": ".", "’": "'", "\xa0": " ", "\u202f": " ", "\u2009": " "})
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?P<group>[., '])[0-9]{3}((?P=group)[0-9]{3})*((?!(?P=group))[.,][0-9]*)?")
 

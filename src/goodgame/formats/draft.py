@@ -68,3 +68,7 @@ def not_dense(name: str, evidence: str) -> GoodgameError:
     return GoodgameError(
         f"{name} is a convolutional network ({evidence[:80]}). goodgame runs only dense (fully connected) layers."
     )
+
+
+def some(names: Sequence[str]) -> str:
+    return ", ".join(" ".join(name.split())[:40] for name in names[:6]) + ("…" if len(names) > 6 else "")

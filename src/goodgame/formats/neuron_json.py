@@ -54,7 +54,9 @@ def read(path: Path, content: dict[str, Any]) -> Draft:
         settings = settings.changed(**{name: max(spec.low, min(given, spec.high))})
         if getattr(settings, name) != given:
             notes.append(f"{spec.label} {given:g} is out of range, and became {getattr(settings, name):g}.")
-    chain = Chain(*([finite_floats(path.name, each) for each in arrays] for arrays in (weights, biases)))  # type: ignore[arg-type]
+    chain = Chain(
+        [finite_floats(path.name, each) for each in weights], [finite_floats(path.name, row) for row in biases]
+    )
     classes = stated_classes(content.get("classes"), sizes[-1])
     return Draft([chain], ["sigmoid"] * (len(sizes) - 2), "sigmoid", classes, True, settings, tuple(notes))
 

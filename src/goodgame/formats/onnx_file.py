@@ -32,7 +32,7 @@ def require_library() -> None:
 def read(path: Path) -> Draft:
     require_library()
     import onnx
-    from google.protobuf.message import DecodeError
+    from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 
     from goodgame.formats.onnx_graph import follow
 

@@ -116,7 +116,9 @@ def _start(name: str, graph: GraphProto, constants: dict[str, Array]) -> _Walk:
     if len(inputs) != 1:
         raise GoodgameError(f"{name} has {len(inputs)} inputs, but a goodgame network has one. Is it cut short?")
     shape = [max(1, each.dim_value) for each in inputs[0].type.tensor_type.shape.dim]
-    if len(shape) > 2 or (len(shape) == 2 and shape[1] > 1):
+    widths = {size for matrix in constants.values() if matrix.ndim == 2 for size in matrix.shape}
+    unbatched = math.prod(shape) in widths and math.prod(shape[1:]) not in widths
+    if len(shape) > 1 and not unbatched:
         shape[0] = 1  # the batch that it was exported with
     Layout((math.prod(shape), 1))
     return _Walk(name, inputs[0].name, np.arange(math.prod(shape)).reshape(shape))

@@ -10,7 +10,7 @@ import safetensors
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
-from goodgame.files.content import ZIP_SIGNATURE, check_size, damaged, glimpse, read_head, read_json, reading
+from goodgame.files.content import ZIP_SIGNATURE, check_size, damaged, glimpse, is_json, read_head, read_json, reading
 from goodgame.files.npz import npz_shapes, read_npz
 from goodgame.formats import loose, native, neuron_json, nielsen, onnx_file, tensors, text2020
 from goodgame.formats.draft import Draft, finite_floats
@@ -66,7 +66,7 @@ def looks_like_network(path: Path) -> bool:
     except GoodgameError:
         return False  # either reader names the cause
     start = glimpse(head)
-    if _is_json(start):
+    if is_json(path, start):
         return not re.search(r'"(values|targets)"\s*:', start, re.IGNORECASE)
     return tensors.is_safetensors(head) or onnx_file.is_onnx(head) or text2020.recognises(start)
 
@@ -77,10 +77,6 @@ def _is_native(path: Path) -> bool:
         return native.METADATA_KEY in (file.metadata() or {})
 
 
-def _is_json(start: str) -> bool:
-    return bool(re.match(r"\{|\[\s*[{\[]", start))
-
-
 def _read_draft(path: Path, head: bytes) -> Draft:
     if tensors.is_safetensors(head):
         return loose.read(path.name, tensors.read_safetensors(path))
@@ -88,7 +84,7 @@ def _read_draft(path: Path, head: bytes) -> Draft:
         return loose.read(path.name, read_npz(path))
     if onnx_file.is_onnx(head):
         return onnx_file.read(path)
-    if _is_json(start := glimpse(head)):
+    if is_json(path, start := glimpse(head)):
         return _read_json_draft(path)
     if text2020.recognises(start) or (path.suffix.lower() == ".txt" and re.match(r"[0-9]+,[0-9]+,[0-9,]+\s", start)):
         return text2020.read(path)

@@ -64,6 +64,7 @@ def _format_for(path: Path, learner: Learner | None) -> _Format:
         onnx_file.require_library()
     if learner and (obstacles := chosen.obstacles(learner)):
         raise GoodgameError(
-            f"{chosen.label} cannot hold {' or '.join(obstacles)}, which this network has. Save it as .safetensors or .onnx."
+            f"{chosen.label} cannot hold {' or '.join(obstacles)}, which this network has. "
+            "Save it as .safetensors or .onnx."
         )
     return chosen

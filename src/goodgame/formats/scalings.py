@@ -20,6 +20,11 @@ class Scaling:
     shift: Floats | float = 0.0
     order: Ints | slice = field(default_factory=lambda: slice(None))
 
+    @classmethod
+    def standardising(cls, name: str, centre: Floats, spread: Floats) -> "Scaling":
+        scale = (1 / np.where(spread > 0, spread, 1)).astype(np.float32)
+        return cls(name, scale, -centre * scale)
+
     def apply(self, inputs: Floats) -> Floats:
         return np.asarray(inputs[:, self.order] * self.scale + self.shift, np.float32)
 
@@ -44,8 +49,8 @@ def usual_scalings(samples: Samples) -> list[Scaling]:
     if samples.picture is None:
         return [
             AS_GIVEN,
-            _standardised("each input standardised", mean, deviation),
-            _standardised("each input scaled to run from 0 to 1", inputs.min(axis=0), np.ptp(inputs, axis=0)),
+            Scaling.standardising("each input standardised", mean, deviation),
+            Scaling.standardising("each input scaled to run from 0 to 1", inputs.min(axis=0), np.ptp(inputs, axis=0)),
         ]
     by_column = np.arange(inputs.shape[1]).reshape(samples.picture).T.ravel()
     like_mnist = abs(inputs.mean() - MNIST_MEAN) < 0.02
@@ -63,14 +68,9 @@ def usual_scalings(samples: Samples) -> list[Scaling]:
         Scaling("pixels from −0.5 to 0.5", 1.0, -0.5),
         *([Scaling("pixels from 0 to 16", 16.0)] if samples.picture == (8, 8) else []),
         # A pixel that is nearly always blank has a deviation that a few samples cannot tell.
-        _standardised("each pixel standardised", mean, np.maximum(deviation, np.float32(0.05))),
+        Scaling.standardising("each pixel standardised", mean, np.maximum(deviation, np.float32(0.05))),
         Scaling("pixels from 1 for black to 0 for white", -1.0, 1.0),
         Scaling("pixels from 0 to 1, column by column", order=by_column),
         replace(standardised, name=f"{standardised.name}, column by column", order=by_column),
         Scaling("pixels from −1 to 1, column by column", 2.0, -1.0, by_column),
     ]
-
-
-def _standardised(name: str, centre: Floats, spread: Floats) -> Scaling:
-    scale = (1 / np.where(spread > 0, spread, 1)).astype(np.float32)
-    return Scaling(name, scale, -centre * scale)

@@ -6,7 +6,7 @@ stands unless another is clearly better, so that luck never rewrites a network.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import groupby, product
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
 from goodgame.engine.scoring import marks
-from goodgame.engine.settings import SPECS
 from goodgame.formats.draft import Chain, Draft
 from goodgame.formats.scalings import AS_GIVEN, Scaling, usual_scalings
 
@@ -27,7 +26,9 @@ FIRST_ROUND_SAMPLES, FINALISTS = 128, 6
 CLEARLY_LOWER = 0.95
 NEAR_CHANCE = 0.06
 """How far above guessing a network must be, as a share of the way from guessing to perfect."""
-CONVINCING = 0.8
+CONVINCING, BEYOND_DOUBT = 0.8, 0.88
+"""Assured accuracies at which no other samples, and no other order of the layers, are tried."""
+FEW_SAMPLES = 50
 TEMPERATURES = 2 ** np.arange(-3, 3.1, 0.5, dtype=np.float32)
 
 
@@ -140,8 +141,13 @@ def _best_trial(draft: Draft, exam: _Exam) -> _Trial:
         if chain.ends == (exam.inputs.shape[1], exam.targets.shape[1])
         for scaling, activations in product(scalings, _activations(draft, chain))
     ]
-    rough = {choice: float(_try(choice, exam, FIRST_ROUND_SAMPLES).losses.mean()) for choice in choices}
-    finalists = {choices[0], *sorted(choices, key=rough.__getitem__)[:FINALISTS]}
+    rough: dict[_Choice, float] = {}
+    for _, alike in groupby(choices, lambda choice: choice.chain):
+        trials = [_try(choice, exam, FIRST_ROUND_SAMPLES) for choice in alike]
+        rough |= {trial.choice: float(trial.losses.mean()) for trial in trials}
+        if max(trial.assured_accuracy for trial in trials) > BEYOND_DOUBT:
+            break
+    finalists = {choices[0], *sorted(rough, key=rough.__getitem__)[:FINALISTS]}
     best, *others = (_try(choice, exam, len(exam.inputs)) for choice in choices if choice in finalists)
     for trial in others:
         if not trial.near_chance and _clearly_better(trial, best):
@@ -171,7 +177,9 @@ def _outputs(sums: Floats, output: str) -> Floats:
 
 def _clearly_better(trial: _Trial, best: _Trial) -> bool:
     gains = best.losses - trial.losses
-    beyond_luck = gains.mean() > 2 * gains.std() / len(gains) ** 0.5 or trial.accuracy >= best.accuracy + 0.2
+    if len(gains) < FEW_SAMPLES and trial.exam.samples.picture is None:
+        return trial.accuracy == 1 > best.accuracy
+    beyond_luck = gains.mean() > 2 * gains.std() / len(gains) ** 0.5
     return bool(beyond_luck and trial.losses.mean() < CLEARLY_LOWER * best.losses.mean() - 1e-4)
 
 
@@ -179,8 +187,10 @@ def _output(draft: Draft, choice: _Choice, trial: _Trial | None) -> str:
     """Both pick the same winner, but only sums that were trained through a sigmoid give sound values through one."""
     if choice.chain.ends[1] == 1 or (trial and trial.exam.samples.targets is not None):
         return "sigmoid"
+    if draft.usual_activation == "sigmoid" and set(choice.activations) <= {"sigmoid"}:
+        return "sigmoid"
     if trial is None or trial.near_chance:
-        return "sigmoid" if draft.usual_activation == "sigmoid" else "softmax"
+        return "softmax"
     errors = {name: np.square(_outputs(trial.sums, name) - trial.exam.targets).sum(axis=1).mean() for name in OUTPUTS}
     return "sigmoid" if errors["sigmoid"] < 2 * errors["softmax"] + 0.02 else "softmax"
 
@@ -190,8 +200,7 @@ def _told(draft: Draft, choice: _Choice, output: str, trial: _Trial | None) -> I
         yield choice.chain.note
     chosen = {}
     if draft.activations is None and choice.activations:
-        label = SPECS["activation"].choices[choice.activations[0]]
-        chosen["activation"] = f"{'linear' if label == 'None' else label} hidden neurons"
+        chosen["activation"] = f"{choice.activations[0].replace('relu', 'ReLU').replace('_', ' ')} hidden neurons"
     if draft.output is None:
         chosen["kind of output"] = f"{output} outputs"
     if not draft.scaling_stated:

@@ -1,6 +1,7 @@
 """The text file of goodgame|one 2020: the layer sizes on the first line, then one weight a line in buffer order."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner
 from goodgame.files.content import as_text, damaged, read_bytes
-from goodgame.files.numbers import parse_number
+from goodgame.files.numbers import LARGEST, parse_number
 from goodgame.formats.draft import Chain, Draft, has_default_classes
 
 _PADDING = " \t\xa0,;\"'\x1a"
@@ -22,7 +23,7 @@ _TITLE_LINES = 10
 
 def recognises(start: str) -> bool:
     """Whether text starts with layer sizes, perhaps under a title, and goes on with one number a line."""
-    lines = [line for each in start.splitlines() if (line := each.strip(_PADDING))]
+    lines = [line for _, line in islice(_filled_lines(start), 60)]
     if (first := _sizes_line(lines)) is None:
         return False
     weights = lines[first + 1 : first + 50]
@@ -34,19 +35,17 @@ def recognises(start: str) -> bool:
 
 
 def read(path: Path) -> Draft:
-    lines = [line.strip(_PADDING) for line in as_text(read_bytes(path)).splitlines()]
-    filled = [line for line in lines if line]
-    if (first := _sizes_line(filled)) is None:
+    text = as_text(read_bytes(path))
+    lines = _filled_lines(text)
+    sizes = next((line for _, line in islice(lines, _TITLE_LINES) if _SIZES.fullmatch(line)), None)
+    if sizes is None:
         raise damaged(path, "it does not start with the layer sizes")
-    layout = Layout(tuple(map(int, re.findall("[0-9]+", filled[first]))))
-    if (count := len(filled) - first - 1) != layout.count:
-        raise damaged(path, f"{layout} has {layout.count:,} weights, but the file holds {count:,}")
-    weights = np.fromiter(map(_weight, islice(filled, first + 1, None)), np.float64, count)
-    for index in np.flatnonzero(~(np.abs(weights) <= np.finfo(np.float32).max))[:1]:
-        text = filled[first + 1 + index]
-        raise GoodgameError(f"{path.name}, line {lines.index(text) + 1:,}: “{text[:40]}” is not a finite number.")
-    chain = Chain(layout.weights(weights.astype(np.float32)))
-    return Draft([chain], ["relu"] * (len(layout.sizes) - 2), "softmax", scaling_stated=True)
+    layout = Layout(tuple(map(int, re.findall("[0-9]+", sizes))))
+    weights = np.fromiter((_weight(path, *numbered) for numbered in islice(lines, layout.count + 1)), np.float32)
+    if len(weights) != layout.count:
+        held = "more" if len(weights) > layout.count else f"{len(weights):,}"
+        raise damaged(path, f"{layout} has {layout.count:,} weights, but the file holds {held}")
+    return Draft([Chain(layout.weights(weights))], ["relu"] * (len(layout.sizes) - 2), "softmax", scaling_stated=True)
 
 
 def obstacles(learner: Learner) -> list[str]:
@@ -62,8 +61,8 @@ def obstacles(learner: Learner) -> list[str]:
 
 def to_bytes(learner: Learner) -> bytes:
     network = learner.network.plain()
-    layers = ("\r\n".join(map(str, matrix.ravel())) for matrix in network.weights)
-    return "\r\n".join([",".join(map(str, network.sizes)), *layers, ""]).encode()
+    rows = ("\r\n".join(map(str, row)) for matrix in network.weights for row in matrix)
+    return "\r\n".join([",".join(map(str, network.sizes)), *rows, ""]).encode()
 
 
 def _sizes_line(lines: list[str]) -> int | None:
@@ -75,8 +74,18 @@ def _sizes_line(lines: list[str]) -> int | None:
     return None
 
 
-def _weight(text: str) -> float:
+def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
+    """With their numbers, and one at a time: a list of ten million lines would take far more memory than the text."""
+    for number, match in enumerate(re.finditer(r"([^\r\n]*)(\r\n?|\n|\Z)", text), start=1):
+        if line := match[1].strip(_PADDING):
+            yield number, line
+
+
+def _weight(path: Path, number: int, text: str) -> float:
     try:
-        return float(text.replace(",", "."))
+        weight = float(text.replace(",", "."))
     except ValueError:
-        return parse_number(text)
+        weight = parse_number(text)
+    if not abs(weight) <= LARGEST:
+        raise GoodgameError(f"{path.name}, line {number:,}: “{text[:40]}” is not a finite number.")
+    return weight
