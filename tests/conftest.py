@@ -55,3 +55,9 @@ def trained(mnist):
     trainer = Trainer(Learner.fresh_for(mnist.train, preset.sizes_for(mnist.train), preset.settings), mnist.train)
     sum(trainer.run())
     return trainer.learner()
+
+
+@pytest.fixture(scope="session")
+def mnist_cache(mnist):
+    """The unpacked digits, for other home folders to link to."""
+    return Path(_home.name) / "cache"

@@ -1,11 +1,84 @@
-"""The command line."""
+"""The command line: thin commands over the API. Each is a module with `add_arguments(parser)` and `run(arguments)`."""
 
+import argparse
+import os
 import sys
+from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
+from typing import NoReturn
 
-from goodgame.ui.launch import open_window
+from goodgame import __version__
+from goodgame.engine.errors import GoodgameError
+
+COMMANDS = {
+    "train": "train a network and report its test accuracy",
+    "test": "score a network file",
+    "predict": "read pictures, values or unlabelled data with a network file",
+    "compare": "compare network files in a table",
+    "convert": "write a network file in another format",
+    "sweep": "train a list of shapes, settings or seeds",
+}
+INTERRUPTED = 130
 
 
-def main() -> int:
-    open_window(Path(sys.argv[1]) if sys.argv[1:] else None)
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"goodgame: {message} (see {self.prog} --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        if words and words[0] in COMMANDS:
+            _run_command(words[0], words[1:])
+        else:
+            _open_window(words)
+    except GoodgameError as error:
+        return _fail(str(error))
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        return _fail("There is not enough memory for that. Use a smaller network, batch or data set.")
+    except KeyboardInterrupt:
+        _fail("Interrupted.")
+        return INTERRUPTED
+    except Exception as error:
+        return _fail(import_module("goodgame.session.crash_log").record(error))
     return 0
+
+
+def _run_command(name: str, words: list[str]) -> None:
+    """Only the command that was asked for is imported."""
+    command = import_module(f"goodgame.cli.{name}")
+    parser = Parser(prog=f"goodgame {name}", description=command.__doc__)
+    command.add_arguments(parser)
+    command.run(parser.parse_intermixed_args(words))
+    sys.stdout.flush()
+
+
+def _open_window(words: list[str]) -> None:
+    listed = "\n".join(f"  {name:10}{text}" for name, text in COMMANDS.items())
+    parser = Parser(
+        prog="goodgame",
+        usage="goodgame [FILE] [--data PATH]\n       goodgame COMMAND ...",
+        description="A neural network you can put your hands in. Without a command, it opens the window.",
+        epilog=f"commands (each has its own --help):\n{listed}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a network, a data set or a picture to open")
+    parser.add_argument("--data", type=Path, metavar="PATH", help="the data set to open first")
+    parser.add_argument("--parcel", type=Path, help=argparse.SUPPRESS)  # how Model.show hands over
+    parser.add_argument("--version", action="version", version=f"goodgame {__version__}")
+    arguments = parser.parse_args(words)
+    if arguments.file and not arguments.file.exists():
+        raise GoodgameError(f"“{arguments.file}” is neither a file nor one of the commands {', '.join(COMMANDS)}.")
+    import_module("goodgame.ui.launch").open_window(arguments.file, arguments.data, arguments.parcel)
+
+
+def _fail(message: str) -> int:
+    print(f"goodgame: {' '.join(message.splitlines())}", file=sys.stderr)
+    return 1

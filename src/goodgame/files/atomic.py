@@ -45,6 +45,13 @@ def check_writable(path: Path) -> None:
         raise _cannot_write(path, error) from error
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise _cannot_write(path, error) from error
+
+
 def _partial_beside(target: Path) -> Path:
     return target.parent / f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}"
 

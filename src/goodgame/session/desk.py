@@ -15,7 +15,7 @@ from typing import TypeVar
 import filelock
 
 from goodgame.engine.errors import GoodgameError
-from goodgame.files.atomic import PARTIAL_SUFFIX, write_atomically
+from goodgame.files.atomic import PARTIAL_SUFFIX, make_folder, write_atomically
 from goodgame.formats import native
 from goodgame.session import stored
 from goodgame.session.state import State
@@ -133,6 +133,5 @@ class Desk:
 
 
 def _write(path: Path, content: bytes) -> None:
-    with contextlib.suppress(OSError):  # writing reports it
-        path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     write_atomically(path, content)

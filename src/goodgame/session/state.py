@@ -102,8 +102,12 @@ class State:
     @classmethod
     def first(cls) -> "State":
         train, preset = load_mnist().train, PRESETS["default"]
-        learner = Learner.fresh_for(train, preset.sizes_for(train), preset.settings)
-        return cls(Game(learner), Sample.of(train, "train", 0))
+        return cls.of(Learner.fresh_for(train, preset.sizes_for(train), preset.settings), load_mnist())
+
+    @classmethod
+    def of(cls, learner: Learner, dataset: Dataset) -> "State":
+        key = MNIST if dataset is load_mnist() else new_key()
+        return cls(Game(learner, key), Sample.of(dataset.train, "train", 0), {key: dataset})
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,9 @@ from goodgame.formats import native
 from goodgame.session.sample import Sample
 from goodgame.session.state import MNIST, Game, Kept, Note, Preferences, State
 
+PARCEL_NETWORK, PARCEL_DATA = "network.safetensors", "data.safetensors"
+"""The files in which the Python API hands a model to the window."""
+
 
 def state_bytes(state: State) -> bytes:
     """A native network file with the rest of the game beside the network, so Open can read an autosave too."""
@@ -102,6 +105,12 @@ def read_dataset(path: Path) -> Dataset:
         }
         names, notes = tuple(description["input_names"]), tuple(description["notes"])
         return Dataset(description["name"], parts["train"], parts.get("test"), names, notes)
+
+
+def discard_parcel(folder: Path) -> None:
+    for name in (PARCEL_NETWORK, PARCEL_DATA):
+        (folder / name).unlink(missing_ok=True)
+    folder.rmdir()
 
 
 def _without_its_data(game: Game) -> tuple[Game, Sample]:

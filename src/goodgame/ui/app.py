@@ -25,17 +25,16 @@ INTERPRETER_TURN = 0.0005
 """Seconds that the window waits at most for a background job to let go of the interpreter."""
 
 
-def run(client: Client, file: Path | None, data: Path | None) -> None:
+def run(client: Client, file: Path | None, data: Path | None, parcel: Path | None) -> None:
     application = _application()
     threadpool_limits(1)  # the other cores are for training
     sys.setswitchinterval(INTERPRETER_TURN)
     link = Link(client, application)
     window = Window(link)
     sys.excepthook = partial(report_exception, link)
-    if data:
-        link.send(files.open_data, data)
-    if file:
-        link.send(files.open_any, file)
+    for command, path in ((files.open_parcel, parcel), (files.open_data, data), (files.open_any, file)):
+        if path:
+            link.send(command, path)
     window.show()
     gc.freeze()  # a full collection would otherwise walk all of Qt's classes in the middle of a frame
 

@@ -14,13 +14,13 @@ NO_DISPLAY = (
 )
 
 
-def open_window(file: Path | None = None, data: Path | None = None) -> None:
+def open_window(file: Path | None = None, data: Path | None = None, parcel: Path | None = None) -> None:
     _check_system()
     client = Client()
     try:
         from goodgame.ui.app import run
 
-        run(client, file, data)
+        run(client, file, data, parcel)
     finally:
         client.close()
 

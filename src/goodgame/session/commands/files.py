@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from goodgame import formats
 from goodgame.data.dataset import Dataset
@@ -14,6 +15,8 @@ from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import Preset, preset_named, suggested_preset
+from goodgame.formats import native
+from goodgame.session import stored
 from goodgame.session.commands import shelf, stage
 from goodgame.session.session import Session
 from goodgame.session.state import DEFAULT_PACE, MNIST, new_key
@@ -30,10 +33,13 @@ def new(session: Session, preset_name: str = "") -> None:
     shelf.replace_network(session, f"New {learner.network.layout}, preset {preset.label}", learner)
 
 
-def fresh(dataset: Dataset, preset: Preset) -> Learner:
+def fresh(dataset: Dataset, preset: Preset, sizes: Sequence[int] | None = None, **changes: Any) -> Learner:
     dataset.require_labels()
     settings = preset.settings if dataset.train.targets is None else preset.settings.changed(output="sigmoid")
-    return Learner.fresh_for(dataset.train, preset.sizes_for(dataset.train), settings)
+    learner = Learner.fresh_for(dataset.train, sizes or preset.sizes_for(dataset.train), settings.changed(**changes))
+    for name in (*learner.settings.left_out, *learner.settings.boosted):
+        learner.network.class_index(name)
+    return learner
 
 
 def open_any(session: Session, path: Path) -> None:
@@ -63,6 +69,16 @@ def open_network(session: Session, path: Path) -> None:
     shelf.replace_network(session, f"Opened {path.name}", loaded.learner, file=file)
     _tell(session, loaded.notes)
     _remember(session, path)
+
+
+def open_parcel(session: Session, path: Path) -> None:
+    """A network and its data from the Python API."""
+    try:
+        learner, data = native.read(path / stored.PARCEL_NETWORK), path / stored.PARCEL_DATA
+        dataset = stored.read_dataset(data) if data.exists() else load_mnist()
+    finally:
+        stored.discard_parcel(path)
+    _switch_data(session, "Opened the model from Python", learner, dataset.split() if dataset.labelled else dataset)
 
 
 def add_to_shelf(session: Session, path: Path) -> None:
@@ -98,8 +114,11 @@ def use_data(session: Session, dataset: Dataset) -> None:
     else:
         learner = session.learner
         dataset.train.check_fits(learner.network)
-    key = register(session, dataset)
-    shelf.replace_network(session, f"Opened {dataset.name}", learner, data=key)
+    _switch_data(session, f"Opened {dataset.name}", learner, dataset)
+
+
+def _switch_data(session: Session, name: str, learner: Learner, dataset: Dataset) -> None:
+    shelf.replace_network(session, name, learner, data=register(session, dataset))
     is_handwriting = bool((dataset.train.spread(256).inputs == 0).mean() > 0.65)
     pace = DEFAULT_PACE if len(dataset.train) > 2000 else TABLE_PACE
     session.preferences = replace(session.preferences, pace=pace, normalise=is_handwriting)

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.mnist import is_test_digit
+from goodgame.data.mnist import is_test_digit, load_mnist
 from goodgame.data.pictures import png_bytes
 from goodgame.engine import edits, teaching
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.samples import Samples
-from goodgame.files.atomic import write_atomically
+from goodgame.engine.samples import Samples, as_floats
+from goodgame.files.atomic import make_folder, write_atomically
 from goodgame.files.names import safe_file_name
 from goodgame.session.sample import Sample, belonging, stack
 from goodgame.session.session import Session
@@ -64,11 +65,7 @@ def export_mine(session: Session, folder: Path) -> None:
     if own.picture is None or not len(own):
         raise GoodgameError("Mine has no pictures to export yet.")
     for row, label in enumerate(own.labels):
-        subfolder = folder / safe_file_name(own.classes[label])
-        try:
-            subfolder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise GoodgameError(f"Cannot write {subfolder}: {error.strerror}. Export somewhere else.") from error
+        make_folder(subfolder := folder / safe_file_name(own.classes[label]))
         content, number = png_bytes(np.asarray(own.inputs[row], np.uint8).reshape(own.picture)), row + 1
         while (path := subfolder / f"{number}.png").exists() and path.read_bytes() != content:
             number += len(own)
@@ -105,9 +102,24 @@ def trainable(samples: Sequence[Sample], name: str, dataset: Dataset) -> Samples
     if any(sample.is_blank for sample in samples):
         raise GoodgameError("The input is blank. Draw something first.")
     stacked = stack([replace(sample, label=name) for sample in samples], dataset)
-    is_exam = stacked.held_out or (stacked.picture is not None and bool(is_test_digit(stacked.inputs).any()))
-    replace(stacked, held_out=is_exam).check_trainable()
+    refuse_test_samples(stacked, dataset)
     return stacked
+
+
+def refuse_test_samples(samples: Samples, dataset: Dataset) -> None:
+    """Those marked as such, and exact copies that came by way of a file or an array."""
+    is_exam = samples.held_out or (samples.picture is not None and bool(is_test_digit(samples.inputs).any()))
+    if not is_exam and dataset.test is not None and dataset is not load_mnist():
+        copies = _rows_only_in_test(dataset)
+        is_exam = any(hash(as_floats(row).tobytes()) in copies for row in samples.inputs)
+    replace(samples, held_out=is_exam).check_trainable()
+
+
+@lru_cache(maxsize=1)
+def _rows_only_in_test(dataset: Dataset) -> set[int]:
+    """A table often has the same row in both parts, and that one may be trained on."""
+    test = {hash(as_floats(row).tobytes()) for row in dataset.exam.inputs}
+    return test if dataset.train.picture else test - {hash(row.tobytes()) for row in dataset.train.inputs}
 
 
 def _targets(session: Session, sample: Sample, index: int) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Changing the network's structure, also in the middle of a run. A layer is named by one of its neurons."""
 
+from collections.abc import Sequence
+
 from goodgame.engine import edits, usefulness
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layout import parse_shape
@@ -29,9 +31,8 @@ def grow_layer(session: Session, handle: int, count: int) -> None:
     session.edit(f"Grew {_neurons(count)} in hidden {layer}", grown)
 
 
-def remove(session: Session, neuron: int) -> None:
-    name = _neuron_name(*session.learner.network.locate(neuron))
-    session.edit(f"Removed {name}", edits.remove(session.learner, [neuron]))
+def remove(session: Session, *neurons: int) -> None:
+    session.edit(f"Removed {_named(session.learner.network, neurons)}", edits.remove(session.learner, neurons))
 
 
 def remove_least_useful(session: Session, handle: int | None = None, count: int = 1) -> None:
@@ -41,8 +42,7 @@ def remove_least_useful(session: Session, handle: int | None = None, count: int 
     neurons = usefulness.least_useful(network, session.known_training_samples(JUDGED_ON), layer, count)
     if not neurons:
         raise GoodgameError("No hidden neuron can be spared: each layer needs at least one.")
-    name = _neuron_name(*network.locate(neurons[0])) if len(neurons) == 1 else _neurons(len(neurons))
-    session.edit(f"Removed {name}, the least useful", edits.remove(session.learner, neurons))
+    session.edit(f"Removed {_named(network, neurons)}, the least useful", edits.remove(session.learner, neurons))
 
 
 def revive(session: Session) -> None:
@@ -61,14 +61,16 @@ def reinitialise(session: Session, neuron: int) -> None:
 
 
 def toggle_mute(session: Session, neuron: int) -> None:
-    network = session.learner.network
-    name, mute = _neuron_name(*network.locate(neuron)), neuron not in network.muted
+    set_muted(session, neuron, neuron not in session.learner.network.muted)
+
+
+def set_muted(session: Session, neuron: int, mute: bool) -> None:
+    name = _neuron_name(*session.learner.network.locate(neuron))
     session.edit(f"{'Muted' if mute else 'Unmuted'} {name}", edits.mute(session.learner, neuron, mute))
 
 
-def toggle_freeze(session: Session, handle: int) -> None:
+def set_frozen(session: Session, handle: int, freeze: bool) -> None:
     layer = _layer(session, handle)
-    freeze = layer - 1 not in session.learner.network.frozen
     name = f"{'Froze' if freeze else 'Unfroze'} the weights into {_layer_name(session, layer)}"
     session.edit(name, edits.freeze(session.learner, layer, freeze))
 
@@ -86,10 +88,11 @@ def set_weight(session: Session, source: int, target: int | str, value: float) -
     session.edit(name, edits.set_weight(session.learner, layer, row, column, value))
 
 
-def insert_layer(session: Session, handle: int) -> None:
+def insert_layer(session: Session, handle: int, size: int | None = None) -> None:
     """After this layer. After a wide input, twice the next layer's size is enough to keep what that reads."""
     after, sizes = _layer(session, handle), session.learner.network.sizes
-    size = 2 * sizes[1] if after == 0 and 2 * sizes[1] < sizes[0] else None
+    if size is None and after == 0 and 2 * sizes[1] < sizes[0]:
+        size = 2 * sizes[1]
     inserted = edits.insert_layer(session.learner, after, size, session.probe())
     session.edit(f"Inserted hidden {after + 1}", inserted)
 
@@ -128,6 +131,10 @@ def _layer(session: Session, handle: int) -> int:
 
 def _layer_name(session: Session, layer: int) -> str:
     return "the outputs" if layer == len(session.learner.network.sizes) - 1 else f"hidden {layer}"
+
+
+def _named(network: Network, neurons: Sequence[int]) -> str:
+    return _neuron_name(*network.locate(neurons[0])) if len(neurons) == 1 else _neurons(len(neurons))
 
 
 def _neuron_name(layer: int, index: int) -> str:

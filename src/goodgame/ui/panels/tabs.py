@@ -19,6 +19,10 @@ def has_classes(dataset: Dataset) -> bool:
     return dataset.labelled and dataset.train.targets is None
 
 
+def has_pictures(dataset: Dataset) -> bool:
+    return dataset.train.picture is not None
+
+
 @dataclass(frozen=True)
 class Tab:
     title: str
@@ -30,6 +34,13 @@ class Tab:
 
 TABS = (
     Tab("Curves", "curves.CurvesPanel", "Accuracy and loss over the network's life."),
+    Tab("Mistakes", "mistakes.MistakesPanel", "Every sample that the network gets wrong.", has_classes),
+    Tab("Confusion", "confusion.ConfusionPanel", "Which classes are taken for which.", has_classes),
+    Tab("Weights", "weights.WeightsPanel", "What each neuron looks for, and the health of each layer."),
+    Tab("Map", "sample_map.MapPanel", "How a layer arranges the samples, flattened onto a plane.", has_classes),
+    Tab("Morph", "morph.MorphPanel", "Slide from one sample to another and watch the answer leap.", has_pictures),
+    Tab("Compare", "compare.ComparePanel", "The shelf of kept networks, side by side."),
+    Tab("Scores", "scores.ScoresPanel", "Your best networks in each weight class."),
     Tab("Mine", "mine.MinePanel", "Your own labelled samples.", has_classes),
     Tab("Log", "log.LogPanel", "What has happened, and the history to jump around in."),
 )

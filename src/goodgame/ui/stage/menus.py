@@ -24,7 +24,7 @@ def layer_entries(link: Link, layer: int) -> Entries:
         entries["Remove this layer"] = link.bound(surgery.remove_layer, handle)
     if layer > 0:
         text = "Unfreeze its weights" if layer - 1 in network.frozen else "Freeze its weights"
-        entries[text] = link.bound(surgery.toggle_freeze, handle)
+        entries[text] = link.bound(surgery.set_frozen, handle, layer - 1 not in network.frozen)
     return entries
 
 

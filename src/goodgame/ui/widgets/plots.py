@@ -34,6 +34,8 @@ def plot(parent: QWidget, name: str, tip: str, x_label: str = "", percent: bool 
     axes["left"].setZValue(-1000)
     if x_label:
         axes["bottom"].setLabel(html.escape(x_label), color=theme.MUTED, **{"font-size": "11px"})
+    menu = widget.plotItem.ctrlMenu
+    menu.setParent(widget, menu.windowFlags())  # pyqtgraph makes it without a parent, even when it is switched off
     widget.hideButtons()
     widget.setMouseEnabled(False, False)
     widget.setFocusPolicy(pg.QtCore.Qt.FocusPolicy.NoFocus)

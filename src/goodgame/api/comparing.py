@@ -1,0 +1,5 @@
+"""Comparing models."""
+
+
+def compare() -> None:
+    raise NotImplementedError

@@ -1,0 +1,147 @@
+"""A model's surgery, lessons and undo. Each is the command that the window sends, and says what it did to the score."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from goodgame.api.inputs import Input, Shape, as_bytes, row_of, sizes_of
+from goodgame.api.results import Change
+from goodgame.data.dataset import Dataset
+from goodgame.engine import edits
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.learner import Learner
+from goodgame.engine.samples import Samples
+from goodgame.session.commands import lessons, playing, surgery
+from goodgame.session.sample import Sample
+from goodgame.session.session import Session
+from goodgame.session.state import State
+
+ClassName = str | int
+
+
+class Editing:
+    _session: Session
+    notes: tuple[str, ...]
+    """What was decided in reading the network and its data."""
+
+    def _start(self, learner: Learner, data: Dataset, notes: Sequence[str] = ()) -> None:
+        self._session, self.notes = Session(State.of(learner, data)), (*data.notes, *notes)
+
+    @property
+    def learner(self) -> Learner:
+        """The engine's immutable record of the network, its optimiser and its curves."""
+        return self._session.learner
+
+    @property
+    def data(self) -> Dataset:
+        return self._session.dataset
+
+    @property
+    def mine(self) -> Samples:
+        """Your own labelled samples. The setting `mine_share` mixes them into runs."""
+        return self._session.own
+
+    @property
+    def history(self) -> tuple[str, ...]:
+        """The changes that `undo` can take back, the latest last."""
+        return self._session.history.names[: self._session.history.position]
+
+    def configure(self, **settings: Any) -> None:
+        """Change settings, such as `learning_rate=0.01`, `left_out=[8, 9]` or `boosted=[5]`."""
+        playing.configure(self._session, **settings)
+
+    def reset(self) -> Change:
+        """Go back to the untrained weights that the seed gives."""
+        return self._do(playing.reset)
+
+    def undo(self) -> Change:
+        return self._do(playing.undo)
+
+    def redo(self) -> Change:
+        return self._do(playing.redo)
+
+    def grow(self, layer: int = 1, count: int = 1) -> Change:
+        """Add neurons to a hidden layer. No prediction changes until they have learnt."""
+        return self._do(surgery.grow_layer, self._layer(layer), count)
+
+    def prune(self, count: int = 1, layer: int | None = None) -> Change:
+        """Remove the neurons that the training samples miss least."""
+        return self._do(surgery.remove_least_useful, None if layer is None else self._layer(layer), count)
+
+    def remove(self, layer: int, *neurons: int) -> Change:
+        return self._do(surgery.remove, *(self._neuron(layer, index) for index in neurons))
+
+    def mute(self, layer: int, neuron: int, muted: bool = True) -> Change:
+        """Hold a neuron's output at zero or, with `muted=False`, let it go."""
+        return self._do(surgery.set_muted, self._neuron(layer, neuron), muted)
+
+    def reinitialise(self, layer: int, neuron: int) -> Change:
+        return self._do(surgery.reinitialise, self._neuron(layer, neuron))
+
+    def revive(self) -> Change:
+        """Give a fresh start to each neuron that never fires on training samples."""
+        return self._do(surgery.revive)
+
+    def freeze(self, layer: int, frozen: bool = True) -> Change:
+        """Keep training away from the weights into a layer."""
+        return self._do(surgery.set_frozen, self._layer(layer), frozen)
+
+    def set_weight(self, layer: int, source: int, target: int, value: float) -> Change:
+        """Set `weights[layer - 1][source, target]`."""
+        changed = edits.set_weight(self.learner, layer, source, target, value)
+        return self._do(Session.edit, f"Set a weight to {value:g}", changed)
+
+    def insert_layer(self, after: int, size: int | None = None) -> Change:
+        return self._do(surgery.insert_layer, self._layer(after), size)
+
+    def remove_layer(self, layer: int) -> Change:
+        return self._do(surgery.remove_layer, self._layer(layer))
+
+    def reshape(self, layers: Shape) -> Change:
+        """Take on another shape, keeping the weights that fit."""
+        return self._do(surgery.reshape, "-".join(map(str, sizes_of(layers))))
+
+    def teach(self, sample: Input, label: ClassName, max_steps: int = lessons.UNTIL_RIGHT) -> Change:
+        """Teach one sample until it is predicted, rehearsing old ones if the settings say so."""
+        return self._do(lessons.teach, self._sample(sample), str(label), max_steps)
+
+    def collect(self, samples: Iterable[Input], label: ClassName) -> None:
+        """Add samples to `mine`."""
+        lessons.add_to_mine(self._fitting_session(), [self._sample(each) for each in samples], str(label))
+
+    def add_class(self, name: ClassName, examples: Iterable[Input]) -> Change:
+        """Learn a new class from a few examples, which join `mine`."""
+        return self._do(lessons.learn_class, str(name), [self._sample(each) for each in examples])
+
+    def remove_class(self, name: ClassName) -> Change:
+        return self._do(surgery.remove_class, str(name))
+
+    def _do(self, command: Callable[..., object], *arguments: Any) -> Change:
+        session = self._fitting_session()
+        before, notes = self.learner.network, session.log.notes
+        command(session, *arguments)
+        text = "Nothing changed" if session.log.notes is notes else session.log.notes[-1].text
+        return Change(text, before, self.learner.network, self.data.exam)
+
+    def _fitting_session(self) -> Session:
+        try:
+            self.data.train.check_fits(self.learner.network)
+        except GoodgameError as error:
+            raise GoodgameError(f"{error} Load it with the data that it is for.") from error
+        return self._session
+
+    def _sample(self, sample: Input) -> Sample:
+        train = self._fitting_session().dataset.train
+        row = row_of(sample, train.inputs.shape[1], train.picture)
+        return Sample(as_bytes(row) if train.picture else row)
+
+    def _layer(self, layer: int) -> int:
+        network = self.learner.network
+        if not 0 <= layer < len(network.sizes):
+            raise GoodgameError(f"{network.layout} has layers 0 to {len(network.sizes) - 1}, not {layer}.")
+        return surgery.layer_handle(network, layer)
+
+    def _neuron(self, layer: int, index: int) -> int:
+        network = self.learner.network
+        if not (1 <= layer <= len(network.ids) and 0 <= index < network.sizes[layer]):
+            raise GoodgameError(f"{network.layout} has no hidden neuron {index} in layer {layer}.")
+        return network.ids[layer - 1][index]

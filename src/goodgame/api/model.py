@@ -1,0 +1,170 @@
+"""A network with its data: the object that a notebook works with."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from goodgame import formats
+from goodgame.api.editing import Editing
+from goodgame.api.inputs import Data, FilePath, Input, Shape, load_data, row_of, rows_of, sizes_of
+from goodgame.api.inspector import Inspector
+from goodgame.api.pictures import Picture, signed_pictures
+from goodgame.api.results import Prediction, Training
+from goodgame.api.showing import open_in_window
+from goodgame.api.training import batch_of, train_on_batch, train_to_the_end
+from goodgame.data.dataset import Dataset
+from goodgame.engine import edits
+from goodgame.engine.arrays import Floats
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.learner import Learner
+from goodgame.engine.presets import preset_named, suggested_preset
+from goodgame.engine.samples import Samples
+from goodgame.engine.scoring import Score, predict, score
+from goodgame.engine.settings import Settings
+from goodgame.session.commands import files
+
+
+class Model(Editing):
+    """A network, the data that it learns from, and its history. Layers count from 0, the input; neurons from 0."""
+
+    def __init__(
+        self, layers: Shape | None = None, *, preset: str | None = None, data: Data = None, **settings: Any
+    ) -> None:
+        """A fresh network, for MNIST unless `data` is given. The preset gives what `layers` and `settings` do not."""
+        dataset = load_data(data).split()
+        recipe = preset_named(preset) if preset else suggested_preset(dataset.train)
+        self._start(files.fresh(dataset, recipe, None if layers is None else sizes_of(layers), **settings), dataset)
+
+    @classmethod
+    def of(cls, learner: Learner, data: Dataset, notes: Sequence[str] = ()) -> "Model":
+        model = cls.__new__(cls)
+        model._start(learner, data, notes)
+        return model
+
+    def __repr__(self) -> str:
+        seen = self.learner.progress.samples_seen
+        return f"Model({self.learner.network.layout}, {self.parameters:,} parameters, {seen:,} samples seen)"
+
+    @property
+    def layers(self) -> tuple[int, ...]:
+        return self.learner.network.sizes
+
+    @property
+    def parameters(self) -> int:
+        return self.learner.network.layout.count
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.learner.network.classes
+
+    @property
+    def settings(self) -> Settings:
+        return self.learner.settings
+
+    @property
+    def weights(self) -> list[Floats]:
+        """One read-only (inputs, outputs) matrix for each layer after the input."""
+        return self.learner.network.weights
+
+    @property
+    def biases(self) -> list[Floats]:
+        return self.learner.network.biases
+
+    @property
+    def inspect(self) -> Inspector:
+        """The numbers behind the window's inspector and tabs, for the present weights."""
+        return Inspector(self.learner, self.data)
+
+    def train(
+        self,
+        epochs: int | None = None,
+        *,
+        progress: bool | None = None,
+        report: FilePath | None = None,
+        **settings: Any,
+    ) -> Training:
+        """Make one run. Settings given here stay in force. The progress bar shows on a terminal unless told otherwise.
+
+        With `report`, each epoch's test results are written to that folder as CSV.
+        """
+        self.data.require_labels()
+        session = self._fitting_session()
+        if self.data.test is None and (split := self.data.split()).test is not None:
+            session.change("Hold out a test part", data=files.register(session, split))
+            self.notes += split.notes[-1:]
+        learner = edits.configure(self.learner, **settings | ({} if epochs is None else {"epochs": epochs}))
+        return train_to_the_end(session, learner.stopped(), progress, None if report is None else Path(report))
+
+    def train_batch(self, inputs: ArrayLike, labels: ArrayLike) -> float:
+        """Make one step on these samples at the full learning rate. Returns their mean loss before it."""
+        return train_on_batch(self._session, self._batch(inputs, labels))
+
+    def test(self, samples: Samples | ArrayLike | None = None, labels: ArrayLike | None = None) -> Score:
+        """The score, with `.accuracy` and `.loss`: on the test set, on `data.train`, or on inputs and their labels."""
+        if samples is None:
+            self.data.require_labels()
+            samples = self.data.exam
+        elif not isinstance(samples, Samples):
+            samples = self._batch(samples, labels)
+        return score(self.learner.network, samples)
+
+    def predict(self, sample: Input, normalise: bool = True) -> Prediction:
+        """Read one sample: a picture file or an array. `normalise` sizes and centres a picture as MNIST's were."""
+        return self.predictions(row_of(sample, self.layers[0], self.picture_shape, normalise))[0]
+
+    def predictions(self, inputs: ArrayLike) -> list[Prediction]:
+        """Read many samples, given as an array."""
+        outputs = self.probabilities(inputs)
+        is_choice = len(self.classes) > 1 and not (self._fits and self.data.train.targets is not None)
+        if is_choice:
+            return [Prediction(self.classes[int(row.argmax())], row) for row in outputs]
+        return [Prediction(",".join("1" if output >= 0.5 else "0" for output in row), row) for row in outputs]
+
+    def probabilities(self, inputs: ArrayLike) -> Floats:
+        """The outputs, (samples, classes), for an array of samples."""
+        is_picture = self.picture_shape is not None
+        return predict(self.learner.network, rows_of(inputs, self.layers[0], is_picture))
+
+    def weights_picture(self, layer: int = 1) -> Picture:
+        """The weights into a layer: for the first layer of a network that reads pictures, one tile a neuron."""
+        if not 1 <= layer < len(self.layers):
+            raise GoodgameError(f"Weights lead into layers 1 to {len(self.layers) - 1}, not {layer}.")
+        weights, shape = self.weights[layer - 1].T, self.picture_shape
+        return signed_pictures(weights.reshape(-1, *shape) if layer == 1 and shape else weights[None])
+
+    def save(self, path: FilePath) -> tuple[str, ...]:
+        """Write the format that the suffix names: .safetensors, .onnx, .txt or .json. Returns notes on the file."""
+        return formats.write_network(self.learner, Path(path).expanduser())
+
+    def show(self) -> None:
+        """Open a copy of this model in goodgame's window, and carry on without waiting for it."""
+        open_in_window(self._fitting_session())
+
+    @property
+    def picture_shape(self) -> tuple[int, int] | None:
+        """The (height, width) of the pictures that it reads, if it does."""
+        if self._fits:
+            return self.data.train.picture
+        side = math.isqrt(self.layers[0])
+        return (side, side) if side >= 8 and side * side == self.layers[0] else None
+
+    @property
+    def _fits(self) -> bool:
+        return self.data.train.inputs.shape[1:] == self.layers[:1]
+
+    def _batch(self, inputs: ArrayLike, labels: ArrayLike | None) -> Samples:
+        rows = rows_of(inputs, self.layers[0], self.picture_shape is not None)
+        return batch_of(self.learner.network, rows, np.asarray(labels), self.picture_shape)
+
+
+def load(path: FilePath, data: Data = None) -> Model:
+    """Open a network file of any kind that goodgame reads. What had to be settled about it is in `notes`."""
+    dataset = load_data(data)
+    loaded = formats.read_network(Path(path).expanduser(), dataset.train)
+    if data is not None:
+        dataset.train.check_fits(loaded.learner.network)
+    return Model.of(loaded.learner, dataset, loaded.notes)

@@ -1,0 +1,5 @@
+"""Sweeps."""
+
+
+def sweep() -> None:
+    raise NotImplementedError

@@ -1,0 +1,106 @@
+"""A model's runs: with a progress bar and reports, or one batch at a time."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from goodgame.api.results import Training
+from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.curves import LOSS
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.learner import Learner
+from goodgame.engine.network import Network
+from goodgame.engine.samples import Samples
+from goodgame.engine.scoring import predict, score, score_outputs
+from goodgame.engine.threads import training_threads
+from goodgame.engine.trainer import Trainer
+from goodgame.files.atomic import check_writable, make_folder
+from goodgame.files.spreadsheet import write_csv
+from goodgame.session.commands import lessons
+from goodgame.session.headless import HeadlessRun
+from goodgame.session.session import Session
+
+TEST_POINTS_AN_EPOCH = 4
+MOST_TEST_POINTS = 12
+
+
+def train_to_the_end(session: Session, learner: Learner, progress: bool | None, report: Path | None) -> Training:
+    """If the run is interrupted, the model keeps what it has learnt so far."""
+    dataset = session.dataset
+    if report:
+        make_folder(report)
+        check_writable(report / "epoch.csv")
+    points = min(TEST_POINTS_AN_EPOCH * learner.settings.epochs, MOST_TEST_POINTS)
+    run = HeadlessRun(learner, dataset, session.own, points, partial(_report, report, dataset.exam) if report else None)
+    hidden = None if progress is None else not progress
+    bar = tqdm(total=run.trainer.total, unit=" samples", unit_scale=True, leave=False, disable=hidden, desc="Training")
+    try:
+        with training_threads(learner), bar:
+            for count in run:
+                bar.update(count)
+    except KeyboardInterrupt:
+        run.trainer.check()
+        session.change("Training run", learner=run.trainer.learner())
+        raise
+    session.change("Training run", learner=run.trainer.learner())
+    before, after = learner.progress, run.trainer.progress
+    result = score(session.learner.network, dataset.exam)
+    return Training(run.seconds, after.samples_seen - before.samples_seen, after.epochs - before.epochs, result)
+
+
+def train_on_batch(session: Session, batch: Samples) -> float:
+    learner = session.learner
+    lessons.refuse_test_samples(batch, session.dataset)
+    once = {"epochs": 1, "batch_size": len(batch), "schedule": "constant", "shuffle": False, "until_error": 0}
+    whole = {"first_sample": 1, "last_sample": 0, "left_out": (), "boosted": ()}
+    trainer = Trainer(replace(learner.stopped(), settings=learner.settings.changed(**once | whole)), batch)
+    sum(trainer.run())
+    trainer.record()
+    progress = replace(learner.progress, samples_seen=trainer.progress.samples_seen, updates=trainer.progress.updates)
+    stepped = replace(trainer.learner(), settings=learner.settings, progress=progress)
+    session.change("Training steps", gesture="step", learner=stepped)
+    return float(trainer.curves.train[-1, LOSS])
+
+
+def batch_of(
+    network: Network, rows: Pixels | Floats, answers: NDArray[Any], picture: tuple[int, int] | None
+) -> Samples:
+    """`answers` is a class name for each row (3 stands for "3"), or a row of target values."""
+    if answers.ndim == 0 and answers.item() is not None:
+        answers = answers[None]
+    if answers.ndim == 0 or len(answers) != len(rows) or not len(rows):
+        raise GoodgameError(f"Each of the {len(rows):,} samples needs a label, and there must be at least one.")
+    if answers.ndim == 1 and len(network.classes) > 1:
+        labels = np.array([network.class_index(str(name)) for name in answers.tolist()])
+        return Samples(rows, labels, network.classes, picture)
+    if answers.size != len(rows) * len(network.classes) or answers.dtype.kind not in "biuf":
+        raise GoodgameError(f"Each sample needs {len(network.classes):,} target values.")
+    targets = answers.reshape(len(rows), -1).astype(np.float32)
+    if len(network.classes) > 1 and np.isin(targets, (0, 1)).all() and (targets.sum(axis=1) == 1).all():
+        return Samples(rows, targets.argmax(axis=1), network.classes, picture)
+    return Samples(rows, np.zeros(len(rows), np.intp), network.classes, picture, targets)
+
+
+def _report(folder: Path, exam: Samples, trainer: Trainer) -> None:
+    network = trainer.network
+    outputs = predict(network, exam.inputs)
+    if exam.targets is None:
+        names = np.array([*exam.classes, ""], object)
+        labels = names[exam.labels]
+        answers = np.array(network.classes, object)[score_outputs(network, exam, outputs).predictions]
+    else:
+        labels = np.array([" ".join(f"{value:g}" for value in row) for row in exam.targets])
+        answers = np.array([" ".join(str(int(value >= 0.5)) for value in row) for row in outputs])
+    header = ["sample", "label", "prediction", *(f"output {name}" for name in network.classes)]
+    values = outputs.astype(np.float64).round(7).tolist()
+    rows = (
+        [number, label, answer, *row]
+        for number, (label, answer, row) in enumerate(zip(labels, answers, values, strict=True), 1)
+    )
+    digits = max(2, len(str(trainer.settings.epochs)))
+    write_csv(folder / f"epoch-{trainer.progress.epochs:0{digits}}.csv", header, rows)

@@ -1,0 +1,51 @@
+"""Flags that several commands have. Those for settings are made from the settings' declarations."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from goodgame.engine.presets import PRESETS
+from goodgame.engine.settings import KINDS, SPECS
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--data", type=Path, metavar="PATH", help="a data file or folder, xor or parity (default: MNIST)"
+    )
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_recipe(parser: argparse.ArgumentParser) -> None:
+    """`--preset`, and a flag for each setting."""
+    parser.add_argument("--preset", metavar="P", help=f"{', '.join(PRESETS)} (default: what suits the data)")
+    group = parser.add_argument_group("settings", "Each overrides the preset's value.")
+    for name, spec in SPECS.items():
+        flag, kind, text = f"--{name.replace('_', '-')}", KINDS[name], spec.help.replace("%", "%%")
+        if name in ("mine_share", "rehearse"):  # they are about lessons and Mine, which the command line has not
+            group.add_argument(flag, help=f"{text} It is saved with the network.", **_how(kind))
+        elif spec.choices:
+            group.add_argument(flag, metavar="|".join(spec.choices), help=text)
+        else:
+            group.add_argument(flag, help=text, **_how(kind))
+
+
+def chosen_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name in SPECS if (value := getattr(arguments, name)) is not None}
+
+
+def number(text: str) -> float:
+    """With either decimal mark."""
+    return float(text.replace(",", "."))
+
+
+def names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _how(kind: type) -> dict[str, Any]:
+    if kind is bool:
+        return {"action": argparse.BooleanOptionalAction}
+    return {"type": {float: number, tuple: names}.get(kind, kind), "metavar": {tuple: "A,B", int: "N"}.get(kind, "X")}

@@ -1,0 +1,65 @@
+"""Train a network and report its test accuracy."""
+
+import argparse
+import contextlib
+import tempfile
+import time
+from pathlib import Path
+
+from goodgame import formats
+from goodgame.api.model import Model
+from goodgame.cli import flags, output
+from goodgame.data.home import home_folder
+from goodgame.engine.errors import GoodgameError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--layers", metavar="L", help="the size of each layer, such as 784-16-16-10")
+    flags.add_data(parser)
+    parser.add_argument("--out", type=Path, metavar="FILE", help=f"save the network ({', '.join(formats.WRITABLE)})")
+    parser.add_argument("--report", type=Path, metavar="DIR", help="write each epoch's test results there as CSV")
+    flags.add_json(parser)
+    flags.add_recipe(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    model = Model(arguments.layers, preset=arguments.preset, data=arguments.data, **flags.chosen_settings(arguments))
+    if arguments.out:
+        formats.check_output(arguments.out, model.learner)
+    output.tell(model.notes)
+    try:
+        training = model.train(report=arguments.report)
+    except KeyboardInterrupt:
+        if arguments.out and model.learner.progress.samples_seen:
+            unfinished = arguments.out.with_name(f"{arguments.out.stem}.unfinished.safetensors")
+            model.save(unfinished)  # not over `--out`, which may hold a finished network
+            output.tell([f"Saved the network so far as {unfinished}."])
+        raise
+    if arguments.out:
+        output.tell(_save(model, arguments.out))
+    if limit := model.settings.until_error:
+        output.tell(
+            [f"The error is not below {limit:g} after {training.epochs:,} epochs."]
+            * (model.test(model.data.train).loss >= limit)
+        )
+    if arguments.json:
+        output.print_json(
+            output.scored(model, training.score) | {"train_seconds": training.seconds, "epochs": training.epochs}
+        )
+    else:
+        epochs = "1 epoch" if training.epochs == 1 else f"{training.epochs:,} epochs"
+        output.print_text(f"{output.score_line(model, training.score)} after {epochs} in {training.seconds:.2f} s")
+
+
+def _save(model: Model, path: Path) -> tuple[str, ...]:
+    """If the disk has filled up meanwhile, the run is still worth keeping somewhere."""
+    try:
+        return model.save(path)
+    except GoodgameError as error:
+        for folder in (home_folder(), Path(tempfile.gettempdir())):
+            with contextlib.suppress(GoodgameError):
+                model.save(rescue := folder / f"rescued-{time.time_ns()}.safetensors")
+                break
+        else:
+            raise
+        raise GoodgameError(f"{error} The network is safe in {rescue}.") from error

@@ -1,0 +1,54 @@
+"""Training at full speed without a window: for the command line, the Python API and sweeps."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from goodgame.data.dataset import Dataset
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.learner import Learner
+from goodgame.engine.samples import Samples
+from goodgame.engine.scoring import score
+from goodgame.engine.trainer import Trainer
+from goodgame.session.scoreboard import about_to_learn
+
+TRAIN_POINTS = 100
+
+
+class HeadlessRun:
+    """Iterate to train; each item is the number of samples just done. Then `trainer.learner()` is the result."""
+
+    def __init__(
+        self,
+        learner: Learner,
+        dataset: Dataset,
+        own: Samples | None = None,
+        test_points: int = 10,
+        after_epoch: Callable[[Trainer], object] | None = None,
+    ) -> None:
+        """The curves get `test_points` scores along the way, the last at the end."""
+        dataset.require_labels()
+        began = time.perf_counter()
+        self.trainer = Trainer(about_to_learn(learner, dataset), dataset.train, own)
+        if not self.trainer.total:
+            raise GoodgameError("Without a window to stop it, a run needs a number of epochs: at least 1.")
+        self.seconds = time.perf_counter() - began
+        """Spent on preparing and training. Scoring and the caller's own work are not counted."""
+        self._exam, self._test_points, self._after_epoch = dataset.exam, test_points, after_epoch
+
+    def __iter__(self) -> Iterator[int]:
+        trainer, done = self.trainer, self.trainer.done
+        while not trainer.finished:
+            epochs, began = trainer.progress.epochs, time.perf_counter()
+            count = trainer.advance()
+            self.seconds += time.perf_counter() - began
+            done += count
+            if trainer.finished or self._crosses(done, count, self._test_points):
+                trainer.record(score(trainer.network, self._exam))
+            elif self._crosses(done, count, TRAIN_POINTS):
+                trainer.record()
+            if self._after_epoch and trainer.progress.epochs > epochs:
+                self._after_epoch(trainer)
+            yield count
+
+    def _crosses(self, done: int, count: int, points: int) -> bool:
+        return done * points // self.trainer.total > (done - count) * points // self.trainer.total

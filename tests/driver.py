@@ -1,0 +1,157 @@
+"""Plays the real window with real input events."""
+
+import numpy as np
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu
+
+from goodgame.session.client import Client
+from goodgame.session.commands import shelf
+from goodgame.ui.jobs import Job
+from goodgame.ui.link import Link
+from goodgame.ui.window import Window
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+PLAIN, CONTROL, SHIFT = (
+    Qt.KeyboardModifier.NoModifier,
+    Qt.KeyboardModifier.ControlModifier,
+    Qt.KeyboardModifier.ShiftModifier,
+)
+PATIENCE = 60_000
+SEVEN = [(0.3, 0.25), (0.5, 0.25), (0.72, 0.25), (0.72, 0.26), (0.6, 0.5), (0.45, 0.8)]
+
+
+class Driver:
+    def __init__(self, qtbot, size):
+        self.qtbot = qtbot
+        self.link = Link(Client())
+        self.window = Window(self.link)
+        self.link.setParent(self.window)
+        self.stage = self.window.stage
+        if size:
+            self.window.resize(*size)
+        self.window.show()
+        self.activate()
+        self.settle()
+
+    @property
+    def snapshot(self):
+        return self.link.snapshot
+
+    @property
+    def said(self):
+        """The newest line of the log."""
+        return self.snapshot.log[-1].text
+
+    def activate(self):
+        self.window.activateWindow()
+        self.until(self.window.isActiveWindow)
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+
+    def settle(self):
+        """Wait for the worker's answers and, unless a run is on, for the score and for the panels' own work."""
+
+        def settled():
+            snapshot = self.snapshot
+            scored = snapshot.score_is_current or not snapshot.dataset.labelled
+            at_rest = scored and not any(job.busy for job in self.window.findChildren(Job))
+            return not self.link.waiting and (snapshot.training or at_rest)
+
+        self.until(settled)
+
+    def send(self, command, *arguments, **keywords):
+        self.link.send(command, *arguments, **keywords)
+        self.settle()
+
+    def use(self, learner):
+        self.send(shelf.replace_network, "Set up", learner)
+
+    def train(self):
+        """One whole run, flat out."""
+        self.link.prefer(pace=0)
+        self.click(self.window.top_bar.buttons["train"])
+        self.until(lambda: not self.snapshot.training)
+        self.settle()
+
+    def click(self, widget, point=None, button=LEFT, modifier=PLAIN):
+        QTest.mouseClick(widget, button, modifier, point or widget.rect().center())
+        self.settle()
+
+    def press(self, keys):
+        """Such as "Ctrl+Z", to whatever has the focus."""
+        combination = QKeySequence(keys)[0]
+        QTest.keyClick(QApplication.focusWidget() or self.window, combination.key(), combination.keyboardModifiers())
+        self.settle()
+
+    def type_into(self, field, text):
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        self.settle()
+
+    def act(self, name):
+        """Choose a menu entry, by its action's name."""
+        self.window.menus.actions[name].trigger()
+        self.settle()
+
+    def pick(self, text):
+        """Click an entry of the pop-up menu that is open."""
+        menu = QApplication.activePopupWidget()
+        assert isinstance(menu, QMenu)
+        self.click(menu, menu.actionGeometry(next(each for each in menu.actions() if text in each.text())).center())
+        self.activate()
+
+    def choose_file(self, path):
+        """Answer the file dialog that is open."""
+        dialog = next(each for each in self.window.findChildren(QFileDialog) if each.isVisible())
+        self.type_into(dialog.findChild(QLineEdit, "fileNameEdit"), str(path))
+        self.activate()
+
+    def tab(self, title):
+        """Click a tab, and return its panel."""
+        bar = self.window.tabs.bar
+        index = next(index for index in range(bar.count()) if bar.tabText(index) == title)
+        self.click(bar, bar.tabRect(index).center())
+        panel = self.window.tabs.current()
+        self.until(panel.isVisible)
+        self.settle()
+        return panel
+
+    def neuron(self, layer, index):
+        """The middle of a hidden neuron, an output's bar or a table's input, on the stage."""
+        return _middle(self.stage.places.cells[layer][index])
+
+    def tile(self, name):
+        return _middle(self.stage.places.tiles[self.snapshot.network.class_index(name)])
+
+    def hover(self, point):
+        QTest.mouseMove(self.stage, point + QPoint(0, 1))
+        QTest.mouseMove(self.stage, point)
+
+    def draw(self, points=SEVEN, button=LEFT):
+        """One stroke through points given as shares of the grid."""
+        left, top, width, height = self.stage.places.grid
+        path = [QPoint(round(left + x * width), round(top + y * height)) for x, y in points]
+        QTest.mousePress(self.stage, button, PLAIN, path[0])
+        for point in path[1:]:
+            QTest.mouseMove(self.stage, point)
+        QTest.mouseRelease(self.stage, button, PLAIN, path[-1])
+        self.settle()
+
+    def answer(self):
+        return self.snapshot.network.classes[int(np.argmax(self.link.neurons[-1]))]
+
+    def close(self):
+        if self.window:
+            self.window.finish()
+            self.window.deleteLater()
+            self.window = None
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def _middle(box):
+    return QPoint(round(box[0] + box[2] / 2), round(box[1] + box[3] / 2))

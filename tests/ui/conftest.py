@@ -1,0 +1,36 @@
+import pytest
+
+from driver import Driver
+
+
+@pytest.fixture
+def open_window(qtbot, qapp, tmp_path, monkeypatch, mnist_cache):
+    """Opens real windows, each with its real worker, on a home folder of the test's own."""
+    home = tmp_path / "home"
+    home.mkdir()
+    (home / "cache").symlink_to(mnist_cache)
+    monkeypatch.setenv("GOODGAME_HOME", str(home))
+    drivers = []
+
+    def opened(size=(1440, 900)):
+        drivers.append(Driver(qtbot, size))
+        return drivers[-1]
+
+    yield opened
+    for driver in drivers:
+        driver.close()
+    assert not (home / "errors.log").exists(), (home / "errors.log").read_text()
+    assert qapp.topLevelWidgets() == [], "a widget has no parent, or outlived its window"
+
+
+@pytest.fixture
+def game(open_window):
+    """A Driver on a first start."""
+    return open_window()
+
+
+@pytest.fixture
+def trained_game(game, trained):
+    """A Driver whose network has had one epoch."""
+    game.use(trained)
+    return game
