@@ -93,7 +93,7 @@ def test_steps_follow_the_published_formulas(changes):
             weights -= 0.02 * mean
         else:
             mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
-            weights -= 0.02 * mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.999**step)) + 1e-8)
+            weights -= 0.02 * np.sqrt(1 - 0.999**step) / (1 - 0.9**step) * mean / (np.sqrt(square) + 1e-8)
     assert finished(learner, samples).network.weights[0] == pytest.approx(weights, abs=2e-4)
 
 
@@ -155,6 +155,11 @@ def test_own_samples_make_up_their_share_with_their_own_labels(convert):
 def test_an_empty_run_is_refused(changes, message):
     with pytest.raises(GoodgameError, match=message):
         Trainer(fresh(**changes), blots())
+
+
+def test_a_batch_too_large_for_memory_is_refused():
+    with pytest.raises(GoodgameError, match="largest is 4,999"):
+        Trainer(fresh((16, 100_000, 3), batch_size=6000), blots(6000))
 
 
 def test_a_run_counts_its_samples_and_an_endless_one_goes_on():

@@ -5,13 +5,15 @@ All of them work in place. A derivative is written in terms of the neuron's outp
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from goodgame.engine.arrays import Floats
+from goodgame.engine.buffers import constant
 
-ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
-LEAK = np.float32(0.01)
+HALF, ONE, LEAK, TINY = map(constant, (0.5, 1, 0.01, 1.2e-38))
+SAFE_EXPONENT = 60
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ def relu(sums: Floats) -> None:
 
 
 def relu_chain(errors: Floats, outputs: Floats) -> None:
-    errors *= (outputs > ZERO).astype(np.float32)
+    errors *= np.sign(outputs)
 
 
 def leaky_relu(sums: Floats) -> None:
@@ -84,13 +86,19 @@ class Output(Activation):
 
 
 def softmax(sums: Floats) -> None:
-    sums -= np.maximum.reduce(sums, axis=1, keepdims=True)
+    if np.maximum.reduce(np.abs(sums), axis=None, initial=0) > SAFE_EXPONENT:
+        sums -= sums.max(axis=1, keepdims=True)  # changes no result, and keeps exp from overflowing
     np.exp(sums, out=sums)
-    sums /= np.add.reduce(sums, axis=1, keepdims=True)
+    sums /= sums.dot(_column_of_ones(sums.shape[1]))  # each sample's total
+
+
+@lru_cache(maxsize=16)
+def _column_of_ones(size: int) -> Floats:
+    return np.ones((size, 1), np.float32)
 
 
 def cross_entropy(outputs: Floats, targets: Floats) -> Floats:
-    losses: Floats = -(targets * np.log(np.maximum(outputs, np.finfo(np.float32).tiny))).sum(axis=1)
+    losses: Floats = -np.vecdot(targets, np.log(np.maximum(outputs, TINY)))
     return losses
 
 

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from goodgame.engine.arrays import Floats
+from goodgame.engine.buffers import aligned, constant
 from goodgame.engine.network import Network
 from goodgame.engine.optimizers import flush_tiny
 
-BLOCK = 24
+BLOCK = 16
 """Samples run forward together. Weights change only at a mistake, so up to the first one this is exact."""
 CONFIDENT = 0.99
 """A sample whose target has this probability is passed over."""
@@ -18,7 +19,7 @@ class ClassicRule:
     def __init__(self, network: Network, moments: Floats, momentum: float) -> None:
         self._weights = network.parameters
         self._collected = moments[0]
-        self._momentum = momentum
+        self._momentum = constant(momentum)
         # Each weight's limit on its squared collected gradient; a frozen layer's can never be met.
         self._limits = np.empty_like(self._weights)
         neurons_a_layer = sum(network.sizes) // len(network.layout.spans)
@@ -26,10 +27,11 @@ class ClassicRule:
             limit = math.sqrt(2 / (network.sizes[layer] + network.sizes[layer + 1])) * neurons_a_layer
             self._limits[span] = -1 if layer in network.frozen else limit
         self._frozen = [network.layout.spans[layer] for layer in network.frozen]
-        self._is_bias = np.zeros(len(self._weights), np.bool_)
-        for biases in network.layout.biases(self._is_bias):  # type: ignore[arg-type]
-            biases[...] = True
-        self._has_biases = network.layout.has_biases
+        # The value at which each parameter counts as cut out for good: zero for a weight, and none for a bias.
+        self._pruned = np.zeros_like(self._weights)
+        for biases in network.layout.biases(self._pruned):
+            biases[...] = np.nan
+        self._scratch = aligned(len(self._weights))
 
     def start_run(self) -> None:
         self._collected *= self._momentum
@@ -41,12 +43,14 @@ class ClassicRule:
 
     def update(self, rate: float, samples: int, updates: int) -> None:
         """Move each non-zero weight whose collected gradient is small enough. Biases start at zero, and do move."""
-        movable = self._weights != 0
-        if self._has_biases:
-            movable |= self._is_bias
-        movable &= np.square(self._collected) <= self._limits / np.float32(samples + 1)
-        used = self._collected * movable
-        self._weights += np.float32(rate) * used
-        self._collected -= np.float32(1 - self._momentum) * used
+        weights, collected, scratch = self._weights, self._collected, self._scratch
+        np.square(collected, out=scratch)
+        scratch *= samples + 1
+        # Few weights are held back, so it is quickest to move them all and then put those back.
+        held = ((scratch > self._limits) | (weights == self._pruned)).nonzero()[0]
+        before = weights[held], collected[held]
+        weights += np.multiply(collected, rate, out=scratch)
+        collected *= self._momentum
+        weights[held], collected[held] = before
         if updates % 32 == 0:
-            flush_tiny(self._collected)
+            flush_tiny(collected)

@@ -6,7 +6,7 @@ it is paced, paused, saved and resumed.
 
 import numpy as np
 
-from goodgame.engine.arrays import Floats, Ints
+from goodgame.engine.arrays import Floats, Ints, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
@@ -43,20 +43,24 @@ class Feed:
             self._order = (epoch, np.random.default_rng([self._settings.seed, _ORDER, epoch]).permutation(self._pool))
         return self._order[1]
 
-    def chunk(self, epoch: int, start: int, warping: float = 0.0) -> tuple[Floats, Floats]:
-        """Inputs and targets from place `start` of the epoch, a multiple of `chunk_rows`, warped this strongly."""
+    def chunk(self, epoch: int, start: int) -> tuple[Floats, Floats]:
+        """Inputs and targets from place `start` of the epoch, which is a multiple of `chunk_rows`."""
+        inputs, targets = self.raw_chunk(epoch, start, self._settings.warp)
+        return as_floats(inputs), targets
+
+    def raw_chunk(self, epoch: int, start: int, warping: float) -> tuple[Pixels | Floats, Floats]:
+        """The same with pictures still as bytes, and warped this strongly."""
         rows = self.order(epoch)[start : start + self.chunk_rows]
-        stored = self.samples.inputs.take(rows, axis=0, mode="clip")
+        inputs = self.samples.inputs.take(rows, axis=0, mode="clip")
         if len(self.own):
             own = rows >= len(self.samples)
             own_inputs = self.own.inputs[rows[own] - len(self.samples)]
-            if own_inputs.dtype != stored.dtype:
-                stored, own_inputs = as_floats(stored), as_floats(own_inputs)
-            stored[own] = own_inputs
+            if own_inputs.dtype != inputs.dtype:
+                inputs, own_inputs = as_floats(inputs), as_floats(own_inputs)
+            inputs[own] = own_inputs
         if warping and self.samples.picture:
             random = np.random.default_rng([self._settings.seed, _WARPS, epoch, start])
-            stored = warp(stored, self.samples.picture, warping, random)
-        inputs = as_floats(stored)
+            inputs = warp(inputs, self.samples.picture, warping, random)
         if self.samples.targets is not None:
             return inputs, self.samples.targets[rows]
         return inputs, one_hot(self._labels[rows], self._outputs)

@@ -5,36 +5,40 @@ import math
 import numpy as np
 
 from goodgame.engine.arrays import Floats
+from goodgame.engine.buffers import constant
 from goodgame.engine.network import Network
 from goodgame.engine.settings import Settings
 
-ADAM_DECAY = 0.999
-ADAM_EPSILON = 1e-8
+ADAM_DECAY = constant(0.999)
+ADAM_EPSILON = constant(1e-8 / math.sqrt(0.001))
 PIECE = 24_576
 """Parameters updated at a time, so that a rule's many passes find them in the cache."""
 
 
-def sgd(weights: Floats, gradient: Floats, moments: Floats, rate: float, momentum: float, updates: int) -> None:
-    velocity = moments[0]
+def sgd(weights: Floats, gradient: Floats, moments: list[Floats], rate: float, momentum: Floats, updates: int) -> None:
+    (velocity,) = moments
     velocity *= momentum
     velocity += gradient
     weights -= np.multiply(velocity, rate, out=gradient)
 
 
-def adam(weights: Floats, gradient: Floats, moments: Floats, rate: float, momentum: float, updates: int) -> None:
+def adam(weights: Floats, gradient: Floats, moments: list[Floats], rate: float, momentum: Floats, updates: int) -> None:
     """Kingma and Ba's rule. The moments are decaying sums; the factors that make them averages go into the rate."""
     mean, square = moments
     mean *= momentum
     mean += gradient
     square *= ADAM_DECAY
     square += np.square(gradient, out=gradient)
-    to_mean = (1 - momentum) / (1 - momentum**updates)
-    to_root_mean_square = math.sqrt((1 - ADAM_DECAY) / (1 - ADAM_DECAY**updates))
     step = np.sqrt(square, out=gradient)
-    step += ADAM_EPSILON / to_root_mean_square
+    step += ADAM_EPSILON
     np.divide(mean, step, out=step)
-    step *= rate * to_mean / to_root_mean_square
+    step *= rate * math.sqrt(_terms(float(ADAM_DECAY), updates)) / _terms(float(momentum), updates)
     weights -= step
+
+
+def _terms(decay: float, updates: int) -> float:
+    """1 + decay + decay² + …: how many gradients' worth a decaying sum holds."""
+    return (1 - decay**updates) / (1 - decay)
 
 
 RULES = {"sgd": sgd, "adam": adam}
@@ -46,9 +50,10 @@ class Optimizer:
     def __init__(self, network: Network, gradient: Floats, moments: Floats, settings: Settings) -> None:
         self._rule = RULES[settings.optimizer]
         self._settings = settings
+        self._momentum = constant(settings.momentum)
         awake = _awake(network) if network.muted else None
         self._pieces = [
-            (network.parameters[at], gradient[at], moments[:, at], 1.0 if awake is None else awake[at])
+            (network.parameters[at], gradient[at], list(moments[:, at]), 1.0 if awake is None else awake[at])
             for at in trainable_pieces(network)
         ]
 
@@ -61,9 +66,10 @@ class Optimizer:
                 gradient *= settings.clip / length
             if settings.weight_decay:
                 weights *= 1 - min(1.0, rate * settings.weight_decay) * awake
-            self._rule(weights, gradient, moments, rate, settings.momentum, updates)
+            self._rule(weights, gradient, moments, rate, self._momentum, updates)
             if updates % 128 == 0:
-                flush_tiny(moments)
+                for row in moments:
+                    flush_tiny(row)
 
     def _gradient_length(self) -> float:
         return math.sqrt(sum([float(gradient.dot(gradient)) for _, gradient, _, _ in self._pieces]))

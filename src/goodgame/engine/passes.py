@@ -6,6 +6,7 @@ import numpy as np
 
 from goodgame.engine.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.arrays import Floats, Ints
+from goodgame.engine.buffers import aligned
 from goodgame.engine.network import Network
 
 
@@ -26,7 +27,8 @@ class Passes:
         self._mute_gates = [_mute_gate(ids, network.muted) for ids in network.ids] + [None]
         self._gates = self._mute_gates
         self._keep = 1.0
-        self.gradient: Floats = np.empty(network.layout.count, np.float32)
+        self._ones = np.ones(rows, np.float32)  # a product with these is the quickest sum over samples
+        self.gradient: Floats = aligned(network.layout.count)
         self._weight_gradients = network.layout.weights(self.gradient)
         self._bias_gradients = network.layout.biases(self.gradient)
 
@@ -69,12 +71,25 @@ class Passes:
                 errors *= gate[:count]
                 outputs = outputs * np.float32(self._keep)  # as they were before dropout scaled them up
             self.functions[layer].chain(errors, outputs)
-            inputs.T.dot(_centred(errors, inputs, centring) if centring else errors, self._weight_gradients[layer])
+            inputs.T.dot(self._centred(errors, inputs, centring) if centring else errors, self._weight_gradients[layer])
             if self.biases:
-                np.add.reduce(errors, axis=0, out=self._bias_gradients[layer])
+                self._ones[:count].dot(errors, self._bias_gradients[layer])
             if layer > 0:
                 errors = errors.dot(self.weights[layer].T, self._error_views[layer - 1][:count])
         return errors
+
+    def _centred(self, errors: Floats, inputs: Floats, share: float) -> Floats:
+        """Errors that give the weights' gradient with this share of its part along the mean input taken out.
+
+        Pixels and ReLU outputs are never negative, so all samples have much in common, and the loss is far steeper
+        along that common direction than along any other. Damping it lets the learning rate suit all the others.
+        """
+        common = self._ones[: len(inputs)].dot(inputs)  # (inputs,)
+        size = float(common.dot(common))
+        if size < 1e-20:
+            return errors
+        centred: Floats = errors - inputs.dot(common).dot(errors) * (share / size)
+        return centred
 
     def _dropout_gates(self, count: int, random: np.random.Generator) -> list[Floats | None]:
         """Silence a random share of the hidden neurons, and scale the rest up so that sums keep their mean."""
@@ -86,21 +101,9 @@ class Passes:
         return [*gates, None]
 
 
-def _centred(errors: Floats, inputs: Floats, share: float) -> Floats:
-    """Errors that give the weights' gradient with this share of its part along the mean input taken out.
-
-    Pixels and ReLU outputs are never negative, so all samples have much in common, and the loss is far steeper along
-    that common direction than along any other. Damping it lets the learning rate suit all the others.
-    """
-    overlaps = inputs.dot(np.add.reduce(inputs, axis=0))  # (samples,): how far each input goes along the mean
-    total = float(np.add.reduce(overlaps))
-    centred: Floats = errors - overlaps.dot(errors) * (share / total) if total > 1e-20 else errors
-    return centred
-
-
 def _stacked(sizes: tuple[int, ...], rows: int) -> list[Floats]:
     """One buffer with the layers stacked in order, each a (rows, size) view."""
-    buffer = np.empty(rows * sum(sizes), np.float32)
+    buffer = aligned(rows * sum(sizes))
     return [
         buffer[rows * start : rows * stop].reshape(rows, -1) for start, stop in pairwise(accumulate(sizes, initial=0))
     ]

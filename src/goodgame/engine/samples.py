@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from goodgame.engine.arrays import Floats, Ints, Pixels
+from goodgame.engine.buffers import constant
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 
 NO_CLASS = -1
+_FULL_INK = constant(255)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +65,13 @@ class Samples:
             )
 
 
-def as_floats(inputs: Pixels | Floats) -> Floats:
-    """Inputs as the network receives them: bytes become 0 to 1."""
+def as_floats(inputs: Pixels | Floats, room: Floats | None = None) -> Floats:
+    """Inputs as the network receives them: bytes become 0 to 1, in the first rows of `room` if that is given."""
     if inputs.dtype != np.uint8:
         return np.ascontiguousarray(inputs, np.float32)
-    floats = inputs.astype(np.float32)
-    floats /= np.float32(255)
+    floats = np.empty(inputs.shape, np.float32) if room is None else room[: len(inputs)]
+    floats[...] = inputs
+    floats /= _FULL_INK
     return floats
 
 

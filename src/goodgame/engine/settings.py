@@ -30,7 +30,7 @@ def _setting(default: _Value, label: str, help: str, *limits: float, **details: 
 PLAIN: dict[str, Any] = {"weight_decay": 0.0, "centring": 0.0, "clip": 0.0}
 """Settings that leave an optimiser just as the textbooks give it."""
 USUAL: dict[str, dict[str, Any]] = {
-    "sgd": {"learning_rate": 0.07, "weight_decay": 0.001, "centring": 0.95, "clip": 1.5},
+    "sgd": {"learning_rate": 0.07, "weight_decay": 0.002, "centring": 0.95, "clip": 1.5},
     "adam": {"learning_rate": 0.003, **PLAIN},
     "classic": {"learning_rate": 0.005, **PLAIN},
 }

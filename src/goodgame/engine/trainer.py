@@ -8,16 +8,18 @@ import numpy as np
 
 from goodgame.engine import classic
 from goodgame.engine.activations import OUTPUTS
-from goodgame.engine.arrays import Floats, read_only
-from goodgame.engine.errors import DivergedError
+from goodgame.engine.arrays import Floats, Pixels, read_only
+from goodgame.engine.buffers import aligned, aligned_copy, constant
+from goodgame.engine.errors import DivergedError, GoodgameError
 from goodgame.engine.feed import Feed
 from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.optimizers import Optimizer
 from goodgame.engine.passes import Passes
-from goodgame.engine.samples import Samples
+from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.schedules import scheduled_rate, scheduled_warp
 from goodgame.engine.scoring import Score, marks, score
 
+MAX_BATCH_NEURONS = 500_000_000
 _DROPOUT = 2
 _STEPS_AT_ONCE = 64
 """Small batches are many to a chunk, and the caller wants to be back within a frame."""
@@ -30,23 +32,29 @@ class Trainer:
 
     def __init__(self, learner: Learner, samples: Samples, own: Samples | None = None) -> None:
         self.settings = learner.settings
-        self.network = learner.network.writable()
+        self.network = replace(learner.network, parameters=aligned_copy(learner.network.parameters))
         self.curves = learner.curves
         self.feed = Feed(self.network, self.settings, samples, own)
         self.finished = False
         self._start = learner
-        self._moments = learner.moments.copy()
+        self._moments = aligned_copy(learner.moments)
         self._seen, self._updates = learner.progress.samples_seen, learner.progress.updates
         self._epochs, self._run_epoch = learner.progress.epochs, learner.progress.run_epoch
         self._position, self._pending = learner.progress.position, learner.progress.pending
         self._is_classic = self.settings.optimizer == "classic"
         self._rows = min(classic.BLOCK if self._is_classic else self.settings.batch_size, len(self.feed))
+        if self._rows * sum(self.network.sizes) > MAX_BATCH_NEURONS:
+            largest = MAX_BATCH_NEURONS // sum(self.network.sizes)
+            raise GoodgameError(f"That batch would take too much memory. This network's largest is {largest:,}.")
         self._passes = Passes(self.network, self._rows)
+        # Bytes become floats a batch at a time, always here, so that they stay in the cache.
+        self._batch = aligned(self._rows, self.network.sizes[0])
+        self._per_sample = constant(1 / self._rows)
         if self._is_classic:
             self._classic = classic.ClassicRule(self.network, self._moments, self.settings.momentum)
         else:
             self._optimizer = Optimizer(self.network, self._passes.gradient, self._moments, self.settings)
-        self._chunk: tuple[tuple[int, int], Floats, Floats] | None = None
+        self._chunk: tuple[tuple[int, int], Pixels | Floats, Floats] | None = None
         self._tally = np.zeros(3)  # samples, loss and hits since the last curve point
         # The settings may have changed under the run, and left it past its end.
         if self._position >= len(self.feed):
@@ -91,7 +99,7 @@ class Trainer:
         with np.errstate(all="ignore"):  # overflow is reported below, in words
             while at < len(inputs) and steps:
                 rows = slice(at, at + self._rows)
-                count = step(inputs[rows], targets[rows], outputs[rows], limit - (at - first))
+                count = step(as_floats(inputs[rows], self._batch), targets[rows], outputs[rows], limit - (at - first))
                 if not count:
                     break
                 at, steps = at + count, steps - 1
@@ -122,10 +130,10 @@ class Trainer:
         outputs[...] = self._forward(inputs)
         errors = outputs - targets
         if self.settings.skip_within:
-            unsure = np.flatnonzero((np.abs(errors) > self.settings.skip_within).any(axis=1))
+            unsure = (np.abs(errors) > self.settings.skip_within).any(axis=1).nonzero()[0]
             errors = errors.take(unsure, axis=0)
             self._passes.narrow(unsure)
-        errors *= 1 / self._rows  # a short last batch makes a short step
+        errors *= self._per_sample  # a short last batch makes a short step
         self._passes.backward(errors, self.settings.centring)
         self._updates += 1
         self._optimizer.update(self._rate(count), self._updates)
@@ -136,19 +144,22 @@ class Trainer:
         outputs[...] = self._forward(inputs)
         right = marks(outputs, targets, by_class=self.feed.samples.targets is None)
         last = int(right.argmin())
-        count = len(inputs) if right[last] else last + 1
+        mistaken = not right[last]
+        count = last + 1 if mistaken else len(inputs)
         if count > limit:
             return 0
-        if self.done == 0:
+        if self._position == self._run_epoch == 0:
             self._classic.start_run()
-        errors = outputs[:count] - targets[:count]
-        unsure = (outputs[:count] * targets[:count]).sum(axis=1) < classic.CONFIDENT
-        unsure[-1] |= not right[last]
+        outputs, targets = outputs[:count], targets[:count]
+        unsure = np.vecdot(outputs, targets) < classic.CONFIDENT
+        if mistaken:
+            unsure[last] = True
+        errors = outputs - targets
         errors *= unsure[:, None]
         self._passes.backward(errors)
         self._classic.collect(self._passes.gradient)
         self._pending += int(np.count_nonzero(unsure))
-        if not right[last]:
+        if mistaken:
             self._updates += 1
             self._classic.update(self._rate(count), self._pending, self._updates)
             self._pending = 0
@@ -168,10 +179,10 @@ class Trainer:
         epochs = position / len(self.feed)
         return (self._run_epoch + epochs) / self.settings.epochs if self.settings.epochs else epochs
 
-    def _load_chunk(self, start: int) -> tuple[Floats, Floats]:
+    def _load_chunk(self, start: int) -> tuple[Pixels | Floats, Floats]:
         if self._chunk is None or self._chunk[0] != (self._epochs, start):
             warping = scheduled_warp(self.settings, self._share_done(start))
-            self._chunk = ((self._epochs, start), *self.feed.chunk(self._epochs, start, warping))
+            self._chunk = ((self._epochs, start), *self.feed.raw_chunk(self._epochs, start, warping))
         return self._chunk[1:]
 
     def _count(self, outputs: Floats, targets: Floats) -> None:
