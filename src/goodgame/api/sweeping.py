@@ -1,5 +1,98 @@
-"""Sweeps."""
+"""Training a list of shapes, settings or seeds."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from goodgame.api.comparing import Standings
+from goodgame.api.inputs import Data, FilePath, Shape, load_data, sizes_of
+from goodgame.api.model import Model
+from goodgame.data.dataset import Dataset
+from goodgame.engine.errors import DivergedError
+from goodgame.engine.learner import Learner
+from goodgame.engine.presets import preset_named, suggested_preset
+from goodgame.engine.scoring import Score
+from goodgame.engine.threads import training_threads
+from goodgame.files.atomic import check_writable, make_folder
+from goodgame.files.names import safe_file_name
+from goodgame.session import sweeps
+from goodgame.session.commands import files
 
 
-def sweep() -> None:
-    raise NotImplementedError
+def sweep(
+    layers: Shape | Sequence[Shape] | None = None,
+    *,
+    preset: str | None = None,
+    data: Data = None,
+    out: FilePath | None = None,
+    progress: bool | None = None,
+    **settings: Any,
+) -> Standings:
+    """Train each shape with each combination of the settings that are given as lists, such as `seed=range(3)`.
+
+    With `out`, each network is saved in that folder as it finishes. A run that diverges is left out, with a note.
+    """
+    dataset = load_data(data).split()
+    recipe = preset_named(preset) if preset else suggested_preset(dataset.train)
+    # All go through the plan together, so that a setting given outright also holds for each optimiser in a list.
+    varied = {name: list(value) if _is_list(name, value) else [value] for name, value in settings.items()}
+    shapes = [(recipe.sizes_for(dataset.train),)] if layers is None else _shapes(layers)
+    trials = sweeps.plan(shapes, files.fresh(dataset, recipe).settings, varied)
+    sweeps.check(trials, dataset)
+    folder = None if out is None else Path(out).expanduser()
+    if folder:
+        make_folder(folder)
+        check_writable(folder / "network.safetensors")
+    scored, notes = [], list(dataset.notes)
+    form = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    with tqdm(
+        total=len(trials), leave=False, disable=None if progress is None else not progress, bar_format=form
+    ) as bar:
+        for place, trial in enumerate(trials):
+            bar.set_description_str(trial.name)
+            try:
+                learner, score = _trained(trial, dataset, bar, place)
+            except DivergedError as error:
+                notes.append(f"{trial.name} is left out. {error}")
+                continue
+            scored.append((trial.name, Model.of(learner, dataset), score))
+            if folder:
+                scored[-1][1].save(_free_path(folder, trial.name))
+    if not scored:
+        raise DivergedError(f"No network finished. {notes[-1]}")
+    return Standings(scored, notes)
+
+
+def _is_list(name: str, value: object) -> bool:
+    return name in sweeps.VARIABLE and isinstance(value, Iterable) and not isinstance(value, str)
+
+
+def _shapes(layers: Any) -> list[sweeps.Shapes]:
+    is_one = isinstance(layers, str) or (len(layers) > 0 and isinstance(layers[0], Integral))
+    return [
+        shapes
+        for each in ([layers] if is_one else layers)
+        for shapes in (sweeps.parse_shapes(each) if isinstance(each, str) else [(sizes_of(each),)])
+    ]
+
+
+def _trained(trial: sweeps.Trial, dataset: Dataset, bar: Any, place: int) -> tuple[Learner, Score]:
+    training = sweeps.train(trial, dataset)
+    with training_threads(Learner.fresh(trial.shapes[-1], trial.settings)):
+        try:
+            while True:
+                bar.update(place + next(training) - bar.n)
+        except StopIteration as finished:
+            result: tuple[Learner, Score] = finished.value
+            return result
+
+
+def _free_path(folder: Path, name: str) -> Path:
+    """The networks of an earlier sweep stay."""
+    stem, number = safe_file_name(name.replace(", ", "_").replace(" ", "-")), 1
+    while (path := folder / f"{stem}{f'_{number}' * (number > 1)}.safetensors").exists():
+        number += 1
+    return path

@@ -1,0 +1,231 @@
+"""Compare: the shelf of kept networks beside the live one, as a table and as a plot."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QEnterEvent, QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from goodgame import formats
+from goodgame.session.commands import files, shelf
+from goodgame.session.sample import Sample
+from goodgame.ui import dialogs, theme
+from goodgame.ui.jobs import Job
+from goodgame.ui.link import Link
+from goodgame.ui.panels.panel import Panel, Table
+from goodgame.ui.panels.shelf_rows import LIVE, Row, ShelfRows
+from goodgame.ui.panels.shelf_table import FIGURES, NAME, Cell, Column, ShelfTable, answers
+from goodgame.ui.panels.size_plot import SizePlot
+from goodgame.ui.sheets.side_by_side import SideBySide
+from goodgame.ui.sheets.sweep import SweepSheet
+from goodgame.ui.stage.painting import CENTRE
+from goodgame.ui.widgets.basics import STRETCH, Segments, button, column, fill_menu, label, pop_up, row
+
+CONTROLS_WIDTH = 172
+GAPS = 38
+AT_ONCE = 1_500_000
+"""Parameters on the shelf up to which answering a stroke takes too little time to be worth a thread."""
+EMPTY = "Press Keep to put a copy of the network on the shelf. Then train or change it, and compare the two here."
+HINT = "Shelf:  double-click switches to a network  ·  Ctrl+click selects two to see side by side  ·  right-click: more"
+
+Answers = dict[str, list[Cell]]
+
+
+class ComparePanel(Panel):
+    watches = frozenset({"shelf", "network", "score", "score_is_current", "dataset", "sample", "slots", "palette"})
+    interval = 0.2
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self._rows: list[Row] = []
+        self._answers: Answers = {}
+        self._question: object = None
+        self._is_behind = False
+        self._shelf = ShelfRows(self, link)
+        self._shelf.scored.connect(self._show_all)
+        self._answering = Job(self, self._take_answers)
+        controls = self._controls()
+        self.shelf, self.plot = ShelfTable(self), SizePlot(self)
+        self.shelf.itemSelectionChanged.connect(self._show_selection)
+        self.shelf.doubleClicked.connect(self._switch)
+        self.shelf.key_pressed.connect(self._take_key)
+        self.shelf.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.shelf.customContextMenuRequested.connect(self._offer)
+        self.plot.pointed.connect(link.hinted)
+        self.plot.chosen.connect(self._select)
+        self.note = label(self.shelf.viewport(), "", "muted", wrap=True)
+        self.note.setAlignment(CENTRE)
+        self.note.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.shelf.viewport().setLayout(column(self.note, margins=(24, 24, 24, 0)))
+        self.setLayout(row(controls, self.shelf, self.plot, spacing=12))
+
+    def refresh(self, changes: set[str]) -> None:
+        if changes != {"sample"}:
+            self._show_all()
+        elif self.view.value == "figures":
+            self._ask()
+
+    def table(self) -> Table:
+        asked = [f"slot {slot}" for slot in self._stored()] if self.view.value == "stored" else ["answer"]
+        header = ("network", "shape", "parameters", "samples seen", "test accuracy", "test samples", "weakest class")
+        rows = {each.key: each for each in self._rows}
+        return (*header, "its accuracy", *asked), [
+            (
+                *(each.name, str(each.network.layout), each.parameters, each.seen, each.accuracy),
+                *(each.score and each.score.samples, *(each.weakest or ("", ""))),
+                *(self._answer(place, each).text for place in range(len(asked))),
+            )
+            for each in map(rows.__getitem__, self.shelf.keys)
+        ]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_width()
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self.link.hinted.emit(HINT)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.link.hinted.emit("")
+
+    def _controls(self) -> QWidget:
+        box = QWidget(self)
+        self.keep = button(box, "Keep", "Put a copy of the live network on the shelf.", self.link.bound(shelf.keep))
+        self.add = button(box, "Add files…", "Put network files on the shelf.", self._add_files)
+        self.switch = button(box, "Switch to", "Put the selected network on the stage.", self._switch)
+        self.pair = button(box, "Side by side", "Look at two networks in detail.", self._open_pair)
+        self.sweep = button(box, "Sweep…", "Train a list of shapes, settings or seeds.", self._open_sweep)
+        self.more = button(box, "More…", "Rename, delete or sort.", self._offer_more)
+        grid = QGridLayout()
+        grid.setSpacing(4)
+        for place, each in enumerate((self.keep, self.add, self.switch, self.pair, self.sweep, self.more)):
+            grid.addWidget(each, *divmod(place, 2))
+        tip = "Show each network's figures, or its answers to the samples in the storage slots."
+        self.view = Segments(box, "Columns", tip, {"figures": "Figures", "stored": "Stored samples"})
+        self.view.chosen.connect(self._show_all)
+        box.setStyleSheet("QPushButton { font-size: 12px; } QPushButton[role=''] { padding: 4px 6px; }")
+        box.setLayout(column(grid, self.view, STRETCH, spacing=5))
+        box.setFixedWidth(CONTROLS_WIDTH)
+        return box
+
+    def _share_width(self) -> None:
+        """The table gets what its columns need, and the plot what is left."""
+        wanted = CONTROLS_WIDTH + GAPS + sum(each.width for each in self._columns())
+        self.plot.setFixedWidth(max(220, min(self.width() - wanted, round(0.3 * self.width()))))
+        self.plot.setVisible(self.width() - wanted > 150 and self.link.snapshot.dataset.labelled)
+
+    def _stored(self) -> dict[int, Sample]:
+        snapshot = self.link.snapshot
+        prepared = (each and each.prepared(snapshot.dataset, snapshot.preferences.normalise) for each in snapshot.slots)
+        return {slot: each for slot, each in enumerate(prepared) if each and each.fits(snapshot.dataset)}
+
+    def _columns(self) -> list[Column]:
+        if self.view.value == "figures":
+            tip = "What it says to the sample on the stage, and how sure it is."
+            return [*FIGURES, Column("Answer", tip, 78, partial(self._answer, 0))]
+        slots = self.link.snapshot.slots
+        return [NAME] + [
+            Column(str(slot), f"Its answer to slot {slot}.", 66, partial(self._answer, place), CENTRE, slots[slot])
+            for place, slot in enumerate(self._stored())
+        ]
+
+    def _answer(self, place: int, each: Row) -> Cell:
+        cells = self._answers.get(each.key, ())
+        return cells[place] if place < len(cells) else Cell(colour=theme.MUTED)
+
+    def _show_all(self) -> None:
+        self._rows = self._shelf.rows()
+        self._ask()
+        self._share_width()
+        self._show_selection()
+        has_nothing_stored = self.view.value == "stored" and not self._stored()
+        self.note.setText(EMPTY * (len(self._rows) == 1))
+        remarks = [f"{len(self._rows) - 1} on the shelf"]
+        remarks += ["right-click a storage slot to store a sample"] * has_nothing_stored
+        remarks += ["* on its own classes only"] * any(each.is_partial for each in self._rows)
+        remarks += ["catching up"] * (not self._rows[0].is_current)
+        self.summarised.emit("  ·  ".join(remarks))
+
+    def _ask(self) -> None:
+        dataset, is_stored = self.link.snapshot.dataset, self.view.value == "stored"
+        asked = list(self._stored().values()) if is_stored else [self.link.sample]
+        if self._question != (question := (dataset, is_stored and self.link.snapshot.slots)):
+            self._question, self._answers = question, {}
+            self._answering.cancel()
+        networks = {each.key: each.network for each in self._rows if each.fits and asked}
+        self._is_behind = self._answering.busy
+        if sum(each.layout.count for each in networks.values()) * len(asked) <= AT_ONCE:
+            self._answering.cancel()
+            self._answers = answers(networks, asked, dataset) if asked else {}
+        elif not (self._is_behind and self._answers):  # else the answers under way come first, so strokes show live
+            self._answering.request(answers, networks, asked, dataset)
+        self._show_table()
+
+    def _take_answers(self, result: Answers) -> None:
+        self._answers = result
+        (self._ask if self._is_behind else self._show_table)()
+
+    def _show_table(self) -> None:
+        self.shelf.show_rows(self._rows, self._columns(), self.link.snapshot.dataset.train.picture)
+
+    def _show_selection(self) -> None:
+        self.switch.setEnabled(len(self._chosen()) == 1)
+        self.pair.setEnabled(sum(each.fits for each in self._rows) > 1)
+        self.plot.show_rows(self._rows, self.shelf.selected)
+
+    def _chosen(self) -> list[Row]:
+        """The selected networks that are on the shelf."""
+        selected = self.shelf.selected
+        return [each for each in self._rows if each.key in selected and each.key != LIVE]
+
+    def _select(self, key: str) -> None:
+        self.shelf.select([key])
+
+    def _entries(self) -> dict[str, Callable[[], object]]:
+        chosen = self._chosen()
+        entries: dict[str, Callable[[], object]] = {}
+        if len(chosen) == 1:
+            entries |= {"Switch to it\tReturn": self._switch, "Rename…\tF2": self._rename}
+        if chosen:
+            entries["Delete\tDel"] = self._delete
+        if self.pair.isEnabled():
+            entries["Side by side"] = self._open_pair
+        return entries | {"Select all": self.shelf.selectAll}
+
+    def _offer(self, point: QPoint) -> None:
+        self._pop_up(self.shelf.viewport().mapToGlobal(point))
+
+    def _offer_more(self) -> None:
+        self._pop_up(self.more.mapToGlobal(self.more.rect().bottomLeft()))
+
+    def _pop_up(self, at: QPoint) -> None:
+        menu = pop_up(self, self._entries())
+        fill_menu(menu.addMenu("Sort by"), self.shelf.sort_entries())
+        if not self._chosen():
+            menu.addAction("Select a network to rename or delete it").setEnabled(False)
+        menu.popup(at)
+
+    def _take_key(self, key: int) -> None:
+        {int(Qt.Key.Key_Delete): self._delete, int(Qt.Key.Key_F2): self._rename}.get(key, self._switch)()
+
+    def _switch(self) -> None:
+        if len(chosen := self._chosen()) == 1:
+            self.link.send(shelf.switch_to, chosen[0].key)
+
+    def _rename(self) -> None:
+        if len(chosen := self._chosen()) == 1:
+            rename = self.link.bound(shelf.rename, chosen[0].key)
+            dialogs.ask_text(self, "Rename", "The network's name:", chosen[0].name, rename)
+
+    def _delete(self) -> None:
+        self.link.send(shelf.delete, [each.key for each in self._chosen()])
+
+    def _add_files(self) -> None:
+        add = self.link.bound(files.add_to_shelf)
+        dialogs.choose_files(self, "Add networks to the shelf", "Networks", formats.READABLE_SUFFIXES, add, many=True)
+
+    def _open_pair(self) -> None:
+        SideBySide.open_over(self.window(), self.link).choose(self.shelf.selected)
+
+    def _open_sweep(self) -> None:
+        SweepSheet.open_over(self.window(), self.link)

@@ -1,0 +1,109 @@
+"""The scoreboard: the best test accuracy in each weight class, and the mark to beat."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
+
+from goodgame.session.commands import shelf
+from goodgame.session.scoreboard import WEIGHT_CLASSES, WeightClass, holder
+from goodgame.session.state import MNIST, Kept
+from goodgame.ui import theme
+from goodgame.ui.link import Link
+from goodgame.ui.panels.panel import Panel, Table
+from goodgame.ui.widgets.basics import STRETCH, Readout, button, column, describe, label, menu_text, row
+
+
+def margin(kept: Kept, weight_class: WeightClass) -> float:
+    """Points above the 2020 mark, to the hundredth in which that was published."""
+    return round(100 * ((kept.accuracy or 0) - weight_class.mark), 2)
+
+
+class Card(QFrame):
+    def __init__(self, parent: QWidget, link: Link, weight_class: WeightClass) -> None:
+        super().__init__(parent)
+        self._link, self.weight_class = link, weight_class
+        self._holders: dict[bool, Kept | None] = {}
+        self.setObjectName("card")
+        self.setStyleSheet(
+            f"#card {{ background: {theme.WELL}; border-radius: 8px; }} QPushButton {{ font-size: 12px; padding: 0; }}"
+        )
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        limit = "Any size" if weight_class is WEIGHT_CLASSES[-1] else f"{weight_class.label} parameters"
+        self.score, self.standing, self.mark = Readout(self, 22, bold=True), Readout(self, right=True), Readout(self)
+        self.own, self.imported = (button(self, "", "", partial(self._switch, each), "quiet") for each in (False, True))
+        self.mark.set_text(f"2020: {weight_class.mark:.2%}, {weight_class.mark_shape}")
+        describe(self.score, f"Your best: {limit}", "Your best accuracy on MNIST's 10,000 test digits.")
+        describe(self.mark, "The mark to beat", "The best that goodgame's 2020 author published within this limit.")
+        heading, top = label(self, limit.upper(), "heading"), row(self.score, self.standing, spacing=0)
+        self.score.setFixedWidth(96)
+        lines = (STRETCH, heading, top, self.own, self.mark, self.imported, STRETCH)
+        self.setLayout(column(*lines, spacing=3, margins=(12, 4, 10, 4)))
+
+    def show_records(self, records: Sequence[Kept]) -> None:
+        self._holders = {imported: holder(records, self.weight_class, imported) for imported in (False, True)}
+        own = self._holders[False]
+        ahead = margin(own, self.weight_class) if own else 0
+        colour = theme.FAINT if own is None else theme.palette.positive if ahead > 0 else theme.TEXT
+        self.score.set_text(f"{own.accuracy:.2%}" if own else "–", colour)
+        standing = f"{ahead:.2f} ahead" if ahead > 0 else f"{-ahead:.2f} to go" if ahead else "level"
+        self.standing.set_text(standing if own else "", theme.palette.positive if ahead > 0 else theme.MUTED)
+        self._name_holders()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._name_holders()
+
+    def _name_holders(self) -> None:
+        own, imported = self._holders.get(False), self._holders.get(True)
+        self._name(self.own, own, str(own.learner.network.layout) if own else f"Try {self.weight_class.mark_shape}")
+        text = f"Imported: {imported.accuracy:.2%}, {imported.learner.network.layout}" if imported else ""
+        self._name(self.imported, imported, text)
+
+    def _name(self, link: QPushButton, kept: Kept | None, text: str) -> None:
+        text = link.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() - 40)
+        link.setText(menu_text(f"{text}  ›" if kept else text))
+        link.setEnabled(kept is not None)
+        link.setCursor(Qt.CursorShape.PointingHandCursor if kept else Qt.CursorShape.ArrowCursor)
+        if kept:
+            layout, origin = kept.learner.network.layout, " It was trained elsewhere." * kept.learner.imported
+            tip = f"Put this network on the stage: {layout}, with {layout.count:,} parameters.{origin}"
+            describe(link, f"Switch to {kept.name}", tip)
+        else:
+            describe(link, "No record yet", "")
+
+    def _switch(self, imported: bool) -> None:
+        if kept := self._holders[imported]:
+            self._link.send(shelf.switch_to, kept.key)
+
+
+class ScoresPanel(Panel):
+    watches = frozenset({"records", "data", "palette"})
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self.cards = [Card(self, link, each) for each in WEIGHT_CLASSES]
+        self.setLayout(row(*self.cards, spacing=10, margins=(0, 0, 0, 4)))
+
+    def refresh(self, changes: set[str]) -> None:
+        snapshot = self.link.snapshot
+        for card in self.cards:
+            card.show_records(snapshot.records)
+        own = [(holder(snapshot.records, each, imported=False), each) for each in WEIGHT_CLASSES]
+        beaten = sum(margin(kept, each) > 0 for kept, each in own if kept)
+        if snapshot.data != MNIST:
+            self.summarised.emit("Records are set on MNIST only")
+        elif any(kept for kept, _ in own):
+            self.summarised.emit(f"{beaten} of the {len(own)} marks from 2020 beaten")
+        else:
+            self.summarised.emit("Press Train to set your first record")
+
+    def table(self) -> Table:
+        rows: list[tuple[object, ...]] = []
+        for each in WEIGHT_CLASSES:
+            rows.append((each.label, "2020", each.mark_shape, each.mark))
+            for whose, imported in (("yours", False), ("imported", True)):
+                if kept := holder(self.link.snapshot.records, each, imported):
+                    rows.append((each.label, whose, str(kept.learner.network.layout), kept.accuracy))
+        return ("weight class", "whose", "shape", "test accuracy"), rows

@@ -1,0 +1,119 @@
+"""The networks that can be compared, the live one first, each with its score on the present data."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from PySide6.QtCore import QObject, Signal
+
+from goodgame.data.dataset import Dataset
+from goodgame.engine.comparison import weakest_class
+from goodgame.engine.curves import Curves
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.network import Network
+from goodgame.engine.samples import Samples
+from goodgame.engine.scoring import Score, score
+from goodgame.session.state import Kept
+from goodgame.ui.jobs import Job
+from goodgame.ui.link import Link
+
+LIVE = "live"
+SCORING_WORK = 2e9
+"""Parameters times samples to score before the results so far are shown."""
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    key: str
+    name: str
+    network: Network
+    curves: Curves
+    seen: int | None
+    """Samples seen; None for another program's network."""
+    fits: bool
+    """Whether it can read the present data."""
+    score: Score | None
+    is_current: bool = True
+    remark: str = ""
+
+    @property
+    def parameters(self) -> int:
+        return self.network.layout.count
+
+    @cached_property
+    def accuracy(self) -> float | None:
+        return self.score.accuracy if self.score and self.score.samples else None
+
+    @cached_property
+    def is_partial(self) -> bool:
+        """Whether it lacks some of the data's classes, and so sat an easier exam."""
+        return self.accuracy is not None and self.score is not None and not self.score.covered.all()
+
+    @cached_property
+    def weakest(self) -> tuple[str, float] | None:
+        return weakest_class(self.score) if self.score else None
+
+
+class ShelfRows(QObject):
+    """A kept network never changes, so it is scored once for each data set."""
+
+    scored = Signal()
+
+    def __init__(self, parent: QObject, link: Link) -> None:
+        super().__init__(parent)
+        self._link = link
+        self._dataset: Dataset | None = None
+        self._rows: dict[str, Row] = {}
+        self._scores: dict[str, Score] = {}
+        self._scoring = Job(self, self._take)
+
+    def rows(self, only: set[str] | None = None) -> list[Row]:
+        """Missing scores, of all or only of these keys, are asked for. `scored` is signalled as they arrive."""
+        snapshot = self._link.snapshot
+        if snapshot.dataset is not self._dataset:
+            self._dataset, self._rows, self._scores = snapshot.dataset, {}, {}
+        self._rows = {kept.key: self._row(kept) for kept in snapshot.shelf}
+        self._scores = {key: each for key, each in self._scores.items() if key in self._rows}
+        if snapshot.dataset.labelled:
+            self._ask([row for key, row in self._rows.items() if only is None or key in only])
+        seen = None if snapshot.imported else snapshot.progress.samples_seen
+        is_current = snapshot.score_is_current or not snapshot.dataset.labelled
+        live = Row(LIVE, "On the stage", snapshot.network, snapshot.curves, seen, True, snapshot.score, is_current)
+        return [live, *self._rows.values()]
+
+    def _row(self, kept: Kept) -> Row:
+        snapshot, learner = self._link.snapshot, kept.learner
+        old, known = self._rows.get(kept.key), self._scores.get(kept.key)
+        if old and (old.name, old.score) == (kept.name, known):
+            return old
+        remarks = ["Imported."] * learner.imported
+        if kept.data != snapshot.data:
+            there = "" if kept.accuracy is None else f", on which it scored {kept.accuracy:.2%}"
+            remarks.append(f"Kept with other data{there}. Switching to it opens that data.")
+        seen = None if learner.imported else learner.progress.samples_seen
+        fits = _fits(learner.network, snapshot.dataset)
+        return Row(kept.key, kept.name, learner.network, learner.curves, seen, fits, known, remark=" ".join(remarks))
+
+    def _ask(self, rows: list[Row]) -> None:
+        exam, work, networks = self._link.snapshot.dataset.exam, 0, {}
+        for row in sorted((row for row in rows if row.fits and not row.score), key=lambda row: row.parameters):
+            if work < SCORING_WORK:
+                networks[row.key], work = row.network, work + row.parameters * len(exam)
+        if networks and not self._scoring.busy:
+            self._scoring.request(_scores, networks, exam)
+
+    def _take(self, result: tuple[Samples, dict[str, Score]]) -> None:
+        if result[0] is self._link.snapshot.dataset.exam:
+            self._scores |= result[1]
+        self.scored.emit()
+
+
+def _fits(network: Network, dataset: Dataset) -> bool:
+    try:
+        dataset.exam.check_fits(network)
+    except GoodgameError:
+        return False
+    return True
+
+
+def _scores(networks: dict[str, Network], exam: Samples) -> tuple[Samples, dict[str, Score]]:
+    return exam, {key: score(network, exam) for key, network in networks.items()}

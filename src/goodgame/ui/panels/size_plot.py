@@ -1,0 +1,128 @@
+"""Accuracy against parameter count, with the best for each size marked."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from goodgame.engine.comparison import best_for_size
+from goodgame.ui import theme
+from goodgame.ui.panels.shelf_rows import LIVE, Row
+from goodgame.ui.widgets.basics import STRETCH, column, label, row
+from goodgame.ui.widgets.plots import plot
+
+TICKS = (0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.998, 1)
+FINE_TICKS = tuple(sorted({*TICKS, 0.2, 0.4, 0.6, 0.7, 0.85, 0.88, 0.92, 0.93, 0.94, 0.96, 0.97, 0.985, 0.993}))
+REACH = 9
+TIP = (
+    "Test accuracy against the number of parameters. Gold marks a network that no smaller one matches. "
+    "Equal steps up the plot remove equal shares of the mistakes."
+)
+
+
+def height_of(accuracy: float) -> float:
+    """On this scale 98% is as far above 96% as 90% is above 80%, so good networks do not crowd together at the top."""
+    return -math.log(1.001 - accuracy)
+
+
+class SizePlot(QWidget):
+    pointed = Signal(str)
+    """A line about the network under the pointer."""
+    chosen = Signal(str)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.widget = plot(self, "Accuracy by size", TIP)
+        self.widget.disableAutoRange()
+        self.widget.getAxis("bottom").setLogMode(True)
+        self.rows: list[Row] = []
+        self.best: list[Row] = []
+        self._shown: object = None
+        self._range: object = None
+        self._steps, self._dots = pg.PlotCurveItem(pen=theme.faded(theme.GOLD, 0.5)), pg.ScatterPlotItem()
+        self.widget.addItem(self._steps)
+        self.widget.addItem(self._dots)
+        self.widget.scene().sigMouseMoved.connect(self._point)
+        self.widget.scene().sigMouseClicked.connect(self._click)
+        key = label(self, "● best for its size", "small")
+        key.setStyleSheet(f"color: {theme.GOLD}")
+        head = row(label(self, "BY PARAMETERS", "heading"), STRETCH, key, margins=(8, 2, 0, 0))
+        self.setLayout(column(head, self.widget, spacing=0))
+
+    def show_rows(self, rows: Sequence[Row], selected: Sequence[str]) -> None:
+        """A network that lacks classes sat an easier exam: it is hollow, and takes no part in the contest."""
+        self.rows = [each for each in reversed(rows) if each.accuracy is not None]
+        covered = max((each.score.samples for each in self.rows if each.score), default=0)
+        entrants = [each for each in self.rows if each.score and each.score.samples == covered]
+        is_best = best_for_size([each.parameters for each in entrants], [each.accuracy or 0 for each in entrants])
+        self.best = sorted((each for each, best in zip(entrants, is_best, strict=True) if best), key=_place)
+        shown = ([(each.key, _place(each)) for each in self.rows], list(selected), theme.palette)
+        if shown == self._shown:
+            return
+        self._shown = shown
+        self._dots.setData([self._spot(each, each in entrants, each.key in selected) for each in self.rows])
+        corners = np.array([_place(each) for each in self.best]).reshape(-1, 2).repeat(2, axis=0)
+        self._steps.setData(corners[1:, 0], corners[:-1, 1])
+        self._fit(np.array([_place(each) for each in self.rows] or [(4, 2)]))
+
+    def point_of(self, each: Row) -> QPointF:
+        """Where its dot is, in the scene."""
+        point: QPointF = self.widget.getViewBox().mapViewToScene(QPointF(*_place(each)))
+        return point
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed.emit("")
+
+    def _spot(self, each: Row, is_entrant: bool, is_selected: bool) -> dict[str, object]:
+        colour = theme.palette.positive if each.key == LIVE else theme.palette.accent
+        colour = theme.GOLD if each in self.best else colour
+        return {
+            "pos": _place(each),
+            "symbol": "d" if each.key == LIVE else "o",
+            "size": 8 + 4 * (each.key == LIVE) + 3 * is_selected,
+            "brush": pg.mkBrush(colour if is_entrant else None),
+            "pen": pg.mkPen(
+                theme.TEXT if is_selected else theme.PANEL if is_entrant else colour, width=1 + is_selected
+            ),
+        }
+
+    def _fit(self, places: np.ndarray) -> None:
+        """Round limits, since a new range redraws the axes."""
+        low, high = np.floor(places.min(axis=0) * 4 - 0.2) / 4, np.ceil(places.max(axis=0) * 4 + 0.2) / 4
+        if high[0] - low[0] < 1:
+            low[0], high[0] = low[0] - 0.25, high[0] + 0.25
+        if self._range == (limits := (*low, *high)):
+            return
+        self._range = limits
+        ticks = TICKS if high[1] - low[1] > 1.3 else FINE_TICKS
+        self.widget.getAxis("left").setTicks([[(height_of(tick), f"{100 * tick:g}%") for tick in ticks]])
+        leads = (1, 2, 5) if high[0] - low[0] <= 1.5 else (1,)
+        sizes = [math.log10(lead) + power for power in range(9) for lead in leads]
+        axis = self.widget.getAxis("bottom")
+        axis.setTicks([list(zip(sizes, axis.tickStrings(sizes, 1, 1), strict=True))])
+        self.widget.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.05)
+
+    def _nearest(self, point: QPointF) -> Row | None:
+        distances = {each: (self.point_of(each) - point).manhattanLength() for each in self.rows}
+        return min((each for each in self.rows if distances[each] <= REACH), key=distances.__getitem__, default=None)
+
+    def _point(self, point: QPointF) -> None:
+        near = self._nearest(point)
+        self.widget.setCursor(Qt.CursorShape.PointingHandCursor if near else Qt.CursorShape.ArrowCursor)
+        if near is None:
+            self.pointed.emit("")
+            return
+        remark = ", on its own classes only" if near.is_partial else ", the best for its size" * (near in self.best)
+        self.pointed.emit(f"{near.name}: {near.accuracy:.2%} with {near.parameters:,} parameters{remark}")
+
+    def _click(self, event: MouseClickEvent) -> None:
+        if near := self._nearest(event.scenePos()):
+            self.chosen.emit(near.key)
+
+
+def _place(each: Row) -> tuple[float, float]:
+    return math.log10(each.parameters), height_of(each.accuracy or 0)

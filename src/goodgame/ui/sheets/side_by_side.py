@@ -1,0 +1,191 @@
+"""Two networks in detail: both stages on the same sample, and where and by how much they differ."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
+
+from goodgame.engine.comparison import Comparison
+from goodgame.engine.curves import ACCURACY, SEEN
+from goodgame.engine.errors import GoodgameError
+from goodgame.session.sample import Sample
+from goodgame.ui import dialogs, theme
+from goodgame.ui.link import Link
+from goodgame.ui.panels.panel import Table
+from goodgame.ui.panels.shelf_rows import LIVE, Row, ShelfRows
+from goodgame.ui.sheets.class_gaps import ClassGaps, side_colours
+from goodgame.ui.sheets.sheet import MARGINS, Sheet
+from goodgame.ui.stage.view import NetworkView
+from goodgame.ui.widgets.basics import STRETCH, Choice, Readout, button, column, label, pop_up, row
+from goodgame.ui.widgets.plots import plot
+from goodgame.ui.widgets.sample_grid import SampleGrid
+
+SIZE = (1180, 760)
+
+
+class Side:
+    """One network's half of the sheet, and its curves."""
+
+    def __init__(self, sheet: QWidget, name: str, colour: str) -> None:
+        self.colour = colour
+        self.choice = Choice(sheet, name, "The network on this side.")
+        self.choice.setMinimumWidth(240)
+        self.figures = Readout(sheet, 13, right=True, bold=True)
+        self.view = NetworkView(sheet)
+        self.view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.view.setMinimumSize(380, 200)
+        self.train = pg.PlotCurveItem(pen=theme.faded(colour, 0.35), antialias=True)
+        self.test = pg.PlotCurveItem(pen=pg.mkPen(colour, width=1), antialias=True)
+        self.layout = column(row(self.choice, self.figures), self.view, spacing=6)
+
+    def show_row(self, each: Row) -> None:
+        accuracy = "" if each.accuracy is None else f"  ·  {each.accuracy:.2%}"
+        cover = " on its classes" * each.is_partial
+        self.figures.set_text(f"{each.parameters:,} parameters{accuracy}{cover}", self.colour)
+        for curve, points in ((self.train, each.curves.train), (self.test, each.curves.test)):
+            curve.setData(points[:, SEEN], points[:, ACCURACY])
+
+
+class SideBySide(Sheet):
+    title = "Side by side"
+    watches = frozenset({"shelf", "network", "score", "score_is_current", "dataset", "sample", "palette"})
+    interval = 0.3
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self.comparison: Comparison | None = None
+        self._pair: list[Row] = []
+        self._shelf = ShelfRows(self, link)
+        self._shelf.scored.connect(self._show_pair)
+        self.sides = [Side(self, *each) for each in zip(("Left network", "Right network"), side_colours(), strict=True)]
+        self.verdict = label(self, wrap=True)
+        self.verdict.setMinimumHeight(36)
+        self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.gaps, self._scroller = ClassGaps(self), QScrollArea(self, widgetResizable=True)
+        self._scroller.setWidget(self.gaps)
+        self._scroller.setFixedWidth(270)
+        self.grid = SampleGrid(self, "Disagreements", "Click a sample to see both networks at work on it.", side=46)
+        self.grid.chosen.connect(self._show_sample)
+        self.curves = plot(self, "Curves", "Accuracy by samples seen: test in full colour, train faint.", percent=True)
+        self.curves.setFixedWidth(330)
+        for side in self.sides:
+            side.choice.chosen.connect(self._show_pair)
+            self.curves.addItem(side.train)
+            self.curves.addItem(side.test)
+        self.export = button(self, "Export", "Save this as a picture, or the disagreements as a table.", self._offer)
+        self._lay_out()
+        room = self.screen().availableGeometry()
+        self.resize(min(SIZE[0], room.width() - 40), min(SIZE[1], room.height() - 40))
+
+    def choose(self, keys: Sequence[str]) -> None:
+        """Show these two. One alone is set against the live network."""
+        options = self._offer_rows()
+        wanted = [key for key in keys if key in options]
+        wanted = wanted if len(wanted) > 1 else list(dict.fromkeys([LIVE, *wanted, *reversed(options)]))
+        for side, key in zip(self.sides, wanted, strict=False):
+            side.choice.set_value(key)
+        self._show_pair()
+
+    def refresh(self, changes: set[str]) -> None:
+        if changes == {"sample"}:
+            self._show_scenes()
+        else:
+            self._show_pair()
+
+    def table(self) -> Table:
+        pair, exam = self.comparison, self.link.snapshot.dataset.exam
+        header = ("test sample", "label", *(each.name for each in self._pair))
+        rows = pair.disagreements.tolist() if pair else []
+        return header, [(row + 1, Sample.of(exam, "test", row).label, *self._answers(row)) for row in rows]
+
+    def _lay_out(self) -> None:
+        self._class_heading, self._count = label(self, "BY CLASS, IN PER CENT", "heading"), Readout(self, 11, bold=True)
+        self._curves_heading = label(self, "", "heading")
+        details = QWidget(self)
+        details.setFixedHeight(205)
+        details.setLayout(
+            row(
+                column(self._class_heading, self._scroller, spacing=6),
+                column(self._count, self.grid, spacing=6),
+                column(self._curves_heading, self.curves, spacing=6),
+                spacing=20,
+            )
+        )
+        told = row(self.verdict, column(self.export, STRETCH), spacing=20)
+        told.setStretch(0, 1)
+        layout = column(
+            row(*(side.layout for side in self.sides), spacing=12), told, details, spacing=12, margins=MARGINS
+        )
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+
+    def _offer_rows(self) -> dict[str, Row]:
+        rows = {each.key: each for each in self._shelf.rows({side.choice.value for side in self.sides}) if each.fits}
+        for side in self.sides:
+            side.choice.set_options({key: each.name for key, each in rows.items()})
+        return rows
+
+    def _show_pair(self) -> None:
+        rows, dataset = self._offer_rows(), self.link.snapshot.dataset
+        self._pair = first, second = [rows[side.choice.value] for side in self.sides]
+        for side, each in zip(self.sides, self._pair, strict=True):
+            side.show_row(each)
+        self._show_scenes()
+        self._fit_curves()
+        self.comparison, told = None, "Scoring…" if dataset.labelled else "This data has no labels to score them by."
+        if first is second:
+            told = "Choose two different networks. Keep one on the shelf to have something to compare with."
+        elif first.score and second.score:
+            try:
+                names = (f"“{first.name}”", f"“{second.name}”")
+                self.comparison = Comparison(first.score, second.score, names, dataset.train.targets is None)
+                told = f"{self.comparison}{'' if first.is_current and second.is_current else ' (Catching up.)'}"
+            except GoodgameError as error:
+                told = str(error)
+        self.verdict.setText(told)
+        self._show_differences()
+
+    def _show_differences(self) -> None:
+        pair, dataset = self.comparison, self.link.snapshot.dataset
+        rows = pair.disagreements if pair else np.empty(0, np.intp)
+        self.gaps.show_classes(pair.class_accuracies if pair else {})
+        for widget in (self._class_heading, self._scroller):
+            widget.setVisible(dataset.train.targets is None)
+        self._count.set_text(f"THEY DISAGREE ON {len(rows):,}  ·  LEFT | RIGHT" if len(rows) else "DISAGREEMENTS")
+        self.grid.empty_text = "They give the same answer to every test sample." if pair else ""
+        self.grid.show_rows(dataset.exam, rows, lambda row: " | ".join(self._answers(row)))
+
+    def _answers(self, row: int) -> list[str]:
+        scores = [each.score for each in self._pair if each.score]
+        if self.link.snapshot.dataset.train.targets is None:
+            return [each.classes[each.predictions[row]] for each in scores]
+        return ["✓" if each.correct[row] else "✗" for each in scores]
+
+    def _show_scenes(self) -> None:
+        sample = self.link.sample
+        for side, each in zip(self.sides, self._pair, strict=True):
+            side.view.setAccessibleName(sample.title if sample.label is None else f"{sample.title} · {sample.label}")
+            side.view.set_scene(each.network, sample, self.link.snapshot.dataset)
+
+    def _fit_curves(self) -> None:
+        """The first steep part may leave the plot, so that the part in which they differ fills it."""
+        curves = [points for each in self._pair for points in (each.curves.train, each.curves.test) if len(points)]
+        self._curves_heading.setText("ACCURACY BY SAMPLES SEEN" if curves else "NO CURVES: NOT TRAINED HERE")
+        end = max((points[-1, SEEN] for points in curves), default=1)
+        low = min((points[points[:, SEEN] >= 0.1 * points[-1, SEEN], ACCURACY].min() for points in curves), default=0)
+        self.curves.setRange(xRange=(0, end), yRange=(np.floor(min(low, 0.99) * 20) / 20, 1), padding=0.04)
+
+    def _show_sample(self, row: int) -> None:
+        self.link.show_row("test", row)
+
+    def _offer(self) -> None:
+        entries = {
+            "As a picture (PNG)…": partial(dialogs.export_picture, self, self.link, "side by side"),
+            "The disagreements as a table (CSV)…": partial(
+                dialogs.export_table, self, self.link, "disagreements", self.table
+            ),
+        }
+        pop_up(self, entries).popup(self.export.mapToGlobal(self.export.rect().bottomLeft()))
