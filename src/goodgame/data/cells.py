@@ -16,6 +16,11 @@ from goodgame.files.spreadsheet import unguarded
 MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
 """How people and programs write that a value is not known."""
 
+INPUT_MARK, OUTPUT_MARK = " (input)", " (output)"
+"""At the end of a column's title, these say what it is, whatever else it is called."""
+
+Words = dict[tuple[int, int], str]
+
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
@@ -24,7 +29,7 @@ class Sheet:
     """A title for each column, empty where it has none."""
     numbers: Pixels | Floats
     """(rows, columns); NaN where a cell holds no number."""
-    words: dict[tuple[int, int], str]
+    words: Words
     """The text of those cells, by (row, column)."""
     places: Ints
     """Where users find each row, counted from 1 in `place_name`s."""
@@ -72,7 +77,7 @@ class _Values(dict[str, float]):
         self.name, self.decimal_mark = name, decimal_mark
 
     def __missing__(self, text: str) -> float:
-        if self.decimal_mark is None and doubtful_mark(text) == ",":
+        if "," in text and self.decimal_mark is None and doubtful_mark(text) == ",":
             raise GoodgameError(
                 f"In {self.name}, “{text}” could mean {text.replace(',', '')} or {text.replace(',', '.')}. "
                 "Save the numbers with a decimal point and no thousands separator."
@@ -83,7 +88,7 @@ class _Values(dict[str, float]):
 
 def parse_cells(
     name: str, rows: Sequence[Sequence[str]], width: int, decimal_mark: str | None = ""
-) -> tuple[Floats, dict[tuple[int, int], str]]:
+) -> tuple[Floats, Words]:
     """Rows of `width` cells as a sheet's numbers and words. With `decimal_mark` None, `1,234` is an error."""
     values = map(_Values(name, decimal_mark).__getitem__, chain.from_iterable(rows))
     numbers = np.fromiter(values, np.float32, len(rows) * width).reshape(len(rows), width)

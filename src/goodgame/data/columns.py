@@ -9,14 +9,11 @@ import numpy as np
 
 from goodgame.data.answers import table_part
 from goodgame.data.arrays import SMALLEST_PICTURE, picture_shape
-from goodgame.data.cells import Sheet
+from goodgame.data.cells import INPUT_MARK, OUTPUT_MARK, Sheet
 from goodgame.data.classes import is_one_hot, is_whole
 from goodgame.data.mnist import PICTURE
 from goodgame.data.parts import Part
 from goodgame.engine.errors import GoodgameError
-
-OUTPUT_MARK = " (output)"
-"""Ends the title of a column to say that it is an output, whatever else it is called."""
 
 _ROW_NUMBER = re.compile(r"#|id|idx|index|no\.?|nr\.?|row|row ?names|unnamed: 0|.*[ _]id|(?-i:.*[a-z]I[dD])", re.I)
 _ANSWER = re.compile(
@@ -26,6 +23,7 @@ _ANSWERS_AT_AN_END = (
     re.compile(rf"({_ANSWER.pattern})([ _.:-].*|[0-9]+|\[.*)?", re.I),
     re.compile(r"[yto][ _]?[0-9]+|n?and|x?n?or|parity|sum|carry|answer|result", re.I),
 )
+_MARK = re.compile(rf"({re.escape(INPUT_MARK)}|{re.escape(OUTPUT_MARK)})\Z", re.I)
 _REMARKS = re.compile(r"(notes?|comments?|remarks?)?", re.I)
 _MOST_CLASSES_GUESSED = 20
 
@@ -45,6 +43,12 @@ def sheet_part(sheet: Sheet) -> Part:
         notes.append(f"The answer is taken from {sheet.title(named[0])}, and {sheet.title(twin)} is left out.")
     part = _pictures(sheet, columns, named) or _table(sheet, columns, named, blank)
     return replace(part, notes=(*notes, *part.notes))
+
+
+def marked_header(inputs: list[str], outputs: list[str]) -> list[str]:
+    """Titles by which `sheet_part` tells these inputs and outputs from each other and from row numbers."""
+    first = [title + INPUT_MARK if _ROW_NUMBER.fullmatch(title) else title for title in inputs]
+    return [*first, *(title + OUTPUT_MARK for title in outputs)]
 
 
 def _numbers_the_rows(sheet: Sheet, columns: list[int]) -> bool:
@@ -131,7 +135,7 @@ def _table(sheet: Sheet, columns: list[int], named: list[int], blank: set[int]) 
         )
     answers = named or _guessed_answers(sheet, columns)
     inputs = sorted(set(columns) - set(answers))
-    header = tuple(re.sub(re.escape(OUTPUT_MARK) + r"\Z", "", title, flags=re.I) for title in sheet.header)
+    header = tuple(_MARK.sub("", title) for title in sheet.header)
     sheet = replace(sheet, header=header)
     if not answers:
         reason = "Its last column holds neither classes nor outputs from 0 to 1: to learn it, scale it to that range."

@@ -1,208 +1,79 @@
-"""CSV and its kin, as people and spreadsheets save them: finding the separator, the header and the cells."""
+"""Reading CSV and its kin, as people and spreadsheets save them, into a sheet of cells."""
 
 import csv
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
-from goodgame.data.cells import MISSING, Sheet, is_number, parse_cells
+from goodgame.data.arrays import SMALLEST_PICTURE
+from goodgame.data.cells import Sheet, Words, parse_cells
+from goodgame.data.classes import is_whole
 from goodgame.data.limits import MAX_COLUMNS, MAX_SAMPLES, MAX_WORDS, check_amount
-from goodgame.engine.arrays import Pixels
+from goodgame.data.survey import (
+    COMMENT,
+    MOST_EMPTY_AT_THE_END,
+    SURVEY_ROWS,
+    Plan,
+    Row,
+    has_words,
+    is_remark,
+    split_rows,
+    survey,
+)
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.content import as_text, read_bytes
-from goodgame.files.numbers import decimal_marks, parse_number
-from goodgame.files.spreadsheet import unguarded
 
-SEPARATORS = "\t;|, "
-"""A comma may be a decimal mark and a space part of a name, so they come last."""
-SURVEY_CELLS, SURVEY_ROWS = 20_000, range(24, 201)
 BATCH_CELLS = 200_000
-MOST_EMPTY_AT_THE_END = 3
-
-_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
-"""But not a spreadsheet's error, such as #DIV/0!."""
-_LABEL_TITLE = re.compile(r"(?i)labels?|class|target|output|y|id")
-
-Row = list[str]
 
 
 @dataclass(frozen=True)
-class _Plan:
-    """What the first rows of a file say about all of it."""
-
-    separator: str
-    header: Row
-    width: int
-    start: int
-    """How many lines come before the data."""
-    decimal_mark: str | None
-    notes: tuple[str, ...]
+class _Batch:
+    numbers: NDArray[Any]
+    words: Words
+    places: list[int]
+    end: int
+    """How many of the file's lines have been read."""
+    remarks: Sequence[int] = ()
 
 
 def read_sheet(path: Path) -> Sheet:
     lines = _lines(path)
     try:
-        return _read_body(path.name, lines, _survey(path.name, lines))
+        return _read_body(path.name, lines, survey(path.name, lines))
     except csv.Error as error:
         raise GoodgameError(f"{path.name} cannot be read as a table: {error}. Look for an unclosed quote.") from error
 
 
 def _lines(path: Path) -> list[str]:
     text = as_text(read_bytes(path))
-    if len(text) > MAX_SAMPLES and max(text.count("\n"), text.count("\r")) > MAX_SAMPLES + SURVEY_ROWS[-1]:
+    if len(text) > MAX_SAMPLES and (text.count("\n") or text.count("\r")) > MAX_SAMPLES + SURVEY_ROWS[-1]:
         raise GoodgameError(f"{path.name} has more than {MAX_SAMPLES:,} lines, which is the limit. Use a part of it.")
     return text.splitlines(keepends=True)
 
 
-def _rows(lines: Iterator[str], separator: str) -> Iterator[tuple[int, Row]]:
-    """Each row without its trailing empty cells, with the number of lines read so far."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    for row in reader:
-        while row and not row[-1].strip():
-            row.pop()
-        yield reader.line_num, row
-
-
-def _survey(name: str, lines: list[str]) -> _Plan:
-    longest = max(lines, key=len, default="")
-    if "\0" in longest or not longest.strip():
-        raise GoodgameError(f"{name} is not a data set that goodgame reads: CSV, JSON, IDX, .npz or a picture folder.")
-    if (columns := max(map(longest.count, SEPARATORS.strip(" "))) or longest.count(" ")) > 2 * MAX_COLUMNS:
-        raise GoodgameError(f"{name} has a line of {columns:,} cells; the limit is {MAX_COLUMNS:,}.")
-    count = min(max(SURVEY_CELLS // (columns + 1), SURVEY_ROWS[0]), SURVEY_ROWS[-1])
-    separator = _separator(list(islice(filter(re.compile(r"\s*[^#\s]").match, lines), count)))
-    ends, rows = [], []
-    for end, row in islice(filter(lambda numbered: numbered[1], _rows(iter(lines), separator)), count):
-        ends.append(end)
-        rows.append(row)
-    first = _first_data_row(rows)
-    if first == len(rows):
-        raise GoodgameError(f"{name} has no rows of data. A table needs a row of values for each sample.")
-    data = [row for row in rows[first:] if not _is_remark(row)] or rows[first:]
-    width = Counter(map(len, data)).most_common(1)[0][0]
-    header = _header(rows[:first], data, width)
-    if header and len(header) == width - 1 and _has_row_names(data):
-        header = ["", *header]  # R writes no title over its row names
-    width = max(width, len(header))
-    marks = decimal_marks(set(chain.from_iterable(data)))
-    notes = []
-    if header and all(is_number(cell) for cell in header if cell):
-        notes.append("The first row only numbers the columns, so it is taken as a header.")
-    if skipped := first - bool(header):
-        notes.append(f"Lines of text above the data were skipped: {skipped}.")
-    mark = marks.pop() if len(marks) == 1 else "" if separator == ";" else None
-    return _Plan(separator, header, width, ends[first - 1] if first else 0, mark, tuple(notes))
-
-
-def _separator(lines: list[str]) -> str:
-    """The one that parts the most lines into the same number of cells."""
-
-    def agreeing(separator: str) -> int:
-        widths = Counter(len(row) for line in lines for _, row in _rows(iter([line]), separator) if len(row) > 1)
-        return max(widths.values(), default=0)
-
-    votes = {separator: agreeing(separator) for separator in SEPARATORS if any(separator in line for line in lines)}
-    most = max(votes.values(), default=0)
-    return next((separator for separator, count in votes.items() if 2 * count > most and 3 * count >= len(lines)), ",")
-
-
-def _first_data_row(rows: list[Row]) -> int:
-    later = rows[len(rows) // 2 :]
-    tally = Counter(column for row in later for column, cell in enumerate(row) if is_number(cell))
-    numeric = {column for column, count in tally.items() if 2 * count >= len(later)}
-    width = max(Counter(map(len, later)).most_common(1), default=(0, 0))[0]
-    for index, row in enumerate(rows):
-        if _COMMENT.match(row[0]) or (_is_remark(row) and width > 1) or (2 * len(row) <= width and _has_words(row)):
-            continue
-        if not numeric:  # a table of words: titles are the ones that never come again
-            recurs = any(a == b for other in rows[index + 1 :] for a, b in zip(row, other, strict=False))
-            return index if recurs else index + 1
-        cells = [row[column].strip() for column in numeric if column < len(row)]
-        titles = sum(not is_number(cell) and cell.lower() not in MISSING for cell in cells)
-        if 2 * titles <= len(cells) and not _numbers_the_columns(row, rows[index + 1 :]):
-            return index
-    return len(rows)
-
-
-def _numbers_the_columns(row: Row, below: list[Row]) -> bool:
-    """Whether this is a header such as pandas' `0,1,2` or `label,1,2,3`."""
-    counted = [parse_number(cell) for cell in row if cell.strip().isdecimal()]
-    if len(counted) < max(2, len(row) - 2) or any(b != a + 1 for a, b in pairwise(counted)) or counted[0] > 1:
-        return False
-    if len(counted) >= 10 or not below:
-        return bool(below)
-    if any(map(_LABEL_TITLE.fullmatch, row)) or (not row[0].strip() and len(counted) > 2 and counted[0] == 0):
-        return True
-    unheard_of = all(parse_number(other[-1]) < counted[-1] for other in below)
-    return len(counted) == len(row) > 2 and counted[0] == 0 and unheard_of and len(below) > 2
-
-
-def _header(above: list[Row], data: list[Row], width: int) -> Row:
-    """The fullest of the rows above the data, if it covers the columns. NumPy writes it as a comment."""
-    widest = max(map(len, data)) + MOST_EMPTY_AT_THE_END
-    plain = [row for row in above if row[0] == "#" or not _COMMENT.match(row[0])]
-    comments = [[row[0].lstrip("# "), *row[1:]] for row in above if row not in plain]
-    rows = [row[1:] if row[0] == "#" and len(row) > width else row for row in plain]
-    rows = [row for row in rows if max(2, width - 1) <= len(row) <= widest and 2 * _filled(row) >= _filled(data[0])]
-    header = max(rows or [row for row in comments if len(row) == width], key=_filled, default=[])
-    return [unguarded(cell.strip()) for cell in header]
-
-
-def _has_row_names(data: list[Row]) -> bool:
-    names = {row[0] for row in data}
-    return len(names) == len(data) and all(name.isdecimal() or not is_number(name) for name in names)
-
-
-def _filled(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row)
-
-
-def _has_words(row: Row) -> bool:
-    return any(cell.strip() and not is_number(cell) for cell in row)
-
-
-def _is_remark(row: Row) -> bool:
-    """A title, a comment or a footnote: one cell of text."""
-    return _filled(row) == 1 and _has_words(row)
-
-
-def _read_body(name: str, lines: list[str], plan: _Plan) -> Sheet:
+def _read_body(name: str, lines: list[str], plan: Plan) -> Sheet:
     if plan.width > MAX_COLUMNS:
         raise GoodgameError(f"{name} has {plan.width:,} columns; the limit is {MAX_COLUMNS:,}.")
     check_amount(name, len(lines) - plan.start, plan.width)
     blocks: list[NDArray[Any]] = []
-    words: dict[tuple[int, int], str] = {}
+    words: Words = {}
     places: list[int] = []
     remarks: list[int] = []
     done = plan.start
-    while batch := lines[done : done + BATCH_CELLS // plan.width + 1]:
-        if (block := _as_bytes(batch, plan)) is not None:
-            places += range(done + 1, done + len(batch) + 1)
-            blocks.append(block)
-            done += len(batch)
-            continue
-        rows, start = [], done
-        # Past the batch if need be, since a quoted cell can hold line breaks.
-        for read, row in _rows(map(lines.__getitem__, range(start, len(lines))), plan.separator):
-            done = start + read
-            if row and _is_aside(row, plan):
-                remarks.append(done)
-            elif row:
-                rows.append(_fitted(name, done, row, plan))
-                places.append(done)
-            if read >= len(batch):
-                break
-        numbers, texts = parse_cells(name, rows, plan.width, plan.decimal_mark)
-        words |= {(len(places) - len(rows) + row, column): text for (row, column), text in texts.items()}
-        blocks.append(numbers)
+    while done < len(lines):
+        span = range(done, min(len(lines), done + BATCH_CELLS // plan.width + 1))
+        batch = _read_in_bulk(name, lines, span, plan) or _read_by_cell(name, lines, span, plan)
+        words |= {(len(places) + row, column): text for (row, column), text in batch.words.items()}
+        blocks.append(batch.numbers)
+        places += batch.places
+        remarks += batch.remarks
+        done = batch.end
         if len(words) > MAX_WORDS:
             raise GoodgameError(f"{name} has more than {MAX_WORDS:,} cells without a number, which is the limit.")
     if not places:
@@ -214,24 +85,85 @@ def _read_body(name: str, lines: list[str], plan: _Plan) -> Sheet:
     return Sheet(name, header, np.concatenate(blocks), words, np.array(places), notes=notes)
 
 
-def _as_bytes(batch: Sequence[str], plan: _Plan) -> Pixels | None:
-    """The quick way, for lines of nothing but whole numbers from 0 to 255."""
-    with suppress(ValueError):
-        if batch[0].strip():
-            block = np.loadtxt(batch, np.uint8, comments=None, delimiter=plan.separator, quotechar='"', ndmin=2)
-            if block.shape == (len(batch), plan.width):
-                return block
-    return None
+def _read_by_cell(name: str, lines: list[str], span: range, plan: Plan) -> _Batch:
+    """The way that takes anything, and names what it cannot."""
+    rows, places, remarks, end = [], [], [], span.stop
+    # Past the span if need be, since a quoted cell can hold line breaks.
+    for read, row in split_rows(map(lines.__getitem__, range(span.start, len(lines))), plan.separator):
+        end = span.start + read
+        if row and _is_aside(row, plan):
+            remarks.append(end)
+        elif row:
+            rows.append(_fitted(name, end, row, plan))
+            places.append(end)
+        if end >= span.stop:
+            break
+    return _Batch(*parse_cells(name, rows, plan.width, plan.decimal_mark), places, end, remarks)
 
 
-def _is_aside(row: Row, plan: _Plan) -> bool:
+def _read_in_bulk(name: str, lines: list[str], span: range, plan: Plan) -> _Batch | None:
+    """The quick way, for lines that are plain numbers between their ends, where labels and row names stand."""
+    padding = f"{plan.separator} \r\n"
+    filled = {index + 1: line for index in span if (line := lines[index].rstrip(padding))}
+    places = list(filled)
+    if plan.width < SMALLEST_PICTURE and (whole := _plain_numbers(list(filled.values()), plan.width, plan)) is not None:
+        return _Batch(whole, {}, places, span.stop)
+    ends, middles = [], []
+    for line in filled.values():
+        first, _, rest = line.partition(plan.separator)
+        middle, _, last = rest.rpartition(plan.separator)
+        if not middle or first.startswith("#") or first.count('"') % 2 or last.count('"') % 2:
+            return None
+        ends.append(f"{first}{plan.separator}{last}")
+        middles.append(middle)
+    if (inner := _plain_numbers(middles, plan.width - 2, plan)) is None:
+        return None
+    rows = [row for _, row in split_rows(iter(ends), plan.separator)]
+    titles = [*plan.header[:1], *plan.header[-1:]]
+    if len(rows) != len(places) or any(len(row) != 2 or row == titles for row in rows):
+        return None
+    outer, words = parse_cells(name, rows, 2, plan.decimal_mark)
+    if not words and outer.min() >= 0 and outer.max() <= 255 and is_whole(outer):
+        outer = outer.astype(inner.dtype)
+    words = {(row, end * (plan.width - 1)): text for (row, end), text in words.items()}
+    return _Batch(np.hstack([outer[:, :1], inner, outer[:, 1:]]), words, places, span.stop)
+
+
+def _plain_numbers(lines: list[str], width: int, plan: Plan) -> NDArray[Any] | None:
+    if not lines:
+        return None
+    try:
+        numbers = np.loadtxt(lines, np.uint8, comments=None, delimiter=plan.separator, quotechar='"', ndmin=2)
+    except ValueError:
+        numbers = _fractions(lines, plan)
+    return numbers if numbers.shape == (len(lines), width) else None
+
+
+def _fractions(lines: list[str], plan: Plan) -> NDArray[Any]:
+    """Rows of numbers are nearly JSON, and orjson parses fractions much faster than NumPy. Empty if they are not."""
+    point, grouping = (",", ".") if plan.decimal_mark == "," else (".", ",")
+    foreign = {'"', "[", grouping} - {plan.separator}
+    with suppress(ValueError, TypeError), np.errstate(over="ignore"):
+        if point != plan.separator and not any(mark in line for mark in foreign for line in lines):
+            rows = (
+                lines
+                if plan.separator == ","
+                else (line.replace(point, ".").replace(plan.separator, ",") for line in lines)
+            )
+            numbers = np.array(orjson.loads(f"[[{'],['.join(rows)}]]"), np.float32)
+            if np.isfinite(numbers).all():
+                return numbers
+    return np.empty(0)
+
+
+def _is_aside(row: Row, plan: Plan) -> bool:
     """A comment, a footnote, or the header again where two files were joined."""
     if len(row) < plan.width or row[0].startswith("# "):
-        return bool(_COMMENT.match(row[0])) or _is_remark(row)
-    return bool(plan.header) and row[0] == plan.header[0] and row == plan.header and _has_words(row)
+        return bool(COMMENT.match(row[0])) or is_remark(row)
+    return bool(plan.header) and row[0] == plan.header[0] and row == plan.header and has_words(row)
 
 
-def _fitted(name: str, line: int, row: Row, plan: _Plan) -> Row:
+def _fitted(name: str, line: int, row: Row, plan: Plan) -> Row:
     """The row at the table's width. Only its last few cells can have been left empty."""
     if len(row) == plan.width:
         return row

@@ -20,7 +20,7 @@ GLANCE = 16
 """How many pictures decide how all are read."""
 PREPARED_COUNT = 200
 """So many small pictures on black are a finished data set, not somebody's own drawings."""
-PLAIN_SHARE = 0.4
+PLAIN_SHARE, PLAIN_SHARE_ON_BLACK = 0.5, 0.65
 """In handwriting, more than this share of the pixels are the same shade as their neighbours: the paper."""
 
 
@@ -69,7 +69,7 @@ def _way_to_read(files: list[Path]) -> tuple[Callable[[Path], Pixels], str]:
     if greys:
         on_black = np.median(np.array(greys)[:, [0, -1]][:, :, [0, -1]]) < 16
         plain = np.median([np.mean(np.abs(np.diff(grey)) <= 3) for grey in greys])
-        if (on_black and sizes == {PICTURE}) or plain < PLAIN_SHARE:
+        if (on_black and sizes == {PICTURE}) or plain < (PLAIN_SHARE_ON_BLACK if on_black else PLAIN_SHARE):
             return partial(read_grey, picture=PICTURE), "The pictures are taken as they are, in grey at 28×28."
     return partial(read_sample, picture=PICTURE), "The pictures are taken as handwriting, and made to look like MNIST."
 

@@ -47,8 +47,9 @@ def read_idx_folder(folder: Path, files: list[Path]) -> Dataset:
 
 def read_idx_file(path: Path) -> Dataset:
     """The data set to which this file belongs."""
-    family = [file for file in idx_files(path.parent) if _family(file) == _family(path)]
-    return _read_family(_family(path) or path.parent.name or path.name, list(dict.fromkeys([path, *family])))
+    folder = path.parent.parent if _NAMED_IDX.search(path.parent.name) else path.parent
+    family = [file for file in idx_files(folder) if _family(file) == _family(path)]
+    return _read_family(_family(path) or folder.name or path.name, list(dict.fromkeys([path, *family])))
 
 
 def read_array(path: Path) -> NDArray[Any]:

@@ -173,9 +173,11 @@ def _as_pixels(arrays: list[NDArray[Any]], notes: list[str]) -> list[Pixels]:
         notes.append(f"Pixel values from {black:.4g} to {white:.4g} are taken as black to white.")
     elif all(array.dtype == np.uint8 for array in arrays):
         return [np.ascontiguousarray(array) for array in arrays]
+    scale = np.float32(255 / max(white - black, 1e-30))
     converted = [np.empty(array.shape, np.uint8) for array in arrays]
     for array, pixels in zip(arrays, converted, strict=True):
         for start in range(0, len(array), 256):
-            block = (array[start : start + 256].astype(np.float64) - black) / (white - black)
-            pixels[start : start + 256] = np.rint(255 * block.clip(0, 1))
+            block = array[start : start + 256] * scale
+            block -= black * scale
+            pixels[start : start + 256] = np.rint(block, out=block).clip(0, 255, out=block)
     return converted

@@ -14,7 +14,7 @@ from goodgame.data.answers import MAX_CATEGORIES, TRUTH, input_names, output_nam
 from goodgame.data.arrays import picture_shape
 from goodgame.data.cells import MISSING, Sheet, is_number, parse_cells
 from goodgame.data.classes import class_order
-from goodgame.data.columns import OUTPUT_MARK
+from goodgame.data.columns import marked_header
 from goodgame.data.dataset import Dataset
 from goodgame.data.parts import Part, assemble
 from goodgame.engine.arrays import Floats
@@ -71,7 +71,7 @@ def write_table(dataset: Dataset, path: Path) -> None:
     elif path.suffix.lower() == ".csv":
         header, rows, outputs = table_cells(dataset)
         if outputs and header != [*input_names(len(header) - outputs), *output_names(outputs)]:
-            header[-outputs:] = [title + OUTPUT_MARK for title in header[-outputs:]]
+            header = marked_header(header[:-outputs], header[-outputs:])
         write_csv(path, header, rows)
     else:
         raise GoodgameError(f"A table is saved as .csv or .json, not as “{path.suffix or path.name}”.")

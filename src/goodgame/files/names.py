@@ -37,7 +37,7 @@ def safe_file_name(text: str, among: Iterable[str] = ()) -> str:
 def name_from_file(name: str) -> str:
     """The text from which `safe_file_name` made this name. Any other name stands for itself."""
     bare = _FINGERPRINT.sub("", name)
-    return text if safe_file_name(text := unquote(bare)) == bare else name
+    return text if safe_file_name(text := unquote(bare)) in (name, bare) else name
 
 
 def folded(name: str) -> str:

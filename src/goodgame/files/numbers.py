@@ -10,6 +10,7 @@ LARGEST = 3.4e38
 """About the most that float32 holds."""
 
 _TIDY = str.maketrans({"−": "-", "–": "-", "－": "-", "．": ".", "’": "'", "\xa0": " ", "\u202f": " ", "\u2009": " "})
+_PLAIN = re.compile(r"-?[0-9]+(\.[0-9]*)?")
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?P<group>[., '])[0-9]{3}((?P=group)[0-9]{3})*((?!(?P=group))[.,][0-9]*)?")
 
@@ -19,17 +20,22 @@ def parse_number(text: str, decimal_mark: str = "") -> float:
 
     `decimal_mark` settles only `1,234` and `1.234`. Without it, their mark is a decimal mark.
     """
+    try:
+        plain = decimal_mark != "," and _PLAIN.fullmatch(text)
+        value = float(text) if plain else _spelt_out(text, decimal_mark)
+    except ValueError:
+        return math.nan
+    return value if abs(value) <= LARGEST else math.nan
+
+
+def _spelt_out(text: str, decimal_mark: str) -> float:
     text = text.strip().translate(_TIDY)
     scale = 100 if text.endswith("%") else 1
     text = text.removesuffix("%").rstrip()
     mark = doubtful_mark(text)
     if (not mark or decimal_mark not in ("", mark)) and (grouped := _GROUPED.fullmatch(text)):
         text = text.replace(grouped["group"], "")
-    try:
-        value = float(text.replace(",", ".").replace("_", "?")) / scale
-    except ValueError:
-        return math.nan
-    return value if abs(value) <= LARGEST else math.nan
+    return float(text.replace(",", ".").replace("_", "?")) / scale
 
 
 def doubtful_mark(text: str) -> str:

@@ -116,7 +116,8 @@ def _start(name: str, graph: GraphProto, constants: dict[str, Array]) -> _Walk:
     if len(inputs) != 1:
         raise GoodgameError(f"{name} has {len(inputs)} inputs, but a goodgame network has one. Is it cut short?")
     shape = [max(1, each.dim_value) for each in inputs[0].type.tensor_type.shape.dim]
-    widths = {size for matrix in constants.values() if matrix.ndim == 2 for size in matrix.shape}
+    operands = (constants[each] for node in graph.node for each in node.input if each in constants)
+    widths = next((matrix.shape for matrix in operands if matrix.ndim == 2 and matrix.dtype.kind == "f"), ())
     unbatched = math.prod(shape) in widths and math.prod(shape[1:]) not in widths
     if len(shape) > 1 and not unbatched:
         shape[0] = 1  # the batch that it was exported with

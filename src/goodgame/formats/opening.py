@@ -86,7 +86,7 @@ def _read_draft(path: Path, head: bytes) -> Draft:
         return onnx_file.read(path)
     if is_json(path, start := glimpse(head)):
         return _read_json_draft(path)
-    if text2020.recognises(start) or (path.suffix.lower() == ".txt" and re.match(r"[0-9]+,[0-9]+,[0-9,]+\s", start)):
+    if text2020.recognises(start):
         return text2020.read(path)
     raise GoodgameError(
         f"{path.name} is damaged, or is not a network that goodgame reads: safetensors, ONNX, .npz, JSON or 2020 text."

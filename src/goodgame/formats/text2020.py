@@ -27,11 +27,11 @@ def recognises(start: str) -> bool:
     if (first := _sizes_line(lines)) is None:
         return False
     weights = lines[first + 1 : first + 50]
-    if not all(_WEIGHT.fullmatch(line) for line in weights[:-1] or weights):
+    if 2 * sum(bool(_WEIGHT.fullmatch(line)) for line in weights) < len(weights):
         return False
     # Two columns of whole numbers look much like weights with decimal commas.
     pairs = all(re.fullmatch(r"-?[0-9]+,[0-9]{1,3}", line) for line in weights)
-    return not pairs or (bool(weights) and len(re.findall("[0-9]+", lines[first])) > 2)
+    return not pairs or len(re.findall("[0-9]+", lines[first])) > 2
 
 
 def read(path: Path) -> Draft:
