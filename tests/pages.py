@@ -145,3 +145,9 @@ SCENES = {
     "fat thumbnail": lambda sample, random: page(strokes(sample, 280, 38), random, (280, 280)).reduce(10),
     "thumbnail": lambda sample, random: page(strokes(sample, 280, 12), random, (280, 280), noise=40).reduce(10),
 }
+
+
+def likeness(one, other):
+    """The cosine between two pictures: 1 if they are the same."""
+    one, other = one.ravel().astype(float), other.ravel().astype(float)
+    return one @ other / np.sqrt((one @ one) * (other @ other))

@@ -32,7 +32,7 @@ def main_character(ink: Floats) -> Floats:
     main = marks[0]
     if not at_border[main]:
         marks = marks[~at_border[marks] | (lengths[marks] < 1.5 * lengths[main])]
-    parts = _gathered(marks, boxes, masses, is_dot)
+    parts = _gathered(marks, boxes, masses.astype(np.float32), is_dot)
     if is_dot[parts].all() and len(parts) < 5:
         return np.zeros_like(ink)
     kept = np.isin(numbers, parts + 1).astype(np.float32)
@@ -56,7 +56,7 @@ def _gathered(marks: Ints, boxes: Ints, masses: Floats, is_dot: Bools) -> Ints:
         reach = np.where(is_stroke[:, None], np.multiply([0.5, 0.33], size), max(2, 0.05 * size))
         wider = joined | (gaps <= reach[:, None]).all(axis=2).any(axis=1)
         if (wider == joined).all():
-            return marks[joined]
+            return np.asarray(marks[joined])
         joined = wider
 
 

@@ -1,16 +1,21 @@
-"""Making ink look as MNIST's digits do: the same size, the same place and the same pen."""
+"""Making ink look as MNIST's digits do: the same size, the same place, the same pen and much the same slant."""
 
 import numpy as np
 
-from goodgame.data.morphology import stroke_width
+from goodgame.data.morphology import dilate, stroke_width
 from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.samples import as_floats
 
 BOX_SHARE = 20 / 28
 """MNIST's digits were fitted into 20×20 pixels of 28×28."""
+FILL = 0.97
+"""The share of that box to fill: networks forgive a digit that is a little small more than one that is large."""
+USUAL_SLANT = 0.1
+"""How far MNIST's digits lean to the right on average, as a share of their height."""
 BOX = 60
-"""The side of that box on the finer grid where strokes are thickened and thinned."""
-MARGIN = 6
-PEN = (2.5 / 20 * BOX, 3.4 / 20 * BOX)
+"""The side of the box on the finer grid where strokes are thickened and thinned."""
+MARGIN = 14
+PEN = (2.6 / 20 * BOX, 3.5 / 20 * BOX)
 """Strokes thinner or thicker than this are brought to it."""
 EDGE = (0.25, 0.65)
 """Shares of the darkest ink between which paper turns into stroke."""
@@ -20,11 +25,13 @@ def normalise(ink: Pixels, picture: tuple[int, int] = (28, 28)) -> Pixels:
     """Bright ink on black, of any size, as a picture of (height, width) in MNIST's manner."""
     if not ink.any():
         return np.zeros(picture, np.uint8)
-    strokes = _fitted(ink.astype(np.float32) / ink.max(), (BOX + 2 * MARGIN,) * 2, BOX)
+    strokes = ink.astype(np.float32)
+    strokes = dilate(strokes, _longest(ink) // (2 * BOX))  # or a hairline would fade, unevenly, as it is scaled down
+    strokes = _fitted(strokes, (BOX + 2 * MARGIN,) * 2, BOX)
     strokes = np.clip((strokes / strokes.max() - EDGE[0]) / (EDGE[1] - EDGE[0]), 0, 1)
-    width = stroke_width(strokes)
+    width, strokes = stroke_width(strokes), _straightened(strokes)
     strokes = _thickened(strokes, (min(max(width, PEN[0]), PEN[1]) - width) / 2)
-    sample = _fitted(strokes, picture, BOX_SHARE * min(picture), by_mass=True)
+    sample = _fitted(strokes, picture, FILL * BOX_SHARE * min(picture), by_mass=True)
     return _as_pixels(sample * (255 / sample.max()))
 
 
@@ -36,12 +43,17 @@ def resize(ink: Pixels, picture: tuple[int, int]) -> Pixels:
 
 
 def is_normalised(ink: Pixels) -> bool:
-    """Whether this already is a sample in MNIST's manner: full ink, filling the box, and centred by its mass."""
-    if ink.max() < 250:
+    """Whether this already is a sample in MNIST's manner: a full pen, filling the box, and centred by its mass."""
+    if ink.max() < 250 or ink.min() > 0:
         return False
-    longest = max(np.ptp(np.flatnonzero(ink.any(axis=axis))) + 1 for axis in (0, 1))
     offsets = np.subtract(_centre_of_mass(ink.astype(np.float32)), 0.5) - np.divide(ink.shape, 2)
-    return bool(-2 <= longest - BOX_SHARE * min(ink.shape) <= 0.5 and np.abs(offsets).max() <= 0.51)
+    if not -2 <= _longest(ink) - BOX_SHARE * min(ink.shape) <= 0.5 or np.abs(offsets).max() > 0.51:
+        return False
+    return bool(stroke_width(as_floats(ink)) > min(ink.shape) / 22)  # wider than a line of single pixels
+
+
+def _longest(ink: Pixels) -> int:
+    return max(int(np.ptp(np.flatnonzero(ink.any(axis=axis)))) + 1 for axis in (0, 1))
 
 
 def _fitted(ink: Floats, picture: tuple[int, int], box: float, by_mass: bool = False) -> Floats:
@@ -75,6 +87,17 @@ def _resampled(ink: Floats, picture: tuple[int, int], starts: list[float], step:
         distances = np.abs(centres[:, None] - np.arange(0.5, old, dtype=np.float32))
         shares.append(np.clip((side + 1) / 2 - distances, 0, 1) / np.float32(side))
     return np.asarray(shares[0] @ ink @ shares[1].T, np.float32)
+
+
+def _straightened(strokes: Floats) -> Floats:
+    """Slide the rows sideways, to take the slant half of the way to the usual one."""
+    height, width = strokes.shape
+    row, column = _centre_of_mass(strokes)
+    rises, columns = row - np.arange(0.5, height), np.arange(0.5, width) - column
+    slant = float(rises @ strokes @ columns / (np.square(rises) @ strokes.sum(axis=1)))
+    shifts = np.clip((slant - USUAL_SLANT) / 2, -0.25, 0.25) * rises
+    sources = np.clip(np.arange(width) + shifts[:, None], 0, width - 1) + width * np.arange(height)[:, None]
+    return np.asarray(np.interp(sources, np.arange(strokes.size), strokes.ravel()), np.float32)
 
 
 def _thickened(strokes: Floats, radius: float) -> Floats:

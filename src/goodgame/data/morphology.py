@@ -27,7 +27,7 @@ def edge_strength(picture: Floats) -> Floats:
     """The size of the slope at each pixel. Over a white shape on black, it adds up to the shape's perimeter."""
     down, across = np.zeros_like(picture), np.zeros_like(picture)
     down[1:-1], across[:, 1:-1] = picture[2:] - picture[:-2], picture[:, 2:] - picture[:, :-2]
-    return np.sqrt(down * down + across * across) / np.float32(2)
+    return np.asarray(np.sqrt(down * down + across * across) / 2, np.float32)
 
 
 def centre_weights(shape: tuple[int, ...]) -> Floats:

@@ -12,11 +12,29 @@ FAINTEST = 0.02
 WIDEST = 0.4
 """No stroke is wider than this share of the picture."""
 WIDTHS = (0.04, 0.12, WIDEST)
+"""Shares of the picture that hold the strokes of a pencil, a marker and a brush."""
 
 
 def find_ink(colours: Floats) -> Floats:
     """The one character in a (channels, height, width) picture, from 0 for paper to 1 for ink. All 0 if it has none."""
     grey = _grey(colours)
+    paper = _flat_paper(grey)
+    ink = _on_real_paper(grey) if paper is None else _character(np.abs(grey - paper))
+    if not ink.any():
+        return ink
+    # Pens run dry and pencils lift, so measure each stroke against the ink near it.
+    nearby = dilate(ink, max(2, round(float(np.sqrt(np.count_nonzero(ink))) / 8)))
+    strength = _sampled(ink[ink > STROKE], 0.75)
+    return np.clip((ink / np.clip(nearby, 0.55 * strength, strength) - 0.1) / 0.9, 0, 1).astype(np.float32)
+
+
+def _flat_paper(grey: Floats) -> float | None:
+    """The shade of the background, if it is as even as in a drawing program: all of the border and most of the rest."""
+    is_paper = np.abs(grey - grey[0, 0]) < FAINTEST / 2
+    return float(grey[0, 0]) if is_paper.mean() > 0.6 and not sides_reached(~is_paper) else None
+
+
+def _on_real_paper(grey: Floats) -> Floats:
     is_dark, share = _kind_of_pen(grey)
     grey = grey if is_dark else 1 - grey
     ink = _character(_darkness(grey, share, cropped=False))
@@ -24,13 +42,8 @@ def find_ink(colours: Floats) -> Floats:
         # What is dark along the border is a stroke, and not the table, if it joins the others and is as thin.
         whole = _character(_darkness(grey, WIDEST, cropped=True))
         if not ink.any() or ((whole * ink).any() and stroke_width(whole > STROKE) < 2 * stroke_width(ink > STROKE)):
-            ink = whole
-    if not ink.any():
-        return ink
-    # Pens run dry and pencils lift, so measure each stroke against the ink near it.
-    nearby = dilate(ink, max(2, round(float(np.sqrt(np.count_nonzero(ink))) / 8)))
-    strength = np.quantile(ink[ink > STROKE], 0.75)
-    return np.clip((ink / np.clip(nearby, 0.55 * strength, strength) - 0.1) / 0.9, 0, 1).astype(np.float32)
+            return whole
+    return ink
 
 
 def _grey(colours: Floats) -> Floats:
@@ -49,7 +62,8 @@ def _kind_of_pen(grey: Floats) -> tuple[bool, float]:
     Ink is what is narrow: filling in the narrow marks of its kind takes away more edges than with the other kind.
     """
     edges = edge_strength(grey)
-    weights = centre_weights(grey.shape) * np.maximum(edges - 2 * np.median(edges), 0)
+    weights = centre_weights(grey.shape) * np.maximum(edges - 2 * _sampled(edges, 0.5), 0)
+    # (dark and light, WIDTHS): the share of all edges that belong to marks of that kind, up to that width.
     found = np.array(
         [
             [(weights * np.minimum(edge_strength(_paper(each, share) - each), edges)).sum() for share in WIDTHS]
@@ -86,17 +100,23 @@ def _paper(grey: Floats, share: float, cropped: bool = False) -> Floats:
 
 
 def _darkness(grey: Floats, share: float, cropped: bool) -> Floats:
-    """How far each pixel is below the paper's grain, with the ink at about 1."""
     paper = _paper(grey, share, cropped)
     dark = (paper - grey) / np.maximum(paper, 0.25)  # a ratio, since a shadow dims paper and ink alike
-    dark -= np.quantile(dark, 0.2 if cropped else 0.4)
-    grain = float(np.median(np.abs(np.diff(dark.ravel())))) if dark.size > 1 else 0
-    strength = np.sort(dark, axis=None)[-1 - max(dark.shape) // 16]  # not the very darkest, which may be a speck
-    if strength < FAINTEST or (strength < 6 * grain and strength < 0.5):
-        return np.zeros_like(dark)
+    return np.asarray(dark - _sampled(dark, 0.2 if cropped else 0.4), np.float32)
+
+
+def _character(contrast: Floats) -> Floats:
+    """The character among whatever stands out from the paper's grain, with its ink at about 1."""
+    grain = _sampled(np.abs(contrast - np.roll(contrast, 1 + min(contrast.shape) // 50)), 0.5)
+    rank = -1 - max(contrast.shape) // 16  # not the very darkest pixel, which may be a speck
+    strength = float(np.partition(contrast.ravel(), rank)[rank])
+    if strength < min(FAINTEST + 6 * grain, 0.5):
+        return np.zeros_like(contrast)
     grain = min(grain, strength / 8)
-    return np.asarray(np.maximum(dark - grain, 0) / (strength - grain), np.float32)
+    return main_character(without_ruling(np.maximum(contrast - grain, 0) / np.float32(strength - grain)))
 
 
-def _character(ink: Floats) -> Floats:
-    return main_character(without_ruling(ink))
+def _sampled(values: Floats, share: float) -> float:
+    """A quantile, from few enough of the values to be quick."""
+    some = np.sort(values.ravel()[:: values.size // 1000 | 1])
+    return float(some[int(share * len(some))])

@@ -82,8 +82,7 @@ def _ink(image: Image.Image, name: str) -> Pixels:
     image = sheet_of(image)
     ink = find_ink(_view(image))
     if ink.any() and (close_up := _close_up(image, ink)):
-        closer = find_ink(_view(close_up))
-        ink = closer if closer.any() else ink
+        ink = find_ink(_view(close_up))
     if not ink.any():
         raise GoodgameError(f"{name} is blank: no ink stands out from the background.")
     return np.rint(ink * 255).astype(np.uint8)
@@ -147,7 +146,8 @@ def _view(image: Image.Image) -> Floats:
     """The picture as (channels, height, width) from 0 to 1, at most VIEW pixels long."""
     scale = min(1, VIEW / max(image.size))
     size = (math.ceil(image.width * scale), math.ceil(image.height * scale))
-    channels = np.atleast_3d(image.resize(size, Image.Resampling.HAMMING, reducing_gap=2)).transpose(2, 0, 1)
+    smaller = image.resize(size, Image.Resampling.HAMMING, reducing_gap=2)
+    channels = np.atleast_3d(np.asarray(smaller)).transpose(2, 0, 1)
     is_grey = (channels == channels[0]).all()
     return np.ascontiguousarray(channels[:1] if is_grey else channels, np.float32) / np.float32(255)
 

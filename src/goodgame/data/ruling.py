@@ -23,17 +23,18 @@ def without_ruling(ink: Floats) -> Floats:
         return ink
     # A line from border to border may stand alone. On a page that does not fill the picture, it takes several.
     for coverage, fewest in ((0.95, 1), (0.55, 4)):
-        across, rows = _without_lines(ink, coverage, fewest)
-        down, columns = _without_lines(ink.T, coverage, fewest)
+        across, rows = _lines(ink, coverage, fewest)
+        down, columns = _lines(ink.T, coverage, fewest)
         if not rows and not columns:
             continue
-        rest = _bridged(_bridged(np.minimum(across, down.T), ink * bool(rows)).T, ink.T * bool(columns)).T
+        # What is darker than the lines, and than two of them where they cross, is a stroke.
+        rest = ink * (ink > np.maximum(1.4 * np.maximum(across, down.T), 1.1 * (across + down.T)))
+        rest = _bridged(_bridged(rest, ink * bool(rows)).T, ink.T * bool(columns)).T
         character = main_character(rest)
-        if not character.any():
-            if max(rows, columns) > 2:
-                return character
-        elif _stands_clear(character, ink, rows, columns):
+        if character.any() and _stands_clear(character, ink, rows, columns):
             return rest
+        if max(rows, columns) > 2 and character.sum() < ink.sum() / (rows + columns):  # only crumbs of lines are left
+            return np.zeros_like(ink)
     return ink
 
 
@@ -49,11 +50,12 @@ def _stands_clear(character: Floats, ink: Floats, rows: int, columns: int) -> bo
     return True
 
 
-def _without_lines(ink: Floats, coverage: float, fewest: int) -> tuple[Floats, int]:
-    """`ink` without the straight lines that run along this share of its width, and how many they are."""
+def _lines(ink: Floats, coverage: float, fewest: int) -> tuple[Floats, int]:
+    """The thin straight lines that run along this share of the picture's width, and how many they are."""
     height, width = ink.shape
+    lines = np.zeros(ink.shape, np.float32)
     if (ink.max(axis=0) > VISIBLE).mean() < coverage:
-        return ink, 0
+        return lines, 0
     reach = int(MAX_TILT * width / 2)
     # (tilts, columns): how far each candidate line lies below the row that it has in the middle of the picture.
     drops = np.rint(np.outer(np.arange(-reach, reach + 1), np.linspace(-1, 1, width))).astype(np.intp)
@@ -64,15 +66,13 @@ def _without_lines(ink: Floats, coverage: float, fewest: int) -> tuple[Floats, i
     tilts, rows = np.nonzero((along > VISIBLE).mean(axis=1) >= coverage)
     count = int(np.count_nonzero(np.diff(np.unique(rows), prepend=-3) > 2))
     if count < fewest:
-        return ink, 0
+        return lines, 0
     strengths = np.sort(along[tilts, :, rows], axis=1)[:, PROBES * 2 // 3]
-    lines = np.zeros(ink.shape, np.float32)
     places = np.clip(rows[:, None] + drops[tilts], 0, height - 1) * width + np.arange(width)
     np.maximum.at(lines.ravel(), places.ravel(), np.repeat(strengths, width))
-    is_line = ink <= 1.4 * dilate(lines, 1, axes=(0,))
-    if stroke_width(is_line & (ink > VISIBLE)) > 2 + THICKEST * max(ink.shape):
-        return ink, 0
-    return ink * ~is_line, count
+    lines = dilate(lines, 1, axes=(0,))
+    is_thin = stroke_width((ink > VISIBLE) & (ink <= 1.4 * lines)) <= 2 + THICKEST * max(ink.shape)
+    return (lines, count) if is_thin else (np.zeros_like(lines), 0)
 
 
 def _bridged(rest: Floats, ink: Floats) -> Floats:

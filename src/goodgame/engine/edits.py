@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from goodgame.engine.activations import ACTIVATIONS
 from goodgame.engine.arrays import Floats, read_only
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.initial import glorot_limit
@@ -22,6 +21,9 @@ SILENT = np.float32(1e-12)
 NEW = -1
 MAX_NAME_LENGTH = 60
 MAX_WEIGHT = 1e6
+FITTED_ROWS = 512
+LOUDEST_START = 10
+"""The largest sum that a new neuron starts with, however large the outputs of the layer before it."""
 
 
 def grow(learner: Learner, layer: int, count: int = 1, at: int | None = None, probe: Floats | None = None) -> Learner:
@@ -29,11 +31,13 @@ def grow(learner: Learner, layer: int, count: int = 1, at: int | None = None, pr
 
     With `probe`, some training inputs, each new neuron is made to fire on at least half of them.
     """
-    size = _hidden_size(learner.network, layer)
+    size = hidden_size(learner.network, layer)
     if count < 1:
         raise GoodgameError("The number of neurons to add must be at least 1.")
     _resized(learner.network.layout, layer, size + count)  # refuses a count past the limits before it is allocated
     at = size if at is None else at
+    if not 0 <= at <= size:
+        raise GoodgameError(f"Layer {layer} has {size:,} neurons, so a new one goes at a place from 0 to {size:,}.")
     return _rearrange(learner, layer, [*range(at), *[NEW] * count, *range(at, size)], probe)
 
 
@@ -122,18 +126,17 @@ def insert_layer(learner: Learner, after: int, size: int | None = None, probe: F
 def remove_layer(learner: Learner, layer: int, probe: Floats | None = None) -> Learner:
     """Take out a hidden layer, joining its neighbours with the product of the weights into and out of it.
 
-    With `probe`, each neuron's activation is replaced by the straight line that fits it best on those inputs.
+    With `probe`, the layer is replaced by the linear map that comes closest to it on those inputs.
     """
     network = learner.network
-    size = _hidden_size(network, layer)
+    size = hidden_size(network, layer)
     layout = replace(network.layout, sizes=(*network.sizes[:layer], *network.sizes[layer + 1 :]))
     blocks = _blocks(learner)
-    incoming, outgoing = blocks[layer - 1][0], blocks[layer][0]
-    slopes, offsets = _straightened(network, layer, probe)
-    joined = np.zeros((len(blocks[layer]), len(incoming), outgoing.shape[1]), np.float32)
-    joined[0] = (incoming * slopes) @ outgoing[:size]
+    outgoing = blocks[layer][0]
+    joined = np.zeros((len(blocks[layer]), blocks[layer - 1].shape[1], outgoing.shape[1]), np.float32)
+    joined[0] = _straightened(network, layer, probe) @ outgoing[:size]
     if layout.has_biases:
-        joined[0, -1] += outgoing[-1] + offsets @ outgoing[:size]
+        joined[0, -1] += outgoing[-1]
     return _rebuilt(
         learner,
         layout,
@@ -154,11 +157,13 @@ def reshape(learner: Learner, sizes: Sequence[int], probe: Floats | None = None)
         raise GoodgameError(
             f"The shape must end with {now[-1]}: one output a class. Add or remove classes to change it."
         )
-    # Layers come and go just before the longest ending that both shapes share.
-    ending = 1
-    while ending < min(len(now), len(wanted)) - 1 and now[-ending - 1] == wanted[-ending - 1]:
+    # Layers come and go after the start that both shapes share, and otherwise just before the ending that they share.
+    shorter, start, ending = min(len(now), len(wanted)), 1, 1
+    while start < shorter - 1 and now[start] == wanted[start]:
+        start += 1
+    while start + ending < shorter and now[-ending - 1] == wanted[-ending - 1]:
         ending += 1
-    common = min(len(now), len(wanted)) - ending
+    common = shorter - ending
     for _ in range(len(now) - len(wanted)):
         learner = remove_layer(learner, common, probe)
     for layer in sorted(range(1, common), key=lambda layer: wanted[layer] - now[layer]):
@@ -269,6 +274,7 @@ def _fresh_weights(learner: Learner, layer: int, count: int, size: int, probe: F
     if probe is not None and count:
         sums = neuron_values(network, probe)[layer - 1] @ weights
         weights[:, np.sign(sums).sum(axis=0) < 0] *= -1
+        weights /= max(1, float(np.abs(sums).max(initial=0)) / LOUDEST_START)
     return weights
 
 
@@ -278,21 +284,20 @@ def _strongest_directions(weights: Floats, count: int) -> Floats:
     return np.stack([directions, -directions], axis=2).reshape(len(weights), -1)[:, :count]
 
 
-def _straightened(network: Network, layer: int, probe: Floats | None) -> tuple[Floats, Floats]:
-    """For each neuron of a hidden layer, the slope and offset of the line that best replaces its activation."""
+def _straightened(network: Network, layer: int, probe: Floats | None) -> Floats:
+    """Weights and biases whose plain sums stand in for the outputs of a hidden layer."""
     heard = np.array([neuron not in network.muted for neuron in network.ids[layer - 1]], np.float32)
+    block = network.layout.blocks(network.parameters)[layer - 1] * heard
     if probe is None:
-        return heard, np.zeros_like(heard)
-    sums = neuron_values(network, probe)[layer - 1] @ network.weights[layer - 1]
-    if network.biases:
-        sums += network.biases[layer - 1]
-    outputs = sums.copy()
-    ACTIVATIONS[network.activations[layer - 1]].apply(outputs)
-    centre = np.float32(network.layout.has_biases)  # without biases, the line must pass through zero
-    mean_sum, mean_output = centre * sums.mean(axis=0), centre * outputs.mean(axis=0)
-    spread = np.square(sums - mean_sum).sum(axis=0)
-    slopes = ((sums - mean_sum) * (outputs - mean_output)).sum(axis=0) / np.maximum(spread, np.float32(1e-20))
-    return heard * slopes, heard * (mean_output - slopes * mean_sum)
+        return block
+    inputs, outputs = neuron_values(network, probe[:FITTED_ROWS])[layer - 1 : layer + 1]
+    inputs = np.pad(inputs, [(0, 0), (0, int(network.layout.has_biases))], constant_values=1)
+    # First each neuron's activation becomes its best straight line; then ridge regression fits what that leaves.
+    sums = inputs @ block
+    slopes = (sums * outputs).sum(axis=0) / np.maximum(np.square(sums).sum(axis=0), np.float32(1e-20))
+    overlaps = inputs @ inputs.T
+    overlaps[np.diag_indices_from(overlaps)] += np.trace(overlaps) / 2000 + 1e-12
+    return np.asarray(block * slopes + inputs.T @ np.linalg.solve(overlaps, outputs - sums * slopes), np.float32)
 
 
 def _with(learner: Learner, **changes: Any) -> Learner:
@@ -303,7 +308,7 @@ def _resized(layout: Layout, layer: int, size: int) -> Layout:
     return replace(layout, sizes=(*layout.sizes[:layer], size, *layout.sizes[layer + 1 :]))
 
 
-def _hidden_size(network: Network, layer: int) -> int:
+def hidden_size(network: Network, layer: int) -> int:
     if not 1 <= layer < len(network.sizes) - 1:
         raise GoodgameError(f"{network.layout} has no hidden layer {layer}.")
     return network.sizes[layer]

@@ -30,20 +30,19 @@ STRIDE = 1.0
 """How far a step moves the output sums of a sample that is quite wrong."""
 LONGEST_STEP = 0.05
 """As a share of the length of all the weights together."""
-REHEARSED = 192
+REHEARSED = 160
 """Old samples in a batch."""
-REHEARSALS, REHEARSAL_RATE = 2, 0.05
+REHEARSALS, REHEARSAL_RATE = 3, 0.05
 REHEARSAL_STRIDE = 0.1
 """The most that a rehearsal may move the old samples' output sums."""
 SPARING = 0.001
 """The lower, the more strictly a lesson keeps clear of what old samples rely on."""
 
-CLASS_OLD, CLASS_NEW = 96, 16
-CLASS_WARP = 1.5
-CLASS_WEIGHT = 1.0
-CLASS_STEPS = 300
-CLASS_RULE = Settings(optimizer="sgd", learning_rate=0.03, weight_decay=0.0, centring=0.9, clip=1.0)
-OLD_WARP = 0.0
+CLASS_BATCH = {"old": 96, "new": 32, "added before": 24}
+CLASS_WARP = 1.3
+CLASS_WORK = 80_000_000
+"""Steps times parameters: a larger network gets fewer steps, from 700 down to 100."""
+CLASS_RULE = Settings(optimizer="sgd", learning_rate=0.1, momentum=0.9, weight_decay=0.0, centring=0.9, clip=1.0)
 
 
 @dataclass(frozen=True)
@@ -79,23 +78,25 @@ def teach(learner: Learner, lesson: Samples, old: Samples, own: Samples | None =
 
 def learn_class(learner: Learner, examples: Samples, old: Samples, own: Samples | None = None) -> Learner:
     """Learn classes that the network has outputs for from a few examples, warped afresh and mixed with old samples."""
-    inputs, targets = _batch(learner.network, examples)
+    inputs, wanted = _batch(learner.network, examples)
     network = learner.network.writable()
-    rehearsal = _rehearsal(learner, old, own, CLASS_OLD)
     random = np.random.default_rng(learner.settings.seed)
-    passes = _summing(network, CLASS_OLD + CLASS_NEW)
+    sources = [_copies(network, examples, CLASS_BATCH["new"], random)]
+    if len(old):
+        sources.append(_rehearsal(learner, old, own, CLASS_BATCH["old"]))
+    if own is not None:
+        # Classes added before rest on a few examples too, and would lose ground if only the new one were warped.
+        others = [name for index, name in enumerate(network.classes) if not wanted[:, index].any()]
+        added = set(others).difference(old.classes, learner.settings.left_out)
+        if own.targets is None and len(rows := np.flatnonzero(own.labels_for(sorted(added)) != NO_CLASS)):
+            sources.append(_copies(network, own.select(rows), CLASS_BATCH["added before"], random))
+    passes = _summing(network, sum(CLASS_BATCH.values()))
     optimizer = Optimizer(network, passes.gradient, no_moments(network, CLASS_RULE).copy(), CLASS_RULE)
-    steps = CLASS_STEPS
-    rows = np.resize(random.permutation(len(inputs)), steps * CLASS_NEW)
-    copies = inputs[rows]
-    if examples.picture:
-        copies = np.concatenate([warp(each, examples.picture, CLASS_WARP, random) for each in np.array_split(copies,steps//4)])
+    steps = min(max(CLASS_WORK // network.layout.count, 100), 700)
     with np.errstate(all="ignore"):
         for step in range(steps):
-            old_inputs, old_targets = next(rehearsal)
-            at = slice(step * CLASS_NEW, (step + 1) * CLASS_NEW)
-            errors = _errors(network, passes.forward(np.vstack([copies[at], old_inputs])), np.vstack([targets[rows[at]], old_targets]))
-            errors[:CLASS_NEW] *= CLASS_WEIGHT
+            mixed, targets = map(np.vstack, zip(*map(next, sources), strict=True))
+            errors = _errors(network, passes.forward(mixed), targets)
             passes.backward(errors / np.float32(len(errors)), CLASS_RULE.centring)
             optimizer.update(CLASS_RULE.learning_rate * (1 - step / steps), step + 1)
     return _taught(learner, network, inputs)
@@ -117,11 +118,16 @@ def _careful_steps(network: Network, lesson: Batch, rehearsal: Iterator[Batch]) 
     passes.forward(next(rehearsal)[0])
     familiar = [_familiar(signals) for signals in passes.neurons[:-1]]
     while True:
+        before = passes.forward(inputs).copy()
         for _ in range(REHEARSALS):
             _rehearse(passes, next(rehearsal))
-        errors = _errors(network, passes.forward(inputs), targets)
+        sums = passes.forward(inputs)
+        errors = _errors(network, sums, targets)
         wrongness = max(float(np.linalg.norm(errors)), 1e-30)
-        passes.backward(errors / np.float32(wrongness))
+        errors /= np.float32(wrongness)
+        lost = max(0.0, float(np.vdot(sums - before, errors)))  # to the rehearsal; the step makes up for it
+        stride = STRIDE * min(1, max(wrongness, 0.2)) + lost
+        passes.backward(errors)
         gradient = _trainable_gradient(passes)
         step = gradient.copy()
         for weights, (signals, shares) in zip(network.layout.weights(step), familiar, strict=True):
@@ -132,7 +138,7 @@ def _careful_steps(network: Network, lesson: Batch, rehearsal: Iterator[Batch]) 
         effect = float(gradient @ step)
         if effect > 0:
             longest = LONGEST_STEP * np.linalg.norm(network.parameters) / np.linalg.norm(step)
-            network.parameters[:] -= min(STRIDE * min(1, max(wrongness, 0.1)) / effect, longest) * step
+            network.parameters[:] -= min(stride / effect, longest) * step
         yield
 
 
@@ -168,8 +174,25 @@ def _rehearsal(learner: Learner, old: Samples, own: Samples | None, size: int) -
         mine_share=min(0.2, 0.005 * len(own or ())),
     )
     feed = Feed(learner.network, settings, old, own)
-    chunks = (feed.chunk(epoch, start, OLD_WARP) for epoch in count() for start in range(0, len(feed), feed.chunk_rows))
-    return ((x[at : at + size], y[at : at + size]) for x, y in chunks for at in range(0, len(x), size))
+    for epoch in count():
+        for start in range(0, len(feed), feed.chunk_rows):
+            yield from _split(feed.chunk(epoch, start), size)
+
+
+def _copies(network: Network, examples: Samples, size: int, random: np.random.Generator) -> Iterator[Batch]:
+    """Endless batches of these examples; if they are pictures, each copy is warped in its own way."""
+    originals, targets = _batch(network, examples)
+    while True:
+        rows = random.integers(len(examples), size=4 * size)
+        inputs = originals[rows]
+        if examples.picture:
+            inputs = warp(inputs, examples.picture, CLASS_WARP, random)
+        yield from _split((inputs, targets[rows]), size)
+
+
+def _split(batch: Batch, size: int) -> Iterator[Batch]:
+    for at in range(0, len(batch[0]), size):
+        yield batch[0][at : at + size], batch[1][at : at + size]
 
 
 def _batch(network: Network, samples: Samples) -> Batch:
