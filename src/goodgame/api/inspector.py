@@ -1,9 +1,115 @@
-"""Looking inside a model."""
+"""Looking inside a model: the numbers behind the window's inspector and tabs. docs/inspecting.md is the manual."""
 
+from pathlib import Path
+
+import numpy as np
+
+from goodgame.api.inputs import FilePath, Input, as_bytes, row_of
+from goodgame.api.pictures import Picture, signed_pictures
 from goodgame.data.dataset import Dataset
+from goodgame.engine.analysis import morphing, neurons, projection, tracing
+from goodgame.engine.analysis.health import Health, health
+from goodgame.engine.analysis.layers import affordable_rows, check_place
+from goodgame.engine.analysis.mistakes import Answers, Confusion, confusion, mistakes
+from goodgame.engine.analysis.tabular import Table, Tabular
+from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
+from goodgame.engine.passes import neuron_values
+from goodgame.engine.samples import Samples, as_floats
+from goodgame.engine.scoring import Score, score
+from goodgame.files.spreadsheet import write_csv
+from goodgame.session.commands.surgery import JUDGED_ON
+
+Part = str | Samples
+"""`"train"`, `"test"`, or samples such as `model.mine`."""
 
 
 class Inspector:
+    """Layers count from 0, the input; neurons and rows from 0. A sample is an array or a picture file."""
+
     def __init__(self, learner: Learner, data: Dataset) -> None:
-        self.learner, self.data = learner, data
+        self._network, self._data = learner.network, data
+
+    def neuron(self, layer: int, index: int, part: Part = "test") -> neurons.Profile:
+        """How often a neuron fires, the rows that excite it most, and the accuracy with and without it."""
+        return neurons.profile(self._network, self._samples(part), layer, index)
+
+    def terms(self, sample: Input, layer: int, index: int) -> neurons.Terms:
+        """A neuron's sum for one sample: each weight's value and contribution."""
+        check_place(self._network, layer, index)
+        row = as_floats(self._row(sample))
+        incoming = row if layer == 1 else neuron_values(self._network, row[None])[layer - 1][0]
+        return neurons.terms(self._network, layer, index, incoming)
+
+    def evidence(self, sample: Input, label: str | int) -> Floats:
+        """How much each input of a sample speaks for a class (positive) or against it, shaped like the picture."""
+        values = tracing.evidence(self._network, self._row(sample), self._network.class_index(str(label)))
+        return values.reshape(self._picture or -1)
+
+    def input_weights(self, layer: int = 1) -> Floats:
+        """For each neuron of any layer, what its weights amount to at the inputs, shaped like the picture."""
+        inputs = self._samples("train").spread(tracing.TRACED_ON).inputs
+        weights = tracing.input_weights(self._network, inputs, layer)
+        return weights.reshape(-1, *self._picture) if self._picture else weights
+
+    def mistakes(self, part: Part = "test") -> Answers:
+        """Every wrong answer, the most confident first."""
+        return mistakes(self._score(part))
+
+    def confusion(self, part: Part = "test") -> Confusion:
+        """How often each class is given each answer."""
+        return confusion(self._score(part))
+
+    def health(self) -> Health:
+        """Each layer's histogram, active and dead neurons and gradient, on a spread of the training samples."""
+        return health(self._network, self._samples("train").spread(JUDGED_ON))
+
+    def map(self, layer: int, part: Part = "test", count: int = 2000) -> projection.Projection:
+        """A spread of `count` samples on the plane in which a layer's outputs vary most."""
+        samples = self._samples(part)
+        rows = affordable_rows(self._network, len(samples), max(0, count))
+        return projection.project(self._network, samples, rows, [layer])[0]
+
+    def morph(self, *samples: Input) -> morphing.Morph:
+        """The outputs along a cross-fade through two or more samples, and where the answer leaps."""
+        return morphing.morph(self._network, morphing.blends([self._row(sample) for sample in samples]))
+
+    def nudge(self, sample: Input, label: str | int) -> Pixels:
+        """The picture with a small change that makes the network take it for this class."""
+        if self._picture is None:
+            raise GoodgameError("Only pictures can be nudged, and this network reads a table of numbers.")
+        return morphing.nudge(self._network, as_bytes(self._row(sample)), str(label)).reshape(self._picture)
+
+    @staticmethod
+    def picture(values: Floats) -> Picture:
+        """What `evidence` or `input_weights` gave, green where positive and red where negative."""
+        tiles = np.atleast_2d(values)
+        return signed_pictures(tiles.reshape(-1, *tiles.shape[-2:]))
+
+    @staticmethod
+    def save(result: Tabular | Table, path: FilePath) -> None:
+        """Write a result that prints as a table to a CSV file, whole."""
+        write_csv(Path(path).expanduser(), *(result.table() if isinstance(result, Tabular) else result))
+
+    @property
+    def _picture(self) -> tuple[int, int] | None:
+        train = self._data.train
+        return train.picture if train.inputs.shape[1] == self._network.sizes[0] else None
+
+    def _row(self, sample: Input) -> Pixels | Floats:
+        return row_of(sample, self._network.sizes[0], self._picture)
+
+    def _samples(self, part: Part) -> Samples:
+        samples = part if isinstance(part, Samples) else {"train": self._data.train, "test": self._data.exam}.get(part)
+        if samples is None:
+            raise GoodgameError(f"The part must be “train”, “test” or samples such as model.mine, not “{part}”.")
+        samples.check_fits(self._network)
+        return samples
+
+    def _score(self, part: Part) -> Score:
+        self._data.require_labels()
+        samples = self._samples(part)
+        if samples.targets is not None:
+            raise GoodgameError("This table has outputs but no classes to mix up. model.test().correct marks its rows.")
+        return score(self._network, samples)

@@ -1,13 +1,223 @@
 """The inspector: a close look at the neuron, weight or class under the pointer."""
 
-from PySide6.QtWidgets import QWidget
+from collections.abc import Callable
+from functools import partial
 
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from goodgame.engine.analysis.neurons import Terms, terms
+from goodgame.engine.errors import GoodgameError
+from goodgame.session.commands import surgery
+from goodgame.ui import theme
+from goodgame.ui.evidence import Evidence
+from goodgame.ui.focus import ClassFocus, NeuronFocus, WeightFocus, focus_at, weight_at
 from goodgame.ui.link import Link
+from goodgame.ui.live import CATCHING_UP, Live
+from goodgame.ui.panels import inspector_facts as facts
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.widgets.basics import STRETCH, column, label
+from goodgame.ui.widgets.basics import STRETCH, Readout, button, column, describe, label, row
+from goodgame.ui.widgets.figures import Figure, Figures
+from goodgame.ui.widgets.ledger import Facts, Sum
+from goodgame.ui.widgets.sample_grid import GAP, SampleGrid
+from goodgame.ui.widgets.slider import ValueField, parse_number
+
+MARGIN = 14
+THUMBNAIL = 38
+OTHER_PARTS_HEIGHT = 412
+"""What a neuron's page needs beside its picture, which takes the height that is left."""
+SMALLEST_PICTURE = 84
+TWO_LINES_FROM = 680
+"""The height from which there is room for a second line of samples."""
+GUIDE = "Point at a neuron, a wire or an output to look inside. Ctrl+click pins it."
 
 
 class Inspector(Panel):
+    watches = frozenset({"focus", "sample", "network", "dataset", "palette"})
+    interval = 0.1
+
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
-        self.setLayout(column(label(self, "INSPECTOR", "heading"), STRETCH, margins=(14, 14, 14, 14)))
+        self._study: Live[facts.Study] = Live(self, link, self._show)
+        self._evidence = Evidence(self, link)
+        self._evidence.arrived.connect(self._show)
+        self._place = (1, 0)
+        """The layer and index of the neuron or output whose page is open."""
+        self._edited: WeightFocus | None = None
+        self.title = Readout(self, 12, bold=True)
+        self.pin = button(self, "Pin", "Keep this here while the pointer moves on, or let it go.", self._pin, "segment")
+        self.pin.setCheckable(True)
+        self.pin.setFixedWidth(56)
+        self.scroller = QScrollArea(self, widgetResizable=True)
+        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller.setMinimumHeight(40)
+        self.scroller.setWidget(self._build_page(QWidget(self.scroller)))
+        self._neuron_buttons, self._weight_editor = self._build_buttons(), self._build_editor()
+        head = row(self.title, self.pin, spacing=4, margins=(MARGIN, 0, MARGIN - 4, 0))
+        head.addStrut(24)
+        parts = (head, self.scroller, self._neuron_buttons, self._weight_editor)
+        self.setLayout(column(*parts, spacing=5, margins=(0, 8, 0, 6)))
+
+    def refresh(self, changes: set[str]) -> None:
+        focus, dataset = self.link.focus, self.link.snapshot.dataset
+        if isinstance(focus, NeuronFocus | ClassFocus):
+            self._study.ask(focus, facts.study, dataset, focus)
+        else:
+            self._study.drop()
+        self._show()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show()
+
+    def _build_page(self, page: QWidget) -> QWidget:
+        self.guide = label(page, GUIDE, "muted", wrap=True)
+        self.figures, self.facts = Figures(page), Facts(page)
+        self._favourites_heading = label(page, "", "heading")
+        tip = "The samples that give it the largest sum. Click one to put it on the stage."
+        self.favourites = SampleGrid(page, "Fires most for", tip, THUMBNAIL)
+        self.favourites.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.favourites.chosen.connect(self._show_favourite)
+        self.note, self.sum = Readout(page, 11), Sum(page)
+        self.sum.chosen.connect(self._pin_weight)
+        summed = column(label(page, "SUM FOR THIS SAMPLE", "heading"), self.sum, spacing=3)
+        self._over_samples = QWidget(page)
+        self._over_samples.setLayout(column(self._favourites_heading, self.favourites, self.note, spacing=2))
+        parts = (self.guide, self.figures, self.facts, self._over_samples, summed, STRETCH)
+        page.setLayout(column(*parts, spacing=8, margins=(MARGIN, 0, 0, 0)))
+        return page
+
+    def _build_buttons(self) -> QWidget:
+        box = QWidget(self)
+        entries: dict[str, tuple[str, Callable[..., object]]] = {
+            "Grow": ("Add a neuron beside this one.", surgery.grow_beside),
+            "Mute": ("Hold its output at zero, or let it be heard again.", surgery.toggle_mute),
+            "Remove": ("Take this neuron out of the network.", surgery.remove),
+            "Re-initialise": ("Forget what it has learnt, and start it afresh.", surgery.reinitialise),
+        }
+        self.buttons = {
+            text: button(box, text, tip, partial(self._operate, command)) for text, (tip, command) in entries.items()
+        }
+        for each in self.buttons.values():
+            each.setStyleSheet("QPushButton { padding: 5px 2px; font-size: 12px; }")
+            each.setMinimumWidth(40)
+        box.setLayout(row(*self.buttons.values(), spacing=3, margins=(MARGIN - 4, 0, MARGIN - 4, 2)))
+        return box
+
+    def _build_editor(self) -> QWidget:
+        box = QWidget(self)
+        self.weight = ValueField(box, role="")
+        describe(self.weight, "Weight", "Type a new value for this weight, and press Enter.")
+        self.weight.typed.connect(self._type_weight)
+        self.weight.textEdited.connect(self._hold_weight)
+        self.cut = button(box, "Zero", "Set this weight to zero.", partial(self._type_weight, "0"))
+        box.setLayout(row(label(box, "Value", "muted"), self.weight, self.cut, margins=(MARGIN, 0, MARGIN, 2)))
+        return box
+
+    def _show(self) -> None:
+        link, focus, network, dataset = (
+            self.link,
+            self.link.focus,
+            self.link.snapshot.network,
+            self.link.snapshot.dataset,
+        )
+        source: int | None = None
+        if isinstance(focus, WeightFocus):
+            layer, source, index = focus.place(network)
+        else:
+            layer, index = focus.place(network) if focus else (len(network.sizes) - 1, int(link.neurons[-1].argmax()))
+        self._place = (layer, index)
+        summed = terms(network, layer, index, link.neurons[layer - 1])
+        title = facts.neuron_title(network, layer, index)
+        self.title.set_text("Inspector" if not focus else title if source is None else "Weight", theme.TEXT)
+        self.pin.setVisible(focus is not None)
+        self.pin.setChecked(link.pinned)
+        self.pin.setText("Pinned" if link.pinned else "Pin")
+        self.guide.setVisible(focus is None)
+        height = max(SMALLEST_PICTURE, self.height() - OTHER_PARTS_HEIGHT)
+        self.figures.show_figures(self._figures(summed, source), self.width() - 2 * MARGIN, height)
+        self.sum.show_terms(summed, partial(facts.source_name, dataset, layer), source)
+        self._show_study()
+        self._neuron_buttons.setVisible(isinstance(focus, NeuronFocus))
+        self._weight_editor.setVisible(source is not None)
+        for part in (self.guide, self.figures, self.facts, self._over_samples, self.sum):
+            part.setFixedWidth(max(1, self.width() - 2 * MARGIN))  # the scroll bar comes and goes in the margin
+        if isinstance(focus, NeuronFocus):
+            self.facts.show_facts(facts.neuron_facts(link, layer, index, self._study.result))
+            self.buttons["Mute"].setText("Unmute" if focus.neuron in network.muted else "Mute")
+            self.buttons["Remove"].setEnabled(network.sizes[layer] > 1)
+        elif source is not None:
+            self.facts.show_facts(facts.weight_facts(self.link, layer, source, index, summed))
+            self._show_weight(float(summed.weights[source]))
+        else:
+            self.facts.show_facts(facts.class_facts(link, index) if focus else facts.answer_facts(link, index))
+
+    def _figures(self, summed: Terms, source: int | None) -> list[Figure]:
+        (layer, index), focus, found = self._place, self.link.focus, self._study.result
+        picture = self.link.snapshot.dataset.train.picture
+        inputs = "pixels" if picture else "inputs"
+        incoming = Figure("Incoming weights", summed.weights, picture if layer == 1 else None, source)
+        if source is not None or (isinstance(focus, NeuronFocus) and layer == 1):
+            return [incoming]
+        traced = Figure(f"Traced back to the {inputs}, on average", found.at_inputs if found else None, picture)
+        if isinstance(focus, NeuronFocus):
+            return [incoming, traced]
+        network, sample = self.link.snapshot.network, self.link.sample
+        traces = self._evidence.newest(name := network.classes[index])
+        late = "" if traces and traces.is_of(network, sample, name) else CATCHING_UP
+        if focus:
+            values = traces.values if traces and traces.name == name else None
+            here = Figure(f"For and against it{late or ' in this sample'}", values, picture)
+            return [here, incoming if layer == 1 else traced]
+        caption = f"The {inputs} for and against {traces.name if traces else name}{late}"
+        return [
+            Figure("The input is blank" if sample.is_blank else caption, traces.values if traces else None, picture)
+        ]
+
+    def _show_study(self) -> None:
+        focus, found = self.link.focus, self._study.result
+        self._over_samples.setVisible(isinstance(focus, NeuronFocus | ClassFocus))
+        self._favourites_heading.setText("FIRES MOST FOR" if isinstance(focus, NeuronFocus) else "HIGHEST SUM FOR")
+        self.favourites.setFixedHeight((THUMBNAIL + GAP) * (1 + (self.height() >= TWO_LINES_FROM)) - 1)
+        self.favourites.empty_text = "Its sum is never above zero." if found else ""
+        self.favourites.show_rows(found.samples if found else None, found.favourites if found else np.empty(0, np.intp))
+        self.note.set_text(facts.measured_on(self.link.snapshot.dataset, found) + self._study.mark if found else "")
+
+    def _show_weight(self, value: float) -> None:
+        if self._edited != self.link.focus and isinstance(self.link.focus, WeightFocus):
+            self._edited = self.link.focus
+            self.weight.setText("")  # what was half typed for another weight must not reach this one
+        self.weight.show_text(f"{value:.6g}")
+
+    def _show_favourite(self, row: int) -> None:
+        self.link.show_row("train" if self.link.snapshot.dataset.test is None else "test", row)
+
+    def _pin(self) -> None:
+        self.link.inspect(self.link.focus, pin=True)
+
+    def _pin_weight(self, source: int) -> None:
+        network, (layer, index) = self.link.snapshot.network, self._place
+        weight = weight_at(network, layer, source, index)
+        self.link.inspect(focus_at(network, layer, index) if weight == self.link.focus else weight, pin=True)
+
+    def _operate(self, command: Callable[..., object]) -> None:
+        if isinstance(focus := self.link.focus, NeuronFocus):
+            self.link.send(command, focus.neuron)
+
+    def _hold_weight(self) -> None:
+        if not self.link.pinned:
+            self._pin()
+
+    def _type_weight(self, text: str) -> None:
+        if not isinstance(focus := self.link.focus, WeightFocus):
+            return
+        try:
+            value = parse_number(text.strip().removeprefix("+"), whole=False)
+        except GoodgameError as error:
+            self.link.said.emit(str(error), "refusal")
+            return
+        source = focus.source if isinstance(focus.source, int) else focus.source.neuron
+        target = focus.target.name if isinstance(focus.target, ClassFocus) else focus.target.neuron
+        self.link.send(surgery.set_weight, source, target, value)

@@ -1,0 +1,90 @@
+"""One neuron: its sum for a sample, and what it does over many samples."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from goodgame.engine.analysis.layers import after, check_place, sums_into
+from goodgame.engine.analysis.tabular import Table, Tabular
+from goodgame.engine.arrays import Floats, Ints
+from goodgame.engine.network import Network
+from goodgame.engine.samples import Samples
+from goodgame.engine.scoring import layer_outputs, predict, score_outputs
+
+FAVOURITES = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Terms(Tabular):
+    """A neuron's sum, written out. The arrays have one entry for each neuron of the layer before."""
+
+    inputs: Floats
+    weights: Floats
+    bias: float | None
+
+    @property
+    def contributions(self) -> Floats:
+        return self.inputs * self.weights
+
+    @property
+    def total(self) -> float:
+        return float(self.contributions.sum(dtype=np.float64)) + (self.bias or 0.0)
+
+    @property
+    def order(self) -> Ints:
+        """The sources that add anything, the largest contribution of either sign first."""
+        sizes = np.abs(self.contributions)
+        return np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+
+    def table(self) -> Table:
+        columns = np.stack([self.inputs, self.weights, self.contributions], axis=1)
+        rows = [(source + 1, *columns[source].tolist()) for source in self.order.tolist()]
+        bias = [] if self.bias is None else [("bias", 1.0, self.bias, self.bias)]
+        return ("from", "input", "weight", "contribution"), [*rows, *bias]
+
+
+def terms(network: Network, layer: int, index: int, incoming: Floats) -> Terms:
+    """`incoming` is the layer before's outputs for one sample; for layer 1, the sample before any scaling."""
+    check_place(network, layer, index)
+    if layer == 1 and network.scaling is not None:
+        incoming = (incoming - network.scaling[0]) * network.scaling[1]
+    bias = float(network.biases[layer - 1][index]) if network.layout.has_biases else None
+    return Terms(incoming, network.weights[layer - 1][:, index], bias)
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """A neuron over some samples. A muted one is judged as if it were heard."""
+
+    samples: int
+    firing: float
+    """The share of the samples on which its sum is above zero."""
+    favourites: Ints
+    """The rows that make it fire most strongly, the strongest first."""
+    accuracy_with: float
+    accuracy_without: float
+    """NaN for an output, and both are NaN without labels."""
+
+
+def profile(network: Network, samples: Samples, layer: int, index: int) -> Profile:
+    check_place(network, layer, index)
+    samples.check_fits(network)
+    is_hidden = layer < len(network.sizes) - 1
+    if is_hidden:
+        network = replace(network, muted=network.muted - {network.ids[layer - 1][index]})
+    sums = np.empty(len(samples), np.float32)
+    heard, silenced = np.empty((2, len(samples), network.sizes[-1]), np.float32)
+    rest = after(network, layer) if is_hidden else None
+    for rows, neurons in layer_outputs(network, samples.inputs):
+        sums[rows], heard[rows] = sums_into(network, layer, neurons[layer - 1], index), neurons[-1]
+        if rest:
+            neurons[layer][:, index] = 0
+            silenced[rows] = predict(rest, neurons[layer])
+    firing = int(np.count_nonzero(sums > 0))
+    return Profile(
+        len(samples),
+        firing / max(1, len(samples)),
+        np.argsort(-sums, kind="stable")[: min(FAVOURITES, firing)],
+        score_outputs(network, samples, heard).accuracy,
+        score_outputs(network, samples, silenced).accuracy if is_hidden else float("nan"),
+    )

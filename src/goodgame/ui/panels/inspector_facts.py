@@ -1,0 +1,109 @@
+"""What the inspector says about a neuron, a weight or a class."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from goodgame.data.dataset import Dataset
+from goodgame.engine.analysis.layers import affordable_rows, layer_name
+from goodgame.engine.analysis.neurons import Profile, Terms, profile
+from goodgame.engine.analysis.tracing import TRACED_ON, input_weights
+from goodgame.engine.arrays import Floats, Ints
+from goodgame.engine.network import Network
+from goodgame.engine.samples import Samples
+from goodgame.ui.focus import ClassFocus, NeuronFocus
+from goodgame.ui.link import Link
+from goodgame.ui.widgets.lettering import figure, percent
+
+MOST_SAMPLES = 10_000
+MULTIPLICATIONS = 6e9
+PENDING = "…"
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """All about a neuron that takes many samples to find out."""
+
+    profile: Profile
+    samples: Samples
+    favourites: Ints
+    """Rows of `samples`."""
+    at_inputs: Floats
+
+
+def study(network: Network, dataset: Dataset, focus: NeuronFocus | ClassFocus) -> Study:
+    (layer, index), exam = focus.place(network), dataset.exam
+    rows = affordable_rows(network, len(exam), MOST_SAMPLES, MULTIPLICATIONS)
+    found = profile(network, exam if len(rows) == len(exam) else exam.select(rows), layer, index)
+    at_inputs = input_weights(network, dataset.train.spread(TRACED_ON).inputs, layer, slice(index, index + 1))[0]
+    return Study(found, exam, rows[found.favourites], at_inputs)
+
+
+def neuron_title(network: Network, layer: int, index: int) -> str:
+    if layer == len(network.sizes) - 1:
+        return f"Output · {network.classes[index]}"
+    return f"{layer_name(network, layer)} · neuron {index + 1:,}"
+
+
+def source_name(dataset: Dataset, layer: int, source: int) -> str:
+    """What feeds a weight into this layer. A pixel goes by its row and column."""
+    if layer > 1:
+        return f"neuron {source + 1:,}"
+    if dataset.train.picture:
+        line, across = divmod(source, dataset.train.picture[1])
+        return f"pixel {line + 1},{across + 1}"
+    return dataset.input_names[source] if source < len(dataset.input_names) else f"x{source + 1}"
+
+
+def neuron_facts(link: Link, layer: int, index: int, found: Study | None) -> dict[str, str]:
+    network = link.snapshot.network
+    is_muted = network.ids[layer - 1][index] in network.muted
+    firing = "Would fire on" if is_muted else "Fires on"
+    facts = {
+        "Activation": "muted" if is_muted else figure(link.neurons[layer][index]),
+        firing: f"{percent(found.profile.firing)} of samples" if found else PENDING,
+    }
+    if link.snapshot.dataset.labelled:
+        name, text = f"Accuracy {'with' if is_muted else 'without'} it", PENDING
+        if found:
+            heard, silenced = found.profile.accuracy_with, found.profile.accuracy_without
+            now, then = (silenced, heard) if is_muted else (heard, silenced)
+            text = "–" if math.isnan(now) else f"{then:.2%} ({100 * (then - now):+.2f})".replace("-", "−")
+        facts[name] = text
+    return facts
+
+
+def class_facts(link: Link, index: int) -> dict[str, str]:
+    snapshot, outputs = link.snapshot, link.neurons[-1]
+    facts, classes = {"Output": f"{outputs[index]:.1%}"}, snapshot.network.classes
+    if link.sample.targets is not None:
+        facts["Wanted"] = f"{link.sample.targets[index]:.1%}"
+    if snapshot.dataset.train.targets is None and len(classes) > 1:
+        rival = next(each for each in np.argsort(-outputs, kind="stable") if each != index)
+        facts["Strongest rival"] = f"{classes[rival]} ({outputs[rival]:.1%})"
+    return facts
+
+
+def weight_facts(link: Link, layer: int, source: int, target: int, terms: Terms) -> dict[str, str]:
+    network, dataset, order = link.snapshot.network, link.snapshot.dataset, terms.order
+    ranks = np.flatnonzero(order == source)
+    return {
+        "From": neuron_title(network, layer - 1, source) if layer > 1 else source_name(dataset, layer, source),
+        "To": neuron_title(network, layer, target),
+        "Input": figure(terms.inputs[source]),
+        "Weight": figure(terms.weights[source]),
+        "Contribution": figure(terms.contributions[source], signed=True),
+        "Rank by size": f"{ranks[0] + 1:,} of {len(order):,}" if len(ranks) else "–",
+    }
+
+
+def answer_facts(link: Link, answer: int) -> dict[str, str]:
+    snapshot = link.snapshot
+    is_choice = snapshot.dataset.train.targets is None and not link.sample.is_blank
+    return ({"Answer": snapshot.network.classes[answer]} if is_choice else {}) | class_facts(link, answer)
+
+
+def measured_on(dataset: Dataset, found: Study) -> str:
+    count, kind = found.profile.samples, "samples" if dataset.test is None else "test samples"
+    return f"On {count:,} {'' if count == len(found.samples) else 'of the '}{kind}"

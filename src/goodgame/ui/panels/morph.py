@@ -1,0 +1,174 @@
+"""Morph: slide from one sample to the next and watch the answer leap, or find a small change that makes it leap."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from goodgame.engine.analysis.morphing import STEPS, Morph, blends, morph, nudge, typical_rows
+from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.network import Network
+from goodgame.session.sample import Sample
+from goodgame.ui.jobs import Job
+from goodgame.ui.link import Link
+from goodgame.ui.live import Live
+from goodgame.ui.panels.panel import Table
+from goodgame.ui.panels.view_panel import ViewPanel
+from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, pop_up, row
+from goodgame.ui.widgets.figures import Figure, Figures
+from goodgame.ui.widgets.images import image_of
+from goodgame.ui.widgets.morph_plot import MorphPlot
+
+MOST_STOPS = 5
+USUAL_CHAIN = ("8", "6", "5")
+SIDE_WIDTH = 206
+GUIDE = "Drag along the plot, and the stage follows. Click a stop to replace it."
+
+
+class MorphPanel(ViewPanel):
+    watches = frozenset({"network", "dataset", "palette"})
+    interval = 0.1
+    hint = "Morph:  drag along the plot to slide from sample to sample  ·  dashed lines mark where the answer leaps"
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self.stops: tuple[Sample, ...] = ()
+        self._dataset = link.snapshot.dataset
+        self._steps: Pixels | Floats = np.empty((0, 0), np.uint8)
+        self._live: Live[Morph] = Live(self, link, self._show)
+        self._nudging = Job(self, self._take_nudge)
+        self.stop_buttons = [button(self, "", "", partial(self._offer_stop, place)) for place in range(MOST_STOPS)]
+        self.add = button(self, "+", "Add the sample on the stage as the last stop.", self._add)
+        self.add.setAccessibleName("Add a stop")
+        for each in (*self.stop_buttons, self.add):
+            each.setFixedSize(38, 38)
+            each.setIconSize(QSize(32, 32))
+            each.setStyleSheet("QPushButton { padding: 0; }")
+        tip = "Find a small change that makes the network take the sample on the stage for another class."
+        self.turn = button(self, "Turn it into…", tip, self._offer_classes)
+        self.reset = button(self, "Reset", "Go back to the usual stops.", self._reset)
+        self.note = label(self, GUIDE, "small", wrap=True)
+        self.note.setMinimumHeight(1)
+        self.change, self.plot = Figures(self), MorphPlot(self)
+        self.plot.moved.connect(self._slide)
+        self.plot.sliderReleased.connect(self._slide)
+        side = QWidget(self)
+        side.setFixedWidth(SIDE_WIDTH)
+        stops = row(*self.stop_buttons, self.add, STRETCH, spacing=4)
+        side.setLayout(column(stops, row(self.turn, self.reset, spacing=4), self.note, STRETCH, spacing=6))
+        self.setLayout(row(side, self.plot, self.change, spacing=16))
+        self._reset()
+
+    def set_stops(self, samples: Sequence[Sample]) -> None:
+        """Go through these samples, starting at the first."""
+        dataset = self._dataset = self.link.snapshot.dataset
+        if not 2 <= len(samples) <= MOST_STOPS or not all(sample.fits(dataset) for sample in samples):
+            raise GoodgameError(f"A morph goes through 2 to {MOST_STOPS} samples of this data set.")
+        self._nudging.cancel()
+        self.stops, self._steps = tuple(samples), blends([sample.inputs for sample in samples])
+        self.plot.show_morph(None, None)
+        self.plot.setRange(0, len(self._steps) - 1)
+        self.plot.setValue(0)
+        for place, each in enumerate(self.stop_buttons):
+            each.setVisible(place < len(samples))
+        for place, (each, sample) in enumerate(zip(self.stop_buttons, samples, strict=False), start=1):
+            pixels = np.asarray(sample.inputs, np.uint8).reshape(dataset.train.picture or (1, -1))
+            each.setIcon(QIcon(QPixmap.fromImage(image_of(pixels).scaled(128, 128))))
+            describe(each, f"Stop {place}", f"{sample.title}. Click to show, replace or remove this stop.")
+        self.add.setVisible(len(samples) < MOST_STOPS)
+        self.change.hide()
+        self.note.setText(GUIDE)
+        self.refresh(set())
+
+    def refresh(self, changes: set[str]) -> None:
+        if self.link.snapshot.dataset is not self._dataset:
+            self._reset()
+        self._live.ask(self.stops, morph, self._steps)
+        self._summarise()
+        self.change.update()
+
+    def table(self) -> Table | None:
+        return self.plot.morph.table() if self.plot.morph else None
+
+    def _reset(self) -> None:
+        train = self.link.snapshot.dataset.train
+        names = USUAL_CHAIN if set(USUAL_CHAIN) <= set(train.classes) else train.classes[: len(USUAL_CHAIN)]
+        rows = typical_rows(train, names)
+        self.set_stops([Sample.of(train, "train", row) for row in (rows if len(rows) > 1 else [0, len(train) - 1])])
+
+    def _show(self) -> None:
+        self.plot.show_morph(self._live.result, self._dataset.train.picture)
+        self._summarise()
+
+    def _summarise(self) -> None:
+        if shown := self._live.result:
+            answers = [shown.classes[shown.outputs[0].argmax()], *(leap.after for leap in shown.leaps)]
+            leaps = {1: "No leap", 2: "1 leap"}.get(len(answers), f"{len(answers) - 1} leaps")
+            self.summarised.emit(f"{leaps}: {' → '.join(answers)}{self._live.mark}")
+
+    def _slide(self) -> None:
+        leg, within = divmod(self.plot.value(), STEPS)
+        held_out = any(stop.held_out for stop in self.stops[leg : leg + 2])
+        sample = Sample(self._steps[self.plot.value()], held_out=held_out) if within else self.stops[leg]
+        (self.link.sketch if self.plot.isSliderDown() else self.link.show)(sample)
+
+    def _go_to(self, place: int) -> None:
+        self.plot.setValue(place * STEPS)
+        self._slide()
+
+    def _add(self) -> None:
+        self._replace(len(self.stops), self.link.sample)
+
+    def _replace(self, place: int, *samples: Sample) -> None:
+        self.set_stops([*self.stops[:place], *samples, *self.stops[place + 1 :]])
+        self.plot.setValue(place * STEPS)
+
+    def _offer_stop(self, place: int) -> None:
+        entries: dict[str, Callable[[], object]] = {
+            "Show on the stage": partial(self._go_to, place),
+            "Replace with the sample on the stage": partial(self._replace, place, self.link.sample),
+        }
+        if len(self.stops) > 2:
+            entries["Remove"] = partial(self._replace, place)
+        self._pop_up(self.stop_buttons[place], entries)
+
+    def _offer_classes(self) -> None:
+        self._pop_up(self.turn, {name: partial(self._nudge, name) for name in self.link.snapshot.network.classes})
+
+    def _pop_up(self, under: QPushButton, entries: dict[str, Callable[[], object]]) -> None:
+        pop_up(self, entries).popup(under.mapToGlobal(under.rect().bottomLeft()))
+
+    def _nudge(self, name: str) -> None:
+        self.note.setText(f"Looking for a way to {name}…")
+        self._nudging.request(_nudged, self.link.snapshot.network, self.link.sample, name)
+
+    def _take_nudge(self, found: tuple[Sample, Sample] | str) -> None:
+        if isinstance(found, str):
+            self.note.setText(GUIDE)
+            self.link.said.emit(found, "refusal")
+        elif found[0].fits(self.link.snapshot.dataset):
+            self.set_stops(found)
+            self._go_to(1)
+            change = (found[1].inputs.astype(np.float32) - found[0].inputs) / 255
+            self.note.setText(
+                f"{np.count_nonzero(change):,} pixels changed, by {np.abs(change[change != 0]).mean():.0%} on average "
+                f"and {np.abs(change).max():.0%} at most."
+            )
+            self.change.show_figures([Figure("The change", change, self._dataset.train.picture)], 104, 104)
+            self.change.setFixedWidth(104)
+            self.change.show()
+
+
+def _nudged(network: Network, sample: Sample, name: str) -> tuple[Sample, Sample] | str:
+    """The sample and its changed copy, or why there is none."""
+    try:
+        changed = nudge(network, np.asarray(sample.inputs, np.uint8), name)
+    except GoodgameError as error:
+        return str(error)
+    if np.array_equal(changed, sample.inputs):
+        return f"The network already takes this for {name}. Choose another class."
+    return sample, Sample(changed, held_out=sample.held_out)

@@ -1,0 +1,112 @@
+"""Map: the chosen set on a plane, layer by layer, with the sample on the stage among them."""
+
+from itertools import chain
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from goodgame.engine.analysis.layers import affordable_rows, layer_name
+from goodgame.engine.analysis.projection import Projection, mapped_values, project
+from goodgame.engine.arrays import Floats
+from goodgame.engine.network import Network
+from goodgame.engine.samples import Samples
+from goodgame.session.sample import Sample
+from goodgame.ui.link import Link
+from goodgame.ui.live import Live
+from goodgame.ui.panels.panel import Table
+from goodgame.ui.panels.view_panel import NO_SAMPLES, ViewPanel
+from goodgame.ui.widgets.basics import STRETCH, Choice, column, label, row
+from goodgame.ui.widgets.scatter import Scatter
+
+MOST_SAMPLES = 1500
+MULTIPLICATIONS = 3e9
+MOST_MAPS = 4
+OVERVIEW = "overview"
+KEY = "Each dot is a sample, coloured by class. The white ring is the one on the stage: draw, and watch it move."
+
+
+class MapPanel(ViewPanel):
+    watches = frozenset({"network", "sample", "preferences", "dataset", "own"})
+    interval = 0.04
+    hint = "Map:  point at a dot to see its sample  ·  click to put it on the stage"
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self.maps: list[Projection] = []
+        self._live: Live[list[Projection]] = Live(self, link, self._show)
+        self._earlier: dict[int, Floats] = {}
+        self._mapped: object = None
+        self._marked: Sample | None = None
+        self.layer = Choice(self, "Layer", "Several layers from input to output, or one in large.")
+        self.layer.chosen.connect(lambda _: self.refresh(set()))
+        self.layer.setFixedWidth(124)
+        key = label(self, KEY, "small", wrap=True)
+        key.setFixedWidth(124)
+        key.setMinimumHeight(1)
+        key.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.empty = label(self, NO_SAMPLES, "muted")
+        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.scatters = [Scatter(self) for _ in range(MOST_MAPS)]
+        for scatter in self.scatters:
+            scatter.chosen.connect(self._show_row)
+        self._frames = row(*self.scatters, self.empty)
+        layout = row(column(self.layer, key, STRETCH, spacing=6), self._frames, spacing=12)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def refresh(self, changes: set[str]) -> None:
+        network, samples = self.link.snapshot.network, self.samples
+        every = range(len(network.sizes))
+        self.layer.set_options({OVERVIEW: "Overview"} | {str(layer): layer_name(network, layer) for layer in every})
+        spread = np.linspace(0, every[-1], min(MOST_MAPS, len(every))).round().astype(int).tolist()
+        layers = spread if self.layer.value == OVERVIEW else [int(self.layer.value)]
+        if samples is not self._mapped:
+            self._mapped, self._earlier, self.maps = samples, {}, []
+            self._arrange(0)
+        self.empty.setVisible(not len(samples))
+        if len(samples):
+            self._live.ask((samples, layers), _maps, samples, layers, self._earlier)
+        else:
+            self._live.drop()
+        self._annotate()
+
+    def table(self) -> Table | None:
+        tables = [each.table() for each in self.maps]
+        return (tables[0][0], chain.from_iterable(rows for _, rows in tables)) if tables else None
+
+    def _arrange(self, count: int) -> None:
+        for place, scatter in enumerate(self.scatters):
+            scatter.setVisible(place < count)
+
+    def _show(self) -> None:
+        self.maps, self._marked = self._live.result or [], None
+        self._earlier.update({each.layer: each.points for each in self.maps})
+        for scatter, projection in zip(self.scatters, self.maps, strict=False):
+            scatter.show_projection(projection)
+        self._arrange(len(self.maps))
+        self._annotate()
+
+    def _annotate(self) -> None:
+        if not self.maps:
+            self.summarised.emit("")
+            return
+        count, total = len(self.maps[0].rows), len(self.maps[0].samples)
+        self.summarised.emit(f"{'All' if count == total else f'{count:,} samples'} of {self.set_name}{self._live.mark}")
+        sample, before = self.link.sample, self._marked
+        if sample is not before:
+            self._marked = sample
+            # Through the network that the maps are of, so that the ring and the dots agree.
+            values = mapped_values(self.maps[0].network, sample.inputs[None])
+            continues = before is not None and not before.part and not sample.part
+            for scatter, projection in zip(self.scatters, self.maps, strict=False):
+                scatter.mark(None if sample.is_blank else projection.place_values(values), continues)
+
+    def _show_row(self, row: int) -> None:
+        self.link.show_row(self.part, row)
+
+
+def _maps(network: Network, samples: Samples, layers: list[int], earlier: dict[int, Floats]) -> list[Projection]:
+    rows = affordable_rows(network, len(samples), MOST_SAMPLES, MULTIPLICATIONS)
+    fitting = {layer: points for layer, points in dict(earlier).items() if len(points) == len(rows)}
+    return project(network, samples, rows, layers, fitting)

@@ -1,0 +1,87 @@
+"""What the tabs that look inside the network share: a hint under the pointer, and the chosen set with its marks."""
+
+from typing import ClassVar
+
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QEnterEvent
+from PySide6.QtWidgets import QWidget
+
+from goodgame.engine.samples import Samples
+from goodgame.engine.scoring import Score, score
+from goodgame.ui.link import Link
+from goodgame.ui.live import CATCHING_UP, Live
+from goodgame.ui.panels.panel import Panel
+
+SET_NAMES = {"train": "the training set", "test": "the test set", "mine": "Mine"}
+NO_SAMPLES = "Mine is empty. Add samples in the Mine tab, or choose Train or Test on the left."
+FIRST_LOOK = 1.5e9
+"""Multiplications spent on the first samples of a set, to have something to show while all are being marked."""
+
+
+class ViewPanel(Panel):
+    hint: ClassVar[str]
+
+    @property
+    def part(self) -> str:
+        return self.link.snapshot.preferences.part
+
+    @property
+    def samples(self) -> Samples:
+        return self.link.samples(self.part)
+
+    @property
+    def set_name(self) -> str:
+        return SET_NAMES["train" if self.samples is self.link.snapshot.dataset.train else self.part]
+
+    def show_hint(self, text: str = "") -> None:
+        self.link.hinted.emit(text or self.hint)
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self.show_hint()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.link.hinted.emit("")
+
+
+class MarkedPanel(ViewPanel):
+    """A view of the network's answers to the chosen set."""
+
+    watches = frozenset({"scores", "network", "preferences", "dataset", "own", "palette"})
+    interval = 0.3
+    ending: ClassVar[str] = ""
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self._first_look: Live[Score] = Live(self, link, self._mark)
+        self._shown: Score | None = None
+        self._headline = ""
+
+    def show_score(self, score: Score) -> str:
+        """Show these answers, to the chosen set or to its first samples. Returns a few words on them."""
+        raise NotImplementedError
+
+    def show_nothing(self, why: str) -> None:
+        raise NotImplementedError
+
+    def refresh(self, changes: set[str]) -> None:
+        if "palette" in changes:
+            self._shown = None
+        self._mark()
+
+    def _mark(self) -> None:
+        network, samples, where = self.link.snapshot.network, self.samples, self.set_name
+        marked, is_current = self.link.score_of(self.part)
+        if marked is None and not is_current and len(samples) > 3 * (few := int(FIRST_LOOK / network.layout.count) + 1):
+            self._first_look.ask((samples, network.classes), score, samples.select(slice(few)))
+            marked, where = self._first_look.result, f"the first {few:,} of {where}"
+        else:
+            self._first_look.drop()
+        if marked is None or not marked.samples:
+            self._shown = None
+            empty = f"The network has none of the classes in {where}." if len(samples) else NO_SAMPLES
+            self.show_nothing(empty if is_current else f"Marking {self.set_name}…")
+            self.summarised.emit("")
+            return
+        if marked is not self._shown:
+            self._shown, self._headline = marked, self.show_score(marked)
+        self.summarised.emit(f"{self._headline} in {where}{self.ending if is_current else CATCHING_UP}")

@@ -1,0 +1,142 @@
+"""Weights: how each layer is doing, and a picture for each neuron of one of them."""
+
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QWidget
+
+from goodgame.data.dataset import Dataset
+from goodgame.engine.analysis.health import Health, health
+from goodgame.engine.analysis.layers import affordable_rows
+from goodgame.engine.analysis.tracing import TRACED_ON, input_weights
+from goodgame.engine.arrays import Floats
+from goodgame.engine.network import Network
+from goodgame.session.commands import surgery
+from goodgame.ui import theme
+from goodgame.ui.focus import ClassFocus, NeuronFocus, exists, focus_at
+from goodgame.ui.link import Link
+from goodgame.ui.live import Live
+from goodgame.ui.panels.panel import Table
+from goodgame.ui.panels.view_panel import ViewPanel
+from goodgame.ui.widgets.basics import Readout, Segments, button, column, row
+from goodgame.ui.widgets.layer_table import LayerTable
+from goodgame.ui.widgets.neuron_grid import NeuronGrid
+
+MULTIPLICATIONS = 2e9
+MOST_TRACED = 20_000_000
+"""Numbers in a layer's traced pictures. Past that, it shows its own weights."""
+VIEWS = {"traced": "Traced back", "own": "Own weights"}
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    network: Network
+    health: Health
+    layer: int
+    tiles: Floats
+    picture: tuple[int, int] | None
+    caption: str
+
+
+class WeightsPanel(ViewPanel):
+    watches = frozenset({"network", "dataset", "focus", "palette"})
+    interval = 0.15
+    hint = "Weights:  click a layer to see its neurons  ·  point at a neuron to inspect it, and click to pin it"
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self._layer = 1
+        self._live: Live[Survey] = Live(self, link, self._show)
+        self._shown: Survey | None = None
+        self.layers = LayerTable(self)
+        self.layers.chosen.connect(self._choose)
+        self.heading = Readout(self)
+        tip = "Give each dead neuron a fresh start. If a high learning rate killed them, lower it first."
+        self.revive = button(self, "Revive the dead", tip, link.bound(surgery.revive), "quiet")
+        tip = "The weights multiplied back to the inputs, each neuron counting as often as it fires; or as they are."
+        self.view = Segments(self, "Pictures", tip, VIEWS)
+        self.view.chosen.connect(lambda _: self.refresh(set()))
+        self.grid = NeuronGrid(self)
+        self.grid.pointed.connect(lambda index: link.hover(self._focus_at(index)))
+        self.grid.chosen.connect(lambda index: link.inspect(self._focus_at(index), pin=True))
+        head = row(self.heading, self.revive, self.view, spacing=12)
+        head.addStrut(self.view.sizeHint().height())
+        layout = row(self.layers, column(head, self.grid, spacing=2), spacing=16)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.revive.hide()
+        self.view.hide()
+
+    def refresh(self, changes: set[str]) -> None:
+        snapshot = self.link.snapshot
+        self._layer = min(self._layer, len(snapshot.network.sizes) - 1)
+        if "dataset" in changes:
+            self._shown = None
+            self.layers.show_layers({}, self._layer)
+            self.grid.show_tiles(self.grid.tiles[:0], None, (), ())
+        question = (snapshot.dataset, self._layer, self.view.value == "traced")
+        self._live.ask(question, _survey, *question)
+        if "palette" in changes:
+            self.update()
+        self._annotate()
+
+    def table(self) -> Table | None:
+        return self._shown.health.table() if self._shown else None
+
+    def _choose(self, layer: int) -> None:
+        self._layer = layer
+        self.layers.show_layers(self.layers.layers, layer)
+        self.grid.verticalScrollBar().setValue(0)
+        self.refresh(set())
+
+    def _show(self) -> None:
+        self._shown = shown = self._live.result
+        if shown is None:
+            return
+        network, layer = shown.network, shown.layer
+        self.layers.show_layers(shown.health.layers, layer)
+        if layer < len(network.sizes) - 1:
+            names = [f"{index + 1:,}" for index in range(network.sizes[layer])]
+            both = zip(network.ids[layer - 1], shown.health.layers[layer].dead, strict=True)
+            states = ["dead" if is_dead else "muted" if neuron in network.muted else "" for neuron, is_dead in both]
+        else:
+            names, states = list(network.classes), [""] * len(network.classes)
+        self.grid.show_tiles(shown.tiles, shown.picture, names, states)
+        self.heading.set_text(f"{shown.health.layers[layer].name} · {shown.caption}", theme.TEXT)
+        self.view.setVisible(layer > 1)
+        self.revive.setVisible(any(each.dead.any() for each in shown.health.layers.values()))
+        self._annotate()
+
+    def _annotate(self) -> None:
+        if (shown := self._shown) is None:
+            self.summarised.emit("Measuring…")
+            return
+        focus, marked = self.link.focus, None
+        if isinstance(focus, NeuronFocus | ClassFocus) and exists(focus, shown.network):
+            layer, index = focus.place(shown.network)
+            marked = index if layer == shown.layer else None
+        if marked != self.grid.marked:
+            self.grid.marked = marked
+            self.grid.viewport().update()
+        self.summarised.emit(f"{_verdict(shown.health)} {shown.health.samples:,} training samples{self._live.mark}")
+
+    def _focus_at(self, index: int) -> NeuronFocus | ClassFocus | None:
+        """The tiles may be of an older shape, so a neuron goes by its identity there."""
+        focus = focus_at(self._shown.network, self._shown.layer, index) if self._shown and index >= 0 else None
+        return focus if focus and exists(focus, self.link.snapshot.network) else None
+
+
+def _survey(network: Network, dataset: Dataset, layer: int, traced: bool) -> Survey:
+    train = dataset.train
+    judged = train.select(affordable_rows(network, len(train), surgery.JUDGED_ON, MULTIPLICATIONS))
+    traced = layer == 1 or (traced and network.sizes[layer] * max(network.sizes[:layer]) <= MOST_TRACED)
+    tiles = input_weights(network, train.spread(TRACED_ON).inputs, layer) if traced else network.weights[layer - 1].T
+    caption = "traced back, on average" if traced and layer > 1 else "incoming weights"
+    return Survey(network, health(network, judged), layer, tiles, train.picture if traced else None, caption)
+
+
+def _verdict(found: Health) -> str:
+    for each in found.layers.values():
+        if each.is_off or each.is_nearly_off:
+            return f"{each.name} is {'switched' if each.is_off else 'nearly'} off on"
+    return "Measured on"

@@ -1,0 +1,97 @@
+"""Signed numbers as pictures: a neuron's weights, or the evidence for a class."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from goodgame.engine.arrays import Floats
+from goodgame.ui import theme
+from goodgame.ui.widgets.images import signed_image
+from goodgame.ui.widgets.lettering import sign_colour
+
+MOST_BARS = 32
+GAP = 8
+CAPTION = 32
+
+
+def paint_signed(
+    painter: QPainter, area: QRectF, values: Floats, picture: tuple[int, int] | None, marked: int | None = None
+) -> None:
+    """As the picture that they are the pixels of. Else as bars, in the stage's order, or if many, line by line."""
+    painter.fillRect(area, QColor("black"))
+    if picture is None and len(values) <= MOST_BARS:
+        height, width = len(values), 1
+        _paint_bars(painter, area, values)
+    else:
+        side = math.ceil(math.sqrt(len(values)))
+        height, width = picture or (math.ceil(len(values) / side), side)
+        spare = height * width - len(values)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, 1.9 * width > area.width())
+        painter.drawImage(area, signed_image(np.pad(values, (0, spare)).reshape(height, width)))
+        unused = QRectF(0, 0, area.width() * spare / width, area.height() / height)
+        unused.moveBottomRight(area.bottomRight())
+        painter.fillRect(unused, QColor(theme.PANEL))
+    if marked is not None:
+        line, across = divmod(marked, width)
+        wide, tall = area.width() / width, area.height() / height
+        painter.setPen(QPen(QColor(theme.TEXT), 1.5))
+        painter.drawRect(QRectF(area.left() + across * wide, area.top() + line * tall, wide, tall))
+
+
+def _paint_bars(painter: QPainter, area: QRectF, values: Floats) -> None:
+    middle, pitch = area.center().x(), area.height() / len(values)
+    scale, tall = (area.width() / 2 - 3) / (float(np.abs(values).max()) or 1), min(0.75 * pitch, 14)
+    painter.fillRect(QRectF(middle - 0.5, area.top(), 1, area.height()), QColor(theme.BORDER))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for place, value in enumerate(values.tolist()):
+        bar = QRectF(middle, area.top() + (place + 0.5) * pitch - tall / 2, value * scale, tall)
+        painter.fillRect(bar.normalized(), QColor(sign_colour(value)))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    caption: str
+    values: Floats | None
+    """None while they are being worked out."""
+    picture: tuple[int, int] | None
+    marked: int | None = None
+
+
+class Figures(QWidget):
+    """One or two square figures side by side, each above its caption."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.figures: Sequence[Figure] = ()
+        self._room = (200, 200)
+
+    def show_figures(self, figures: Sequence[Figure], width: int, height: int) -> None:
+        """They become as large as this much room allows."""
+        self.figures, self._room = figures, (width, height)
+        self.setFixedHeight(self._side() + (CAPTION + 3 if len(figures) > 1 else CAPTION // 2 + 4))
+        self.setAccessibleName(", ".join(figure.caption for figure in figures))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        side, share = self._side(), (self.width() + GAP) / max(1, len(self.figures))
+        with QPainter(self) as painter:
+            painter.setFont(theme.font(11))
+            for place, figure in enumerate(self.figures):
+                area = QRectF(round(place * share + (share - GAP - side) / 2), 0, side, side)
+                if figure.values is None:
+                    painter.fillRect(area, QColor("black"))
+                else:
+                    paint_signed(painter, area, figure.values, figure.picture, figure.marked)
+                painter.setPen(QColor(theme.MUTED))
+                flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(QRectF(place * share, side + 4, share - GAP, CAPTION), flags, figure.caption)
+
+    def _side(self) -> int:
+        width, height = self._room
+        return max(1, min((width + GAP) // max(1, len(self.figures)) - GAP, height))

@@ -1,0 +1,63 @@
+"""A scrolling grid with a picture for each neuron of a layer."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QWidget
+
+from goodgame.engine.arrays import Floats
+from goodgame.engine.samples import Samples
+from goodgame.ui import theme
+from goodgame.ui.widgets.figures import paint_signed
+from goodgame.ui.widgets.lettering import CENTRE, write
+from goodgame.ui.widgets.sample_grid import SampleGrid
+
+SIDES = (168, 140, 112, 84, 56, 46)
+
+
+class NeuronGrid(SampleGrid):
+    pointed = Signal(int)
+    """The neuron under the pointer, or −1."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "Neurons", "Each neuron's weights, at its own scale. Click one to pin it.", SIDES[-1])
+        self.tiles: Floats = np.empty((0, 0), np.float32)
+        self.states: Sequence[str] = ()
+        self.marked: int | None = None
+        self.setMouseTracking(True)
+
+    def show_tiles(
+        self, tiles: Floats, picture: tuple[int, int] | None, names: Sequence[str], states: Sequence[str]
+    ) -> None:
+        """A state is `dead`, `muted` or nothing."""
+        self.tiles, self.states, rows = tiles, states, np.arange(len(tiles))
+        self.show_rows(Samples(tiles, rows, (), picture), rows, names.__getitem__)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        first = self.verticalScrollBar().value() // self._pitch() * self._columns()
+        in_view = range(first, min(len(self.rows), first + (self.height() // self._pitch() + 2) * self._columns()))
+        self.pointed.emit(next((place for place in in_view if self.cell(place).contains(event.position())), -1))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed.emit(-1)
+
+    def _lay_out(self) -> None:
+        """The tiles are as large as they can be with all of them in view."""
+        for self._side in SIDES:
+            if -(-len(self.rows) // self._columns()) * self._pitch() <= self.viewport().height():
+                break
+        super()._lay_out()
+
+    def _paint_cell(self, painter: QPainter, samples: Samples, place: int) -> None:
+        cell, state = self.cell(place), self.states[place]
+        paint_signed(painter, cell, self.tiles[place], samples.picture)
+        if state:
+            painter.fillRect(cell, theme.faded(theme.PANEL, 0.8))
+            write(painter, cell, state, CENTRE, theme.palette.negative if state == "dead" else theme.GOLD, bold=True)
+        if place == self.marked:
+            painter.setPen(QPen(QColor(theme.TEXT), 2))
+            painter.drawRect(cell)
+        if self._caption:
+            write(painter, cell.adjusted(0, cell.height(), 0, 17), self._caption(place), CENTRE, pixels=11)
