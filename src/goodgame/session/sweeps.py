@@ -30,6 +30,7 @@ VARIABLE = [name for name, kind in KINDS.items() if kind is not tuple]
 Shapes = tuple[tuple[int, ...], ...]
 """The shape that a network starts as and, if it changes midway, the one that it ends as."""
 
+_DOUBTFUL: dict[type, str] = {int: r"\d{1,3}(,\d{3})+", float: r"\d+(,\d+){2,}"}
 _SWITCHES = {"on": True, "yes": True, "true": True, "off": False, "no": False, "false": False}
 
 
@@ -130,8 +131,10 @@ def parse_values(name: str, text: str) -> list[Any]:
         raise GoodgameError(f"A sweep cannot vary “{name}”. It can vary {', '.join(VARIABLE)}.")
     kind, pieces = KINDS[name], []
     for word in re.split(r"\s*,\s+|\s+,|[;\s]+", text.strip()):
-        if kind is int and re.fullmatch(r"\d{1,3}(,\d{3})+", word):
-            raise GoodgameError(f"“{word}” could be one number or several. Put spaces between values, and no commas.")
+        if kind in _DOUBTFUL and re.fullmatch(_DOUBTFUL[kind], word):
+            raise GoodgameError(
+                f"“{word}” could be one number or several. Write each without commas, with spaces between."
+            )
         is_decimal = kind is float and re.fullmatch(r"\d+,\d+", word)
         pieces += [word.replace(",", ".")] if is_decimal else [piece for piece in word.split(",") if piece]
     if not pieces:
@@ -166,4 +169,4 @@ def _check_count(count: int) -> None:
 def _setting_text(name: str, value: Any) -> str:
     spec = SPECS[name]
     text = ("on" if value else "off") if isinstance(value, bool) else spec.choices.get(value, value)
-    return f"{spec.label.lower()} {text}"
+    return f"{spec.label.lower()} {text}".removesuffix(".0")

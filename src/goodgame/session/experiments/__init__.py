@@ -1,13 +1,18 @@
-"""Short guided experiments."""
+"""Short guided experiments. Each is a piece of data; `notebook` follows the user through one."""
 
-from dataclasses import dataclass
+from goodgame.session.experiments import designs, first_steps, games
 
-
-@dataclass(frozen=True)
-class Experiment:
-    key: str
-    title: str
-    question: str
-
-
-EXPERIMENTS = (Experiment("first", "First training", "Can you beat the classic?"),)
+EXPERIMENTS = (
+    first_steps.FIRST,
+    first_steps.MISTAKES,
+    first_steps.TEACHING,
+    first_steps.LEAPS,
+    designs.ONE_NEURON,
+    designs.TWENTY_LAYERS,
+    designs.LEARNING_RATE,
+    games.PUSHING,
+    games.THREE_CLASSES,
+    designs.GROWING,
+    games.OWN_CLASS,
+    games.XOR,
+)

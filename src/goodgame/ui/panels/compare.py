@@ -33,7 +33,21 @@ Answers = dict[str, list[Cell]]
 
 
 class ComparePanel(Panel):
-    watches = frozenset({"shelf", "network", "score", "score_is_current", "dataset", "sample", "slots", "palette"})
+    watches = frozenset(
+        {
+            "shelf",
+            "network",
+            "score",
+            "score_is_current",
+            "dataset",
+            "sample",
+            "slots",
+            "palette",
+            "following",
+            "training",
+            "testing",
+        }
+    )
     interval = 0.2
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -125,7 +139,7 @@ class ComparePanel(Panel):
             return [*FIGURES, Column("Answer", tip, 78, partial(self._answer, 0))]
         slots = self.link.snapshot.slots
         return [NAME] + [
-            Column(str(slot), f"Its answer to slot {slot}.", 66, partial(self._answer, place), CENTRE, slots[slot])
+            Column(f"Slot {slot}", f"Its answer to slot {slot}.", 64, partial(self._answer, place), CENTRE, slots[slot])
             for place, slot in enumerate(self._stored())
         ]
 
@@ -148,7 +162,7 @@ class ComparePanel(Panel):
 
     def _ask(self) -> None:
         dataset, is_stored = self.link.snapshot.dataset, self.view.value == "stored"
-        asked = list(self._stored().values()) if is_stored else [self.link.sample]
+        asked = list(self._stored().values()) if is_stored else [self.link.sample] * (not self._samples_flash_by())
         if self._question != (question := (dataset, is_stored and self.link.snapshot.slots)):
             self._question, self._answers = question, {}
             self._answering.cancel()
@@ -160,6 +174,12 @@ class ComparePanel(Panel):
         elif not (self._is_behind and self._answers):  # else the answers under way come first, so strokes show live
             self._answering.request(answers, networks, asked, dataset)
         self._show_table()
+
+    def _samples_flash_by(self) -> bool:
+        """Answers would then be for a sample that has already left the stage."""
+        snapshot = self.link.snapshot
+        is_fast = not 0 < snapshot.preferences.pace <= 1 / self.interval
+        return snapshot.following and (snapshot.training or snapshot.testing is not None) and is_fast
 
     def _take_answers(self, result: Answers) -> None:
         self._answers = result

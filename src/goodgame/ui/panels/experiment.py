@@ -1,16 +1,149 @@
-"""The card of the experiment that is on."""
+"""The card of the experiment that is on: its question, what to do now, and what the user's own run showed."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLabel, QScrollArea, QSizePolicy, QWidget
 
+from goodgame.session.commands import experiments
+from goodgame.session.experiments import EXPERIMENTS
+from goodgame.session.experiments.notebook import Notebook
+from goodgame.ui import theme
+from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, menu_text, row, tooltip
+
+MEASURED_FROM = frozenset({"preferences", "training", "score_is_current", "shelf", "data", "history_position"})
+AT_REST = frozenset({"network", "score", "settings", "progress", "shown"})
+"""These change all the time in a run, during which nothing is measured."""
+MARGINS = (14, 10, 12, 10)
 
 
 class ExperimentCard(Panel):
+    """It follows the game also while the stage, and the card with it, is hidden, so that no result is missed."""
+
     tab_wanted = Signal(str)
     action_wanted = Signal(str)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
-        self.hide()
+        self.notebook = Notebook.find(link.snapshot.preferences)
+        self._measuring = Job(self, self._take)
+        self.place = label(self, "", "heading")
+        again = "Set this experiment up afresh. The present network goes on the shelf."
+        self.again = button(self, "Restart", again, self._restart, "quiet")
+        self.leave = button(self, "Close", "Leave the experiment.", link.bound(experiments.leave), "quiet")
+        self.title = label(self, wrap=True)
+        self.title.setFont(theme.font(14, bold=True))
+        self.question, self.result, self.task, self.awaited = (self._paragraph() for _ in range(4))
+        self.go = button(self, "", "", self._go)
+        self._page, self._scroller = QWidget(self), QScrollArea(self, widgetResizable=True)
+        self._page.setLayout(
+            column(self.title, self.question, self.result, self.task, self.awaited, STRETCH, spacing=6)
+        )
+        self._scroller.setWidget(self._page)
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        head = row(self.place, STRETCH, self.again, self.leave, spacing=10)
+        self.setLayout(column(head, self._scroller, self.go, spacing=6, margins=MARGINS))
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.setAccessibleName("Experiment")
+        link.changed.connect(self._follow)
+        self._follow({"preferences", "palette"})
+
+    def sizeHint(self) -> QSize:
+        width = self.width() - MARGINS[0] - MARGINS[2]
+        button_height = 0 if self.go.isHidden() else self.go.sizeHint().height() + 6
+        around = MARGINS[1] + self.leave.sizeHint().height() + 6 + button_height + MARGINS[3]
+        return QSize(250, around + self._page.heightForWidth(width))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self.updateGeometry()
+
+    def _paragraph(self) -> QLabel:
+        paragraph = label(self, wrap=True)
+        paragraph.setFont(theme.font(12))
+        return paragraph
+
+    def _follow(self, changes: set[str]) -> None:
+        snapshot = self.link.snapshot
+        if "palette" in changes:
+            self._recolour()
+        if "preferences" in changes:
+            old, self.notebook = self.notebook, Notebook.find(snapshot.preferences)
+            self.setVisible(self.notebook is not None)
+            if self.notebook:
+                self._show(self.notebook)
+                is_new = old is None or old.key != self.notebook.key or len(old.results) > len(self.notebook.results)
+                if is_new:
+                    self.awaited.clear()
+                    self.tab_wanted.emit(self.notebook.experiment.setup.tab)
+        if self.notebook is None:
+            return
+        if changes & {"task", "training", "preferences"}:
+            step = self.notebook.step
+            self.go.setEnabled(
+                not (step and ((step.trials and snapshot.task) or (step.action == "train" and snapshot.training)))
+            )
+        if "history_position" in changes and self.notebook.was_undone(snapshot):
+            self.link.send(experiments.leave)
+        elif changes & MEASURED_FROM or (changes & AT_REST and not snapshot.training):
+            self._measuring.request(self.notebook.observe, snapshot)
+
+    def _take(self, observed: tuple[Notebook, str]) -> None:
+        notebook, awaited = observed
+        if self.notebook is None:
+            return
+        if notebook != self.notebook:
+            self.link.send(experiments.record, self.notebook, notebook)
+        if awaited != self.awaited.text():
+            self.awaited.setText(awaited)
+            self.awaited.setVisible(bool(awaited))
+            self.updateGeometry()
+
+    def _show(self, notebook: Notebook) -> None:
+        experiment, step, done = notebook.experiment, notebook.step, len(notebook.results)
+        number = EXPERIMENTS.index(experiment) + 1
+        self.place.setText(f"STEP {done + 1} OF {len(experiment.steps)}" if step else "DONE")
+        self.title.setText(f"{number}. {experiment.title}")
+        self.title.setToolTip(tooltip(experiment.question))
+        self.question.setText(experiment.question)
+        self.question.setVisible(not done)
+        self.result.setText(notebook.results[-1] if done else "")
+        self.result.setVisible(done > 0)
+        self.task.setText(step.text if step else experiment.moral)
+        following = EXPERIMENTS[number:]
+        text = step.button if step else f"Next: {following[0].title}" if following else ""
+        self.go.setText(menu_text(text))
+        describe(self.go, text, step.text if step else following[0].question if following else "")
+        self.go.setVisible(bool(text))
+        self.updateGeometry()
+
+    def _recolour(self) -> None:
+        self.setStyleSheet(
+            f"ExperimentCard {{ border-bottom: 1px solid {theme.BORDER}; }} QPushButton {{ font-size: 12px; }}"
+        )
+        self.question.setStyleSheet(f"color: {theme.MUTED}")
+        self.awaited.setStyleSheet(f"color: {theme.palette.accent}")
+        self.result.setStyleSheet(
+            f"background: {theme.WELL}; border-left: 2px solid {theme.palette.positive}; padding: 5px 4px;"
+        )
+
+    def _go(self) -> None:
+        if self.notebook is None:
+            return
+        step = self.notebook.step
+        if step is None:
+            self.link.send(experiments.start, EXPERIMENTS[EXPERIMENTS.index(self.notebook.experiment) + 1].key)
+        elif step.action:
+            self.action_wanted.emit(step.action)
+        else:
+            self.link.send(experiments.do_step)
+            if step.trials:
+                self.tab_wanted.emit("Compare")
+
+    def _restart(self) -> None:
+        if self.notebook:
+            self.link.send(experiments.start, self.notebook.key)

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QPixmap, QResizeEvent
+from PySide6.QtCore import QItemSelectionModel, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from goodgame.data.dataset import Dataset
@@ -76,13 +76,12 @@ def _weakest(row: Row) -> Cell:
 
 
 NAME = Column("Network", "The one on the stage stays at the top.", NAME_WIDTH, _name, LEFT)
-ACCURACY = Column("Accuracy", "On the test set of the present data.", 78, _accuracy)
 FIGURES = (
     NAME,
     Column("Shape", "The size of each layer.", 104, _shape, LEFT),
     Column("Parameters", "Weights and biases.", 86, lambda row: Cell(f"{row.parameters:,}", row.parameters)),
     Column("Seen", "Samples that it has been trained on.", 76, _seen),
-    ACCURACY,
+    Column("Accuracy", "On the test set of the present data.", 78, _accuracy),
     Column("Weakest", "The class that it gets right least often.", 80, _weakest),
 )
 
@@ -110,6 +109,27 @@ def _answer(network: Network, sample: Sample, outputs: Any, dataset: Dataset) ->
     return Cell(text, order, theme.palette.negative if is_wrong else theme.TEXT, f"{text}{', wrong' * is_wrong}")
 
 
+class Headings(QHeaderView):
+    """A stored sample heads its column itself."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(Qt.Orientation.Horizontal, parent)
+        self.columns: Sequence[Column] = ()
+        self.picture: tuple[int, int] | None = None
+        self.setStyleSheet("QHeaderView::section { padding: 2px 3px; font-size: 12px; }")
+        self.setFixedHeight(THUMBNAIL + 2)
+        self.setSectionsClickable(True)
+        self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+
+    def paintSection(self, painter: QPainter, area: QRect, place: int) -> None:
+        if (sample := self.columns[place].sample) and self.picture:
+            painter.fillRect(area, QColor(theme.PANEL))
+            square = QRectF(area.center().x() - THUMBNAIL / 2, area.top(), THUMBNAIL, THUMBNAIL)
+            paint_sample(painter, square, sample.inputs, self.picture)
+        else:
+            super().paintSection(painter, area, place)
+
+
 class ShelfTable(QTableWidget):
     key_pressed = Signal(int)
     """Return, Delete or F2."""
@@ -121,7 +141,6 @@ class ShelfTable(QTableWidget):
         self._rows: Sequence[Row] = ()
         self._columns: Sequence[Column] = ()
         self._cells: dict[tuple[int, int], Cell] = {}
-        self._picture: tuple[int, int] | None = None
         self._sorted_by, self._descending = "", False
         describe(self, "Shelf", "")
         self.setFont(theme.font(12))
@@ -134,12 +153,9 @@ class ShelfTable(QTableWidget):
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
-        header = self.horizontalHeader()
-        header.setStyleSheet("QHeaderView::section { padding: 2px 3px; font-size: 12px; }")
-        header.setHighlightSections(False)
-        header.setIconSize(QSize(THUMBNAIL, THUMBNAIL))
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        header.sectionClicked.connect(self.sort_by)
+        self.headings = Headings(self)
+        self.setHorizontalHeader(self.headings)
+        self.headings.sectionClicked.connect(self.sort_by)
 
     @property
     def selected(self) -> list[str]:
@@ -157,7 +173,8 @@ class ShelfTable(QTableWidget):
         headings_change = [(each.title, each.sample) for each in columns] != [
             (each.title, each.sample) for each in self._columns
         ]
-        self._rows, self._columns, self._picture = rows, columns, picture
+        self._rows, self._columns = rows, columns
+        self.headings.columns, self.headings.picture = columns, picture
         if headings_change:
             self._show_headings()
         rows, selected = self._in_order(), self.selected
@@ -186,7 +203,7 @@ class ShelfTable(QTableWidget):
         self._descending = not self._descending if column.title == self._sorted_by else column.align == RIGHT
         self._sorted_by = column.title
         self._show_headings()
-        self.show_rows(self._rows, self._columns, self._picture)
+        self.show_rows(self._rows, self._columns, self.headings.picture)
 
     def sort_entries(self) -> dict[str, Callable[[], object]]:
         return {each.title: partial(self.sort_by, place) for place, each in enumerate(self._columns)}
@@ -206,7 +223,7 @@ class ShelfTable(QTableWidget):
 
     def _in_order(self) -> list[Row]:
         live, *kept = self._rows
-        column = next((each for each in self._columns if each.title == self._sorted_by), None)
+        column = next((each for each in (*self._columns, *FIGURES) if each.title == self._sorted_by), None)
         if column is None:
             return [live, *reversed(kept)]
         orders = {row: column.cell(row).order for row in kept}
@@ -228,8 +245,6 @@ class ShelfTable(QTableWidget):
             item = QTableWidgetItem(column.title + arrow)
             item.setTextAlignment(column.align)
             item.setToolTip(tooltip(f"{column.tip} Click to sort."))
-            if column.sample:
-                item.setIcon(self._thumbnail(column.sample))
             self.setHorizontalHeaderItem(place, item)
         self._share_width()
         self.select(selected)
@@ -238,9 +253,3 @@ class ShelfTable(QTableWidget):
         spare = self.viewport().width() - sum(column.width for column in self._columns)
         for place, column in enumerate(self._columns):
             self.setColumnWidth(place, column.width + (max(0, spare) if column is NAME else 0))
-
-    def _thumbnail(self, sample: Sample) -> QIcon:
-        pixmap = QPixmap(2 * THUMBNAIL, 2 * THUMBNAIL)
-        with QPainter(pixmap) as painter:
-            paint_sample(painter, QRectF(pixmap.rect()), sample.inputs, self._picture)
-        return QIcon(pixmap)

@@ -29,7 +29,7 @@ class SweepSheet(Sheet):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.trials: list[sweeps.Trial] = []
-        self.shapes = self._field("Shapes", "The shapes to train, with spaces between them.")
+        self.shapes = self._field("Shapes", "The shapes to train, with commas or spaces between them.")
         self.shapes.setText(str(link.snapshot.network.layout))
         options = {name: SPECS[name].label for name in sweeps.VARIABLE if name != "seed"}
         self.setting = Choice(self, "Setting", "A setting to try several values of.", options)
@@ -50,7 +50,7 @@ class SweepSheet(Sheet):
         grid.addWidget(self.seeds, 3, 1)
         about = label(self, ABOUT, "muted", wrap=True)
         self.setLayout(column(about, grid, self.plan, STRETCH, row(STRETCH, self.start), spacing=14, margins=MARGINS))
-        self.resize(600, 380)
+        self.resize(600, 340)
         for field in (self.shapes, self.values, self.seeds):
             field.textChanged.connect(self._show_plan)
             field.returnPressed.connect(self.start.click)
@@ -59,7 +59,7 @@ class SweepSheet(Sheet):
         snapshot = self.link.snapshot
         first, last = snapshot.dataset.train.inputs.shape[1], len(snapshot.dataset.train.classes)
         self.examples.setText(
-            f"Several:  {first}-{last}  {first}-32-{last}\nEach size in turn:  {first}-1..7-{last}\n"
+            f"Several:  {first}-{last}, {first}-32-{last}\nEach size in turn:  {first}-1..7-{last}\n"
             f"Grown midway:  {first}-8-{last} then {first}-32-{last}"
         )
         self.seeds.setPlaceholderText(f"now {snapshot.settings.seed}; try 1..3")

@@ -1,0 +1,203 @@
+"""Experiments on how a network is built and trained. Each sets the user's run beside a sweep."""
+
+from statistics import fmean
+
+import numpy as np
+
+from goodgame.engine.analysis.health import health
+from goodgame.engine.network import Network
+from goodgame.engine.presets import PRESETS
+from goodgame.engine.settings import Settings
+from goodgame.session.commands import surgery
+from goodgame.session.experiments.parts import (
+    AWAITING_A_RUN,
+    WATCHING_PACE,
+    Bench,
+    Experiment,
+    Finding,
+    Setup,
+    Step,
+    sweep_step,
+)
+from goodgame.session.session import Session
+from goodgame.session.state import Kept
+from goodgame.session.sweeps import Trial, parse_shapes, plan
+
+GENTLE = {"learning_rate": 0.03}
+"""Very narrow and very deep networks are easily knocked over, so they take shorter steps."""
+DEEP = (784, *range(56, 20, -2), 21, 10)
+SMALL, FULL = (784, 4, 10), (784, 32, 10)
+SEEDS = (1, 2, 3)
+
+
+def _scores(networks: list[Kept]) -> list[float]:
+    return [kept.accuracy or 0 for kept in networks]
+
+
+def _few_answers(bench: Bench) -> Finding:
+    if not bench.has_run:
+        return AWAITING_A_RUN
+    given = [bench.score.classes[index] for index in np.unique(bench.score.predictions)]
+    answers = f"only ever answers {' or '.join(given)}" if len(given) <= 3 else f"gives {len(given)} different answers"
+    return Finding(f"{bench.game.network.layout} scores {bench.score.accuracy:.2%}, and {answers}.")
+
+
+def _by_neurons(bench: Bench, networks: list[Kept]) -> str:
+    *ladder, narrow, plain = _scores(networks)
+    return (
+        f"With 1 to 7 neurons: {', '.join(f'{100 * each:.0f}' for each in ladder[:-1])} and {ladder[-1]:.1%}. "
+        f"784-6-50-10, smaller than 784-7-10: {narrow:.1%}. Logistic regression, larger than both: {plain:.1%}."
+    )
+
+
+ONE_NEURON = Experiment(
+    "one_neuron",
+    "What can one neuron do?",
+    "Squeeze all 784 pixels through a single neuron. How many digits can it tell apart?",
+    Setup("Compare", sizes=(784, 1, 10), settings=GENTLE),
+    (
+        Step("Press Train, and watch the class accuracy bars on the left.", _few_answers, "Train", "train"),
+        sweep_step(
+            "Guess how many neurons 90% takes. The rival is logistic regression, which has no hidden layer at all.",
+            "Train nine networks",
+            [
+                *plan(parse_shapes("784-1..7-10 784-6-50-10"), Settings().changed(**GENTLE), {}),
+                Trial("Logistic regression", ((784, 10),), Settings().changed(biases=True, **GENTLE)),
+            ],
+            _by_neurons,
+        ),
+    ),
+    "A neuron boils the picture down to one number, and later layers see only those numbers. "
+    "A handful is enough for most digits.",
+)
+
+
+def _deep_run(bench: Bench) -> Finding:
+    if not bench.has_run:
+        return AWAITING_A_RUN
+    layout = bench.game.network.layout
+    return Finding(f"{len(layout.sizes) - 1} layers with {layout.count:,} weights score {bench.score.accuracy:.2%}.")
+
+
+def _deep_or_wide(bench: Bench, networks: list[Kept]) -> str:
+    wide, sigmoid = _scores(networks)
+    return (
+        f"Your deep network: {bench.readings[-1].accuracy:.2%}. One wide hidden layer with as many weights: "
+        f"{wide:.2%}. Twenty layers of sigmoid neurons: {sigmoid:.2%}, where guessing gives 10%."
+    )
+
+
+TWENTY_LAYERS = Experiment(
+    "twenty_layers",
+    "Twenty layers",
+    "“Deep learning” means many layers. Is deeper always better?",
+    Setup("Weights", sizes=DEEP, settings=GENTLE),
+    (
+        Step("Press Train. Each correction has to travel back through all twenty layers.", _deep_run, "Train", "train"),
+        sweep_step(
+            "Now two rivals: one wide layer, and twenty layers of sigmoids, the S-shaped neurons of early networks.",
+            "Train the rivals",
+            [
+                Trial("One wide layer", ((784, 91, 10),), Settings().changed(**GENTLE)),
+                Trial("Twenty sigmoid layers", (DEEP,), Settings().changed(activation="sigmoid", **GENTLE)),
+            ],
+            _deep_or_wide,
+        ),
+    ),
+    "Depth makes learning harder, and digits are too simple to repay it. A sigmoid weakens each correction that "
+    "passes it, so after twenty almost nothing arrives.",
+)
+
+
+def _firing(bench: Bench, network: Network) -> str:
+    """How many hidden neurons fire for an average training sample."""
+    layers = health(network, bench.game.dataset.train.spread(1000)).layers
+    firing = sum(layers[layer].active * size for layer, size in enumerate(network.sizes[1:-1], start=1))
+    return f"{firing:.1f}"
+
+
+def _hasty_run(bench: Bench) -> Finding:
+    if not bench.has_run:
+        return AWAITING_A_RUN
+    game = bench.game
+    return Finding(
+        f"At {game.settings.learning_rate:g}, an average digit makes {_firing(bench, game.network)} of the "
+        f"{sum(game.network.sizes[1:-1])} hidden neurons fire. It scores {bench.score.accuracy:.2%}."
+    )
+
+
+def _by_rate(bench: Bench, networks: list[Kept]) -> str:
+    lines = [
+        f"{_firing(bench, kept.learner.network)} at {kept.learner.settings.learning_rate:g} ({kept.accuracy:.2%} right)"
+        for kept in networks
+    ]
+    return "\n".join(["Neurons firing, out of 32:", *lines])
+
+
+LEARNING_RATE = Experiment(
+    "learning_rate",
+    "Big steps, small steps",
+    "The learning rate is the size of each correction. How many neurons stay active at 0.001, and at 0.01?",
+    Setup("Weights", preset="classic", settings={"learning_rate": 0.01}),
+    (
+        Step("The rate is 0.01. Press Train, and watch the hidden neurons go dark.", _hasty_run, "Train", "train"),
+        sweep_step(
+            "Now the same start with three sizes of step, to compare.",
+            "Train at three rates",
+            plan([((784, 16, 16, 10),)], PRESETS["classic"].settings, {"learning_rate": (0.001, 0.005, 0.01)}),
+            _by_rate,
+        ),
+    ),
+    "A big step can push a neuron's sum below zero, where it is silent and learns nothing from that digit. "
+    "Small steps keep it awake, but get less far.",
+)
+
+
+def _grow(session: Session) -> None:
+    surgery.reshape(session, "-".join(map(str, FULL)))
+
+
+def _grown(bench: Bench) -> Finding:
+    game = bench.game
+    edits, neurons = [seen for seen, _ in game.curves.marks if seen], sum(game.network.sizes[1:-1])
+    if not edits or neurons <= SMALL[1]:
+        return Finding("Waiting for it to grow after it has begun to learn. Reset takes it back to the start.", False)
+    if not bench.has_run or edits[0] == game.progress.samples_seen:
+        return Finding("Waiting for the grown network to finish a run.", passed=False)
+    earlier = [accuracy for seen, _, accuracy in game.curves.test.tolist() if seen <= edits[0]]
+    return Finding(
+        f"You grew it after {edits[0]:,} samples{f', at {earlier[-1]:.2%}' if earlier else ''}. "
+        f"With {neurons} neurons it ended at {bench.score.accuracy:.2%}."
+    )
+
+
+def _small_grown_full(bench: Bench, networks: list[Kept]) -> str:
+    scores = np.reshape(_scores(networks), (-1, len(SEEDS)))
+    return f"The mean of {len(SEEDS)} starts each:\n" + "\n".join(
+        f"{name}: {fmean(each):.1%} ({100 * min(each):.1f}–{100 * max(each):.1f})"
+        for name, each in zip(("Left at 4", "Grown midway", "32 all along"), scores, strict=True)
+    )
+
+
+GROWING = Experiment(
+    "growing",
+    "A network inside a network",
+    "Start with 4 neurons and add more halfway. Does it catch up with one that was big all along?",
+    Setup("Curves", sizes=SMALL, pace=WATCHING_PACE),
+    (
+        Step(
+            "Press Train at the top. When the curve levels off, grow the network, and watch the curve.",
+            _grown,
+            "Grow to 32 neurons",
+            command=_grow,
+        ),
+        sweep_step(
+            "One run may be luck. Try small, grown and big, each from three random starts.",
+            "Train nine networks",
+            plan([(SMALL,), (SMALL, FULL), (FULL,)], Settings(), {"seed": SEEDS}),
+            _small_grown_full,
+        ),
+    ),
+    "New neurons join in silence, so the small network lives on inside the big one and loses nothing. "
+    "But they have only half a run left to learn in.",
+)

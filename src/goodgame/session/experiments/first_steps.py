@@ -1,0 +1,183 @@
+"""Experiments on what a network does: learning, erring, being taught, and changing its mind."""
+
+import re
+import zlib
+from collections import Counter
+
+from goodgame.engine.analysis.morphing import STEPS, blends, morph, typical_rows
+from goodgame.engine.presets import PRESETS
+from goodgame.session.experiments.parts import AWAITING_A_RUN, WATCHING_PACE, Bench, Experiment, Finding, Setup, Step
+from goodgame.session.sample import Sample
+from goodgame.session.session import Session
+
+DOUBTFUL_ROW = 59_915
+
+
+def _first_run(bench: Bench) -> Finding:
+    if not bench.has_run:
+        return AWAITING_A_RUN
+    game, score = bench.game, bench.score
+    is_classic = game.settings == PRESETS["classic"].settings and game.progress.epochs == 1 and not game.curves.marks
+    return Finding(
+        f"{'The classic rule' if is_classic else 'Your run'} went from {bench.readings[0].accuracy:.2%} to "
+        f"{score.accuracy:.2%}: {score.hits:,} right of {score.samples:,} digits that it had never seen."
+    )
+
+
+def _beaten(bench: Bench) -> Finding:
+    first, now = bench.readings[-1].accuracy, bench.score.accuracy
+    if bench.game.imported or not bench.score.covered.all():
+        return Finding("Only a network trained here, on all ten digits, counts.", passed=False)
+    if now <= first:
+        return Finding(f"Now {now:.2%}; waiting for more than {first:.2%}.", passed=False)
+    return Finding(f"You beat it: {now:.2%} against {first:.2%}, with {bench.game.network.layout}.")
+
+
+FIRST = Experiment(
+    "first",
+    "First training",
+    "A new network only guesses. How well can it read after one look at 60,000 handwritten digits?",
+    Setup("Curves", preset="classic"),
+    (
+        Step(
+            "Press Train. After each mistake, the weights (the coloured lines) are nudged towards the right answer.",
+            _first_run,
+            "Train",
+            "train",
+        ),
+        Step(
+            "Now beat that. Lower the learning rate and train again, or choose the preset Default and train that.",
+            _beaten,
+        ),
+    ),
+    "Nobody told it what a 7 looks like: all it knows is in the weights. The Scores tab keeps your best.",
+)
+
+
+def _a_mistake(bench: Bench) -> Finding:
+    shown, score = bench.game.shown, bench.score
+    answer, sure = bench.answer(shown)
+    wrong = score.covered & ~score.correct
+    if shown.label in (None, answer) or not wrong.any():
+        return Finding("Waiting for one of its mistakes on the stage.", passed=False)
+    pairs = Counter(zip(score.labels[wrong].tolist(), score.predictions[wrong].tolist(), strict=True))
+    (label, taken_for), count = pairs.most_common(1)[0]
+    return Finding(
+        f"It took that {shown.label} for {answer}, {sure:.0%} sure. Of its {pairs.total():,} test mistakes, the "
+        f"commonest is {score.classes[label]} read as {score.classes[taken_for]} ({count:,} times)."
+    )
+
+
+def _show_doubtful(session: Session) -> None:
+    session.show(Sample.of(session.dataset.train, "train", DOUBTFUL_ROW))
+
+
+def _doubtful(bench: Bench) -> Finding:
+    shown = bench.game.shown
+    if (shown.part, shown.row) != ("train", DOUBTFUL_ROW):
+        return Finding("Waiting for training sample 59,916 on the stage.", passed=False)
+    outputs = bench.outputs(shown)
+    return Finding(
+        f"Its label says {shown.label}. Your network says {bench.answer(shown)[0]}: "
+        f"it gives 7 {outputs.get('7', 0):.1%}, and 4 {outputs.get('4', 0):.1%}."
+    )
+
+
+MISTAKES = Experiment(
+    "mistakes",
+    "Spot the mistakes",
+    "Which digits does a trained network get wrong, and would you do better?",
+    Setup("Mistakes", trained=True, part="test"),
+    (
+        Step(
+            "The Mistakes tab shows what it misreads, the surest first. Click one that would fool you too.", _a_mistake
+        ),
+        Step("Now a famous one. Is it a 4 or a 7?", _doubtful, "Show sample 59,916", command=_show_doubtful),
+    ),
+    "People wrote the labels, and people slip. A few of a network's “mistakes” are the data's, so 100% is no goal.",
+)
+
+
+def _lessons(bench: Bench) -> list[tuple[int, str]]:
+    """When each lesson was given, and of which class."""
+    marks = bench.game.curves.marks
+    return [(seen, said[1]) for seen, text in marks if (said := re.match(r"Taught as (.+) \(", text))]
+
+
+def _taught(bench: Bench) -> Finding:
+    shown, lessons = bench.game.shown, _lessons(bench)
+    if shown.is_blank:
+        return Finding("Waiting for your drawing.", passed=False)
+    outputs, fingerprint = bench.outputs(shown), zlib.crc32(shown.inputs.tobytes())
+    if not lessons:
+        text = "It reads this as {}, {:.0%} sure. Waiting for a lesson.".format(*bench.answer(shown))
+        return Finding(text, passed=False, notes={"sample": fingerprint, "outputs": outputs})
+    name = lessons[-1][1]
+    before = bench.notes["outputs"].get(name) if bench.notes.get("sample") == fingerprint else None
+    return Finding(
+        f"Its belief that this is {name} {'is now' if before is None else f'went from {before:.0%} to'} "
+        f"{outputs.get(name, 0):.0%}. The test score went from {bench.readings[-1].accuracy:.2%} to "
+        f"{bench.score.accuracy:.2%}."
+    )
+
+
+def _taught_in_a_run(bench: Bench) -> Finding:
+    game, began = bench.game, bench.readings[-1].seen
+    epoch = len(game.dataset.train)
+    lessons = [(seen % epoch, name) for seen, name in _lessons(bench) if seen > began and seen % epoch]
+    if not lessons:
+        return Finding("Waiting for a lesson in the middle of a run.", passed=False)
+    seen, name = lessons[-1]
+    return Finding(
+        f"You taught it {name} after {seen:,} samples of the run. The test score is now {bench.score.accuracy:.2%}"
+        + (
+            ", and it reads your drawing as {}, {:.0%} sure.".format(*bench.answer(game.drawing))
+            if game.drawing
+            else "."
+        )
+    )
+
+
+TEACHING = Experiment(
+    "teaching",
+    "Draw and teach",
+    "Can you teach a network your own handwriting, even while it is busy learning?",
+    Setup("Curves", trained=True, pace=WATCHING_PACE),
+    (
+        Step(
+            "Draw a digit in the grid, so badly that the network is wrong or unsure. "
+            "Then right-click the tile of the digit that you meant.",
+            _taught,
+        ),
+        Step("Press Train. While it runs, draw another digit and click its tile.", _taught_in_a_run, "Train", "train"),
+    ),
+    "A lesson is just training on one more sample. It is one among 60,000, so further training can wash it out.",
+)
+
+
+def _leaps(bench: Bench) -> Finding:
+    shown, train = bench.game.shown, bench.game.dataset.train
+    if shown.part or shown.is_blank or shown.ink is not None:
+        return Finding("Waiting for a blend on the stage.", passed=False)
+    way = morph(bench.game.network, blends([train.inputs[row] for row in typical_rows(train, ("8", "6", "5"))]))
+    answers = [way.classes[int(way.outputs[0].argmax())], *(leap.after for leap in way.leaps)]
+    return Finding(
+        f"From 8 to 6 to 5, its answer goes {' → '.join(answers[:8])}{'…' * (len(answers) > 8)}. It is more than "
+        f"80% sure of {(way.outputs.max(axis=1) > 0.8).mean():.0%} of the {2 * STEPS + 1} pictures on the way."
+    )
+
+
+LEAPS = Experiment(
+    "leaps",
+    "Quantum leaps",
+    "If an 8 fades smoothly into a 6 and then a 5, does the network's answer fade too?",
+    Setup("Morph", trained=True),
+    (
+        Step(
+            "Drag slowly along the plot below, and watch the output bars. Let go between two digits.",
+            _leaps,
+        ),
+    ),
+    "The picture changes evenly, but the answer holds on and then leaps. A network can be sure of a picture that is "
+    "no proper digit at all.",
+)

@@ -1,0 +1,113 @@
+"""What an experiment is made of."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from goodgame.engine.scoring import Score, predict
+from goodgame.session.sample import Sample
+from goodgame.session.session import Session
+from goodgame.session.state import DEFAULT_PACE, MNIST, Kept, Snapshot
+from goodgame.session.sweeps import Trial
+
+WATCHING_PACE = 4_000
+"""Slow enough to do something by hand in the middle of an epoch."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    tab: str
+    data: str = MNIST
+    preset: str = "default"
+    sizes: tuple[int, ...] | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    trained: bool = False
+    """Whether the network is handed over after one run, with a blank input."""
+    pace: float = DEFAULT_PACE
+    part: str = "train"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Where the network stood at the start of a step."""
+
+    seen: int
+    accuracy: float
+    classes: Mapping[str, float]
+
+    @classmethod
+    def of(cls, seen: int, score: Score) -> "Reading":
+        return cls(seen, score.accuracy, score.class_accuracy)
+
+
+@dataclass(frozen=True, eq=False)
+class Bench:
+    """What a step is measured from: the game at rest, and what was noted earlier."""
+
+    game: Snapshot
+    score: Score
+    readings: Sequence[Reading]
+    """One for each step so far, this one last."""
+    notes: Mapping[str, Any]
+
+    @property
+    def has_run(self) -> bool:
+        """Whether a run has been made to its end since this step began."""
+        return self.game.progress.samples_seen > self.readings[-1].seen and not self.game.progress.mid_run
+
+    def outputs(self, sample: Sample) -> dict[str, float]:
+        network = self.game.network
+        return dict(zip(network.classes, predict(network, sample.inputs[None])[0].tolist(), strict=True))
+
+    def answer(self, sample: Sample) -> tuple[str, float]:
+        return max(self.outputs(sample).items(), key=lambda each: each[1])
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    """What was measured or, if the step is not passed yet, what is awaited."""
+    passed: bool = True
+    notes: Mapping[str, Any] = field(default_factory=dict)
+    """Values to have at hand later. They must be ones that JSON can hold."""
+
+
+AWAITING_A_RUN = Finding("Waiting for a run to finish.", passed=False)
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    measure: Callable[[Bench], Finding]
+    button: str = ""
+    """It triggers `action` in the window, or runs `command`, or starts a sweep of `trials`."""
+    action: str = ""
+    command: Callable[[Session], object] | None = None
+    trials: tuple[Trial, ...] = ()
+
+
+@dataclass(frozen=True)
+class Experiment:
+    key: str
+    title: str
+    question: str
+    setup: Setup
+    steps: tuple[Step, ...]
+    moral: str
+    """Told at the end."""
+
+
+def outcome(trial: Trial, shelf: Sequence[Kept]) -> Kept | None:
+    return next((kept for kept in shelf if kept.data == MNIST and trial.made(kept.learner)), None)
+
+
+def sweep_step(text: str, button: str, trials: Sequence[Trial], tell: Callable[[Bench, list[Kept]], str]) -> Step:
+    """A step that is passed once all of its trials are on the shelf."""
+
+    def measure(bench: Bench) -> Finding:
+        done = [kept for trial in trials if (kept := outcome(trial, bench.game.shelf))]
+        if len(done) < len(trials):
+            return Finding(f"Waiting for the networks: {len(done)} of {len(trials)} are on the shelf.", passed=False)
+        return Finding(tell(bench, done))
+
+    return Step(text, measure, button, trials=tuple(trials))

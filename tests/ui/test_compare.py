@@ -1,0 +1,143 @@
+import csv
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QLineEdit
+
+from driver import CONTROL, LEFT, PLAIN
+from goodgame import formats
+from goodgame.engine import edits
+from goodgame.engine.learner import Learner
+from goodgame.engine.scoring import predict, score
+from goodgame.engine.settings import Settings
+from goodgame.session.commands import files, playing, shelf
+from goodgame.ui.sheets.side_by_side import SideBySide
+from goodgame.ui.sheets.sweep import SweepSheet
+
+
+def texts(table, title):
+    place = next(n for n in range(table.columnCount()) if table.horizontalHeaderItem(n).text().startswith(title))
+    return [table.item(line, place).text() for line in range(table.rowCount())]
+
+
+def point_of(table, name):
+    return table.visualItemRect(table.item(texts(table, "Network").index(name), 0)).center()
+
+
+def click_heading(game, table, place):
+    game.click(table.headings.viewport(), QPoint(table.headings.sectionViewportPosition(place) + 20, 8))
+
+
+def answer(network, sample):
+    outputs = predict(network, sample.inputs[None])[0]
+    return f"{network.classes[outputs.argmax()]} · {outputs.max():.0%}"
+
+
+def test_keep_add_sort_draw_rename_delete_and_switch(trained_game, trained, mnist, tmp_path):
+    game = trained_game
+    panel = game.tab("Compare")
+    table, accuracy = panel.shelf, f"{game.snapshot.score.accuracy:.2%}"
+    assert "Press Keep" in panel.note.text() and not panel.pair.isEnabled()
+    game.click(panel.keep)
+    wide = Learner.fresh((784, 2000, 10), Settings())  # large enough for the answers to need a thread
+    formats.write_network(wide, tmp_path / "wide.safetensors")
+    game.click(panel.add)
+    game.window.findChild(QFileDialog).setDirectory(str(tmp_path))
+    game.choose_file("wide.safetensors")
+    game.settle()
+    assert texts(table, "Network") == ["On the stage", "wide", "784-16-16-10"]
+    assert texts(table, "Accuracy") == [accuracy, f"{score(wide.network, mnist.test).accuracy:.2%}", accuracy]
+    assert texts(table, "Parameters") == ["12,960", "1,588,000", "12,960"]
+    assert {each.name for each in panel.plot.best} == {"On the stage", "784-16-16-10"}
+
+    game.click(table.viewport(), point_of(table, "wide"))
+    click_heading(game, table, 4)
+    assert texts(table, "Network")[1:] == ["784-16-16-10", "wide"] and table.selected == [game.snapshot.shelf[1].key]
+
+    game.click(game.stage.tray.clear)
+    assert set(texts(table, "Answer")) == {"–"}
+    game.draw()
+    drawing = game.link.sample
+    assert texts(table, "Answer")[1:] == [answer(trained.network, drawing), answer(wide.network, drawing)]
+    game.press("Ctrl+4")
+    game.link.show_row("train", 1)
+    game.press("Ctrl+9")
+    game.click(panel.view.buttons["stored"])
+    assert texts(table, "Slot 4")[1:] == [answer(trained.network, drawing), answer(wide.network, drawing)]
+    assert texts(table, "Slot 9")[0].startswith("0 ·") and table.columnCount() == 3
+    game.click(panel.view.buttons["figures"])
+
+    game.click(table.viewport(), point_of(table, "wide"))
+    game.press("F2")
+    game.type_into(panel.findChild(QInputDialog).findChild(QLineEdit), "=<b>x</b>")
+    game.activate()
+    game.click(game.window.tabs.export)
+    game.pick("CSV")
+    game.choose_file(tmp_path / "shelf.csv")
+    exported = list(csv.DictReader((tmp_path / "shelf.csv").read_text("utf-8-sig").splitlines()))
+    assert (exported[2]["network"], float(exported[1]["test accuracy"])) == ("'=<b>x</b>", game.snapshot.score.accuracy)
+
+    game.click(table.viewport(), point_of(table, "=<b>x</b>"))
+    game.press("Del")
+    assert table.rowCount() == 2
+    game.press("Ctrl+Z")
+    dot = panel.plot.widget.mapFromScene(panel.plot.point_of(panel.plot.rows[0]))
+    game.click(panel.plot.widget.viewport(), dot)
+    assert table.selected == [panel.plot.rows[0].key] == [game.snapshot.shelf[1].key]
+    QTest.mouseClick(table.viewport(), LEFT, PLAIN, point_of(table, "=<b>x</b>"))
+    QTest.mouseDClick(table.viewport(), LEFT, PLAIN, point_of(table, "=<b>x</b>"))
+    game.settle()
+    assert game.snapshot.network.sizes == (784, 2000, 10)
+
+    game.send(files.open_built_in, "xor")
+    assert texts(table, "Accuracy")[1:] == ["other data"] * 2 and texts(table, "Answer")[1:] == ["–"] * 2
+    game.send(playing.undo)
+    assert texts(table, "Accuracy")[1] == accuracy
+
+
+def test_sweep_then_side_by_side_then_the_scoreboard(game, trained, mnist):
+    panel = game.tab("Compare")
+    game.send(playing.configure, last_sample=3000)
+    game.click(panel.sweep)
+    sheet = game.window.findChild(SweepSheet)
+    game.type_into(sheet.shapes, "784-10 99-10")
+    assert "99 inputs" in sheet.plan.text() and not sheet.start.isEnabled()
+    QTest.keyClicks(sheet.seeds, "5")
+    game.type_into(sheet.shapes, "784-6-10 784-3")
+    game.until(lambda: len(game.snapshot.shelf) == 2)
+    game.activate()
+    game.settle()
+    six, three = (kept.learner for kept in game.snapshot.shelf)
+    assert six.settings.seed == 5 and texts(panel.shelf, "Accuracy")[1].startswith("*")
+    assert "784-3" not in [each.name for each in panel.plot.best]
+
+    game.click(panel.shelf.viewport(), point_of(panel.shelf, "784-3"))
+    game.click(panel.shelf.viewport(), point_of(panel.shelf, "784-6-10"), modifier=CONTROL)
+    game.click(panel.pair)
+    pair = game.window.findChild(SideBySide)
+    assert "3,147 samples of the 3 classes that they share" in pair.verdict.text()
+    assert list(pair.gaps.accuracies) == ["0", "1", "2"]
+    answers = [predict(each.network, mnist.test.inputs).argmax(axis=1) for each in (three, six)]
+    assert sorted(pair.grid.rows) == np.flatnonzero((answers[0] != answers[1]) & (mnist.test.labels < 3)).tolist()
+    game.click(pair.grid.viewport(), pair.grid.cell(0).center().toPoint())
+    row = pair.grid.rows[0]
+    assert (game.link.sample.part, game.link.sample.row) == ("test", row)
+    assert [side.view.frame().winner for side in pair.sides] == [answers[0][row], answers[1][row]]
+    assert pair.table()[1][0] == (row + 1, str(mnist.test.labels[row]), str(answers[0][row]), str(answers[1][row]))
+    assert not pair.grab().isNull()
+    game.send(shelf.delete, [kept.key for kept in game.snapshot.shelf])
+    assert pair.comparison is None and "Choose two" in pair.verdict.text()
+    pair.close()
+    game.activate()
+
+    game.use(replace(edits.configure(trained, seed=9), imported=True))
+    scores = game.tab("Scores")
+    tiny, small, medium = scores.cards[:3]
+    own = score(six.network, mnist.test).accuracy
+    assert [each.score.text() for each in (tiny, small, medium)] == ["–", f"{own:.2%}", f"{own:.2%}"]
+    assert small.standing.text() == f"{91.86 - 100 * own:.2f} to go" and "91.86%" in small.mark.text()
+    assert medium.imported.text().startswith("Imported: 9") and not small.imported.text()
+    game.click(small.own)
+    assert np.array_equal(game.snapshot.network.parameters, six.network.parameters)
