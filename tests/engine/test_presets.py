@@ -9,7 +9,7 @@ import pytest
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS, preset_named, suggested_preset
-from goodgame.engine.samples import Samples
+from goodgame.engine.samples import Samples, one_hot
 from goodgame.engine.scoring import score
 from goodgame.engine.trainer import Trainer
 
@@ -69,6 +69,19 @@ def test_a_table_of_measurements_in_their_own_units_is_learnt():
     table = Samples(inputs.astype(np.float32), labels, ("a", "b", "c"))
     learner = fit(suggested_preset(table), table.select(slice(150)))
     assert score(learner.network, replace(table.select(slice(150, None)), held_out=True)).accuracy > 0.93
+
+
+@pytest.mark.parametrize("as_targets", [False, True])
+def test_a_long_noisy_table_is_learnt_in_a_bounded_run(as_targets):
+    random, classes = np.random.default_rng(0), 2 if as_targets else 12
+    labels = np.arange(3000) % classes
+    inputs = (random.normal(size=(classes, 40))[labels] + random.normal(size=(3000, 40))).astype(np.float32)
+    labels[::20] = 0
+    targets = one_hot(labels, classes) if as_targets else None
+    table = Samples(inputs, labels, tuple(map(str, range(classes))), targets=targets)
+    learner = fit(suggested_preset(table), table)
+    assert learner.progress.samples_seen <= 300_000
+    assert score(learner.network, table).accuracy > 0.94
 
 
 def test_presets_are_found_by_name_in_any_case():

@@ -1,6 +1,7 @@
 """Named recipes: hidden layers and settings that go well together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import Samples
@@ -20,6 +21,8 @@ class Preset:
         hidden = (min(64, max(8, 4 * inputs, 2 * outputs)),) if self.hidden is None else self.hidden
         return (inputs, *hidden, outputs)
 
+
+_WARPED: dict[str, Any] = {"batch_size": 256, "centring": 0.9, "clip": 1.0}
 
 PRESETS = {
     "default": Preset("Default", "A small network that you can watch neuron by neuron.", (16, 16), Settings()),
@@ -41,21 +44,23 @@ PRESETS = {
     ),
     "fast": Preset(
         "Fast",
-        "One wide layer that gets about 98% of MNIST right after two epochs.",
-        (256,),
-        Settings(epochs=2, batch_size=128, learning_rate=0.4, weight_decay=0.0, clip=0.0, skip_within=0.02),
+        "One wide layer that gets about 98% of MNIST right after three epochs.",
+        (160,),
+        Settings(
+            epochs=3, batch_size=192, learning_rate=0.6, weight_decay=0.0007, centring=0.93, clip=0.0, skip_within=0.02
+        ),
     ),
     "strong": Preset(
         "Strong",
         "Trained on warped pictures, to read other people's handwriting.",
-        (384, 128),
-        Settings(epochs=10, batch_size=128, learning_rate=0.2, weight_decay=0.0005, skip_within=0.02, warp=1.0),
+        (256, 128),
+        Settings(epochs=10, learning_rate=0.35, weight_decay=0.0015, warp=1.0, skip_within=0.02, **_WARPED),
     ),
     "best": Preset(
         "Best",
         "A large network and a long run on warped pictures, for the highest score.",
         (768, 384),
-        Settings(epochs=60, batch_size=256, learning_rate=0.25, weight_decay=0.0005, skip_within=0.01, warp=1.0),
+        Settings(epochs=75, learning_rate=0.3, weight_decay=0.0006, warp=1.25, skip_within=0.01, **_WARPED),
     ),
     "textbook": Preset(
         "Textbook",
@@ -83,7 +88,7 @@ PRESETS = {
             biases=True,
             init="uniform",
             learning_rate=2.0,
-            batch_size=8,
+            batch_size=32,
             schedule="constant",
             epochs=5000,
             until_error=0.0005,
@@ -101,4 +106,14 @@ def preset_named(name: str) -> Preset:
 
 def suggested_preset(samples: Samples) -> Preset:
     """The recipe to start from on these samples."""
-    return PRESETS["default" if samples.picture else "table"]
+    table = PRESETS["table"]
+    if samples.picture:
+        return PRESETS["default"]
+    if len(samples) <= table.settings.batch_size:
+        return table
+    # Measurements are noisy, so their error may never reach the limit: the run has to end in good time by itself.
+    if samples.targets is not None:
+        epochs = max(10, 300_000 // len(samples))
+        return replace(table, settings=table.settings.changed(epochs=epochs, schedule="linear"))
+    # Squared error stalls when there are many classes; softmax does not.
+    return replace(table, settings=Settings(biases=True, epochs=max(10, 100_000 // len(samples))))

@@ -4,6 +4,7 @@ A warp says, for each pixel of the new picture, where in the old one to look. Th
 every half pixel, so that looking up the nearest point is smooth enough and costs one read.
 """
 
+import math
 from functools import lru_cache
 from typing import TypeVar
 
@@ -26,60 +27,53 @@ RIPPLES = 5
 
 def warp(inputs: _Pictures, picture: tuple[int, int], strength: float, random: np.random.Generator) -> _Pictures:
     """Each row of `inputs`, a picture of (height, width), turned, stretched, bent and re-inked at random."""
-    count, (height, width) = len(inputs), picture
-    # A blank border stands for all that lies outside, and keeps a step to the right or down within the picture.
-    framed = np.zeros((count, height + 2, width + 2), inputs.dtype)
-    framed[:, 1:-1, 1:-1] = inputs.reshape(count, height, width)
-    pictures = framed.reshape(count, (height + 2) * (width + 2))
-    _change_pens(pictures, width + 2, PEN_CHANGES * strength, random)
-    fine = _half_pixels(pictures, width + 2)
-    warped = np.empty_like(inputs)
-    sources = _sources(min(count, WARPS_AT_ONCE), picture, strength, random)
-    for turn, source in enumerate(sources):
-        warped[turn :: len(sources)] = fine[turn :: len(sources)].take(source, axis=1, mode="wrap")
-    return warped
+    if not len(inputs):
+        return inputs
+    height, width = picture
+    warps = min(len(inputs), WARPS_AT_ONCE)
+    depth = math.ceil(len(inputs) / warps)
+    # Pictures that share a warp are stacked, so that one read fetches a pixel of them all. A blank border stands for
+    # all that lies outside.
+    copies = np.zeros((4, warps, height + 2, width + 2, depth), inputs.dtype)
+    copies[0, :, 1:-1, 1:-1] = np.resize(inputs, (depth, warps, height, width)).transpose(1, 2, 3, 0)
+    steps = (depth, (width + 2) * depth)  # to the next column, and to the next row
+    _change_pens(copies[0].reshape(warps, -1), steps, PEN_CHANGES * strength, random)
+    _fill_half_pixels(copies.reshape(4, -1), steps)
+    warped = copies.reshape(-1, depth).take(_sources(warps, picture, strength, random), axis=0)
+    return np.ascontiguousarray(warped.reshape(-1, depth).T).reshape(-1, height * width)[: len(inputs)]
 
 
-def _change_pens(pictures: _Pictures, width: int, share: float, random: np.random.Generator) -> None:
+def _change_pens(stacks: _Pictures, steps: tuple[int, int], share: float, random: np.random.Generator) -> None:
     """Thicken some pictures by spreading their ink to the next pixel, and thin others by spreading their paper."""
-    draws = random.random(len(pictures))
-    thick, thin = draws < share, draws > 1 - share
-    inked = pictures[thick]
-    for step in (1, width):
-        inked[:, :-step] = np.maximum(inked[:, :-step], inked[:, step:])
-    pictures[thick] = inked
-    # Only half way, so that a fine line fades but is never lost.
-    inked = pictures[thin]
-    for step in (1, width):
-        inked[:, step:] = _half(inked[:, step:]) + _half(np.minimum(inked[:, :-step], inked[:, step:]))
-    pictures[thin] = inked
+    for stack, draw in zip(stacks, random.random(len(stacks)).tolist(), strict=True):
+        for step in steps:
+            if draw < share:
+                stack[:-step] = np.maximum(stack[:-step], stack[step:])
+            elif draw > 1 - share:  # only half way, so that a fine line fades but is never lost
+                stack[step:] = _half(stack[step:]) + _half(np.minimum(stack[:-step], stack[step:]))
 
 
-def _half_pixels(pictures: _Pictures, width: int) -> _Pictures:
-    """Four copies side by side: as it is, and seen from half a pixel to the right, down, and both."""
-    copies = [pictures]
-    for step in (1, width):
-        for copy in copies[:]:
-            halves = _half(copy).ravel()
-            between = np.zeros_like(halves)
-            np.add(halves[:-step], halves[step:], out=between[:-step])
-            copies.append(between.reshape(pictures.shape))
-    return np.concatenate(copies, axis=1)
+def _fill_half_pixels(copies: _Pictures, steps: tuple[int, int]) -> None:
+    """From copy 0 make copies 1 to 3: the pictures as seen from half a pixel to the right, down, and both."""
+    right, down = steps
+    for copy, original, step in [(1, 0, right), (2, 0, down), (3, 1, down)]:
+        halves = _half(copies[original])
+        np.add(halves[:-step], halves[step:], out=copies[copy, :-step])
 
 
 def _half(pictures: _Pictures) -> _Pictures:
     return np.asarray(pictures // 2 if pictures.dtype == np.uint8 else pictures / 2)
 
 
-def _sources(count: int, picture: tuple[int, int], strength: float, random: np.random.Generator) -> Ints:
-    """(count, pixels): for each of `count` warps, the place in `_half_pixels` that each new pixel is read from."""
+def _sources(warps: int, picture: tuple[int, int], strength: float, random: np.random.Generator) -> Ints:
+    """(warps, pixels): the place among the four framed copies that each new pixel is read from."""
     height, width = picture
     still, motions = _motions(picture)
-    amounts = random.standard_normal((count, len(motions)), np.float32) * np.float32(strength)
-    places = np.rint(still + amounts @ motions).astype(np.int32).reshape(count, 2, height * width)
+    amounts = random.standard_normal((warps, len(motions)), np.float32) * np.float32(strength)
+    places = np.rint(still + amounts @ motions).astype(np.int32).reshape(warps, 2, height * width)
     down, right = places[:, 0].clip(0, 2 * height + 2), places[:, 1].clip(0, 2 * width + 2)
-    copy = 2 * (down & 1) + (right & 1)
-    return np.asarray((copy * (height + 2) + (down >> 1)) * (width + 2) + (right >> 1), np.intp)
+    stack = (2 * (down & 1) + (right & 1)) * warps + np.arange(warps, dtype=np.int32)[:, None]
+    return np.asarray((stack * (height + 2) + (down >> 1)) * (width + 2) + (right >> 1))
 
 
 @lru_cache(maxsize=4)
