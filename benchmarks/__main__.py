@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-HELPERS = {"__main__", "timing", "peers"}
+HELPERS = {"__main__", "scenarios", "timing", "peers"}
 
 names = sorted({module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])} - HELPERS)
 parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)

@@ -61,3 +61,6 @@ def trained(mnist):
 def mnist_cache(mnist):
     """The unpacked digits, for other home folders to link to."""
     return Path(_home.name) / "cache"
+
+
+pytest_plugins = ["window_fixtures"]

@@ -18,7 +18,7 @@ PLAIN, CONTROL, SHIFT = (
     Qt.KeyboardModifier.ControlModifier,
     Qt.KeyboardModifier.ShiftModifier,
 )
-PATIENCE = 60_000
+PATIENCE = 30_000
 SEVEN = [(0.3, 0.25), (0.5, 0.25), (0.72, 0.25), (0.72, 0.26), (0.6, 0.5), (0.45, 0.8)]
 
 
@@ -108,7 +108,10 @@ class Driver:
     def choose_file(self, path):
         """Answer the file dialog that is open."""
         dialog = next(each for each in self.window.findChildren(QFileDialog) if each.isVisible())
-        self.type_into(dialog.findChild(QLineEdit, "fileNameEdit"), str(path))
+        field = dialog.findChild(QLineEdit, "fileNameEdit")
+        field.setText(str(path))  # typing would open the completer, which takes the Return key
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        self.settle()
         self.activate()
 
     def tab(self, title):

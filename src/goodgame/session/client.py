@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import multiprocessing
 import os
 import signal
@@ -33,6 +34,7 @@ class Client:
         self._listener: threading.Thread | None = None
         self.send = self._channel.send
         self.receive = self._channel.receive
+        atexit.register(self.close)  # or multiprocessing would wait for the worker for ever
 
     def listen(self, deliver: Callable[[Any], None]) -> None:
         """From now on, pass each message to `deliver` in another thread, and None when the worker is gone."""
@@ -51,6 +53,7 @@ class Client:
         """Let the worker save, and wait for it to end."""
         if self._channel.connection.closed:
             return
+        atexit.unregister(self.close)
         self.send(QUIT)
         self._channel.finish()
         self.process.join(LONGEST_FAREWELL)

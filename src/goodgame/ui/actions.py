@@ -7,7 +7,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from goodgame.session.commands import files, lessons, playing, shelf, stage, surgery
+from goodgame.session.commands import experiments, files, lessons, playing, shelf, stage, surgery
+from goodgame.session.experiments import EXPERIMENTS
 from goodgame.session.state import MNIST, SLOTS
 from goodgame.ui import dialogs, file_actions, neuron_actions
 from goodgame.ui.panels.tabs import TABS
@@ -142,7 +143,8 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         SEPARATOR,
         Action("paste", "&Paste a Picture", "Put the picture on the clipboard into the input.",
                file_actions.paste, ("Ctrl+V",), _has_pictures),
-        Action("clear", "&Clear the Input", "Wipe the input, ready for a new drawing.", send(stage.clear), ("C",)),
+        Action("clear", "&Clear the Input", "Wipe the input, ready for a new drawing.",
+               lambda window: window.link.clear(), ("C",)),
         Action("wider_pen", "&Wider Pen", "Draw with a wider pen.", partial(_pen, 1), ("]",), _has_pictures),
         Action("finer_pen", "&Finer Pen", "Draw with a finer pen.", partial(_pen, -1), ("[",), _has_pictures),
         _preference("normalise", "Centre &My Digit", "Size and centre drawings as MNIST's digits were.", "normalise"),
@@ -256,6 +258,18 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
                lambda window: window.toggle_palette(), checked=lambda window: window.palette_name != "green and red"),
         Action("full_screen", "&Full Screen", "Fill the screen, as for a projector.",
                lambda window: window.toggle_full_screen(), ("F11",)),
+    ),
+    "E&xperiments": (
+        *(
+            Action(f"experiment_{each.key}", f"{number}. {each.title}", each.question,
+                   send(experiments.start, each.key))
+            for number, each in enumerate(EXPERIMENTS, start=1)
+        ),
+        SEPARATOR,
+        Action("sweep", "&Sweep…", "Train a list of shapes, settings or seeds in the background.",
+               sheet("sweep.SweepSheet"), ("Ctrl+Shift+W",)),
+        Action("scores", "Score&board", "Your best networks in each weight class.",
+               lambda window: window.tabs.open("Scores")),
     ),
     "&Help": (
         Action("help", "&Gestures and Keys", "List every gesture and key.", sheet("gestures.Gestures"), ("F1",)),

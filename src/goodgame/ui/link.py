@@ -51,6 +51,8 @@ class Link(QObject):
         """On the stage. It runs ahead of the snapshot's, so that drawing and browsing wait for nothing."""
         self.focus: Focus | None = None
         self.pinned = False
+        self.hovering = False
+        """Whether the pointer rests on what has the focus."""
         self.overlay: Floats | None = None
         """A signed number for each input, which the stage paints over the input grid."""
         self._sent = self._shown_at = 0
@@ -102,6 +104,10 @@ class Link(QObject):
     def show_row(self, part: str, row: int) -> None:
         self.show(Sample.of(self.samples(part), part, row))
 
+    def clear(self) -> None:
+        self.send(stage.clear)
+        self._put(Sample.blank(self.snapshot.dataset))
+
     def sketch(self, sample: Sample) -> None:
         """Show a sample in the middle of a gesture, without telling the session yet. `draw` or `show` ends it."""
         self._holding = True
@@ -118,6 +124,14 @@ class Link(QObject):
         if pin or (not self.pinned and focus != self.focus):
             self.pinned = pin and focus is not None and not (self.pinned and focus == self.focus)
             self.focus = focus
+            self.changed.emit({"focus"})
+
+    def hover(self, focus: Focus | None) -> None:
+        """The pointer has come to rest on this, or on nothing. The focus stays when it moves away."""
+        before = (self.focus, self.hovering)
+        self.focus = self.focus if self.pinned or focus is None else focus
+        self.hovering = focus is not None and focus == self.focus
+        if before != (self.focus, self.hovering):
             self.changed.emit({"focus"})
 
     def set_overlay(self, overlay: Floats | None) -> None:

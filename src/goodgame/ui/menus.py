@@ -29,6 +29,9 @@ class Menus(QObject):
             self._add(window.menuBar().addMenu(title), items)
         window.link.changed.connect(self.refresh)
 
+    def trigger(self, name: str) -> None:
+        self.actions[name].trigger()
+
     def take_key(self, event: QKeyEvent) -> bool:
         """Run the action of a key that no control wanted. Returns whether there is one."""
         modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier

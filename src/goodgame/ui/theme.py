@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
 BACKGROUND = "#0b0c0f"
+CARD = "#101116"
 PANEL = "#16181d"
 WELL = "#1c1f27"
 CONTROL = "#272b34"

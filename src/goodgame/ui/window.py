@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QRect, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent, QStatusTipEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QScrollArea, QSplitter, QWidget
 
@@ -12,6 +12,7 @@ from goodgame.ui.link import EVERYTHING, Link
 from goodgame.ui.menus import Menus
 from goodgame.ui.panels.browser import Browser
 from goodgame.ui.panels.class_bars import ClassBars
+from goodgame.ui.panels.experiment import ExperimentCard
 from goodgame.ui.panels.inspector import Inspector
 from goodgame.ui.panels.messages import Banner, Messenger
 from goodgame.ui.panels.status import Status
@@ -53,7 +54,9 @@ class Window(QMainWindow):
         self.tabs.bar.currentChanged.connect(self._note_layout)
         self.stage.class_wanted.connect(self.menus.actions["add_class"].trigger)
         self.stage.values_wanted.connect(self.menus.actions["values"].trigger)
-        self.banner.cure_wanted.connect(lambda name: self.menus.actions[name].trigger())
+        self.banner.cure_wanted.connect(self.menus.trigger)
+        self.experiment.action_wanted.connect(self.menus.trigger)
+        self.experiment.tab_wanted.connect(self.tabs.open)
         link.changed.connect(self._refresh)
         self._refresh(set(EVERYTHING))
         self.menus.refresh(set(EVERYTHING))
@@ -132,8 +135,10 @@ class Window(QMainWindow):
         panels.setLayout(column(self.training, self.browser, self.class_bars, spacing=12, margins=(16, 12, 16, 4)))
         down = QSplitter(Qt.Orientation.Vertical, across)
         self._upper = QSplitter(Qt.Orientation.Horizontal, down)
-        self.stage, self.inspector = Stage(self._upper, link), Inspector(self._upper, link)
-        self.inspector.setMinimumWidth(SIDE_WIDTH - 10)
+        self.stage, right = Stage(self._upper, link), QWidget(self._upper)
+        self.experiment, self.inspector = ExperimentCard(right, link), Inspector(right, link)
+        right.setLayout(column(self.experiment, self.inspector, spacing=0))
+        right.setMinimumWidth(SIDE_WIDTH - 10)
         self.tabs = Tabs(down, link)
         self._splitters = {"side": across, "tabs": down, "inspector": self._upper}
         for splitter, stretching in ((across, 1), (down, 0), (self._upper, 0)):
@@ -172,15 +177,22 @@ class Window(QMainWindow):
         sizes = {name: splitter.sizes() for name, splitter in self._splitters.items()}
         if self._upper.isHidden():
             sizes = self.link.snapshot.preferences.view.get("splitters", {})
-        geometry = bytes(self.saveGeometry().toBase64().data()).decode()
-        layout = {"geometry": geometry, "splitters": sizes, "tab": self.tabs.title, "palette": self.palette_name}
+        area = self.normalGeometry()
+        place = {"geometry": [area.x(), area.y(), area.width(), area.height()], "maximised": self.isMaximized()}
+        layout = place | {"splitters": sizes, "tab": self.tabs.title, "palette": self.palette_name}
         if not layout.items() <= self.link.snapshot.preferences.view.items():
             self.link.send(playing.remember, **layout)
 
     def _restore_layout(self) -> None:
-        view, room = self.link.snapshot.preferences.view, self.screen().availableGeometry()
-        if not self.restoreGeometry(QByteArray.fromBase64(view.get("geometry", "").encode())):
-            self.resize(min(FIRST_SIZE[0], room.width()), min(FIRST_SIZE[1], room.height()))
+        view = self.link.snapshot.preferences.view
+        area = QRect(*view.get("geometry", (0, 0, *FIRST_SIZE)))
+        screen = QApplication.screenAt(area.center()) if "geometry" in view else None
+        if screen and screen.availableGeometry().contains(area.topLeft()):
+            self.setGeometry(area)
+        else:  # a first start, or the screen that it was on is gone
+            self.resize(area.size().boundedTo(self.screen().availableSize()))
+        if view.get("maximised"):
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self._share_height(TABS_SHARE)
         rest = self.width() - SIDE_WIDTH
         usual = {"side": [SIDE_WIDTH, rest], "inspector": [rest - SIDE_WIDTH, SIDE_WIDTH]}

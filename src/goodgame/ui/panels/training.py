@@ -4,6 +4,7 @@ import re
 from functools import partial
 from itertools import pairwise
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from goodgame.engine.errors import GoodgameError
@@ -105,10 +106,8 @@ class TrainingPanel(Panel):
         if self.more.layout() is None:  # built on demand, for a quicker start
             names = [name for name in SPECS if name not in AT_HAND + ELSEWHERE]
             self.more.setLayout(column(*(self._control(self.more, name) for name in names), spacing=6))
-            chain = [
-                self.more_button,
-                *(each for each in self.more.findChildren(QWidget) if each.focusPolicy().value & 1),
-            ]
+            inside = [each for each in self.more.findChildren(QWidget) if each.window() is self.window()]
+            chain = [self.more_button, *(each for each in inside if each.focusPolicy() & Qt.FocusPolicy.TabFocus)]
             for before, after in pairwise(chain):
                 QWidget.setTabOrder(before, after)
             self.refresh(set(self.watches))

@@ -75,7 +75,7 @@ class NewClass(Sheet):
 
     def _add_shown(self) -> None:
         if self._accept([self.link.sample], []):
-            self.link.send(stage.clear)
+            self.link.clear()
 
     def _accept(self, samples: list[Sample], problems: list[str]) -> bool:
         for sample in samples:

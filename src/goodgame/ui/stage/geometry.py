@@ -15,7 +15,8 @@ MARGIN = 16
 TOP = 40
 BOTTOM = 30
 TRAY_WIDTH = 252
-TRAY_TEXT = 58
+TRAY_PADDING = 7
+TRAY_TEXT = 64
 """The height of the tray without its two rows of slots."""
 NEURON = (46, 32)
 """The width of a hidden neuron, and the distance from one to the next, when there is room."""
@@ -71,6 +72,8 @@ class Geometry:
         """Where the hidden layers show."""
         self._place_hidden()
         self._place_outputs(right, bar, tile, with_tray)
+        self.centres = [float(cells[:, 0].min() + (cells[:, 0] + cells[:, 2]).max()) / 2 for cells in self.cells]
+        """The middle of each layer, across."""
         self.visible = [self._visible(layer) for layer in range(len(sizes))]
         self.exits, self.entries = self._anchors(side=1), self._anchors(side=0)
         """For each layer, the point at which each neuron's lines leave it, and arrive."""
@@ -95,15 +98,10 @@ class Geometry:
                 return Spot(kind, layer, int(inside.argmax()))
         return Spot("nothing")
 
-    @property
-    def centres(self) -> list[float]:
-        """The middle of each layer, across."""
-        return [float(cells[:, 0].min() + (cells[:, 0] + cells[:, 2]).max()) / 2 for cells in self.cells]
-
     def _place_inputs(self, most_width: float, with_tray: bool) -> float:
         """Returns the right edge of what they take."""
         room = self.bottom - self.top
-        slot = min(49.0, max(30.0, room / 10.5))
+        slot = min(44.0, max(28.0, room / 11.5))
         tray_height = TRAY_TEXT + 2 * slot + 4 if with_tray else 0
         tray_width = TRAY_WIDTH if with_tray else 0
         room -= tray_height + (10 if with_tray else 0)
@@ -127,7 +125,7 @@ class Geometry:
             self.grid = (left, self.top, 104 if with_surface else min(150, most_width), max(room, 28))
             self.cells.append(_column(self.sizes[0], self.grid, (self.grid[2], 40), 1))
             right, below = left + self.grid[2], self.top + room
-        self.tray: Box = (MARGIN, below + 10, max(tray_width, min(right - MARGIN, 300)), tray_height)
+        self.tray: Box = (MARGIN - 2, below + 9, max(tray_width, min(right - MARGIN, 308)) + 3, tray_height)
         return max(right, MARGIN + tray_width)
 
     def _place_hidden(self) -> None:
@@ -135,7 +133,7 @@ class Geometry:
         count, view = len(self.sizes) - 2, self.viewpoint
         first_gap = 1.15 if count < 6 else 2.0  # the input's many lines need more room to fan out
         pitch = width * view.zoom / (count + first_gap)
-        wide = min(0.58 * pitch, 110 * view.zoom)
+        wide = min(0.52 * pitch, 110 * view.zoom)
         tall = height * view.zoom
         for place, size in enumerate(self.sizes[1:-1]):
             centre = left - view.x * width * view.zoom + (first_gap + place) * pitch

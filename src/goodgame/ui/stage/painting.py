@@ -61,11 +61,11 @@ def paint_wires(painter: QPainter, frame: Frame) -> None:
             draw_lines(painter, lines)
 
 
-def paint_grid(painter: QPainter, frame: Frame) -> None:
+def paint_card(painter: QPainter, area: QRectF) -> None:
     painter.setRenderHint(SMOOTH)
     painter.setPen(QColor(theme.BORDER))
-    painter.setBrush(QColor("#0f1014"))
-    painter.drawRoundedRect(QRectF(*frame.geometry.grid).adjusted(-1.5, -1.5, 0.5, 0.5), 7, 7)
+    painter.setBrush(QColor(theme.CARD))
+    painter.drawRoundedRect(area, 7, 7)
 
 
 def paint_pixels(painter: QPainter, cells: Shapes, shares: Floats, ground: str = theme.BACKGROUND) -> None:

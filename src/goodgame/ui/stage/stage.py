@@ -10,7 +10,7 @@ from goodgame.engine.network import Network
 from goodgame.session.commands import lessons, surgery
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
-from goodgame.ui.focus import Focus, focus_at, weight_at
+from goodgame.ui.focus import Focus, NeuronFocus, focus_at, weight_at
 from goodgame.ui.link import EVERYTHING, Link
 from goodgame.ui.stage import painting
 from goodgame.ui.stage.geometry import BOTTOM, MARGIN, Geometry, Spot, Viewpoint
@@ -111,7 +111,7 @@ class Stage(NetworkView):
         painting.paint_headings(painter, frame, caption, "Output · click to teach")
         if frame.dataset.train.targets is None:
             painting.paint_add_tile(painter, frame)
-        if self.link.focus:
+        if self.link.focus and (self.link.pinned or self.link.hovering or isinstance(self.link.focus, NeuronFocus)):
             painting.paint_focus(painter, frame, self.link.focus, self.link.pinned)
         painting.paint_legend(painter, frame, QRectF(MARGIN, self.height() - BOTTOM + 4, self.width() - 2 * MARGIN, 22))
 
@@ -127,6 +127,7 @@ class Stage(NetworkView):
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None
         self._set_over_grid(False)
+        self.link.hover(None)
         self.link.hinted.emit("")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -233,10 +234,9 @@ class Stage(NetworkView):
     def _inspect_under_pointer(self) -> None:
         if point := self._pointer:
             spot = self.places.spot_at(point.x(), point.y())
-            if focus := self._focus_at(spot, point):
-                self.link.inspect(focus)
-                if spot.kind == "nothing":
-                    self.link.hinted.emit(HINTS["weight"])
+            self.link.hover(focus := self._focus_at(spot, point))
+            if focus and spot.kind == "nothing":
+                self.link.hinted.emit(HINTS["weight"])
 
     def _focus_at(self, spot: Spot, point: QPointF) -> Focus | None:
         frame = self._current()

@@ -11,6 +11,8 @@ from goodgame.session.state import SLOTS
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.stage.geometry import TRAY_PADDING
+from goodgame.ui.stage.painting import paint_card
 from goodgame.ui.widgets.basics import STRETCH, button, check_box, column, describe, label, pop_up, row
 from goodgame.ui.widgets.images import paint_sample
 
@@ -45,7 +47,7 @@ class Slot(QAbstractButton):
             painter.setPen(
                 QColor(theme.TEXT if self.hasFocus() else theme.FAINT if self.underMouse() else theme.BORDER)
             )
-            painter.setBrush(QColor("black" if sample else "#0f1014"))
+            painter.setBrush(QColor("black" if sample else theme.BACKGROUND))
             painter.drawRoundedRect(area, 6, 6)
             if sample and (shown := sample.prepared(snapshot.dataset, snapshot.preferences.normalise)).fits(
                 snapshot.dataset
@@ -88,12 +90,8 @@ class Tray(Panel):
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
-        # Opaque, so that the stage's many frames do not paint it again.
-        colours = self.palette()
-        colours.setColor(self.backgroundRole(), QColor(theme.BACKGROUND))
-        self.setPalette(colours)
-        self.setAutoFillBackground(True)
-        self.clear = button(self, "Clear", "Wipe the input, ready for a new drawing.", link.bound(stage.clear))
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or each frame of the stage would paint it again
+        self.clear = button(self, "Clear", "Wipe the input, ready for a new drawing.", link.clear)
         self.pen = button(self, "Pen", "Choose the width of the pen.", self._offer_pens)
         self.centre = check_box(
             self,
@@ -106,8 +104,15 @@ class Tray(Panel):
         slots.setSpacing(4)
         for number, slot in enumerate(self.slots):
             slots.addWidget(slot, *divmod(number, SLOTS // 2))
-        controls = row(self.clear, self.pen, self.centre, STRETCH, spacing=6)
-        self.setLayout(column(controls, 4, label(self, "SAMPLE STORAGE", "heading"), slots, spacing=5))
+        controls = row(self.clear, self.pen, self.centre, STRETCH, spacing=5)
+        heading = label(self, "SAMPLE STORAGE", "heading")
+        self.setLayout(column(controls, 2, heading, slots, spacing=4, margins=(TRAY_PADDING,) * 4))
+        self.setStyleSheet("QPushButton { padding: 4px 8px; } QCheckBox { font-size: 12px; }")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.BACKGROUND))
+            paint_card(painter, QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5))
 
     def refresh(self, changes: set[str]) -> None:
         snapshot = self.link.snapshot

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -52,7 +52,7 @@ class NetworkView(QWidget):
             painter.fillRect(self.rect(), QColor(theme.BACKGROUND))
             if frame := self.frame():
                 if frame.geometry.picture:
-                    painting.paint_grid(painter, frame)
+                    painting.paint_card(painter, QRectF(*frame.geometry.grid).adjusted(-1.5, -1.5, 0.5, 0.5))
                 painting.paint_wires(painter, frame)
                 self.paint_inputs(painter, frame)
                 painting.paint_hidden(painter, frame)

@@ -47,12 +47,14 @@ def choose_wires(network: Network, values: list[Floats], geometry: Geometry) -> 
         np.flatnonzero(geometry.visible[layer] & ((each != 0) | (layer == last))) for layer, each in enumerate(values)
     ]
     counts = [len(sources) * len(targets) for sources, targets in pairwise(lit)]
-    budget = _budget_a_layer(counts)
+    # Lines in a narrow gap run together into a solid band, so a layer gets only as many as its gap can show.
+    legible = [round(30 + (right - left) ** 2 / 30) for left, right in pairwise(geometry.centres)]
+    most = _budget_a_layer(list(map(min, counts, legible)))
     lines, levels, ends = [], [], []
     for layer, (weights, (lowest, highest)) in enumerate(zip(network.weights, _extremes(network), strict=True)):
         sources, targets = _most_active(values[layer], lit[layer]), _most_active(values[layer + 1], lit[layer + 1])
         block = weights[sources[:, None], targets].ravel()
-        chosen = np.arange(len(block))
+        chosen, budget = np.arange(len(block)), min(most, legible[layer])
         if len(block) > budget:
             signal = np.abs(block * np.repeat(values[layer][sources], len(targets)))
             chosen = np.argpartition(signal, -budget)[-budget:]

@@ -143,7 +143,7 @@ class LabelledTrack(QWidget):
 
     def __init__(self, parent: QWidget, name: str, tip: str) -> None:
         super().__init__(parent)
-        self.track, self.field = Track(self), ValueField(self)
+        self.field, self.track = ValueField(self), Track(self)
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.field.setFixedHeight(18)
         self.name = label(self, name, "muted")
@@ -152,7 +152,6 @@ class LabelledTrack(QWidget):
         describe(self.field, f"{name}, typed", f"{tip} Click to type a value.")
         self.setLayout(column(row(self.name, self.field, spacing=4), self.track, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        QWidget.setTabOrder(self.field, self.track)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,73 @@
+"""Helpers for tests that drive a session without a worker."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from goodgame.data.dataset import Dataset
+from goodgame.engine.learner import Learner
+from goodgame.engine.settings import Settings
+from goodgame.session.commands import playing
+from goodgame.session.session import Session
+from goodgame.session.state import State
+from goodgame.session.work import settle, work
+
+
+def few_digits(mnist, train=600, test=200):
+    return Dataset("Few digits", mnist.train.select(slice(train)), mnist.test.select(slice(test)))
+
+
+def small_session(mnist, sizes=(784, 6, 5, 10), **settings):
+    dataset = few_digits(mnist)
+    return Session(State.of(Learner.fresh_for(dataset.train, sizes, Settings().changed(**settings)), dataset))
+
+
+def train(session):
+    playing.train(session)
+    settle(session)
+
+
+def work_for(session, seconds, start=0.0, tick=0.02):
+    """Let this much time pass on a clock of the test's own. Returns the time at the end."""
+    for now in np.arange(start, start + seconds, tick):
+        while work(session, now) == 0:
+            pass
+    return start + seconds
+
+
+def fingerprint(learner):
+    """Everything that further training depends on."""
+    network = learner.network
+    traits = (network.layout, network.activations, network.output, network.classes, network.ids, network.muted)
+    return (
+        *traits,
+        network.frozen,
+        network.parameters.tobytes(),
+        learner.moments.tobytes(),
+        learner.progress,
+        learner.settings,
+    )
+
+
+def sample_print(sample):
+    if sample is None:
+        return None
+    arrays = [
+        None if array is None else (array.shape, array.tobytes())
+        for array in (sample.inputs, sample.ink, sample.targets)
+    ]
+    return (*arrays, vars(replace(sample, inputs=None, ink=None, targets=None)))
+
+
+def game_print(game):
+    shelf = [(kept.key, kept.name, kept.data, kept.accuracy, fingerprint(kept.learner)) for kept in game.shelf]
+    samples = [sample_print(sample) for sample in (game.drawing, *game.slots, *game.mine)]
+    return fingerprint(game.learner), game.data, shelf, samples
+
+
+def ink(seed):
+    """A thick random line on the pen's canvas."""
+    random, canvas = np.random.default_rng(seed), np.zeros((112, 112), np.uint8)
+    for y, x in np.linspace(random.integers(10, 50, 2), random.integers(60, 95, 2), 60).astype(int):
+        canvas[y : y + 8, x : x + 8] = 255
+    return canvas

@@ -1,0 +1,154 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from goodgame.engine import edits
+from goodgame.session.commands import playing, stage, surgery
+from goodgame.session.sample import Sample
+from goodgame.session.session import Session
+from goodgame.session.state import State
+from goodgame.session.work import settle, show_passing_sample
+from playing import fingerprint, ink, small_session, train, work_for
+
+
+@pytest.mark.parametrize("settings", [{}, {"optimizer": "adam", "dropout": 0.2}, {"optimizer": "classic"}])
+def test_pace_pauses_steps_and_tests_do_not_change_the_weights(mnist, settings):
+    straight, fitful = (small_session(mnist, epochs=2, **settings) for _ in range(2))
+    playing.prefer(straight, pace=0)
+    train(straight)
+
+    playing.prefer(fitful, pace=170)
+    playing.train(fitful)
+    now = work_for(fitful, 1)
+    playing.pause(fitful)
+    playing.step(fitful)
+    playing.train(fitful)
+    playing.test(fitful)
+    work_for(fitful, 2, now)
+    assert fitful.run
+    settle(fitful)
+    assert fingerprint(fitful.learner) == fingerprint(straight.learner)
+
+
+def test_the_default_pace_takes_six_seconds_an_epoch():
+    session = Session()
+    playing.train(session)
+    now = work_for(session, 5.9, tick=0.1)
+    assert session.run
+    work_for(session, 0.4, now, tick=0.1)
+    assert not session.run
+    assert session.learner.progress.samples_seen == 60_000
+
+
+def test_the_slowest_pace_shows_every_sample(mnist):
+    session = small_session(mnist, shuffle=False, batch_size=4)
+    playing.prefer(session, pace=1)
+    playing.train(session)
+    rows, now = [], 0.25
+    work_for(session, now)
+    for _ in range(10):
+        show_passing_sample(session)
+        rows.append(session.shown.row)
+        now = work_for(session, 1, now, tick=0.25)
+    assert rows == list(range(10))
+
+
+def test_filters_choose_the_samples_that_flash_by(mnist, trained):
+    session = Session(State.of(trained, mnist))
+    playing.prefer(session, state="incorrect", only_class="5")
+    playing.train(session)
+    start, seen, now = session.shown, set(), 0
+    for _ in range(12):
+        now = work_for(session, 0.1, now, tick=0.05)
+        show_passing_sample(session)
+        if session.shown is not start:
+            seen.add((session.shown.label, session.shown.row))
+    assert len(seen) > 3
+    assert {label for label, _ in seen} == {"5"}
+
+
+def test_a_drawing_holds_the_stage_during_a_run(mnist):
+    session = small_session(mnist, epochs=0)
+    playing.train(session)
+    stage.draw(session, Sample.drawn(ink(1), (28, 28), True))
+    work_for(session, 0.1)
+    show_passing_sample(session)
+    assert session.shown.ink is not None
+    stage.follow(session)
+    show_passing_sample(session)
+    assert session.shown.part == "train"
+
+
+def test_a_run_without_an_end_goes_on_until_it_is_ended(mnist):
+    session = small_session(mnist, epochs=0)
+    playing.train(session)
+    work_for(session, 0.3)
+    assert session.run
+    assert session.learner.progress.epochs >= 3
+    playing.end_run(session)
+    assert session.snapshot().run is None
+
+
+def test_the_range_limits_what_is_seen_and_an_empty_one_is_refused(mnist):
+    session = small_session(mnist)
+    playing.configure(session, first_sample=101, last_sample=300)
+    session.execute(playing.configure, first_sample=700, last_sample=0)
+    assert session.log.notes[-1].kind == "refusal"
+    train(session)
+    assert session.learner.progress.samples_seen == 200
+
+
+def test_reset_gives_the_same_start_and_another_seed_another(mnist):
+    session = small_session(mnist)
+    start = session.learner.network.parameters
+    train(session)
+    playing.reset(session)
+    assert np.array_equal(session.learner.network.parameters, start)
+    playing.configure(session, seed=2)
+    assert not np.array_equal(session.learner.network.parameters, start)
+
+
+def test_a_score_is_current_only_for_the_weights_that_it_was_measured_on(mnist):
+    session = small_session(mnist)
+    settle(session)
+    assert session.snapshot().score_is_current
+    playing.step(session)
+    assert not session.snapshot().score_is_current
+    settle(session)
+    assert session.snapshot().score_is_current
+
+
+def test_an_edit_reports_its_effect(mnist, trained):
+    session = Session(State.of(trained, mnist))
+    settle(session)
+    before = session.snapshot().score.accuracy
+    surgery.remove(session, trained.network.ids[0][10])
+    settle(session)
+    after = session.snapshot().score.accuracy
+    assert session.log.notes[-1].text == f"Removed neuron 11 of hidden 1: {before:.2%} → {after:.2%}"
+    assert session.learner.curves.marks == ((60_000, "Removed neuron 11 of hidden 1"),)
+
+
+def test_divergence_stops_the_run_at_the_last_good_weights(mnist):
+    session = small_session(mnist, epochs=50, activation="linear")
+    playing.configure(session, learning_rate=10, clip=0, weight_decay=0, schedule="constant")
+    good = session.learner.network.parameters
+    train(session)
+    assert np.array_equal(session.state().game.learner.network.parameters, good)
+    assert session.log.notes[-1].kind == "alert"
+    assert "Lower the learning rate" in session.log.notes[-1].text
+
+
+def test_a_dead_layer_is_explained_and_the_offered_cure_works(mnist):
+    session = small_session(mnist, epochs=5)
+    network = session.learner.network.writable()
+    network.weights[1][...] = -np.abs(network.weights[1])
+    session.change("Kill", learner=edits.configure(replace(session.learner, network=network.sealed())))
+    train(session)
+    (alert,) = [note for note in session.log.notes if note.kind == "alert"]
+    assert "Hidden layer 2 has died" in alert.text
+    assert alert.cure == "revive"
+    surgery.revive(session)
+    train(session)
+    assert session.snapshot().score.accuracy > 0.3

@@ -1,0 +1,185 @@
+import csv
+import re
+from collections import Counter
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QComboBox, QLineEdit, QScrollBar, QWidget
+
+import goodgame
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.settings import SPECS
+from goodgame.ui import actions, theme
+from goodgame.ui.panels.training import ELSEWHERE
+from goodgame.ui.sheets.gestures import Gestures
+from goodgame.ui.sheets.sheet import Sheet
+from goodgame.ui.widgets.slider import parse_number
+
+
+def declared(items):
+    for item in items:
+        if isinstance(item, actions.Action):
+            yield item
+        elif item is not None and isinstance(item.entries, tuple):
+            yield from declared(item.entries)
+
+
+ACTIONS = [action for items in actions.MENUS.values() for action in declared(items)]
+
+
+def test_no_two_actions_share_a_name_or_a_key():
+    counts = Counter(key for action in ACTIONS for key in (action.name, *action.keys))
+    assert [key for key, count in counts.items() if count > 1] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "whole", "value"),
+    [
+        ("59916", True, 59916),
+        ("59,916", True, 59916),
+        (" 59.916 of 60,000", True, 59916),
+        ("0,05", False, 0.05),
+        ("1e-3", False, 0.001),
+    ],
+)
+def test_numbers_are_read_as_people_type_them(text, whole, value):
+    assert parse_number(text, whole) == value
+
+
+@pytest.mark.parametrize("text", ["", "abc", "1.5", "12,34", "-3"])
+def test_what_is_no_whole_number_is_refused(text):
+    with pytest.raises(GoodgameError):
+        parse_number(text, whole=True)
+
+
+def test_train_pause_step_test_and_reset(game):
+    bar, start = game.window.top_bar, game.snapshot.network.parameters
+    game.type_into(bar.pace.field, "50")
+    game.click(bar.buttons["train"])
+    assert bar.buttons["train"].text() == "Pause"
+    game.until(lambda: game.snapshot.progress.updates > 0)
+    game.type_into(game.window.training.controls["learning_rate"].field, "0.02")
+    assert (game.snapshot.settings.learning_rate, game.snapshot.training) == (0.02, True)
+    game.press("Space")
+    assert bar.buttons["train"].text() == "Resume"
+    updates = game.snapshot.progress.updates
+    game.click(bar.buttons["step"])
+    assert game.snapshot.progress.updates == updates + 1
+
+    game.click(bar.buttons["test"])
+    game.until(lambda: bar.score_name.text() == "Testing so far" and game.link.sample.part == "test")
+    game.press("H")
+    game.until(lambda: game.said.startswith("Tested"))
+    assert not game.stage.isVisible()
+    game.press("H")
+    game.click(bar.buttons["reset"])
+    assert np.array_equal(game.snapshot.network.parameters, start)
+
+
+def test_shape_range_presets_and_every_setting(game):
+    bar, training = game.window.top_bar, game.window.training
+    game.type_into(bar.shape, "784, 7 x10")
+    assert (bar.shape.text(), bar.count.text()) == ("784-7-10", "5,558 weights")
+    game.type_into(bar.shape, "784-999999999-10")
+    assert "limit" in game.said
+    assert bar.shape.text() == "784-7-10"
+
+    game.type_into(training.range.field, "1,001 - 3000")
+    game.train()
+    assert game.snapshot.progress.samples_seen == 2000
+    track = training.controls["epochs"].track
+    game.click(track, QPoint(track.width() - 1, 8))
+    assert training.controls["epochs"].field.text() == "until I stop"
+
+    game.click(training.more_button)
+    assert set(training.controls) == set(SPECS) - set(ELSEWHERE)
+    game.click(training.controls["biases"], QPoint(8, 8))
+    assert bar.count.text() == "5,575 parameters"
+    training.preset.setFocus()
+    game.press("Down")
+    assert (training.preset.currentText(), len(game.snapshot.shelf)) == ("Default", 1)
+
+
+def test_the_browser_filters_and_steps(trained_game, mnist):
+    game, browser = trained_game, trained_game.window.browser
+    score = game.snapshot.score
+    game.click(browser.part.buttons["test"])
+    game.click(browser.state.buttons["incorrect"])
+    game.type_into(browser.only_class.field, "5")
+    wrong_fives = np.flatnonzero(~score.correct & (mnist.test.labels == 5))
+    browser.position.track.setFocus()
+    game.press("Home")
+    game.press("Escape")
+    game.press("Right")
+    assert (game.link.sample.row, browser.position.field.text()) == (wrong_fives[1], f"2 of {len(wrong_fives)}")
+    game.press("Up")
+    assert (game.link.sample.label, game.answer() != "6") == ("6", True)
+
+    game.click(browser.part.buttons["train"])
+    game.until(lambda: game.link.sample.part == "train")
+    assert (game.link.sample.label, game.answer() != "6") == ("6", True)
+    game.type_into(browser.position.field, "59,916")
+    assert game.link.sample.row == 59_915
+    game.type_into(browser.position.field, "60001")
+    assert "1 to 60,000" in game.window.messenger.toast.text()
+
+
+def test_save_new_open_history_and_exports(game, tmp_path):
+    game.type_into(game.window.training.range.field, "5000")
+    game.train()
+    weights = game.snapshot.network.parameters
+    game.press("Ctrl+S")
+    game.choose_file(tmp_path / "first")
+    assert game.window.windowTitle().startswith("first.safetensors")
+    assert np.array_equal(goodgame.load(tmp_path / "first.safetensors").learner.network.parameters, weights)
+
+    for kind in ("CSV", "PNG"):
+        game.tab("Curves")
+        game.click(game.window.tabs.export)
+        game.pick(kind)
+        game.choose_file(tmp_path / "curves")
+    rows = list(csv.DictReader((tmp_path / "curves.csv").read_text(encoding="utf-8-sig").splitlines()))
+    assert float([row for row in rows if row["curve"] == "test"][-1]["accuracy"]) == game.snapshot.score.accuracy
+    with Image.open(tmp_path / "curves.png") as picture:
+        assert picture.width == game.window.tabs.current().width()
+
+    game.press("Ctrl+N")
+    game.press("Ctrl+O")
+    game.choose_file(tmp_path / "first.safetensors")
+    assert np.array_equal(game.snapshot.network.parameters, weights)
+    history = game.tab("Log").history
+    game.click(history.viewport(), history.visualItemRect(history.item(1)).center())
+    assert (game.snapshot.progress.samples_seen, game.snapshot.settings.last_sample) == (0, 5000)
+
+
+def test_every_control_is_named_explained_and_reached_by_tab(open_window):
+    game = open_window((1280, 720))
+    assert (game.window.width(), game.window.height()) == (1280, 720)
+    game.click(game.window.training.more_button)
+    kinds = (QAbstractButton, QAbstractSlider, QComboBox, QLineEdit)
+    controls = [
+        each
+        for each in game.window.findChildren(QWidget)
+        if isinstance(each, kinds) and not isinstance(each, QScrollBar) and each.isVisible() and each.isEnabled()
+    ]
+    assert [each for each in controls if not (each.accessibleName() and each.toolTip())] == []
+    reached = set()
+    for _ in range(len(controls) + 20):
+        game.qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
+        reached.add(QApplication.focusWidget())
+    assert [each.accessibleName() for each in controls if each not in reached] == []
+
+
+def test_help_lists_every_key_and_the_palette_switches(game):
+    game.press("F1")
+    text = game.window.findChild(Gestures).page.toPlainText()
+    keys = {key for action in ACTIONS for key in action.keys if not re.fullmatch(r"(Ctrl\+)?\d", key)}
+    assert [key for key in keys if key not in text] == []
+    for name in ("about", "warps"):
+        game.act(name)
+    assert len([sheet for sheet in game.window.findChildren(Sheet) if sheet.isVisible()]) == 3
+    game.act("palette")
+    assert theme.palette is theme.PALETTES["blue and orange"]
+    assert game.snapshot.preferences.view["palette"] == "blue and orange"
