@@ -32,9 +32,10 @@ def run(learner, samples):
     return trainer.learner()
 
 
-def trained(preset, samples, seed, classes=DIGITS):
+def trained(preset, samples, seed, classes=DIGITS, hidden=None):
     recipe = PRESETS[preset]
-    return run(Learner.fresh((784, *recipe.hidden, len(classes)), recipe.settings.changed(seed=seed), classes), samples)
+    sizes = (784, *(hidden or recipe.hidden), len(classes))
+    return run(Learner.fresh(sizes, recipe.settings.changed(seed=seed), classes), samples)
 
 
 def real_digits(normalised=True):

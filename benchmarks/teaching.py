@@ -50,12 +50,12 @@ def lessons(mnist, seeds):
 
 def new_classes(mnist):
     rows = []
-    for preset, count in [("fast", 10), ("default", 10), ("default", 3)]:
+    for preset, hidden, count in [("fast", (256,), 10), ("default", None, 10), ("default", None, 3)]:
         results = []
         for digit, name in enumerate(mnist.train.classes):
             old = mnist.train.select(np.flatnonzero(mnist.train.labels != digit))
             others = [each for each in old.classes if each != name]
-            start = trained(preset, old, seed=digit, classes=others)
+            start = trained(preset, old, seed=digit, classes=others, hidden=hidden)
             chosen = np.random.default_rng(digit).choice(np.flatnonzero(mnist.train.labels == digit), count, False)
             began = time.perf_counter()
             taught = learn_class(edits.add_class(start, name), mnist.train.select(chosen), old)

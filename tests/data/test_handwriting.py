@@ -20,10 +20,16 @@ def test_no_ink_gives_zeros():
     assert np.array_equal(normalise(np.zeros((112, 112), np.uint8), (20, 30)), np.zeros((20, 30)))
 
 
-@given(any_ink, st.tuples(st.integers(1, 40), st.integers(1, 40)))
+@given(any_ink, st.tuples(st.integers(8, 40), st.integers(8, 40)))
 def test_any_ink_becomes_a_picture_of_the_wanted_size_at_full_strength(ink, picture):
     sample = normalise(ink, picture)
     assert (sample.shape, sample.dtype, sample.max()) == (picture, np.uint8, 255 * ink.any())
+
+
+def test_ink_may_miss_a_tiny_picture():
+    ink = np.zeros((6, 27), np.uint8)
+    ink[0, 2], ink[5, 0] = 4, 7
+    assert normalise(ink, (1, 1)).tolist() == [[0]]
 
 
 def test_size_and_centre_of_mass_are_those_of_mnist(mnist):

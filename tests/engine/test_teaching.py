@@ -126,7 +126,7 @@ def test_what_cannot_be_taught_is_refused(mnist, trained, give):
 
 
 def test_overflow_is_an_error_and_never_a_result():
-    learner = Learner.fresh((5, 4, 4, 3), Settings(activation="linear", rehearse=False, learning_rate=10))
+    learner = Learner.fresh((5, 4, 4, 3), Settings(activation="linear", rehearse=False, learning_rate=10, clip=0))
     with pytest.raises(DivergedError):
         teach(learner, replace(TABLE, inputs=TABLE.inputs * np.float32(1e12)), TABLE, max_steps=100)
 

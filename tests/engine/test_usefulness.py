@@ -64,7 +64,7 @@ def test_reviving_cures_a_network_killed_by_a_high_learning_rate(mnist, optimize
     samples, probe = mnist.train.select(slice(8000)), mnist.train.spread(1000)
     usual = Settings().changed(optimizer=optimizer)
     killed = after_a_run(Learner.fresh((784, 16, 16, 10), usual.changed(learning_rate=rate, **PLAIN)), samples)
-    assert dead_layer(killed.network, probe)
+    assert len(dead_neurons(killed.network, probe)) > 16
     killed = replace(killed, settings=usual)
     revived = edits.reinitialise(killed, dead_neurons(killed.network, probe), as_floats(probe.inputs))
     assert dead_neurons(revived.network, probe) == []

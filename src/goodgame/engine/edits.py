@@ -271,8 +271,14 @@ def _fresh_weights(learner: Learner, layer: int, count: int, size: int, probe: F
     limit = 1.0 if learner.settings.init == "uniform" else glorot_limit(inputs, size)
     random = np.random.default_rng([learner.settings.seed, network.next_id])
     weights = random.uniform(-limit, limit, (inputs, count)).astype(np.float32)
-    if probe is not None and count:
-        sums = neuron_values(network, probe)[layer - 1] @ weights
+    if probe is not None and len(probe) and count:
+        signals = neuron_values(network, probe)[layer - 1]
+        # A neuron that starts by telling two real samples apart is of use sooner than one that starts as noise.
+        contrasts = np.subtract(*signals[random.integers(len(signals), size=(2, count))]).T
+        lengths = np.linalg.norm(contrasts, axis=0)
+        pull = 0.7 * np.linalg.norm(weights, axis=0) / np.maximum(lengths, np.float32(1e-6))
+        weights = np.where(lengths > 1e-6, 0.2 * weights + pull * contrasts, weights)
+        sums = signals @ weights
         weights[:, np.sign(sums).sum(axis=0) < 0] *= -1
         weights /= max(1, float(np.abs(sums).max(initial=0)) / LOUDEST_START)
     return weights

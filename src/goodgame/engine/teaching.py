@@ -57,7 +57,7 @@ def teach(learner: Learner, lesson: Samples, old: Samples, own: Samples | None =
     """Step towards a lesson: once, and then until it is predicted or `max_steps` are made.
 
     If the settings say so, the training samples `old` and the user's `own` are rehearsed. If not, each step is plain
-    gradient descent at the learning rate.
+    gradient descent at the learning rate, within the gradient limit.
     """
     if max_steps < 1:
         raise GoodgameError("A lesson needs at least one step.")
@@ -68,7 +68,7 @@ def teach(learner: Learner, lesson: Samples, old: Samples, own: Samples | None =
         if learner.settings.rehearse and len(old):
             stepper = _careful_steps(network, (inputs, targets), _rehearsal(learner, old, own, REHEARSED))
         else:
-            stepper = _raw_steps(network, (inputs, targets), learner.settings.learning_rate)
+            stepper = _raw_steps(network, (inputs, targets), learner.settings)
         while steps < max_steps and not learnt:
             next(stepper)
             outputs = neuron_values(network, inputs)[-1]
@@ -102,12 +102,14 @@ def learn_class(learner: Learner, examples: Samples, old: Samples, own: Samples 
     return _taught(learner, network, inputs)
 
 
-def _raw_steps(network: Network, lesson: Batch, rate: float) -> Iterator[None]:
+def _raw_steps(network: Network, lesson: Batch, settings: Settings) -> Iterator[None]:
     inputs, targets = lesson
     passes = Passes(network, len(inputs))
     while True:
         passes.backward(passes.forward(inputs) - targets)
-        network.parameters[:] -= rate / len(inputs) * _trainable_gradient(passes)
+        gradient = _trainable_gradient(passes) / np.float32(len(inputs))
+        excess = max(1, np.linalg.norm(gradient) / settings.clip) if settings.clip else 1
+        network.parameters[:] -= settings.learning_rate / excess * gradient
         yield
 
 

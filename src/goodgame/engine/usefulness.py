@@ -11,7 +11,7 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes, neuron_values
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
-from goodgame.engine.scoring import layer_outputs
+from goodgame.engine.scoring import layer_outputs, predict
 
 TRIAL_WORK = 1e9
 """Multiplications spent on trying removals out. In a large network, an estimate picks the neurons to try."""
@@ -51,15 +51,15 @@ def least_useful(network: Network, samples: Samples, layer: int | None = None, c
 def dead_neurons(network: Network, samples: Samples) -> list[int]:
     """The identities of ReLU neurons that never fire, and of others stuck at one value. Muting kills no neuron.
 
-    Steps so large that they kill a whole layer leave the survivors with huge outputs, which would kill it again.
-    So in a network with a dead layer those count as dead too.
+    Steps so large that they kill most of a layer leave the survivors with huge outputs, which would kill it again.
+    So if such a network gives nearly all samples the same answer, those count as dead too.
     """
     ranges = _ranges(replace(network, muted=frozenset()), samples)
     dead = [
         high == 0 if activation == "relu" else (high - low < STILL) & (len(samples) > 1)
         for activation, (low, high) in zip(network.activations, ranges, strict=True)
     ]
-    if any(layer.all() for layer in dead):
+    if any(layer.mean() > 0.5 for layer in dead) and _has_one_answer(network, samples):
         dead = [layer | (np.abs(limits).max(axis=0) > BLOWN_UP) for layer, limits in zip(dead, ranges, strict=True)]
     return [ids[index] for ids, layer in zip(network.ids, dead, strict=True) for index in np.flatnonzero(layer)]
 
@@ -90,6 +90,12 @@ def _costs(
         estimates[index] = (loss(passes.forward(values), targets) - before).mean()
         values[:, index] = kept
     return [(float(estimates[index]), index) for index in order]
+
+
+def _has_one_answer(network: Network, samples: Samples) -> bool:
+    outputs = predict(network, samples.inputs)
+    answers = outputs.argmax(axis=1) if network.sizes[-1] > 1 else outputs[:, 0] > 0.5
+    return bool(np.bincount(answers).max() > 0.9 * len(samples))
 
 
 def _ranges(network: Network, samples: Samples) -> list[Floats]:
