@@ -16,12 +16,14 @@ from goodgame.data.parts import Part
 from goodgame.engine.errors import GoodgameError
 
 _ROW_NUMBER = re.compile(r"#|id|idx|index|no\.?|nr\.?|row|row ?names|unnamed: 0|.*[ _]id|(?-i:.*[a-z]I[dD])", re.I)
+_GATE = "n?and|x?n?or|parity"
 _ANSWER = re.compile(
-    r"labels?|class(es)?|targets?|out|outputs?|digit|category|species|outcome|diagnosis|survived", re.I
+    rf"labels?|class(es)?|targets?|out|outputs?|digit|category|species|outcome|diagnosis|survived|{_GATE}", re.I
 )
-_ANSWERS_AT_AN_END = (
+"""An answer wherever it stands."""
+_ANSWERS_AT_THE_END = (
+    re.compile(rf"[yto][ _]?[0-9]+|{_GATE}|sum|carry|answer|result", re.I),
     re.compile(rf"({_ANSWER.pattern})([ _.:-].*|[0-9]+|\[.*)?", re.I),
-    re.compile(r"[yto][ _]?[0-9]+|n?and|x?n?or|parity|sum|carry|answer|result", re.I),
 )
 _MARK = re.compile(rf"({re.escape(INPUT_MARK)}|{re.escape(OUTPUT_MARK)})\Z", re.I)
 _REMARKS = re.compile(r"(notes?|comments?|remarks?)?", re.I)
@@ -65,9 +67,10 @@ def _named_answers(sheet: Sheet, columns: list[int]) -> list[int]:
     titles = {column: sheet.header[column] for column in columns}
     if marked := [column for column, title in titles.items() if title.lower().endswith(OUTPUT_MARK)]:
         return marked
-    for pattern in _ANSWERS_AT_AN_END:
+    for pattern in _ANSWERS_AT_THE_END:
         named = [column for column, title in titles.items() if pattern.fullmatch(title)]
-        if 0 < len(named) < len(columns) and named in (columns[: len(named)], columns[-len(named) :]):
+        one_hot_first = named == columns[: len(named)] and is_one_hot(sheet.numbers[:, named])
+        if 0 < len(named) < len(columns) and (named == columns[-len(named) :] or one_hot_first):
             return named
     if named := [column for column, title in titles.items() if _ANSWER.fullmatch(title)]:
         return named[-1:]
@@ -144,7 +147,7 @@ def _table(sheet: Sheet, columns: list[int], named: list[int], blank: set[int]) 
     if blank >= set(answers):
         return replace(table_part(sheet, inputs, []), why_unlabelled=f"Its {sheet.title(answers[0])} is empty.")
     part = table_part(sheet, inputs, answers)
-    if named or len(columns) == 2:
+    if named or len(columns) == 2 or header[answers[0]].lower() == "y":
         return part
     which = sheet.title(answers[0]) if len(answers) == 1 else f"the last {len(answers)} columns"
     note = f"The answer is taken from {which}. To choose others, end their titles with “{OUTPUT_MARK.strip()}”."

@@ -51,6 +51,9 @@ def reading(path: Path) -> Iterator[None]:
     """Turn what the system or a broken container raises into one clear error."""
     try:
         yield
+    except GoodgameError as error:
+        error.args = (re.sub(r"[\0-\x1f\x7f]+", " ", str(error)),)  # it may quote the file, and must stay one line
+        raise
     except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
         raise damaged(path, "it does not unpack to its end") from error
     except OSError as error:
