@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from goodgame.engine.errors import DivergedError, GoodgameError
 from goodgame.engine.feed import Feed
-from goodgame.engine.learner import Learner
+from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.samples import Samples, as_floats, one_hot
 from goodgame.engine.schedules import scheduled_rate, scheduled_warp
 from goodgame.engine.scoring import score
@@ -47,10 +47,12 @@ def finished(learner, samples=None, own=None):
             "biases": st.booleans(),
         }
     ),
+    epochs=st.sampled_from([1, 2]),
     paces=st.lists(st.tuples(st.integers(0, 700), st.integers(1, 20), st.booleans()), max_size=12),
 )
-def test_pace_pauses_and_rebuilding_leave_every_bit_the_same(changes, paces):
-    start, samples, own = fresh(epochs=2, **changes), blots(530), blots(5, seed=1)
+def test_pace_pauses_and_rebuilding_leave_every_bit_the_same(changes, epochs, paces):
+    start, samples, own = fresh(epochs=epochs, **changes), blots(530), blots(5, seed=1)
+    start = replace(start, progress=Progress(samples_seen=1000))
     trainer = Trainer(start, samples, own)
     for limit, steps, rebuild in paces:
         assert trainer.advance(limit, steps) <= limit
@@ -95,6 +97,15 @@ def test_steps_follow_the_published_formulas(changes):
             mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
             weights -= 0.02 * np.sqrt(1 - 0.999**step) / (1 - 0.9**step) * mean / (np.sqrt(square) + 1e-8)
     assert finished(learner, samples).network.weights[0] == pytest.approx(weights, abs=2e-4)
+
+
+@pytest.mark.parametrize(
+    ("schedule", "earlier", "share"), [("linear", 360, 0.5), ("linear", 10**9, 0.1), ("constant", 360, 1)]
+)
+def test_a_run_on_a_trained_network_is_gentler(schedule, earlier, share):
+    later = replace(fresh(schedule=schedule, learning_rate=0.1), progress=Progress(samples_seen=earlier))
+    expected = finished(fresh(schedule=schedule, learning_rate=0.1 * share))
+    assert finished(later).network.parameters == pytest.approx(expected.network.parameters, abs=1e-6)
 
 
 def test_another_seed_gives_another_start_and_order():

@@ -6,6 +6,7 @@ from goodgame.engine.settings import Settings
 
 WARM_UP = 0.05
 WARP_FADE = 0.7
+GENTLEST = 0.1
 
 
 def scheduled_rate(settings: Settings, done: float) -> float:
@@ -16,6 +17,16 @@ def scheduled_rate(settings: Settings, done: float) -> float:
         return settings.learning_rate * done / WARM_UP
     left = (1 - done) / (1 - WARM_UP)
     return settings.learning_rate * (left if settings.schedule == "linear" else (1 - math.cos(math.pi * left)) / 2)
+
+
+def restart_share(settings: Settings, earlier: int, planned: int) -> float:
+    """The share of the learning rate for a run of `planned` samples, after `earlier` ones in the network's life.
+
+    A short run at the full rate would shake a well-trained network more than it has time to settle again.
+    """
+    if settings.schedule == "constant":
+        return 1.0
+    return max(GENTLEST, math.sqrt(planned / (planned + max(0, earlier))))
 
 
 def scheduled_warp(settings: Settings, done: float) -> float:

@@ -16,7 +16,7 @@ from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.optimizers import Optimizer
 from goodgame.engine.passes import Passes
 from goodgame.engine.samples import Samples, as_floats
-from goodgame.engine.schedules import scheduled_rate, scheduled_warp
+from goodgame.engine.schedules import restart_share, scheduled_rate, scheduled_warp
 from goodgame.engine.scoring import Score, marks, score
 
 MAX_BATCH_NEURONS = 500_000_000
@@ -55,6 +55,7 @@ class Trainer:
         else:
             self._optimizer = Optimizer(self.network, self._passes.gradient, self._moments, self.settings)
         self._chunk: tuple[tuple[int, int], Pixels | Floats, Floats] | None = None
+        self._restart = 1.0
         self._tally = np.zeros(3)  # samples, loss and hits since the last curve point
         # The settings may have changed under the run, and left it past its end.
         if self._position >= len(self.feed):
@@ -95,6 +96,8 @@ class Trainer:
         first = at = self._position % self.feed.chunk_rows
         inputs, targets = self._load_chunk(self._position - first)
         outputs, steps = np.empty_like(targets), min(steps, _STEPS_AT_ONCE)
+        done, planned = (self.done, self.total) if self.settings.epochs else (self._position, len(self.feed))
+        self._restart = restart_share(self.settings, self._seen - done, planned)
         step = self._classic_step if self._is_classic else self._batch_step
         with np.errstate(all="ignore"):  # overflow is reported below, in words
             while at < len(inputs) and steps:
@@ -172,7 +175,7 @@ class Trainer:
         return self._passes.forward(inputs, self.settings.dropout, random)
 
     def _rate(self, count: int) -> float:
-        return scheduled_rate(self.settings, self._share_done(self._position + count / 2))
+        return self._restart * scheduled_rate(self.settings, self._share_done(self._position + count / 2))
 
     def _share_done(self, position: float) -> float:
         """A run without an end has no schedule to fit, so each of its epochs is scheduled as a run of its own."""
