@@ -1,8 +1,8 @@
 """Reading CSV and its kin, as people and spreadsheets save them, into a sheet of cells."""
 
 import csv
+import struct
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -135,25 +135,23 @@ def _plain_numbers(lines: list[str], width: int, plan: Plan) -> NDArray[Any] | N
     try:
         numbers = np.loadtxt(lines, np.uint8, comments=None, delimiter=plan.separator, quotechar='"', ndmin=2)
     except ValueError:
-        numbers = _fractions(lines, plan)
+        numbers = _fractions(lines, width, plan)
     return numbers if numbers.shape == (len(lines), width) else None
 
 
-def _fractions(lines: list[str], plan: Plan) -> NDArray[Any]:
+def _fractions(lines: list[str], width: int, plan: Plan) -> NDArray[Any]:
     """Rows of numbers are nearly JSON, and orjson parses fractions much faster than NumPy. Empty if they are not."""
     point, grouping = (",", ".") if plan.decimal_mark == "," else (".", ",")
-    foreign = {'"', "[", grouping} - {plan.separator}
-    with suppress(ValueError, TypeError), np.errstate(over="ignore"):
-        if point != plan.separator and not any(mark in line for mark in foreign for line in lines):
-            rows = (
-                lines
-                if plan.separator == ","
-                else (line.replace(point, ".").replace(plan.separator, ",") for line in lines)
-            )
-            numbers = np.array(orjson.loads(f"[[{'],['.join(rows)}]]"), np.float32)
-            if np.isfinite(numbers).all():
-                return numbers
-    return np.empty(0)
+    if point == plan.separator or (grouping != plan.separator and any(grouping in line for line in lines)):
+        return np.empty(0)
+    if plan.separator != ",":
+        lines = [line.replace(point, ".").replace(plan.separator, ",") for line in lines]
+    pack = struct.Struct(f"={width}f").pack  # refuses all but so many numbers within float32's range
+    try:
+        packed = bytearray().join([pack(*orjson.loads(f"[{line}]")) for line in lines])
+    except (ValueError, OverflowError, struct.error):
+        return np.empty(0)
+    return np.frombuffer(packed, np.float32).reshape(-1, width)
 
 
 def _is_aside(row: Row, plan: Plan) -> bool:

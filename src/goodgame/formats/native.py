@@ -26,6 +26,16 @@ from goodgame.engine.settings import Settings
 
 VERSION = 1
 METADATA_KEY = "goodgame"
+MALFORMED = (
+    safetensors.SafetensorError,
+    ArithmeticError,
+    AttributeError,
+    IndexError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
+"""What decoding raises when a file's values are not of the kinds and sizes that its format demands."""
 
 Tensors = dict[str, NDArray[Any]]
 
@@ -134,16 +144,7 @@ def reporting_damage(path: Path) -> Iterator[None]:
         raise
     except KeyError as error:
         raise GoodgameError(f"{path.name} is damaged: {error} is missing.") from error
-    except (
-        GoodgameError,
-        safetensors.SafetensorError,
-        ArithmeticError,
-        AttributeError,
-        IndexError,
-        RecursionError,
-        TypeError,
-        ValueError,
-    ) as error:
+    except (GoodgameError, *MALFORMED) as error:
         raise GoodgameError(f"{path.name} is damaged or cut short: {str(error).rstrip('.')}.") from error
 
 

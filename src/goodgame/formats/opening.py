@@ -38,15 +38,7 @@ def read_network(path: Path, samples: Samples | None = None) -> Loaded:
                 draft = _read_draft(path, head)
         except KeyError as error:
             raise damaged(path, f"{error} is missing") from error
-        except (
-            safetensors.SafetensorError,
-            ArithmeticError,
-            AttributeError,
-            IndexError,
-            RecursionError,
-            TypeError,
-            ValueError,
-        ) as error:
+        except native.MALFORMED as error:
             raise damaged(path, error) from error
         network, notes = settle(draft, samples)
         finite_floats(path.name, network.parameters)
