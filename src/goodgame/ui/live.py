@@ -12,7 +12,10 @@ from goodgame.ui.link import Link
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
 
-CATCHING_UP = " · catching up"
+
+def dated(caption: str, is_current: bool) -> str:
+    """The warning comes first, where a narrow window does not cut it off."""
+    return caption if is_current else f"Catching up · {caption[:1].lower()}{caption[1:]}"
 
 
 class Live(Generic[Result]):
@@ -28,9 +31,8 @@ class Live(Generic[Result]):
         self._job = Job(parent, self._take)
 
     @property
-    def mark(self) -> str:
-        """What to add to a caption while the result is that of older weights."""
-        return "" if self._answered_by is self._link.snapshot.network else CATCHING_UP
+    def is_current(self) -> bool:
+        return self._answered_by is self._link.snapshot.network
 
     def ask(
         self,

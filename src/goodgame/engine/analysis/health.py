@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from goodgame.engine.analysis.layers import layer_name
+from goodgame.engine.analysis.layers import chunks, layer_name
 from goodgame.engine.analysis.tabular import Table, Tabular
 from goodgame.engine.arrays import Bools, Floats, Ints
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
-from goodgame.engine.scoring import CHUNK_ROWS
 from goodgame.engine.usefulness import dead_neurons
 
 NEARLY_OFF = 0.03
@@ -88,11 +87,11 @@ def health(network: Network, samples: Samples) -> Health:
 
 
 def _firing_and_gradient(network: Network, samples: Samples) -> tuple[list[Floats], Floats]:
-    passes, labels = Passes(network, CHUNK_ROWS), samples.labels_for(network.classes)
+    pieces = chunks(network, len(samples))
+    passes, labels = Passes(network, pieces[0].stop), samples.labels_for(network.classes)
     firing = [np.zeros(size, np.float32) for size in network.sizes[1:-1]]
     gradient = np.zeros(network.layout.count, np.float32)
-    for start in range(0, len(samples), CHUNK_ROWS):
-        rows = slice(start, start + CHUNK_ROWS)
+    for rows in pieces:
         outputs = passes.forward(as_floats(samples.inputs[rows]))
         for counts, activation, values in zip(firing, network.activations, passes.neurons[1:-1], strict=True):
             counts += (values > (0.5 if activation == "sigmoid" else 0)).sum(axis=0)  # where the sum is above zero

@@ -9,6 +9,8 @@ from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 
+CHUNK_VALUES = 2_000_000
+
 
 def layer_name(network: Network, layer: int) -> str:
     return "Input" if layer == 0 else "Output" if layer == len(network.sizes) - 1 else f"Hidden {layer}"
@@ -43,3 +45,9 @@ def affordable_rows(network: Network, count: int, most: int, multiplications: fl
     """Evenly spread rows out of `count`: at most `most`, and fewer where a forward pass would cost more than given."""
     taken = int(min(count, most, max(100, multiplications / network.layout.count)))
     return np.linspace(0, count - 1, taken).astype(np.intp)
+
+
+def chunks(network: Network, count: int) -> list[slice]:
+    """Rows to run at a time. Few large chunks, since beside a painting window each call waits for the interpreter."""
+    size = max(1, CHUNK_VALUES // sum(network.sizes))
+    return [slice(start, min(count, start + size)) for start in range(0, count, size)]

@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from goodgame.engine.analysis.layers import after, check_place, sums_into
+from goodgame.engine.analysis.layers import after, check_place, chunks, sums_into
 from goodgame.engine.analysis.tabular import Table, Tabular
 from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.network import Network
-from goodgame.engine.samples import Samples
-from goodgame.engine.scoring import layer_outputs, predict, score_outputs
+from goodgame.engine.passes import neuron_values
+from goodgame.engine.samples import Samples, as_floats
+from goodgame.engine.scoring import score_outputs
 
 FAVOURITES = 10
 
@@ -75,11 +76,12 @@ def profile(network: Network, samples: Samples, layer: int, index: int) -> Profi
     sums = np.empty(len(samples), np.float32)
     heard, silenced = np.empty((2, len(samples), network.sizes[-1]), np.float32)
     rest = after(network, layer) if is_hidden else None
-    for rows, neurons in layer_outputs(network, samples.inputs):
+    for rows in chunks(network, len(samples)):
+        neurons = neuron_values(network, as_floats(samples.inputs[rows]))
         sums[rows], heard[rows] = sums_into(network, layer, neurons[layer - 1], index), neurons[-1]
         if rest:
             neurons[layer][:, index] = 0
-            silenced[rows] = predict(rest, neurons[layer])
+            silenced[rows] = neuron_values(rest, neurons[layer])[-1]
     firing = int(np.count_nonzero(sums > 0))
     return Profile(
         len(samples),

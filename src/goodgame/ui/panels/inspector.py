@@ -15,10 +15,10 @@ from goodgame.ui import theme
 from goodgame.ui.evidence import Evidence
 from goodgame.ui.focus import ClassFocus, NeuronFocus, WeightFocus, focus_at, weight_at
 from goodgame.ui.link import Link
-from goodgame.ui.live import CATCHING_UP, Live
+from goodgame.ui.live import Live, dated
 from goodgame.ui.panels import inspector_facts as facts
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.widgets.basics import STRETCH, Readout, button, column, describe, label, row
+from goodgame.ui.widgets.basics import STRETCH, Readout, button, column, describe, label, row, tooltip
 from goodgame.ui.widgets.figures import Figure, Figures
 from goodgame.ui.widgets.ledger import Facts, Sum
 from goodgame.ui.widgets.sample_grid import GAP, SampleGrid
@@ -28,7 +28,7 @@ MARGIN = 14
 THUMBNAIL = 38
 OTHER_PARTS_HEIGHT = 412
 """What a neuron's page needs beside its picture, which takes the height that is left."""
-SMALLEST_PICTURE = 84
+SMALLEST_PICTURE = 112
 TWO_LINES_FROM = 680
 """The height from which there is room for a second line of samples."""
 GUIDE = "Point at a neuron, a wire or an output to look inside. Ctrl+click pins it."
@@ -75,6 +75,7 @@ class Inspector(Panel):
     def _build_page(self, page: QWidget) -> QWidget:
         self.guide = label(page, GUIDE, "muted", wrap=True)
         self.figures, self.facts = Figures(page), Facts(page)
+        self.facts.setToolTip(tooltip("A neuron fires when its sum is above zero."))
         self._favourites_heading = label(page, "", "heading")
         tip = "The samples that give it the largest sum. Click one to put it on the stage."
         self.favourites = SampleGrid(page, "Fires most for", tip, THUMBNAIL)
@@ -166,12 +167,12 @@ class Inspector(Panel):
             return [incoming, traced]
         network, sample = self.link.snapshot.network, self.link.sample
         traces = self._evidence.newest(name := network.classes[index])
-        late = "" if traces and traces.is_of(network, sample, name) else CATCHING_UP
+        is_current = traces is not None and traces.is_of(network, sample, name)
         if focus:
             values = traces.values if traces and traces.name == name else None
-            here = Figure(f"For and against it{late or ' in this sample'}", values, picture)
+            here = Figure(dated("For and against it here", is_current), values, picture)
             return [here, incoming if layer == 1 else traced]
-        caption = f"The {inputs} for and against {traces.name if traces else name}{late}"
+        caption = dated(f"{inputs.capitalize()} for and against {traces.name if traces else name}", is_current)
         return [
             Figure("The input is blank" if sample.is_blank else caption, traces.values if traces else None, picture)
         ]
@@ -183,7 +184,7 @@ class Inspector(Panel):
         self.favourites.setFixedHeight((THUMBNAIL + GAP) * (1 + (self.height() >= TWO_LINES_FROM)) - 1)
         self.favourites.empty_text = "Its sum is never above zero." if found else ""
         self.favourites.show_rows(found.samples if found else None, found.favourites if found else np.empty(0, np.intp))
-        self.note.set_text(facts.measured_on(self.link.snapshot.dataset, found) + self._study.mark if found else "")
+        self.note.set_text(dated(found.measured_on, self._study.is_current) if found else "")
 
     def _show_weight(self, value: float) -> None:
         if self._edited != self.link.focus and isinstance(self.link.focus, WeightFocus):

@@ -30,6 +30,7 @@ class Study:
     favourites: Ints
     """Rows of `samples`."""
     at_inputs: Floats
+    measured_on: str
 
 
 def study(network: Network, dataset: Dataset, focus: NeuronFocus | ClassFocus) -> Study:
@@ -37,7 +38,8 @@ def study(network: Network, dataset: Dataset, focus: NeuronFocus | ClassFocus) -
     rows = affordable_rows(network, len(exam), MOST_SAMPLES, MULTIPLICATIONS)
     found = profile(network, exam if len(rows) == len(exam) else exam.select(rows), layer, index)
     at_inputs = input_weights(network, dataset.train.spread(TRACED_ON).inputs, layer, slice(index, index + 1))[0]
-    return Study(found, exam, rows[found.favourites], at_inputs)
+    which = ("" if len(rows) == len(exam) else "of the ") + ("samples" if dataset.test is None else "test samples")
+    return Study(found, exam, rows[found.favourites], at_inputs, f"On {len(rows):,} {which}")
 
 
 def neuron_title(network: Network, layer: int, index: int) -> str:
@@ -102,8 +104,3 @@ def answer_facts(link: Link, answer: int) -> dict[str, str]:
     snapshot = link.snapshot
     is_choice = snapshot.dataset.train.targets is None and not link.sample.is_blank
     return ({"Answer": snapshot.network.classes[answer]} if is_choice else {}) | class_facts(link, answer)
-
-
-def measured_on(dataset: Dataset, found: Study) -> str:
-    count, kind = found.profile.samples, "samples" if dataset.test is None else "test samples"
-    return f"On {count:,} {'' if count == len(found.samples) else 'of the '}{kind}"

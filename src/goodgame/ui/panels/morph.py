@@ -15,7 +15,7 @@ from goodgame.engine.network import Network
 from goodgame.session.sample import Sample
 from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
-from goodgame.ui.live import Live
+from goodgame.ui.live import Live, dated
 from goodgame.ui.panels.panel import Table
 from goodgame.ui.panels.view_panel import ViewPanel
 from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, pop_up, row
@@ -54,8 +54,8 @@ class MorphPanel(ViewPanel):
         self.note = label(self, GUIDE, "small", wrap=True)
         self.note.setMinimumHeight(1)
         self.change, self.plot = Figures(self), MorphPlot(self)
-        self.plot.moved.connect(self._slide)
-        self.plot.sliderReleased.connect(self._slide)
+        for signal in (self.plot.sliderPressed, self.plot.moved, self.plot.sliderReleased):
+            signal.connect(self._slide)
         side = QWidget(self)
         side.setFixedWidth(SIDE_WIDTH)
         stops = row(*self.stop_buttons, self.add, STRETCH, spacing=4)
@@ -108,7 +108,7 @@ class MorphPanel(ViewPanel):
         if shown := self._live.result:
             answers = [shown.classes[shown.outputs[0].argmax()], *(leap.after for leap in shown.leaps)]
             leaps = {1: "No leap", 2: "1 leap"}.get(len(answers), f"{len(answers) - 1} leaps")
-            self.summarised.emit(f"{leaps}: {' → '.join(answers)}{self._live.mark}")
+            self.summarised.emit(dated(f"{leaps}: {' → '.join(answers)}", self._live.is_current))
 
     def _slide(self) -> None:
         leg, within = divmod(self.plot.value(), STEPS)

@@ -1,5 +1,6 @@
 """Map: the chosen set on a plane, layer by layer, with the sample on the stage among them."""
 
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -8,12 +9,11 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.layers import affordable_rows, layer_name
 from goodgame.engine.analysis.projection import Projection, mapped_values, project
-from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.session.sample import Sample
 from goodgame.ui.link import Link
-from goodgame.ui.live import Live
+from goodgame.ui.live import Live, dated
 from goodgame.ui.panels.panel import Table
 from goodgame.ui.panels.view_panel import NO_SAMPLES, ViewPanel
 from goodgame.ui.widgets.basics import STRETCH, Choice, column, label, row
@@ -35,7 +35,7 @@ class MapPanel(ViewPanel):
         super().__init__(parent, link)
         self.maps: list[Projection] = []
         self._live: Live[list[Projection]] = Live(self, link, self._show)
-        self._earlier: dict[int, Floats] = {}
+        self._earlier: dict[int, Projection] = {}
         self._mapped: object = None
         self._marked: Sample | None = None
         self.layer = Choice(self, "Layer", "Several layers from input to output, or one in large.")
@@ -81,7 +81,7 @@ class MapPanel(ViewPanel):
 
     def _show(self) -> None:
         self.maps, self._marked = self._live.result or [], None
-        self._earlier.update({each.layer: each.points for each in self.maps})
+        self._earlier = self._earlier | {each.layer: each for each in self.maps}
         for scatter, projection in zip(self.scatters, self.maps, strict=False):
             scatter.show_projection(projection)
         self._arrange(len(self.maps))
@@ -92,7 +92,8 @@ class MapPanel(ViewPanel):
             self.summarised.emit("")
             return
         count, total = len(self.maps[0].rows), len(self.maps[0].samples)
-        self.summarised.emit(f"{'All' if count == total else f'{count:,} samples'} of {self.set_name}{self._live.mark}")
+        how_many = "All" if count == total else f"{count:,} samples"
+        self.summarised.emit(dated(f"{how_many} of {self.set_name}", self._live.is_current))
         sample, before = self.link.sample, self._marked
         if sample is not before:
             self._marked = sample
@@ -106,7 +107,10 @@ class MapPanel(ViewPanel):
         self.link.show_row(self.part, row)
 
 
-def _maps(network: Network, samples: Samples, layers: list[int], earlier: dict[int, Floats]) -> list[Projection]:
+def _maps(network: Network, samples: Samples, layers: list[int], earlier: dict[int, Projection]) -> list[Projection]:
     rows = affordable_rows(network, len(samples), MOST_SAMPLES, MULTIPLICATIONS)
-    fitting = {layer: points for layer, points in dict(earlier).items() if len(points) == len(rows)}
-    return project(network, samples, rows, layers, fitting)
+    points = {layer: each.points for layer, each in earlier.items() if len(each.rows) == len(rows)}
+    if layers[0] == 0 and 0 in points and earlier[0].network.scaling is network.scaling:
+        # The input's map costs the most, and does not depend on the weights.
+        return [replace(earlier[0], network=network), *project(network, samples, rows, layers[1:], points)]
+    return project(network, samples, rows, layers, points)

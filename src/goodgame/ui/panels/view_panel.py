@@ -2,18 +2,19 @@
 
 from typing import ClassVar
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QEnterEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
 from goodgame.ui.link import Link
-from goodgame.ui.live import CATCHING_UP, Live
+from goodgame.ui.live import Live, dated
 from goodgame.ui.panels.panel import Panel
 
 SET_NAMES = {"train": "the training set", "test": "the test set", "mine": "Mine"}
 NO_SAMPLES = "Mine is empty. Add samples in the Mine tab, or choose Train or Test on the left."
+PATIENCE_MILLISECONDS = 100
 FIRST_LOOK = 1.5e9
 """Multiplications spent on the first samples of a set, to have something to show while all are being marked."""
 
@@ -53,6 +54,9 @@ class MarkedPanel(ViewPanel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self._first_look: Live[Score] = Live(self, link, self._mark)
+        self._looked_at: Samples | None = None
+        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MILLISECONDS)
+        self._patience.timeout.connect(self._look)
         self._shown: Score | None = None
         self._headline = ""
 
@@ -69,13 +73,15 @@ class MarkedPanel(ViewPanel):
         self._mark()
 
     def _mark(self) -> None:
-        network, samples, where = self.link.snapshot.network, self.samples, self.set_name
+        samples, where = self.samples, self.set_name
         marked, is_current = self.link.score_of(self.part)
-        if marked is None and not is_current and len(samples) > 3 * (few := int(FIRST_LOOK / network.layout.count) + 1):
-            self._first_look.ask((samples, network.classes), score, samples.select(slice(few)))
-            marked, where = self._first_look.result, f"the first {few:,} of {where}"
-        else:
+        if marked or is_current:
             self._first_look.drop()
+            self._patience.stop()
+        elif self._looked_at is samples and (marked := self._first_look.result):
+            where = f"the first {len(marked.labels):,} of {where}"
+        elif not self._patience.isActive():
+            self._patience.start()
         if marked is None or not marked.samples:
             self._shown = None
             empty = f"The network has none of the classes in {where}." if len(samples) else NO_SAMPLES
@@ -84,4 +90,11 @@ class MarkedPanel(ViewPanel):
             return
         if marked is not self._shown:
             self._shown, self._headline = marked, self.show_score(marked)
-        self.summarised.emit(f"{self._headline} in {where}{self.ending if is_current else CATCHING_UP}")
+        self.summarised.emit(dated(f"{self._headline} in {where}{self.ending}", is_current))
+
+    def _look(self) -> None:
+        network, samples = self.link.snapshot.network, self.samples
+        if self.link.score_of(self.part) == (None, False):
+            few = min(len(samples) // 10, int(FIRST_LOOK / network.layout.count)) + 1
+            self._looked_at = samples
+            self._first_look.ask(samples, score, samples.select(slice(few)))

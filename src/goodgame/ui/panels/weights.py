@@ -14,7 +14,7 @@ from goodgame.session.commands import surgery
 from goodgame.ui import theme
 from goodgame.ui.focus import ClassFocus, NeuronFocus, exists, focus_at
 from goodgame.ui.link import Link
-from goodgame.ui.live import Live
+from goodgame.ui.live import Live, dated
 from goodgame.ui.panels.panel import Table
 from goodgame.ui.panels.view_panel import ViewPanel
 from goodgame.ui.widgets.basics import Readout, Segments, button, column, row
@@ -118,7 +118,9 @@ class WeightsPanel(ViewPanel):
         if marked != self.grid.marked:
             self.grid.marked = marked
             self.grid.viewport().update()
-        self.summarised.emit(f"{_verdict(shown.health)} {shown.health.samples:,} training samples{self._live.mark}")
+        self.summarised.emit(
+            dated(f"{_verdict(shown.health)} on {shown.health.samples:,} training samples", self._live.is_current)
+        )
 
     def _focus_at(self, index: int) -> NeuronFocus | ClassFocus | None:
         """The tiles may be of an older shape, so a neuron goes by its identity there."""
@@ -138,5 +140,5 @@ def _survey(network: Network, dataset: Dataset, layer: int, traced: bool) -> Sur
 def _verdict(found: Health) -> str:
     for each in found.layers.values():
         if each.is_off or each.is_nearly_off:
-            return f"{each.name} is {'switched' if each.is_off else 'nearly'} off on"
-    return "Measured on"
+            return f"{each.name} is {'switched' if each.is_off else 'nearly'} off ·"
+    return "Measured"

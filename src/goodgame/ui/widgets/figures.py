@@ -32,7 +32,7 @@ def paint_signed(
         height, width = picture or (math.ceil(len(values) / side), side)
         spare = height * width - len(values)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, 1.9 * width > area.width())
-        painter.drawImage(area, signed_image(np.pad(values, (0, spare)).reshape(height, width)))
+        painter.drawImage(area, signed_image(np.resize(values, (height, width))))
         unused = QRectF(0, 0, area.width() * spare / width, area.height() / height)
         unused.moveBottomRight(area.bottomRight())
         painter.fillRect(unused, QColor(theme.PANEL))

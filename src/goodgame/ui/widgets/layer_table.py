@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 from goodgame.engine.analysis.health import BINS, LayerHealth
 from goodgame.ui import theme
 from goodgame.ui.stage.batches import draw_rectangles
+from goodgame.ui.widgets.arrows import arrow
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.lettering import LEFT, RIGHT, figure, percent, write
 
 HEAD = 18
-LOWEST_LINE, TALLEST_LINE = 30, 84
-COLUMNS = {"LAYER": 0.0, "WEIGHTS": 0.16, "NEURONS": 0.47, "GRADIENT": 0.83}
+REACH_WIDTH = 42
+LOWEST_LINE, TALLEST_LINE = 30, 130
+COLUMNS = {"LAYER": 0.0, "WEIGHTS": 0.155, "NEURONS": 0.48, "GRADIENT": 0.84}
 """Where each starts, as a share of the width."""
 GRADIENT_POWERS = (-5, 1)
 TIP = (
@@ -63,10 +65,8 @@ class LayerTable(QAbstractScrollArea):
             self._choose(int(event.position().y() - self.line(1).top()) // self._pitch() + 1)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            self._choose(self.current + (1 if event.key() == Qt.Key.Key_Down else -1))
-        else:
-            event.ignore()
+        if down := arrow(event)[0]:
+            self._choose(self.current + down)
 
     def _choose(self, layer: int) -> None:
         if layer in self.layers:
@@ -84,7 +84,8 @@ class LayerTable(QAbstractScrollArea):
         painter.drawRoundedRect(line.adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
         name, weights, neurons, gradient = _cells(line)
         write(painter, name, health.name, colour=theme.TEXT if is_current or health.is_off else theme.MUTED)
-        _paint_histogram(painter, weights.adjusted(0, 3, 0, -3), health)
+        _paint_histogram(painter, weights.adjusted(0, 3, -REACH_WIDTH, -3), health)
+        write(painter, weights, f"±{figure(health.reach)}", RIGHT, pixels=10)
         if len(health.dead):
             _paint_neurons(painter, neurons, health)
         low, high = GRADIENT_POWERS
@@ -112,7 +113,7 @@ def _paint_histogram(painter: QPainter, area: QRectF, health: LayerHealth) -> No
     heights = np.where(health.histogram, np.maximum(1, area.height() * health.histogram / health.histogram.max()), 0)
     wide = area.width() / BINS
     bars = np.stack(
-        [area.left() + wide * np.arange(BINS), area.bottom() - heights, np.full(BINS, wide - 0.6), heights], 1
+        [area.left() + wide * np.arange(BINS), area.bottom() - heights, np.full(BINS, 0.85 * wide), heights], 1
     )
     painter.setPen(Qt.PenStyle.NoPen)
     middle = BINS // 2
@@ -120,7 +121,6 @@ def _paint_histogram(painter: QPainter, area: QRectF, health: LayerHealth) -> No
     for colour, group in zip(colours, np.split(bars, [middle, middle + 1]), strict=True):
         painter.setBrush(theme.faded(colour, 0.85))
         draw_rectangles(painter, group)
-    write(painter, QRectF(area.left(), area.top(), area.width(), 11), f"±{figure(health.reach)}", RIGHT, pixels=10)
 
 
 def _paint_neurons(painter: QPainter, area: QRectF, health: LayerHealth) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.neurons import Terms
 from goodgame.ui import theme
+from goodgame.ui.widgets.arrows import arrow
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.lettering import CENTRE, RIGHT, figure, sign_colour, write
 
@@ -93,10 +94,8 @@ class Sum(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         place = self.sources.index(self._marked) if self._marked in self.sources else -1
-        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            self._choose(place + (1 if event.key() == Qt.Key.Key_Down else -1))
-        else:
-            event.ignore()
+        if down := arrow(event)[0]:
+            self._choose(place + down)
 
     def _choose(self, place: int) -> None:
         if 0 <= place < len(self.sources):

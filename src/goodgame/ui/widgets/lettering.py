@@ -10,7 +10,10 @@ from goodgame.ui import theme
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+UNCLIPPED_LINE = int(Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine)
 GOLDEN_TURN = 0.381966
+FORMS = {1e-4: ".0e", 1e-2: ".4f", 1: ".3f", 100: ".2f", 1e5: ",.0f"}
+"""How a number is written, by the size that it is below."""
 
 
 def write(
@@ -25,9 +28,11 @@ def write(
     """One line, cut short if it does not fit. Returns its width."""
     painter.setFont(theme.font(pixels, bold))
     painter.setPen(QColor(colour))
-    fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
-    painter.drawText(area, side | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine, fitted)
-    return painter.fontMetrics().horizontalAdvance(fitted)
+    metrics = painter.fontMetrics()
+    if (width := metrics.horizontalAdvance(text)) > area.width():
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
+    painter.drawText(area, int(side) | UNCLIPPED_LINE, text)
+    return min(width, area.width())
 
 
 def figure(value: float, signed: bool = False) -> str:
@@ -35,7 +40,7 @@ def figure(value: float, signed: bool = False) -> str:
     if not math.isfinite(value):
         return "–"
     size = abs(value)
-    form = ".1e" if size >= 1e5 or 0 < size < 0.001 else ".3f" if size < 1 else ".2f" if size < 100 else ",.0f"
+    form = next((form for below, form in FORMS.items() if size < below), ".0e")
     return f"{value:{'+' if signed else ''}{form}}".replace("-", "−") if value else "0"
 
 

@@ -2,18 +2,19 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.arrays import Ints
 from goodgame.ui import theme
+from goodgame.ui.widgets.arrows import arrow
+from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.images import image_of, rgb
 from goodgame.ui.widgets.lettering import CENTRE, RIGHT, write
 
 HEAD = 15
 SMALLEST_TEXT = 9
-ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
 
 
 class Matrix(QWidget):
@@ -26,13 +27,14 @@ class Matrix(QWidget):
         self.current = (0, 0)
         self._classes: tuple[str, ...] = ()
         self._counts: Ints = np.empty((0, 0), np.intp)
-        self._picture: QPixmap | None = None
+        self._backdrop = Backdrop()
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         describe(self, "Confusion matrix", "Rows are labels and columns are answers. Click a cell to see its samples.")
 
     def show_counts(self, classes: tuple[str, ...], counts: Ints) -> None:
-        self._classes, self._counts, self._picture = classes, counts, None
+        self._classes, self._counts = classes, counts
+        self._backdrop.clear()
         self.update()
 
     def cell(self, label: int, answer: int) -> QRectF:
@@ -40,15 +42,11 @@ class Matrix(QWidget):
         wide, tall = body.width() / size, body.height() / size
         return QRectF(body.left() + answer * wide, body.top() + label * tall, wide, tall)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._picture = None
-
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._classes:
             return
-        self._picture = self._picture or self._drawn()
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._picture)
+            self._backdrop.paint(painter, self, self._draw)
             painter.setPen(QPen(QColor(theme.TEXT), 2 if self.hasFocus() else 1))
             painter.drawRect(self.cell(*self.current))
 
@@ -61,11 +59,9 @@ class Matrix(QWidget):
             self.pointed.emit(*place)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        move = next((move for key, move in ARROWS.items() if key == event.key()), None)
-        if move and self._classes:
+        move = arrow(event)
+        if any(move) and self._classes:
             self.chosen.emit(*((place + by) % len(self._classes) for place, by in zip(self.current, move, strict=True)))
-        else:
-            event.ignore()
 
     def _body(self) -> QRectF:
         left = 36 + min(60, 7 * max(map(len, self._classes)))
@@ -77,24 +73,19 @@ class Matrix(QWidget):
         first = self.cell(0, 0)
         return int((point.y() - first.top()) / first.height()), int((point.x() - first.left()) / first.width())
 
-    def _drawn(self) -> QPixmap:
-        picture = QPixmap(self.size() * self.devicePixelRatioF())
-        picture.setDevicePixelRatio(self.devicePixelRatioF())
-        picture.fill(QColor(theme.PANEL))
+    def _draw(self, painter: QPainter) -> None:
         body, first, size = self._body(), self.cell(0, 0), len(self._classes)
         pixels = int(min(12, first.height() - 1))
-        with QPainter(picture) as painter:
-            painter.drawImage(body, self._shades())
-            for place in range(1, size if first.height() > 5 else 0):
-                corner = self.cell(place, place)
-                painter.fillRect(QRectF(body.left(), corner.top(), body.width(), 1), QColor(theme.PANEL))
-                painter.fillRect(QRectF(corner.left(), body.top(), 1, body.height()), QColor(theme.PANEL))
-            self._write_names(painter, max(pixels, SMALLEST_TEXT))
-            if pixels >= SMALLEST_TEXT and first.width() > 0.65 * pixels * len(f"{self._counts.max():,}"):
-                for label, answer in np.argwhere(self._counts).tolist():
-                    text = f"{self._counts[label, answer]:,}"
-                    write(painter, self.cell(label, answer).translated(0, 0.5), text, CENTRE, theme.TEXT, pixels)
-        return picture
+        painter.drawImage(body, self._shades())
+        for place in range(1, size if first.height() > 5 else 0):
+            corner = self.cell(place, place)
+            painter.fillRect(QRectF(body.left(), corner.top(), body.width(), 1), QColor(theme.PANEL))
+            painter.fillRect(QRectF(corner.left(), body.top(), 1, body.height()), QColor(theme.PANEL))
+        self._write_names(painter, max(pixels, SMALLEST_TEXT))
+        if pixels >= SMALLEST_TEXT and first.width() > 0.65 * pixels * len(f"{self._counts.max():,}"):
+            for label, answer in np.argwhere(self._counts).tolist():
+                text = f"{self._counts[label, answer]:,}"
+                write(painter, self.cell(label, answer).translated(0, 0.5), text, CENTRE, theme.TEXT, pixels)
 
     def _shades(self) -> QImage:
         """Right answers by their share of the class; wrong ones against the commonest mistake, so that they show."""

@@ -2,11 +2,12 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from goodgame.engine.analysis.morphing import STEPS, Morph
 from goodgame.ui import theme
+from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.images import paint_sample
 from goodgame.ui.widgets.lettering import CENTRE, class_colour, write
@@ -25,23 +26,20 @@ class MorphPlot(Track):
         super().__init__(parent)
         self.morph: Morph | None = None
         self._shape: tuple[int, int] | None = None
-        self._picture: QPixmap | None = None
+        self._backdrop = Backdrop()
         self.setMaximumHeight(UNLIMITED)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
         describe(self, "Morph", "Each class's probability on the way. Drag along it, and the stage follows.")
 
     def show_morph(self, morph: Morph | None, picture: tuple[int, int] | None) -> None:
-        self.morph, self._shape, self._picture = morph, picture, None
+        self.morph, self._shape = morph, picture
+        self._backdrop.clear()
         self.update()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._picture = None
-
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._picture = self._picture or self._drawn()
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._picture)
+            self._backdrop.paint(painter, self, self._draw)
             if self.morph is None:
                 return
             body, x, outputs = self._body(), self._x(self.value()), self.morph.outputs[self.value()]
@@ -62,20 +60,15 @@ class MorphPlot(Track):
         body = self._body()
         return body.bottom() - 2 - probability * (body.height() - 6)
 
-    def _drawn(self) -> QPixmap:
-        picture = QPixmap(self.size() * self.devicePixelRatioF())
-        picture.setDevicePixelRatio(self.devicePixelRatioF())
-        picture.fill(QColor(theme.PANEL))
+    def _draw(self, painter: QPainter) -> None:
         body = self._body()
-        with QPainter(picture) as painter:
-            painter.fillRect(body, QColor(theme.BACKGROUND))
-            painter.fillRect(QRectF(0, round(self._y(0.5)), body.width(), 1), QColor(theme.WELL))
-            write(painter, QRectF(14, self._y(0.5) - 14, 40, 14), "50%", colour=theme.FAINT, pixels=10)
-            if self.morph:
-                self._paint_strip(painter, self.morph)
-                self._paint_leaps(painter, self.morph)
-                self._paint_curves(painter, self.morph)
-        return picture
+        painter.fillRect(body, QColor(theme.BACKGROUND))
+        painter.fillRect(QRectF(0, round(self._y(0.5)), body.width(), 1), QColor(theme.WELL))
+        write(painter, QRectF(14, self._y(0.5) - 14, 40, 14), "50%", colour=theme.FAINT, pixels=10)
+        if self.morph:
+            self._paint_strip(painter, self.morph)
+            self._paint_leaps(painter, self.morph)
+            self._paint_curves(painter, self.morph)
 
     def _paint_strip(self, painter: QPainter, morph: Morph) -> None:
         top, legs = self._body().bottom() + 8, self.maximum() // STEPS

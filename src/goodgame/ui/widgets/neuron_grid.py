@@ -14,7 +14,7 @@ from goodgame.ui.widgets.figures import paint_signed
 from goodgame.ui.widgets.lettering import CENTRE, write
 from goodgame.ui.widgets.sample_grid import SampleGrid
 
-SIDES = (168, 140, 112, 84, 56, 46)
+SIDES = (168, 140, 112, 100, 84, 70, 56, 46)
 
 
 class NeuronGrid(SampleGrid):

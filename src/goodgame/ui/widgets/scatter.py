@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.layers import layer_name
@@ -13,10 +13,11 @@ from goodgame.engine.arrays import Floats
 from goodgame.engine.samples import NO_CLASS
 from goodgame.ui import theme
 from goodgame.ui.stage.batches import by_level, draw_rectangles
+from goodgame.ui.widgets.arrows import arrow
+from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.images import paint_sample
 from goodgame.ui.widgets.lettering import CENTRE, RIGHT, class_colour, percent, write
-from goodgame.ui.widgets.matrix import ARROWS
 
 HEAD = 20
 PADDING = 7
@@ -39,7 +40,7 @@ class Scatter(QWidget):
         self._limits: Floats = np.zeros((2, 2), np.float32)
         """The lowest x and y in view, and the highest."""
         self._trail: deque[Floats] = deque(maxlen=TRAIL)
-        self._picture: QPixmap | None = None
+        self._backdrop = Backdrop()
         self._pointed: int | None = None
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -58,7 +59,8 @@ class Scatter(QWidget):
             self._limits = needed + np.maximum(needed[1] - needed[0], 1e-6) * np.array([[-SLACK], [SLACK]], np.float32)
         if self.projection is None or projection.samples is not self.projection.samples:
             self._pointed = None
-        self.projection, self._picture = projection, None
+        self.projection = projection
+        self._backdrop.clear()
         self._trail.clear()
         self.setAccessibleName(f"Map of {layer_name(projection.network, projection.layer)}")
         self.update()
@@ -75,13 +77,9 @@ class Scatter(QWidget):
         size = [self.width() - 2 * PADDING, HEAD + PADDING - self.height()]
         return np.asarray([PADDING, self.height() - PADDING] + shares * size, np.float32)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._picture = None
-
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._picture = self._picture or self._drawn()
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._picture)
+            self._backdrop.paint(painter, self, self._draw)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if (marker := self.marker) is not None:
                 painter.setPen(QPen(theme.faded(theme.TEXT, 0.7), 1))
@@ -108,9 +106,8 @@ class Scatter(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """An arrow goes to the nearest sample in its direction."""
-        move = next((move for key, move in ARROWS.items() if key == event.key()), None)
-        if move is None or self.projection is None:
-            event.ignore()
+        move = arrow(event)
+        if not any(move) or self.projection is None:
             return
         start = self.marker or QRectF(self.rect()).center()
         offsets = self.on_screen(self.projection.points) - [start.x(), start.y()]
@@ -134,23 +131,18 @@ class Scatter(QWidget):
         painter.drawRect(area)
         painter.drawEllipse(QPointF(x, y), 4, 4)
 
-    def _drawn(self) -> QPixmap:
-        picture = QPixmap(self.size() * self.devicePixelRatioF())
-        picture.setDevicePixelRatio(self.devicePixelRatioF())
-        picture.fill(QColor(theme.PANEL))
-        with QPainter(picture) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(theme.BACKGROUND))
-            painter.drawRoundedRect(QRectF(self.rect()), 6, 6)
-            if shown := self.projection:
-                self._paint_dots(painter, shown)
-                head, is_last = QRectF(8, 3, self.width() - 16, 16), shown.layer == len(shown.network.sizes) - 1
-                name = layer_name(shown.network, shown.layer) + (" sums" if is_last else "")
-                taken = write(painter, head, name, colour=theme.TEXT, pixels=11)
-                kept = f"{percent(shown.explained)} of its variance" if shown.explained else "all samples alike"
-                write(painter, head.adjusted(taken + 6, 0, 0, 0), kept, RIGHT, pixels=11)
-        return picture
+    def _draw(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.BACKGROUND))
+        painter.drawRoundedRect(QRectF(self.rect()), 6, 6)
+        if shown := self.projection:
+            self._paint_dots(painter, shown)
+            head, is_last = QRectF(8, 3, self.width() - 16, 16), shown.layer == len(shown.network.sizes) - 1
+            name = layer_name(shown.network, shown.layer) + (" sums" if is_last else "")
+            taken = write(painter, head, name, colour=theme.TEXT, pixels=11)
+            kept = f"{percent(shown.explained)} of its variance" if shown.explained else "all samples alike"
+            write(painter, head.adjusted(taken + 6, 0, 0, 0), kept, RIGHT, pixels=11)
 
     def _paint_dots(self, painter: QPainter, shown: Projection) -> None:
         """Colours go by the network's classes, as in the other tabs. Other samples are grey."""
