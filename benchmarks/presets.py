@@ -32,7 +32,7 @@ CASES = {
     "fast": [("fast", {}, 98.0)],
     "strong": [("strong", {}, 99.0)],
     "best": [("best", {}, 99.4)],
-    "shapes": [("default", {"hidden": hidden, "epochs": 10}, target) for hidden, target in SHAPES_2020.items()],
+    "shapes": [("default", {"hidden": hidden, "epochs": 20}, target) for hidden, target in SHAPES_2020.items()],
 }
 
 
@@ -69,7 +69,12 @@ def measure(training, scored, seeds, name, changes, target):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}; all but best unless given")
+    parser.add_argument(
+        "cases",
+        nargs="*",
+        metavar="CASE",
+        help=f"of {', '.join(CASES)}; best and shapes take minutes, and run only if named",
+    )
     parser.add_argument("--seeds", type=int, default=5, help="how many seeds to run")
     parser.add_argument("--split", action="store_true", help="for tuning: hold out the last 10,000 training samples")
     arguments = parser.parse_args()
@@ -79,7 +84,7 @@ def main():
     training, scored = mnist.train, mnist.test
     if arguments.split:
         training, scored = mnist.train.select(slice(50_000)), mnist.train.select(slice(50_000, None))
-    cases = arguments.cases or [name for name in CASES if name != "best"]
+    cases = arguments.cases or [name for name in CASES if name not in ("best", "shapes")]
     print_table(
         ["Preset", "Shape", "Epochs", "Target", "Mean", "Each seed", "Time"],
         (measure(training, scored, arguments.seeds, *row) for case in cases for row in CASES[case]),

@@ -44,7 +44,7 @@ def test_impossible_shapes_are_refused_with_the_cause(text, message):
 
 
 def test_weights_start_evenly_within_the_glorot_limit_and_biases_at_zero():
-    network = Learner.fresh((300, 100, 60, 40), Settings(biases=True)).network
+    network = Learner.fresh((300, 100, 90, 80, 70, 60, 50, 40), Settings(biases=True)).network
     for weights in network.weights:
         shares = np.quantile(weights / np.sqrt(6 / sum(weights.shape)), [0, 0.25, 0.5, 0.75, 1])
         assert shares == pytest.approx([-1, -0.5, 0, 0.5, 1], abs=0.05)

@@ -38,7 +38,7 @@ def test_the_default_is_the_small_network_and_each_press_of_train_improves_it(mn
 
 
 @pytest.mark.parametrize(
-    ("hidden", "least"), [((), 0.87), ((3,), 0.5), ((512,), 0.91), ((*range(56, 20, -2), 21), 0.6)]
+    ("hidden", "least"), [((), 0.87), ((3,), 0.5), ((512,), 0.91), ((*range(56, 20, -2), 21), 0.88), ((16,) * 20, 0.8)]
 )
 def test_the_default_settings_train_other_shapes(mnist, hidden, least):
     learner = fit(PRESETS["default"], mnist.train, (784, *hidden, 10), last_sample=10_000)

@@ -7,17 +7,21 @@ import numpy as np
 from goodgame.engine.arrays import Floats
 from goodgame.engine.layout import Layout
 
+DEEP = 7
+"""Hidden layers from which plain Glorot weights train poorly."""
+DEEP_NOISE = 0.2
+
 
 def glorot_limit(inputs: int, outputs: int) -> float:
     """Weights within this limit keep signals and errors about the same size from layer to layer."""
     return math.sqrt(6 / (inputs + outputs))
 
 
-def initial_parameters(layout: Layout, method: str, seed: int, activation: str = "relu") -> Floats:
+def initial_parameters(layout: Layout, method: str, seed: int) -> Floats:
     """`glorot` and `classic` draw within the Glorot limit and zero the biases; `uniform` draws all from −1 to 1.
 
-    A ReLU passes on only half of its signal's power. Two such layers do no harm, but after twenty there is nothing
-    left to learn from, so `glorot` makes up for the loss from the third hidden layer on.
+    Each random layer scrambles and weakens its signal, and after twenty there is nothing left to learn from. So in
+    a deep network, `glorot` starts each hidden layer after the second as a slightly noisy copy of the one before.
     """
     if method == "classic":
         draws = _classic_draws(seed, layout.count)
@@ -25,11 +29,12 @@ def initial_parameters(layout: Layout, method: str, seed: int, activation: str =
         draws = np.random.default_rng(seed).random(layout.count, np.float32)
     if method == "uniform":
         return 2 * draws - 1
-    rectified = method == "glorot" and activation in ("relu", "leaky_relu")
-    for layer, weights in enumerate(layout.weights(draws)):
-        gain = math.sqrt(2) if rectified and 2 <= layer < len(layout.sizes) - 2 else 1
-        limit = np.float32(gain * glorot_limit(*weights.shape))
+    for weights in layout.weights(draws):
+        limit = np.float32(glorot_limit(*weights.shape))
         weights[...] = 2 * limit * weights - limit
+    if method == "glorot" and len(layout.sizes) - 2 >= DEEP:
+        for weights in layout.weights(draws)[2:-1]:
+            weights[...] = np.eye(*weights.shape) + DEEP_NOISE * weights
     for biases in layout.biases(draws):
         biases[...] = 0
     return draws

@@ -57,7 +57,7 @@ class Learner:
     @classmethod
     def fresh(cls, sizes: Sequence[int], settings: Settings, classes: Sequence[str] | None = None) -> "Learner":
         layout = Layout(tuple(sizes), settings.biases)
-        parameters = initial_parameters(layout, settings.init, settings.seed, settings.activation)
+        parameters = initial_parameters(layout, settings.init, settings.seed)
         network = Network.from_buffer(layout, parameters, settings.activation, settings.output, classes)
         return cls(network, settings, no_moments(network, settings))
 

@@ -146,7 +146,7 @@ class Settings:
     init: str = _setting(
         "glorot",
         "Start from",
-        "How the weights of a fresh network are drawn.",
+        "How the weights of a fresh network are drawn. Glorot also leaves a straight path through a deep one.",
         choices={"glorot": "Glorot", "uniform": "Uniform −1…1", "classic": "Glorot, as in 2020"},
     )
     seed: int = _setting(1, "Seed", "The same seed gives the same start and the same order of samples.", 0, 2**31 - 1)
