@@ -4,6 +4,7 @@ Each scenario is a run of `goodgame` itself with a script attached. Without a di
 """
 
 import argparse
+import compileall
 import contextlib
 import json
 import os
@@ -12,7 +13,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
+import goodgame
 from benchmarks.timing import print_table
 
 DEEP = "784-56-54-52-50-48-46-44-42-40-38-36-34-32-30-28-26-24-22-21-10"
@@ -53,8 +56,6 @@ def play(scenario, *arguments, home=None):
 
 
 def headless_speed():
-    import goodgame
-
     training = goodgame.Model().train(epochs=8, progress=False)
     return training.samples / training.seconds
 
@@ -96,6 +97,7 @@ def waits():
 def start():
     times = {"painted": [], "plotted": [], "empty": []}
     with tempfile.TemporaryDirectory() as home:
+        compileall.compile_dir(Path(goodgame.__file__).parent, quiet=1)  # as an installer does
         play("start", home=home)  # the first start also unpacks MNIST
         for _ in range(7):
             began = time.time()

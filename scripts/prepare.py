@@ -32,6 +32,7 @@ def install_python_packages(purpose):
         create_venv()
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "-r", ROOT / "requirements" / f"{purpose}.txt", "-e", ROOT], check=True, stdout=sys.stderr)
+    subprocess.run([PYTHON, "-m", "compileall", "-q", ROOT / "src"], check=True)  # for a quick first start
     stamp.write_text(wanted)
 
 

@@ -219,3 +219,11 @@ def test_training_on_a_copy_of_the_test_set_sets_no_record_of_ones_own(mnist):
     assert session.learner.imported
     playing.reset(session)
     assert not session.learner.imported
+
+
+def test_reset_shelves_only_long_training(session, trained):
+    playing.reset(session)
+    assert not session.game.shelf
+    session.change("Train", learner=replace(trained, progress=replace(trained.progress, samples_seen=10**6)))
+    playing.reset(session)
+    assert (len(session.game.shelf), session.learner.progress.samples_seen) == (1, 0)

@@ -8,6 +8,9 @@ from goodgame.session.session import Session
 from goodgame.session.work import NOTHING_TO_DO
 
 INTERVAL = 3.0
+LARGE_INTERVAL = 7.0
+LARGE = 1_000_000
+"""Parameters from which saving less often spares the disk."""
 AFTER_CHANGE = 0.5
 POLL = 0.05
 
@@ -49,8 +52,10 @@ class Autosave:
         self._desk.release()
 
     def _start(self, now: float) -> None:
-        self._due, self._earliest = None, now + INTERVAL
-        self._writing = self._writer.submit(self._desk.save, self._session.state())
+        state = self._session.state()
+        is_large = state.game.learner.network.layout.count > LARGE
+        self._due, self._earliest = None, now + (LARGE_INTERVAL if is_large else INTERVAL)
+        self._writing = self._writer.submit(self._desk.save, state)
 
     def _collect(self, now: float) -> None:
         writing, self._writing = self._writing, None

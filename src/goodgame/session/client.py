@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 NEXT, SAVE, QUIT = "next", "save", "quit"
 LONGEST_FAREWELL = 15.0
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
 class Client:
@@ -66,8 +67,8 @@ class Client:
 
 def _run_worker(connection: Connection[Any, Any], desk_number: int) -> None:
     # Ctrl+C reaches the whole process group, and so may a shutdown. The window then tells the worker to save and quit.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_end_with_the_window, name="watchdog", daemon=True).start()
 
     from goodgame.session.worker import SnapshotPickler, Worker

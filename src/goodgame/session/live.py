@@ -70,15 +70,15 @@ class Live:
             self._network_is_stale = self._learner_is_stale = True
         return count
 
-    def record(self, score: Score) -> None:
-        """Put a score of the present weights on the curves, and remember them as a place to return to."""
+    def record(self, score: Score | None = None) -> None:
+        """Add a point to the curves. With a score of the present weights, also remember them as a place to return to."""
         if self.trainer:
             self.trainer.record(score)
             self._learner_is_stale = True
             train = self.trainer.curves.train
-            if len(train) and train[-1, LOSS] < SOUND_LOSS:
+            if score and len(train) and train[-1, LOSS] < SOUND_LOSS:
                 self._last_good = self.learner
-        elif len(self._learner.curves.test):
+        elif score and len(self._learner.curves.test):
             curves = self._learner.curves.with_test(self._learner.progress.samples_seen, score.loss, score.accuracy)
             self.set(replace(self._learner, curves=curves))
 

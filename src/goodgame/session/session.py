@@ -32,6 +32,7 @@ class Run:
     seconds: float = 0.0
     samples: int = 0
     next_score: float = 0.0
+    next_point: float = 0.0
     warned_of_death: bool = False
 
 

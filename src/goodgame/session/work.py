@@ -69,7 +69,7 @@ def show_passing_sample(session: Session) -> None:
     else:
         return
     samples = samples_of(part, session.dataset, session.own)
-    if not len(samples) or set(samples.classes).isdisjoint(session.live.at_rest.network.classes):
+    if not len(samples) or not samples.can_mark(session.live.at_rest.network):
         return
     with np.errstate(all="ignore"):
         row = latest_match(session.live.network, samples, rows % len(samples), session.preferences)
@@ -101,6 +101,7 @@ def _score(session: Session, now: float) -> None:
         session.log.extend(effect.note, f": {_change(before, score, len(exam))}")
         session.effect = None
     if session.run:
+        session.run.next_point = now + 2 * SCORE_EVERY
         share = SCORING_SHARE if session.pace == FLAT_OUT else 3 * SCORING_SHARE
         session.run.next_score = now + max(SCORE_EVERY, session.examiner.cost / share)
         session.run.warned_of_death = session.run.warned_of_death or _warn_of_death(session)
@@ -164,6 +165,9 @@ def _train(session: Session, run: Run, now: float) -> float:
             break
     run.pacer.spend(done, session.pace, max(trainer.settings.batch_size, 64))
     run.samples += done
+    if now >= run.next_point:  # the training curve costs nothing, so it need not wait for a large network's score
+        run.next_point = now + 2 * SCORE_EVERY
+        session.live.record()
     if trainer.finished and session.live.trainer:
         run.samples += count
         _finish(session, run, trainer)

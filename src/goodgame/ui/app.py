@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.session import crash_log
-from goodgame.session.client import SAVE, Client
+from goodgame.session.client import SAVE, STOP_SIGNALS, Client
 from goodgame.session.commands import files
 from goodgame.ui.launch import NO_DISPLAY
 from goodgame.ui.link import Link
@@ -45,7 +45,7 @@ def run(client: Client, file: Path | None, data: Path | None, parcel: Path | Non
         signal.set_wakeup_fd(writer.fileno())
         notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read, application)
         notifier.activated.connect(lambda: application.exit())
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in STOP_SIGNALS:
             signal.signal(number, lambda *_: None)
         application.exec()
         notifier.setEnabled(False)

@@ -150,7 +150,7 @@ class Link(QObject):
         snapshot, samples = self.snapshot, self.samples(part)
         if samples is snapshot.dataset.exam:
             return snapshot.score, snapshot.score_is_current
-        if not len(samples) or not snapshot.dataset.labelled or not _fits(samples, snapshot.network):
+        if not len(samples) or not snapshot.dataset.labelled or not samples.can_mark(snapshot.network):
             return None, True
         network, scored, result = self._scores.get(part, (None, None, None))
         comparable = scored is samples and result is not None and result.classes == snapshot.network.classes
@@ -183,6 +183,7 @@ class Link(QObject):
         self.client.send(NEXT)
         self.snapshot = snapshot = replace(self.snapshot, **message)
         changes = set(message)
+        self._holding = self._holding and "dataset" not in changes
         is_ours = self._holding or snapshot.handled < self._shown_at
         if self.sample is not snapshot.shown and not (is_ours and self.sample.fits(snapshot.dataset)):
             self.sample = snapshot.shown
@@ -218,10 +219,6 @@ def sample_values(network: Network, sample: Sample) -> list[Floats]:
     with np.errstate(all="ignore"):
         layers = neuron_values(network, inputs)
     return [inputs[0], *(np.nan_to_num(layer[0], posinf=0, neginf=0) for layer in layers[1:])]
-
-
-def _fits(samples: Samples, network: Network) -> bool:
-    return samples.targets is not None or not set(samples.classes).isdisjoint(network.classes)
 
 
 def _scored(part: str, network: Network, samples: Samples) -> tuple[str, Network, Samples, Score]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QRect, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent, QStatusTipEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent, QResizeEvent, QStatusTipEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QScrollArea, QSplitter, QWidget
 
 from goodgame.session.commands import playing
@@ -24,7 +24,7 @@ from goodgame.ui.widgets.basics import column
 
 FIRST_SIZE = (1440, 900)
 SIDE_WIDTH = 260
-TABS_SHARE = 0.27
+TABS_SHARE = 0.28
 TALL_TABS_SHARE = 0.6
 
 
@@ -95,6 +95,13 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         file_actions.take(self.link, event.mimeData())
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The side bar spreads out when there is room."""
+        spacing = min(max((self.height() - 700) // 25, 2), 9)
+        for panel, gap in ((self.training, spacing), (self.browser, spacing), (self._side, 2 * spacing + 3)):
+            if layout := panel.layout():
+                layout.setSpacing(gap)
+
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QStatusTipEvent):
             self.link.hinted.emit(event.tip())
@@ -131,7 +138,7 @@ class Window(QMainWindow):
         side.setMinimumWidth(SIDE_WIDTH - 10)
         side.setWidget(panels := QWidget(side))
         self.training, self.browser = TrainingPanel(panels, link), Browser(panels, link)
-        self.class_bars = ClassBars(panels, link)
+        self.class_bars, self._side = ClassBars(panels, link), panels
         panels.setLayout(column(self.training, self.browser, self.class_bars, spacing=12, margins=(16, 12, 16, 4)))
         down = QSplitter(Qt.Orientation.Vertical, across)
         self._upper = QSplitter(Qt.Orientation.Horizontal, down)
@@ -153,6 +160,7 @@ class Window(QMainWindow):
         self.statusBar().addPermanentWidget(self.status, 1)
         self.statusBar().setSizeGripEnabled(False)
         self.messenger = Messenger(link, self.banner, self.stage, self.tabs)
+        self.messenger.toast.toggled.connect(self.stage.cover_legend)
 
     def _refresh(self, changes: set[str]) -> None:
         snapshot = self.link.snapshot

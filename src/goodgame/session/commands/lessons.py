@@ -65,7 +65,7 @@ def export_mine(session: Session, folder: Path) -> None:
     if own.picture is None or not len(own):
         raise GoodgameError("Mine has no pictures to export yet.")
     for row, label in enumerate(own.labels):
-        make_folder(subfolder := folder / safe_file_name(own.classes[label]))
+        make_folder(subfolder := folder / safe_file_name(own.classes[label], own.classes))
         content, number = png_bytes(np.asarray(own.inputs[row], np.uint8).reshape(own.picture)), row + 1
         while (path := subfolder / f"{number}.png").exists() and path.read_bytes() != content:
             number += len(own)

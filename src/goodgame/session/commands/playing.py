@@ -8,9 +8,12 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.feed import Feed
 from goodgame.engine.settings import SPECS
 from goodgame.session import scoreboard, work
+from goodgame.session.commands import shelf
 from goodgame.session.history import Entry
 from goodgame.session.session import Run, Session, TestSweep
 from goodgame.session.state import is_untouched
+
+LONG_TRAINING = 300_000
 
 
 def train(session: Session) -> None:
@@ -55,9 +58,15 @@ def test(session: Session) -> None:
 
 
 def reset(session: Session) -> None:
+    """A short run is a click away from being made again. A long one goes on the shelf, since undo ends at closing."""
+    learner = session.learner
+    text = f"Reset to the start that seed {learner.settings.seed} gives"
+    if learner.progress.samples_seen >= LONG_TRAINING:
+        shelf.replace_network(session, text, learner.reset())
+        return
     session.run = None
-    session.change("Reset", learner=session.learner.reset())
-    session.report(f"Reset to the start that seed {session.learner.settings.seed} gives")
+    session.change("Reset", learner=learner.reset())
+    session.report(text)
 
 
 def configure(session: Session, /, **changes: Any) -> None:

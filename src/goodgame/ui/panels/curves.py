@@ -39,7 +39,7 @@ class CurvePlot:
         if self._range != (end, low, high):  # a new range redraws the axes, which costs more than the curves
             self._range = (end, low, high)
             self.widget.setRange(
-                xRange=(0, end * 1.02), yRange=(low - 0.03 * (high - low), high + 0.06 * (high - low)), padding=0
+                xRange=(0, end * 1.02), yRange=(low - 0.03 * (high - low), high + 0.1 * (high - low)), padding=0
             )
 
     def _limits(self, curves: Curves, end: float) -> tuple[float, float]:
@@ -83,6 +83,7 @@ class CurvesPanel(Panel):
                 key.setStyleSheet(f"color: {colour}")
             for each in self.plots:
                 each.recolour()
+        self._keys[1].setText("— all rows" if snapshot.dataset.test is None else "— test")
         seen, run = snapshot.progress.samples_seen, snapshot.run
         ahead = run.total - run.done if run and run.total and not snapshot.settings.until_error else 0
         end = seen + ahead if ahead or not run else 2 ** np.ceil(np.log2(seen + 1))

@@ -1,6 +1,7 @@
 """How the game answers: a passing line over the stage, and a banner for what must not be missed."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from goodgame.session.state import Note
@@ -14,6 +15,8 @@ MOST_CHARACTERS = 600
 
 class Toast(QLabel):
     """Floats at the foot of a widget, and lets clicks through."""
+
+    toggled = Signal(bool)
 
     def __init__(self, over: QWidget) -> None:
         super().__init__(over, textFormat=Qt.TextFormat.PlainText, alignment=Qt.AlignmentFlag.AlignCenter)
@@ -31,6 +34,12 @@ class Toast(QLabel):
         self._timer.start(3500 + 45 * len(text))
         if lasting:
             self._timer.stop()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.toggled.emit(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.toggled.emit(False)
 
     def place(self) -> None:
         if (over := self.parentWidget()) is None:

@@ -1,15 +1,16 @@
 """The tabs under the stage. A panel is imported and built when it is first shown, so the window starts quickly."""
 
-import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from goodgame.data.dataset import Dataset
 from goodgame.ui import dialogs
+from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.widgets.basics import Readout, button, column, pop_up, row, tooltip
@@ -30,6 +31,10 @@ class Tab:
     """`module.Class`, within `goodgame.ui.panels`."""
     tip: str
     suits: Callable[[Dataset], bool] = lambda dataset: True
+
+    @property
+    def module(self) -> str:
+        return f"{__package__}.{self.panel.rpartition('.')[0]}"
 
 
 TABS = (
@@ -52,6 +57,7 @@ class Tabs(Panel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.panels: dict[str, Panel] = {}
+        self._imported: set[str] = set()
         self._summaries: dict[str, str] = {}
         self.bar = QTabBar(self, expanding=False, usesScrollButtons=False)
         self.bar.setAccessibleName("Views")
@@ -70,8 +76,7 @@ class Tabs(Panel):
         self.setLayout(layout)
         self.setMinimumHeight(150)
         self.bar.currentChanged.connect(self._show_current)
-        self._after_first_paint = QTimer(self, singleShot=True, interval=30)
-        self._after_first_paint.timeout.connect(self._show_current)
+        self._importing = Job(self, lambda _: self._show_current())
 
     @property
     def title(self) -> str:
@@ -85,8 +90,7 @@ class Tabs(Panel):
     def current(self) -> Panel:
         tab = TABS[self.bar.currentIndex()]
         if tab.title not in self.panels:
-            module, _, name = tab.panel.rpartition(".")
-            panel: Panel = getattr(importlib.import_module(f"{__package__}.{module}"), name)(self._stack, self.link)
+            panel: Panel = getattr(import_module(tab.module), tab.panel.rpartition(".")[2])(self._stack, self.link)
             panel.summarised.connect(partial(self._summarise, tab.title))
             self.panels[tab.title] = panel
             self._stack.addWidget(panel)
@@ -98,7 +102,8 @@ class Tabs(Panel):
             self.bar.setCurrentIndex(0)
         for index, suits in enumerate(suited):
             self.bar.setTabVisible(index, suits)
-        self._after_first_paint.start()
+        self.bar.setElideMode(self.bar.elideMode())  # Qt lays the bar out again only if the last of those changed it
+        self._show_current()
 
     def export_entries(self) -> dict[str, Callable[[], object]]:
         panel, name = self.current(), self.title.lower()
@@ -112,9 +117,15 @@ class Tabs(Panel):
         return entries
 
     def _show_current(self) -> None:
-        if self.isVisible():
+        if (module := TABS[self.bar.currentIndex()].module) not in self._imported:
+            self._importing.request(self._import, module)  # pyqtgraph takes a quarter of a second
+        elif self.isVisible():
             self._stack.setCurrentWidget(self.current())
             self.summary.set_text(self._summaries.get(self.title, ""))
+
+    def _import(self, module: str) -> None:
+        import_module(module)
+        self._imported.add(module)
 
     def _summarise(self, title: str, text: str) -> None:
         self._summaries[title] = text

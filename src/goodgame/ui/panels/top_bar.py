@@ -58,14 +58,14 @@ class TopBar(Panel):
         self.shape.typed.connect(self._reshape)
         self.shape.textChanged.connect(self._count)
         self.count = Readout(self)
-        self.count.setFixedWidth(142)
+        self.count.setFixedWidth(138)
         self.pace = Slider(self, "Pace", "How many samples go by in a second. It never changes the result.", PACE)
         self.pace.setFixedWidth(190)
         self.pace.chosen.connect(lambda pace: link.prefer(pace=min(pace, 10**9)))
         self.pace.refused.connect(lambda text: link.said.emit(text, "refusal"))
         self.score_name, self.score_detail = Readout(self, right=True), Readout(self, right=True)
         self.score = Readout(self, 26, right=True, bold=True)
-        self.score.setFixedWidth(116)
+        self.score.setFixedWidth(126)
         describe(self.score, "Test accuracy", "Your score: the share of test samples, never trained on, that is right.")
         train, step, test, reset, undo, redo = self.buttons.values()
         notes = column(self.score_name, self.score_detail, spacing=0)
@@ -102,7 +102,7 @@ class TopBar(Panel):
     def _show_score(self) -> None:
         snapshot = self.link.snapshot
         score, dataset = snapshot.score, snapshot.dataset
-        name = "Test accuracy" if dataset.test is not None else "Accuracy on the table"
+        name = "Test accuracy" if dataset.test is not None else "Accuracy, all rows"
         if score is None or not score.samples:
             self.score_name.set_text(name if dataset.labelled else "No score")
             self.score_detail.set_text("scoring…" if dataset.labelled else "the data has no labels")
@@ -113,7 +113,7 @@ class TopBar(Panel):
             done = snapshot.testing.done
             name, hits, samples = "Testing so far", int(score.correct[:done].sum()), int(score.covered[:done].sum())
         elif samples < len(dataset.exam):
-            name = f"Test accuracy, {len(score.class_accuracy)} classes"
+            name = f"Test, {len(score.class_accuracy)} classes"
         self.score_name.set_text(name)
         self.score_detail.set_text(f"{hits:,} of {samples:,}" if snapshot.score_is_current else "catching up")
         colour = theme.palette.positive

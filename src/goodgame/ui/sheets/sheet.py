@@ -25,6 +25,10 @@ class Sheet(Panel):
     def open_over(cls, window: QWidget, link: Link) -> Self:
         """There is at most one of each kind."""
         sheet = next((each for each in window.findChildren(cls) if each.isVisible()), None) or cls(window, link)
+        if not sheet.testAttribute(Qt.WidgetAttribute.WA_Moved):
+            if not sheet.testAttribute(Qt.WidgetAttribute.WA_Resized):
+                sheet.adjustSize()
+            sheet.move(window.window().geometry().center() - sheet.rect().center())
         sheet.show()
         sheet.activateWindow()
         return sheet

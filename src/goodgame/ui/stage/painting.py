@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from goodgame.data.dataset import Dataset
-from goodgame.engine.arrays import Floats
+from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.network import Network
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
@@ -68,15 +68,21 @@ def paint_card(painter: QPainter, area: QRectF) -> None:
     painter.drawRoundedRect(area, 7, 7)
 
 
-def paint_pixels(painter: QPainter, cells: Shapes, shares: Floats, ground: str = theme.BACKGROUND) -> None:
-    """Cells from −1 to 1, in the negative and positive colour. Those at zero stay unpainted."""
-    levels = np.sign(shares) * np.ceil(np.minimum(np.abs(shares), 1) * SHADES)
-    lit = levels != 0
+def paint_pixels(
+    painter: QPainter, cells: Shapes, shares: Floats, ground: str = theme.BACKGROUND, zeros: bool = False
+) -> None:
+    """Cells from −1 to 1, in the negative and positive colour. Those at zero stay unpainted unless `zeros`."""
+    levels = _levels(shares)
+    painted = (levels != 0) | zeros
     painter.setRenderHint(SMOOTH, False)
     painter.setPen(Qt.PenStyle.NoPen)
-    for level, group in by_level(cells[lit], levels[lit].astype(np.int8)):
+    for level, group in by_level(cells[painted], levels[painted]):
         painter.setBrush(_shade(theme.palette, ground, level))
         draw_rectangles(painter, group)
+
+
+def _levels(shares: Floats) -> Ints:
+    return np.asarray(np.sign(shares) * np.ceil(np.minimum(np.abs(shares), 1) * SHADES), np.int8)
 
 
 def paint_table_inputs(painter: QPainter, frame: Frame, ranges: Floats) -> None:
@@ -103,21 +109,22 @@ def paint_table_inputs(painter: QPainter, frame: Frame, ranges: Floats) -> None:
 
 def paint_hidden(painter: QPainter, frame: Frame) -> None:
     network, geometry = frame.network, frame.geometry
+    small_cells, small_shares = [], []
     for layer in range(1, len(network.sizes) - 1):
-        seen = np.flatnonzero(geometry.visible[layer])
-        if not len(seen):
-            continue
+        seen = geometry.visible[layer]
         cells, values = geometry.cells[layer][seen], frame.values[layer][seen]
         bounded = network.activations[layer - 1] in ("sigmoid", "tanh")
         shares = values / np.float32(1 if bounded else max(float(np.abs(frame.values[layer]).max()), 1e-30))
-        if cells[0, 2] >= 28 and cells[0, 3] >= 11:
+        if len(cells) and cells[0, 2] >= 28 and cells[0, 3] >= 11:
             _paint_labelled_neurons(painter, cells, values, shares)
-        else:
-            painter.setRenderHint(SMOOTH, False)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(theme.CONTROL))
-            draw_rectangles(painter, cells[values == 0])
-            paint_pixels(painter, cells, shares, theme.CONTROL)
+        elif len(cells):
+            # Lines to the inner columns of a wide layer would show between its cells.
+            block = QRectF(QPointF(*cells[:, :2].min(axis=0)), QPointF(*(cells[:, :2] + cells[:, 2:]).max(axis=0)))
+            painter.fillRect(block.toRect(), QColor(theme.BACKGROUND))
+            small_cells.append(cells)
+            small_shares.append(shares)
+    if small_cells:
+        paint_pixels(painter, np.concatenate(small_cells), np.concatenate(small_shares), theme.CONTROL, zeros=True)
     painter.setRenderHint(SMOOTH)
     painter.setPen(QPen(QColor(theme.GOLD), 1.5))
     for layer, index in map(network.locate, network.muted):
@@ -129,7 +136,7 @@ def paint_hidden(painter: QPainter, frame: Frame) -> None:
 def _paint_labelled_neurons(painter: QPainter, cells: Shapes, values: Floats, shares: Floats) -> None:
     painter.setRenderHint(SMOOTH)
     painter.setFont(theme.font(int(min(12, cells[0, 3] - 2, cells[0, 2] / 3))))
-    levels = (np.sign(shares) * np.ceil(np.minimum(np.abs(shares), 1) * SHADES)).astype(int)
+    levels = _levels(shares)
     for cell, value, level in zip(cells.tolist(), values.tolist(), levels.tolist(), strict=True):
         area = QRectF(*cell)
         _box(painter, area, _shade(theme.palette, theme.WELL, level))
@@ -159,7 +166,7 @@ def paint_outputs(painter: QPainter, frame: Frame) -> None:
             _outline(painter, bar.united(tile), theme.palette.negative)
         if tall < 9:
             continue
-        text = f"{output:.0%}" + (" wrong" if verdict == "wrong" and bar.width() > 80 else "")
+        text = f"✗ {output:.0%}" if verdict == "wrong" else f"{output:.0%}"
         painter.setFont(theme.font(int(min(12, tall - 1)), bold=bool(verdict)))
         inside = filled.width() > painter.fontMetrics().horizontalAdvance(text) + 8
         painter.setPen(QColor(theme.BACKGROUND if inside else theme.TEXT if verdict or output > 0.3 else theme.MUTED))

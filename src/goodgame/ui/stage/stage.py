@@ -24,7 +24,7 @@ from goodgame.ui.widgets.basics import pop_up
 
 HINTS = {
     "input": "Input:  left button draws  ·  right button erases  ·  drop or paste a picture",
-    "value": "Input:  drag to change its value  ·  double-click to type the values",
+    "value": "Table input:  drag to change its value  ·  double-click to type the values",
     "neuron": "Neuron:  left-click grows one beside it  ·  right-click removes it  ·  Ctrl+click pins the inspector",
     "tile": "Class:  left-click teaches the shown sample one step  ·  right-click teaches until it is predicted",
     "bar": "Output:  left-click pins the inspector  ·  right-click for more, such as adding the sample to Mine",
@@ -52,7 +52,7 @@ class Stage(NetworkView):
         self._dragged_input: int | None = None
         self._pan_from: tuple[QPointF, Viewpoint] | None = None
         self._pointer: QPointF | None = None
-        self._over_grid = False
+        self._over_grid = self._legend_is_covered = False
         self._dwell = QTimer(self, singleShot=True, interval=DWELL_MILLISECONDS)
         self._dwell.timeout.connect(self._inspect_under_pointer)
         self.setMouseTracking(True)
@@ -84,6 +84,10 @@ class Stage(NetworkView):
             across, down = (x - left) / width - 0.5, (y - top) / height - 0.5
             self._look(Viewpoint(view.zoom, view.x + across / view.zoom, view.y + down / view.zoom))
 
+    def cover_legend(self, covered: bool) -> None:
+        self._legend_is_covered = covered
+        self.update()
+
     def values(self, network: Network, sample: Sample) -> list[Floats]:
         return self.link.neurons
 
@@ -113,7 +117,9 @@ class Stage(NetworkView):
             painting.paint_add_tile(painter, frame)
         if self.link.focus and (self.link.pinned or self.link.hovering or isinstance(self.link.focus, NeuronFocus)):
             painting.paint_focus(painter, frame, self.link.focus, self.link.pinned)
-        painting.paint_legend(painter, frame, QRectF(MARGIN, self.height() - BOTTOM + 4, self.width() - 2 * MARGIN, 22))
+        if not self._legend_is_covered:
+            foot = QRectF(MARGIN, self.height() - BOTTOM + 4, self.width() - 2 * MARGIN, 22)
+            painting.paint_legend(painter, frame, foot)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_children()

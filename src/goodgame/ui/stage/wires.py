@@ -15,6 +15,8 @@ LEVELS = 14
 """Strengths of each colour. Lines of one strength are drawn in one call."""
 MOST_LINES = 2400
 MOST_LINES_A_LAYER = 1600
+CROWD = 250
+"""A layer with more lines than this is drawn fainter, or they would add up to a glare."""
 MOST_ENDS = 256
 """Of a larger layer, only this many of the most active neurons are searched for strong lines."""
 
@@ -61,9 +63,9 @@ def choose_wires(network: Network, values: list[Floats], geometry: Geometry) -> 
         source, target = sources[chosen // max(1, len(targets))], targets[chosen % max(1, len(targets))]
         picked = block[chosen]
         lines.append(np.hstack([geometry.exits[layer][source], geometry.entries[layer + 1][target]]))
-        levels.append(
-            (np.sign(picked) * np.ceil(LEVELS * np.maximum(picked / highest, picked / lowest))).astype(np.int8)
-        )
+        brightest = LEVELS * min(1, (CROWD / max(1, len(chosen))) ** 0.25)
+        shares = np.maximum(picked / highest, picked / lowest)
+        levels.append((np.sign(picked) * np.ceil(brightest * shares)).astype(np.int8))
         ends.append(np.column_stack([np.full(len(chosen), layer + 1), source, target]))
     return Wires(np.concatenate(lines), np.concatenate(levels), np.concatenate(ends), sum(counts))
 
