@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from goodgame.engine.analysis.morphing import blends
+from goodgame.engine.errors import GoodgameError
 from goodgame.engine.scoring import score
 from goodgame.session.commands import experiments, files, lessons, playing, shelf, stage, surgery
 from goodgame.session.experiments import EXPERIMENTS
@@ -133,7 +134,7 @@ def test_one_neuron():
     assert scores["784-1-10"] == player.accuracy
     assert scores["784-1-10"] < scores["784-2-10"] < scores["784-4-10"] < scores["784-7-10"] > 0.9
     named = ("784-7-10", "784-6-50-10", "Logistic regression")
-    assert percents(result) == [round(100 * scores[name], 1) for name in named]
+    assert percents(result)[1:] == [round(100 * scores[name], 1) for name in named]
     counts = {kept.name: kept.learner.network.layout.count for kept in player.session.game.shelf}
     assert [counts[name] for name in named] == [5558, 5504, 7850]
 
@@ -141,7 +142,7 @@ def test_one_neuron():
 def test_twenty_layers():
     player = Player("twenty_layers")
     assert player.press().startswith("20 layers")
-    deep, wide, sigmoid, _ = percents(player.press())
+    deep, wide, sigmoid = percents(player.press())
     assert sigmoid < 15 and 90 < deep < wide
     assert player.session.game.shelf[0].learner.network.layout.count == pytest.approx(72_048, rel=0.01)
 
@@ -176,6 +177,8 @@ def test_three_classes():
 
 def test_growing():
     player = Player("growing")
+    with pytest.raises(GoodgameError, match="Press Train first"):
+        player.press()
     player.begin_run(7)
     small, grown_by_hand = percents(player.press())
     assert grown_by_hand > small + 3
@@ -197,7 +200,7 @@ def test_own_class():
 def test_xor():
     player = Player("xor")
     assert re.match("2-1 gets [0-3] of 4", player.press())
-    assert re.search(r"2-4-1 gets 4 of 4 right: for 0, 1, 1, 0 it says 0.0\d, 0.9\d, 0.9\d, 0.0\d", player.press())
+    assert re.search(r"2-4-1 gets 4 of 4 right.* it says 0.0\d, 0.9\d, 0.9\d, 0.0\d", player.press())
 
 
 @pytest.mark.parametrize("key", ["first", "xor"])

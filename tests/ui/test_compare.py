@@ -57,15 +57,16 @@ def test_keep_add_sort_draw_rename_delete_and_switch(trained_game, trained, mnis
     assert texts(table, "Network")[1:] == ["784-16-16-10", "wide"] and table.selected == [game.snapshot.shelf[1].key]
 
     game.click(game.stage.tray.clear)
-    assert set(texts(table, "Answer")) == {"–"}
+    game.until(lambda: set(texts(table, "Answer")) == {"–"})
     game.draw()
     drawing = game.link.sample
-    assert texts(table, "Answer")[1:] == [answer(trained.network, drawing), answer(wide.network, drawing)]
+    expected = [answer(trained.network, drawing), answer(wide.network, drawing)]
+    game.until(lambda: texts(table, "Answer")[1:] == expected)
     game.press("Ctrl+4")
     game.link.show_row("train", 1)
     game.press("Ctrl+9")
     game.click(panel.view.buttons["stored"])
-    assert texts(table, "Slot 4")[1:] == [answer(trained.network, drawing), answer(wide.network, drawing)]
+    assert texts(table, "Slot 4")[1:] == expected
     assert texts(table, "Slot 9")[0].startswith("0 ·") and table.columnCount() == 3
     game.click(panel.view.buttons["figures"])
 

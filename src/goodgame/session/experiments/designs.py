@@ -1,10 +1,12 @@
 """Experiments on how a network is built and trained. Each sets the user's run beside a sweep."""
 
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
 from goodgame.engine.analysis.health import health
+from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.settings import Settings
@@ -23,8 +25,8 @@ from goodgame.session.session import Session
 from goodgame.session.state import Kept
 from goodgame.session.sweeps import Trial, parse_shapes, plan
 
-GENTLE = {"learning_rate": 0.03}
-"""Very narrow and very deep networks are easily knocked over, so they take shorter steps."""
+GENTLE: dict[str, Any] = {"learning_rate": 0.03}
+"""A very deep network is easily knocked over, so it takes shorter steps."""
 DEEP = (784, *range(56, 20, -2), 21, 10)
 SMALL, FULL = (784, 4, 10), (784, 32, 10)
 SEEDS = (1, 2, 3)
@@ -45,8 +47,8 @@ def _few_answers(bench: Bench) -> Finding:
 def _by_neurons(bench: Bench, networks: list[Kept]) -> str:
     *ladder, narrow, plain = _scores(networks)
     return (
-        f"With 1 to 7 neurons: {', '.join(f'{100 * each:.0f}' for each in ladder[:-1])} and {ladder[-1]:.1%}. "
-        f"784-6-50-10, smaller than 784-7-10: {narrow:.1%}. Logistic regression, larger than both: {plain:.1%}."
+        f"With 1 to 6 neurons:\n{', '.join(f'{100 * each:.0f}' for each in ladder[:-1])}%\n"
+        f"With 7: {ladder[-1]:.1%}\n784-6-50-10, as large: {narrow:.1%}\nLogistic regression: {plain:.1%}"
     )
 
 
@@ -54,15 +56,15 @@ ONE_NEURON = Experiment(
     "one_neuron",
     "What can one neuron do?",
     "Squeeze all 784 pixels through a single neuron. How many digits can it tell apart?",
-    Setup("Compare", sizes=(784, 1, 10), settings=GENTLE),
+    Setup("Compare", sizes=(784, 1, 10)),
     (
         Step("Press Train, and watch the class accuracy bars on the left.", _few_answers, "Train", "train"),
         sweep_step(
             "Guess how many neurons 90% takes. The rival is logistic regression, which has no hidden layer at all.",
             "Train nine networks",
             [
-                *plan(parse_shapes("784-1..7-10 784-6-50-10"), Settings().changed(**GENTLE), {}),
-                Trial("Logistic regression", ((784, 10),), Settings().changed(biases=True, **GENTLE)),
+                *plan(parse_shapes("784-1..7-10 784-6-50-10"), Settings(), {}),
+                Trial("Logistic regression", ((784, 10),), Settings(biases=True)),
             ],
             _by_neurons,
         ),
@@ -82,8 +84,8 @@ def _deep_run(bench: Bench) -> Finding:
 def _deep_or_wide(bench: Bench, networks: list[Kept]) -> str:
     wide, sigmoid = _scores(networks)
     return (
-        f"Your deep network: {bench.readings[-1].accuracy:.2%}. One wide hidden layer with as many weights: "
-        f"{wide:.2%}. Twenty layers of sigmoid neurons: {sigmoid:.2%}, where guessing gives 10%."
+        f"Your deep network: {bench.readings[-1].accuracy:.2%}\nOne wide layer: {wide:.2%}\n"
+        f"Twenty of sigmoids: {sigmoid:.2%}"
     )
 
 
@@ -95,11 +97,11 @@ TWENTY_LAYERS = Experiment(
     (
         Step("Press Train. Each correction has to travel back through all twenty layers.", _deep_run, "Train", "train"),
         sweep_step(
-            "Now two rivals: one wide layer, and twenty layers of sigmoids, the S-shaped neurons of early networks.",
+            "Now two rivals of the same size: one wide layer, and twenty layers of sigmoids, an older kind of neuron.",
             "Train the rivals",
             [
-                Trial("One wide layer", ((784, 91, 10),), Settings().changed(**GENTLE)),
-                Trial("Twenty sigmoid layers", (DEEP,), Settings().changed(activation="sigmoid", **GENTLE)),
+                Trial("One wide layer", ((784, 91, 10),), Settings()),
+                Trial("Twenty sigmoid layers", (DEEP,), Settings(activation="sigmoid", **GENTLE)),
             ],
             _deep_or_wide,
         ),
@@ -154,6 +156,8 @@ LEARNING_RATE = Experiment(
 
 
 def _grow(session: Session) -> None:
+    if not session.learner.progress.samples_seen:
+        raise GoodgameError("Press Train first, so that the small network has learnt something by the time it grows.")
     surgery.reshape(session, "-".join(map(str, FULL)))
 
 
@@ -161,7 +165,7 @@ def _grown(bench: Bench) -> Finding:
     game = bench.game
     edits, neurons = [seen for seen, _ in game.curves.marks if seen], sum(game.network.sizes[1:-1])
     if not edits or neurons <= SMALL[1]:
-        return Finding("Waiting for it to grow after it has begun to learn. Reset takes it back to the start.", False)
+        return Finding("Waiting for it to learn a little, and then to grow.", passed=False)
     if not bench.has_run or edits[0] == game.progress.samples_seen:
         return Finding("Waiting for the grown network to finish a run.", passed=False)
     earlier = [accuracy for seen, _, accuracy in game.curves.test.tolist() if seen <= edits[0]]

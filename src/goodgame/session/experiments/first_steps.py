@@ -29,7 +29,7 @@ def _beaten(bench: Bench) -> Finding:
     if bench.game.imported or not bench.score.covered.all():
         return Finding("Only a network trained here, on all ten digits, counts.", passed=False)
     if now <= first:
-        return Finding(f"Now {now:.2%}; waiting for more than {first:.2%}.", passed=False)
+        return Finding(f"Waiting for a score above {first:.2%}.", passed=False)
     return Finding(f"You beat it: {now:.2%} against {first:.2%}, with {bench.game.network.layout}.")
 
 
@@ -63,7 +63,7 @@ def _a_mistake(bench: Bench) -> Finding:
     pairs = Counter(zip(score.labels[wrong].tolist(), score.predictions[wrong].tolist(), strict=True))
     (label, taken_for), count = pairs.most_common(1)[0]
     return Finding(
-        f"It took that {shown.label} for {answer}, {sure:.0%} sure. Of its {pairs.total():,} test mistakes, the "
+        f"It took that {shown.label} for {answer} ({sure:.0%} sure). Of its {pairs.total():,} test mistakes, the "
         f"commonest is {score.classes[label]} read as {score.classes[taken_for]} ({count:,} times)."
     )
 
@@ -79,7 +79,7 @@ def _doubtful(bench: Bench) -> Finding:
     outputs = bench.outputs(shown)
     return Finding(
         f"Its label says {shown.label}. Your network says {bench.answer(shown)[0]}: "
-        f"it gives 7 {outputs.get('7', 0):.1%}, and 4 {outputs.get('4', 0):.1%}."
+        f"{outputs.get('7', 0):.1%} for 7, and {outputs.get('4', 0):.1%} for 4."
     )
 
 
@@ -110,7 +110,7 @@ def _taught(bench: Bench) -> Finding:
         return Finding("Waiting for your drawing.", passed=False)
     outputs, fingerprint = bench.outputs(shown), zlib.crc32(shown.inputs.tobytes())
     if not lessons:
-        text = "It reads this as {}, {:.0%} sure. Waiting for a lesson.".format(*bench.answer(shown))
+        text = "It reads this as {} ({:.0%} sure). Waiting for a lesson.".format(*bench.answer(shown))
         return Finding(text, passed=False, notes={"sample": fingerprint, "outputs": outputs})
     name = lessons[-1][1]
     before = bench.notes["outputs"].get(name) if bench.notes.get("sample") == fingerprint else None
@@ -131,7 +131,7 @@ def _taught_in_a_run(bench: Bench) -> Finding:
     return Finding(
         f"You taught it {name} after {seen:,} samples of the run. The test score is now {bench.score.accuracy:.2%}"
         + (
-            ", and it reads your drawing as {}, {:.0%} sure.".format(*bench.answer(game.drawing))
+            ", and it reads your drawing as {} ({:.0%} sure).".format(*bench.answer(game.drawing))
             if game.drawing
             else "."
         )
@@ -162,8 +162,8 @@ def _leaps(bench: Bench) -> Finding:
     way = morph(bench.game.network, blends([train.inputs[row] for row in typical_rows(train, ("8", "6", "5"))]))
     answers = [way.classes[int(way.outputs[0].argmax())], *(leap.after for leap in way.leaps)]
     return Finding(
-        f"From 8 to 6 to 5, its answer goes {' → '.join(answers[:8])}{'…' * (len(answers) > 8)}. It is more than "
-        f"80% sure of {(way.outputs.max(axis=1) > 0.8).mean():.0%} of the {2 * STEPS + 1} pictures on the way."
+        f"Its answer goes {' → '.join(answers[:8])}{'…' * (len(answers) > 8)}. It is more than "
+        f"80% sure of {(way.outputs.max(axis=1) > 0.8).mean():.0%} of the {2 * STEPS + 1} pictures from 8 to 6 to 5."
     )
 
 

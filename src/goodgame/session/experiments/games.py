@@ -114,7 +114,7 @@ def _stranger(bench: Bench) -> Finding:
         return Finding("Waiting for a digit that training left out.", passed=False)
     answer, sure = bench.answer(shown)
     return Finding(
-        f"It calls this {answer}, {sure:.0%} sure. Of the {strangers.sum():,} test digits of classes that it never "
+        f"It calls this {answer} ({sure:.0%} sure). Of the {strangers.sum():,} test digits of classes that it never "
         f"saw, it gets {marked.correct[strangers].sum():,} right, yet is {marked.confidence[strangers].mean():.0%} "
         "sure on average."
     )
@@ -156,7 +156,7 @@ def _recognised(bench: Bench) -> Finding:
     answer, sure = bench.answer(shown)
     if answer != name:
         return Finding(f"It reads this as {answer}. Try again, or add more examples.", passed=False)
-    return Finding(f"It read a drawing that it had never seen as “{name}”, {sure:.0%} sure.")
+    return Finding(f"It read a drawing that it had never seen as “{name}” ({sure:.0%} sure).")
 
 
 OWN_CLASS = Experiment(
@@ -180,7 +180,8 @@ OWN_CLASS = Experiment(
 
 def _truth_table(bench: Bench) -> str:
     outputs = predict(bench.game.network, bench.game.dataset.train.inputs)[:, 0]
-    return f"gets {bench.score.hits} of 4 right: for 0, 1, 1, 0 it says {', '.join(f'{each:.2f}' for each in outputs)}"
+    said = ", ".join(f"{each:.2f}" for each in outputs)
+    return f"gets {bench.score.hits} of 4 right. Where 0, 1, 1, 0 is wanted, it says {said}"
 
 
 def _without_hidden(bench: Bench) -> Finding:

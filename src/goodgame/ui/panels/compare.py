@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import QEnterEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -14,7 +14,7 @@ from goodgame.ui import dialogs, theme
 from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel, Table
-from goodgame.ui.panels.shelf_rows import LIVE, Row, ShelfRows
+from goodgame.ui.panels.shelf_rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.panels.shelf_table import FIGURES, NAME, Cell, Column, ShelfTable, answers
 from goodgame.ui.panels.size_plot import SizePlot
 from goodgame.ui.sheets.side_by_side import SideBySide
@@ -23,7 +23,10 @@ from goodgame.ui.stage.painting import CENTRE
 from goodgame.ui.widgets.basics import STRETCH, Segments, button, column, fill_menu, label, pop_up, row
 
 CONTROLS_WIDTH = 172
-GAPS = 38
+GAPS = 36
+PLOT_WIDTH = 215
+ANSWER_MILLISECONDS = 40
+"""The pen may move many times a frame, and the answers to all those moves would hold it up."""
 AT_ONCE = 1_500_000
 """Parameters on the shelf up to which answering a stroke takes too little time to be worth a thread."""
 EMPTY = "Press Keep to put a copy of the network on the shelf. Then train or change it, and compare the two here."
@@ -33,25 +36,12 @@ Answers = dict[str, list[Cell]]
 
 
 class ComparePanel(Panel):
-    watches = frozenset(
-        {
-            "shelf",
-            "network",
-            "score",
-            "score_is_current",
-            "dataset",
-            "sample",
-            "slots",
-            "palette",
-            "following",
-            "training",
-            "testing",
-        }
-    )
+    watches = WATCHED | {"slots", "following", "training", "testing"}
     interval = 0.2
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # else Keep takes the focus, and with it the space bar
         self._rows: list[Row] = []
         self._answers: Answers = {}
         self._question: object = None
@@ -59,6 +49,8 @@ class ComparePanel(Panel):
         self._shelf = ShelfRows(self, link)
         self._shelf.scored.connect(self._show_all)
         self._answering = Job(self, self._take_answers)
+        self._soon = QTimer(self, singleShot=True, interval=ANSWER_MILLISECONDS)
+        self._soon.timeout.connect(self._ask)
         controls = self._controls()
         self.shelf, self.plot = ShelfTable(self), SizePlot(self)
         self.shelf.itemSelectionChanged.connect(self._show_selection)
@@ -77,8 +69,8 @@ class ComparePanel(Panel):
     def refresh(self, changes: set[str]) -> None:
         if changes != {"sample"}:
             self._show_all()
-        elif self.view.value == "figures":
-            self._ask()
+        elif self.view.value == "figures" and not self._soon.isActive():
+            self._soon.start()
 
     def table(self) -> Table:
         asked = [f"slot {slot}" for slot in self._stored()] if self.view.value == "stored" else ["answer"]
@@ -125,8 +117,8 @@ class ComparePanel(Panel):
     def _share_width(self) -> None:
         """The table gets what its columns need, and the plot what is left."""
         wanted = CONTROLS_WIDTH + GAPS + sum(each.width for each in self._columns())
-        self.plot.setFixedWidth(max(220, min(self.width() - wanted, round(0.3 * self.width()))))
-        self.plot.setVisible(self.width() - wanted > 150 and self.link.snapshot.dataset.labelled)
+        self.plot.setFixedWidth(max(PLOT_WIDTH, min(self.width() - wanted, round(0.3 * self.width()))))
+        self.plot.setVisible(self.width() - wanted >= PLOT_WIDTH and self.link.snapshot.dataset.labelled)
 
     def _stored(self) -> dict[int, Sample]:
         snapshot = self.link.snapshot
@@ -136,7 +128,7 @@ class ComparePanel(Panel):
     def _columns(self) -> list[Column]:
         if self.view.value == "figures":
             tip = "What it says to the sample on the stage, and how sure it is."
-            return [*FIGURES, Column("Answer", tip, 78, partial(self._answer, 0))]
+            return [*FIGURES, Column("Answer", tip, 68, partial(self._answer, 0))]
         slots = self.link.snapshot.slots
         return [NAME] + [
             Column(f"Slot {slot}", f"Its answer to slot {slot}.", 64, partial(self._answer, place), CENTRE, slots[slot])
@@ -166,7 +158,9 @@ class ComparePanel(Panel):
         if self._question != (question := (dataset, is_stored and self.link.snapshot.slots)):
             self._question, self._answers = question, {}
             self._answering.cancel()
-        networks = {each.key: each.network for each in self._rows if each.fits and asked}
+        # While the tab is hidden, its rows may be those of earlier data.
+        sizes = {sample.inputs.size for sample in asked}
+        networks = {each.key: each.network for each in self._rows if each.fits and each.network.sizes[0] in sizes}
         self._is_behind = self._answering.busy
         if sum(each.layout.count for each in networks.values()) * len(asked) <= AT_ONCE:
             self._answering.cancel()

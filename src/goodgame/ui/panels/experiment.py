@@ -1,8 +1,8 @@
 """The card of the experiment that is on: its question, what to do now, and what the user's own run showed."""
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLabel, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QScrollArea, QSizePolicy, QWidget
 
 from goodgame.session.commands import experiments
 from goodgame.session.experiments import EXPERIMENTS
@@ -35,11 +35,12 @@ class ExperimentCard(Panel):
         self.leave = button(self, "Close", "Leave the experiment.", link.bound(experiments.leave), "quiet")
         self.title = label(self, wrap=True)
         self.title.setFont(theme.font(14, bold=True))
-        self.question, self.result, self.task, self.awaited = (self._paragraph() for _ in range(4))
+        self.question, self.result, self.task, self.awaited = (label(self, wrap=True) for _ in range(4))
+        self.awaited.setFont(theme.font(12))
         self.go = button(self, "", "", self._go)
         self._page, self._scroller = QWidget(self), QScrollArea(self, widgetResizable=True)
         self._page.setLayout(
-            column(self.title, self.question, self.result, self.task, self.awaited, STRETCH, spacing=6)
+            column(self.title, self.question, self.result, self.task, self.awaited, STRETCH, spacing=8)
         )
         self._scroller.setWidget(self._page)
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -53,19 +54,20 @@ class ExperimentCard(Panel):
         self._follow({"preferences", "palette"})
 
     def sizeHint(self) -> QSize:
-        width = self.width() - MARGINS[0] - MARGINS[2]
+        # As if the scroll bar were showing, or it might never go away again.
+        width = self.width() - MARGINS[0] - MARGINS[2] - self._scroller.verticalScrollBar().sizeHint().width()
         button_height = 0 if self.go.isHidden() else self.go.sizeHint().height() + 6
         around = MARGINS[1] + self.leave.sizeHint().height() + 6 + button_height + MARGINS[3]
         return QSize(250, around + self._page.heightForWidth(width))
 
+    def showEvent(self, event: QShowEvent) -> None:
+        """Its text comes first: whatever is below it takes the height that is left."""
+        if (parent := self.parentWidget()) and isinstance(box := parent.layout(), QBoxLayout):
+            box.setStretch(box.indexOf(self) + 1, 1)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
             self.updateGeometry()
-
-    def _paragraph(self) -> QLabel:
-        paragraph = label(self, wrap=True)
-        paragraph.setFont(theme.font(12))
-        return paragraph
 
     def _follow(self, changes: set[str]) -> None:
         snapshot = self.link.snapshot

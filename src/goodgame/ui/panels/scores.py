@@ -34,9 +34,10 @@ class Card(QFrame):
         limit = "Any size" if weight_class is WEIGHT_CLASSES[-1] else f"{weight_class.label} parameters"
         self.score, self.standing, self.mark = Readout(self, 22, bold=True), Readout(self, right=True), Readout(self)
         self.own, self.imported = (button(self, "", "", partial(self._switch, each), "quiet") for each in (False, True))
-        self.mark.set_text(f"2020: {weight_class.mark:.2%}, {weight_class.mark_shape}")
+        self.mark.set_text(f"To beat: {weight_class.mark:.2%} (2020)")
         describe(self.score, f"Your best: {limit}", "Your best accuracy on MNIST's 10,000 test digits.")
-        describe(self.mark, "The mark to beat", "The best that goodgame's 2020 author published within this limit.")
+        tip = f"The best that goodgame's 2020 author published within this limit, with {weight_class.mark_shape}."
+        describe(self.mark, "The mark to beat", tip)
         heading, top = label(self, limit.upper(), "heading"), row(self.score, self.standing, spacing=0)
         self.score.setFixedWidth(96)
         lines = (STRETCH, heading, top, self.own, self.mark, self.imported, STRETCH)
@@ -83,6 +84,7 @@ class ScoresPanel(Panel):
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # else a record takes the focus, and Space switches to it
         self.cards = [Card(self, link, each) for each in WEIGHT_CLASSES]
         self.setLayout(row(*self.cards, spacing=10, margins=(0, 0, 0, 4)))
 

@@ -1,22 +1,26 @@
 """The networks that can be compared, the live one first, each with its score on the present data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from goodgame.data.dataset import Dataset
 from goodgame.engine.comparison import weakest_class
 from goodgame.engine.curves import Curves
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
-from goodgame.engine.samples import Samples
+from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.engine.scoring import Score, score
-from goodgame.session.state import Kept
+from goodgame.session.state import Kept, Snapshot
 from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
 
 LIVE = "live"
+WATCHED = frozenset({"shelf", "network", "score", "score_is_current", "data", "sample", "palette"})
+"""What a view of these rows has to follow."""
 SCORING_WORK = 2e9
 """Parameters times samples to score before the results so far are shown."""
 
@@ -31,7 +35,11 @@ class Row:
     """Samples seen; None for another program's network."""
     fits: bool
     """Whether it can read the present data."""
+    cover: float
+    """The share of the test samples that are of its classes."""
     score: Score | None
+    kept_accuracy: float | None = None
+    """What it scored on this data when it was kept, to show until `score` is there."""
     is_current: bool = True
     remark: str = ""
 
@@ -41,12 +49,12 @@ class Row:
 
     @cached_property
     def accuracy(self) -> float | None:
-        return self.score.accuracy if self.score and self.score.samples else None
+        return self.score.accuracy if self.score and self.score.samples else self.kept_accuracy
 
-    @cached_property
+    @property
     def is_partial(self) -> bool:
         """Whether it lacks some of the data's classes, and so sat an easier exam."""
-        return self.accuracy is not None and self.score is not None and not self.score.covered.all()
+        return self.accuracy is not None and self.cover < 1
 
     @cached_property
     def weakest(self) -> tuple[str, float] | None:
@@ -61,7 +69,7 @@ class ShelfRows(QObject):
     def __init__(self, parent: QObject, link: Link) -> None:
         super().__init__(parent)
         self._link = link
-        self._dataset: Dataset | None = None
+        self._data = ""
         self._rows: dict[str, Row] = {}
         self._scores: dict[str, Score] = {}
         self._scoring = Job(self, self._take)
@@ -69,16 +77,21 @@ class ShelfRows(QObject):
     def rows(self, only: set[str] | None = None) -> list[Row]:
         """Missing scores, of all or only of these keys, are asked for. `scored` is signalled as they arrive."""
         snapshot = self._link.snapshot
-        if snapshot.dataset is not self._dataset:
-            self._dataset, self._rows, self._scores = snapshot.dataset, {}, {}
+        if snapshot.data != self._data:
+            self._data, self._rows, self._scores = snapshot.data, {}, {}
         self._rows = {kept.key: self._row(kept) for kept in snapshot.shelf}
         self._scores = {key: each for key, each in self._scores.items() if key in self._rows}
         if snapshot.dataset.labelled:
             self._ask([row for key, row in self._rows.items() if only is None or key in only])
-        seen = None if snapshot.imported else snapshot.progress.samples_seen
         is_current = snapshot.score_is_current or not snapshot.dataset.labelled
-        live = Row(LIVE, "On the stage", snapshot.network, snapshot.curves, seen, True, snapshot.score, is_current)
+        live = replace(self._bare_row(LIVE, "On the stage", snapshot), score=snapshot.score, is_current=is_current)
         return [live, *self._rows.values()]
+
+    def _bare_row(self, key: str, name: str, source: Learner | Snapshot) -> Row:
+        network, dataset = source.network, self._link.snapshot.dataset
+        seen = None if source.imported else source.progress.samples_seen
+        cover = float(np.mean(dataset.exam.labels_for(network.classes) != NO_CLASS))
+        return Row(key, name, network, source.curves, seen, _fits(network, dataset), cover, None)
 
     def _row(self, kept: Kept) -> Row:
         snapshot, learner = self._link.snapshot, kept.learner
@@ -89,9 +102,9 @@ class ShelfRows(QObject):
         if kept.data != snapshot.data:
             there = "" if kept.accuracy is None else f", on which it scored {kept.accuracy:.2%}"
             remarks.append(f"Kept with other data{there}. Switching to it opens that data.")
-        seen = None if learner.imported else learner.progress.samples_seen
-        fits = _fits(learner.network, snapshot.dataset)
-        return Row(kept.key, kept.name, learner.network, learner.curves, seen, fits, known, remark=" ".join(remarks))
+        accuracy = kept.accuracy if kept.data == snapshot.data else None
+        bare = self._bare_row(kept.key, kept.name, learner)
+        return replace(bare, score=known, kept_accuracy=accuracy, remark=" ".join(remarks))
 
     def _ask(self, rows: list[Row]) -> None:
         exam, work, networks = self._link.snapshot.dataset.exam, 0, {}

@@ -25,7 +25,7 @@ from goodgame.ui.widgets.images import paint_sample
 
 ROW_HEIGHT = 21
 THUMBNAIL = 22
-NAME_WIDTH = 110
+NAME_WIDTH = 100
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,9 @@ def _seen(row: Row) -> Cell:
 
 
 def _accuracy(row: Row) -> Cell:
-    if row.score is None or row.accuracy is None:
+    if row.accuracy is None:
         return Cell("–" if row.fits else "other data", colour=theme.MUTED, tip=row.remark)
-    tip = f"{row.score.hits:,} of {row.score.samples:,}{', the samples of its own classes' * row.is_partial}"
+    tip = f"{row.score.hits:,} of {row.score.samples:,}{', those of its classes' * row.is_partial}" if row.score else ""
     colour = theme.TEXT if row.is_current else theme.MUTED
     return Cell(f"{'*' * row.is_partial}{row.accuracy:.2%}", row.accuracy, colour, tip)
 
@@ -78,11 +78,11 @@ def _weakest(row: Row) -> Cell:
 NAME = Column("Network", "The one on the stage stays at the top.", NAME_WIDTH, _name, LEFT)
 FIGURES = (
     NAME,
-    Column("Shape", "The size of each layer.", 104, _shape, LEFT),
-    Column("Parameters", "Weights and biases.", 86, lambda row: Cell(f"{row.parameters:,}", row.parameters)),
-    Column("Seen", "Samples that it has been trained on.", 76, _seen),
-    Column("Accuracy", "On the test set of the present data.", 78, _accuracy),
-    Column("Weakest", "The class that it gets right least often.", 80, _weakest),
+    Column("Shape", "The size of each layer.", 96, _shape, LEFT),
+    Column("Parameters", "Weights and biases.", 84, lambda row: Cell(f"{row.parameters:,}", row.parameters)),
+    Column("Seen", "Samples that it has been trained on.", 68, _seen),
+    Column("Accuracy", "On the test set of the present data.", 72, _accuracy),
+    Column("Weakest", "The class that it gets right least often.", 72, _weakest),
 )
 
 
@@ -173,6 +173,7 @@ class ShelfTable(QTableWidget):
         headings_change = [(each.title, each.sample) for each in columns] != [
             (each.title, each.sample) for each in self._columns
         ]
+        settled = () if headings_change or rows is not self._rows else self._columns
         self._rows, self._columns = rows, columns
         self.headings.columns, self.headings.picture = columns, picture
         if headings_change:
@@ -184,8 +185,9 @@ class ShelfTable(QTableWidget):
             self.setRowCount(len(rows))
             self._cells = {place: cell for place, cell in self._cells.items() if place[0] < len(rows)}
             self.select(selected)
-        for place in range(len(columns)):
-            self._show_column(place, rows)
+        for place, column in enumerate(columns):
+            if keys != self.keys or not any(column is each for each in settled):
+                self._show_column(place, rows)
 
     def _show_column(self, place: int, rows: Sequence[Row]) -> None:
         column = self._columns[place]
@@ -203,7 +205,7 @@ class ShelfTable(QTableWidget):
         self._descending = not self._descending if column.title == self._sorted_by else column.align == RIGHT
         self._sorted_by = column.title
         self._show_headings()
-        self.show_rows(self._rows, self._columns, self.headings.picture)
+        self.show_rows(list(self._rows), self._columns, self.headings.picture)
 
     def sort_entries(self) -> dict[str, Callable[[], object]]:
         return {each.title: partial(self.sort_by, place) for place, each in enumerate(self._columns)}

@@ -16,7 +16,7 @@ from goodgame.ui.widgets.basics import STRETCH, column, label, row
 from goodgame.ui.widgets.plots import plot
 
 TICKS = (0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.998, 1)
-FINE_TICKS = tuple(sorted({*TICKS, 0.2, 0.4, 0.6, 0.7, 0.85, 0.88, 0.92, 0.93, 0.94, 0.96, 0.97, 0.985, 0.993}))
+FINE_TICKS = tuple(sorted({*TICKS, 0.2, 0.7, 0.85, 0.88, 0.92, 0.93, 0.94, 0.96, 0.97, 0.985, 0.993}))
 REACH = 9
 TIP = (
     "Test accuracy against the number of parameters. Gold marks a network that no smaller one matches. "
@@ -56,8 +56,8 @@ class SizePlot(QWidget):
     def show_rows(self, rows: Sequence[Row], selected: Sequence[str]) -> None:
         """A network that lacks classes sat an easier exam: it is hollow, and takes no part in the contest."""
         self.rows = [each for each in reversed(rows) if each.accuracy is not None]
-        covered = max((each.score.samples for each in self.rows if each.score), default=0)
-        entrants = [each for each in self.rows if each.score and each.score.samples == covered]
+        cover = max((each.cover for each in self.rows), default=0)
+        entrants = [each for each in self.rows if each.cover == cover]
         is_best = best_for_size([each.parameters for each in entrants], [each.accuracy or 0 for each in entrants])
         self.best = sorted((each for each, best in zip(entrants, is_best, strict=True) if best), key=_place)
         shown = ([(each.key, _place(each)) for each in self.rows], list(selected), theme.palette)
@@ -104,7 +104,7 @@ class SizePlot(QWidget):
         sizes = [math.log10(lead) + power for power in range(9) for lead in leads]
         axis = self.widget.getAxis("bottom")
         axis.setTicks([list(zip(sizes, axis.tickStrings(sizes, 1, 1), strict=True))])
-        self.widget.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.05)
+        self.widget.setRange(xRange=(low[0], high[0]), yRange=(max(low[1], -0.05), high[1]), padding=0.05)
 
     def _nearest(self, point: QPointF) -> Row | None:
         distances = {each: (self.point_of(each) - point).manhattanLength() for each in self.rows}

@@ -42,7 +42,7 @@ class ClassGaps(QWidget):
             for place, (name, (first, second)) in enumerate(self.accuracies.items()):
                 area = QRectF(0, place * self._pitch(), self.width(), self._pitch())
                 painter.setPen(QColor(theme.TEXT))
-                name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, name_width - 6)
+                name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, name_width - 6)
                 painter.drawText(area, CENTRE, name)
                 for value, other, side in ((first, second, LEFT), (second, first, RIGHT)):
                     painter.setPen(QColor(theme.TEXT if value > other else theme.MUTED))

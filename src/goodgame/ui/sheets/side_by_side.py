@@ -15,7 +15,7 @@ from goodgame.session.sample import Sample
 from goodgame.ui import dialogs, theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Table
-from goodgame.ui.panels.shelf_rows import LIVE, Row, ShelfRows
+from goodgame.ui.panels.shelf_rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.sheets.class_gaps import ClassGaps, side_colours
 from goodgame.ui.sheets.sheet import MARGINS, Sheet
 from goodgame.ui.stage.view import NetworkView
@@ -51,7 +51,7 @@ class Side:
 
 class SideBySide(Sheet):
     title = "Side by side"
-    watches = frozenset({"shelf", "network", "score", "score_is_current", "dataset", "sample", "palette"})
+    watches = WATCHED
     interval = 0.3
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -165,10 +165,10 @@ class SideBySide(Sheet):
         return ["✓" if each.correct[row] else "✗" for each in scores]
 
     def _show_scenes(self) -> None:
-        sample = self.link.sample
         for side, each in zip(self.sides, self._pair, strict=True):
-            side.view.setAccessibleName(sample.title if sample.label is None else f"{sample.title} · {sample.label}")
-            side.view.set_scene(each.network, sample, self.link.snapshot.dataset)
+            side.view.set_scene(each.network, self.link.sample, self.link.snapshot.dataset)
+            if frame := side.view.frame():
+                side.view.setAccessibleName(frame.caption)
 
     def _fit_curves(self) -> None:
         """The first steep part may leave the plot, so that the part in which they differ fills it."""
