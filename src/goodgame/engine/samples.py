@@ -46,13 +46,17 @@ class Samples:
         index = {name: position for position, name in enumerate(classes)}
         return np.array([*(index.get(name, NO_CLASS) for name in self.classes), NO_CLASS], np.intp)[self.labels]
 
+    def can_mark(self, network: Network) -> bool:
+        """Whether they say what any of this network's outputs should be."""
+        return self.targets is not None or not set(self.classes).isdisjoint(network.classes)
+
     def check_fits(self, network: Network) -> None:
         inputs, outputs = network.sizes[0], network.sizes[-1]
         if inputs != self.inputs.shape[1]:
             raise GoodgameError(f"The network takes {inputs:,} inputs, but the data has {self.inputs.shape[1]:,}.")
         if self.targets is not None and outputs != len(self.classes):
             raise GoodgameError(f"The network has {outputs:,} outputs, but the table has {len(self.classes):,}.")
-        if self.targets is None and self.classes and set(self.classes).isdisjoint(network.classes):
+        if self.classes and not self.can_mark(network):
             raise GoodgameError(
                 f"The network's classes ({_some(network.classes)}) are not the data's ({_some(self.classes)})."
             )

@@ -71,7 +71,7 @@ class Live:
         return count
 
     def record(self, score: Score | None = None) -> None:
-        """Add a point to the curves. With a score of the present weights, also remember them as a place to return to."""
+        """Add a point to the curves. With a score of the present weights, remember them as a place to return to."""
         if self.trainer:
             self.trainer.record(score)
             self._learner_is_stale = True

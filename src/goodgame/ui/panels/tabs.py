@@ -76,7 +76,7 @@ class Tabs(Panel):
         self.setLayout(layout)
         self.setMinimumHeight(150)
         self.bar.currentChanged.connect(self._show_current)
-        self._importing = Job(self, lambda _: self._show_current())
+        self._importing: Job[None] = Job(self, lambda _: self._show_current())
 
     @property
     def title(self) -> str:
