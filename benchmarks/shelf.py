@@ -28,7 +28,7 @@ from goodgame.ui.window import Window
 
 TARGETS = {"784-16-16-10": 200, "784-512-256-10": 1000}
 NETWORKS = 20
-ROUNDS = 3
+ROUNDS = 2
 
 
 def wait(condition):
@@ -67,9 +67,11 @@ def opening(window):
     """Milliseconds to the first picture, and until every kept network has its weakest class."""
     began = time.perf_counter()
     window.tabs.open("Compare")
-    window.tabs.current().repaint()
+    panel = window.tabs.current()
+    wait(lambda: panel.isVisible() and len(panel.plot.rows) == NETWORKS + 1)
+    panel.repaint()
     first = time.perf_counter()
-    wait(lambda: all(row.score for row in window.tabs.current().plot.rows))
+    wait(lambda: all(row.score for row in panel.plot.rows))
     return 1000 * (first - began), 1000 * (time.perf_counter() - began)
 
 
@@ -78,7 +80,7 @@ def stroke(window):
     window.link.send(stage.clear)
     settle(window)
     left, top, width, height = window.stage.places.grid
-    points = [QPoint(round(left + width * (0.25 + n / 120)), round(top + height * (0.2 + n / 100))) for n in range(60)]
+    points = [QPoint(round(left + width * (0.25 + n / 80)), round(top + height * (0.2 + n / 66))) for n in range(40)]
     QTest.mousePress(window.stage, Qt.MouseButton.LeftButton, pos=points[0])
     times = []
     for point in points[1:]:

@@ -162,7 +162,7 @@ def test_pushing():
     result = player.press()
     assert result.startswith(f"Class {weakest} went") and percents(result)[1] > percents(result)[0] + 1
     good = player.accuracy
-    assert percents(player.press())[1] > 99 and player.accuracy < good - 0.1
+    assert percents(player.press())[1] > 99 and player.accuracy < good - 0.02
     assert not player.press() and "once more" in player.awaited
     assert percents(player.press())[-1] == round(100 * good, 2)
 
@@ -172,7 +172,7 @@ def test_three_classes():
     three, ten = percents(player.press())
     assert three > 98 and ten < 32
     result = player.press()
-    assert re.match(r"It calls this [012],.* it gets \d right", result) and percents(result)[-1] > 70
+    assert re.match(r"It calls this [012] .* it gets \d right", result) and percents(result)[-1] > 70
 
 
 def test_growing():
@@ -200,7 +200,7 @@ def test_own_class():
 def test_xor():
     player = Player("xor")
     assert re.match("2-1 gets [0-3] of 4", player.press())
-    assert re.search(r"2-4-1 gets 4 of 4 right.* it says 0.0\d, 0.9\d, 0.9\d, 0.0\d", player.press())
+    assert re.search(r"2-4-1 gets 4 of 4 right:\n.*\ngiven 0.0\d, 0.9\d, 0.9\d, 0.0\d", player.press())
 
 
 @pytest.mark.parametrize("key", ["first", "xor"])

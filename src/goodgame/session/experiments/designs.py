@@ -167,7 +167,7 @@ def _grown(bench: Bench) -> Finding:
     if not edits or neurons <= SMALL[1]:
         return Finding("Waiting for it to learn a little, and then to grow.", passed=False)
     if not bench.has_run or edits[0] == game.progress.samples_seen:
-        return Finding("Waiting for the grown network to finish a run.", passed=False)
+        return Finding("Waiting for the grown network to finish a run. Press Train.", passed=False)
     earlier = [accuracy for seen, _, accuracy in game.curves.test.tolist() if seen <= edits[0]]
     return Finding(
         f"You grew it after {edits[0]:,} samples{f', at {earlier[-1]:.2%}' if earlier else ''}. "

@@ -181,11 +181,11 @@ OWN_CLASS = Experiment(
 def _truth_table(bench: Bench) -> str:
     outputs = predict(bench.game.network, bench.game.dataset.train.inputs)[:, 0]
     said = ", ".join(f"{each:.2f}" for each in outputs)
-    return f"gets {bench.score.hits} of 4 right. Where 0, 1, 1, 0 is wanted, it says {said}"
+    return f"gets {bench.score.hits} of 4 right:\nwanted 0, 1, 1, 0\ngiven {said}"
 
 
 def _without_hidden(bench: Bench) -> Finding:
-    return Finding(f"{bench.game.network.layout} {_truth_table(bench)}.") if bench.has_run else AWAITING_A_RUN
+    return Finding(f"{bench.game.network.layout} {_truth_table(bench)}") if bench.has_run else AWAITING_A_RUN
 
 
 def _train_with_hidden(session: Session) -> None:
@@ -198,7 +198,7 @@ def _with_hidden(bench: Bench) -> Finding:
     game = bench.game
     if bench.score.hits < bench.score.samples or game.progress.mid_run:
         return Finding("Waiting for a run that ends with all four right.", passed=False)
-    return Finding(f"After {game.progress.epochs:,} epochs, {game.network.layout} {_truth_table(bench)}.")
+    return Finding(f"After {game.progress.epochs:,} epochs, {game.network.layout} {_truth_table(bench)}")
 
 
 XOR = Experiment(

@@ -254,4 +254,4 @@ class ShelfTable(QTableWidget):
     def _share_width(self) -> None:
         spare = self.viewport().width() - sum(column.width for column in self._columns)
         for place, column in enumerate(self._columns):
-            self.setColumnWidth(place, column.width + (max(0, spare) if column is NAME else 0))
+            self.setColumnWidth(place, column.width + (min(max(0, spare), 2 * NAME_WIDTH) if column is NAME else 0))

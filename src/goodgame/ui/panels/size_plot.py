@@ -7,6 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.comparison import best_for_size
@@ -15,8 +16,9 @@ from goodgame.ui.panels.shelf_rows import LIVE, Row
 from goodgame.ui.widgets.basics import STRETCH, column, label, row
 from goodgame.ui.widgets.plots import plot
 
-TICKS = (0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.998, 1)
-FINE_TICKS = tuple(sorted({*TICKS, 0.2, 0.7, 0.85, 0.88, 0.92, 0.93, 0.94, 0.96, 0.97, 0.985, 0.993}))
+TICKS = (0, 1, 0.9, 0.99, 0.5, 0.95, 0.98, 0.8, 0.97, 0.92, 0.7, 0.2, 0.85, 0.96, 0.94, 0.995, 0.93, 0.91, 0.985, 0.1)
+"""The roundest first. Each is written if there is room for it."""
+TICK_PIXELS = 18
 REACH = 9
 TIP = (
     "Test accuracy against the number of parameters. Gold marks a network that no smaller one matches. "
@@ -67,12 +69,15 @@ class SizePlot(QWidget):
         self._dots.setData([self._spot(each, each in entrants, each.key in selected) for each in self.rows])
         corners = np.array([_place(each) for each in self.best]).reshape(-1, 2).repeat(2, axis=0)
         self._steps.setData(corners[1:, 0], corners[:-1, 1])
-        self._fit(np.array([_place(each) for each in self.rows] or [(4, 2)]))
+        self._fit()
 
     def point_of(self, each: Row) -> QPointF:
         """Where its dot is, in the scene."""
         point: QPointF = self.widget.getViewBox().mapViewToScene(QPointF(*_place(each)))
         return point
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit("")
@@ -90,16 +95,20 @@ class SizePlot(QWidget):
             ),
         }
 
-    def _fit(self, places: np.ndarray) -> None:
+    def _fit(self) -> None:
         """Round limits, since a new range redraws the axes."""
+        places = np.array([_place(each) for each in self.rows] or [(4, 2)])
         low, high = np.floor(places.min(axis=0) * 4 - 0.2) / 4, np.ceil(places.max(axis=0) * 4 + 0.2) / 4
         if high[0] - low[0] < 1:
             low[0], high[0] = low[0] - 0.25, high[0] + 0.25
-        if self._range == (limits := (*low, *high)):
+        if self._range == (limits := (*low, *high, self.height())):
             return
-        self._range = limits
-        ticks = TICKS if high[1] - low[1] > 1.3 else FINE_TICKS
-        self.widget.getAxis("left").setTicks([[(height_of(tick), f"{100 * tick:g}%") for tick in ticks]])
+        self._range, room = limits, TICK_PIXELS * (high[1] - low[1]) / max(40, self.height() - 40)
+        ticks: dict[float, str] = {}
+        for tick in TICKS:
+            if low[1] <= (height := height_of(tick)) <= high[1] and all(abs(height - each) > room for each in ticks):
+                ticks[height] = f"{100 * tick:g}%"
+        self.widget.getAxis("left").setTicks([list(ticks.items())])
         leads = (1, 2, 5) if high[0] - low[0] <= 1.5 else (1,)
         sizes = [math.log10(lead) + power for power in range(9) for lead in leads]
         axis = self.widget.getAxis("bottom")
