@@ -144,7 +144,8 @@ class Window(QMainWindow):
         self._upper = QSplitter(Qt.Orientation.Horizontal, down)
         self.stage, right = Stage(self._upper, link), QWidget(self._upper)
         self.experiment, self.inspector = ExperimentCard(right, link), Inspector(right, link)
-        right.setLayout(column(self.experiment, self.inspector, spacing=0))
+        right.setLayout(stacked := column(self.experiment, self.inspector, spacing=0))
+        stacked.setStretch(1, 1)
         right.setMinimumWidth(SIDE_WIDTH - 10)
         self.tabs = Tabs(down, link)
         self._splitters = {"side": across, "tabs": down, "inspector": self._upper}

@@ -41,7 +41,6 @@ class ComparePanel(Panel):
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # else Keep takes the focus, and with it the space bar
         self._rows: list[Row] = []
         self._answers: Answers = {}
         self._question: object = None

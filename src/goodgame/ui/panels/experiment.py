@@ -1,8 +1,8 @@
 """The card of the experiment that is on: its question, what to do now, and what the user's own run showed."""
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QBoxLayout, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from goodgame.session.commands import experiments
 from goodgame.session.experiments import EXPERIMENTS
@@ -59,11 +59,6 @@ class ExperimentCard(Panel):
         button_height = 0 if self.go.isHidden() else self.go.sizeHint().height() + 6
         around = MARGINS[1] + self.leave.sizeHint().height() + 6 + button_height + MARGINS[3]
         return QSize(250, around + self._page.heightForWidth(width))
-
-    def showEvent(self, event: QShowEvent) -> None:
-        """Its text comes first: whatever is below it takes the height that is left."""
-        if (parent := self.parentWidget()) and isinstance(box := parent.layout(), QBoxLayout):
-            box.setStretch(box.indexOf(self) + 1, 1)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():

@@ -84,7 +84,6 @@ class ScoresPanel(Panel):
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # else a record takes the focus, and Space switches to it
         self.cards = [Card(self, link, each) for each in WEIGHT_CLASSES]
         self.setLayout(row(*self.cards, spacing=10, margins=(0, 0, 0, 4)))
 

@@ -6,7 +6,7 @@ from functools import partial
 from importlib import import_module
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QApplication, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from goodgame.data.dataset import Dataset
 from goodgame.ui import dialogs
@@ -120,6 +120,8 @@ class Tabs(Panel):
         if (module := TABS[self.bar.currentIndex()].module) not in self._imported:
             self._importing.request(self._import, module)  # pyqtgraph takes a quarter of a second
         elif self.isVisible():
+            if (focused := QApplication.focusWidget()) and self._stack.isAncestorOf(focused):
+                focused.clearFocus()  # or Qt would pass it to a button of the next panel, which Space would press
             self._stack.setCurrentWidget(self.current())
             self.summary.set_text(self._summaries.get(self.title, ""))
 

@@ -113,8 +113,7 @@ def paint_hidden(painter: QPainter, frame: Frame) -> None:
     for layer in range(1, len(network.sizes) - 1):
         seen = geometry.visible[layer]
         cells, values = geometry.cells[layer][seen], frame.values[layer][seen]
-        bounded = network.activations[layer - 1] in ("sigmoid", "tanh")
-        shares = values / np.float32(1 if bounded else max(float(np.abs(frame.values[layer]).max()), 1e-30))
+        shares = values / np.float32(max(float(np.abs(frame.values[layer]).max()), 1))
         if len(cells) and cells[0, 2] >= 28 and cells[0, 3] >= 11:
             _paint_labelled_neurons(painter, cells, values, shares)
         elif len(cells):
@@ -166,7 +165,7 @@ def paint_outputs(painter: QPainter, frame: Frame) -> None:
             _outline(painter, bar.united(tile), theme.palette.negative)
         if tall < 9:
             continue
-        text = f"✗ {output:.0%}" if verdict == "wrong" else f"{output:.0%}"
+        text = f"{output:.0%}  ✗" if verdict == "wrong" else f"{output:.0%}"
         painter.setFont(theme.font(int(min(12, tall - 1)), bold=bool(verdict)))
         inside = filled.width() > painter.fontMetrics().horizontalAdvance(text) + 8
         painter.setPen(QColor(theme.BACKGROUND if inside else theme.TEXT if verdict or output > 0.3 else theme.MUTED))
@@ -232,13 +231,14 @@ def paint_legend(painter: QPainter, frame: Frame, area: QRectF) -> None:
         (theme.palette.positive, 2, "positive weight"),
         (theme.palette.negative, 2, "negative weight"),
         (theme.GOLD, 10, "right answer"),
+        (theme.palette.negative, 10, "wrong"),
     ):
         _box(painter, QRectF(x, area.center().y() - height / 2, 10, height), QColor(colour))
         painter.setPen(QColor(theme.MUTED))
         painter.drawText(QRectF(x + 15, area.top(), 200, area.height()), LEFT, text)
         x += 29 + painter.fontMetrics().horizontalAdvance(text)
     drawn, active, zoom = len(frame.wires.lines), frame.wires.active, frame.geometry.viewpoint.zoom
-    notes = [f"The {drawn:,} of {active:,} active weights with the most signal"] if drawn < active else []
+    notes = [f"Strongest {drawn:,} of {active:,} active weights"] if drawn < active else []
     notes += [f"Zoom {zoom:.1f}×"] if zoom > 1 else []
     _fitted_text(painter, QRectF(QPointF(x, area.top()), area.bottomRight()), RIGHT, " · ".join(notes))
 
