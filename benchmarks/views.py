@@ -96,7 +96,9 @@ def frames(window):
 
 
 def measure(sizes):
-    """In a new window, so that opening a tab includes building it."""
+    """On a first start, so that opening a tab includes building it."""
+    home = tempfile.TemporaryDirectory()
+    os.environ["GOODGAME_HOME"] = home.name
     window = Window(Link(Client()))
     window.link.setParent(window)
     window.resize(1440, 900)
@@ -107,6 +109,7 @@ def measure(sizes):
         window.finish()
         window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        home.cleanup()
 
 
 def main():
@@ -125,6 +128,4 @@ def main():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["GOODGAME_HOME"] = home
-        main()
+    main()

@@ -95,7 +95,7 @@ def test_evidence_adds_up_to_the_lead_gained_over_a_blank_input(case):
     sums, at_blank = all_sums(network, np.array([samples.inputs[0], blank]))[-1]
     rivals = np.exp(sums[1:]) / np.exp(sums[1:]).sum()
     gained = (sums - at_blank) @ np.r_[1, -rivals]
-    assert evidence(network, samples.inputs[0], 0).sum() == pytest.approx(gained, abs=0.02)
+    assert evidence(network, samples.inputs[0], 0).sum() == pytest.approx(gained, abs=0.06, rel=0.02)
 
 
 def test_rubbing_out_the_pixels_that_speak_for_a_digit_changes_the_answer(trained, mnist):

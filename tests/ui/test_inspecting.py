@@ -1,4 +1,5 @@
 import csv
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from goodgame.engine.analysis.morphing import STEPS
 from goodgame.engine.analysis.tracing import evidence
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
-from goodgame.engine.scoring import predict
+from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
 from goodgame.session.commands import files, lessons, playing, surgery
 from goodgame.session.sample import Sample
@@ -84,24 +85,33 @@ def test_the_inspector_tells_the_truth_about_a_neuron_a_weight_and_a_class(train
     assert link.overlay is None
 
 
-def test_mistakes_and_confusion_follow_the_chosen_set_and_lead_to_the_stage(trained_game, tmp_path):
-    game, link = trained_game, trained_game.link
+def test_mistakes_and_confusion_follow_the_chosen_set_and_lead_to_the_stage(trained_game, tmp_path, monkeypatch):
+    game, link, marked = trained_game, trained_game.link, threading.Event()
+    monkeypatch.setattr("goodgame.ui.link.score", lambda *arguments: marked.wait(30) and score(*arguments))
+    game.window.tabs.open("Mistakes")
+    game.until(lambda: "mistakes" in summary(game))
+    first_look, early = summary(game), set(game.window.tabs.current().grid.rows)
+    marked.set()
+    game.settle()
+    assert first_look.startswith(f"Catching up · {len(early)} mistakes in the first 6,001 of the training set")
+    assert early == {row for row in game.window.tabs.current().grid.rows if row < 6001}
+
     game.click(game.window.browser.part.buttons["test"])
-    panel, score = game.tab("Mistakes"), game.snapshot.score
-    assert summary(game) == f"{score.samples - score.hits} mistakes in the test set · most confident first"
+    panel, exam = game.tab("Mistakes"), game.snapshot.score
+    assert summary(game) == f"{exam.samples - exam.hits} mistakes in the test set · most confident first"
     click_cell(game, panel.grid, 0)
     assert (link.sample.part, game.answer() == link.sample.label) == ("test", False)
-    assert link.neurons[-1].max() == pytest.approx(score.confidence[~score.correct].max(), abs=1e-5)
+    assert link.neurons[-1].max() == pytest.approx(exam.confidence[~exam.correct].max(), abs=1e-5)
     game.click(game.window.tabs.export)
     game.pick("CSV")
     game.choose_file(tmp_path / "wrong.csv")
     rows = list(csv.reader((tmp_path / "wrong.csv").read_text().splitlines()))
-    assert (len(rows) - 1, rows[1][0]) == (score.samples - score.hits, str(link.sample.row + 1))
+    assert (len(rows) - 1, rows[1][0]) == (exam.samples - exam.hits, str(link.sample.row + 1))
 
     panel = game.tab("Confusion")
     game.click(panel.matrix, panel.matrix.cell(4, 8).center().toPoint())
     game.press("Right")
-    assert len(panel.grid.rows) == np.count_nonzero((score.labels == 4) & (score.predictions == 9))
+    assert len(panel.grid.rows) == np.count_nonzero((exam.labels == 4) & (exam.predictions == 9))
     click_cell(game, panel.grid, 1)
     assert (link.sample.label, game.answer()) == ("4", "9")
     game.send(surgery.remove_class, "0")
@@ -142,6 +152,8 @@ def test_the_map_follows_a_drawing_and_the_weights_show_a_layer_dying(trained_ga
     assert panel.grid.tiles.shape == (17, 784)
     game.click(panel.view.buttons["own"])
     assert np.array_equal(panel.grid.tiles, game.snapshot.network.weights[1].T)
+    QTest.mouseMove(panel.grid.viewport(), panel.grid.cell(2).center().toPoint())
+    game.until(lambda: link.focus == focus_at(game.snapshot.network, 2, 2))
     click_cell(game, panel.grid, 3)
     assert (link.focus, link.pinned) == (focus_at(game.snapshot.network, 2, 3), True)
     game.send(playing.configure, learning_rate=5, last_sample=8000)

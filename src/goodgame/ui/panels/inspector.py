@@ -83,7 +83,8 @@ class Inspector(Panel):
         self.favourites.chosen.connect(self._show_favourite)
         self.note, self.sum = Readout(page, 11), Sum(page)
         self.sum.chosen.connect(self._pin_weight)
-        summed = column(label(page, "SUM FOR THIS SAMPLE", "heading"), self.sum, spacing=3)
+        self._sum_heading = Readout(page, 11, bold=True)
+        summed = column(self._sum_heading, self.sum, spacing=3)
         self._over_samples = QWidget(page)
         self._over_samples.setLayout(column(self._favourites_heading, self.favourites, self.note, spacing=2))
         parts = (self.guide, self.figures, self.facts, self._over_samples, summed, STRETCH)
@@ -139,6 +140,8 @@ class Inspector(Panel):
         self.guide.setVisible(focus is None)
         height = max(SMALLEST_PICTURE, self.height() - OTHER_PARTS_HEIGHT)
         self.figures.show_figures(self._figures(summed, source), self.width() - 2 * MARGIN, height)
+        # By name, since during a run the stage shows more samples than this page does.
+        self._sum_heading.set_text(f"Sum for {link.sample.title if link.sample.part else 'this sample'}".upper())
         self.sum.show_terms(summed, partial(facts.source_name, dataset, layer), source)
         self._show_study()
         self._neuron_buttons.setVisible(isinstance(focus, NeuronFocus))
@@ -170,7 +173,7 @@ class Inspector(Panel):
         is_current = traces is not None and traces.is_of(network, sample, name)
         if focus:
             values = traces.values if traces and traces.name == name else None
-            here = Figure(dated("For and against it here", is_current), values, picture)
+            here = Figure(dated("For and against it in this sample", is_current), values, picture)
             return [here, incoming if layer == 1 else traced]
         caption = dated(f"{inputs.capitalize()} for and against {traces.name if traces else name}", is_current)
         return [
