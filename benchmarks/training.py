@@ -15,7 +15,7 @@ ADAM_EPOCHS = [((784, 16, 16, 10), 32, 5), ((784, 128, 10), 128, 2), ((784, 512,
 
 
 def at_best_threads(work):
-    """`work` with one thread or with all, whichever is quicker. The trial also warms it up."""
+    """`work` with one thread or with all, whichever is quicker."""
     seconds = interleaved({threads: partial(work, threads) for threads in (os.cpu_count(), 1)}, rounds=1)
     return partial(work, min(seconds, key=seconds.get))
 
@@ -71,6 +71,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=5, help="how many timings each median is taken over")
     rounds = parser.parse_args().rounds
     mnist = load_mnist()
+    Peers(mnist.train.spread(1000)).torch_recipe(threads=1)  # PyTorch loads much of itself at the first step
     peers = Peers(mnist.train)
     print_table(
         ["One epoch", "goodgame", "PyTorch", "scikit-learn", "Speed", "Target"], adam_rows(mnist.train, peers, rounds)

@@ -12,6 +12,7 @@ from goodgame.engine.arrays import Floats, Pixels, read_only
 from goodgame.engine.buffers import aligned, aligned_copy, constant
 from goodgame.engine.errors import DivergedError, GoodgameError
 from goodgame.engine.feed import Feed
+from goodgame.engine.layout import MAX_LAYERS
 from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.optimizers import Optimizer
 from goodgame.engine.passes import Passes
@@ -21,8 +22,8 @@ from goodgame.engine.scoring import Score, marks, score
 
 MAX_BATCH_NEURONS = 500_000_000
 _DROPOUT = 2
-_STEPS_AT_ONCE = 64
-"""Small batches are many to a chunk, and the caller wants to be back within a frame."""
+_LAYERS_AT_ONCE = MAX_LAYERS
+"""Steps times layers in one call. Small batches are many to a chunk, and the caller wants to be back within a frame."""
 _OVERFLOW = 1e15
 """A weight beyond this is about to overflow when multiplied by another."""
 
@@ -95,7 +96,7 @@ class Trainer:
             return 0
         first = at = self._position % self.feed.chunk_rows
         inputs, targets = self._load_chunk(self._position - first)
-        outputs, steps = np.empty_like(targets), min(steps, _STEPS_AT_ONCE)
+        outputs, steps = np.empty_like(targets), min(steps, _LAYERS_AT_ONCE // len(self.network.sizes))
         done, planned = (self.done, self.total) if self.settings.epochs else (self._position, len(self.feed))
         self._restart = restart_share(self.settings, self._seen - done, planned)
         step = self._classic_step if self._is_classic else self._batch_step
