@@ -57,7 +57,9 @@ class Sample:
             return f"{ {'train': 'Training', 'test': 'Test', 'mine': 'My'}[self.part] } sample {self.row + 1:,}"
         if self.held_out:
             return "Changed test sample"
-        return "Your drawing" if self.inputs.dtype == np.uint8 else "Your values"
+        return (
+            "Your values" if self.inputs.dtype != np.uint8 else "Made-up sample" if self.ink is None else "Your drawing"
+        )
 
     def fits(self, dataset: Dataset) -> bool:
         return self.inputs.shape == dataset.train.inputs.shape[1:] and self.inputs.dtype == dataset.train.inputs.dtype

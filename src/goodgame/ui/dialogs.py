@@ -1,12 +1,13 @@
 """Asking for a file, a folder or a line of text. None of these runs a loop of its own: each calls back."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
+from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.atomic import write_atomically
 from goodgame.files.spreadsheet import write_csv
@@ -65,9 +66,7 @@ def export_picture(widget: QWidget, link: Link, name: str) -> None:
     )
 
 
-def export_table(
-    parent: QWidget, link: Link, name: str, table: Callable[[], tuple[Sequence[str], Iterable[Sequence[object]]] | None]
-) -> None:
+def export_table(parent: QWidget, link: Link, name: str, table: Callable[[], Table | None]) -> None:
     header, rows = table() or ((), ())
     choose_target(
         parent, "Export a table", name, {".csv": "CSV table"}, _writer(link, lambda path: write_csv(path, header, rows))

@@ -1,5 +1,6 @@
 """Work that would stall the window, done in a thread. NumPy lets go of the interpreter while it multiplies."""
 
+import gc
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,7 +20,7 @@ _threads = ThreadPoolExecutor(2, "job", initializer=partial(np.seterr, all="igno
 class Job(QObject, Generic[Result]):
     """Runs one request at a time and hands its result to `deliver`. Of the requests that wait, the newest counts.
 
-    The function must use only its arguments (snapshots are immutable), and no widget.
+    The function must use only its arguments (snapshots are immutable), and nothing of Qt.
     """
 
     def __init__(self, parent: QObject, deliver: Callable[[Result], object], share: float = 0.15) -> None:
@@ -68,3 +69,23 @@ class Job(QObject, Generic[Result]):
             self._timer.stop()
         if finished:
             self._deliver(finished.result())
+
+
+class Collector(QTimer):
+    """Collects garbage on the main thread. Left to itself, Python does so on any, and Qt objects must not die there."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent, interval=1000)
+        self._rounds = 0
+        self.timeout.connect(self._collect)
+        self.start()
+        gc.disable()
+
+    def finish(self) -> None:
+        self.stop()
+        gc.enable()
+
+    def _collect(self) -> None:
+        if gc.get_count()[0] > gc.get_threshold()[0]:
+            self._rounds += 1
+            gc.collect(1 if self._rounds % 30 else 2)

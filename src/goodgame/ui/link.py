@@ -20,7 +20,7 @@ from goodgame.session.sample import Sample, samples_of
 from goodgame.session.session import Session
 from goodgame.session.state import Snapshot
 from goodgame.ui.focus import Focus, exists
-from goodgame.ui.jobs import Job
+from goodgame.ui.jobs import Collector, Job
 
 Arguments = ParamSpec("Arguments")
 
@@ -62,6 +62,7 @@ class Link(QObject):
         self._scores: dict[str, tuple[Network, Samples, Score]] = {}
         self._scoring = Job(self, self._take_score)
         self._asked: tuple[Network, Samples] | None = None
+        self._collector = Collector(self)
         self._arrived.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         client.listen(self._arrived.emit)
         client.send(NEXT)
@@ -157,13 +158,15 @@ class Link(QObject):
         current = comparable and network is snapshot.network
         if not current and self._asked != (snapshot.network, samples):
             self._asked = (snapshot.network, samples)
-            self._scoring.refresh(_scored, part, snapshot.network, samples)
+            ask = self._scoring.refresh if snapshot.training else self._scoring.request
+            ask(_scored, part, snapshot.network, samples)
         return result if comparable else None, current
 
     def close(self) -> None:
         if not self._closed:
             self._closed = True
             self.client.close()
+            self._collector.finish()
 
     def _put(self, sample: Sample) -> None:
         self._holding, self._shown_at = False, self._sent

@@ -8,12 +8,13 @@ from PySide6.QtGui import QEnterEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from goodgame import formats
+from goodgame.engine.analysis.tabular import Table
 from goodgame.session.commands import files, shelf
 from goodgame.session.sample import Sample
 from goodgame.ui import dialogs, theme
 from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
-from goodgame.ui.panels.panel import Panel, Table
+from goodgame.ui.panels.panel import Panel
 from goodgame.ui.panels.shelf_rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.panels.shelf_table import FIGURES, NAME, Cell, Column, ShelfTable, answers
 from goodgame.ui.panels.size_plot import SizePlot

@@ -4,11 +4,11 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.mistakes import Confusion, confusion
+from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.scoring import Score
 from goodgame.ui import theme
 from goodgame.ui.link import Link
-from goodgame.ui.panels.panel import Table
 from goodgame.ui.panels.view_panel import MarkedPanel
 from goodgame.ui.widgets.basics import Readout, column, row
 from goodgame.ui.widgets.lettering import percent

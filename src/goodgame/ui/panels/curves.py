@@ -5,10 +5,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF
 from PySide6.QtWidgets import QWidget
 
+from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.curves import ACCURACY, LOSS, SEEN, Curves
 from goodgame.ui import theme
 from goodgame.ui.link import Link
-from goodgame.ui.panels.panel import Panel, Table
+from goodgame.ui.panels.panel import Panel
 from goodgame.ui.widgets.basics import STRETCH, column, label, row
 from goodgame.ui.widgets.plots import plot
 

@@ -5,11 +5,12 @@ import time
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
+from goodgame.engine.analysis.tabular import Table
 from goodgame.session.commands import playing
 from goodgame.session.state import Note
 from goodgame.ui import theme
 from goodgame.ui.link import Link
-from goodgame.ui.panels.panel import Panel, Table
+from goodgame.ui.panels.panel import Panel
 from goodgame.ui.widgets.basics import column, describe, label, row
 
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from goodgame.engine.analysis.morphing import STEPS, Morph, blends, morph, nudge, typical_rows
+from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
@@ -16,7 +17,6 @@ from goodgame.session.sample import Sample
 from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
 from goodgame.ui.live import Live, dated
-from goodgame.ui.panels.panel import Table
 from goodgame.ui.panels.view_panel import ViewPanel
 from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, pop_up, row
 from goodgame.ui.widgets.figures import Figure, Figures

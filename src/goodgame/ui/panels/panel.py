@@ -1,16 +1,14 @@
 """What all panels have in common: they follow the game while they can be seen, and cost nothing while hidden."""
 
 import time
-from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from goodgame.engine.analysis.tabular import Table
 from goodgame.ui.link import Link
-
-Table = tuple[Sequence[str], Iterable[Sequence[object]]]
 
 
 class Panel(QWidget):

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.layers import affordable_rows, layer_name
 from goodgame.engine.analysis.projection import Projection, mapped_values, project
+from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.session.sample import Sample
 from goodgame.ui.link import Link
 from goodgame.ui.live import Live, dated
-from goodgame.ui.panels.panel import Table
 from goodgame.ui.panels.view_panel import NO_SAMPLES, ViewPanel
 from goodgame.ui.widgets.basics import STRETCH, Choice, column, label, row
 from goodgame.ui.widgets.scatter import Scatter

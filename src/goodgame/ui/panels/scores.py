@@ -7,12 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
+from goodgame.engine.analysis.tabular import Table
 from goodgame.session.commands import shelf
 from goodgame.session.scoreboard import WEIGHT_CLASSES, WeightClass, holder
 from goodgame.session.state import MNIST, Kept
 from goodgame.ui import theme
 from goodgame.ui.link import Link
-from goodgame.ui.panels.panel import Panel, Table
+from goodgame.ui.panels.panel import Panel
 from goodgame.ui.widgets.basics import STRETCH, Readout, button, column, describe, label, menu_text, row
 
 

@@ -1,16 +1,18 @@
-"""The tabs under the stage. A panel is imported and built when it is first shown, so the window starts quickly."""
+"""The tabs under the stage. A panel is imported and built when it is first shown, so the window starts quickly.
+
+That happens on the main thread: PySide makes its types on first use, and crashes if two threads do so at once.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from goodgame.data.dataset import Dataset
 from goodgame.ui import dialogs
-from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.widgets.basics import Readout, button, column, pop_up, row, tooltip
@@ -57,7 +59,6 @@ class Tabs(Panel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.panels: dict[str, Panel] = {}
-        self._imported: set[str] = set()
         self._summaries: dict[str, str] = {}
         self.bar = QTabBar(self, expanding=False, usesScrollButtons=False)
         self.bar.setAccessibleName("Views")
@@ -76,7 +77,8 @@ class Tabs(Panel):
         self.setLayout(layout)
         self.setMinimumHeight(150)
         self.bar.currentChanged.connect(self._show_current)
-        self._importing: Job[None] = Job(self, lambda _: self._show_current())
+        self._after_first_paint = QTimer(self, singleShot=True, interval=30)
+        self._after_first_paint.timeout.connect(self._show_current)
 
     @property
     def title(self) -> str:
@@ -103,7 +105,7 @@ class Tabs(Panel):
         for index, suits in enumerate(suited):
             self.bar.setTabVisible(index, suits)
         self.bar.setElideMode(self.bar.elideMode())  # Qt lays the bar out again only if the last of those changed it
-        self._show_current()
+        self._after_first_paint.start()
 
     def export_entries(self) -> dict[str, Callable[[], object]]:
         panel, name = self.current(), self.title.lower()
@@ -117,17 +119,11 @@ class Tabs(Panel):
         return entries
 
     def _show_current(self) -> None:
-        if (module := TABS[self.bar.currentIndex()].module) not in self._imported:
-            self._importing.request(self._import, module)  # pyqtgraph takes a quarter of a second
-        elif self.isVisible():
+        if self.isVisible():
             if (focused := QApplication.focusWidget()) and self._stack.isAncestorOf(focused):
                 focused.clearFocus()  # or Qt would pass it to a button of the next panel, which Space would press
             self._stack.setCurrentWidget(self.current())
             self.summary.set_text(self._summaries.get(self.title, ""))
-
-    def _import(self, module: str) -> None:
-        import_module(module)
-        self._imported.add(module)
 
     def _summarise(self, title: str, text: str) -> None:
         self._summaries[title] = text

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from goodgame.data.dataset import Dataset
 from goodgame.engine.analysis.health import Health, health
 from goodgame.engine.analysis.layers import affordable_rows
+from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.analysis.tracing import TRACED_ON, input_weights
 from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
@@ -15,7 +16,6 @@ from goodgame.ui import theme
 from goodgame.ui.focus import ClassFocus, NeuronFocus, exists, focus_at
 from goodgame.ui.link import Link
 from goodgame.ui.live import Live, dated
-from goodgame.ui.panels.panel import Table
 from goodgame.ui.panels.view_panel import ViewPanel
 from goodgame.ui.widgets.basics import Readout, Segments, button, column, row
 from goodgame.ui.widgets.layer_table import LayerTable

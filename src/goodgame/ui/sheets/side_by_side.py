@@ -8,13 +8,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
+from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.comparison import Comparison
 from goodgame.engine.curves import ACCURACY, SEEN
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.sample import Sample
 from goodgame.ui import dialogs, theme
 from goodgame.ui.link import Link
-from goodgame.ui.panels.panel import Table
 from goodgame.ui.panels.shelf_rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.sheets.class_gaps import ClassGaps, side_colours
 from goodgame.ui.sheets.sheet import MARGINS, Sheet
