@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.scoring import score
 from goodgame.engine.settings import Settings
-from goodgame.session import history, scoreboard
+from goodgame.session import delta, history, scoreboard
 from goodgame.session.commands import files, lessons, playing, shelf, stage, surgery
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
@@ -227,3 +228,87 @@ def test_reset_shelves_only_long_training(session, trained):
     session.change("Train", learner=replace(trained, progress=replace(trained.progress, samples_seen=10**6)))
     playing.reset(session)
     assert (len(session.game.shelf), session.learner.progress.samples_seen) == (1, 0)
+
+
+def iris_like(rows):
+    random = np.random.default_rng(0)
+    cells = [[*(f"{value:.3f}" for value in random.normal(row % 2, 1, 3)), "ab"[row % 2]] for row in range(200)]
+    return table_from_cells("Flowers", ["p", "q", "r", "kind"], cells[rows], 1)
+
+
+def test_undoing_a_switch_of_data_brings_back_its_pace_and_centring(session):
+    before = session.preferences
+    files.open_built_in(session, "xor")
+    assert session.preferences != before
+    playing.undo(session)
+    assert session.preferences == before
+
+
+def test_rows_of_mine_that_are_in_the_test_part_now_are_not_trained_on(session):
+    files.use_data(session, iris_like(slice(200)))
+    lessons.add_to_mine(session, [Sample(row) for row in session.dataset.train.inputs[:60]], "a")
+    train, test = session.dataset.train, session.dataset.test
+    files.use_data(
+        session,
+        replace(
+            session.dataset, train=replace(test, held_out=False), test=replace(train.select(slice(20)), held_out=True)
+        ),
+    )
+    assert (len(session.game.mine), len(session.own)) == (60, 40)
+
+
+def test_a_typed_table_is_never_lost_and_unused_ones_are_forgotten(session, monkeypatch):
+    monkeypatch.setattr(history, "MAX_ENTRIES", 4)
+    for _ in range(12):
+        files.edit_table(session, iris_like(slice(10)))
+    assert len(session.datasets) <= 7
+    files.open_built_in(session, MNIST)
+    assert [dataset.name for dataset in session.state().datasets.values()] == ["Flowers"]
+
+
+def test_a_network_that_arrives_by_itself_costs_no_redo_and_is_not_undone(session):
+    shelf.keep(session, "mine")
+    playing.undo(session)
+    shelf.add(session, session.kept("swept", session.learner), undoable=False)
+    playing.redo(session)
+    assert [kept.name for kept in session.game.shelf] == ["mine", "swept"]
+
+
+def test_a_network_whose_data_is_lost_cannot_be_put_on_other_data(session):
+    files.open_built_in(session, "xor")
+    orphan = session.kept("orphan", session.learner).among([])
+    playing.undo(session)
+    shelf.add(session, orphan)
+    with pytest.raises(GoodgameError, match="2 inputs"):
+        shelf.switch_to(session, orphan.key)
+    assert orphan.accuracy is None
+
+
+def test_the_stage_follows_its_sample_through_changes_to_mine(session):
+    lessons.add_to_mine(session, [drawing(1), drawing(2)], "3")
+    stage.show(session, Sample.of(session.own, "mine", 1))
+    lessons.relabel(session, [1], "5")
+    lessons.delete_from_mine(session, [0])
+    assert (session.shown.row, session.shown.label) == (0, "5")
+    playing.go_to(session, 1)
+    assert (session.shown.row, session.shown.label) == (1, "3")
+    playing.undo(session)
+    assert (session.shown.part, session.shown.label) == ("", None)
+
+
+def test_changes_far_apart_in_time_are_separate_entries(session, monkeypatch):
+    monkeypatch.setattr(history, "GESTURE_SECONDS", 0)
+    for rate in (0.1, 0.2):
+        playing.configure(session, learning_rate=rate)
+    assert len(session.history.names) == 2
+
+
+def test_a_kept_network_goes_to_the_window_once(session):
+    shelf.keep(session)
+    first = session.snapshot()
+    shelf.rename(session, first.shelf[0].key, "new name")
+    changes = delta.difference(first, session.snapshot())
+    assert len(pickle.dumps(changes)) < 2000
+    assert [(kept.name, kept.learner) for kept in delta.patched(first, changes).shelf] == [
+        ("new name", session.learner)
+    ]

@@ -77,9 +77,11 @@ def test_a_damaged_autosave_is_set_aside_and_the_one_before_opens(session, tmp_p
 def test_with_every_autosave_damaged_the_shelf_is_still_on_the_disk(session, mnist, tmp_path):
     (desk := Desk(tmp_path)).save(session.state())
     newest(desk).write_bytes(b"?")
-    assert (desk := Desk(tmp_path)).load() is None
+    desk = Desk(tmp_path)
+    assert desk.load() is None
     desk.save(small_session(mnist).state())
-    (kept,) = tmp_path.glob("damaged/*networks/*")
+    (kept,) = tmp_path.glob(f"damaged/*{session.game.shelf[0].key}*")
+    assert len(list(tmp_path.glob("damaged/*"))) == 3, "the autosave, the network and its data"
     assert fingerprint(native.read(kept)) == fingerprint(session.learner)
 
 
@@ -88,7 +90,7 @@ def test_losing_a_data_set_or_a_kept_network_costs_nothing_else(session, tmp_pat
     next(tmp_path.glob("data/*")).write_bytes(b"?")
     next(tmp_path.glob("networks/*")).unlink()
     game = (desk := Desk(tmp_path)).load().game
-    assert len(desk.notices) == 2
+    assert desk.notices[0].count(".safetensors") == 2
     assert (game.data, len(game.mine)) == (MNIST, 1)
     assert [fingerprint(kept.learner) for kept in game.shelf] == [fingerprint(session.learner)]
 
@@ -98,7 +100,8 @@ def test_work_from_a_newer_version_is_left_untouched(session, tmp_path, monkeypa
         newer.setattr(native, "VERSION", native.VERSION + 1)
         Desk(tmp_path).save(session.state())
     theirs = {path: path.read_bytes() for path in tmp_path.rglob("*.safetensors")}
-    assert (desk := Desk(tmp_path)).load() is None
+    desk = Desk(tmp_path)
+    assert desk.load() is None
     assert "newer" in desk.notices[0]
     for _ in range(3):
         desk.save(session.state())

@@ -2,14 +2,13 @@
 
 import os
 import sys
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from driver import RIGHT
 from goodgame.session.commands import playing, stage
-from goodgame.ui.app import report_exception
+from goodgame.ui.app import ExceptionReporter
 
 
 def home():
@@ -40,8 +39,9 @@ def test_unexpected_exceptions_are_logged_and_shown_after_the_work_is_saved(trai
     assert "IndexError" in game.window.banner.text.text()
     assert list(home().glob("window-1/autosave-*"))
 
-    monkeypatch.setattr(sys, "excepthook", partial(report_exception, game.link))
+    monkeypatch.setattr(sys, "excepthook", ExceptionReporter(game.link))
     monkeypatch.setattr(game.window.browser, "step", lambda by: 1 / 0)
+    game.press("Right")
     game.press("Right")
     assert "ZeroDivisionError" in game.window.banner.text.text()
     log = home() / "errors.log"

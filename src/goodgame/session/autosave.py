@@ -3,6 +3,7 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from goodgame.engine.errors import GoodgameError
+from goodgame.session import crash_log
 from goodgame.session.desk import Desk
 from goodgame.session.session import Session
 from goodgame.session.work import NOTHING_TO_DO
@@ -63,9 +64,10 @@ class Autosave:
             return
         try:
             writing.result()
-        except GoodgameError as error:
+        except Exception as error:
             if not self._failed:
-                text = f"Autosave failed; the last one is still whole. {error}"
+                cause = error if isinstance(error, GoodgameError) else crash_log.record(error)
+                text = f"Autosave failed; the last one is still whole. {cause}"
                 self._session.log.add(text, "alert", cure="save_as")
             self._failed = True
             self.note_change(now)

@@ -6,6 +6,7 @@ import atexit
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
 NEXT, SAVE, QUIT = "next", "save", "quit"
-LONGEST_FAREWELL = 15.0
+NOT_SAVED = 3
+"""The worker's exit code when its last save failed."""
+LONGEST_FAREWELL = 60.0
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
@@ -73,7 +76,8 @@ def _run_worker(connection: Connection[Any, Any], desk_number: int) -> None:
 
     from goodgame.session.worker import SnapshotPickler, Worker
 
-    Worker(Channel(connection, SnapshotPickler), desk_number).serve()
+    if not Worker(Channel(connection, SnapshotPickler), desk_number).serve():
+        sys.exit(NOT_SAVED)
 
 
 def _end_with_the_window() -> None:

@@ -30,6 +30,9 @@ class Desk:
         """What the user should be told about the loading."""
         self._lock = lock
         self._last_named: set[Path] = set()
+        self._unread: list[Path] = []
+        self._spared: set[Path] = set()
+        """Files that could be neither read nor set aside."""
 
     @classmethod
     def claim(cls, home: Path, number: int = 0) -> tuple["Desk", int]:
@@ -59,11 +62,22 @@ class Desk:
 
     def load(self) -> State | None:
         """The newest whole state, if there is one."""
-        learner_at = cache(lambda key: self._read(self._network_path(key), native.read, "A kept network"))
-        dataset_at = cache(lambda key: self._read(self._data_path(key), stored.read_dataset, "A data set"))
+        state = self._newest_state()
+        if self._unread:
+            # What only a damaged autosave named must not be swept away as unused.
+            for path in self._stored() - self._last_named:
+                self._set_aside(path)
+            names = ", ".join(path.name for path in self._unread[:3])
+            outcome = "The last good work is open." if state else "No earlier work could be opened."
+            self.notices.append(f"Could not read {names}: set aside in {self.folder / 'damaged'}. {outcome}")
+        return state
+
+    def _newest_state(self) -> State | None:
+        learner_at = cache(lambda key: self._read(self._network_path(key), native.read))
+        dataset_at = cache(lambda key: self._read(self._data_path(key), stored.read_dataset))
         try:
             for path in reversed(self._autosaves()):
-                state = self._read(path, lambda path: stored.read_state(path, learner_at, dataset_at), "An autosave")
+                state = self._read(path, lambda path: stored.read_state(path, learner_at, dataset_at))
                 if state:
                     self._last_named = {path, *self._named_by(state)}
                     return state
@@ -72,9 +86,7 @@ class Desk:
                 "The saved work here is from a newer goodgame. It is untouched; this one saves beside it."
             )
             self.folder /= f"format-{native.VERSION}"
-            return self.load()
-        if self.notices and (self.folder / "networks").is_dir():
-            self._set_aside(self.folder / "networks")  # no autosave names them now, and they must not be swept away
+            return self._newest_state()
         return None
 
     def save(self, state: State) -> None:
@@ -86,9 +98,10 @@ class Desk:
         autosave = self.folder / f"autosave-{number:08}.safetensors"
         _write(autosave, stored.state_bytes(state))
         keep, self._last_named = self._last_named | {autosave, *named}, {autosave, *named}
-        for pattern in ("networks/*", "data/*", f".*{PARTIAL_SUFFIX}"):
-            self._sweep(set(self.folder.glob(pattern)) - keep)
-        self._sweep(set(self._autosaves()) - keep)
+        everything = {*self._stored(), *self._autosaves(), *self.folder.rglob(f".*{PARTIAL_SUFFIX}")}
+        for path in everything - keep - self._spared:
+            with contextlib.suppress(OSError):  # on Windows a virus scanner may hold it; the next sweep gets it
+                path.unlink()
 
     def _named_by(self, state: State) -> dict[Path, Callable[[], bytes]]:
         named: dict[Path, Callable[[], bytes]] = {}
@@ -98,23 +111,26 @@ class Desk:
             named[self._data_path(key)] = partial(stored.dataset_bytes, dataset)
         return named
 
-    def _read(self, path: Path, read: Callable[[Path], _Stored], what: str) -> _Stored | None:
+    def _read(self, path: Path, read: Callable[[Path], _Stored]) -> _Stored | None:
         try:
             return read(path)
         except native.NewerVersionError:
             raise
         except (GoodgameError, OSError):
-            aside = self._set_aside(path)
-            place = f"It is set aside as {aside}" if aside else f"It was {path}"
-            self.notices.append(f"{what} could not be read. {place}; the last good work before it is open.")
+            self._unread.append(path)
+            self._set_aside(path)
             return None
 
-    def _set_aside(self, path: Path) -> Path | None:
+    def _set_aside(self, path: Path) -> None:
         aside = self.folder / "damaged" / f"{time.time_ns()}-{path.name}"
-        with contextlib.suppress(OSError):
+        try:
             aside.parent.mkdir(exist_ok=True)
-            return path.rename(aside)
-        return None
+            path.rename(aside)
+        except OSError:
+            self._spared.add(path)
+
+    def _stored(self) -> set[Path]:
+        return {*self.folder.glob("networks/*.safetensors"), *self.folder.glob("data/*.safetensors")}
 
     def _autosaves(self) -> list[Path]:
         return sorted(self.folder.glob(f"autosave-{'[0-9]' * 8}.safetensors"))
@@ -124,12 +140,6 @@ class Desk:
 
     def _data_path(self, key: str) -> Path:
         return self.folder / "data" / f"{Path(key).name}.safetensors"
-
-    @staticmethod
-    def _sweep(paths: set[Path]) -> None:
-        for path in paths:
-            with contextlib.suppress(OSError):  # on Windows a virus scanner may hold it; the next sweep gets it
-                path.unlink()
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -9,7 +9,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import score
 from goodgame.engine.trainer import Trainer
-from goodgame.session.scoreboard import about_to_learn
+from goodgame.session.rules import about_to_learn
 
 TRAIN_POINTS = 100
 

@@ -2,6 +2,7 @@
 stroke leaves the training since then alone. Undo and redo are the same swap.
 """
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,6 +12,7 @@ from goodgame.session.state import Game
 
 MAX_ENTRIES = 300
 MAX_BYTES = 200_000_000
+GESTURE_SECONDS = 2.0
 ALWAYS_KEPT = 3
 """However large the network, this many steps can be undone."""
 
@@ -20,35 +22,38 @@ class Entry:
     name: str
     values: dict[str, Any]
     gesture: str = ""
-    """Changes that follow each other with the same gesture, such as the moves of one slider, are one entry."""
+    """Changes of one gesture in quick succession, such as the moves of a slider, are one entry."""
     is_run: bool = False
 
 
 class History:
     def __init__(self) -> None:
-        self._entries: list[Entry] = []
+        self.entries: list[Entry] = []
         self._open_gesture = ""
+        self._recorded_at = 0.0
         self.position = 0
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(entry.name for entry in self._entries)
+        return tuple(entry.name for entry in self.entries)
 
     def record(self, entry: Entry) -> None:
         """Add an entry that holds the values from before its change."""
-        if entry.gesture and entry.gesture == self._open_gesture:
-            self._entries[-1].name = entry.name
+        now, then = time.monotonic(), self._recorded_at
+        self._recorded_at = now
+        if entry.gesture and entry.gesture == self._open_gesture and now - then < GESTURE_SECONDS:
+            self.entries[-1].name = entry.name
             return
         self._open_gesture = entry.gesture
-        self._entries[self.position :] = [entry]
-        while len(self._entries) > ALWAYS_KEPT and (len(self._entries) > MAX_ENTRIES or self.bytes_held() > MAX_BYTES):
-            del self._entries[0]
-        self.position = len(self._entries)
+        self.entries[self.position :] = [entry]
+        while len(self.entries) > ALWAYS_KEPT and (len(self.entries) > MAX_ENTRIES or self.bytes_held() > MAX_BYTES):
+            del self.entries[0]
+        self.position = len(self.entries)
 
     def go_to(self, position: int, game: Game) -> tuple[Game, list[Entry]]:
         """The game with `position` entries done, and the entries that were undone or redone on the way."""
-        position = max(0, min(position, len(self._entries)))
-        crossed = self._entries[self.position : position] or self._entries[position : self.position][::-1]
+        position = max(0, min(position, len(self.entries)))
+        crossed = self.entries[self.position : position] or self.entries[position : self.position][::-1]
         for entry in crossed:
             present = {name: getattr(game, name) for name in entry.values}
             game, entry.values = replace(game, **entry.values), present
@@ -65,4 +70,4 @@ class History:
 
     def _learners(self) -> Iterator[Learner]:
         # Shelved networks are left out: they are alive anyway, but for the few that were deleted.
-        return (entry.values["learner"] for entry in self._entries if "learner" in entry.values)
+        return (entry.values["learner"] for entry in self.entries if "learner" in entry.values)

@@ -10,6 +10,7 @@ from goodgame.data import handwriting
 from goodgame.data.dataset import Dataset
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.samples import NO_CLASS, Samples
+from goodgame.session.rules import copies_of_tests
 
 PARTS = {"train": "Train", "test": "Test", "mine": "Mine"}
 
@@ -86,8 +87,10 @@ def stack(samples: Sequence[Sample], dataset: Dataset) -> Samples:
 
 
 def belonging(mine: Sequence[Sample], dataset: Dataset) -> list[Sample]:
-    """Those of the user's samples that were collected for this data set."""
-    return [sample for sample in mine if sample.data_name == dataset.name and sample.fits(dataset)]
+    """Those of the user's samples that were collected for this data set, but for any that are in its test part now."""
+    own = [sample for sample in mine if sample.data_name == dataset.name and sample.fits(dataset)]
+    barred = copies_of_tests(stack(own, dataset).inputs, dataset)
+    return [sample for sample, is_barred in zip(own, barred, strict=True) if not is_barred]
 
 
 def samples_of(part: str, dataset: Dataset, own: Samples) -> Samples:

@@ -2,12 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
 
-from goodgame.data.dataset import Dataset
-from goodgame.data.mnist import DIGITS, is_test_digit, load_mnist
-from goodgame.engine.learner import Learner
+from goodgame.data.mnist import DIGITS
 from goodgame.session.state import MNIST, Kept
 
 
@@ -48,13 +45,3 @@ def entered(records: tuple[Kept, ...], kept: Kept) -> tuple[Kept, ...]:
     entrants = (*records, kept)
     holders = [holder(entrants, each, imported) for each in WEIGHT_CLASSES for imported in (False, True)]
     return tuple(entrant for entrant in entrants if entrant in holders) if kept in holders else records
-
-
-def about_to_learn(learner: Learner, dataset: Dataset) -> Learner:
-    """A network that trains on data with MNIST test digits in it counts as imported, so it sets no record of yours."""
-    return replace(learner, imported=True) if not learner.imported and _holds_test_digits(dataset) else learner
-
-
-@lru_cache(maxsize=1)
-def _holds_test_digits(dataset: Dataset) -> bool:
-    return dataset is not load_mnist() and bool(dataset.train.picture and is_test_digit(dataset.train.inputs).any())

@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Concatenate, ParamSpec
 
+import numpy as np
+
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import load_mnist
+from goodgame.data.origin import PHOTOS, Origin
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
@@ -19,7 +22,18 @@ from goodgame.session.live import Live
 from goodgame.session.log import Log
 from goodgame.session.pacer import Pacer
 from goodgame.session.sample import Sample, belonging, stack
-from goodgame.session.state import FLAT_OUT, MNIST, Activity, Game, Kept, Snapshot, State
+from goodgame.session.state import (
+    DEFAULT_PACE,
+    FLAT_OUT,
+    MNIST,
+    SMALL_DATA_PACE,
+    Activity,
+    Game,
+    Kept,
+    Snapshot,
+    State,
+    marked,
+)
 
 Arguments = ParamSpec("Arguments")
 
@@ -116,8 +130,7 @@ class Session:
     def edit(self, name: str, learner: Learner, **values: Any) -> None:
         """Replace the network as one entry, mark it on the curves, and report what it does to the score."""
         before = self.live.network
-        marked = replace(learner, curves=learner.curves.with_mark(learner.progress.samples_seen, name))
-        self.change(name, learner=marked, **values)
+        self.change(name, learner=marked(learner, name), **values)
         self.report(name, before)
 
     def report(self, text: str, before: Network | None = None) -> None:
@@ -134,8 +147,12 @@ class Session:
             self.run = self.test_sweep = self.effect = None
             self.shown = Sample.of(self.dataset.train, "train", 0)
             self.preferences = replace(self.preferences, part="train", state="all", only_class="")
+        if self.dataset.name != self.datasets[old.data].name:
+            pace = DEFAULT_PACE if len(self.dataset.train) > 2000 else SMALL_DATA_PACE
+            self.preferences = replace(self.preferences, pace=pace, normalise=Origin.of(self.dataset).manner != PHOTOS)
         if game.mine is not old.mine or game.data != old.data:
             self.own = self._stack_own()
+            self._find_shown_in_mine()
         if game.learner is not old.learner or game.mine is not old.mine or game.data != old.data:
             self.live.set(game.learner)
         if game.learner.network is not old.learner.network:
@@ -169,6 +186,13 @@ class Session:
 
     def enter_for_records(self, kept: Kept) -> None:
         self.records = scoreboard.entered(self.records, kept)
+
+    def forget_unused_data(self) -> None:
+        if self.task is None:  # which may yet put a network of any of them on the shelf
+            games = [vars(self._game), *(entry.values for entry in self.history.entries)]
+            used = {MNIST, *(game.get("data") for game in games)}
+            used |= {kept.data for game in games for kept in game.get("shelf", ())}
+            self.datasets = {key: dataset for key, dataset in self.datasets.items() if key in used}
 
     def state(self) -> State:
         game = self.game
@@ -208,6 +232,13 @@ class Session:
             history_position=self.history.position,
             log=self.log.notes,
         )
+
+    def _find_shown_in_mine(self) -> None:
+        """Its place and label may have changed, or it may be gone."""
+        if self.shown.part == "mine":
+            rows = np.flatnonzero((self.own.inputs == self.shown.inputs).all(axis=1)).tolist()
+            row = self.shown.row if self.shown.row in rows else next(iter(rows), None)
+            self.shown = Sample(self.shown.inputs) if row is None else Sample.of(self.own, "mine", row)
 
     def _stack_own(self) -> Samples:
         return stack(belonging(self._game.mine, self.dataset), self.dataset)

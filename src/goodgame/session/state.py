@@ -1,8 +1,8 @@
 """What the game consists of. All of it is immutable, so undo, autosave and the window can share it freely."""
 
 import secrets
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from goodgame.data.dataset import Dataset
@@ -20,11 +20,18 @@ MNIST = "mnist"
 SLOTS = 10
 FLAT_OUT = 0
 DEFAULT_PACE = 10_000
+SMALL_DATA_PACE = 500
+"""XOR takes a thousand samples or so, and should take a few seconds."""
 
 
 def new_key() -> str:
     """A name for something that is stored once and never changes."""
     return secrets.token_hex(8)
+
+
+def marked(learner: Learner, text: str) -> Learner:
+    """With this event marked on its curves."""
+    return replace(learner, curves=learner.curves.with_mark(learner.progress.samples_seen, text))
 
 
 def is_untouched(learner: Learner) -> bool:
@@ -43,6 +50,10 @@ class Kept:
     accuracy: float | None
     """On that data's test set, if it has labels."""
     key: str = field(default_factory=new_key)
+
+    def among(self, datasets: Container[str]) -> "Kept":
+        """If its data set is not one of these, it has lost it, and its accuracy with it."""
+        return self if self.data == MNIST or self.data in datasets else replace(self, data=MNIST, accuracy=None)
 
 
 @dataclass(frozen=True, eq=False)

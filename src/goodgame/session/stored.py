@@ -57,7 +57,7 @@ def read_state(
 
         def kept(entries: list[dict[str, Any]]) -> tuple[Kept, ...]:
             found = [Kept(learner=stored, **entry) for entry in entries if (stored := learner_at(entry["key"]))]
-            return tuple(each if each.data in {MNIST, *datasets} else replace(each, data=MNIST) for each in found)
+            return tuple(each.among(datasets) for each in found)
 
         game = Game(
             learner,

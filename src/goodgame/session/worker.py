@@ -2,7 +2,7 @@
 
 import pickle
 import time
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from goodgame.session import crash_log
 from goodgame.session.autosave import Autosave
 from goodgame.session.channel import Channel
 from goodgame.session.client import NEXT, QUIT, SAVE
+from goodgame.session.delta import difference
 from goodgame.session.desk import Desk
 from goodgame.session.session import Session
 from goodgame.session.state import Snapshot
@@ -22,7 +23,6 @@ from goodgame.session.work import NOTHING_TO_DO, show_passing_sample, work
 FRAME = 1 / 60
 PUBLISHING_SHARE = 0.04
 """Of a run's time, the most that goes to copying weights for the window. It thins the frames of large networks."""
-FIELDS = [field.name for field in fields(Snapshot)]
 
 
 class SnapshotPickler(pickle.Pickler):
@@ -45,28 +45,34 @@ class Worker:
         self._next_frame = 0.0
         self._handled = 0
         self._has_news = True
+        self._is_halted = False
+        """After an unexpected exception, work waits for the next command, since it might only raise it again."""
         self._threads_for: object = None
 
-    def serve(self) -> None:
+    def serve(self) -> bool:
+        """Until told to quit. Returns whether all is saved."""
         np.seterr(all="ignore")  # overflow is reported in words
         wait = 0.0
         while True:
             try:
                 if not self._obey(wait):
                     break
-                wait = self._work()
-            except (EOFError, ConnectionError):
-                break
             except Exception as error:
                 self._survive(error)
+            try:
+                wait = self._work()
+            except Exception as error:
+                self._is_halted = True
+                self._survive(error)
                 wait = 0.0
-        self._autosave.save_now(time.monotonic())
+        saved = self._autosave.save_now(time.monotonic())
         self._autosave.close()
+        return saved
 
     def _obey(self, wait: float) -> bool:
         """Carry out the commands that arrive within `wait` seconds. Returns whether to go on."""
-        while self._channel.connection.poll(None if wait == NOTHING_TO_DO else max(wait, 0)):
-            message, wait = self._channel.receive(), 0
+        while (message := self._next_message(wait)) is not None:
+            wait = 0
             if message == QUIT:
                 return False
             if message == NEXT:
@@ -76,18 +82,25 @@ class Worker:
                 self._has_news = True
             else:
                 command, arguments, keywords = message
-                self._handled += 1
+                self._handled, self._is_halted = self._handled + 1, False
                 self._has_news, self._next_frame = True, 0
                 self._autosave.note_change(time.monotonic())
                 self._session.execute(command, *arguments, **keywords)
                 self._publish()  # before its effect is scored
         return True
 
+    def _next_message(self, wait: float) -> Any:
+        try:
+            has_one = self._channel.connection.poll(None if wait == NOTHING_TO_DO else max(wait, 0))
+            return self._channel.receive() if has_one else None
+        except (EOFError, OSError):
+            return QUIT
+
     def _work(self) -> float:
         self._choose_threads()
         now, status = time.monotonic(), self._autosave.status
         self._publish()
-        wait = work(self._session, now)
+        wait = NOTHING_TO_DO if self._is_halted else work(self._session, now)
         if wait != NOTHING_TO_DO:
             self._has_news = True
             self._autosave.note_change(now)
@@ -105,11 +118,9 @@ class Worker:
         if not self._session.preferences.stage_hidden:
             show_passing_sample(self._session)
         snapshot = replace(self._session.snapshot(), saved=self._autosave.status, handled=self._handled)
-        changes = {name: getattr(snapshot, name) for name in FIELDS}
+        changes = difference(self._sent, snapshot)
         if self._sent is None:
             self._channel.send((self._desk_number, self._old_notes))
-        else:
-            changes = {name: value for name, value in changes.items() if not _same(value, getattr(self._sent, name))}
         self._sent, self._has_news = snapshot, False
         if changes:
             self._channel.send(changes)
@@ -124,15 +135,10 @@ class Worker:
             training_threads(learner, spare_cores=1).__enter__()  # for as long as the process lives
 
     def _survive(self, error: Exception) -> None:
-        """Save, say so, and stop whatever might raise it again."""
+        """Stop, save and say so."""
         session = self._session
         session.run = session.test_sweep = session.task = session.effect = None
         saved = self._autosave.save_now(time.monotonic())
         session.log.add(f"{crash_log.record(error)}{' Your work is saved.' if saved else ''}", "alert")
         self._has_news, self._next_frame = True, 0
         self._publish()
-        time.sleep(0.1)
-
-
-def _same(one: object, other: object) -> bool:
-    return one is other or one == other

@@ -5,7 +5,7 @@ import os
 import signal
 import socket
 import sys
-from functools import partial
+import time
 from pathlib import Path
 from types import TracebackType
 
@@ -13,14 +13,16 @@ from PySide6.QtCore import QMessageLogContext, QSocketNotifier, QtMsgType, qInst
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
+from goodgame.data.home import home_folder
 from goodgame.engine.errors import GoodgameError
 from goodgame.session import crash_log
-from goodgame.session.client import SAVE, STOP_SIGNALS, Client
+from goodgame.session.client import NOT_SAVED, SAVE, STOP_SIGNALS, Client
 from goodgame.session.commands import files
 from goodgame.ui.launch import NO_DISPLAY
 from goodgame.ui.link import Link
 from goodgame.ui.window import Window
 
+REPEAT_SECONDS = 5
 INTERPRETER_TURN = 0.0005
 """Seconds that the window waits at most for a background job to let go of the interpreter."""
 
@@ -31,7 +33,7 @@ def run(client: Client, file: Path | None, data: Path | None, parcel: Path | Non
     sys.setswitchinterval(INTERPRETER_TURN)
     link = Link(client, application)
     window = Window(link)
-    sys.excepthook = partial(report_exception, link)
+    sys.excepthook = ExceptionReporter(link)
     for command, path in ((files.open_parcel, parcel), (files.open_data, data), (files.open_any, file)):
         if path:
             link.send(command, path)
@@ -51,14 +53,25 @@ def run(client: Client, file: Path | None, data: Path | None, parcel: Path | Non
         notifier.setEnabled(False)
         signal.set_wakeup_fd(-1)
     window.finish()
+    if link.client.process.exitcode == NOT_SAVED:
+        raise GoodgameError(f"The latest work could not be saved in {home_folder()}. The autosave before it is whole.")
 
 
-def report_exception(link: Link, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-    if isinstance(error, GoodgameError):
-        link.said.emit(str(error), "refusal")
-        return
-    link.client.send(SAVE)
-    link.said.emit(f"{crash_log.record(error)} Your work was saved first.", "alert")
+class ExceptionReporter:
+    """For `sys.excepthook`. A fault in painting comes back at every frame, and is reported once."""
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._last = ("", 0.0)
+
+    def __call__(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        (last, then), self._last = self._last, (repr(error), time.monotonic())
+        if isinstance(error, GoodgameError):
+            self._link.said.emit(str(error), "refusal")
+        elif repr(error) != last or time.monotonic() - then > REPEAT_SECONDS:
+            self._link.client.send(SAVE)
+            saving = "" if self._link.snapshot.saved == "failed" else " Your work is being saved."
+            self._link.said.emit(crash_log.record(error) + saving, "alert")
 
 
 def _application() -> QApplication:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
 
@@ -86,7 +87,10 @@ def type_values(window: "Window") -> None:
 
     def put(text: str) -> None:
         try:
-            link.draw(Sample(parse_values(text, link.snapshot.network.sizes[0]).ravel()), "Set the inputs")
+            values = parse_values(text, link.snapshot.network.sizes[0]).ravel()
+            # As with a touched-up picture, a test row stays one for as long as any of its values does.
+            is_exam = link.sample.held_out and bool(np.isclose(values, link.sample.inputs, rtol=1e-4).any())
+            link.draw(Sample(values, held_out=is_exam), "Set the inputs")
         except GoodgameError as error:
             link.said.emit(str(error), "refusal")
 

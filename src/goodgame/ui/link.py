@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, Concatenate, ParamSpec
 
 import numpy as np
@@ -16,6 +16,7 @@ from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.scoring import Score, score
 from goodgame.session.client import NEXT, Client
 from goodgame.session.commands import playing, recovery, stage
+from goodgame.session.delta import FIELDS, patched
 from goodgame.session.sample import Sample, samples_of
 from goodgame.session.session import Session
 from goodgame.session.state import Snapshot
@@ -24,7 +25,7 @@ from goodgame.ui.jobs import Collector, Job
 
 Arguments = ParamSpec("Arguments")
 
-EVERYTHING = frozenset({"sample", "focus", "overlay", "scores", "palette", *(field.name for field in fields(Snapshot))})
+EVERYTHING = frozenset({"sample", "focus", "overlay", "scores", "palette", *FIELDS})
 RELAPSE_SECONDS = 20
 MAX_RELAPSES = 3
 
@@ -184,7 +185,7 @@ class Link(QObject):
             self._restart()
             return
         self.client.send(NEXT)
-        self.snapshot = snapshot = replace(self.snapshot, **message)
+        self.snapshot = snapshot = patched(self.snapshot, message)
         changes = set(message)
         self._holding = self._holding and "dataset" not in changes
         is_ours = self._holding or snapshot.handled < self._shown_at
@@ -205,7 +206,9 @@ class Link(QObject):
         now = time.monotonic()
         self._deaths = [*(then for then in self._deaths if now - then < RELAPSE_SECONDS), now]
         if len(self._deaths) > MAX_RELAPSES:
-            self.said.emit("The training process keeps stopping. Your work is autosaved: restart goodgame.", "alert")
+            self.said.emit(
+                "The training process keeps stopping. Restart goodgame to go on from the last autosave.", "alert"
+            )
             return
         last = self.snapshot
         self.snapshot = replace(last, handled=0)

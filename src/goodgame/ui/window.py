@@ -167,6 +167,8 @@ class Window(QMainWindow):
         snapshot = self.link.snapshot
         if "file" in changes:
             self.setWindowTitle(f"{Path(snapshot.file).name} – goodgame" if snapshot.file else "goodgame")
+        if "saved" in changes:
+            self._warned_of_loss = False
         if "preferences" in changes:
             self._upper.setVisible(not snapshot.preferences.stage_hidden)
 

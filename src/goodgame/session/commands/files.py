@@ -19,11 +19,9 @@ from goodgame.formats import native
 from goodgame.session import stored
 from goodgame.session.commands import shelf, stage
 from goodgame.session.session import Session
-from goodgame.session.state import DEFAULT_PACE, MNIST, new_key
+from goodgame.session.state import MNIST, marked, new_key
 
 RECENT_FILES = 8
-TABLE_PACE = 500
-"""Samples a second: XOR takes a few thousand, and should take a few seconds."""
 
 
 def new(session: Session, preset_name: str = "") -> None:
@@ -119,24 +117,22 @@ def use_data(session: Session, dataset: Dataset) -> None:
 
 def _switch_data(session: Session, name: str, learner: Learner, dataset: Dataset) -> None:
     shelf.replace_network(session, name, learner, data=register(session, dataset))
-    is_handwriting = bool((dataset.train.spread(256).inputs == 0).mean() > 0.65)
-    pace = DEFAULT_PACE if len(dataset.train) > 2000 else TABLE_PACE
-    session.preferences = replace(session.preferences, pace=pace, normalise=is_handwriting)
     notes = dataset.notes if dataset.labelled else (*dataset.notes, "It has no labels: browse it to see the answers.")
     _tell(session, notes)
 
 
 def edit_table(session: Session, dataset: Dataset) -> None:
-    """Carry on with the same network if the columns still fit it."""
+    """Carry on with the same network if it still fits. Its mark has it shelved, and the table with it, if replaced."""
     dataset, network = dataset.split(), session.learner.network
     same_kind = (dataset.train.targets is None) == (session.dataset.train.targets is None)
     fits = (dataset.train.inputs.shape[1], dataset.train.classes) == (network.sizes[0], network.classes)
     # With a test part, changed rows would be split anew, and the network would sit an exam that it has seen.
     if session.dataset.train.picture or not same_kind or not fits or dataset.test is not None:
-        use_data(session, dataset)
+        learner = fresh(dataset, suggested_preset(dataset.train))
+        _switch_data(session, f"Typed {dataset.name}", marked(learner, "Typed the table"), dataset)
         return
     run, learner = session.run, edits.configure(session.learner, first_sample=1, last_sample=0)
-    session.change("Edit the table", data=register(session, dataset), learner=learner)
+    session.change("Edit the table", data=register(session, dataset), learner=marked(learner, "Edited the table"))
     session.run = run
     session.report("Edited the table")
 
@@ -150,6 +146,7 @@ def register(session: Session, dataset: Dataset) -> str:
     """The key by which the game refers to this data set."""
     if dataset is load_mnist():
         return MNIST
+    session.forget_unused_data()
     key = new_key()
     session.datasets[key] = dataset
     return key

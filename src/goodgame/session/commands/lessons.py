@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.mnist import is_test_digit, load_mnist
 from goodgame.data.pictures import png_bytes
 from goodgame.engine import edits, teaching
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.samples import Samples, as_floats
+from goodgame.engine.samples import Samples
 from goodgame.files.atomic import make_folder, write_atomically
 from goodgame.files.names import safe_file_name
+from goodgame.session.rules import about_to_learn, refuse_test_samples
 from goodgame.session.sample import Sample, belonging, stack
 from goodgame.session.session import Session
 
@@ -29,7 +28,8 @@ def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> No
     lesson = trainable([sample], name, session.dataset)
     if session.dataset.train.targets is not None:
         lesson = replace(lesson, classes=session.learner.network.classes, targets=_targets(session, sample, index))
-    taught = teaching.teach(session.learner, lesson, session.dataset.train, session.own, max_steps)
+    learner = about_to_learn(session.learner, session.dataset)
+    taught = teaching.teach(learner, lesson, session.dataset.train, session.own, max_steps)
     steps = "1 step" if taught.steps == 1 else f"{taught.steps} steps"
     outcome = "" if taught.learnt else ", not yet predicted"
     session.edit(f"Taught as {name} ({steps}{outcome})", taught.learner)
@@ -47,16 +47,12 @@ def relabel(session: Session, rows: Sequence[int], name: str) -> None:
     chosen = _rows_of_mine(session, rows)
     mine = tuple(replace(sample, label=name) if sample in chosen else sample for sample in session.game.mine)
     session.change(f"Relabel {_samples(len(chosen))} as {name}", mine=mine)
-    if session.shown.part == "mine" and session.shown.row in rows:
-        session.shown = replace(session.shown, label=name)
 
 
 def delete_from_mine(session: Session, rows: Sequence[int]) -> None:
     chosen = _rows_of_mine(session, rows)
     mine = tuple(sample for sample in session.game.mine if sample not in chosen)
     session.change(f"Delete {_samples(len(chosen))} from Mine", mine=mine)
-    if session.shown.part == "mine":
-        session.shown = replace(session.shown, part="")
 
 
 def export_mine(session: Session, folder: Path) -> None:
@@ -77,7 +73,7 @@ def learn_class(session: Session, name: str, samples: Sequence[Sample]) -> None:
     """Add a class if it is new, put its examples in Mine, and learn it from all its examples there."""
     if session.dataset.train.targets is not None:
         raise GoodgameError("The outputs are this table's columns. Edit the table to add one.")
-    name, learner = name.strip(), session.learner
+    name, learner = name.strip(), about_to_learn(session.learner, session.dataset)
     if name not in learner.network.classes:
         learner = edits.add_class(learner, name)
     mine = _with_added(session, samples, name)
@@ -104,22 +100,6 @@ def trainable(samples: Sequence[Sample], name: str, dataset: Dataset) -> Samples
     stacked = stack([replace(sample, label=name) for sample in samples], dataset)
     refuse_test_samples(stacked, dataset)
     return stacked
-
-
-def refuse_test_samples(samples: Samples, dataset: Dataset) -> None:
-    """Those marked as such, and exact copies that came by way of a file or an array."""
-    is_exam = samples.held_out or (samples.picture is not None and bool(is_test_digit(samples.inputs).any()))
-    if not is_exam and dataset.test is not None and dataset is not load_mnist():
-        copies = _rows_only_in_test(dataset)
-        is_exam = any(hash(as_floats(row).tobytes()) in copies for row in samples.inputs)
-    replace(samples, held_out=is_exam).check_trainable()
-
-
-@lru_cache(maxsize=1)
-def _rows_only_in_test(dataset: Dataset) -> set[int]:
-    """A table often has the same row in both parts, and that one may be trained on."""
-    test = {hash(as_floats(row).tobytes()) for row in dataset.exam.inputs}
-    return test if dataset.train.picture else test - {hash(row.tobytes()) for row in dataset.train.inputs}
 
 
 def _targets(session: Session, sample: Sample, index: int) -> np.ndarray:

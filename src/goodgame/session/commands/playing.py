@@ -7,7 +7,7 @@ from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.feed import Feed
 from goodgame.engine.settings import SPECS
-from goodgame.session import scoreboard, work
+from goodgame.session import rules, work
 from goodgame.session.commands import shelf
 from goodgame.session.history import Entry
 from goodgame.session.session import Run, Session, TestSweep
@@ -58,14 +58,14 @@ def test(session: Session) -> None:
 
 
 def reset(session: Session) -> None:
-    """A short run is a click away from being made again. A long one goes on the shelf, since undo ends at closing."""
+    """A short run is a click away from being made again. Other work goes on the shelf: undo ends at closing."""
     learner = session.learner
     text = f"Reset to the start that seed {learner.settings.seed} gives"
-    if learner.progress.samples_seen >= LONG_TRAINING:
+    if learner.progress.samples_seen >= LONG_TRAINING or learner.curves.marks or learner.imported:
         shelf.replace_network(session, text, learner.reset())
         return
     session.run = None
-    session.change("Reset", learner=learner.reset())
+    session.change("Reset", learner=learner.reset(), file="")
     session.report(text)
 
 
@@ -150,7 +150,7 @@ def cancel_task(session: Session) -> None:
 def _begin(session: Session, name: str, gesture: str = "") -> None:
     session.dataset.require_labels()
     before = session.learner
-    if (marked := scoreboard.about_to_learn(before, session.dataset)) is not before:
+    if (marked := rules.about_to_learn(before, session.dataset)) is not before:
         session.live.set(marked)
     session.live.ready(session.dataset.train, session.own)
     session.history.record(Entry(name, {"learner": before}, gesture, is_run=True))

@@ -1,7 +1,5 @@
 """Carrying on after the worker was lost."""
 
-from dataclasses import replace
-
 from goodgame.engine.learner import Learner, no_moments
 from goodgame.session.commands import playing
 from goodgame.session.log import Log
@@ -17,7 +15,7 @@ def recover(session: Session, last: Snapshot) -> None:
     moments = saved.moments if fits and same_rule else no_moments(last.network, last.settings)
     learner = Learner(last.network, last.settings, moments, last.progress, last.curves, last.imported)
     session.datasets.setdefault(last.data, last.dataset)
-    shelf = tuple(kept if kept.data in session.datasets else replace(kept, data=last.data) for kept in last.shelf)
+    shelf = tuple(kept.among(session.datasets) for kept in last.shelf)
     session.adopt(Game(learner, last.data, last.file, last.drawing, last.slots, last.mine, shelf))
     session.preferences, session.records, session.log = last.preferences, last.records, Log(last.log)
     session.show(last.shown)

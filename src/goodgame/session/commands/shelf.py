@@ -18,9 +18,16 @@ def keep(session: Session, name: str = "") -> None:
     add(session, session.kept(name or str(session.learner.network.layout), session.learner))
 
 
-def add(session: Session, kept: Kept) -> None:
+def add(session: Session, kept: Kept, undoable: bool = True) -> None:
+    """What arrives by itself, from a sweep, is no step of the user's: it is on the shelf at every point in history."""
     shelf = _with(session.game.shelf, kept)
-    session.change(f"Keep {shelf[-1].name}", shelf=shelf)
+    if undoable:
+        session.change(f"Keep {shelf[-1].name}", shelf=shelf)
+    else:
+        session.adopt(replace(session.game, shelf=shelf))
+        for entry in session.history.entries:
+            if "shelf" in entry.values:
+                entry.values["shelf"] = _with(entry.values["shelf"], shelf[-1])
     session.enter_for_records(shelf[-1])
     session.log.add(f"Kept “{shelf[-1].name}” on the shelf")
 
@@ -45,6 +52,7 @@ def delete(session: Session, keys: Sequence[str]) -> None:
 def switch_to(session: Session, key: str) -> None:
     """Make a network of the shelf or the scoreboard the live one, with the data that it was kept with."""
     kept = find(session, key)
+    session.datasets[kept.data].train.check_fits(kept.learner.network)
     replace_network(session, f"Switched to {kept.name}", kept.learner, data=kept.data)
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from goodgame.data import handwriting
 from goodgame.data.dataset import Dataset
-from goodgame.data.mnist import is_test_digit
 from goodgame.data.pictures import read_ink
 from goodgame.engine.errors import GoodgameError
+from goodgame.session.rules import copies_of_tests
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
 
@@ -51,9 +51,8 @@ def picture_sample(source: Path | bytes, dataset: Dataset, normalise: bool) -> S
     if picture is None:
         raise GoodgameError(f"{dataset.name} is a table of numbers, so the network cannot read a picture.")
     ink = read_ink(source)
-    return Sample.drawn(
-        ink, picture, normalise, bool(is_test_digit(handwriting.resize(ink, picture).reshape(1, -1))[0])
-    )
+    is_exam = copies_of_tests(handwriting.resize(ink, picture).reshape(1, -1), dataset)
+    return Sample.drawn(ink, picture, normalise, held_out=bool(is_exam[0]))
 
 
 def store(session: Session, slot: int, sample: Sample) -> None:

@@ -33,7 +33,8 @@ def _steps(
                 yield _activity(trials, place, next(training))
         except StopIteration as finished:
             learner, score = finished.value
-            shelf.add(session, Kept(trial.name, learner, data, score.accuracy if score.samples else None))
+            accuracy = score.accuracy if score.samples else None
+            shelf.add(session, Kept(trial.name, learner, data, accuracy), undoable=False)
         except DivergedError as error:
             session.log.add(f"The sweep goes on without “{trial.name}”. {error}", "alert")
 

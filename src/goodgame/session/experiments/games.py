@@ -11,6 +11,7 @@ from goodgame.session.commands import files, playing, shelf
 from goodgame.session.experiments.parts import AWAITING_A_RUN, Bench, Experiment, Finding, Setup, Step
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
+from goodgame.session.state import SMALL_DATA_PACE
 
 
 def _weakest(accuracies: Mapping[str, float]) -> str:
@@ -205,7 +206,7 @@ XOR = Experiment(
     "xor",
     "XOR: why hidden layers?",
     "Two switches, and a lamp that is on when exactly one is. Only four cases: can a single neuron learn them?",
-    Setup("Curves", "xor", "table", (2, 1), {"epochs": 600}, pace=files.TABLE_PACE),
+    Setup("Curves", "xor", "table", (2, 1), {"epochs": 600}, pace=SMALL_DATA_PACE),
     (
         Step(
             "Press Train. The square shows its answer for each pair of inputs; opposite corners should match.",

@@ -9,10 +9,15 @@ from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.stage.painting import LEFT, RIGHT
-from goodgame.ui.widgets.basics import describe
+from goodgame.ui.widgets.basics import CTRL, describe
 
-HINT = (
-    "left-click takes it into training  ·  right-click leaves it out  ·  Shift+click boosts it  ·  Ctrl+click: it alone"
+HINT = "  ·  ".join(
+    [
+        "left-click takes it into training",
+        "right-click leaves it out",
+        "Shift+click boosts it",
+        f"{CTRL}+click: it alone",
+    ]
 )
 HEADING = 20
 FOOT = 20

@@ -21,7 +21,7 @@ from goodgame.ui.panels.size_plot import SizePlot
 from goodgame.ui.sheets.side_by_side import SideBySide
 from goodgame.ui.sheets.sweep import SweepSheet
 from goodgame.ui.stage.painting import CENTRE
-from goodgame.ui.widgets.basics import STRETCH, Segments, button, column, fill_menu, label, pop_up, row
+from goodgame.ui.widgets.basics import CTRL, STRETCH, Segments, button, column, fill_menu, label, pop_up, row
 
 CONTROLS_WIDTH = 172
 GAPS = 36
@@ -31,7 +31,9 @@ ANSWER_MILLISECONDS = 40
 AT_ONCE = 1_500_000
 """Parameters on the shelf up to which answering a stroke takes too little time to be worth a thread."""
 EMPTY = "Press Keep to put a copy of the network on the shelf. Then train or change it, and compare the two here."
-HINT = "Shelf:  double-click switches to a network  ·  Ctrl+click selects two to see side by side  ·  right-click: more"
+HINT = (
+    f"Shelf:  double-click switches to a network  ·  {CTRL}+click selects two to see side by side  ·  right-click: more"
+)
 
 Answers = dict[str, list[Cell]]
 

@@ -18,7 +18,7 @@ from goodgame.ui.link import Link
 from goodgame.ui.live import Live, dated
 from goodgame.ui.panels import inspector_facts as facts
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.widgets.basics import STRETCH, Readout, button, column, describe, label, row, tooltip
+from goodgame.ui.widgets.basics import CTRL, STRETCH, Readout, button, column, describe, label, row, tooltip
 from goodgame.ui.widgets.figures import Figure, Figures
 from goodgame.ui.widgets.ledger import Facts, Sum
 from goodgame.ui.widgets.sample_grid import GAP, SampleGrid
@@ -31,7 +31,7 @@ OTHER_PARTS_HEIGHT = 412
 SMALLEST_PICTURE = 112
 TWO_LINES_FROM = 680
 """The height from which there is room for a second line of samples."""
-GUIDE = "Point at a neuron, a wire or an output to look inside. Ctrl+click pins it."
+GUIDE = f"Point at a neuron, a wire or an output to look inside. {CTRL}+click pins it."
 
 
 class Inspector(Panel):

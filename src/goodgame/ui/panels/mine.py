@@ -12,7 +12,7 @@ from goodgame.session.commands import lessons, playing
 from goodgame.ui import dialogs
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.widgets.basics import STRETCH, button, check_box, column, pop_up, row
+from goodgame.ui.widgets.basics import CTRL, STRETCH, button, check_box, column, pop_up, row
 from goodgame.ui.widgets.sample_grid import SampleGrid
 
 
@@ -23,7 +23,7 @@ class MinePanel(Panel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.grid = SampleGrid(
-            self, "Mine", "Click a sample to see it; Ctrl or Shift selects several.", select_many=True
+            self, "Mine", f"Click a sample to see it; {CTRL} or Shift selects several.", select_many=True
         )
         self.grid.empty_text = "Draw a digit, then press “Add the shown sample as…” to start a collection of your own."
         self.grid.chosen.connect(partial(link.show_row, "mine"))

@@ -20,12 +20,12 @@ from goodgame.ui.stage.painting import Frame
 from goodgame.ui.stage.surface import DecisionSurface
 from goodgame.ui.stage.tray import Tray, pen_size
 from goodgame.ui.stage.view import NetworkView, input_ranges
-from goodgame.ui.widgets.basics import pop_up
+from goodgame.ui.widgets.basics import CTRL, pop_up
 
 HINTS = {
     "input": "Input:  left button draws  ·  right button erases  ·  drop or paste a picture",
     "value": "Table input:  drag to change its value  ·  double-click to type the values",
-    "neuron": "Neuron:  left-click grows one beside it  ·  right-click removes it  ·  Ctrl+click pins the inspector",
+    "neuron": f"Neuron:  left-click grows one beside it  ·  right-click removes it  ·  {CTRL}+click pins the inspector",
     "tile": "Class:  left-click teaches the shown sample one step  ·  right-click teaches until it is predicted",
     "bar": "Output:  left-click pins the inspector  ·  right-click for more, such as adding the sample to Mine",
     "add": "New class:  click to add a class of your own",

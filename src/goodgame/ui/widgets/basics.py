@@ -1,6 +1,7 @@
 """Labels, buttons and layouts in the window's style. Whatever text they are given stays text."""
 
 import html
+import sys
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeVar
@@ -25,6 +26,8 @@ from PySide6.QtWidgets import (
 from goodgame.ui import theme
 
 STRETCH = None
+CTRL = "⌘" if sys.platform == "darwin" else "Ctrl"
+"""What Qt calls Control is the Command key on a Mac, where the real Ctrl+click is a right click."""
 _Box = TypeVar("_Box", bound=QBoxLayout)
 Item = QWidget | QLayout | int | None
 
