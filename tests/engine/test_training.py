@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_info
 
+from goodgame.engine import threads
 from goodgame.engine.errors import DivergedError, GoodgameError
 from goodgame.engine.feed import Feed
 from goodgame.engine.learner import Learner, Progress
@@ -12,6 +14,7 @@ from goodgame.engine.samples import Samples, as_floats, one_hot
 from goodgame.engine.schedules import scheduled_rate, scheduled_warp
 from goodgame.engine.scoring import score
 from goodgame.engine.settings import PLAIN, Settings
+from goodgame.engine.threads import training_threads
 from goodgame.engine.trainer import Trainer
 
 OPTIMIZERS = ["sgd", "adam", "classic"]
@@ -171,6 +174,18 @@ def test_an_empty_run_is_refused(changes, message):
 def test_a_batch_too_large_for_memory_is_refused():
     with pytest.raises(GoodgameError, match="largest is 4,999"):
         Trainer(fresh((16, 100_000, 3), batch_size=6000), blots(6000))
+
+
+@pytest.mark.parametrize(
+    ("hidden", "allowed", "spare", "used"), [(16, 3, 0, 1), (512, 3, 0, 3), (512, 3, 1, 2), (512, 1, 1, 1)]
+)
+def test_only_large_networks_get_threads_and_no_more_than_allowed(monkeypatch, hidden, allowed, spare, used):
+    monkeypatch.setattr(threads, "_ALLOWED", allowed)
+    with training_threads(fresh((784, hidden, 3)), spare):
+        counts = [library["num_threads"] for library in threadpool_info() if "numpy" in library["filepath"]]
+    if not counts:
+        pytest.skip("this NumPy's BLAS has no thread control")
+    assert counts == [used]
 
 
 def test_a_run_counts_its_samples_and_an_endless_one_goes_on():

@@ -6,8 +6,8 @@ from threadpoolctl import ThreadpoolController
 
 from goodgame.engine.learner import Learner
 
-WORTH_THREADS = 4_000_000
-"""Multiplications a step below which waking a second thread costs more than it saves."""
+WORTH_THREADS = 10_000_000
+"""Multiplications a step below which more threads have little to gain, and on a busy machine much to lose."""
 
 # BLAS starts with a thread for each core that this process may use, or with as many as the user has allowed it.
 _BLAS = ThreadpoolController().select(user_api="blas")
