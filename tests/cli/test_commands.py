@@ -78,7 +78,7 @@ def test_every_setting_has_a_flag_that_reaches_the_file(run, tmp_path):
             "Lower the",
         ),
         (["train", "--epochs", "1000", "--out", "/no/such/folder/a.safetensors"], "Cannot write"),
-        (["train", "--epochs", "1000", "--biases", "--out", "a.txt"], "bias"),
+        (["train", "--epochs", "0", "--biases", "--out", "a.txt"], "bias"),
         (["test", "missing.safetensors"], "missing.safetensors"),
         (["trian"], "train"),
     ],

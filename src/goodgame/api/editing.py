@@ -6,6 +6,7 @@ from typing import Any
 from goodgame.api.inputs import Input, Shape, as_bytes, row_of, sizes_of
 from goodgame.api.results import Change
 from goodgame.data.dataset import Dataset
+from goodgame.data.origin import Origin
 from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
@@ -131,7 +132,7 @@ class Editing:
 
     def _sample(self, sample: Input) -> Sample:
         train = self._fitting_session().dataset.train
-        row = row_of(sample, train.inputs.shape[1], train.picture)
+        row = row_of(sample, train.inputs.shape[1], train.picture, origin=Origin.of(self.data))
         return Sample(as_bytes(row) if train.picture else row)
 
     def _layer(self, layer: int) -> int:

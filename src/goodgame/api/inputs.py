@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import load_mnist
+from goodgame.data.origin import Origin
 from goodgame.data.pictures import png_bytes, read_sample
 from goodgame.data.reading import read_dataset
 from goodgame.engine.arrays import Floats, Pixels
@@ -25,11 +26,15 @@ Input = FilePath | ArrayLike
 
 def load_data(source: Data = None) -> Dataset:
     """MNIST, `"xor"`, `"parity"`, or a data file or folder of any kind that goodgame reads."""
+    return data_for(source, None)
+
+
+def data_for(source: Data, origin: Origin | None) -> Dataset:
     if isinstance(source, Dataset):
         return source
     if source is None or (str(source).lower() == "mnist" and not Path(source).exists()):
         return load_mnist()
-    return read_dataset(Path(source).expanduser())
+    return read_dataset(Path(source).expanduser(), origin)
 
 
 def sizes_of(shape: Shape) -> tuple[int, ...]:
@@ -59,8 +64,10 @@ def rows_of(numbers: ArrayLike, inputs: int, is_picture: bool) -> Pixels | Float
     return result
 
 
-def row_of(sample: Input, inputs: int, picture: tuple[int, int] | None, normalise: bool = True) -> Pixels | Floats:
-    """One sample as a flat row. A file, or an array of another size than the network's, is read as handwriting."""
+def row_of(
+    sample: Input, inputs: int, picture: tuple[int, int] | None, normalise: bool = True, origin: Origin | None = None
+) -> Pixels | Floats:
+    """One sample as a flat row. A file, or an array of another size than the network's, is read as a picture."""
     source: Path | bytes
     if isinstance(sample, str | os.PathLike):
         source = Path(sample).expanduser()
@@ -74,8 +81,8 @@ def row_of(sample: Input, inputs: int, picture: tuple[int, int] | None, normalis
         row: Pixels | Floats = rows[0]
         return row
     if picture is None:
-        raise GoodgameError(f"The network takes {inputs:,} numbers, which are not the pixels of a square picture.")
-    return read_sample(source, picture, normalise)
+        raise GoodgameError(f"The network takes {inputs:,} numbers, such as a table's row, not a picture.")
+    return read_sample(source, picture, normalise, origin)
 
 
 def as_bytes(pixels: Pixels | Floats) -> Pixels:

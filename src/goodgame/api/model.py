@@ -1,7 +1,8 @@
 """A network with its data: the object that a notebook works with."""
 
-import math
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +11,18 @@ from numpy.typing import ArrayLike
 
 from goodgame import formats
 from goodgame.api.editing import Editing
-from goodgame.api.inputs import Data, FilePath, Input, Shape, load_data, row_of, rows_of, sizes_of
+from goodgame.api.inputs import Data, FilePath, Input, Shape, data_for, load_data, row_of, rows_of, sizes_of
 from goodgame.api.inspector import Inspector
 from goodgame.api.pictures import Picture, signed_pictures
 from goodgame.api.results import Prediction, Training
 from goodgame.api.showing import open_in_window
 from goodgame.api.training import batch_of, train_on_batch, train_to_the_end
+from goodgame.data.answers import input_names
 from goodgame.data.dataset import Dataset
+from goodgame.data.mnist import load_mnist
+from goodgame.data.origin import Origin, matched
 from goodgame.engine import edits
-from goodgame.engine.arrays import Floats
+from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import preset_named, suggested_preset
@@ -35,15 +39,33 @@ class Model(Editing):
         self, layers: Shape | None = None, *, preset: str | None = None, data: Data = None, **settings: Any
     ) -> None:
         """A fresh network, for MNIST unless `data` is given. The preset gives what `layers` and `settings` do not."""
-        dataset = load_data(data).split()
+        dataset, sizes = load_data(data), None if layers is None else sizes_of(layers)
+        dataset = (dataset.with_two_classes() if sizes and sizes[-1] == 2 else dataset).split()
+        inputs, outputs = dataset.train.inputs.shape[1], len(dataset.train.classes)
+        if sizes and (sizes[0] != inputs or sizes[-1] > outputs or sizes[-1] == 1 < outputs):
+            kind = "classes" if dataset.train.targets is None else "output" + "s" * (outputs > 1)
+            raise GoodgameError(
+                f"The shape has {sizes[0]} inputs and ends in {sizes[-1]}, but {dataset.name} has {inputs} inputs and "
+                f"{outputs} {kind}. Give every layer, as in {inputs}-16-{outputs}."
+            )
         recipe = preset_named(preset) if preset else suggested_preset(dataset.train)
-        self._start(files.fresh(dataset, recipe, None if layers is None else sizes_of(layers), **settings), dataset)
+        self._start(files.fresh(dataset, recipe, sizes, **settings), dataset)
+        self.origin = Origin.of(dataset)
 
     @classmethod
-    def of(cls, learner: Learner, data: Dataset, notes: Sequence[str] = ()) -> "Model":
+    def of(cls, learner: Learner, data: Dataset, notes: Sequence[str] = (), origin: Origin | None = None) -> "Model":
         model = cls.__new__(cls)
         model._start(learner, data, notes)
+        if origin:
+            model.origin = origin
         return model
+
+    @cached_property
+    def origin(self) -> Origin:
+        """What its data was like. Where its file does not say, that is judged from the data at hand or the weights."""
+        if self._fits and self.data.labelled and self.data is not load_mnist():
+            return replace(Origin.of(self.data), name="")
+        return Origin.guessed(self.learner.network)
 
     def __repr__(self) -> str:
         seen = self.learner.progress.samples_seen
@@ -96,6 +118,7 @@ class Model(Editing):
         if self.data.test is None and (split := self.data.split()).test is not None:
             session.change("Hold out a test part", data=files.register(session, split))
             self.notes += split.notes[-1:]
+        self.origin = Origin.of(self.data)
         learner = edits.configure(self.learner, **settings | ({} if epochs is None else {"epochs": epochs}))
         return train_to_the_end(session, learner.stopped(), progress, None if report is None else Path(report))
 
@@ -108,19 +131,23 @@ class Model(Editing):
         if samples is None:
             self.data.require_labels()
             samples = self.data.exam
+            self._check_data()
         elif not isinstance(samples, Samples):
             samples = self._batch(samples, labels)
         return score(self.learner.network, samples)
 
     def predict(self, sample: Input, normalise: bool = True) -> Prediction:
-        """Read one sample: a picture file or an array. `normalise` sizes and centres a picture as MNIST's were."""
-        return self.predictions(row_of(sample, self.layers[0], self.picture_shape, normalise))[0]
+        """Read one sample: a picture file or an array. `normalise` sizes and centres handwriting as MNIST's was."""
+        return self.predictions(self.inputs_of(sample, normalise))[0]
+
+    def inputs_of(self, sample: Input, normalise: bool = True) -> Pixels | Floats:
+        """What the network receives for one sample, as a flat row."""
+        return row_of(sample, self.layers[0], self.picture_shape, normalise, self.origin)
 
     def predictions(self, inputs: ArrayLike) -> list[Prediction]:
         """Read many samples, given as an array."""
         outputs = self.probabilities(inputs)
-        is_choice = len(self.classes) > 1 and not (self._fits and self.data.train.targets is not None)
-        if is_choice:
+        if len(self.classes) > 1 and self.origin.has_classes:
             return [Prediction(self.classes[int(row.argmax())], row) for row in outputs]
         return [Prediction(",".join("1" if output >= 0.5 else "0" for output in row), row) for row in outputs]
 
@@ -138,7 +165,7 @@ class Model(Editing):
 
     def save(self, path: FilePath) -> tuple[str, ...]:
         """Write the format that the suffix names: .safetensors, .onnx, .txt or .json. Returns notes on the file."""
-        return formats.write_network(self.learner, Path(path).expanduser())
+        return formats.write_network(self.learner, Path(path).expanduser(), self.origin if self.origin.name else None)
 
     def show(self) -> None:
         """Open a copy of this model in goodgame's window, and carry on without waiting for it."""
@@ -147,14 +174,26 @@ class Model(Editing):
     @property
     def picture_shape(self) -> tuple[int, int] | None:
         """The (height, width) of the pictures that it reads, if it does."""
-        if self._fits:
-            return self.data.train.picture
-        side = math.isqrt(self.layers[0])
-        return (side, side) if side >= 8 and side * side == self.layers[0] else None
+        return self.origin.picture
 
     @property
     def _fits(self) -> bool:
         return self.data.train.inputs.shape[1:] == self.layers[:1]
+
+    def _check_data(self) -> None:
+        """Refuse data that does not fit. Data that fits may still be the wrong data, which gets a note."""
+        learnt, is_mnist = self.origin.name, self.data is load_mnist()
+        is_other = learnt not in ("", self.data.name) and (
+            is_mnist or Origin.of(self.data).manner != self.origin.manner
+        )
+        note = f"It was trained on {learnt}, not on {self.data.name}." if is_other else ""
+        try:
+            self.data.train.check_fits(self.learner.network)
+        except GoodgameError as error:
+            advice = "Name its data set, as `data` or with --data." if is_mnist else ""
+            raise GoodgameError(" ".join(filter(None, (str(error), note, advice)))) from error
+        if note and note not in self.notes:
+            self.notes += (note,)
 
     def _batch(self, inputs: ArrayLike, labels: ArrayLike | None) -> Samples:
         rows = rows_of(inputs, self.layers[0], self.picture_shape is not None)
@@ -163,8 +202,14 @@ class Model(Editing):
 
 def load(path: FilePath, data: Data = None) -> Model:
     """Open a network file of any kind that goodgame reads. What had to be settled about it is in `notes`."""
-    dataset = load_data(data)
-    loaded = formats.read_network(Path(path).expanduser(), dataset.train)
-    if data is not None:
-        dataset.train.check_fits(loaded.learner.network)
-    return Model.of(loaded.learner, dataset, loaded.notes)
+    file = formats.NetworkFile(Path(path).expanduser())
+    dataset = data_for(data, file.origin)
+    loaded = file.settled(dataset.train)
+    network = loaded.learner.network
+    if not file.origin and dataset.input_names and len(dataset.input_names) < network.sizes[0]:
+        dataset = data_for(data, Origin(input_names=input_names(network.sizes[0])))  # an input passed for the answer
+    if data is None:
+        return Model.of(loaded.learner, dataset, loaded.notes, file.origin)
+    model = Model.of(loaded.learner, matched(dataset, network, file.origin), loaded.notes, file.origin)
+    model._check_data()
+    return model

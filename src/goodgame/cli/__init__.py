@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -55,6 +56,7 @@ def _run_command(name: str, words: list[str]) -> None:
     """Only the command that was asked for is imported."""
     command = import_module(f"goodgame.cli.{name}")
     parser = Parser(prog=f"goodgame {name}", description=command.__doc__)
+    parser._negative_number_matcher = re.compile(r"-\.?[0-9]")  # or `--values -1,1` would pass for two flags
     command.add_arguments(parser)
     command.run(parser.parse_intermixed_args(words))
     sys.stdout.flush()

@@ -1,22 +1,28 @@
 """Read pictures, typed values or a data set with a network file."""
 
 import argparse
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
-from goodgame.api.inputs import row_of, rows_of
-from goodgame.api.model import load
+from goodgame.api.model import Model, load
 from goodgame.cli import flags, output
+from goodgame.data.folders import pictures_in
+from goodgame.data.origin import matched
+from goodgame.data.reading import DATA_SUFFIXES
 from goodgame.data.tables import parse_values
+from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import as_floats
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a network file of any kind that goodgame reads")
-    parser.add_argument("images", nargs="*", metavar="IMAGE", help="pictures or photos of one character each")
+    parser.add_argument(
+        "images", nargs="*", metavar="IMAGE", help="pictures or photos of one character each, or folders of them"
+    )
     parser.add_argument(
         "--values", action="append", default=[], metavar="1,0", help="one sample's inputs; may be repeated"
     )
@@ -29,17 +35,19 @@ def run(arguments: argparse.Namespace) -> None:
     if not (arguments.images or arguments.values or arguments.data):
         raise GoodgameError("Give something to read: pictures, --values 1,0 or --data PATH.")
     model = load(arguments.file, arguments.data)
-    output.tell(model.notes)
-    inputs, names = model.layers[0], [*arguments.images, *arguments.values]
-    if names:
-        pictures = tqdm(arguments.images, unit=" pictures", leave=False, disable=None, delay=0.5)
-        rows = [as_floats(row_of(name, inputs, model.picture_shape, not arguments.raw)) for name in pictures]
-        is_picture = model.picture_shape is not None
-        rows += [as_floats(rows_of(parse_values(text, inputs), inputs, is_picture))[0] for text in arguments.values]
-        predictions = model.predictions(np.array(rows))
+    names = [*chain.from_iterable(map(_pictures, arguments.images))]
+    if names or arguments.values:
+        pictures = tqdm(names, unit=" pictures", leave=False, disable=None, delay=0.5)
+        rows = [model.inputs_of(name, not arguments.raw) for name in pictures]
+        rows += [model.inputs_of(_values(model, text)) for text in arguments.values]
+        names += arguments.values
+        output.tell(model.notes)
+        predictions = model.predictions(np.array(list(map(as_floats, rows))))
     else:
-        predictions = model.predictions(model.data.exam.inputs)
-        names = [str(number + 1) for number in range(len(predictions))]
+        data = matched(model.data.to_predict or model.data, model.learner.network, model.origin)
+        output.tell(dict.fromkeys((*model.notes, *data.notes)))
+        predictions = model.predictions(data.exam.inputs)
+        names = list(data.exam_names or map(str, range(1, len(predictions) + 1)))
     if arguments.json:
         listed = [
             {"input": name, "label": each.label, "probabilities": each.probabilities.tolist()}
@@ -53,3 +61,22 @@ def run(arguments: argparse.Namespace) -> None:
             f"{each.probabilities.max():.1%}" if is_class else ", ".join(f"{value:.5f}" for value in each.probabilities)
         )
         output.print_text(f"{name}: {each.label} ({detail})")
+
+
+def _pictures(name: str) -> list[str]:
+    if not Path(name).is_dir():
+        if name.lower().endswith(DATA_SUFFIXES):
+            raise GoodgameError(f"{name} is a data set, not a picture. Put --data before it.")
+        return [name]
+    if not (files := pictures_in(Path(name))):
+        raise GoodgameError(f"{name} holds no pictures. If it holds a data set, put --data before it.")
+    return list(map(str, files))
+
+
+def _values(model: Model, text: str) -> Floats:
+    try:
+        return parse_values(text, model.layers[0])
+    except GoodgameError as error:
+        if names := model.origin.input_names:
+            raise GoodgameError(f"{error} Its inputs are {', '.join(names)[:300]}.") from error
+        raise

@@ -14,9 +14,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    model = load(arguments.file, arguments.data or "mnist")
+    model = load(arguments.file, arguments.data)
     score = model.test()
     output.tell(model.notes)
+    if model.data.test is None and model.data.name == model.origin.name:
+        output.tell([f"{model.data.name} is scored whole, including the samples that the network was trained on."])
     if arguments.json:
         output.print_json(output.scored(model, score))
     else:

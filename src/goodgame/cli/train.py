@@ -37,17 +37,14 @@ def run(arguments: argparse.Namespace) -> None:
         raise
     if arguments.out:
         output.tell(_save(model, arguments.out))
-    if limit := model.settings.until_error:
-        output.tell(
-            [f"The error is not below {limit:g} after {training.epochs:,} epochs."]
-            * (model.test(model.data.train).loss >= limit)
-        )
+    epochs = "1 epoch" if training.epochs == 1 else f"{training.epochs:,} epochs"
+    if (limit := arguments.until_error) and model.test(model.data.train).loss >= limit:
+        output.tell([f"The error is not below {limit:g} after {epochs}. Allow more with --epochs."])
     if arguments.json:
         output.print_json(
             output.scored(model, training.score) | {"train_seconds": training.seconds, "epochs": training.epochs}
         )
     else:
-        epochs = "1 epoch" if training.epochs == 1 else f"{training.epochs:,} epochs"
         output.print_text(f"{output.score_line(model, training.score)} after {epochs} in {training.seconds:.2f} s")
 
 

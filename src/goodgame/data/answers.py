@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from goodgame.data.cells import MISSING, Sheet
-from goodgame.data.classes import class_indices, class_order, is_one_hot, is_whole
+from goodgame.data.classes import class_indices, class_order, is_one_hot, is_whole, number_labels
 from goodgame.data.dataset import SMALLEST_SPLIT_TABLE
 from goodgame.data.limits import check_amount
 from goodgame.data.parts import Part
@@ -15,7 +15,7 @@ from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import one_hot
 
-TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0, "wahr": 1, "falsch": 0, "vrai": 1, "faux": 0}
+TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0, "wahr": 1, "falsch": 0, "vrai": 1, "faux": 0, "t": 1, "f": 0}
 MAX_CATEGORIES = 30
 """A column of words with more different ones than this is names or remarks, and no input."""
 
@@ -29,8 +29,15 @@ def output_names(count: int) -> tuple[str, ...]:
     return ("y",) if count == 1 else tuple(f"y{number + 1}" for number in range(count))
 
 
-def table_part(sheet: Sheet, inputs: Sequence[int], answers: Sequence[int]) -> Part:
-    sheet, wordy = _sorted_words(sheet, inputs, answers)
+def words_of(title: str, names: Sequence[str]) -> tuple[str, ...]:
+    """The words of the column with this title that became inputs of these names."""
+    return tuple(name.removeprefix(f"{title}: ") for name in names if name.startswith(f"{title}: "))
+
+
+def table_part(sheet: Sheet, inputs: Sequence[int], answers: Sequence[int], wanted: Sequence[str] = ()) -> Part:
+    """`wanted` names a network's inputs, so that a column of words gives the same ones, whichever words it holds."""
+    places = sheet.places
+    sheet, wordy = _sorted_words(sheet, inputs, answers, wanted)
     sheet, notes = _without_gaps(
         sheet, [column for column in (*inputs, *answers) if column not in wordy], wordy, answers
     )
@@ -40,16 +47,22 @@ def table_part(sheet: Sheet, inputs: Sequence[int], answers: Sequence[int]) -> P
         if column not in wordy:
             blocks.append(sheet.numbers[:, column : column + 1])
             names.append(name)
-        elif len(kinds := class_order(texts := sheet.texts(column))) > MAX_CATEGORIES or len(kinds) == len(texts):
+            continue
+        texts, known = sheet.texts(column), words_of(name, wanted)
+        kinds = known or class_order(texts)
+        if not known and (len(kinds) > MAX_CATEGORIES or len(kinds) == len(texts)):
             notes.append(f"The words in {sheet.title(column)} hardly repeat, so it is left out.")
         else:
             check_amount(sheet.name, len(texts), len(names) + len(kinds))
             blocks.append(one_hot(class_indices(texts, kinds), len(kinds) + 1)[:, :-1])
             names += [f"{name}: {kind}" for kind in kinds]
             notes.append(f"Each of the {len(kinds)} words in {sheet.title(column)} became an input of 0 or 1.")
+            if new := set(texts) - {*kinds, ""}:
+                notes.append(f"“{min(new)[:40]}” is new in {sheet.title(column)}, so it counts as none of them.")
     if not blocks:
         raise GoodgameError(f"{sheet.name} has no column of numbers to take as an input.")
-    part = Part(np.hstack(blocks), input_names=tuple(names), notes=tuple(notes))
+    rows = np.searchsorted(places, sheet.places) + 1 if len(sheet.places) < len(places) else ()
+    part = Part(np.hstack(blocks), input_names=tuple(names), notes=tuple(notes), sample_names=tuple(map(str, rows)))
     if not answers:
         return part
     if answers[0] in wordy:
@@ -71,13 +84,15 @@ def with_answers(part: Part, values: Floats, titles: Sequence[str] = ()) -> Part
     if values.min() >= 0 and values.max() <= 1:
         return replace(part, targets=values, classes=tuple(titles) if named else output_names(count))
     if count == 1 and is_whole(values):
-        return replace(part, labels=[str(int(value)) for value in values[:, 0].tolist()])
+        return replace(part, labels=number_labels(values))
     raise GoodgameError(
         f"The outputs run from {values.min():g} to {values.max():g}, but a network's are from 0 to 1. Scale them."
     )
 
 
-def _sorted_words(sheet: Sheet, inputs: Sequence[int], answers: Sequence[int]) -> tuple[Sheet, set[int]]:
+def _sorted_words(
+    sheet: Sheet, inputs: Sequence[int], answers: Sequence[int], wanted: Sequence[str]
+) -> tuple[Sheet, set[int]]:
     """The sheet with true and false as numbers, and the columns that hold words. A stray word is a typing slip."""
     by_column = defaultdict[int, dict[int, str]](dict)
     for (row, column), text in sheet.words.items():
@@ -87,7 +102,9 @@ def _sorted_words(sheet: Sheet, inputs: Sequence[int], answers: Sequence[int]) -
     for column in (*inputs, *answers):
         texts = by_column[column]
         among_numbers = np.count_nonzero(~np.isnan(numbers[:, column]))
-        if all(text.lower() in TRUTH for text in texts.values()):
+        if words_of(sheet.header[column], wanted):
+            wordy.add(column)
+        elif all(text.lower() in TRUTH for text in texts.values()):
             for row, text in texts.items():
                 numbers[row, column] = TRUTH[text.lower()]
                 del words[row, column]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goodgame.data.answers import input_names, with_answers
-from goodgame.data.classes import is_one_hot, is_whole
+from goodgame.data.classes import is_one_hot, is_whole, number_labels
 from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
 from goodgame.data.parts import Part, assemble, renamed, role_of, train_and_test
@@ -120,7 +120,7 @@ def _labelled(name: str, part: Part, labels: NDArray[Any]) -> Part:
         return with_answers(part, labels.astype(np.float32))
     if labels.shape[1] > 1 or not is_whole(labels):
         raise GoodgameError(f"{name} does not give each picture one class: a whole number, a name or a one-hot row.")
-    return replace(part, labels=[str(int(label)) for label in labels[:, 0].tolist()])
+    return replace(part, labels=number_labels(labels))
 
 
 def _texts(names: NDArray[Any]) -> tuple[str, ...]:

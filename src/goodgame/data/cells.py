@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -92,8 +93,9 @@ def parse_cells(
     """Rows of `width` cells as a sheet's numbers and words. With `decimal_mark` None, `1,234` is an error."""
     values = map(_Values(name, decimal_mark).__getitem__, chain.from_iterable(rows))
     numbers = np.fromiter(values, np.float32, len(rows) * width).reshape(len(rows), width)
-    cells = np.argwhere(np.isnan(numbers)).tolist()
-    return numbers, {(row, column): unguarded(rows[row][column].strip()) for row, column in cells}
+    cells = zip(*(each.tolist() for each in np.nonzero(np.isnan(numbers))), strict=True)
+    word = cache(lambda text: unguarded(text.strip()))
+    return numbers, {(row, column): word(rows[row][column]) for row, column in cells}
 
 
 def is_number(cell: str) -> bool:

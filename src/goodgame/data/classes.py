@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,13 @@ def checked_classes(source: str, names: Iterable[str]) -> tuple[str, ...]:
 
 def class_indices(names: Sequence[str], classes: Sequence[str]) -> Ints:
     index = {name: position for position, name in enumerate(classes)}
-    return np.array([index.get(name, NO_CLASS) for name in names], np.int32)
+    return np.fromiter(map(index.get, names, repeat(NO_CLASS)), np.int32, len(names))
+
+
+def number_labels(values: NDArray[Any]) -> list[str]:
+    """A column of whole numbers as class names."""
+    distinct, which = np.unique(values.ravel(), return_inverse=True)
+    return list(np.array([str(int(value)) for value in distinct.tolist()], object)[which].tolist())
 
 
 def is_one_hot(values: NDArray[Any]) -> bool:

@@ -3,11 +3,12 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from goodgame.data.answers import table_part
+from goodgame.data.answers import table_part, words_of
 from goodgame.data.arrays import SMALLEST_PICTURE, picture_shape
 from goodgame.data.cells import INPUT_MARK, OUTPUT_MARK, Sheet
 from goodgame.data.classes import is_one_hot, is_whole
@@ -30,7 +31,8 @@ _REMARKS = re.compile(r"(notes?|comments?|remarks?)?", re.I)
 _MOST_CLASSES_GUESSED = 20
 
 
-def sheet_part(sheet: Sheet) -> Part:
+def sheet_part(sheet: Sheet, wanted: Sequence[str] = ()) -> Part:
+    """`wanted` names the inputs of a network that is to read it, which settles what would be a guess."""
     blanks = Counter(column for (_, column), text in sheet.words.items() if not text)
     blank = {column for column, count in blanks.items() if count == len(sheet.numbers)}
     columns = [each for each, title in enumerate(sheet.header) if not (each in blank and _REMARKS.fullmatch(title))]
@@ -43,7 +45,7 @@ def sheet_part(sheet: Sheet) -> Part:
         twin, *named = sorted(named, key=sheet.holds_words)
         columns.remove(twin)
         notes.append(f"The answer is taken from {sheet.title(named[0])}, and {sheet.title(twin)} is left out.")
-    part = _pictures(sheet, columns, named) or _table(sheet, columns, named, blank)
+    part = (not wanted and _pictures(sheet, columns, named)) or _table(sheet, columns, named, blank, wanted)
     return replace(part, notes=(*notes, *part.notes))
 
 
@@ -130,28 +132,40 @@ def _picture_label(sheet: Sheet, columns: list[int]) -> list[int]:
     return columns[:1] if first >= last else columns[-1:]
 
 
-def _table(sheet: Sheet, columns: list[int], named: list[int], blank: set[int]) -> Part:
-    if len(columns) < 2:
+def _table(sheet: Sheet, columns: list[int], named: list[int], blank: set[int], wanted: Sequence[str]) -> Part:
+    header = tuple(_MARK.sub("", title) for title in sheet.header)
+    sheet = replace(sheet, header=header)
+    given = _wanted_columns(sheet, columns, named, wanted)
+    if len(columns) < 2 and not given:
         raise GoodgameError(
             f"{sheet.name} has only one column. A table needs inputs and an output, "
             "parted by commas, semicolons or tabs."
         )
-    answers = named or _guessed_answers(sheet, columns)
-    inputs = sorted(set(columns) - set(answers))
-    header = tuple(_MARK.sub("", title) for title in sheet.header)
-    sheet = replace(sheet, header=header)
+    answers = [column for column in named or _guessed_answers(sheet, columns) if column not in given]
+    inputs = given or sorted(set(columns) - set(answers))
+    if given and not answers:
+        return table_part(sheet, inputs, [], wanted)
     if not answers:
         reason = "Its last column holds neither classes nor outputs from 0 to 1: to learn it, scale it to that range."
         part = table_part(sheet, inputs, [])
         return replace(part, notes=(*part.notes, "Every column is taken as an input."), why_unlabelled=reason)
     if blank >= set(answers):
-        return replace(table_part(sheet, inputs, []), why_unlabelled=f"Its {sheet.title(answers[0])} is empty.")
-    part = table_part(sheet, inputs, answers)
+        return replace(table_part(sheet, inputs, [], wanted), why_unlabelled=f"Its {sheet.title(answers[0])} is empty.")
+    part = table_part(sheet, inputs, answers, wanted)
     if named or len(columns) == 2 or header[answers[0]].lower() == "y":
         return part
     which = sheet.title(answers[0]) if len(answers) == 1 else f"the last {len(answers)} columns"
     note = f"The answer is taken from {which}. To choose others, end their titles with “{OUTPUT_MARK.strip()}”."
     return replace(part, notes=(*part.notes, note))
+
+
+def _wanted_columns(sheet: Sheet, columns: list[int], named: list[int], wanted: Sequence[str]) -> list[int]:
+    """The columns that give these inputs: by their titles, or because there are just so many. Else none."""
+    names = set(wanted)
+    gives = {each: names & {sheet.header[each]} or words_of(sheet.header[each], wanted) for each in columns}
+    if sum(map(len, gives.values())) == len(wanted):
+        return [column for column in columns if gives[column]]
+    return columns if len(columns) == len(wanted) and not named else []
 
 
 def _guessed_answers(sheet: Sheet, columns: list[int]) -> list[int]:

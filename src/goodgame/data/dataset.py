@@ -1,5 +1,6 @@
 """A data set: training samples, test samples, and what users should know about them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,6 +27,10 @@ class Dataset:
     """What was decided while reading or splitting it, in sentences for the user."""
     why_unlabelled: str = ""
     """For data without labels, a sentence on what is missing."""
+    exam_names: tuple[str, ...] = ()
+    """What the samples of `exam` are called, if not 1, 2, 3…: pictures' files, or rows among which some are missing."""
+    to_predict: "Dataset | None" = None
+    """A test part that came without labels, as on Kaggle."""
 
     @property
     def labelled(self) -> bool:
@@ -40,6 +45,18 @@ class Dataset:
         if not self.labelled:
             message = f"{self.name} has no labels, so it can be predicted but not scored or trained on."
             raise GoodgameError(f"{message} {self.why_unlabelled}".strip())
+
+    def changed(self, change: Callable[[Samples], Samples]) -> "Dataset":
+        return replace(self, train=change(self.train), test=None if self.test is None else change(self.test))
+
+    def with_two_classes(self) -> "Dataset":
+        """For a network of two outputs: one column of zeros and ones is as well the classes 0 and 1."""
+        columns = (self.train.targets, self.exam.targets)
+        if not all(each is not None and each.shape[1] == 1 and np.isin(each, (0, 1)).all() for each in columns):
+            return self
+        return self.changed(
+            lambda part: replace(part, labels=np.ravel(part.targets == 1).astype(int), classes=("0", "1"), targets=None)
+        )
 
     def split(self) -> "Dataset":
         """Ready for training: with a test part held out, if it came without one and is not a small table."""
@@ -59,4 +76,5 @@ class Dataset:
             raise GoodgameError(f"{self.name} has one sample a class, too few to hold any out for a test.")
         test = replace(self.train.select(np.flatnonzero(held)), held_out=True)
         note = f"It has no test part, so a seeded split holds out {len(test):,} of its {count:,} samples."
-        return replace(self, train=self.train.select(np.flatnonzero(~held)), test=test, notes=(*self.notes, note))
+        train = self.train.select(np.flatnonzero(~held))
+        return replace(self, train=train, test=test, notes=(*self.notes, note), exam_names=())

@@ -1,9 +1,12 @@
 """Reading CSV and its kin, as people and spreadsheets save them, into a sheet of cells."""
 
 import csv
+import re
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress, dropwhile, repeat
+from operator import not_
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +14,9 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from goodgame.data.answers import input_names, output_names
 from goodgame.data.arrays import SMALLEST_PICTURE
-from goodgame.data.cells import Sheet, Words, parse_cells
+from goodgame.data.cells import OUTPUT_MARK, Sheet, Words, parse_cells
 from goodgame.data.classes import is_whole
 from goodgame.data.limits import MAX_COLUMNS, MAX_SAMPLES, MAX_WORDS, check_amount
 from goodgame.data.survey import (
@@ -30,6 +34,11 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.files.content import as_text, read_bytes
 
 BATCH_CELLS = 200_000
+PARSED_CELLS = 2000
+"""Few enough to stay in the processor's cache."""
+MOST_TRUTH_TABLE_LETTERS = 20_000
+_BITS = r"[(\[]?(-?[01](?:(?:, *|[ \t]+)-?[01])*)[)\]]?"
+_TRUTH_ROW = re.compile(rf"{_BITS}(?:[ \t]*(?:-+>|=>|→|=)[ \t]*| +[|:] +){_BITS}")
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,7 @@ class _Batch:
 
 def read_sheet(path: Path) -> Sheet:
     lines = _lines(path)
+    lines = _truth_table(lines) or lines
     try:
         return _read_body(path.name, lines, survey(path.name, lines))
     except csv.Error as error:
@@ -55,6 +65,21 @@ def _lines(path: Path) -> list[str]:
     if len(text) > MAX_SAMPLES and (text.count("\n") or text.count("\r")) > MAX_SAMPLES + SURVEY_ROWS[-1]:
         raise GoodgameError(f"{path.name} has more than {MAX_SAMPLES:,} lines, which is the limit. Use a part of it.")
     return text.splitlines(keepends=True)
+
+
+def _truth_table(lines: list[str]) -> list[str]:
+    """Rows typed as `0 1 -> 1` or `0, 1 | 1`, perhaps under a heading, as CSV. Empty for any other file."""
+    if sum(map(len, lines)) > MOST_TRUTH_TABLE_LETTERS:
+        return []
+    filled = [line.strip() for line in lines if line.strip()]
+    matches = list(dropwhile(not_, map(_TRUTH_ROW.fullmatch, filled)))
+    rows = [[re.findall("-?[01]", side) for side in match.groups()] for match in matches if match]
+    if not len(rows) == len(matches) >= max(2, len(filled) - 3) or len({tuple(map(len, row)) for row in rows}) > 1:
+        return []
+    if len(rows[0][0]) < 2:  # an ordinary table of two columns
+        return []
+    header = [*input_names(len(rows[0][0])), *(name + OUTPUT_MARK for name in output_names(len(rows[0][1])))]
+    return [",".join(cells) for cells in (header, *(inputs + outputs for inputs, outputs in rows))]
 
 
 def _read_body(name: str, lines: list[str], plan: Plan) -> Sheet:
@@ -103,13 +128,12 @@ def _read_by_cell(name: str, lines: list[str], span: range, plan: Plan) -> _Batc
 
 def _read_in_bulk(name: str, lines: list[str], span: range, plan: Plan) -> _Batch | None:
     """The quick way, for lines that are plain numbers between their ends, where labels and row names stand."""
-    padding = f"{plan.separator} \r\n"
-    filled = {index + 1: line for index in span if (line := lines[index].rstrip(padding))}
-    places = list(filled)
-    if plan.width < SMALLEST_PICTURE and (whole := _plain_numbers(list(filled.values()), plan.width, plan)) is not None:
-        return _Batch(whole, {}, places, span.stop)
+    stripped = list(map(str.rstrip, lines[span.start : span.stop], repeat(f"{plan.separator} \r\n")))
+    filled, places = list(filter(None, stripped)), list(compress(range(span.start + 1, span.stop + 1), stripped))
+    if plan.width < SMALLEST_PICTURE and (batch := _read_narrow(name, filled, plan)):
+        return _Batch(*batch, places, span.stop)
     ends, middles = [], []
-    for line in filled.values():
+    for line in filled:
         first, _, rest = line.partition(plan.separator)
         middle, _, last = rest.rpartition(plan.separator)
         if not middle or first.startswith("#") or first.count('"') % 2 or last.count('"') % 2:
@@ -129,8 +153,21 @@ def _read_in_bulk(name: str, lines: list[str], span: range, plan: Plan) -> _Batc
     return _Batch(np.hstack([outer[:, :1], inner, outer[:, 1:]]), words, places, span.stop)
 
 
+def _read_narrow(name: str, lines: list[str], plan: Plan) -> tuple[NDArray[Any], Words] | None:
+    """Short lines are many, so they are not taken apart one by one if they are numbers and perhaps a last word."""
+    if (whole := _plain_numbers(lines, plan.width, plan)) is not None:
+        return whole, {}
+    starts, lasts = ([line.rpartition(plan.separator)[side] for line in lines] for side in (0, 2))
+    if '"' in "".join(lasts) or (inner := _plain_numbers(starts, plan.width - 1, plan)) is None:
+        return None
+    if plan.header and plan.header[-1] in lasts:
+        return None
+    last, words = parse_cells(name, list(zip(lasts)), 1, plan.decimal_mark)
+    return np.hstack([inner, last]), {(row, plan.width - 1): text for (row, _), text in words.items()}
+
+
 def _plain_numbers(lines: list[str], width: int, plan: Plan) -> NDArray[Any] | None:
-    if not lines:
+    if not any(lines):
         return None
     try:
         numbers = np.loadtxt(lines, np.uint8, comments=None, delimiter=plan.separator, quotechar='"', ndmin=2)
@@ -146,9 +183,14 @@ def _fractions(lines: list[str], width: int, plan: Plan) -> NDArray[Any]:
         return np.empty(0)
     if plan.separator != ",":
         lines = [line.replace(point, ".").replace(plan.separator, ",") for line in lines]
-    pack = struct.Struct(f"={width}f").pack  # refuses all but so many numbers within float32's range
+    if set(map(str.count, lines, repeat(","))) != {width - 1}:
+        return np.empty(0)
+    packed, step = bytearray(), PARSED_CELLS // width + 1
     try:
-        packed = bytearray().join([pack(*orjson.loads(f"[{line}]")) for line in lines])
+        for start in range(0, len(lines), step):
+            some = lines[start : start + step]
+            # This refuses all but so many numbers within float32's range.
+            packed += struct.Struct(f"={len(some) * width}f").pack(*orjson.loads(f"[{','.join(some)}]"))
     except (ValueError, OverflowError, struct.error):
         return np.empty(0)
     return np.frombuffer(packed, np.float32).reshape(-1, width)

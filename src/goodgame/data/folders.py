@@ -11,6 +11,7 @@ from goodgame.data.classes import checked_classes
 from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
 from goodgame.data.mnist import PICTURE
+from goodgame.data.origin import LIKE_MNIST, Origin
 from goodgame.data.parts import Part, assemble, role_of, train_and_test
 from goodgame.engine.arrays import Pixels
 from goodgame.engine.errors import GoodgameError
@@ -30,24 +31,35 @@ def visible(folder: Path) -> list[Path]:
     return sorted(entries, key=lambda entry: natural_order(entry.name))
 
 
-def read_picture_folder(folder: Path) -> Dataset:
+def pictures_in(folder: Path) -> list[Path]:
+    """At any depth, in the order that people expect."""
+    from goodgame.data.pictures import PICTURE_SUFFIXES
+
+    files = (file for file in folder.rglob("*") if file.suffix.lower() in PICTURE_SUFFIXES and file.name[0] != ".")
+    return sorted(files, key=lambda file: natural_order(str(file)))
+
+
+def read_picture_folder(folder: Path, origin: Origin) -> Dataset:
+    """For a network of other pictures than MNIST's, they are made like those of its `origin`."""
+    from goodgame.data.pictures import read_sample
+
     roles = {role_of(entry.name): entry for entry in visible(folder) if entry.is_dir()}
     chosen = [roles[role] for role in train_and_test(list(roles))] if "train" in roles else [folder]
     listings = [_listed(each) for each in chosen]
-    check_amount(folder.name, sum(map(len, listings)), PICTURE[0] * PICTURE[1])
-    read, note = _way_to_read(list(listings[0]))
-    return assemble(folder.name, *(_read_part(files, read, note) for files in listings))
+    picture = origin.picture or PICTURE
+    check_amount(folder.name, sum(map(len, listings)), picture[0] * picture[1])
+    if origin.picture and (picture, origin.manner) != (PICTURE, LIKE_MNIST):
+        read: Callable[[Path], Pixels] = partial(read_sample, picture=picture, origin=origin)
+        note = "The pictures are made like those that the network has learnt."
+    else:
+        read, note = _way_to_read(list(listings[0]))
+    return assemble(folder.name, *(_read_part(folder, files, read, picture, note) for files in listings))
 
 
 def _listed(folder: Path) -> dict[Path, str]:
     """Each picture with its class name, which is empty for one that lies in no subfolder."""
-    from goodgame.data.pictures import PICTURE_SUFFIXES
-
-    files: dict[Path, str] = {}
-    for entry in visible(folder):
-        inside = sorted(entry.rglob("*"), key=lambda file: natural_order(str(file))) if entry.is_dir() else [entry]
-        label = name_from_file(entry.name) if entry.is_dir() else ""
-        files |= {file: label for file in inside if file.suffix.lower() in PICTURE_SUFFIXES and file.name[0] != "."}
+    labels = {entry.name: name_from_file(entry.name) if entry.is_dir() else "" for entry in visible(folder)}
+    files = {file: labels[top] for file in pictures_in(folder) if (top := file.parts[len(folder.parts)]) in labels}
     if not files:
         raise GoodgameError(f"{folder.name} holds no data that goodgame reads: IDX, CSV, .npz or folders of pictures.")
     return {file: label for file, label in files.items() if label} or files
@@ -74,19 +86,28 @@ def _way_to_read(files: list[Path]) -> tuple[Callable[[Path], Pixels], str]:
     return partial(read_sample, picture=PICTURE), "The pictures are taken as handwriting, and made to look like MNIST."
 
 
-def _read_part(files: dict[Path, str], read: Callable[[Path], Pixels], note: str) -> Part:
-    pixels, labels, failures = [], [], []
+def _read_part(
+    folder: Path, files: dict[Path, str], read: Callable[[Path], Pixels], picture: tuple[int, int], note: str
+) -> Part:
+    pixels, labels, names, failures = [], [], [], []
     for file, label in files.items():
         try:
             pixels.append(read(file))
             labels.append(label)
+            names.append(str(file.relative_to(folder)))
         except GoodgameError as error:
             failures.append(str(error))
     if not pixels:
         raise GoodgameError(failures[0])
     notes = (note, *(f"Pictures that cannot be used are left out: {len(failures):,}. {each}" for each in failures[:1]))
-    advice = "Put the pictures of each class in a subfolder named after it."
     classes = checked_classes("The folder", labels)
+    advice = "" if classes else "Put the pictures of each class in a subfolder named after it."
     return Part(
-        np.array(pixels), PICTURE, labels, classes=classes, notes=notes, why_unlabelled="" if classes else advice
+        np.array(pixels),
+        picture,
+        labels,
+        classes=classes,
+        notes=notes,
+        why_unlabelled=advice,
+        sample_names=tuple(names),
     )

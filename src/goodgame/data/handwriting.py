@@ -21,7 +21,7 @@ EDGE = (0.25, 0.65)
 """Shares of the darkest ink between which paper turns into stroke."""
 
 
-def normalise(ink: Pixels, picture: tuple[int, int] = (28, 28)) -> Pixels:
+def normalise(ink: Pixels, picture: tuple[int, int] = (28, 28), box: float = BOX_SHARE) -> Pixels:
     """Bright ink on black, of any size, as a picture of (height, width) in MNIST's manner."""
     if not ink.any():
         return np.zeros(picture, np.uint8)
@@ -31,7 +31,7 @@ def normalise(ink: Pixels, picture: tuple[int, int] = (28, 28)) -> Pixels:
     strokes = np.clip((strokes / strokes.max() - EDGE[0]) / (EDGE[1] - EDGE[0]), 0, 1)
     width, strokes = stroke_width(strokes), _straightened(strokes)
     strokes = _thickened(strokes, (min(max(width, PEN[0]), PEN[1]) - width) / 2)
-    sample = _fitted(strokes, picture, FILL * BOX_SHARE * min(picture), by_mass=True)
+    sample = _fitted(strokes, picture, FILL * box * min(picture), by_mass=True)
     return _as_pixels(sample * (255 / max(sample.max(), 1e-6)))
 
 

@@ -5,6 +5,7 @@ import string
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,7 @@ class Part:
     input_names: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     why_unlabelled: str = ""
+    sample_names: tuple[str, ...] = ()
 
 
 def role_of(name: str) -> str:
@@ -65,10 +67,11 @@ def train_and_test(roles: Sequence[str]) -> list[str]:
 
 def assemble(name: str, train: Part, test: Part | None = None) -> Dataset:
     """One data set, with the same classes and the same brightness scale in both parts."""
-    notes = [*train.notes, *(test.notes if test else ())]
     if test and test.targets is None and not any(test.labels or ()) and (train.labels or train.targets is not None):
-        notes.append("Its test part has no labels, so it is not used.")
-        test = None
+        rest = assemble(name, train)
+        note = "Its test part has no labels, so it can only be predicted."
+        return replace(rest, notes=(*rest.notes, note), to_predict=assemble(f"the test part of {name}", test))
+    notes = [*train.notes, *(test.notes if test else ())]
     parts = [train, test] if test else [train]
     for part in parts:
         check_amount(name, *part.inputs.shape)
@@ -100,7 +103,8 @@ def assemble(name: str, train: Part, test: Part | None = None) -> Dataset:
         for part, values in zip(parts, inputs, strict=True)
     ]
     held_out = samples[1] if test else None
-    return Dataset(name, samples[0], held_out, train.input_names, tuple(dict.fromkeys(notes)), train.why_unlabelled)
+    told = tuple(dict.fromkeys(notes))
+    return Dataset(name, samples[0], held_out, train.input_names, told, train.why_unlabelled, parts[-1].sample_names)
 
 
 def upright(part: Part, path: Path) -> Part:
@@ -128,9 +132,10 @@ def _in_order(name: str, test: Part, input_names: tuple[str, ...]) -> Part:
 
 def _with_one_spelling(parts: list[Part], notes: list[str]) -> list[Part]:
     """`Setosa`, `setosa` and `setosa.` are one class, under its commonest spelling. `A` and `a` stay two."""
-    counts = Counter(label for part in parts if not part.classes for label in part.labels or () if len(label) > 2)
+    counts = Counter(chain.from_iterable(part.labels or () for part in parts if not part.classes))
     usual: dict[str, str] = {}
-    spellings = {label: usual.setdefault(folded(label).rstrip("."), label) for label, _ in counts.most_common()}
+    words = (label for label, _ in counts.most_common() if len(label) > 2)
+    spellings = {label: usual.setdefault(folded(label).rstrip("."), label) for label in words}
     if not (merged := {label: spelling for label, spelling in spellings.items() if label != spelling}):
         return parts
     notes.append(
@@ -149,7 +154,8 @@ def _form(part: Part) -> str:
 
 
 def _classes(name: str, parts: list[Part]) -> tuple[str, ...]:
-    counts = Counter(label for part in parts for label in part.labels or () if label)
+    counts = Counter(chain.from_iterable(part.labels or () for part in parts))
+    del counts[""]
     present = checked_classes(name, counts)
     if stated := parts[0].classes:
         return stated + class_order(set(present) - set(stated))

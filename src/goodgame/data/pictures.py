@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from goodgame.data.handwriting import is_normalised, normalise, resize
+from goodgame.data.origin import PHOTOS, STROKES, Origin
 from goodgame.data.paper import find_ink
 from goodgame.data.sheet import sheet_of
 from goodgame.engine.arrays import Floats, Pixels
@@ -48,19 +49,29 @@ def read_ink(source: Path | bytes) -> Pixels:
     return _ink(image, _name(source)) if ready is None else ready
 
 
-def read_sample(source: Path | bytes, picture: tuple[int, int], normalised: bool = True) -> Pixels:
-    """Handwriting as one row of inputs, for a network that reads pictures of (height, width)."""
-    image = _decoded(source)
+def read_sample(
+    source: Path | bytes, picture: tuple[int, int], normalised: bool = True, origin: Origin | None = None
+) -> Pixels:
+    """A picture as one row of inputs, for a network that has learnt pictures of (height, width).
+
+    They were in MNIST's manner unless `origin` says otherwise.
+    """
+    image, origin = _decoded(source), origin or Origin()
+    manner = origin.manner
+    if manner == PHOTOS or (manner == STROKES and image.size == picture[::-1]):
+        grey = np.array(image.convert("L").resize(picture[::-1], Image.Resampling.BILINEAR))
+        if manner == PHOTOS or np.median(np.r_[grey[0], grey[-1], grey[:, 0], grey[:, -1]]) < 64:
+            return grey.ravel()
     ready = _ready_made(image)
     if ready is not None and ready.shape == picture:
         return ready.ravel()
     ink = _ink(image, _name(source)) if ready is None else ready
-    return (normalise if normalised else resize)(ink, picture).ravel()
+    return (normalise(ink, picture, origin.box) if normalised else resize(ink, picture)).ravel()
 
 
 def read_grey(source: Path | bytes, picture: tuple[int, int]) -> Pixels:
     """Any picture as one row of inputs: only made grey, and stretched to (height, width)."""
-    return np.array(_decoded(source).convert("L").resize(picture[::-1], Image.Resampling.BILINEAR)).ravel()
+    return read_sample(source, picture, origin=Origin(manner=PHOTOS))
 
 
 def png_bytes(image: Pixels) -> bytes:

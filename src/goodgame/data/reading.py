@@ -12,6 +12,7 @@ from goodgame.data.delimited import read_sheet
 from goodgame.data.folders import read_picture_folder, visible
 from goodgame.data.idx import idx_files, is_idx, read_idx_file, read_idx_folder
 from goodgame.data.mnist import is_test_digit
+from goodgame.data.origin import Origin
 from goodgame.data.parts import Part, assemble, role_of, train_and_test, upright
 from goodgame.data.tables import BUILT_IN, read_json_table
 from goodgame.engine.errors import GoodgameError
@@ -24,34 +25,38 @@ DEEPEST_WRAPPING = 3
 """Downloads often hold their data a folder or two down, as in FashionMNIST/raw."""
 
 
-def read_dataset(path: Path) -> Dataset:
-    """The data set in a file or folder, or the built-in table of that name. docs/files.md lists the kinds."""
+def read_dataset(path: Path, origin: Origin | None = None) -> Dataset:
+    """The data set in a file or folder, or the built-in table of that name. docs/files.md lists the kinds.
+
+    The `origin` of a network that is to read it says which columns are inputs, and what pictures should look like.
+    """
+    origin = origin or Origin()
     with reading(path):
         if not path.exists() and str(path).lower() in BUILT_IN:
             return BUILT_IN[str(path).lower()]
-        dataset = _read_folder(path.resolve()) if path.is_dir() else _read_file(path)
+        dataset = _read_folder(path.resolve(), origin) if path.is_dir() else _read_file(path, origin)
     if count := np.count_nonzero(is_test_digit(dataset.train.inputs)):
         note = f"It holds MNIST test digits ({count:,}). A network that trains on them has seen MNIST's exam."
         return replace(dataset, notes=(*dataset.notes, note))
     return dataset
 
 
-def _read_file(path: Path) -> Dataset:
+def _read_file(path: Path, origin: Origin) -> Dataset:
     head = read_head(path)
     if is_idx(head):
         return read_idx_file(path.absolute())
     if head.startswith((ZIP_SIGNATURE, NPY_SIGNATURE)):
         return read_array_files(path.name, [path])
-    return assemble(path.name, _read_text(path))
+    return assemble(path.name, _read_text(path, origin.input_names))
 
 
-def _read_text(path: Path) -> Part:
+def _read_text(path: Path, wanted: tuple[str, ...]) -> Part:
     if is_json(path, glimpse(read_head(path))):
         return read_json_table(path)
-    return upright(sheet_part(read_sheet(path)), path)
+    return upright(sheet_part(read_sheet(path), wanted), path)
 
 
-def _read_folder(top: Path) -> Dataset:
+def _read_folder(top: Path, origin: Origin) -> Dataset:
     folder = top
     for _ in range(DEEPEST_WRAPPING + 1):
         if files := idx_files(folder):
@@ -60,12 +65,12 @@ def _read_folder(top: Path) -> Dataset:
         subfolders = [entry for entry in entries if entry.is_dir()]
         files = [entry for entry in entries if entry.name.lower().endswith(DATA_SUFFIXES)]
         if files and (len(subfolders) < 2 or {"train", "test"} <= {role_of(file.name) for file in files}):
-            return _read_files(folder, files)
+            return _read_files(folder, files, origin)
         inner = [each for each in subfolders if each.name == "raw"] or subfolders
         if len(inner) != 1 or not _holds_a_data_set(inner[0]):
             break
         folder = inner[0]
-    return read_picture_folder(folder)
+    return read_picture_folder(folder, origin)
 
 
 def _holds_a_data_set(folder: Path) -> bool:
@@ -75,9 +80,9 @@ def _holds_a_data_set(folder: Path) -> bool:
     )
 
 
-def _read_files(folder: Path, files: list[Path]) -> Dataset:
+def _read_files(folder: Path, files: list[Path], origin: Origin) -> Dataset:
     if len(files) == 1:
-        return _read_file(files[0])
+        return _read_file(files[0], origin)
     if all(file.suffix.lower() in ARRAY_SUFFIXES for file in files):
         return read_array_files(folder.name, files)
     files = [file for file in files if file.suffix.lower() not in ARRAY_SUFFIXES]
@@ -86,4 +91,7 @@ def _read_files(folder: Path, files: list[Path]) -> Dataset:
     if "train" not in roles or any(roles.count(role) > 1 for role in chosen):
         names = ", ".join(file.name for file in files[:4])
         raise GoodgameError(f"{folder.name} holds several data files ({names}). Open the one you want.")
-    return assemble(folder.name, *(_read_text(files[roles.index(role)]) for role in chosen))
+    train = _read_text(files[roles.index("train")], origin.input_names)
+    return assemble(
+        folder.name, train, *(_read_text(files[roles.index(role)], train.input_names) for role in chosen[1:])
+    )

@@ -33,6 +33,7 @@ def _parity(name: str, bits: int) -> Dataset:
 
 
 BUILT_IN = {"xor": _parity("XOR", 2), "parity": _parity("Parity", 3)}
+_JSON_KEYS = dict.fromkeys(("input", "inputs"), "values") | dict.fromkeys(("output", "outputs", "target"), "targets")
 
 
 def table_from_cells(name: str, header: Sequence[str], rows: Sequence[Sequence[str]], outputs: int) -> Dataset:
@@ -97,6 +98,8 @@ def read_json_table(path: Path) -> Part:
     rows = read_json(path)
     if isinstance(rows, dict) and len(rows) == 1:
         (rows,) = rows.values()  # {"data": […]}
+    if isinstance(rows, list) and all(isinstance(row, dict) for row in rows):
+        rows = [{_JSON_KEYS.get(key, key): value for key, value in row.items()} for row in rows]
     if not isinstance(rows, list) or not rows or not all(isinstance(row, dict) and "values" in row for row in rows):
         raise GoodgameError(f'{path.name} is not a data set. In JSON, that is [{{"Values": […], "Targets": […]}}, …].')
     inputs = _json_numbers(path, rows, "Values")

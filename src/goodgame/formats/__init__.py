@@ -1,12 +1,13 @@
 """Network files, one module a format."""
 
-from goodgame.formats.opening import READABLE_SUFFIXES, Loaded, looks_like_network, read_network
+from goodgame.formats.opening import READABLE_SUFFIXES, Loaded, NetworkFile, looks_like_network, read_network
 from goodgame.formats.saving import WRITABLE, check_output, write_network
 
 __all__ = [
     "READABLE_SUFFIXES",
     "WRITABLE",
     "Loaded",
+    "NetworkFile",
     "check_output",
     "looks_like_network",
     "read_network",

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from goodgame.data.origin import Origin
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
@@ -44,6 +45,7 @@ class Draft:
     notes: tuple[str, ...] = ()
     usual_activation: str = "relu"
     """What is taken, for want of `activations`, unless another does clearly better."""
+    origin: Origin | None = None
 
 
 def finite_floats(name: str, values: NDArray[Any]) -> Floats:

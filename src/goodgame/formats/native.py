@@ -16,6 +16,7 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from goodgame.data.origin import Origin
 from goodgame.engine.arrays import read_only
 from goodgame.engine.curves import Curves
 from goodgame.engine.errors import GoodgameError
@@ -25,7 +26,7 @@ from goodgame.engine.network import Network
 from goodgame.engine.settings import Settings
 
 VERSION = 1
-METADATA_KEY = "goodgame"
+METADATA_KEY, ORIGIN_KEY = "goodgame", "origin"
 MALFORMED = (
     safetensors.SafetensorError,
     ArithmeticError,
@@ -44,14 +45,21 @@ class NewerVersionError(GoodgameError):
     """The file was written by a later goodgame."""
 
 
-def to_bytes(learner: Learner) -> bytes:
-    return pack(*encode(learner))
+def to_bytes(learner: Learner, origin: Origin | None = None) -> bytes:
+    tensors, description = encode(learner)
+    return pack(tensors, description | ({ORIGIN_KEY: asdict(origin)} if origin else {}))
 
 
 def read(path: Path) -> Learner:
     tensors, description = unpack(path)
     with reporting_damage(path):
         return decode(tensors, description)
+
+
+def read_origin(path: Path) -> Origin | None:
+    with reporting_damage(path), safetensors.safe_open(path, "numpy") as file:
+        description = json.loads(file.metadata()[METADATA_KEY])
+        return Origin.stated(description.get(ORIGIN_KEY), description["layers"][0])
 
 
 def encode(learner: Learner) -> tuple[Tensors, dict[str, Any]]:

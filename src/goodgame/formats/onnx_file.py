@@ -2,10 +2,11 @@
 
 import json
 import math
-from dataclasses import replace
+from dataclasses import asdict, replace
 from importlib.util import find_spec
 from pathlib import Path
 
+from goodgame.data.origin import Origin
 from goodgame.engine.activations import LEAK
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layout import MAX_PARAMETERS
@@ -15,7 +16,7 @@ from goodgame.formats.draft import Draft, stated_classes
 
 OPSET, IR_VERSION = 13, 7
 """Old enough for any runtime in use."""
-PRODUCER, CLASSES_KEY = "goodgame", "classes"
+PRODUCER, CLASSES_KEY, ORIGIN_KEY = "goodgame", "classes", "origin"
 OPERATORS = {"relu": "Relu", "leaky_relu": "LeakyRelu", "sigmoid": "Sigmoid", "tanh": "Tanh", "softmax": "Softmax"}
 
 
@@ -51,11 +52,15 @@ def read(path: Path) -> Draft:
     draft = follow(path.name, model.graph)
     if model.producer_name != PRODUCER:
         return draft
-    names = next((json.loads(each.value) for each in model.metadata_props if each.key == CLASSES_KEY), None)
-    return replace(draft, classes=stated_classes(names, draft.chains[0].ends[1]), scaling_stated=True)
+    stated = {
+        each.key: json.loads(each.value) for each in model.metadata_props if each.key in (CLASSES_KEY, ORIGIN_KEY)
+    }
+    inputs, outputs = draft.chains[0].ends
+    classes, origin = stated_classes(stated.get(CLASSES_KEY), outputs), Origin.stated(stated.get(ORIGIN_KEY), inputs)
+    return replace(draft, classes=classes, scaling_stated=True, origin=origin)
 
 
-def to_bytes(learner: Learner) -> bytes:
+def to_bytes(learner: Learner, origin: Origin | None = None) -> bytes:
     from onnx import TensorProto, helper, numpy_helper
 
     network = learner.network.plain()
@@ -83,5 +88,7 @@ def to_bytes(learner: Learner) -> bytes:
         opset_imports=[helper.make_opsetid("", OPSET)],
         doc_string="Takes one sample a row. Pixels run from 0 (background) to 1 (ink), row by row.",
     )
-    helper.set_model_props(model, {CLASSES_KEY: json.dumps(network.classes)})
+    helper.set_model_props(
+        model, {CLASSES_KEY: json.dumps(network.classes), ORIGIN_KEY: json.dumps(origin and asdict(origin))}
+    )
     return bytes(model.SerializeToString())

@@ -27,22 +27,37 @@ class Loaded:
     """What was decided while reading it, in sentences for the user."""
 
 
+class NetworkFile:
+    """A network file of any format, read as far as it can be without data."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, head = path, read_head(path)
+        self._content: Learner | Draft
+        with reading(path):
+            try:
+                if tensors.is_safetensors(head) and _is_native(path):
+                    self._content, self.origin = native.read(path), native.read_origin(path)
+                    return
+                with np.errstate(all="ignore"):  # what overflows is refused as not finite
+                    self._content = _read_draft(path, head)
+                self.origin = self._content.origin
+            except KeyError as error:
+                raise damaged(path, f"{error} is missing") from error
+            except native.MALFORMED as error:
+                raise damaged(path, error) from error
+
+    def settled(self, samples: Samples | None) -> Loaded:
+        """The network, with what the file does not state settled on these training samples."""
+        if isinstance(self._content, Learner):
+            return Loaded(self._content)
+        with reading(self._path):
+            network, notes = settle(self._content, samples)
+            finite_floats(self._path.name, network.parameters)
+            return Loaded(Learner.from_elsewhere(network, self._content.settings), notes)
+
+
 def read_network(path: Path, samples: Samples | None = None) -> Loaded:
-    """The network in a file of any format. What the file does not state is settled on these training samples."""
-    head = read_head(path)
-    with reading(path):
-        try:
-            if tensors.is_safetensors(head) and _is_native(path):
-                return Loaded(native.read(path))
-            with np.errstate(all="ignore"):  # what overflows is refused as not finite
-                draft = _read_draft(path, head)
-        except KeyError as error:
-            raise damaged(path, f"{error} is missing") from error
-        except native.MALFORMED as error:
-            raise damaged(path, error) from error
-        network, notes = settle(draft, samples)
-        finite_floats(path.name, network.parameters)
-        return Loaded(Learner.from_elsewhere(network, draft.settings), notes)
+    return NetworkFile(path).settled(samples)
 
 
 def looks_like_network(path: Path) -> bool:

@@ -1,11 +1,12 @@
 """Saving a network in the format that a file's suffix names, or saying why that format cannot hold it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from goodgame.data.origin import Origin
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.files.atomic import check_writable, write_atomically
@@ -17,7 +18,7 @@ NATIVE_SUFFIX = ".safetensors"
 @dataclass(frozen=True)
 class _Format:
     label: str
-    to_bytes: Callable[[Learner], bytes]
+    to_bytes: Callable[[Learner, Origin | None], bytes]
     obstacles: Callable[[Learner], list[str]] = lambda _: []
     """What the network has and the format cannot hold."""
 
@@ -25,24 +26,27 @@ class _Format:
 _FORMATS = {
     NATIVE_SUFFIX: _Format("goodgame network", native.to_bytes),
     ".onnx": _Format("ONNX", onnx_file.to_bytes),
-    ".txt": _Format("goodgame 2020 text", text2020.to_bytes, text2020.obstacles),
-    ".json": _Format("Neuron JSON", neuron_json.to_bytes, neuron_json.obstacles),
+    ".txt": _Format("goodgame 2020 text", lambda learner, _: text2020.to_bytes(learner), text2020.obstacles),
+    ".json": _Format("Neuron JSON", lambda learner, _: neuron_json.to_bytes(learner), neuron_json.obstacles),
 }
 WRITABLE = {suffix: each.label for suffix, each in _FORMATS.items()}
 
 
 def check_output(path: Path, learner: Learner | None = None) -> None:
     """Raise now what `write_network` would raise after a long run."""
+    if learner:  # biases start at 0, which any format can hold, but will not stay there
+        network = learner.network
+        learner = replace(learner, network=replace(network, parameters=np.ones_like(network.parameters)))
     _format_for(path, learner)
     check_writable(path)
 
 
-def write_network(learner: Learner, path: Path) -> tuple[str, ...]:
+def write_network(learner: Learner, path: Path, origin: Origin | None = None) -> tuple[str, ...]:
     """Save atomically. Returns sentences on whatever the file does not keep."""
     chosen = _format_for(path, learner)
     if not np.isfinite(learner.network.parameters).all():
         raise GoodgameError("The network has weights that are NaN or infinite, so it was not saved. Undo or reset it.")
-    write_atomically(path, chosen.to_bytes(learner))
+    write_atomically(path, chosen.to_bytes(learner, origin))
     if path.suffix.lower() == NATIVE_SUFFIX:
         return ()
     network = learner.network

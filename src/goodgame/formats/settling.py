@@ -10,6 +10,7 @@ from itertools import groupby, product
 
 import numpy as np
 
+from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import DIGITS, PICTURE, is_test_digit, load_mnist
 from goodgame.engine.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.arrays import Floats
@@ -76,8 +77,10 @@ class _Trial:
 def settle(draft: Draft, samples: Samples | None) -> tuple[Network, tuple[str, ...]]:
     """The network that the file most likely means, and sentences on what was chosen."""
     best: _Trial | None = None
+    if samples is not None and any(chain.ends == (samples.inputs.shape[1], 2) for chain in draft.chains):
+        samples = Dataset("", samples).with_two_classes().train
     with np.errstate(all="ignore"):  # a wrong guess may overflow
-        for exam in _exams(draft, samples):
+        for exam in () if draft.origin else _exams(draft, samples):  # goodgame's own export states everything
             trial = _best_trial(draft, exam)
             if best is None or (not trial.near_chance and trial.assured_accuracy > best.assured_accuracy):
                 best = trial
@@ -189,7 +192,7 @@ def _output(draft: Draft, choice: _Choice, trial: _Trial | None) -> str:
         return "sigmoid"
     if draft.usual_activation == "sigmoid" and set(choice.activations) <= {"sigmoid"}:
         return "sigmoid"
-    if trial is None or trial.near_chance:
+    if trial is None or trial.near_chance or choice.chain.ends[1] == 2:  # two opposite sums suit either
         return "softmax"
     errors = {name: np.square(_outputs(trial.sums, name) - trial.exam.targets).sum(axis=1).mean() for name in OUTPUTS}
     return "sigmoid" if errors["sigmoid"] < 2 * errors["softmax"] + 0.02 else "softmax"
