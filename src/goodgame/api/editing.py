@@ -1,11 +1,14 @@
 """A model's surgery, lessons and undo. Each is the command that the window sends, and says what it did to the score."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from goodgame.api.inputs import Input, Shape, as_bytes, row_of, sizes_of
 from goodgame.api.results import Change
 from goodgame.data.dataset import Dataset
+from goodgame.data.folders import pictures_in
 from goodgame.data.origin import Origin
 from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
@@ -107,11 +110,11 @@ class Editing:
 
     def collect(self, samples: Iterable[Input], label: ClassName) -> None:
         """Add samples to `mine`."""
-        lessons.add_to_mine(self._fitting_session(), [self._sample(each) for each in samples], str(label))
+        lessons.add_to_mine(self._fitting_session(), self._samples(samples), str(label))
 
     def add_class(self, name: ClassName, examples: Iterable[Input]) -> Change:
         """Learn a new class from a few examples, which join `mine`."""
-        return self._do(lessons.learn_class, str(name), [self._sample(each) for each in examples])
+        return self._do(lessons.learn_class, str(name), self._samples(examples))
 
     def remove_class(self, name: ClassName) -> Change:
         return self._do(surgery.remove_class, str(name))
@@ -129,6 +132,12 @@ class Editing:
         except GoodgameError as error:
             raise GoodgameError(f"{error} Load it with the data that it is for.") from error
         return self._session
+
+    def _samples(self, samples: Iterable[Input]) -> list[Sample]:
+        """A lone path is a picture, or a folder of them."""
+        if isinstance(samples, str | os.PathLike):
+            samples = pictures_in(path) if (path := Path(samples).expanduser()).is_dir() else [path]
+        return list(map(self._sample, samples))
 
     def _sample(self, sample: Input) -> Sample:
         train = self._fitting_session().dataset.train

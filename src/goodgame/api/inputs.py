@@ -6,32 +6,42 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image
 
+from goodgame.data.arrays import array_part
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import load_mnist
 from goodgame.data.origin import Origin
-from goodgame.data.pictures import png_bytes, read_sample
+from goodgame.data.parts import assemble
+from goodgame.data.pictures import Source, read_sample
 from goodgame.data.reading import read_dataset
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layout import parse_shape
 
 FilePath = str | os.PathLike[str]
-Data = Dataset | FilePath | None
+Data = Dataset | FilePath | tuple[ArrayLike, ArrayLike] | None
 Shape = str | Sequence[int]
-Input = FilePath | ArrayLike
-"""One sample: a picture file, or its numbers."""
+Input = FilePath | Image.Image | ArrayLike
+"""One sample: a picture, its file, or its numbers."""
 
 
 def load_data(source: Data = None) -> Dataset:
-    """MNIST, `"xor"`, `"parity"`, or a data file or folder of any kind that goodgame reads."""
+    """MNIST, `"xor"`, `"parity"`, a data file or folder of any kind that goodgame reads, or `(inputs, labels)`."""
     return data_for(source, None)
 
 
 def data_for(source: Data, origin: Origin | None) -> Dataset:
     if isinstance(source, Dataset):
         return source
+    if isinstance(source, tuple) and len(source) == 2:
+        inputs, labels = _numbers(source[0]), np.asarray(source[1])
+        return assemble(
+            "the data", array_part("The data", inputs, labels.astype(str) if labels.dtype == object else labels)
+        )
+    if not isinstance(source, str | os.PathLike | None):
+        raise GoodgameError(f"Give data as a path or as (inputs, labels), not as a {type(source).__name__}.")
     if source is None or (str(source).lower() == "mnist" and not Path(source).exists()):
         return load_mnist()
     return read_dataset(Path(source).expanduser(), origin)
@@ -45,11 +55,8 @@ def sizes_of(shape: Shape) -> tuple[int, ...]:
 
 def rows_of(numbers: ArrayLike, inputs: int, is_picture: bool) -> Pixels | Floats:
     """Samples as (samples, inputs). Pixels are whole numbers from 0 to 255, or fractions from 0 to 1."""
-    try:
-        array = np.asarray(numbers)
-        values = array if array.dtype == np.uint8 and is_picture else array.astype(np.float32)
-    except (TypeError, ValueError) as error:
-        raise GoodgameError(f"Samples must be numbers, {inputs:,} each.") from error
+    array = _numbers(numbers)
+    values = array if array.dtype == np.uint8 and is_picture else array.astype(np.float32)
     if array.size != inputs and (array.ndim < 2 or np.prod(array.shape[1:]) != inputs):
         raise GoodgameError(f"The network takes {inputs:,} inputs, and an array of shape {array.shape} does not fit.")
     if not np.isfinite(values).all():
@@ -68,14 +75,20 @@ def row_of(
     sample: Input, inputs: int, picture: tuple[int, int] | None, normalise: bool = True, origin: Origin | None = None
 ) -> Pixels | Floats:
     """One sample as a flat row. A file, or an array of another size than the network's, is read as a picture."""
-    source: Path | bytes
+    source: Source
     if isinstance(sample, str | os.PathLike):
         source = Path(sample).expanduser()
-    elif picture and np.ndim(sample) in (2, 3) and np.size(sample) != inputs and np.shape(sample)[2:] in ((), (3,)):
-        pixels = rows_of(sample, int(np.size(sample)), is_picture=True)
-        source = png_bytes(as_bytes(pixels).reshape(np.shape(sample)))
+    elif isinstance(sample, Image.Image):
+        source = sample
+    elif (
+        picture
+        and (array := _numbers(sample)).size != inputs
+        and array.ndim > 1
+        and array.shape[2:] in ((), (3,), (4,))
+    ):
+        source = Image.fromarray(as_bytes(rows_of(array, array.size, is_picture=True)).reshape(array.shape))
     else:
-        rows = rows_of(sample, inputs, picture is not None)
+        rows = rows_of(in_order(sample, origin.input_names if origin else ()), inputs, picture is not None)
         if len(rows) != 1:
             raise GoodgameError(f"That is {len(rows):,} samples, and one is wanted.")
         row: Pixels | Floats = rows[0]
@@ -83,6 +96,20 @@ def row_of(
     if picture is None:
         raise GoodgameError(f"The network takes {inputs:,} numbers, such as a table's row, not a picture.")
     return read_sample(source, picture, normalise, origin)
+
+
+def in_order(inputs: ArrayLike, names: Sequence[str]) -> ArrayLike:
+    """A pandas table with the columns of these names, if it has them."""
+    table: Any = inputs
+    return table[list(names)] if names and set(names) <= set(getattr(table, "columns", ())) else inputs
+
+
+def _numbers(numbers: ArrayLike) -> NDArray[Any]:
+    try:
+        array = np.asarray(numbers)
+        return array if array.dtype.kind in "biuf" else array.astype(np.float32)
+    except (TypeError, ValueError) as error:
+        raise GoodgameError("Samples must be numbers, and equally many in each.") from error
 
 
 def as_bytes(pixels: Pixels | Floats) -> Pixels:

@@ -1,5 +1,6 @@
 """A network with its data: the object that a notebook works with."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from goodgame import formats
 from goodgame.api.editing import Editing
-from goodgame.api.inputs import Data, FilePath, Input, Shape, data_for, load_data, row_of, rows_of, sizes_of
+from goodgame.api.inputs import Data, FilePath, Input, Shape, data_for, in_order, load_data, row_of, rows_of, sizes_of
 from goodgame.api.inspector import Inspector
 from goodgame.api.pictures import Picture, signed_pictures
 from goodgame.api.results import Prediction, Training
@@ -118,6 +119,7 @@ class Model(Editing):
         if self.data.test is None and (split := self.data.split()).test is not None:
             session.change("Hold out a test part", data=files.register(session, split))
             self.notes += split.notes[-1:]
+        self._check_data()
         self.origin = Origin.of(self.data)
         learner = edits.configure(self.learner, **settings | ({} if epochs is None else {"epochs": epochs}))
         return train_to_the_end(session, learner.stopped(), progress, None if report is None else Path(report))
@@ -126,12 +128,17 @@ class Model(Editing):
         """Make one step on these samples at the full learning rate. Returns their mean loss before it."""
         return train_on_batch(self._session, self._batch(inputs, labels))
 
-    def test(self, samples: Samples | ArrayLike | None = None, labels: ArrayLike | None = None) -> Score:
-        """The score, with `.accuracy` and `.loss`: on the test set, on `data.train`, or on inputs and their labels."""
+    def test(
+        self, samples: Dataset | FilePath | Samples | ArrayLike | None = None, labels: ArrayLike | None = None
+    ) -> Score:
+        """The score, with `.accuracy` and `.loss`: on the test set, other data, `data.train`, or inputs and labels."""
         if samples is None:
             self.data.require_labels()
             samples = self.data.exam
             self._check_data()
+        elif isinstance(samples, Dataset | str | os.PathLike):
+            (other := matched(data_for(samples, self.origin), self.learner.network, self.origin)).require_labels()
+            samples = other.exam
         elif not isinstance(samples, Samples):
             samples = self._batch(samples, labels)
         return score(self.learner.network, samples)
@@ -153,8 +160,7 @@ class Model(Editing):
 
     def probabilities(self, inputs: ArrayLike) -> Floats:
         """The outputs, (samples, classes), for an array of samples."""
-        is_picture = self.picture_shape is not None
-        return predict(self.learner.network, rows_of(inputs, self.layers[0], is_picture))
+        return predict(self.learner.network, self._rows(inputs))
 
     def weights_picture(self, layer: int = 1) -> Picture:
         """The weights into a layer: for the first layer of a network that reads pictures, one tile a neuron."""
@@ -195,9 +201,11 @@ class Model(Editing):
         if note and note not in self.notes:
             self.notes += (note,)
 
+    def _rows(self, inputs: ArrayLike) -> Pixels | Floats:
+        return rows_of(in_order(inputs, self.origin.input_names), self.layers[0], self.picture_shape is not None)
+
     def _batch(self, inputs: ArrayLike, labels: ArrayLike | None) -> Samples:
-        rows = rows_of(inputs, self.layers[0], self.picture_shape is not None)
-        return batch_of(self.learner.network, rows, np.asarray(labels), self.picture_shape)
+        return batch_of(self.learner.network, self._rows(inputs), np.asarray(labels), self.picture_shape)
 
 
 def load(path: FilePath, data: Data = None) -> Model:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from goodgame.api.results import Training
+from goodgame.data.classes import is_whole, number_labels
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.curves import LOSS
 from goodgame.engine.errors import GoodgameError
@@ -21,7 +22,7 @@ from goodgame.engine.threads import training_threads
 from goodgame.engine.trainer import Trainer
 from goodgame.files.atomic import check_writable, make_folder
 from goodgame.files.spreadsheet import write_csv
-from goodgame.session.commands import lessons
+from goodgame.session import rules
 from goodgame.session.headless import HeadlessRun
 from goodgame.session.session import Session
 
@@ -55,7 +56,7 @@ def train_to_the_end(session: Session, learner: Learner, progress: bool | None, 
 
 def train_on_batch(session: Session, batch: Samples) -> float:
     learner = session.learner
-    lessons.refuse_test_samples(batch, session.dataset)
+    rules.refuse_test_samples(batch, session.dataset)
     once = {"epochs": 1, "batch_size": len(batch), "schedule": "constant", "shuffle": False, "until_error": 0}
     whole = {"first_sample": 1, "last_sample": 0, "left_out": (), "boosted": ()}
     trainer = Trainer(replace(learner.stopped(), settings=learner.settings.changed(**once | whole)), batch)
@@ -75,8 +76,10 @@ def batch_of(
         answers = answers[None]
     if answers.ndim == 0 or len(answers) != len(rows) or not len(rows):
         raise GoodgameError(f"Each of the {len(rows):,} samples needs a label, and there must be at least one.")
-    if answers.ndim == 1 and len(network.classes) > 1:
-        labels = np.array([network.class_index(str(name)) for name in answers.tolist()])
+    if answers.size == len(rows) and len(network.classes) > 1:
+        is_number = answers.dtype.kind == "f" and np.isfinite(answers).all() and is_whole(answers)
+        names = number_labels(answers) if is_number else map(str, answers.ravel().tolist())
+        labels = np.array(list(map(network.class_index, names)))
         return Samples(rows, labels, network.classes, picture)
     if answers.size != len(rows) * len(network.classes) or answers.dtype.kind not in "biuf":
         raise GoodgameError(f"Each sample needs {len(network.classes):,} target values.")

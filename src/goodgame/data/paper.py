@@ -109,7 +109,7 @@ def _character(contrast: Floats) -> Floats:
     """The character among whatever stands out from the paper's grain, with its ink at about 1."""
     grain = _sampled(np.abs(contrast - np.roll(contrast, 1 + min(contrast.shape) // 50)), 0.5)
     rank = -1 - max(contrast.shape) // 16  # not the very darkest pixel, which may be a speck
-    strength = float(np.partition(contrast.ravel(), rank)[rank])
+    strength = float(np.sort(contrast, axis=None)[rank])  # partitioning is slower where most pixels are alike
     if strength < min(FAINTEST + 6 * grain, 0.5):
         return np.zeros_like(contrast)
     grain = min(grain, strength / 8)

@@ -41,8 +41,10 @@ VIEW = 224
 DETAIL = 1000
 """Large pictures are reduced on reading, but to no less than this: enough to zoom in on a small character."""
 
+Source = Path | bytes | Image.Image
 
-def read_ink(source: Path | bytes) -> Pixels:
+
+def read_ink(source: Source) -> Pixels:
     """The handwriting in a picture, as bright ink on black. A small character on a large page is zoomed in on."""
     image = _decoded(source)
     ready = _ready_made(image)
@@ -50,7 +52,7 @@ def read_ink(source: Path | bytes) -> Pixels:
 
 
 def read_sample(
-    source: Path | bytes, picture: tuple[int, int], normalised: bool = True, origin: Origin | None = None
+    source: Source, picture: tuple[int, int], normalised: bool = True, origin: Origin | None = None
 ) -> Pixels:
     """A picture as one row of inputs, for a network that has learnt pictures of (height, width).
 
@@ -69,7 +71,7 @@ def read_sample(
     return (normalise(ink, picture, origin.box) if normalised else resize(ink, picture)).ravel()
 
 
-def read_grey(source: Path | bytes, picture: tuple[int, int]) -> Pixels:
+def read_grey(source: Source, picture: tuple[int, int]) -> Pixels:
     """Any picture as one row of inputs: only made grey, and stretched to (height, width)."""
     return read_sample(source, picture, origin=Origin(manner=PHOTOS))
 
@@ -99,8 +101,10 @@ def _ink(image: Image.Image, name: str) -> Pixels:
     return np.rint(ink * 255).astype(np.uint8)
 
 
-def _decoded(source: Path | bytes) -> Image.Image:
+def _decoded(source: Source) -> Image.Image:
     """The picture upright, opaque, and in 8-bit grey or RGB."""
+    if isinstance(source, Image.Image):
+        return _plain(ImageOps.exif_transpose(source))
     name = _name(source)
     too_large = GoodgameError(f"{name} is past the limit of {MAX_PIXELS // 10**6} megapixels. Crop or shrink it.")
     try:
@@ -115,8 +119,7 @@ def _decoded(source: Path | bytes) -> Image.Image:
                 raise too_large
             image.draft(None, (DETAIL, DETAIL))
             ImageOps.exif_transpose(image, in_place=True)
-            image = _eight_bit(image)
-            return _opaque(image.reduce(max(1, max(image.size) // (2 * DETAIL))))
+            return _plain(image)
     except Image.DecompressionBombError as error:
         raise too_large from error
     except UnidentifiedImageError as error:
@@ -125,6 +128,10 @@ def _decoded(source: Path | bytes) -> Image.Image:
         raise
     except Exception as error:  # each of Pillow's decoders has its own ways to fail
         raise GoodgameError(f"{name} is damaged or cut short. Save or copy it again.") from error
+
+
+def _plain(image: Image.Image) -> Image.Image:
+    return _opaque(_eight_bit(image).reduce(max(1, max(image.size) // (2 * DETAIL))))
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:
@@ -175,5 +182,5 @@ def _close_up(image: Image.Image, ink: Floats) -> Image.Image | None:
     return image.crop((left, top, right, bottom))
 
 
-def _name(source: Path | bytes) -> str:
-    return "The picture" if isinstance(source, bytes) else source.name
+def _name(source: Source) -> str:
+    return source.name if isinstance(source, Path) else "The picture"

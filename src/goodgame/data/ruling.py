@@ -62,12 +62,13 @@ def _lines(ink: Floats, coverage: float, fewest: int) -> tuple[Floats, int]:
     probes = np.linspace(0, width - 1, PROBES).astype(np.intp)
     # Printed lines are never quite straight in a photo, so look a pixel to each side.
     columns = np.pad(dilate(ink[:, probes], 1, axes=(0,)).T, [(0, 0), (reach, reach)])
-    along = np.lib.stride_tricks.sliding_window_view(columns, height, axis=1)[range(PROBES), drops[:, probes] + reach]
-    tilts, rows = np.nonzero((along > VISIBLE).mean(axis=1) >= coverage)
+    starts = drops[:, probes] + reach
+    seen = np.lib.stride_tricks.sliding_window_view(columns > VISIBLE, height, axis=1)[range(PROBES), starts]
+    tilts, rows = np.nonzero(seen.view(np.uint8).sum(axis=1, dtype=np.uint8) / PROBES >= coverage)
     count = int(np.count_nonzero(np.diff(np.unique(rows), prepend=-3) > 2))
     if count < fewest:
         return lines, 0
-    strengths = np.sort(along[tilts, :, rows], axis=1)[:, PROBES * 2 // 3]
+    strengths = np.sort(columns[range(PROBES), starts[tilts] + rows[:, None]], axis=1)[:, PROBES * 2 // 3]
     places = np.clip(rows[:, None] + drops[tilts], 0, height - 1) * width + np.arange(width)
     np.maximum.at(lines.ravel(), places.ravel(), np.repeat(strengths, width))
     lines = dilate(lines, 1, axes=(0,))
