@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import goodgame
 from goodgame.data.reading import read_dataset
 from goodgame.data.tables import table_from_cells
 from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
-from goodgame.engine.scoring import score
+from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
 from goodgame.session import delta, history, scoreboard
 from goodgame.session.commands import files, lessons, playing, shelf, stage, surgery
@@ -239,9 +240,9 @@ def iris_like(rows):
 def test_undoing_a_switch_of_data_brings_back_its_pace_and_centring(session):
     before = session.preferences
     files.open_built_in(session, "xor")
-    assert session.preferences != before
+    assert (session.preferences.pace, session.preferences.normalise) == (500, False)
     playing.undo(session)
-    assert session.preferences == before
+    assert (session.preferences.pace, session.preferences.normalise) == (before.pace, before.normalise)
 
 
 def test_rows_of_mine_that_are_in_the_test_part_now_are_not_trained_on(session):
@@ -312,3 +313,49 @@ def test_a_kept_network_goes_to_the_window_once(session):
     assert [(kept.name, kept.learner) for kept in delta.patched(first, changes).shelf] == [
         ("new name", session.learner)
     ]
+
+
+def test_training_after_an_edit_is_an_entry_of_its_own(mnist):
+    session = small_session(mnist, epochs=5)
+    playing.train(session)
+    work_for(session, 0.1)
+    surgery.grow_beside(session, 0)
+    grown = fingerprint(session.learner)
+    settle(session)
+    assert session.history.names == ("Training run", "Grew neuron 2 of hidden 1", "Rest of the run")
+    playing.undo(session)
+    assert fingerprint(session.learner) == grown
+
+
+def test_mnist_comes_back_with_the_network_that_it_was_left_with(session, trained, tmp_path):
+    files.save(session, tmp_path / "my best.safetensors")
+    files.open_built_in(session, "xor")
+    files.open_built_in(session, MNIST)
+    assert (session.learner, [kept.name for kept in session.game.shelf]) == (trained, ["my best"])
+
+
+def test_a_dot_is_not_blown_up_to_a_digit():
+    dot = np.zeros((112, 112), np.uint8)
+    dot[20:29, 20:29] = 255
+    assert np.count_nonzero(Sample.drawn(dot, (28, 28), True).inputs) < 30
+
+
+def test_a_network_reads_a_table_whose_columns_were_reordered(session, tmp_path):
+    files.use_data(session, iris_like(slice(200)))
+    train(session)
+    files.save(session, tmp_path / "flowers.safetensors")
+    accuracy, order = session.snapshot().score.accuracy, [2, 0, 1]
+    reordered = session.dataset.changed(lambda part: replace(part, inputs=part.inputs[:, order]))
+    outputs = predict(session.learner.network, session.dataset.test.inputs)
+    files.use_data(session, replace(reordered, input_names=("r", "p", "q")))
+    files.open_any(session, tmp_path / "flowers.safetensors")
+    assert np.allclose(predict(session.learner.network, session.dataset.test.inputs), outputs, atol=1e-5)
+    assert goodgame.compare(tmp_path / "flowers.safetensors", data=session.dataset).ranked()[0].accuracy == accuracy
+
+
+def test_the_split_survives_reordering_and_a_new_row():
+    def held_out(rows):
+        return {row.tobytes() for row in iris_like(rows).split().test.inputs}
+
+    assert held_out(slice(200)) == held_out(slice(None, None, -1))
+    assert len(held_out(slice(200)) - held_out(slice(199))) <= 1

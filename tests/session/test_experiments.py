@@ -199,7 +199,7 @@ def test_own_class():
 
 def test_xor():
     player = Player("xor")
-    assert re.match("2-1 gets [0-3] of 4", player.press())
+    assert re.match("2-1 (gets [0-3] of 4|cannot decide)", player.press())
     assert re.search(r"2-4-1 gets 4 of 4 right:\n.*\ngiven 0.0\d, 0.9\d, 0.9\d, 0.0\d", player.press())
 
 

@@ -47,14 +47,14 @@ def test_keep_add_sort_draw_rename_delete_and_switch(trained_game, trained, mnis
     game.window.findChild(QFileDialog).setDirectory(str(tmp_path))
     game.choose_file("wide.safetensors")
     game.settle()
-    assert texts(table, "Network") == ["On the stage", "wide", "784-16-16-10"]
+    assert texts(table, "Network") == ["On the stage", "wide", "My network"]
     assert texts(table, "Accuracy") == [accuracy, f"{score(wide.network, mnist.test).accuracy:.2%}", accuracy]
     assert texts(table, "Parameters") == ["12,960", "1,588,000", "12,960"]
-    assert {each.name for each in panel.plot.best} == {"On the stage", "784-16-16-10"}
+    assert {each.name for each in panel.plot.best} == {"On the stage", "My network"}
 
     game.click(table.viewport(), point_of(table, "wide"))
     click_heading(game, table, 4)
-    assert texts(table, "Network")[1:] == ["784-16-16-10", "wide"] and table.selected == [game.snapshot.shelf[1].key]
+    assert texts(table, "Network")[1:] == ["My network", "wide"] and table.selected == [game.snapshot.shelf[1].key]
 
     game.click(game.stage.tray.clear)
     game.until(lambda: set(texts(table, "Answer")) == {"–"})

@@ -12,6 +12,7 @@ import goodgame
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.settings import SPECS
 from goodgame.ui import actions, theme
+from goodgame.ui.dialogs import PADDING
 from goodgame.ui.panels.training import ELSEWHERE
 from goodgame.ui.sheets.gestures import Gestures
 from goodgame.ui.sheets.sheet import Sheet
@@ -95,7 +96,7 @@ def test_shape_range_presets_and_every_setting(game):
 
     game.click(training.more_button)
     assert set(training.controls) == set(SPECS) - set(ELSEWHERE)
-    game.click(training.controls["biases"], QPoint(8, 8))
+    game.click(training.controls["biases"], QPoint(8, training.controls["biases"].height() // 2))
     assert bar.count.text() == "5,575 parameters"
     training.preset.setFocus()
     game.press("Down")
@@ -143,7 +144,7 @@ def test_save_new_open_history_and_exports(game, tmp_path):
     rows = list(csv.DictReader((tmp_path / "curves.csv").read_text(encoding="utf-8-sig").splitlines()))
     assert float([row for row in rows if row["curve"] == "test"][-1]["accuracy"]) == game.snapshot.score.accuracy
     with Image.open(tmp_path / "curves.png") as picture:
-        assert picture.width == game.window.tabs.current().width()
+        assert picture.width == game.window.tabs.current().width() + 2 * PADDING
 
     game.press("Ctrl+N")
     game.press("Ctrl+O")

@@ -22,7 +22,7 @@ def test_xor_from_the_menu_to_its_moral_with_a_restart_on_the_way(open_window):
     game.link.prefer(pace=0)
     game.click(card.go)
     first = passes(game, 1)
-    assert f"2-1 gets {game.snapshot.score.hits} of 4" in first
+    assert "given 0.50, 0.50, 0.50, 0.50" in first
     game.close()
 
     game = open_window((1280, 720))
@@ -30,7 +30,7 @@ def test_xor_from_the_menu_to_its_moral_with_a_restart_on_the_way(open_window):
     assert card.isVisible() and (card.result.text(), card.place.text()) == (first, "STEP 2 OF 2")
     game.click(card.go)
     assert "4 of 4" in passes(game, 2) and card.task.text() == BY_KEY["xor"].moral
-    assert [kept.name for kept in game.snapshot.shelf] == ["2-1"]
+    assert [kept.name for kept in game.snapshot.shelf] == ["XOR: why hidden layers?"]
     game.click(card.leave)
     assert not card.isVisible()
 

@@ -75,8 +75,9 @@ def test_the_inspector_tells_the_truth_about_a_neuron_a_weight_and_a_class(train
     game.until(lambda: link.overlay is not None)
     game.hover(QPoint(3, 3))
     game.until(lambda: link.overlay is None)
+    assert link.focus is None
+    game.click(game.stage, game.tile("8"), modifier=CONTROL)
     assert link.focus == ClassFocus("8")
-    game.click(inspector.pin)
     for change in (lambda: link.show_row("train", 17), lambda: link.send(playing.step)):
         change()
         game.settle()

@@ -162,13 +162,13 @@ def test_a_large_network_is_zoomed_and_its_weights_picked(game):
     game.use(Learner.fresh((784, 2048, 300, 10), Settings()))
     wires = game.stage.frame().wires
     assert len(wires.lines) <= MOST_LINES < wires.active
-    height, point = game.stage.places.cells[1][0, 3], QPointF(game.neuron(1, 1000))
+    point = QPointF(game.neuron(1, 1000))
     turn = QWheelEvent(
-        point, point, QPoint(), QPoint(0, 600), Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False
+        point, point, QPoint(), QPoint(0, 1200), Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False
     )
     QApplication.sendEvent(game.stage, turn)
-    assert game.stage.places.cells[1][0, 3] > 2 * height
-    assert (game.neuron(1, 1000) - point.toPoint()).manhattanLength() < 30
+    assert game.stage.places.visible[1].sum() < 2048 / 5
+    assert abs(game.neuron(1, 1000).y() - point.y()) < 30
     game.press("Z")
     line = game.stage.frame().wires.lines[-1]
     game.click(game.stage, QPoint(round(0.3 * line[0] + 0.7 * line[2]), round(0.3 * line[1] + 0.7 * line[3])))

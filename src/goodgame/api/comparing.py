@@ -13,6 +13,7 @@ from goodgame.api.inputs import Data, FilePath, Input, load_data
 from goodgame.api.model import Model
 from goodgame.api.results import Prediction
 from goodgame.data.dataset import Dataset
+from goodgame.data.origin import fitted_to
 from goodgame.engine.comparison import Comparison, best_for_size, weakest_class
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.scoring import Score
@@ -116,10 +117,10 @@ def compare(*networks: Entrant | Iterable[Entrant] | Mapping[str, Entrant], data
 def _model(name: str, entrant: Entrant, dataset: Dataset) -> Model:
     notes: Sequence[str] = ()
     if isinstance(entrant, Model):
-        learner = entrant.learner
+        learner = fitted_to(dataset, entrant.learner, entrant.origin)
     else:
         loaded = formats.read_network(Path(entrant).expanduser(), dataset.train)
-        learner, notes = loaded.learner, loaded.notes
+        learner, notes = fitted_to(dataset, loaded.learner, loaded.origin), loaded.notes
     try:
         dataset.train.check_fits(learner.network)
     except GoodgameError as error:

@@ -7,6 +7,7 @@ import numpy as np
 from goodgame.api.inputs import FilePath, Input, as_bytes, row_of
 from goodgame.api.pictures import Picture, signed_pictures
 from goodgame.data.dataset import Dataset
+from goodgame.data.origin import Origin
 from goodgame.engine.analysis import morphing, neurons, projection, tracing
 from goodgame.engine.analysis.health import Health, health
 from goodgame.engine.analysis.layers import affordable_rows, check_place
@@ -98,7 +99,7 @@ class Inspector:
         return train.picture if train.inputs.shape[1] == self._network.sizes[0] else None
 
     def _row(self, sample: Input) -> Pixels | Floats:
-        return row_of(sample, self._network.sizes[0], self._picture)
+        return row_of(sample, self._network.sizes[0], self._picture, origin=Origin.of(self._data))
 
     def _samples(self, part: Part) -> Samples:
         samples = part if isinstance(part, Samples) else {"train": self._data.train, "test": self._data.exam}.get(part)

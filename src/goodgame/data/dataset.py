@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from hashlib import blake2b
 
 import numpy as np
+from numpy.typing import NDArray
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import NO_CLASS, Samples
 
 TEST_SHARE = 0.2
-SPLIT_SEED = 0
+SPLIT_SEED = b"goodgame"
 """Fixed, so that networks of any seed sit the same exam and never train on each other's."""
 SMALLEST_SPLIT_TABLE = 50
 """A table with fewer rows is a puzzle such as XOR, in which every row is needed."""
@@ -67,7 +69,8 @@ class Dataset:
         if self.train.picture is None and count < SMALLEST_SPLIT_TABLE:
             return replace(self, notes=(*self.notes, f"All {count} rows are trained on, and scored."))
         # Class by class, so that each keeps its share and a class of one sample stays in training.
-        shuffled = np.random.default_rng(SPLIT_SEED).permutation(count)
+        # The order follows from each sample's content, so the split survives sorting the file or adding to it.
+        shuffled = np.argsort(_fingerprints(self.train), kind="stable")
         by_class = shuffled[np.argsort(self.train.labels[shuffled], kind="stable")]
         held = np.zeros(count, np.bool_)
         for rows in np.split(by_class, np.flatnonzero(np.diff(self.train.labels[by_class])) + 1):
@@ -78,3 +81,9 @@ class Dataset:
         note = f"It has no test part, so a seeded split holds out {len(test):,} of its {count:,} samples."
         train = self.train.select(np.flatnonzero(~held))
         return replace(self, train=train, test=test, notes=(*self.notes, note), exam_names=())
+
+
+def _fingerprints(samples: Samples) -> NDArray[np.uint64]:
+    """A number for each row that looks random and depends on its values alone."""
+    digests = b"".join(blake2b(row.tobytes(), digest_size=8, salt=SPLIT_SEED).digest() for row in samples.inputs)
+    return np.frombuffer(digests, "<u8")

@@ -9,6 +9,8 @@ import numpy as np
 from goodgame.data.dataset import Dataset
 from goodgame.data.handwriting import BOX_SHARE
 from goodgame.data.mnist import load_mnist
+from goodgame.engine.edits import reorder_inputs
+from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.scoring import score
@@ -85,3 +87,11 @@ def _manner_and_box(samples: Samples) -> tuple[str, float]:
     lengths = np.maximum(*((pictures > 0.5).any(axis=axis).sum(axis=1) for axis in (1, 2)))
     box = min(1.0, max(SMALLEST_BOX, float(np.median(lengths)) / side))
     return (LIKE_MNIST, BOX_SHARE) if 0.6 < box <= 0.75 else (STROKES, box)
+
+
+def fitted_to(dataset: Dataset, learner: Learner, origin: Origin | None) -> Learner:
+    """The same network with its inputs in this table's order of columns, for where the data has to stay as it is."""
+    names = origin.input_names if origin else ()
+    if names == dataset.input_names or sorted(set(names)) != sorted(dataset.input_names):
+        return learner
+    return reorder_inputs(learner, [names.index(name) for name in dataset.input_names])

@@ -176,6 +176,13 @@ def reshape(learner: Learner, sizes: Sequence[int], probe: Floats | None = None)
     return learner
 
 
+def reorder_inputs(learner: Learner, order: Sequence[int]) -> Learner:
+    """The same function of a table whose column `i` is the old column `order[i]`."""
+    blocks, scaling = _blocks(learner), learner.network.scaling
+    blocks[0][:, : len(order)] = blocks[0][:, order]
+    return _rebuilt(learner, learner.network.layout, blocks, scaling=None if scaling is None else scaling[:, order])
+
+
 def add_class(learner: Learner, name: str) -> Learner:
     """Add an output that starts as the mean of the others, so it never wins until it is taught."""
     classes = (*learner.network.classes, checked_class_name(learner.network, name))

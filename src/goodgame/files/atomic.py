@@ -1,9 +1,12 @@
 """Writing a file so that a crash or a full disk leaves the old one whole."""
 
+import contextlib
 import errno
 import os
 import secrets
 import shutil
+import sys
+import time
 from pathlib import Path
 
 from goodgame.engine.errors import GoodgameError
@@ -21,10 +24,10 @@ def write_atomically(path: Path, content: bytes) -> None:
             with partial.open("xb") as file:
                 file.write(content)
                 file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
+                _reach_the_disk(file.fileno())
+            with contextlib.suppress(OSError):  # there may be no old file, and some network drives have no modes
                 shutil.copymode(target, partial)
-            partial.replace(target)
+            _rename(partial, target)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
@@ -50,6 +53,25 @@ def make_folder(path: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise _cannot_write(path, error) from error
+
+
+def _reach_the_disk(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # where fsync leaves the data in the drive's own cache
+        import fcntl
+
+        with contextlib.suppress(OSError):  # not every file system offers it
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
+def _rename(partial: Path, target: Path) -> None:
+    """Windows refuses while another program has either file open, as virus scanners do for a moment."""
+    for pause in (0.05, 0.2, 0.5):
+        with contextlib.suppress(PermissionError):
+            partial.replace(target)
+            return
+        time.sleep(pause)
+    partial.replace(target)
 
 
 def _partial_beside(target: Path) -> Path:

@@ -114,7 +114,7 @@ def decode(tensors: Tensors, description: Mapping[str, Any]) -> Learner:
         raise ValueError("its neuron identities contradict each other")
     if not network.frozen <= set(layers) or min(progress.values(), default=0) < 0:
         raise ValueError("a count is out of range")
-    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+    if not all(np.isfinite(tensor).all() for name, tensor in tensors.items() if ".samples." not in name):
         raise ValueError("it holds numbers that are not finite")
     train, test = (tensors[f"goodgame.curves.{part}"].astype(np.float64).reshape(-1, 3) for part in ("train", "test"))
     marks = tuple((int(seen), str(text)) for seen, text in description["marks"])

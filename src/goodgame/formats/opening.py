@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import safetensors
 
+from goodgame.data.origin import Origin
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
@@ -25,6 +26,7 @@ class Loaded:
     learner: Learner
     notes: tuple[str, ...] = ()
     """What was decided while reading it, in sentences for the user."""
+    origin: Origin | None = None
 
 
 class NetworkFile:
@@ -49,11 +51,11 @@ class NetworkFile:
     def settled(self, samples: Samples | None) -> Loaded:
         """The network, with what the file does not state settled on these training samples."""
         if isinstance(self._content, Learner):
-            return Loaded(self._content)
+            return Loaded(self._content, origin=self.origin)
         with reading(self._path):
             network, notes = settle(self._content, samples)
             finite_floats(self._path.name, network.parameters)
-            return Loaded(Learner.from_elsewhere(network, self._content.settings), notes)
+            return Loaded(Learner.from_elsewhere(network, self._content.settings), notes, self.origin)
 
 
 def read_network(path: Path, samples: Samples | None = None) -> Loaded:

@@ -12,6 +12,8 @@ from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.session.rules import copies_of_tests
 
+DOT = 0.12
+"""Ink within this share of the canvas is a dot, such as the start of a stroke, and is not blown up to a digit."""
 PARTS = {"train": "Train", "test": "Test", "mine": "Mine"}
 
 
@@ -29,6 +31,8 @@ class Sample:
     """Whether it is a test sample, or was made from one."""
     ink: Pixels | None = None
     """A drawing or picture as the user made it, from which `inputs` was prepared."""
+    file: str = ""
+    """The name of the picture that it was read from."""
     data_name: str = ""
     """For a sample in Mine, the data set whose classes its label speaks of."""
 
@@ -45,7 +49,8 @@ class Sample:
 
     @classmethod
     def drawn(cls, ink: Pixels, picture: tuple[int, int], normalise: bool, held_out: bool = False) -> "Sample":
-        prepare = handwriting.normalise if normalise else handwriting.resize
+        extent = max(np.count_nonzero(ink.any(axis=axis)) for axis in (0, 1)) / max(ink.shape)
+        prepare = handwriting.normalise if normalise and extent > DOT else handwriting.resize
         return cls(prepare(ink, picture).ravel(), held_out=held_out and bool(ink.any()), ink=ink)
 
     @property
@@ -56,6 +61,8 @@ class Sample:
     def title(self) -> str:
         if self.part:
             return f"{ {'train': 'Training', 'test': 'Test', 'mine': 'My'}[self.part] } sample {self.row + 1:,}"
+        if self.file:
+            return self.file
         if self.held_out:
             return "Changed test sample"
         return (

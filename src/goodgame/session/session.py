@@ -48,6 +48,8 @@ class Run:
     next_score: float = 0.0
     next_point: float = 0.0
     warned_of_death: bool = False
+    edited: Learner | None = None
+    """As the latest change in the middle of this run left it."""
 
 
 @dataclass
@@ -121,17 +123,25 @@ class Session:
         except GoodgameError as error:
             self.log.add(str(error), "refusal")
 
-    def change(self, name: str, gesture: str = "", **values: Any) -> None:
+    def change(self, name: str, /, gesture: str = "", **values: Any) -> None:
         """Replace parts of the game, as one named entry in the history."""
         game = self.game
         self.history.record(Entry(name, {part: getattr(game, part) for part in values}, gesture))
         self.adopt(replace(game, **values))
+        if self.run and "learner" in values:
+            self.run.edited = self.learner
 
-    def edit(self, name: str, learner: Learner, **values: Any) -> None:
+    def stop_run(self) -> None:
+        """Training since an edit becomes an entry of its own, so that Undo says what it takes back."""
+        edited, self.run = self.run and self.run.edited, None
+        if edited and edited.progress != self.learner.progress:
+            self.history.record(Entry("Rest of the run", {"learner": edited}, is_run=True))
+
+    def edit(self, name: str, learner: Learner, told: str = "", **values: Any) -> None:
         """Replace the network as one entry, mark it on the curves, and report what it does to the score."""
         before = self.live.network
         self.change(name, learner=marked(learner, name), **values)
-        self.report(name, before)
+        self.report(told or name, before)
 
     def report(self, text: str, before: Network | None = None) -> None:
         """Log what happened now, and the test accuracy when it is ready."""

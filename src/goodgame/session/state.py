@@ -64,6 +64,8 @@ class Game:
     data: str = MNIST
     file: str = ""
     """Where Save writes."""
+    name: str = ""
+    """What the network is called if it goes on the shelf: after its file, its preset or its experiment."""
     drawing: Sample | None = None
     slots: tuple[Sample | None, ...] = (None,) * SLOTS
     mine: tuple[Sample, ...] = ()
@@ -81,6 +83,8 @@ class Preferences:
     only_class: str = ""
     normalise: bool = True
     recent: tuple[str, ...] = ()
+    left_with: str = ""
+    """The key on the shelf of the network with which MNIST was left for other data."""
     view: Mapping[str, Any] = field(default_factory=dict)
     """The window's own memory, such as its layout. The session only keeps it."""
 

@@ -30,6 +30,7 @@ def state_bytes(state: State) -> bytes:
     description["game"] = {
         "data": game.data,
         "file": game.file,
+        "name": game.name,
         "shown": packer.add(state.shown),
         "drawing": packer.add(game.drawing),
         "slots": [packer.add(sample) for sample in game.slots],
@@ -63,6 +64,7 @@ def read_state(
             learner,
             saved["data"],
             saved["file"],
+            saved["name"],
             sample(saved["drawing"]),
             tuple(map(sample, saved["slots"])),
             tuple(_unpack_sample(entry, tensors) for entry in saved["mine"]),

@@ -184,7 +184,7 @@ def _finish(session: Session, run: Run, trainer: Trainer) -> None:
 def finish_run(session: Session, text: str) -> None:
     """Leave the trainer behind, so that the next press of Train starts a new run."""
     session.live.set(session.live.learner)
-    session.run = None
+    session.stop_run()
     session.report(text)
 
 

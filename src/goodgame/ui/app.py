@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QMessageLogContext, QSocketNotifier, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QMessageLogContext, QSocketNotifier, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
@@ -38,6 +38,7 @@ def run(client: Client, file: Path | None, data: Path | None, parcel: Path | Non
         if path:
             link.send(command, path)
     window.show()
+    QTimer.singleShot(200, window.fit_on_screen)
     gc.freeze()  # a full collection would otherwise walk all of Qt's classes in the middle of a frame
 
     # Python runs a signal's handler only between its own statements, so a socket wakes Qt's loop for it.

@@ -20,7 +20,7 @@ from goodgame.session.delta import FIELDS, patched
 from goodgame.session.sample import Sample, samples_of
 from goodgame.session.session import Session
 from goodgame.session.state import Snapshot
-from goodgame.ui.focus import Focus, exists
+from goodgame.ui.focus import Focus, NeuronFocus, exists
 from goodgame.ui.jobs import Collector, Job
 
 Arguments = ParamSpec("Arguments")
@@ -129,9 +129,10 @@ class Link(QObject):
             self.changed.emit({"focus"})
 
     def hover(self, focus: Focus | None) -> None:
-        """The pointer has come to rest on this, or on nothing. The focus stays when it moves away."""
+        """The pointer has come to rest on this, or on nothing. A neuron stays in focus, for its buttons."""
         before = (self.focus, self.hovering)
-        self.focus = self.focus if self.pinned or focus is None else focus
+        if not self.pinned and (focus or not isinstance(self.focus, NeuronFocus)):
+            self.focus = focus
         self.hovering = focus is not None and focus == self.focus
         if before != (self.focus, self.hovering):
             self.changed.emit({"focus"})

@@ -34,7 +34,7 @@ class Palette:
 
 PALETTES = {
     "green and red": Palette("#8fe31c", "#f0463c", "#6a9cf0"),
-    "blue and orange": Palette("#4db2ff", "#ff8a24", "#a9a6d6"),
+    "blue and orange": Palette("#4db2ff", "#ff8a24", "#9aa1b2"),
 }
 palette = PALETTES["green and red"]
 """The one in use. Read it as `theme.palette` at each paint."""

@@ -66,6 +66,12 @@ class Window(QMainWindow):
         field.setFocus()
         field.selectAll()
 
+    def fit_on_screen(self) -> None:
+        """The size of the title bar is known only once the window manager has added it."""
+        frame = self.frameGeometry().size() - self.size()
+        if self.windowState() == Qt.WindowState.WindowNoState:
+            self.resize(self.size().boundedTo(self.screen().availableSize() - frame))
+
     def toggle_palette(self) -> None:
         self.palette_name = next(name for name in theme.PALETTES if name != self.palette_name)
         self._apply_theme()

@@ -11,7 +11,7 @@ from goodgame.session.commands import files, playing, shelf, sweeps
 from goodgame.session.experiments.notebook import BY_KEY, Notebook, history_name
 from goodgame.session.experiments.parts import Reading, outcome
 from goodgame.session.headless import HeadlessRun
-from goodgame.session.sample import Sample
+from goodgame.session.sample import Sample, samples_of
 from goodgame.session.session import Session
 from goodgame.session.state import MNIST
 
@@ -27,10 +27,12 @@ def start(session: Session, key: str) -> None:
         sum(run)
         learner = run.trainer.learner()
     data = files.register(session, dataset)
-    shelf.replace_network(session, history_name(experiment), learner, data=data)
+    shelf.replace_network(session, history_name(experiment), learner, data=data, name=experiment.title)
     browsing = {"part": setup.part, "state": "all", "only_class": ""}
     playing.prefer(session, pace=setup.pace, stage_hidden=False, normalise=setup.data == MNIST, **browsing)
-    session.show(Sample.blank(dataset) if setup.trained else Sample.of(dataset.train, "train", 0))
+    session.show(
+        Sample.blank(dataset) if setup.blank else Sample.of(samples_of(setup.part, dataset, session.own), setup.part, 0)
+    )
     reading = Reading.of(learner.progress.samples_seen, score(learner.network, dataset.exam))
     playing.remember(session, experiment=asdict(Notebook(key, data, [reading])))
 

@@ -8,6 +8,7 @@ from typing import Any
 from goodgame import formats
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import load_mnist
+from goodgame.data.origin import Origin, fitted_to
 from goodgame.data.pictures import PICTURE_SUFFIXES
 from goodgame.data.reading import read_dataset
 from goodgame.data.tables import BUILT_IN, write_table
@@ -28,7 +29,9 @@ def new(session: Session, preset_name: str = "") -> None:
     """A fresh network for the present data, from a preset."""
     preset = preset_named(preset_name) if preset_name else suggested_preset(session.dataset.train)
     learner = fresh(session.dataset, preset)
-    shelf.replace_network(session, f"New {learner.network.layout}, preset {preset.label}", learner)
+    shelf.replace_network(
+        session, f"New {learner.network.layout}, preset {preset.label}", learner, name=preset.label * bool(preset_name)
+    )
 
 
 def fresh(dataset: Dataset, preset: Preset, sizes: Sequence[int] | None = None, **changes: Any) -> Learner:
@@ -64,7 +67,7 @@ def open_network(session: Session, path: Path) -> None:
     file = (
         "" if loaded.notes or loaded.learner.imported or path.suffix.lower() != ".safetensors" else str(path.absolute())
     )
-    shelf.replace_network(session, f"Opened {path.name}", loaded.learner, file=file)
+    shelf.replace_network(session, f"Opened {path.name}", loaded.learner, file=file, name=path.stem)
     _tell(session, loaded.notes)
     _remember(session, path)
 
@@ -87,9 +90,9 @@ def add_to_shelf(session: Session, path: Path) -> None:
 
 def save(session: Session, path: Path) -> None:
     """In the format that the suffix names. Only goodgame's own becomes the file that Save writes to."""
-    notes = formats.write_network(session.learner, path)
+    notes = formats.write_network(session.learner, path, Origin.of(session.dataset))
     if path.suffix.lower() == ".safetensors":
-        session.adopt(replace(session.game, file=str(path.absolute())))
+        session.adopt(replace(session.game, file=str(path.absolute()), name=path.stem))
     session.log.add(f"Saved {path}")
     _tell(session, notes)
     _remember(session, path)
@@ -101,6 +104,11 @@ def open_data(session: Session, path: Path) -> None:
 
 
 def open_built_in(session: Session, name: str) -> None:
+    """MNIST comes back with the network with which it was left."""
+    left_with = session.preferences.left_with
+    if name == MNIST != session.game.data and any(kept.key == left_with for kept in session.game.shelf):
+        shelf.switch_to(session, left_with)
+        return
     use_data(session, load_mnist() if name == MNIST else BUILT_IN[name])
 
 
@@ -158,7 +166,7 @@ def _read(session: Session, path: Path) -> formats.Loaded:
         session.dataset.train.check_fits(loaded.learner.network)
     except GoodgameError as error:
         raise GoodgameError(f"{path.name} does not fit {session.dataset.name}. {error} Open its data first.") from error
-    return loaded
+    return replace(loaded, learner=fitted_to(session.dataset, loaded.learner, loaded.origin))
 
 
 def _tell(session: Session, notes: Sequence[str]) -> None:

@@ -11,6 +11,7 @@ from goodgame.data.pictures import png_bytes
 from goodgame.engine import edits, teaching
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import Samples
+from goodgame.engine.scoring import predict
 from goodgame.files.atomic import make_folder, write_atomically
 from goodgame.files.names import safe_file_name
 from goodgame.session.rules import about_to_learn, refuse_test_samples
@@ -31,8 +32,10 @@ def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> No
     learner = about_to_learn(session.learner, session.dataset)
     taught = teaching.teach(learner, lesson, session.dataset.train, session.own, max_steps)
     steps = "1 step" if taught.steps == 1 else f"{taught.steps} steps"
-    outcome = "" if taught.learnt else ", not yet predicted"
-    session.edit(f"Taught as {name} ({steps}{outcome})", taught.learner)
+    before, after = (predict(each.network, lesson.inputs)[0, index] for each in (learner, taught.learner))
+    more = "" if taught.learnt else "; teach it again to finish"
+    told = f"Taught as {name} in {steps}: that output went from {before:.0%} to {after:.0%}{more}. Test accuracy"
+    session.edit(f"Taught as {name}", taught.learner, told)
 
 
 def add_to_mine(session: Session, samples: Sequence[Sample], name: str) -> None:

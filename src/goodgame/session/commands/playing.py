@@ -29,7 +29,7 @@ def pause(session: Session) -> None:
     if session.test_sweep:
         session.test_sweep = None
     elif session.run:
-        session.run = None
+        session.stop_run()
         session.report(f"Paused after {session.learner.progress.samples_seen:,} samples")
 
 
@@ -39,14 +39,16 @@ def train_or_pause(session: Session) -> None:
 
 def end_run(session: Session) -> None:
     """Give up the rest of the run, so that Train starts a new one."""
-    session.run = session.test_sweep = None
+    session.stop_run()
+    session.test_sweep = None
     if session.learner.progress.mid_run:
         session.change("End the run", learner=session.learner.stopped())
         session.report(f"Ended the run after {session.learner.progress.samples_seen:,} samples")
 
 
 def step(session: Session) -> None:
-    session.run = session.test_sweep = None
+    session.stop_run()
+    session.test_sweep = None
     _begin(session, "Training steps", gesture="step")
     work.step(session)
 
@@ -62,7 +64,7 @@ def reset(session: Session) -> None:
     learner = session.learner
     text = f"Reset to the start that seed {learner.settings.seed} gives"
     if learner.progress.samples_seen >= LONG_TRAINING or learner.curves.marks or learner.imported:
-        shelf.replace_network(session, text, learner.reset())
+        shelf.replace_network(session, text, learner.reset(), name=session.game.name)
         return
     session.run = None
     session.change("Reset", learner=learner.reset(), file="")
@@ -136,8 +138,15 @@ def go_to(session: Session, position: int) -> None:
     if game.learner is before.learner:
         session.log.add(text)
         return
+    is_further_on = (
+        before.learner.progress.samples_seen > game.learner.progress.samples_seen and game.data == before.data
+    )
     if any(entry.is_run for entry in crossed) or not game.learner.progress.mid_run:
         session.run = None
+    elif session.run:
+        session.run.edited = None
+    if len(crossed) == 1 and not crossed[0].is_run and verb == "Undid" and is_further_on and session.run:
+        text += " and the training since"
     session.report(text, before.learner.network if game.data == before.data else None)
 
 

@@ -16,7 +16,7 @@ def recover(session: Session, last: Snapshot) -> None:
     learner = Learner(last.network, last.settings, moments, last.progress, last.curves, last.imported)
     session.datasets.setdefault(last.data, last.dataset)
     shelf = tuple(kept.among(session.datasets) for kept in last.shelf)
-    session.adopt(Game(learner, last.data, last.file, last.drawing, last.slots, last.mine, shelf))
+    session.adopt(Game(learner, last.data, last.file, session.game.name, last.drawing, last.slots, last.mine, shelf))
     session.preferences, session.records, session.log = last.preferences, last.records, Log(last.log)
     session.show(last.shown)
     tell(session, "The training process stopped unexpectedly. It was restarted from the last good state.")

@@ -1,5 +1,6 @@
 """The shelf of named networks. Whatever replaces the live network puts it here first, so that none is ever lost."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,13 +10,13 @@ import numpy as np
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.session.session import Session
-from goodgame.session.state import Kept, is_untouched
+from goodgame.session.state import MNIST, Kept, is_untouched
 
 MAX_NAME_LENGTH = 80
 
 
 def keep(session: Session, name: str = "") -> None:
-    add(session, session.kept(name or str(session.learner.network.layout), session.learner))
+    add(session, session.kept(name or _name(session), session.learner))
 
 
 def add(session: Session, kept: Kept, undoable: bool = True) -> None:
@@ -53,7 +54,7 @@ def switch_to(session: Session, key: str) -> None:
     """Make a network of the shelf or the scoreboard the live one, with the data that it was kept with."""
     kept = find(session, key)
     session.datasets[kept.data].train.check_fits(kept.learner.network)
-    replace_network(session, f"Switched to {kept.name}", kept.learner, data=kept.data)
+    replace_network(session, f"Switched to {kept.name}", kept.learner, data=kept.data, name=kept.name)
 
 
 def find(session: Session, key: str) -> Kept:
@@ -63,22 +64,29 @@ def find(session: Session, key: str) -> Kept:
     raise GoodgameError("That network is no longer on the shelf.")
 
 
-def replace_network(session: Session, name: str, learner: Learner, **values: Any) -> None:
+def replace_network(session: Session, text: str, learner: Learner, /, **values: Any) -> None:
     """Put another network on the stage, and the present one on the shelf unless it is there or has learnt nothing."""
-    old, shelf = session.learner, session.game.shelf
-    if not is_untouched(old) and not any(_same(kept.learner, old) for kept in shelf):
-        shelf = _with(shelf, session.kept(str(old.network.layout), old))
-    told = f"{name} (the network before is on the shelf)" if shelf is not session.game.shelf else name
+    game = session.game
+    shelf, kept = game.shelf, next((kept for kept in game.shelf if _same(kept.learner, game.learner)), None)
+    if kept is None and not is_untouched(game.learner):
+        shelf = _with(shelf, kept := session.kept(_name(session), game.learner))
+    if game.data == MNIST != values.get("data", MNIST):
+        session.preferences = replace(session.preferences, left_with=kept.key if kept else "")
     session.run = session.test_sweep = None
-    session.change(name, **{"file": "", **values}, learner=learner, shelf=shelf)
-    session.report(told)
+    session.change(text, **{"file": "", "name": "", **values}, learner=learner, shelf=shelf)
+    session.report(f"{text} (the network before is on the shelf)" if shelf is not game.shelf else text)
+
+
+def _name(session: Session) -> str:
+    return session.game.name or ("My network" if session.game.data == MNIST else session.dataset.name)
 
 
 def _with(shelf: tuple[Kept, ...], kept: Kept) -> tuple[Kept, ...]:
     taken, name, number = {each.name for each in shelf}, kept.name, 1
+    stem = re.sub(r" \(\d+\)$", "", name)
     while name in taken:
         number += 1
-        name = f"{kept.name} ({number})"
+        name = f"{stem} ({number})"
     return (*shelf, replace(kept, name=name))
 
 

@@ -52,7 +52,8 @@ def picture_sample(source: Path | bytes, dataset: Dataset, normalise: bool) -> S
         raise GoodgameError(f"{dataset.name} is a table of numbers, so the network cannot read a picture.")
     ink = read_ink(source)
     is_exam = copies_of_tests(handwriting.resize(ink, picture).reshape(1, -1), dataset)
-    return Sample.drawn(ink, picture, normalise, held_out=bool(is_exam[0]))
+    sample = Sample.drawn(ink, picture, normalise, held_out=bool(is_exam[0]))
+    return replace(sample, file=source.name if isinstance(source, Path) else "")
 
 
 def store(session: Session, slot: int, sample: Sample) -> None:

@@ -60,7 +60,8 @@ ONE_NEURON = Experiment(
     (
         Step("Press Train, and watch the class accuracy bars on the left.", _few_answers, "Train", "train"),
         sweep_step(
-            "Guess how many neurons 90% takes. The rival is logistic regression, which has no hidden layer at all.",
+            "How many neurons does it need to get 90% right? Make a guess. The rival is logistic regression: "
+            "no hidden layer at all.",
             "Train nine networks",
             [
                 *plan(parse_shapes("784-1..7-10 784-6-50-10"), Settings(), {}),

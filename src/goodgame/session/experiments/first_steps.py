@@ -4,7 +4,7 @@ import re
 import zlib
 from collections import Counter
 
-from goodgame.engine.analysis.morphing import STEPS, blends, morph, typical_rows
+from goodgame.engine.analysis.morphing import blends, morph, typical_rows
 from goodgame.engine.presets import PRESETS
 from goodgame.session.experiments.parts import AWAITING_A_RUN, WATCHING_PACE, Bench, Experiment, Finding, Setup, Step
 from goodgame.session.sample import Sample
@@ -101,7 +101,7 @@ MISTAKES = Experiment(
 def _lessons(bench: Bench) -> list[tuple[int, str]]:
     """When each lesson was given, and of which class."""
     marks = bench.game.curves.marks
-    return [(seen, said[1]) for seen, text in marks if (said := re.match(r"Taught as (.+) \(", text))]
+    return [(seen, said[1]) for seen, text in marks if (said := re.match(r"Taught as (.+)", text))]
 
 
 def _taught(bench: Bench) -> Finding:
@@ -142,7 +142,7 @@ TEACHING = Experiment(
     "teaching",
     "Draw and teach",
     "Can you teach a network your own handwriting, even while it is busy learning?",
-    Setup("Curves", trained=True, pace=WATCHING_PACE),
+    Setup("Curves", trained=True, blank=True, pace=WATCHING_PACE),
     (
         Step(
             "Draw a digit in the grid, so badly that the network is wrong or unsure. "
@@ -162,8 +162,8 @@ def _leaps(bench: Bench) -> Finding:
     way = morph(bench.game.network, blends([train.inputs[row] for row in typical_rows(train, ("8", "6", "5"))]))
     answers = [way.classes[int(way.outputs[0].argmax())], *(leap.after for leap in way.leaps)]
     return Finding(
-        f"Its answer goes {' → '.join(answers[:8])}{'…' * (len(answers) > 8)}. It is more than "
-        f"80% sure of {(way.outputs.max(axis=1) > 0.8).mean():.0%} of the {2 * STEPS + 1} pictures from 8 to 6 to 5."
+        f"Its answer goes {' → '.join(answers[:8])}{'…' * (len(answers) > 8)}. On "
+        f"{(way.outputs.max(axis=1) > 0.8).mean():.0%} of the way from 8 to 6 to 5, its top output is above 80%."
     )
 
 

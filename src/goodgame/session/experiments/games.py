@@ -71,7 +71,7 @@ PUSHING = Experiment(
     "pushing",
     "Push the weakest class",
     "One digit is always read worst. Does extra practice help, and can there be too much?",
-    Setup("Confusion", trained=True),
+    Setup("Confusion", trained=True, part="test"),
     (
         Step(
             "The gold bar on the left is the weakest class. Boost it, so that training shows it three times as often.",
@@ -146,7 +146,8 @@ def _learnt(bench: Bench) -> Finding:
     taken = np.count_nonzero(bench.score.predictions == bench.score.classes.index(name))
     return Finding(
         f"It learnt “{name}” from {examples:,} example{'s' * (examples != 1)}. The digits went from "
-        f"{bench.readings[-1].accuracy:.2%} to {bench.score.accuracy:.2%}; it takes {taken:,} of them for “{name}”."
+        f"{bench.readings[-1].accuracy:.2%} to {bench.score.accuracy:.2%}; "
+        f"{taken:,} test digits are now mistaken for “{name}”."
     )
 
 
@@ -164,7 +165,7 @@ OWN_CLASS = Experiment(
     "own_class",
     "A class of your own",
     "It took 6,000 examples of each digit. How many does it need for a sign that you make up?",
-    Setup("Mine", trained=True),
+    Setup("Mine", trained=True, blank=True),
     (
         Step(
             "Think of a sign, such as a cross or a triangle. Name it, draw and add about ten, and press Learn it.",
@@ -182,7 +183,12 @@ OWN_CLASS = Experiment(
 def _truth_table(bench: Bench) -> str:
     outputs = predict(bench.game.network, bench.game.dataset.train.inputs)[:, 0]
     said = ", ".join(f"{each:.2f}" for each in outputs)
-    return f"gets {bench.score.hits} of 4 right:\nwanted 0, 1, 1, 0\ngiven {said}"
+    verdict = (
+        "cannot decide on any of the 4"
+        if np.allclose(outputs, 0.5, atol=0.02)
+        else f"gets {bench.score.hits} of 4 right"
+    )
+    return f"{verdict}:\nwanted 0, 1, 1, 0\ngiven {said}"
 
 
 def _without_hidden(bench: Bench) -> Finding:

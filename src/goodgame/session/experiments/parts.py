@@ -22,7 +22,9 @@ class Setup:
     sizes: tuple[int, ...] | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     trained: bool = False
-    """Whether the network is handed over after one run, with a blank input."""
+    """Whether the network is handed over after one run."""
+    blank: bool = False
+    """Whether the input is cleared, for a drawing."""
     pace: float = DEFAULT_PACE
     part: str = "train"
 
@@ -107,7 +109,7 @@ def sweep_step(text: str, button: str, trials: Sequence[Trial], tell: Callable[[
     def measure(bench: Bench) -> Finding:
         done = [kept for trial in trials if (kept := outcome(trial, bench.game.shelf))]
         if len(done) < len(trials):
-            return Finding(f"Waiting for the networks: {len(done)} of {len(trials)} are on the shelf.", passed=False)
+            return Finding(f"Trained so far: {len(done)} of {len(trials)}.", passed=False)
         return Finding(tell(bench, done))
 
     return Step(text, measure, button, trials=tuple(trials))

@@ -37,7 +37,7 @@ class Browser(Panel):
         self.only_class.field.typed.connect(self._type_class)
         self.position.track.moved.connect(self._slide_position)
         self.position.field.typed.connect(self._type_number)
-        heading = label(self, "SAMPLE", "heading")
+        heading = label(self, "BROWSE", "heading")
         self.setLayout(column(heading, self.part, self.state, self.only_class, self.position, spacing=4))
 
     def refresh(self, changes: set[str]) -> None:
@@ -49,6 +49,7 @@ class Browser(Panel):
         self.part.set_value(filters.part)
         self.part.buttons["test"].setVisible(snapshot.dataset.test is not None)
         self.part.buttons["mine"].setVisible(has_classes)
+        self.part.setVisible(has_classes or snapshot.dataset.test is not None)
         self.state.set_value(filters.state)
         self.state.setVisible(snapshot.dataset.labelled)
         self.only_class.setVisible(has_classes)
@@ -106,7 +107,7 @@ class Browser(Panel):
         track.setRange(0, len(rows) - 1)
         if place is not None and not track.isSliderDown():
             track.setValue(place)
-        field.show_text(f"{'–' if place is None else f'{place + 1:,}'} of {len(rows):,}")
+        field.show_text(f"{len(rows):,} in all" if place is None else f"{place + 1:,} of {len(rows):,}")
 
     def _is_in_part(self) -> bool:
         return self.link.sample.part == self._filters.part

@@ -53,7 +53,7 @@ class ClassBars(Panel):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(theme.font(11, bold=True))
             painter.setPen(QColor(theme.MUTED))
-            painter.drawText(QRectF(0, 0, self.width(), HEADING - 4), LEFT, "CLASS ACCURACY")
+            painter.drawText(QRectF(0, 0, self.width(), HEADING - 4), LEFT, "TEST ACCURACY BY CLASS")
             name_width = min(80, painter.fontMetrics().horizontalAdvance(max(classes, key=len)) + 12)
             for index, name in enumerate(classes):
                 self._paint_row(painter, self.row_area(index), name, name_width, accuracies.get(name), name == weakest)
@@ -86,7 +86,7 @@ class ClassBars(Panel):
     def _footnote(self, trained: list[str]) -> str:
         snapshot = self.link.snapshot
         if snapshot.score and snapshot.settings.left_out and trained:
-            return f"On the {len(trained)} in training: {snapshot.score.accuracy_on(trained):.2%}"
+            return f"On the trained classes alone: {snapshot.score.accuracy_on(trained):.2%}"
         return "Right-click a class to leave it out"
 
     def _paint_row(

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.tabular import Table
@@ -28,8 +28,8 @@ class CurvePlot:
 
     def recolour(self) -> None:
         self.marks.setPen(theme.faded(theme.GOLD, 0.55))
-        self.train.setPen(theme.palette.accent)
-        self.test.setPen(theme.palette.positive)
+        self.train.setPen(theme.palette.accent, style=Qt.PenStyle.DashLine)
+        self.test.setPen(theme.palette.positive, width=1.6)
 
     def show(self, curves: Curves, end: float) -> None:
         self.train.setData(curves.train[:, SEEN], curves.train[:, self.column])
@@ -40,7 +40,7 @@ class CurvePlot:
         if self._range != (end, low, high):  # a new range redraws the axes, which costs more than the curves
             self._range = (end, low, high)
             self.widget.setRange(
-                xRange=(0, end * 1.02), yRange=(low - 0.03 * (high - low), high + 0.1 * (high - low)), padding=0
+                xRange=(0, end * 1.04), yRange=(low - 0.03 * (high - low), high + 0.1 * (high - low)), padding=0
             )
 
     def _limits(self, curves: Curves, end: float) -> tuple[float, float]:
@@ -66,7 +66,7 @@ class CurvesPanel(Panel):
             CurvePlot(self, "Accuracy", "The share of right answers, by samples seen.", ACCURACY),
             CurvePlot(self, "Loss", "How far the outputs are from the targets, by samples seen.", LOSS),
         ]
-        self._keys = [label(self, f"— {text}", "small") for text in ("train", "test", "edits and lessons")]
+        self._keys = [label(self, text, "small") for text in ("- - train", "— test", "| edits and lessons")]
         accuracy, loss = (label(self, text, "heading") for text in ("ACCURACY", "LOSS"))
         left = column(row(accuracy, STRETCH), self.plots[0].widget, spacing=0)
         right = column(row(loss, STRETCH, *self._keys, spacing=12), self.plots[1].widget, spacing=0)
@@ -91,7 +91,9 @@ class CurvesPanel(Panel):
         for each in self.plots:
             each.show(snapshot.curves, end or len(snapshot.dataset.train))
         self.summarised.emit(
-            "By samples seen" if len(snapshot.curves.train) else "Press Train, and the curves appear here"
+            f"By samples seen, up to {seen:,}"
+            if len(snapshot.curves.train)
+            else "Press Train, and the curves appear here"
         )
 
     def table(self) -> Table:

@@ -84,7 +84,8 @@ class ExperimentCard(Panel):
             self.go.setEnabled(
                 not (step and ((step.trials and snapshot.task) or (step.action == "train" and snapshot.training)))
             )
-        if "history_position" in changes and self.notebook.was_undone(snapshot):
+        is_left_behind = "data" in changes and self.notebook.step is None and snapshot.data != self.notebook.data
+        if is_left_behind or ("history_position" in changes and self.notebook.was_undone(snapshot)):
             self.link.send(experiments.leave)
         elif changes & MEASURED_FROM or (changes & AT_REST and not snapshot.training):
             self._measuring.request(self.notebook.observe, snapshot)

@@ -22,12 +22,14 @@ class LogPanel(Panel):
         self.log, self.history = QListWidget(self), QListWidget(self)
         describe(self.log, "Log", "Runs, edits and lessons, with what each did to the score.")
         describe(self.history, "History", "Click an entry to go back, or forward again, to just after it.")
-        self.log.setUniformItemSizes(True)
+        self.log.setWordWrap(True)
         self.history.setUniformItemSizes(True)
         self.history.setFixedWidth(300)
         self.history.currentRowChanged.connect(self._go_to)
-        left = column(label(self, "LOG", "heading"), self.log, spacing=4)
-        self.setLayout(row(left, column(label(self, "HISTORY", "heading"), self.history, spacing=4), spacing=20))
+        left = column(label(self, "LOG, NEWEST FIRST", "heading"), self.log, spacing=4)
+        self.setLayout(
+            row(left, column(label(self, "HISTORY: CLICK TO GO THERE", "heading"), self.history, spacing=4), spacing=20)
+        )
 
     def refresh(self, changes: set[str]) -> None:
         snapshot = self.link.snapshot
@@ -44,7 +46,6 @@ class LogPanel(Panel):
             )
             self.history.setCurrentRow(position)
             self.history.blockSignals(False)
-        self.summarised.emit("Newest first")
 
     def table(self) -> Table:
         notes = self.link.snapshot.log

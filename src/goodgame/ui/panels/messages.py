@@ -45,9 +45,9 @@ class Toast(QLabel):
         if (over := self.parentWidget()) is None:
             return
         wanted = self.fontMetrics().horizontalAdvance(self.text()) + 44
-        width = min(wanted, over.width() - 40, 760)
+        width = min(wanted, over.width() - 24)
         self.setWordWrap(wanted > width)
-        height = self.heightForWidth(width) if wanted > width else self.fontMetrics().height() + 12
+        height = self.heightForWidth(width) + 4 if wanted > width else self.fontMetrics().height() + 12
         self.setGeometry((over.width() - width) // 2, over.height() - height - 3, width, height)
         self.raise_()
 

@@ -32,7 +32,7 @@ class Row:
     network: Network
     curves: Curves
     seen: int | None
-    """Samples seen; None for another program's network."""
+    """Samples seen; None for another program's network that has not been trained here."""
     fits: bool
     """Whether it can read the present data."""
     cover: float
@@ -42,6 +42,8 @@ class Row:
     """What it scored on this data when it was kept, to show until `score` is there."""
     is_current: bool = True
     remark: str = ""
+    is_foreign: bool = False
+    """Whether it was kept with other data."""
 
     @property
     def parameters(self) -> int:
@@ -89,7 +91,7 @@ class ShelfRows(QObject):
 
     def _bare_row(self, key: str, name: str, source: Learner | Snapshot) -> Row:
         network, dataset = source.network, self._link.snapshot.dataset
-        seen = None if source.imported else source.progress.samples_seen
+        seen = source.progress.samples_seen or (None if source.imported else 0)
         cover = float(np.mean(dataset.exam.labels_for(network.classes) != NO_CLASS))
         return Row(key, name, network, source.curves, seen, _fits(network, dataset), cover, None)
 
@@ -104,7 +106,9 @@ class ShelfRows(QObject):
             remarks.append(f"Kept with other data{there}. Switching to it opens that data.")
         accuracy = kept.accuracy if kept.data == snapshot.data else None
         bare = self._bare_row(kept.key, kept.name, learner)
-        return replace(bare, score=known, kept_accuracy=accuracy, remark=" ".join(remarks))
+        return replace(
+            bare, score=known, kept_accuracy=accuracy, remark=" ".join(remarks), is_foreign=kept.data != snapshot.data
+        )
 
     def _ask(self, rows: list[Row]) -> None:
         exam, work, networks = self._link.snapshot.dataset.exam, 0, {}

@@ -25,7 +25,7 @@ from goodgame.ui.widgets.images import paint_sample
 
 ROW_HEIGHT = 21
 THUMBNAIL = 22
-NAME_WIDTH = 100
+NAME_WIDTH = 120
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,13 @@ class Column:
 
 
 def _name(row: Row) -> Cell:
-    colour = theme.palette.positive if row.key == LIVE else theme.TEXT if row.fits else theme.MUTED
-    return Cell(row.name, natural_order(row.name), colour, f"{row.name}. {row.remark}".strip())
+    colour = theme.palette.positive if row.key == LIVE else theme.MUTED if row.is_foreign else theme.TEXT
+    return Cell(
+        row.name + " (other data)" * row.is_foreign,
+        natural_order(row.name),
+        colour,
+        f"{row.name}. {row.remark}".strip(),
+    )
 
 
 def _shape(row: Row) -> Cell:
@@ -78,7 +83,7 @@ def _weakest(row: Row) -> Cell:
 NAME = Column("Network", "The one on the stage stays at the top.", NAME_WIDTH, _name, LEFT)
 FIGURES = (
     NAME,
-    Column("Shape", "The size of each layer.", 96, _shape, LEFT),
+    Column("Shape", "The size of each layer.", 116, _shape, LEFT),
     Column("Parameters", "Weights and biases.", 84, lambda row: Cell(f"{row.parameters:,}", row.parameters)),
     Column("Seen", "Samples that it has been trained on.", 68, _seen),
     Column("Accuracy", "On the test set of the present data.", 72, _accuracy),

@@ -15,13 +15,13 @@ SAVED = {"saved": "saved", "saving": "autosaving", "failed": "not saved"}
 
 
 class Status(Panel):
-    watches = frozenset({"progress", "saved", "task", "handled", "run", "following", "training", "dataset"})
+    watches = frozenset({"progress", "saved", "task", "handled", "run", "following", "training", "dataset", "imported"})
     interval = 0.1
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.hint, self.state = Readout(self), Readout(self, right=True)
-        self.state.setFixedWidth(400)
+        self.state.setFixedWidth(440)
         self.follow = button(
             self, "Follow the run", "Let the run's samples flash by again.", link.bound(stage.follow), "quiet"
         )
@@ -57,10 +57,12 @@ class Status(Panel):
             self.bar.setValue(round(1000 * task.done / task.total))
         progress, epochs = snapshot.progress, snapshot.settings.epochs
         if snapshot.run:
-            where = f"Epoch {progress.run_epoch + 1:,}" + (f" of {epochs:,}" if epochs else "")
+            where = f"Epoch {progress.epochs + 1:,}" + f" of {progress.epochs - progress.run_epoch + epochs:,}" * (
+                epochs > 1
+            )
         else:
             where = "1 epoch" if progress.epochs == 1 else f"{progress.epochs:,} epochs"
-        parts = [snapshot.dataset.name, where, f"{progress.samples_seen:,} samples"]
+        parts = [snapshot.dataset.name, where, f"{'imported + ' * snapshot.imported}{progress.samples_seen:,} samples"]
         parts = ["Working…"] if is_kept_waiting else [task.label] if task else parts
         colour = theme.GOLD if snapshot.saved == "failed" else theme.MUTED
         self.state.set_text("  ·  ".join([*parts, SAVED[snapshot.saved]]), colour)

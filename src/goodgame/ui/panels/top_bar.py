@@ -51,7 +51,8 @@ class TopBar(Panel):
         self.buttons["train"].setFixedWidth(100)
         self._icons = {True: _symbol(pause=True), False: _symbol(pause=False)}
         self.shape = ValueField(self, role="")
-        self.shape.setFixedWidth(176)
+        self.shape.setMinimumWidth(150)
+        self.shape.setMaximumWidth(260)
         describe(
             self.shape, "Shape", "The size of each layer. Type another and press Enter; the weights that fit are kept."
         )
@@ -64,6 +65,7 @@ class TopBar(Panel):
         self.pace.chosen.connect(lambda pace: link.prefer(pace=min(pace, 10**9)))
         self.pace.refused.connect(lambda text: link.said.emit(text, "refusal"))
         self.score_name, self.score_detail = Readout(self, right=True), Readout(self, right=True)
+        self.score_name.setMinimumWidth(112)
         self.score = Readout(self, 26, right=True, bold=True)
         self.score.setFixedWidth(126)
         describe(self.score, "Test accuracy", "Your score: the share of test samples, never trained on, that is right.")

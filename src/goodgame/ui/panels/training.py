@@ -56,7 +56,7 @@ class TrainingPanel(Panel):
         self.preset.chosen.connect(self._choose_preset)
         self.controls: dict[str, Slider | Choice | QCheckBox] = {}
         at_hand = [self._control(self, name) for name in AT_HAND]
-        self.range = LabelledTrack(self, "Samples", "The first and last training sample that a run uses.")
+        self.range = LabelledTrack(self, "Train on", "The first and last training sample that a run uses.")
         self.range.track.moved.connect(self._slide_range)
         self.range.field.typed.connect(self._type_range)
         self.more_button = button(
@@ -65,7 +65,7 @@ class TrainingPanel(Panel):
         self.more = QWidget(self)
         self.more.hide()
         heading = label(self, "TRAINING", "heading")
-        self.setLayout(column(heading, self.preset, *at_hand, self.range, self.more_button, self.more, spacing=4))
+        self.setLayout(column(heading, self.preset, 2, *at_hand, self.range, self.more_button, self.more, spacing=4))
 
     def refresh(self, changes: set[str]) -> None:
         settings, count = self.link.snapshot.settings, len(self.link.snapshot.dataset.train)

@@ -15,8 +15,8 @@ from goodgame.ui.stage import stage, tray
 from goodgame.ui.widgets.basics import column
 
 RULES = (
-    "Every training sample, and every sample of your own, may be trained on. The test samples never may. "
-    "Your score is the share of them that the network gets right. Everything can be undone."
+    "The network learns from the training samples and from your own. The test samples are its exam, so it never "
+    "learns from those. Your score is the share of the exam that it gets right. Everything can be undone."
 )
 
 
@@ -26,9 +26,7 @@ class Gestures(Sheet):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         hints = [*stage.HINTS.values(), f"Storage slot:  {tray.SLOT_HINT}", f"Class accuracy bar:  {class_bars.HINT}"]
-        sections = {
-            "The mouse: left puts in, right takes out": [hint.replace("  ·  ", "; ").split(":  ", 1) for hint in hints]
-        }
+        sections = {"The mouse": [hint.replace("  ·  ", "; ").split(":  ", 1) for hint in hints]}
         sections |= {f"Keys: {title.replace('&', '')}": list(_keys(items)) for title, items in actions.MENUS.items()}
         self.page = QTextBrowser(self)
         self.page.setAccessibleName(self.title)

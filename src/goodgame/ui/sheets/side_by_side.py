@@ -102,7 +102,10 @@ class SideBySide(Sheet):
         return header, [(row + 1, Sample.of(exam, "test", row).label, *self._answers(row)) for row in rows]
 
     def _lay_out(self) -> None:
-        self._class_heading, self._count = label(self, "BY CLASS, IN PER CENT", "heading"), Readout(self, 11, bold=True)
+        self._class_heading, self._count = (
+            label(self, "BY CLASS, IN %; THE BAR IS THE LEAD", "heading"),
+            Readout(self, 11, bold=True),
+        )
         self._curves_heading = label(self, "", "heading")
         details = QWidget(self)
         details.setFixedHeight(205)

@@ -24,7 +24,9 @@ class TableEditor(Sheet):
         dataset = link.snapshot.dataset
         is_small = dataset.train.inputs.size <= MOST_CELLS and dataset.train.inputs.shape[1] < MOST_COLUMNS
         is_editable = dataset.train.picture is None and dataset.labelled and is_small
-        self._name = dataset.name if is_editable else "My table"
+        self._name = (
+            dataset.name if is_editable and all(dataset.name != each.name for each in BUILT_IN.values()) else "My table"
+        )
         header, rows, outputs = table_cells(dataset if is_editable else BUILT_IN["xor"])
         self.inputs, self.outputs = self._counter("Inputs", len(header) - outputs), self._counter("Outputs", outputs)
         self._input_count = len(header) - outputs

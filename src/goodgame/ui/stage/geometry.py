@@ -18,9 +18,12 @@ TRAY_WIDTH = 252
 TRAY_PADDING = 7
 TRAY_TEXT = 64
 """The height of the tray without its two rows of slots."""
+TRAY_CONTROLS = 40
+ROOM_FOR_SLOTS = 310
 NEURON = (46, 32)
 """The width of a hidden neuron, and the distance from one to the next, when there is room."""
 SMALLEST_ROW = 9
+ROOMY_PITCH = 90
 
 Box = tuple[float, float, float, float]
 
@@ -28,13 +31,12 @@ Box = tuple[float, float, float, float]
 @dataclass(frozen=True)
 class Viewpoint:
     zoom: float = 1.0
-    x: float = 0.0
-    y: float = 0.0
-    """The pan, as the share of the zoomed width and height that is out of view to the left and above."""
+    across: float = 0.5
+    down: float = 0.5
+    """How far the view is panned, from 0 at the left and the top to 1 at the right and the bottom."""
 
     def clamped(self) -> "Viewpoint":
-        most = 1 - 1 / self.zoom
-        return Viewpoint(self.zoom, min(max(self.x, 0), most), min(max(self.y, 0), most))
+        return Viewpoint(self.zoom, min(max(self.across, 0), 1), min(max(self.down, 0), 1))
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,13 @@ class Geometry:
         self.window: Box = (left, self.top, right - left, self.bottom - self.top)
         """Where the hidden layers show."""
         self._place_hidden()
+        tallest = max(min(self.window[3] * viewpoint.zoom, size * NEURON[1]) for size in sizes[1:])
+        self.overflow = (self.window[2] * (self.zoom_across - 1), max(0, tallest - self.window[3]))
+        """How many pixels do not fit in the window, across and down."""
+        self.most_zoom = max(
+            1, max(sizes[1:]) * NEURON[1] / self.window[3], ROOMY_PITCH * len(sizes) / self.window[2] * (len(sizes) > 5)
+        )
+        """From which on every neuron shows its value."""
         self._place_outputs(right, bar, tile, with_tray)
         self.centres = [float(cells[:, 0].min() + (cells[:, 0] + cells[:, 2]).max()) / 2 for cells in self.cells]
         """The middle of each layer, across."""
@@ -102,7 +111,8 @@ class Geometry:
         """Returns the right edge of what they take."""
         room = self.bottom - self.top
         slot = min(44.0, max(28.0, room / 11.5))
-        tray_height = TRAY_TEXT + 2 * slot + 4 if with_tray else 0
+        self.shows_slots = room >= ROOM_FOR_SLOTS
+        tray_height = (TRAY_TEXT + 2 * slot + 4 if self.shows_slots else TRAY_CONTROLS) if with_tray else 0
         tray_width = TRAY_WIDTH if with_tray else 0
         room -= tray_height + (10 if with_tray else 0)
         side = max(28.0, min(max(most_width, tray_width), room))
@@ -123,7 +133,7 @@ class Geometry:
                 self.surface = (MARGIN, self.top + max(0, room - side) / 2, side, side)
             left = MARGIN + (side + 16 if with_surface else 0)
             self.grid = (left, self.top, 104 if with_surface else min(150, most_width), max(room, 28))
-            self.cells.append(_column(self.sizes[0], self.grid, (self.grid[2], 40), 1))
+            self.cells.append(_column(self.sizes[0], self.grid, (self.grid[2], 40)))
             right, below = left + self.grid[2], self.top + room
         self.tray: Box = (MARGIN - 2, below + 9, max(tray_width, min(right - MARGIN, 308)) + 3, tray_height)
         return max(right, MARGIN + tray_width)
@@ -132,22 +142,27 @@ class Geometry:
         left, top, width, height = self.window
         count, view = len(self.sizes) - 2, self.viewpoint
         first_gap = 1.15 if count < 6 else 2.0  # the input's many lines need more room to fan out
-        pitch = width * view.zoom / (count + first_gap)
-        wide = min(0.52 * pitch, 110 * view.zoom)
-        tall = height * view.zoom
+        # Layers move apart only until there is room for their values, so a shallow network stays connected.
+        self.zoom_across = min(view.zoom, max(1, ROOMY_PITCH * (count + first_gap) / width))
+        pitch = width * self.zoom_across / (count + first_gap)
+        wide = min(0.52 * pitch, 110)
         for place, size in enumerate(self.sizes[1:-1]):
-            centre = left - view.x * width * view.zoom + (first_gap + place) * pitch
-            box = (centre - wide / 2, top - view.y * tall, wide, tall)
-            self.cells.append(_column(size, box, NEURON, view.zoom))
+            tall = max(height, min(height * view.zoom, size * NEURON[1]))  # a small layer stays in view
+            centre = left - view.across * width * (self.zoom_across - 1) + (first_gap + place) * pitch
+            box = (centre - wide / 2, top - view.down * (tall - height), wide, tall)
+            self.cells.append(_column(size, box, NEURON))
 
     def _place_outputs(self, left: float, bar: float, tile: float, with_add: bool) -> None:
         count, room = self.sizes[-1], self.bottom - self.top
         crowded = room / (count + with_add) < 16
-        zoom, pan = (self.viewpoint.zoom, self.viewpoint.y) if crowded else (1, 0)
+        zoom = min(self.viewpoint.zoom, 30 * (count + with_add) / room) if crowded else 1
         pitch = min(46.0, room * zoom / (count + with_add))
         tall = pitch - min(16, max(pitch * 0.12, (pitch - 22) * 0.67))
         tops = (
-            self.top - pan * room * zoom + (room * zoom - pitch * (count + with_add)) / 2 + pitch * np.arange(count + 1)
+            self.top
+            - self.viewpoint.down * room * (zoom - 1)
+            + (room * zoom - pitch * (count + with_add)) / 2
+            + pitch * np.arange(count + 1)
         )
         tops = np.round(tops + (pitch - tall) / 2) if pitch > 6 else tops
         self.cells.append(_boxes(left, tops[:-1], bar, tall))
@@ -171,15 +186,15 @@ class Geometry:
         return anchors
 
 
-def _column(count: int, box: Box, most: tuple[float, float], zoom: float) -> Shapes:
+def _column(count: int, box: Box, most: tuple[float, float]) -> Shapes:
     """Cells down the middle of a box, in several columns if one would make them too thin to see or to click."""
     left, top, width, height = box
-    fitting = math.ceil(count * SMALLEST_ROW / (height / zoom))
+    fitting = math.ceil(count * SMALLEST_ROW / height)
     columns = max(1, min(fitting, round(math.sqrt(count * width / height * 1.3))))
     rows = math.ceil(count / columns)
-    down_pitch = min(most[1] * math.sqrt(zoom), height / rows)
-    across_pitch = min(most[0] * math.sqrt(zoom), width / columns, math.inf if columns == 1 else 2.4 * down_pitch)
-    across, down = np.divmod(np.arange(count), rows)
+    down_pitch = min(most[1], height / rows)
+    across_pitch = min(most[0], width / columns, math.inf if columns == 1 else 2.4 * down_pitch)
+    down, across = np.divmod(np.arange(count), columns)
     x = left + (width - across_pitch * columns) / 2 + across * across_pitch
     y = top + (height - down_pitch * rows) / 2 + down * down_pitch
     gap = min(8.0, max(down_pitch * 0.15, (down_pitch - 13) * 0.42))

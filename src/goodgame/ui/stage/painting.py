@@ -40,16 +40,17 @@ class Frame:
 
     @cached_property
     def winner(self) -> int | None:
-        """The highest output, if the outputs are classes and one stands out."""
-        outputs = self.values[-1]
-        is_choice = self.dataset.train.targets is None and outputs.max() > outputs.min()
-        return int(outputs.argmax()) if is_choice and not self.sample.is_blank else None
+        """The highest output, if the outputs are classes."""
+        is_choice = self.dataset.train.targets is None and not self.sample.is_blank
+        return int(self.values[-1].argmax()) if is_choice else None
 
     @property
     def caption(self) -> str:
         sample = self.sample
         if sample.is_blank:
             return "Input"
+        if sample.targets is not None:
+            return f"{sample.title} · wanted {', '.join(f'{target:.3g}' for target in sample.targets[:4])}"
         return sample.title if sample.label is None else f"{sample.title} · labelled {sample.label}"
 
 
@@ -59,6 +60,11 @@ def paint_wires(painter: QPainter, frame: Frame) -> None:
         if level:
             painter.setPen(_wire_pen(theme.palette, level))
             draw_lines(painter, lines)
+    if frame.geometry.picture:  # no line shows in the gaps between the digit's pixels
+        painter.setRenderHint(SMOOTH, False)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.CARD))
+        draw_rectangles(painter, frame.geometry.cells[0][frame.values[0] != 0] + (-1, -1, 2, 2))
 
 
 def paint_card(painter: QPainter, area: QRectF) -> None:
@@ -167,7 +173,8 @@ def paint_outputs(painter: QPainter, frame: Frame) -> None:
             continue
         text = f"{output:.0%}  ✗" if verdict == "wrong" else f"{output:.0%}"
         painter.setFont(theme.font(int(min(12, tall - 1)), bold=bool(verdict)))
-        inside = filled.width() > painter.fontMetrics().horizontalAdvance(text) + 8
+        needed = painter.fontMetrics().horizontalAdvance(text) + 8
+        inside = filled.width() > min(needed, bar.width() - needed + 2)
         painter.setPen(QColor(theme.BACKGROUND if inside else theme.TEXT if verdict or output > 0.3 else theme.MUTED))
         painter.drawText(bar.adjusted(6, 0, -6, 0), LEFT if inside else RIGHT, text)
         painter.setFont(theme.font(int(min(16 if len(name) < 3 else 12, tall - 1)), bold=True))
@@ -203,7 +210,8 @@ def paint_headings(painter: QPainter, frame: Frame, caption: str, output_heading
     painter.setFont(theme.font(12 if pitch > 26 else 10))
     for layer in range(1, last):
         size, frozen = network.sizes[layer], layer - 1 in network.frozen
-        text = f"{'Frozen' if frozen else 'Hidden'} {layer} · {size:,}" if pitch > 104 else str(size)
+        name = f"{'Frozen' if frozen else 'Hidden'} " if pitch > 104 else "H"
+        text = f"{name}{layer} · {size:,}" if pitch > 62 else str(size)
         if left < centres[layer] < left + width and painter.fontMetrics().horizontalAdvance(text) < pitch:
             painter.setPen(QColor(theme.palette.accent if frozen else theme.MUTED))
             painter.drawText(QRectF(centres[layer] - 70, HEADING_Y, 140, 20), CENTRE, text)
@@ -238,8 +246,8 @@ def paint_legend(painter: QPainter, frame: Frame, area: QRectF) -> None:
         painter.drawText(QRectF(x + 15, area.top(), 200, area.height()), LEFT, text)
         x += 29 + painter.fontMetrics().horizontalAdvance(text)
     drawn, active, zoom = len(frame.wires.lines), frame.wires.active, frame.geometry.viewpoint.zoom
-    notes = [f"Strongest {drawn:,} of {active:,} active weights"] if drawn < active else []
-    notes += [f"Zoom {zoom:.1f}×"] if zoom > 1 else []
+    notes = [f"Zoom {zoom:.1f}× (Z shows all)"] if zoom > 1 else []
+    notes += [f"Strongest {drawn:,} of {active:,} active weights"] if drawn < active else []
     _fitted_text(painter, QRectF(QPointF(x, area.top()), area.bottomRight()), RIGHT, " · ".join(notes))
 
 

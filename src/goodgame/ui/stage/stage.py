@@ -1,5 +1,7 @@
 """The stage: the live network, with the gestures on it. Left puts in, right takes out."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QShowEvent, QWheelEvent
@@ -10,7 +12,7 @@ from goodgame.engine.network import Network
 from goodgame.session.commands import lessons, surgery
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
-from goodgame.ui.focus import Focus, NeuronFocus, focus_at, weight_at
+from goodgame.ui.focus import Focus, focus_at, weight_at
 from goodgame.ui.link import EVERYTHING, Link
 from goodgame.ui.stage import painting
 from goodgame.ui.stage.geometry import BOTTOM, MARGIN, Geometry, Spot, Viewpoint
@@ -33,7 +35,6 @@ HINTS = {
     "weight": "Weight:  click to pin it in the inspector, where you can edit it",
     "nothing": "Stage:  the wheel zooms the hidden layers  ·  drag pans",
 }
-MAX_ZOOM = 40
 DWELL_MILLISECONDS = 140
 """The pointer must rest this long, so that crossing the stage on the way to the inspector does not change it."""
 
@@ -69,20 +70,23 @@ class Stage(NetworkView):
         return self._current().geometry
 
     def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
-        left, top, width, height = self.places.window
-        across, down = ((about.x() - left) / width, (about.y() - top) / height) if about else (0.5, 0.5)
-        old = self.viewpoint
-        zoom = min(max(old.zoom * factor, 1), MAX_ZOOM)
-        shift = 1 / old.zoom - 1 / zoom
-        self._look(Viewpoint(zoom, old.x + across * shift, old.y + down * shift))
+        """What is at the point `about`, or in the middle, stays there."""
+        (left, top, width, height), old, view = self.places.window, self.places.overflow, self.viewpoint
+        point = (about.x() - left, about.y() - top) if about else (width / 2, height / 2)
+        self.viewpoint = replace(view, zoom=min(max(view.zoom * factor, 1), self.places.most_zoom))
+        pans = [
+            ((pan * before + at) * (size + after) / (size + before) - at) / after if after else 0.5
+            for pan, at, size, before, after in zip(
+                (view.across, view.down), point, (width, height), old, self.places.overflow, strict=True
+            )
+        ]
+        self._look(Viewpoint(self.viewpoint.zoom, *pans))
 
     def bring_into_view(self, layer: int, index: int) -> None:
         if not self.places.visible[layer][index]:
-            left, top, width, height = self.places.window
-            x, y = self.places.entries[layer][index]
-            view = self.viewpoint
-            across, down = (x - left) / width - 0.5, (y - top) / height - 0.5
-            self._look(Viewpoint(view.zoom, view.x + across / view.zoom, view.y + down / view.zoom))
+            sizes = self.places.sizes
+            across = (layer - 1) / max(1, len(sizes) - 3)
+            self._look(Viewpoint(self.viewpoint.zoom, across, index / max(1, sizes[layer] - 1)))
 
     def cover_legend(self, covered: bool) -> None:
         self._legend_is_covered = covered
@@ -115,7 +119,7 @@ class Stage(NetworkView):
         painting.paint_headings(painter, frame, caption, "Output · click to teach")
         if frame.dataset.train.targets is None:
             painting.paint_add_tile(painter, frame)
-        if self.link.focus and (self.link.pinned or self.link.hovering or isinstance(self.link.focus, NeuronFocus)):
+        if self.link.focus:
             painting.paint_focus(painter, frame, self.link.focus, self.link.pinned)
         if not self._legend_is_covered:
             foot = QRectF(MARGIN, self.height() - BOTTOM + 4, self.width() - 2 * MARGIN, 22)
@@ -164,9 +168,11 @@ class Stage(NetworkView):
         elif self._dragged_input is not None:
             self._drag_input(self._dragged_input, point)
         elif self._pan_from:
-            (start, view), (_, _, width, height) = self._pan_from, self.places.window
-            moved = (start - point) / view.zoom
-            self._look(Viewpoint(view.zoom, view.x + moved.x() / width, view.y + moved.y() / height))
+            (start, view), (across, down) = self._pan_from, self.places.overflow
+            moved = start - point
+            self._look(
+                Viewpoint(view.zoom, view.across + moved.x() / max(1, across), view.down + moved.y() / max(1, down))
+            )
         else:
             self._hover(point)
 
@@ -274,6 +280,7 @@ class Stage(NetworkView):
     def _place_children(self) -> None:
         if (places := self.places) is not self._placed_for:
             self._placed_for = places
+            self.tray.storage.setVisible(places.shows_slots)
             self.tray.setGeometry(QRectF(*places.tray).toRect())
             self.surface.setVisible(places.surface is not None)
             self.surface.setGeometry(QRectF(*places.surface or (0, 0, 1, 1)).toRect())

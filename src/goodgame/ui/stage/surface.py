@@ -33,6 +33,7 @@ class DecisionSurface(Panel):
             self,
             "Decision surface",
             "The network's answer for every pair of inputs (the first across, the second up), under the table's rows. "
+            "A single output goes from the negative colour at 0, through grey, to the positive at 1. "
             "Click or drag to try a point.",
         )
 
@@ -55,6 +56,7 @@ class DecisionSurface(Panel):
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             if self._image:
                 painter.drawImage(QRectF(self.rect()), self._image)
+            self._label_axes(painter)
             painter.setPen(QPen(QColor(theme.TEXT), radius / 4))
             for inputs, colour in zip(rows.inputs, colours.astype(int).tolist(), strict=True):
                 painter.setBrush(QColor(*colour))
@@ -73,6 +75,16 @@ class DecisionSurface(Panel):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.link.draw(self.link.sample, "Set the inputs")
+
+    def _label_axes(self, painter: QPainter) -> None:
+        dataset, area = self.link.snapshot.dataset, QRectF(self.rect()).adjusted(5, 2, -5, -2)
+        low, high = input_ranges(dataset)
+        names = dataset.input_names or ("x1", "x2")
+        across, up = (f"{name[:14]}: {low[at]:.3g} to {high[at]:.3g}" for at, name in enumerate(names))
+        painter.setFont(theme.font(11))
+        painter.setPen(QColor(theme.TEXT))
+        painter.drawText(area, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft, f"↑ {up}")
+        painter.drawText(area, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, f"{across} →")
 
     def _extent(self) -> Floats:
         low, high = input_ranges(self.link.snapshot.dataset)
@@ -98,7 +110,8 @@ def _colours(outputs: Floats) -> Floats:
     """One output runs from the negative colour at 0 to the positive at 1; of several, the winner gives its colour."""
     if outputs.shape[1] == 1:
         signed = np.clip(2 * outputs - 1, -1, 1)
-        colours = np.where(signed > 0, signed * rgb(theme.palette.positive), -signed * rgb(theme.palette.negative))
+        strong = np.where(signed > 0, rgb(theme.palette.positive), rgb(theme.palette.negative))
+        colours = np.abs(signed) * strong + (1 - np.abs(signed)) * rgb(theme.FAINT)
     else:
         palette = np.array([rgb(colour) for colour in theme.CLASS_COLOURS])
         colours = palette[outputs.argmax(axis=1) % len(palette)] * np.clip(outputs.max(axis=1, keepdims=True), 0, 1)

@@ -99,14 +99,15 @@ class Tray(Panel):
             "Size and centre drawings as MNIST's digits were; the red pixels are what the network receives.",
             lambda on: link.prefer(normalise=on),
         )
-        self.slots = [Slot(self, link, number) for number in range(SLOTS)]
+        self.storage = QWidget(self)
+        self.slots = [Slot(self.storage, link, number) for number in range(SLOTS)]
         slots = QGridLayout()
         slots.setSpacing(4)
         for number, slot in enumerate(self.slots):
             slots.addWidget(slot, *divmod(number, SLOTS // 2))
         controls = row(self.clear, self.pen, self.centre, STRETCH, spacing=5)
-        heading = label(self, "SAMPLE STORAGE", "heading")
-        self.setLayout(column(controls, 2, heading, slots, spacing=4, margins=(TRAY_PADDING,) * 4))
+        self.storage.setLayout(column(label(self.storage, "SAMPLE STORAGE", "heading"), slots, spacing=4))
+        self.setLayout(column(controls, self.storage, spacing=6, margins=(TRAY_PADDING,) * 4))
         self.setStyleSheet("QPushButton { padding: 4px 8px; } QCheckBox { font-size: 12px; }")
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.data.dataset import Dataset
@@ -27,6 +27,8 @@ class NetworkView(QWidget):
         self._scene: tuple[Network, Sample, Dataset] | None = None
         self._frame: Frame | None = None
         self._geometry: tuple[object, Geometry] | None = None
+        self._image = QImage()
+        self._painted: object = None
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     def set_scene(self, network: Network, sample: Sample, dataset: Dataset) -> None:
@@ -48,16 +50,31 @@ class NetworkView(QWidget):
         return sample_values(network, sample)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """By way of an image: Qt's quick lines need a rectangular clip, and a child widget cuts a hole in ours."""
+        scale = self.devicePixelRatioF()
+        if (self._image.size(), self._image.devicePixelRatio()) != (self.size() * scale, scale):
+            self._image, self._painted = QImage(self.size() * scale, QImage.Format.Format_RGB32), None
+            self._image.setDevicePixelRatio(scale)
+        frame = self.frame()
+        if self._painted != (frame, theme.palette):
+            self._painted = (frame, theme.palette)
+            self._paint_network(frame)
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.BACKGROUND))
-            if frame := self.frame():
-                if frame.geometry.picture:
-                    painting.paint_card(painter, QRectF(*frame.geometry.grid).adjusted(-1.5, -1.5, 0.5, 0.5))
-                painting.paint_wires(painter, frame)
+            painter.drawImage(0, 0, self._image)
+            if frame:
                 self.paint_inputs(painter, frame)
-                painting.paint_hidden(painter, frame)
-                painting.paint_outputs(painter, frame)
                 self.paint_notes(painter, frame)
+
+    def _paint_network(self, frame: Frame | None) -> None:
+        self._image.fill(QColor(theme.BACKGROUND))
+        if frame is None:
+            return
+        with QPainter(self._image) as painter:
+            if frame.geometry.picture:
+                painting.paint_card(painter, QRectF(*frame.geometry.grid).adjusted(-1.5, -1.5, 0.5, 0.5))
+            painting.paint_wires(painter, frame)
+            painting.paint_hidden(painter, frame)
+            painting.paint_outputs(painter, frame)
 
     def paint_inputs(self, painter: QPainter, frame: Frame) -> None:
         if frame.geometry.picture:

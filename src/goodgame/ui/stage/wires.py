@@ -63,7 +63,7 @@ def choose_wires(network: Network, values: list[Floats], geometry: Geometry) -> 
         source, target = sources[chosen // max(1, len(targets))], targets[chosen % max(1, len(targets))]
         picked = block[chosen]
         lines.append(np.hstack([geometry.exits[layer][source], geometry.entries[layer + 1][target]]))
-        brightest = LEVELS * min(1, (CROWD / max(1, len(chosen))) ** 0.25)
+        brightest = LEVELS * min(1, (CROWD / max(1, len(chosen))) ** 0.33)
         shares = np.maximum(picked / highest, picked / lowest)
         levels.append((np.sign(picked) * np.ceil(brightest * shares)).astype(np.int8))
         ends.append(np.column_stack([np.full(len(chosen), layer + 1), source, target]))
