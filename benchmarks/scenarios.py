@@ -5,30 +5,32 @@ seconds or a condition. It imports nothing heavy before goodgame does, so that t
 import json
 import sys
 import time
+import traceback
 
 clock = time.perf_counter
 
 
 class Meter:
-    """A frame is all the work from a snapshot or an input event to the pixels handed to the display."""
+    """A frame is all the taking of snapshots and painting, of any panel, from one picture of the stage to the next."""
 
     def __init__(self):
         self.frames, self.painted_at, self._work = [], 0.0, 0.0
-        self.stall, self._beat = 0.0, clock()
+        self.stall, self._beat, self._stage_was_painted = 0.0, clock(), False
 
-    def attach(self, window_class, link_class):
+    def attach(self, window_class, link_class, stage_class):
         from PySide6.QtCore import QEvent
 
-        handle, receive = window_class.event, link_class._receive
+        handle, receive, paint = window_class.event, link_class._receive, stage_class.paintEvent
 
         def event(window, event):
             if event.type() != QEvent.Type.UpdateRequest:
                 return handle(window, event)
             began = clock()
             handled = handle(window, event)
-            self.painted_at = clock()
-            self.frames.append(self._work + self.painted_at - began)
-            self._work = 0.0
+            self._work += clock() - began
+            if self._stage_was_painted:
+                self.frames.append(self._work)
+                self.painted_at, self._work, self._stage_was_painted = clock(), 0.0, False
             return handled
 
         def _receive(link, message):
@@ -36,13 +38,17 @@ class Meter:
             receive(link, message)
             self._work += clock() - began
 
-        window_class.event, link_class._receive = event, _receive
+        def paint_event(stage, event):
+            paint(stage, event)
+            self._stage_was_painted = True
+
+        window_class.event, link_class._receive, stage_class.paintEvent = event, _receive, paint_event
 
     def beat(self):
         self.stall, self._beat = max(self.stall, clock() - self._beat), clock()
 
     def restart(self):
-        self.frames, self.stall, self._beat = [], 0.0, clock()
+        self.frames, self._work, self.stall, self._beat = [], 0.0, 0.0, clock()
 
 
 def at_rest(window):
@@ -163,11 +169,12 @@ def waits(window, meter):
 def start(window, meter):
     yield lambda: meter.painted_at
     painted = time.time()
+    meter.restart()
     yield lambda: window.tabs.panels
     made = clock()
     window.update()
     yield lambda: meter.painted_at > made
-    return {"painted": painted, "plotted": time.time()}
+    return {"painted": painted, "plotted": time.time(), "stall": meter.stall}
 
 
 def resources(window, meter, minutes):
@@ -196,10 +203,11 @@ def attach(scenario, arguments):
     from PySide6.QtWidgets import QApplication
 
     from goodgame.ui.link import Link
+    from goodgame.ui.stage.stage import Stage
     from goodgame.ui.window import Window
 
     meter, show = Meter(), Window.show
-    meter.attach(Window, Link)
+    meter.attach(Window, Link, Stage)
 
     def shown(window):
         show(window)
@@ -209,15 +217,17 @@ def attach(scenario, arguments):
         def tick():
             meter.beat()
             if not ready[0]():
-                return None
+                return
             try:
                 wait = next(script)
             except BaseException as end:
                 timer.stop()
                 QApplication.exit()
-                if not isinstance(end, StopIteration):
-                    return sys.__excepthook__(type(end), end, end.__traceback__)
-                return print(json.dumps(end.value))
+                if isinstance(end, StopIteration):
+                    print(json.dumps(end.value))
+                else:
+                    traceback.print_exc()
+                return
             until = 0 if callable(wait) else clock() + abs(wait)
             ready[0] = wait if callable(wait) else lambda: clock() >= until - 0.001
             timer.start(1 if callable(wait) else round(-1000 * wait) if wait < 0 else 4)

@@ -95,17 +95,17 @@ def waits():
 
 
 def start():
-    times = {"painted": [], "plotted": [], "empty": []}
+    times = {"painted": [], "plotted": [], "stall": [], "empty": []}
     with tempfile.TemporaryDirectory() as home:
         compileall.compile_dir(Path(goodgame.__file__).parent, quiet=1)  # as an installer does
         play("start", home=home)  # the first start also unpacks MNIST
         for _ in range(7):
             began = time.time()
             for name, at in play("start", home=home).items():
-                times[name].append(at - began)
+                times[name].append(at - began * (name != "stall"))
             began = time.time()
             times["empty"].append(float(subprocess.check_output([sys.executable, "-c", EMPTY_WINDOW])) - began)
-    painted, plotted, empty = (statistics.median(each) for each in times.values())
+    painted, plotted, stall, empty = (statistics.median(each) for each in times.values())
     rows = [
         ("An empty PySide6 window that imports pyqtgraph", empty),
         ("goodgame, the stage", painted),
@@ -114,6 +114,7 @@ def start():
     print_table(
         ["Start to", "Time", "Ratio"], [[name, f"{value:.2f} s", f"{value / empty:.2f}×"] for name, value in rows]
     )
+    print(f"The longest stall between the two is {1000 * stall:.0f} ms.\n")
 
 
 def resources(minutes):

@@ -39,7 +39,7 @@ def run(client: Client, file: Path | None, data: Path | None, parcel: Path | Non
             link.send(command, path)
     window.show()
     QTimer.singleShot(200, window.fit_on_screen)
-    gc.freeze()  # a full collection would otherwise walk all of Qt's classes in the middle of a frame
+    window.tabs.warmed.connect(gc.freeze)  # or a collection would walk all of Qt's classes in the middle of a frame
 
     # Python runs a signal's handler only between its own statements, so a socket wakes Qt's loop for it.
     reader, writer = socket.socketpair()

@@ -26,6 +26,7 @@ ROW_RANGE = (12, 23)
 
 class ClassBars(Panel):
     watches = frozenset({"score", "settings", "dataset", "palette"})
+    interval = 0.2
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)

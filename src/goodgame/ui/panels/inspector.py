@@ -36,7 +36,7 @@ GUIDE = f"Point at a neuron, a wire or an output to look inside. {CTRL}+click pi
 
 class Inspector(Panel):
     watches = frozenset({"focus", "sample", "network", "dataset", "palette"})
-    interval = 0.1
+    interval = 0.25
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)

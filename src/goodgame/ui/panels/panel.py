@@ -1,5 +1,6 @@
 """What all panels have in common: they follow the game while they can be seen, and cost nothing while hidden."""
 
+import math
 import time
 from typing import ClassVar
 
@@ -10,12 +11,15 @@ from PySide6.QtWidgets import QWidget
 from goodgame.engine.analysis.tabular import Table
 from goodgame.ui.link import Link
 
+TURN = 0.016
+
 
 class Panel(QWidget):
     watches: ClassVar[frozenset[str]] = frozenset()
     """The changes (see Link.changed) that call for a refresh."""
     interval: ClassVar[float] = 0.0
     """During a run, the least seconds between refreshes."""
+    _next_turn: ClassVar[float] = 0.0
     summarised = Signal(str)
     """A tab's line beside the tab bar."""
 
@@ -25,7 +29,7 @@ class Panel(QWidget):
         self._missed = set(self.watches)
         self._refreshed = 0.0
         self._later = QTimer(self, singleShot=True)
-        self._later.timeout.connect(self._catch_up)
+        self._later.timeout.connect(self._take_turn)
         link.changed.connect(self._notice)
 
     def refresh(self, changes: set[str]) -> None:
@@ -44,12 +48,22 @@ class Panel(QWidget):
             return
         self._missed |= self.watches & changes
         snapshot = self.link.snapshot
-        is_streaming = (snapshot.training or snapshot.testing) and changes.isdisjoint({"handled", "dataset", "focus"})
-        wait = self._refreshed + self.interval - time.monotonic() if is_streaming else 0
-        if wait <= 0:
+        if (snapshot.training or snapshot.testing) and changes.isdisjoint({"handled", "dataset", "focus"}):
+            self._take_turn()
+        else:
             self._catch_up()
-        elif not self._later.isActive():
-            self._later.start(round(1000 * wait))
+
+    def _take_turn(self) -> None:
+        """In a run, panels refresh at their interval and one at a time, so that no frame has to paint them all."""
+        if not self.isVisible() or self._later.isActive():
+            return
+        now = time.monotonic()
+        due = max(self._refreshed + self.interval, Panel._next_turn if self.interval else 0)
+        if due > now:
+            self._later.start(math.ceil(1000 * (due - now)))
+        else:
+            Panel._next_turn = now + TURN if self.interval else Panel._next_turn
+            self._catch_up()
 
     def _catch_up(self) -> None:
         if self._missed and self.isVisible():

@@ -16,7 +16,7 @@ SAVED = {"saved": "saved", "saving": "autosaving", "failed": "not saved"}
 
 class Status(Panel):
     watches = frozenset({"progress", "saved", "task", "handled", "run", "following", "training", "dataset", "imported"})
-    interval = 0.1
+    interval = 0.2
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)

@@ -3,12 +3,15 @@
 That happens on the main thread: PySide makes its types on first use, and crashes if two threads do so at once.
 """
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6 import QtCore, QtGui, QtWidgets
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from goodgame.data.dataset import Dataset
@@ -16,6 +19,8 @@ from goodgame.ui import dialogs
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.widgets.basics import Readout, button, column, pop_up, row, tooltip
+
+WARMING_SLICE = 0.012
 
 
 def has_classes(dataset: Dataset) -> bool:
@@ -55,6 +60,7 @@ TABS = (
 
 class Tabs(Panel):
     watches = frozenset({"dataset"})
+    warmed = Signal()
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
@@ -77,8 +83,9 @@ class Tabs(Panel):
         self.setLayout(layout)
         self.setMinimumHeight(150)
         self.bar.currentChanged.connect(self._show_current)
-        self._after_first_paint = QTimer(self, singleShot=True, interval=30)
-        self._after_first_paint.timeout.connect(self._show_current)
+        self._unmade_types = [(module, name) for module in (QtCore, QtGui, QtWidgets) for name in dir(module)]
+        self._warming = QTimer(self, interval=1)
+        self._warming.timeout.connect(self._warm_up)
 
     @property
     def title(self) -> str:
@@ -105,7 +112,6 @@ class Tabs(Panel):
         for index, suits in enumerate(suited):
             self.bar.setTabVisible(index, suits)
         self.bar.setElideMode(self.bar.elideMode())  # Qt lays the bar out again only if the last of those changed it
-        self._after_first_paint.start()
 
     def export_entries(self) -> dict[str, Callable[[], object]]:
         panel, name = self.current(), self.title.lower()
@@ -117,6 +123,20 @@ class Tabs(Panel):
                 dialogs.export_table, panel, self.link, name, panel.table
             )
         return entries
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.panels:
+            self._warming.start()
+
+    def _warm_up(self) -> None:
+        """Importing pyqtgraph has PySide make all its types at once. Made a few at a time first, they stall nothing."""
+        until = time.perf_counter() + WARMING_SLICE
+        while self._unmade_types and time.perf_counter() < until:
+            getattr(*self._unmade_types.pop(), None)
+        if not self._unmade_types:
+            self._warming.stop()
+            self._show_current()
+            self.warmed.emit()
 
     def _show_current(self) -> None:
         if self.isVisible():

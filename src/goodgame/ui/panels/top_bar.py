@@ -39,7 +39,7 @@ class TopBar(Panel):
             "history_position",
         }
     )
-    interval = 0.08
+    interval = 0.1
 
     def __init__(self, parent: QWidget, link: Link, actions: Mapping[str, QAction]) -> None:
         super().__init__(parent, link)

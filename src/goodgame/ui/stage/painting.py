@@ -15,7 +15,8 @@ from goodgame.ui import theme
 from goodgame.ui.focus import Focus, WeightFocus
 from goodgame.ui.stage.batches import Shapes, by_level, draw_lines, draw_rectangles
 from goodgame.ui.stage.geometry import MARGIN, Geometry
-from goodgame.ui.stage.wires import LEVELS, Wires, choose_wires
+from goodgame.ui.stage.stamps import stamp_box, stamp_text, text_width
+from goodgame.ui.stage.wires import FLEETING_LINES, LEVELS, MOST_LINES, Wires, choose_wires
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -33,10 +34,14 @@ class Frame:
     """Each layer's outputs for the sample."""
     dataset: Dataset
     geometry: Geometry
+    is_fleeting: bool = False
+    """Whether the next frame follows at once, as in a run. It then has fewer lines."""
 
     @cached_property
     def wires(self) -> Wires:
-        return choose_wires(self.network, self.values, self.geometry)
+        return choose_wires(
+            self.network, self.values, self.geometry, FLEETING_LINES if self.is_fleeting else MOST_LINES
+        )
 
     @cached_property
     def winner(self) -> int | None:
@@ -99,18 +104,15 @@ def paint_table_inputs(painter: QPainter, frame: Frame, ranges: Floats) -> None:
     if cells[0, 3] < 12 or cells[0, 2] < 60:
         paint_pixels(painter, cells, -np.maximum(shares, np.float32(0.01)))
         return
-    painter.setRenderHint(SMOOTH)
-    painter.setFont(theme.font(min(12, int(cells[0, 3]) - 2)))
+    pixels = min(12, int(cells[0, 3]) - 2)
     for index, cell in enumerate(cells.tolist()):
-        area = QRectF(*cell)
-        _box(painter, area, QColor(theme.CONTROL))
-        filled = QRectF(area.topLeft(), area.bottomLeft() + QPointF(max(3, area.width() * float(shares[index])), 0))
-        _box(painter, filled, theme.mix(theme.CONTROL, theme.palette.negative, 0.75))
-        painter.setPen(QColor(theme.TEXT))
-        inner, value = area.adjusted(8, 0, -8, 0), f"{frame.values[0][index]:.4g}"
-        painter.drawText(inner, RIGHT, value)
-        inner.setWidth(inner.width() - painter.fontMetrics().horizontalAdvance(value) - 6)
-        _fitted_text(painter, inner, LEFT, names[index] if index < len(names) else f"x{index + 1}")
+        area, value = QRectF(*cell), f"{frame.values[0][index]:.4g}"
+        stamp_box(painter, area, QColor(theme.CONTROL))
+        filled = QRectF(area.left(), area.top(), max(3, area.width() * float(shares[index])), area.height())
+        stamp_box(painter, filled, theme.mix(theme.CONTROL, theme.palette.negative, 0.75))
+        stamp_text(painter, area.adjusted(8, 0, -8, 0), value, theme.TEXT, pixels, across=1)
+        name = names[index] if index < len(names) else f"x{index + 1}"
+        stamp_text(painter, area.adjusted(8, 0, -14 - text_width(value, pixels), 0), name, theme.TEXT, pixels, across=0)
 
 
 def paint_hidden(painter: QPainter, frame: Frame) -> None:
@@ -139,47 +141,42 @@ def paint_hidden(painter: QPainter, frame: Frame) -> None:
 
 
 def _paint_labelled_neurons(painter: QPainter, cells: Shapes, values: Floats, shares: Floats) -> None:
-    painter.setRenderHint(SMOOTH)
-    painter.setFont(theme.font(int(min(12, cells[0, 3] - 2, cells[0, 2] / 3))))
-    levels = _levels(shares)
-    for cell, value, level in zip(cells.tolist(), values.tolist(), levels.tolist(), strict=True):
-        area = QRectF(*cell)
-        _box(painter, area, _shade(theme.palette, theme.WELL, level))
+    pixels = int(min(12, cells[0, 3] - 2, cells[0, 2] / 3))
+    for cell, value, level in zip(cells.tolist(), values.tolist(), _levels(shares).tolist(), strict=True):
+        area, size = QRectF(*cell), abs(value)
+        stamp_box(painter, area, _shade(theme.palette, theme.WELL, level))
         if value:
-            painter.setPen(QColor(theme.BACKGROUND if abs(level) > 0.5 * SHADES else theme.TEXT))
-            size = abs(value)
-            painter.drawText(
-                area, CENTRE, f"{value:.2f}" if size < 10 else f"{value:.3g}" if size < 999 else f"{value:.0e}"
-            )
+            text = f"{value:.2f}" if size < 10 else f"{value:.3g}" if size < 999 else f"{value:.0e}"
+            stamp_text(painter, area, text, theme.BACKGROUND if abs(level) > 0.5 * SHADES else theme.TEXT, pixels)
 
 
 def paint_outputs(painter: QPainter, frame: Frame) -> None:
     geometry, sample, outputs = frame.geometry, frame.sample, frame.values[-1]
-    tall = geometry.tiles[0, 3]
-    painter.setRenderHint(SMOOTH)
+    tall = int(geometry.tiles[0, 3])
+    colours = {"right": theme.palette.positive, "wrong": theme.palette.negative, "answer": theme.TEXT}
     for index in np.flatnonzero(geometry.visible[-1]).tolist():
         name, output = frame.network.classes[index], float(outputs[index])
-        bar, tile = QRectF(*geometry.cells[-1][index]), QRectF(*geometry.tiles[index])
+        bar, tile = QRectF(*geometry.cells[-1][index].tolist()), QRectF(*geometry.tiles[index].tolist())
         is_target = name == sample.label if sample.targets is None else sample.targets[index] >= 0.5
         verdict = _verdict(frame, index)
-        colour = {"right": theme.palette.positive, "wrong": theme.palette.negative, "answer": theme.TEXT}
-        _box(painter, bar, QColor(theme.WELL))
+        stamp_box(painter, bar, QColor(theme.WELL))
         filled = QRectF(bar.left(), bar.top(), max(2, bar.width() * output), bar.height())
-        _box(painter, filled, QColor(colour.get(verdict, theme.palette.accent)))
-        _box(painter, tile, QColor(theme.GOLD if is_target else theme.TEXT if verdict == "answer" else theme.CONTROL))
+        stamp_box(painter, filled, QColor(colours.get(verdict, theme.palette.accent)))
+        stamp_box(
+            painter, tile, QColor(theme.GOLD if is_target else theme.TEXT if verdict == "answer" else theme.CONTROL)
+        )
         if verdict == "wrong":
             _outline(painter, bar.united(tile), theme.palette.negative)
         if tall < 9:
             continue
-        text = f"{output:.0%}  ✗" if verdict == "wrong" else f"{output:.0%}"
-        painter.setFont(theme.font(int(min(12, tall - 1)), bold=bool(verdict)))
-        needed = painter.fontMetrics().horizontalAdvance(text) + 8
-        inside = filled.width() > min(needed, bar.width() - needed + 2)
-        painter.setPen(QColor(theme.BACKGROUND if inside else theme.TEXT if verdict or output > 0.3 else theme.MUTED))
-        painter.drawText(bar.adjusted(6, 0, -6, 0), LEFT if inside else RIGHT, text)
-        painter.setFont(theme.font(int(min(16 if len(name) < 3 else 12, tall - 1)), bold=True))
-        painter.setPen(QColor(theme.BACKGROUND if is_target or verdict == "answer" else theme.TEXT))
-        _fitted_text(painter, tile.adjusted(2, 0, -2, 0), CENTRE, name)
+        text, pixels = f"{output:.0%}  ✗" if verdict == "wrong" else f"{output:.0%}", min(12, tall - 1)
+        inside = filled.width() > text_width(text, pixels, bool(verdict)) + 7
+        ink = theme.BACKGROUND if inside else theme.TEXT if verdict or output > 0.3 else theme.MUTED
+        stamp_text(painter, bar.adjusted(5, 0, -5, 0), text, ink, pixels, bool(verdict), across=0 if inside else 1)
+        ink = theme.BACKGROUND if is_target or verdict == "answer" else theme.TEXT
+        stamp_text(
+            painter, tile.adjusted(2, 0, -2, 0), name, ink, min(16 if len(name) < 3 else 12, tall - 1), bold=True
+        )
 
 
 def _verdict(frame: Frame, index: int) -> str:
@@ -205,16 +202,16 @@ def paint_headings(painter: QPainter, frame: Frame, caption: str, output_heading
     _fitted_text(painter, QRectF(MARGIN, HEADING_Y, left - MARGIN + min(20, pitch / 2), 20), LEFT, caption)
     room = right - left - width + (40 if pitch > 100 else 0)
     heading = "Output · frozen" if last - 1 in network.frozen else output_heading
-    fits = painter.fontMetrics().horizontalAdvance(heading) <= room
-    painter.drawText(QRectF(right - room, HEADING_Y, room, 20), RIGHT, heading if fits else "Output")
-    painter.setFont(theme.font(12 if pitch > 26 else 10))
+    heading = heading if text_width(heading, 12) <= room else "Output"
+    stamp_text(painter, QRectF(right - room, HEADING_Y, room, 20), heading, theme.MUTED, 12, across=1)
+    pixels = 12 if pitch > 26 else 10
     for layer in range(1, last):
         size, frozen = network.sizes[layer], layer - 1 in network.frozen
         name = f"{'Frozen' if frozen else 'Hidden'} " if pitch > 104 else "H"
         text = f"{name}{layer} · {size:,}" if pitch > 62 else str(size)
-        if left < centres[layer] < left + width and painter.fontMetrics().horizontalAdvance(text) < pitch:
-            painter.setPen(QColor(theme.palette.accent if frozen else theme.MUTED))
-            painter.drawText(QRectF(centres[layer] - 70, HEADING_Y, 140, 20), CENTRE, text)
+        if left < centres[layer] < left + width and text_width(text, pixels) < pitch:
+            colour = theme.palette.accent if frozen else theme.MUTED
+            stamp_text(painter, QRectF(centres[layer] - 70, HEADING_Y, 140, 20), text, colour, pixels)
 
 
 def paint_focus(painter: QPainter, frame: Frame, focus: Focus, pinned: bool) -> None:
@@ -232,8 +229,8 @@ def paint_focus(painter: QPainter, frame: Frame, focus: Focus, pinned: bool) -> 
 
 
 def paint_legend(painter: QPainter, frame: Frame, area: QRectF) -> None:
-    painter.setRenderHint(SMOOTH)
     painter.setFont(theme.font(11))
+    painter.setPen(QColor(theme.MUTED))
     x = area.left()
     for colour, height, text in (
         (theme.palette.positive, 2, "positive weight"),
@@ -241,10 +238,9 @@ def paint_legend(painter: QPainter, frame: Frame, area: QRectF) -> None:
         (theme.GOLD, 10, "right answer"),
         (theme.palette.negative, 10, "wrong"),
     ):
-        _box(painter, QRectF(x, area.center().y() - height / 2, 10, height), QColor(colour))
-        painter.setPen(QColor(theme.MUTED))
-        painter.drawText(QRectF(x + 15, area.top(), 200, area.height()), LEFT, text)
-        x += 29 + painter.fontMetrics().horizontalAdvance(text)
+        stamp_box(painter, QRectF(x, area.center().y() - height / 2, 10, height), QColor(colour))
+        stamp_text(painter, QRectF(x + 15, area.top(), 200, area.height()), text, theme.MUTED, 11, across=0)
+        x += 29 + round(text_width(text, 11))
     drawn, active, zoom = len(frame.wires.lines), frame.wires.active, frame.geometry.viewpoint.zoom
     notes = [f"Zoom {zoom:.1f}× (Z shows all)"] if zoom > 1 else []
     notes += [f"Strongest {drawn:,} of {active:,} active weights"] if drawn < active else []
@@ -259,14 +255,8 @@ def paint_add_tile(painter: QPainter, frame: Frame) -> None:
     painter.drawText(area, CENTRE, "+")
 
 
-def _box(painter: QPainter, area: QRectF, colour: QColor) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour)
-    radius = min(4, area.width() / 2, area.height() / 3)
-    painter.drawRoundedRect(area, radius, radius)
-
-
 def _outline(painter: QPainter, area: QRectF, colour: str, gap: float = 2.5, width: float = 1.5) -> None:
+    painter.setRenderHint(SMOOTH)
     painter.setPen(QPen(QColor(colour), width))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRoundedRect(area.adjusted(-gap, -gap, gap, gap), 5, 5)

@@ -271,7 +271,13 @@ class Stage(NetworkView):
         if "dataset" in changes:
             self._stroke = self._dragged_input = None
             self.viewpoint = Viewpoint()
-        self.set_scene(snapshot.network, self.link.sample, snapshot.dataset)
+        is_quick = not 0 < snapshot.preferences.pace < 20
+        self.set_scene(
+            snapshot.network,
+            self.link.sample,
+            snapshot.dataset,
+            is_quick and bool(snapshot.training or snapshot.testing),
+        )
         if changes & {"focus", "overlay", "palette", "preferences", "training"}:
             self.update()
         if changes & {"network", "dataset"} and self.isVisible():

@@ -24,26 +24,29 @@ class NetworkView(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.viewpoint = Viewpoint()
-        self._scene: tuple[Network, Sample, Dataset] | None = None
+        self._scene: tuple[Network, Sample, Dataset, bool] | None = None
         self._frame: Frame | None = None
         self._geometry: tuple[object, Geometry] | None = None
         self._image = QImage()
         self._painted: object = None
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
-    def set_scene(self, network: Network, sample: Sample, dataset: Dataset) -> None:
-        if self._scene != (network, sample, dataset):
-            self._scene = (network, sample, dataset)
+    def set_scene(self, network: Network, sample: Sample, dataset: Dataset, is_fleeting: bool = False) -> None:
+        if self._scene != (network, sample, dataset, is_fleeting):
+            self._scene = (network, sample, dataset, is_fleeting)
             self.update()
 
     def frame(self) -> Frame | None:
         """The scene with its forward pass and its places, worked out at most once for each."""
         if self._scene is None:
             return None
-        network, sample, dataset = self._scene
+        network, sample, dataset, is_fleeting = self._scene
         geometry, old = self._geometry_for(network, dataset), self._frame
-        if old is None or (old.network, old.sample, old.dataset, old.geometry) != (*self._scene, geometry):
-            self._frame = Frame(network, sample, self.values(network, sample), dataset, geometry)
+        if old is None or (old.network, old.sample, old.dataset, old.is_fleeting, old.geometry) != (
+            *self._scene,
+            geometry,
+        ):
+            self._frame = Frame(network, sample, self.values(network, sample), dataset, geometry, is_fleeting)
         return self._frame
 
     def values(self, network: Network, sample: Sample) -> list[Floats]:

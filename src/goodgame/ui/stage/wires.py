@@ -14,6 +14,7 @@ from goodgame.ui.stage.geometry import Geometry
 LEVELS = 14
 """Strengths of each colour. Lines of one strength are drawn in one call."""
 MOST_LINES = 2400
+FLEETING_LINES = 700
 MOST_LINES_A_LAYER = 1600
 CROWD = 250
 """A layer with more lines than this is drawn fainter, or they would add up to a glare."""
@@ -43,7 +44,7 @@ class Wires:
         return (layer, source, target) if distances[best] <= reach else None
 
 
-def choose_wires(network: Network, values: list[Floats], geometry: Geometry) -> Wires:
+def choose_wires(network: Network, values: list[Floats], geometry: Geometry, most_lines: int) -> Wires:
     last = len(values) - 1
     lit = [
         np.flatnonzero(geometry.visible[layer] & ((each != 0) | (layer == last))) for layer, each in enumerate(values)
@@ -51,7 +52,7 @@ def choose_wires(network: Network, values: list[Floats], geometry: Geometry) -> 
     counts = [len(sources) * len(targets) for sources, targets in pairwise(lit)]
     # Lines in a narrow gap run together into a solid band, so a layer gets only as many as its gap can show.
     legible = [round(30 + (right - left) ** 2 / 30) for left, right in pairwise(geometry.centres)]
-    most = _budget_a_layer(list(map(min, counts, legible)))
+    most = _budget_a_layer(list(map(min, counts, legible)), most_lines)
     lines, levels, ends = [], [], []
     for layer, (weights, (lowest, highest)) in enumerate(zip(network.weights, _extremes(network), strict=True)):
         sources, targets = _most_active(values[layer], lit[layer]), _most_active(values[layer + 1], lit[layer + 1])
@@ -70,9 +71,8 @@ def choose_wires(network: Network, values: list[Floats], geometry: Geometry) -> 
     return Wires(np.concatenate(lines), np.concatenate(levels), np.concatenate(ends), sum(counts))
 
 
-def _budget_a_layer(counts: list[int]) -> int:
+def _budget_a_layer(counts: list[int], left: int) -> int:
     """The most lines that any one layer may have, when those that need fewer leave their share to the rest."""
-    left = MOST_LINES
     for done, count in enumerate(sorted(counts)):
         if count > (share := left // (len(counts) - done)):
             return max(1, min(share, MOST_LINES_A_LAYER))
