@@ -189,3 +189,15 @@ def test_a_missing_library_is_named_with_its_cure(run, monkeypatch):
     code, _, err = run()
     assert code == 1
     assert "sudo apt-get install libxcb-cursor0" in err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it caps the address space")
+@pytest.mark.parametrize(
+    ("layers", "code"), [("784-999999999-10", 1), ("784-99999-99999-10", 1), ("784-3000-2600-10", 0)]
+)
+def test_under_a_memory_cap_ten_million_parameters_work_and_too_many_are_refused(layers, code):
+    cap = "import resource, runpy; resource.setrlimit(resource.RLIMIT_AS, (2**30,) * 2)"
+    program = f"{cap}; runpy.run_module('goodgame', run_name='__main__')"
+    command = [sys.executable, "-c", program, "train", "--layers", layers, "--last-sample", "64"]
+    ended = subprocess.run(command, capture_output=True, text=True)
+    assert (ended.returncode, "limit" in ended.stderr) == (code, bool(code)), ended.stderr

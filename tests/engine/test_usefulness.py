@@ -69,7 +69,7 @@ def test_reviving_cures_a_network_killed_by_a_high_learning_rate(mnist, optimize
     revived = edits.reinitialise(killed, dead_neurons(killed.network, probe), as_floats(probe.inputs))
     assert dead_neurons(revived.network, probe) == []
     before, after = (score(after_a_run(each, samples).network, probe).accuracy for each in (killed, revived))
-    assert before < 0.3 < 0.7 < after
+    assert before < 0.3 < 0.8 < after
 
 
 @pytest.mark.parametrize("judge", [least_useful, dead_neurons, dead_layer])

@@ -250,7 +250,9 @@ def _rebuilt(learner: Learner, layout: Layout, blocks: list[Floats], **changes: 
     moments = read_only(np.concatenate([block[1:] for block in flat], axis=1))
     network = replace(learner.network, layout=layout, parameters=parameters, **changes)
     network = replace(network, muted=network.muted.intersection(neuron for ids in network.ids for neuron in ids))
-    return replace(learner, network=network, moments=moments)
+    grew = network.next_id > learner.network.next_id
+    progress = replace(learner.progress, grown_at=learner.progress.samples_seen) if grew else learner.progress
+    return replace(learner, network=network, moments=moments, progress=progress)
 
 
 def _rearrange(learner: Learner, layer: int, sources: Sequence[int], probe: Floats | None = None) -> Learner:

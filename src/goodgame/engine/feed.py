@@ -4,6 +4,8 @@ Everything random here follows from the seed, the epoch and the place in it. So 
 it is paced, paused, saved and resumed.
 """
 
+from typing import Any
+
 import numpy as np
 
 from goodgame.engine.arrays import Floats, Ints, Pixels
@@ -51,7 +53,7 @@ class Feed:
     def raw_chunk(self, epoch: int, start: int, warping: float) -> tuple[Pixels | Floats, Floats]:
         """The same with pictures still as bytes, and warped this strongly."""
         rows = self.order(epoch)[start : start + self.chunk_rows]
-        inputs = self.samples.inputs.take(rows, axis=0, mode="clip")
+        inputs: Any = self.samples.inputs.take(rows, axis=0, mode="clip")
         if len(self.own):
             own = rows >= len(self.samples)
             own_inputs = self.own.inputs[rows[own] - len(self.samples)]

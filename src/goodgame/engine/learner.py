@@ -31,6 +31,8 @@ class Progress:
     """Samples done in the epoch under way."""
     pending: int = 0
     """Samples that the classic rule has accumulated since its last update."""
+    grown_at: int = 0
+    """`samples_seen` when neurons were last added. They need the full learning rate, as a fresh network does."""
 
     @property
     def mid_run(self) -> bool:

@@ -107,8 +107,9 @@ def preset_named(name: str) -> Preset:
 def suggested_preset(samples: Samples) -> Preset:
     """The recipe to start from on these samples."""
     table = PRESETS["table"]
-    if samples.picture:
-        return PRESETS["default"]
+    if samples.picture:  # a small set needs several epochs to make as many steps as one of MNIST
+        default = PRESETS["default"]
+        return replace(default, settings=default.settings.changed(epochs=min(200, max(1, 60_000 // len(samples)))))
     if len(samples) <= table.settings.batch_size:
         return table
     # Measurements are noisy, so their error may never reach the limit: the run has to end in good time by itself.

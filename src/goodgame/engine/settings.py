@@ -186,7 +186,8 @@ def _checked(name: str, value: Any) -> Any:
         if value not in (True, False):
             raise GoodgameError(f"{spec.label} must be true or false, not “{value}”.")
         return bool(value)
-    if not isinstance(value, Integral if kind is int else Real) or not spec.low <= value <= spec.high:
+    is_number: bool = isinstance(value, Integral if kind is int else Real)
+    if not is_number or not spec.low <= value <= spec.high:
         number = "a whole number" if kind is int else "a number"
         raise GoodgameError(f"{spec.label} must be {number} from {spec.low:,.10g} to {spec.high:,.10g}, not {value}.")
     return kind(value)

@@ -24,6 +24,8 @@ MAX_BATCH_NEURONS = 500_000_000
 _DROPOUT = 2
 _LAYERS_AT_ONCE = MAX_LAYERS
 """Steps times layers in one call. Small batches are many to a chunk, and the caller wants to be back within a frame."""
+_WORK_AT_ONCE = 120_000_000
+"""For the same reason, a limit on parameters times samples."""
 _OVERFLOW = 1e15
 """A weight beyond this is about to overflow when multiplied by another."""
 
@@ -42,6 +44,7 @@ class Trainer:
         self._seen, self._updates = learner.progress.samples_seen, learner.progress.updates
         self._epochs, self._run_epoch = learner.progress.epochs, learner.progress.run_epoch
         self._position, self._pending = learner.progress.position, learner.progress.pending
+        self._grown_at = learner.progress.grown_at
         self._is_classic = self.settings.optimizer == "classic"
         self._rows = min(classic.BLOCK if self._is_classic else self.settings.batch_size, len(self.feed))
         if self._rows * sum(self.network.sizes) > MAX_BATCH_NEURONS:
@@ -57,6 +60,8 @@ class Trainer:
             self._optimizer = Optimizer(self.network, self._passes.gradient, self._moments, self.settings)
         self._chunk: tuple[tuple[int, int], Pixels | Floats, Floats] | None = None
         self._restart = 1.0
+        work = self.network.layout.count * max(32, self._rows)
+        self._steps_at_once = max(1, min(_LAYERS_AT_ONCE // len(self.network.sizes), _WORK_AT_ONCE // work))
         self._tally = np.zeros(3)  # samples, loss and hits since the last curve point
         # The settings may have changed under the run, and left it past its end.
         if self._position >= len(self.feed):
@@ -66,7 +71,9 @@ class Trainer:
 
     @property
     def progress(self) -> Progress:
-        return Progress(self._seen, self._updates, self._epochs, self._run_epoch, self._position, self._pending)
+        return Progress(
+            self._seen, self._updates, self._epochs, self._run_epoch, self._position, self._pending, self._grown_at
+        )
 
     @property
     def done(self) -> int:
@@ -96,9 +103,9 @@ class Trainer:
             return 0
         first = at = self._position % self.feed.chunk_rows
         inputs, targets = self._load_chunk(self._position - first)
-        outputs, steps = np.empty_like(targets), min(steps, _LAYERS_AT_ONCE // len(self.network.sizes))
+        outputs, steps = np.empty_like(targets), min(steps, self._steps_at_once)
         done, planned = (self.done, self.total) if self.settings.epochs else (self._position, len(self.feed))
-        self._restart = restart_share(self.settings, self._seen - done, planned)
+        self._restart = restart_share(self.settings, self._seen - done - self._grown_at, planned)
         step = self._classic_step if self._is_classic else self._batch_step
         with np.errstate(all="ignore"):  # overflow is reported below, in words
             while at < len(inputs) and steps:

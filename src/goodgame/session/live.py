@@ -1,5 +1,6 @@
 """The live network: a learner at rest, or a trainer at work on it."""
 
+import sys
 from dataclasses import replace
 
 from goodgame.engine.curves import LOSS
@@ -60,7 +61,7 @@ class Live:
             self._learner_is_stale = True
         return self.trainer
 
-    def advance(self, trainer: Trainer, limit: int, steps: int) -> int:
+    def advance(self, trainer: Trainer, limit: int, steps: int = sys.maxsize) -> int:
         try:
             count = trainer.advance(limit, steps)
         except DivergedError as error:

@@ -13,6 +13,7 @@ from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
+from goodgame.engine.presets import suggested_preset
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.scoring import Score, score
 from goodgame.session import scoreboard
@@ -158,7 +159,7 @@ class Session:
             self.shown = Sample.of(self.dataset.train, "train", 0)
             self.preferences = replace(self.preferences, part="train", state="all", only_class="")
         if self.dataset.name != self.datasets[old.data].name:
-            pace = DEFAULT_PACE if len(self.dataset.train) > 2000 else SMALL_DATA_PACE
+            pace = SMALL_DATA_PACE if suggested_preset(self.dataset.train).settings.until_error else DEFAULT_PACE
             self.preferences = replace(self.preferences, pace=pace, normalise=Origin.of(self.dataset).manner != PHOTOS)
         if game.mine is not old.mine or game.data != old.data:
             self.own = self._stack_own()

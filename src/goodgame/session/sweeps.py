@@ -22,8 +22,6 @@ from goodgame.session.headless import HeadlessRun
 
 MAX_TRIALS = 100
 TEST_POINTS = 8
-SLICE_WORK = 30_000_000
-"""Parameters times samples between two chances to do something else: a few milliseconds."""
 VARIABLE = [name for name, kind in KINDS.items() if kind is not tuple]
 """The settings that a sweep can go through."""
 
@@ -94,9 +92,8 @@ def train(trial: Trial, dataset: Dataset, own: Samples | None = None) -> Generat
             learner = edits.reshape(trainer.learner(), trial.shapes[-1], probe)
             curves = learner.curves.with_mark(learner.progress.samples_seen, *trial.marks)
             trainer = Trainer(replace(learner, curves=curves), dataset.train, own)
-        steps = max(1, SLICE_WORK // (trainer.network.layout.count * max(32, trial.settings.batch_size)))
         while not trainer.finished and trainer.done < trainer.total * point // TEST_POINTS:
-            trainer.advance(steps=steps)
+            trainer.advance()
             yield 1.0 if trainer.finished else trainer.done / trainer.total
         scoring = scoring_in_slices(trainer.network, dataset.exam)
         try:

@@ -156,10 +156,8 @@ def _train(session: Session, run: Run, now: float) -> float:
     run.pacer = run.pacer or Pacer(now)
     run.seconds += now - run.pacer.then
     allowed, done = run.pacer.allowance(now, session.pace), 0
-    # One step at a time for large networks, where a whole chunk would keep commands waiting.
-    steps = max(1, 60_000_000 // (trainer.network.layout.count * max(32, trainer.settings.batch_size)))
     until = time.perf_counter() + SLICE_SECONDS
-    while (count := session.live.advance(trainer, allowed - done, steps)) and not trainer.finished:
+    while (count := session.live.advance(trainer, allowed - done)) and not trainer.finished:
         done += count
         if time.perf_counter() > until:
             break
