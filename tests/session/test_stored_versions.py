@@ -29,7 +29,7 @@ def test_the_home_folder_of_version_1_opens(tmp_path):
     )
     assert (learner.settings.optimizer, learner.settings.last_sample) == ("adam", 20_000)
     assert (learner.progress.samples_seen, learner.progress.position, learner.moments.any()) == (20_032, 32, True)
-    assert (len(learner.curves.marks), len(learner.curves.train) > 0) == (3, True)
+    assert (len(learner.curves.marks), len(learner.curves.train) > 0) == (4, True)
     assert session.snapshot().score.hits == pytest.approx(5143, abs=3)
     assert (game.drawing.ink.shape, game.slots[3].ink.any(), game.slots[4].held_out) == ((112, 112), True, True)
     assert (session.own.classes, session.preferences.pace, session.preferences.view["pen"]) == (("1",), 700, 5)
