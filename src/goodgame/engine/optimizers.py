@@ -11,7 +11,7 @@ from goodgame.engine.settings import Settings
 
 ADAM_DECAY = constant(0.999)
 ADAM_EPSILON = constant(1e-8 / math.sqrt(0.001))
-PIECE = 24_576
+PIECE = 51_200
 """Parameters updated at a time, so that a rule's many passes find them in the cache."""
 
 

@@ -1,5 +1,6 @@
 """The forward pass and the backward pass. Every training rule, every lesson and the picture use these two."""
 
+from collections.abc import Callable
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -8,6 +9,9 @@ from goodgame.engine.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.buffers import aligned
 from goodgame.engine.network import Network
+
+LARGE = 50_000
+_Product = Callable[[Floats, Floats, Floats], Floats]
 
 
 class Passes:
@@ -27,6 +31,8 @@ class Passes:
         self._mute_gates = [_mute_gate(ids, network.muted) for ids in network.ids] + [None]
         self._gates = self._mute_gates
         self._keep = 1.0
+        # `dot` is quicker to call, but first clears its output, which a large product notices more.
+        self._product: _Product = np.matmul if network.layout.count > LARGE else np.ndarray.dot
         self._ones = np.ones(rows, np.float32)  # a product with these is the quickest sum over samples
         self.gradient: Floats = aligned(network.layout.count)
         self._weight_gradients = network.layout.weights(self.gradient)
@@ -42,7 +48,7 @@ class Passes:
 
         self.neurons = [signal := inputs]
         for layer, weights in enumerate(self.weights):
-            signal = signal.dot(weights, self._neuron_views[layer][:count])
+            signal = self._product(signal, weights, self._neuron_views[layer][:count])
             if self.biases:
                 signal += self.biases[layer]
             self.functions[layer].apply(signal)
@@ -71,11 +77,12 @@ class Passes:
                 errors *= gate[:count]
                 outputs = outputs * np.float32(self._keep)  # as they were before dropout scaled them up
             self.functions[layer].chain(errors, outputs)
-            inputs.T.dot(self._centred(errors, inputs, centring) if centring else errors, self._weight_gradients[layer])
+            evened = self._centred(errors, inputs, centring) if centring else errors
+            self._product(inputs.T, evened, self._weight_gradients[layer])
             if self.biases:
                 self._ones[:count].dot(errors, self._bias_gradients[layer])
             if layer > 0:
-                errors = errors.dot(self.weights[layer].T, self._error_views[layer - 1][:count])
+                errors = self._product(errors, self.weights[layer].T, self._error_views[layer - 1][:count])
         return errors
 
     def _centred(self, errors: Floats, inputs: Floats, share: float) -> Floats:

@@ -193,7 +193,9 @@ class Trainer:
     def _load_chunk(self, start: int) -> tuple[Pixels | Floats, Floats]:
         if self._chunk is None or self._chunk[0] != (self._epochs, start):
             warping = scheduled_warp(self.settings, self._share_done(start))
-            self._chunk = ((self._epochs, start), *self.feed.raw_chunk(self._epochs, start, warping))
+            inputs, targets = self.feed.raw_chunk(self._epochs, start, warping)
+            # The classic rule's blocks overlap, so converting them one by one would do most samples twice.
+            self._chunk = ((self._epochs, start), as_floats(inputs) if self._is_classic else inputs, targets)
         return self._chunk[1:]
 
     def _count(self, outputs: Floats, targets: Floats) -> None:
