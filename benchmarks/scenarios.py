@@ -15,6 +15,7 @@ class Meter:
 
     def __init__(self):
         self.frames, self.painted_at, self._work = [], 0.0, 0.0
+        self.first_painted = 0.0
         self.stall, self._beat, self._stage_was_painted = 0.0, clock(), False
 
     def attach(self, window_class, link_class, stage_class):
@@ -40,7 +41,7 @@ class Meter:
 
         def paint_event(stage, event):
             paint(stage, event)
-            self._stage_was_painted = True
+            self._stage_was_painted, self.first_painted = True, self.first_painted or time.time()
 
         window_class.event, link_class._receive, stage_class.paintEvent = event, _receive, paint_event
 
@@ -167,14 +168,13 @@ def waits(window, meter):
 
 
 def start(window, meter):
-    yield lambda: meter.painted_at
-    painted = time.time()
+    yield lambda: meter.first_painted
     meter.restart()
     yield lambda: window.tabs.panels
     made = clock()
-    window.update()
+    window.stage.update()
     yield lambda: meter.painted_at > made
-    return {"painted": painted, "plotted": time.time(), "stall": meter.stall}
+    return {"painted": meter.first_painted, "plotted": time.time(), "stall": meter.stall}
 
 
 def resources(window, meter, minutes):
