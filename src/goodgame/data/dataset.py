@@ -67,7 +67,9 @@ class Dataset:
         if self.test is not None:
             return self
         if self.train.picture is None and count < SMALLEST_SPLIT_TABLE:
-            return replace(self, notes=(*self.notes, f"All {count} rows are trained on, and scored."))
+            return replace(
+                self, notes=tuple(dict.fromkeys([*self.notes, f"All {count} rows are trained on, and scored."]))
+            )
         # Class by class, so that each keeps its share and a class of one sample stays in training.
         # The order follows from each sample's content, so the split survives sorting the file or adding to it.
         shuffled = np.argsort(_fingerprints(self.train), kind="stable")

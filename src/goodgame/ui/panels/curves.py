@@ -27,9 +27,10 @@ class CurvePlot:
         self._range = (0.0, 0.0, 0.0)
 
     def recolour(self) -> None:
-        self.marks.setPen(theme.faded(theme.GOLD, 0.55))
-        self.train.setPen(theme.palette.accent, style=Qt.PenStyle.DashLine)
-        self.test.setPen(theme.palette.positive, width=1.6)
+        pixel = self.widget.devicePixelRatioF()  # these pens are measured in the screen's own pixels
+        self.marks.setPen(theme.faded(theme.GOLD, 0.55), width=pixel)
+        self.train.setPen(theme.palette.accent, width=pixel, style=Qt.PenStyle.DashLine)
+        self.test.setPen(theme.palette.positive, width=1.6 * pixel)
 
     def show(self, curves: Curves, end: float) -> None:
         self.train.setData(curves.train[:, SEEN], curves.train[:, self.column])

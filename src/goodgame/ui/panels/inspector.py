@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
@@ -45,6 +45,8 @@ class Inspector(Panel):
         self._evidence.arrived.connect(self._show)
         self._place = (1, 0)
         """The layer and index of the neuron or output whose page is open."""
+        self._resized = QTimer(self, singleShot=True, interval=0)
+        self._resized.timeout.connect(self._lay_out)
         self._edited: WeightFocus | None = None
         self.title = Readout(self, 12, bold=True)
         self.pin = button(self, "Pin", "Keep this here while the pointer moves on, or let it go.", self._pin, "segment")
@@ -70,7 +72,11 @@ class Inspector(Panel):
         self._show()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._resized.start()  # Qt is laying things out just now, and would miss the parts' new sizes
+
+    def _lay_out(self) -> None:
         self._show()
+        self.figures.updateGeometry()
 
     def _build_page(self, page: QWidget) -> QWidget:
         self.guide = label(page, GUIDE, "muted", wrap=True)
