@@ -359,3 +359,10 @@ def test_the_split_survives_reordering_and_a_new_row():
 
     assert held_out(slice(200)) == held_out(slice(None, None, -1))
     assert len(held_out(slice(200)) - held_out(slice(199))) <= 1
+
+
+def test_undoing_an_edit_made_before_the_first_step_leaves_the_run_on(session):
+    playing.train(session)
+    surgery.grow_beside(session, 0)
+    playing.undo(session)
+    assert session.run

@@ -141,7 +141,7 @@ def go_to(session: Session, position: int) -> None:
     is_further_on = (
         before.learner.progress.samples_seen > game.learner.progress.samples_seen and game.data == before.data
     )
-    if any(entry.is_run for entry in crossed) or not game.learner.progress.mid_run:
+    if any(entry.is_run for entry in crossed):
         session.run = None
     elif session.run:
         session.run.edited = None
