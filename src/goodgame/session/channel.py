@@ -17,13 +17,13 @@ class Channel:
     def __init__(self, connection: "Connection[Any, Any]", pickler: type[pickle.Pickler] = pickle.Pickler) -> None:
         self.connection = connection
         self._pickler = pickler
-        self._outbox: queue.SimpleQueue[memoryview | None] = queue.SimpleQueue()
+        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._sender = threading.Thread(target=self._send_all, name="channel", daemon=True)
         self._sender.start()
 
     def send(self, message: object) -> None:
         self._pickler(content := io.BytesIO(), protocol=5).dump(message)
-        self._outbox.put(content.getbuffer())
+        self._outbox.put(content.getvalue())
 
     def receive(self) -> Any:
         """Wait for a message. Raises EOFError or OSError once the other side is gone."""
