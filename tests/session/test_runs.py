@@ -152,3 +152,12 @@ def test_a_dead_layer_is_explained_and_the_offered_cure_works(mnist):
     surgery.revive(session)
     train(session)
     assert session.snapshot().score.accuracy > 0.3
+
+
+def test_a_paused_run_is_still_under_way_after_an_edit_and_a_restart(mnist):
+    session = small_session(mnist, epochs=3)
+    playing.step(session)
+    before = session.snapshot().run
+    surgery.grow_beside(session, 0)
+    assert before == session.snapshot().run == Session(session.state()).snapshot().run
+    assert (before.done, before.total) == (32, 1800)

@@ -11,6 +11,7 @@ from goodgame.data.mnist import load_mnist
 from goodgame.data.origin import PHOTOS, Origin
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.feed import Feed
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.presets import suggested_preset
@@ -214,7 +215,6 @@ class Session:
     def snapshot(self) -> Snapshot:
         network = self.live.network
         trainer, resting, game, exam = self.live.trainer, self.live.at_rest, self._game, self.dataset.exam
-        under_way = trainer and (self.run or trainer.progress.mid_run)
         return Snapshot(
             network=network,
             settings=resting.settings,
@@ -236,13 +236,26 @@ class Session:
             score=self.examiner.latest(network, exam),
             score_is_current=self.examiner.known(network, exam) is not None,
             training=self.run is not None,
-            run=Activity("Training", trainer.done, trainer.total) if trainer and under_way else None,
+            run=self._run_under_way(),
             testing=Activity("Testing", self.test_sweep.done, len(exam)) if self.test_sweep else None,
             task=self.task.activity if self.task else None,
             history=self.history.names,
             history_position=self.history.position,
             log=self.log.notes,
         )
+
+    def _run_under_way(self) -> Activity | None:
+        trainer, resting = self.live.trainer, self.live.at_rest
+        if not (self.run or (trainer or resting).progress.mid_run):
+            return None
+        if trainer:
+            return Activity("Training", trainer.done, trainer.total)
+        try:  # after an edit or a restart, there is no trainer until the next step
+            epoch = len(Feed(resting.network, resting.settings, self.dataset.train, self.own))
+        except GoodgameError:
+            return None
+        done = resting.progress.run_epoch * epoch + resting.progress.position
+        return Activity("Training", done, resting.settings.epochs * epoch)
 
     def _find_shown_in_mine(self) -> None:
         """Its place and label may have changed, or it may be gone."""
