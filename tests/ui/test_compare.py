@@ -142,3 +142,7 @@ def test_sweep_then_side_by_side_then_the_scoreboard(game, trained, mnist):
     assert medium.imported.text().startswith("Imported: 9") and not small.imported.text()
     game.click(small.own)
     assert np.array_equal(game.snapshot.network.parameters, six.network.parameters)
+
+
+def test_the_size_plot_has_room_on_the_smallest_screen(open_window):
+    assert open_window((1280, 720)).tab("Compare").plot.isVisible()

@@ -25,7 +25,7 @@ from goodgame.ui.widgets.basics import CTRL, STRETCH, Segments, button, column, 
 
 CONTROLS_WIDTH = 172
 GAPS = 36
-PLOT_WIDTH = 215
+PLOT_WIDTH = 175
 ANSWER_MILLISECONDS = 40
 """The pen may move many times a frame, and the answers to all those moves would hold it up."""
 AT_ONCE = 1_500_000

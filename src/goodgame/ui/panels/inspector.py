@@ -35,7 +35,7 @@ GUIDE = f"Point at a neuron, a wire or an output to look inside. {CTRL}+click pi
 
 
 class Inspector(Panel):
-    watches = frozenset({"focus", "sample", "network", "dataset", "palette"})
+    watches = frozenset({"focus", "sample", "network", "dataset", "palette", "training", "testing"})
     interval = 0.25
 
     def __init__(self, parent: QWidget, link: Link) -> None:

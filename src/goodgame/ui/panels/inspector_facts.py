@@ -63,7 +63,7 @@ def neuron_facts(link: Link, layer: int, index: int, found: Study | None) -> dic
     is_muted = network.ids[layer - 1][index] in network.muted
     firing = "Would fire on" if is_muted else "Fires on"
     facts = {
-        "Activation": "muted" if is_muted else figure(link.neurons[layer][index]),
+        _activation_name(link): "muted" if is_muted else figure(link.neurons[layer][index]),
         firing: f"{percent(found.profile.firing)} of samples" if found else PENDING,
     }
     if link.snapshot.dataset.labelled:
@@ -104,3 +104,9 @@ def answer_facts(link: Link, answer: int) -> dict[str, str]:
     snapshot = link.snapshot
     is_choice = snapshot.dataset.train.targets is None and not link.sample.is_blank
     return ({"Answer": snapshot.network.classes[answer]} if is_choice else {}) | class_facts(link, answer)
+
+
+def _activation_name(link: Link) -> str:
+    """During a run the stage shows more samples than the inspector does, so it says which one this is."""
+    is_passing = link.snapshot.following and (link.snapshot.training or link.snapshot.testing)
+    return f"Activation, sample {link.sample.row + 1:,}" if is_passing else "Activation"
