@@ -52,7 +52,7 @@ class SizePlot(QWidget):
         self.widget.scene().sigMouseClicked.connect(self._click)
         key = label(self, "● best for its size", "small")
         key.setStyleSheet(f"color: {theme.GOLD}")
-        head = row(label(self, "BY PARAMETERS", "heading"), STRETCH, key, margins=(8, 2, 0, 0))
+        head = row(label(self, "BY SIZE", "heading"), STRETCH, key, margins=(8, 2, 0, 0))
         self.setLayout(column(head, self.widget, spacing=0))
 
     def show_rows(self, rows: Sequence[Row], selected: Sequence[str]) -> None:
