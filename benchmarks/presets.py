@@ -9,7 +9,7 @@ from goodgame.data.mnist import load_mnist
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.scoring import score
-from goodgame.engine.threads import training_threads
+from goodgame.engine.threads import helpers
 from goodgame.engine.trainer import Trainer
 
 # Hidden layers, and the test accuracy of the network published with them.
@@ -42,7 +42,7 @@ def train(samples, name, hidden=None, **changes):
     sizes = preset.sizes_for(samples)
     sizes = (sizes[0], *hidden, sizes[-1]) if hidden else sizes
     learner = Learner.fresh_for(samples, sizes, preset.settings.changed(**changes))
-    with training_threads(learner):
+    with helpers():
         trainer = Trainer(learner, samples)
         sum(trainer.run())
     return trainer.network

@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from threadpoolctl import threadpool_info
 
-from goodgame.engine import threads
 from goodgame.engine.errors import DivergedError, GoodgameError
 from goodgame.engine.feed import Feed
 from goodgame.engine.learner import Learner, Progress
@@ -14,7 +12,6 @@ from goodgame.engine.samples import Samples, as_floats, one_hot
 from goodgame.engine.schedules import scheduled_rate, scheduled_warp
 from goodgame.engine.scoring import score
 from goodgame.engine.settings import PLAIN, Settings
-from goodgame.engine.threads import training_threads
 from goodgame.engine.trainer import Trainer
 
 OPTIMIZERS = ["sgd", "adam", "classic"]
@@ -42,7 +39,7 @@ def finished(learner, samples=None, own=None):
     changes=st.fixed_dictionaries(
         {
             "optimizer": st.sampled_from(OPTIMIZERS),
-            "batch_size": st.sampled_from([7, 32, 600]),
+            "batch_size": st.sampled_from([7, 32, 1200]),
             "dropout": st.sampled_from([0, 0.2]),
             "warp": st.sampled_from([0, 1]),
             "skip_within": st.sampled_from([0, 0.4]),
@@ -51,10 +48,10 @@ def finished(learner, samples=None, own=None):
         }
     ),
     epochs=st.sampled_from([1, 2]),
-    paces=st.lists(st.tuples(st.integers(0, 700), st.integers(1, 20), st.booleans()), max_size=12),
+    paces=st.lists(st.tuples(st.integers(0, 1400), st.integers(1, 20), st.booleans()), max_size=12),
 )
 def test_pace_pauses_and_rebuilding_leave_every_bit_the_same(changes, epochs, paces):
-    start, samples, own = fresh(epochs=epochs, **changes), blots(530), blots(5, seed=1)
+    start, samples, own = fresh(epochs=epochs, **changes), blots(1050), blots(5, seed=1)
     start = replace(start, progress=Progress(samples_seen=1000))
     trainer = Trainer(start, samples, own)
     for limit, steps, rebuild in paces:
@@ -158,9 +155,9 @@ def test_an_epoch_holds_each_chosen_sample_once_in_a_new_order():
 def test_own_samples_make_up_their_share_with_their_own_labels(convert):
     own = Samples(convert(np.full((1, 16), 255, np.uint8)), np.array([0]), ("c",), (4, 4))
     learner = fresh(mine_share=0.25)
-    inputs, targets = Feed(learner.network, learner.settings, blots(), own).chunk(0, 0)
+    inputs, targets = Feed(learner.network, learner.settings, blots(), own).chunk(0, 0, 0)
     assert len(inputs) == 160
-    assert targets[(inputs == 1).all(axis=1)].tolist() == [[0, 0, 1]] * 40
+    assert targets[(as_floats(inputs) == 1).all(axis=1)].tolist() == [[0, 0, 1]] * 40
 
 
 @pytest.mark.parametrize(
@@ -174,18 +171,6 @@ def test_an_empty_run_is_refused(changes, message):
 def test_a_batch_too_large_for_memory_is_refused():
     with pytest.raises(GoodgameError, match="largest is 4,999"):
         Trainer(fresh((16, 100_000, 3), batch_size=6000), blots(6000))
-
-
-@pytest.mark.parametrize(
-    ("hidden", "allowed", "spare", "used"), [(16, 3, 0, 1), (512, 3, 0, 3), (512, 3, 1, 2), (512, 1, 1, 1)]
-)
-def test_only_large_networks_get_threads_and_no_more_than_allowed(monkeypatch, hidden, allowed, spare, used):
-    monkeypatch.setattr(threads, "_ALLOWED", allowed)
-    with training_threads(fresh((784, hidden, 3)), spare):
-        counts = [library["num_threads"] for library in threadpool_info() if "numpy" in library["filepath"]]
-    if not counts:
-        pytest.skip("this NumPy's BLAS has no thread control")
-    assert counts == [used]
 
 
 def test_a_run_counts_its_samples_and_an_endless_one_goes_on():

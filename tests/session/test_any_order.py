@@ -54,9 +54,9 @@ class Playing(RuleBasedStateMachine):
         self.desk = Desk(Path(self.folder.name))
         backward = Passes.backward
 
-        def watched(passes, errors, *more):
+        def watched(passes, *arguments, **keywords):
             assert not is_test_digit(passes.neurons[0]).any(), "a test sample was trained on"
-            return backward(passes, errors, *more)
+            return backward(passes, *arguments, **keywords)
 
         self.watch = mock.patch.object(Passes, "backward", watched)
         self.watch.start()

@@ -103,7 +103,7 @@ def test_results_land_one_by_one_and_equal_plain_runs_whatever_the_user_does_mea
     progress = []
     while not session.game.shelf:
         progress.append(next(session.task.steps).done)
-    assert progress == sorted(progress) and len(set(progress)) > 4 and len(session.game.shelf) == 1
+    assert progress == sorted(progress) and len(set(progress)) > 2 and len(session.game.shelf) == 1
     files.open_built_in(session, "xor")
     train(session)
     assert session.task is None and session.examiner.score.hits == 4

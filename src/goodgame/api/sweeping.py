@@ -15,7 +15,7 @@ from goodgame.engine.errors import DivergedError
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import preset_named, suggested_preset
 from goodgame.engine.scoring import Score
-from goodgame.engine.threads import training_threads
+from goodgame.engine.threads import helpers
 from goodgame.files.atomic import check_writable, make_folder
 from goodgame.files.names import safe_file_name
 from goodgame.session import sweeps
@@ -81,7 +81,7 @@ def _shapes(layers: Any) -> list[sweeps.Shapes]:
 
 def _trained(trial: sweeps.Trial, dataset: Dataset, bar: Any, place: int) -> tuple[Learner, Score]:
     training = sweeps.train(trial, dataset)
-    with training_threads(Learner.fresh(trial.shapes[-1], trial.settings)):
+    with helpers():
         try:
             while True:
                 bar.update(place + next(training) - bar.n)

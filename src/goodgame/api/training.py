@@ -18,7 +18,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import predict, score, score_outputs
-from goodgame.engine.threads import training_threads
+from goodgame.engine.threads import helpers
 from goodgame.engine.trainer import Trainer
 from goodgame.files.atomic import check_writable, make_folder
 from goodgame.files.spreadsheet import write_csv
@@ -41,7 +41,7 @@ def train_to_the_end(session: Session, learner: Learner, progress: bool | None, 
     hidden = None if progress is None else not progress
     bar = tqdm(total=run.trainer.total, unit=" samples", unit_scale=True, leave=False, disable=hidden, desc="Training")
     try:
-        with training_threads(learner), bar:
+        with helpers(), bar:
             for count in run:
                 bar.update(count)
     except KeyboardInterrupt:

@@ -3,6 +3,7 @@
 All of them work in place. A derivative is written in terms of the neuron's output, which the forward pass has kept.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,6 +15,7 @@ from goodgame.engine.buffers import constant
 
 HALF, ONE, LEAK, TINY = map(constant, (0.5, 1, 0.01, 1.2e-38))
 SAFE_EXPONENT = 60
+_ZEROS = np.zeros(2**20, np.float32)
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,14 @@ class Activation:
 
 
 def relu(sums: Floats) -> None:
-    np.maximum(sums, np.zeros(sums.shape, np.float32), out=sums)  # NumPy is slower against a single zero
+    np.maximum(sums, _zeros(sums.shape), out=sums)
+
+
+@lru_cache(maxsize=256)
+def _zeros(shape: tuple[int, ...]) -> Floats:
+    """NumPy takes a maximum several times as fast against as many zeros as against a single one."""
+    count = math.prod(shape)
+    return _ZEROS[:count].reshape(shape) if count <= len(_ZEROS) else _ZEROS[0, ...]
 
 
 def relu_chain(errors: Floats, outputs: Floats) -> None:
@@ -86,15 +95,16 @@ class Output(Activation):
 
 
 def softmax(sums: Floats) -> None:
-    if np.maximum.reduce(np.abs(sums), axis=None, initial=0) > SAFE_EXPONENT:
+    if sums.size and (sums.item(sums.argmax()) > SAFE_EXPONENT or sums.item(sums.argmin()) < -SAFE_EXPONENT):
         sums -= sums.max(axis=1, keepdims=True)  # changes no result, and keeps exp from overflowing
-    np.exp(sums, out=sums)
-    sums /= sums.dot(_column_of_ones(sums.shape[1]))  # each sample's total
+    np.exp(sums, sums)
+    sums /= sums.dot(_totalling(sums.shape[1]))
 
 
 @lru_cache(maxsize=16)
-def _column_of_ones(size: int) -> Floats:
-    return np.ones((size, 1), np.float32)
+def _totalling(size: int) -> Floats:
+    """A product with this gives each sample's total: in every column if they are few, which is quicker to divide by."""
+    return np.ones((size, size if size <= 16 else 1), np.float32)
 
 
 def cross_entropy(outputs: Floats, targets: Floats) -> Floats:

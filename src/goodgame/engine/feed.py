@@ -4,6 +4,7 @@ Everything random here follows from the seed, the epoch and the place in it. So 
 it is paced, paused, saved and resumed.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,15 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
 from goodgame.engine.settings import Settings
+from goodgame.engine.threads import Task
 from goodgame.engine.warps import warp
 
 BOOST = 3
-CHUNK_ROWS = 512
+CHUNK_ROWS = 1024
 _ORDER, _WARPS = range(2)
+
+Chunk = tuple[Pixels | Floats, Floats]
+"""Inputs, with pictures still as bytes, and targets."""
 
 
 class Feed:
@@ -35,6 +40,7 @@ class Feed:
         self._labels = np.concatenate([samples.labels_for(network.classes), self.own.labels_for(network.classes)])
         self._pool = self._choose(network)
         self._order = (-1, self._pool)
+        self._ahead: tuple[tuple[int, int, float], Task[Chunk]] | None = None
 
     def __len__(self) -> int:
         """The length of an epoch."""
@@ -45,14 +51,22 @@ class Feed:
             self._order = (epoch, np.random.default_rng([self._settings.seed, _ORDER, epoch]).permutation(self._pool))
         return self._order[1]
 
-    def chunk(self, epoch: int, start: int) -> tuple[Floats, Floats]:
-        """Inputs and targets from place `start` of the epoch, which is a multiple of `chunk_rows`."""
-        inputs, targets = self.raw_chunk(epoch, start, self._settings.warp)
-        return as_floats(inputs), targets
+    def chunk(self, epoch: int, start: int, warping: float) -> Chunk:
+        """Inputs, warped this strongly, and targets from place `start` of the epoch, a multiple of `chunk_rows`."""
+        if self._ahead and self._ahead[0] == (epoch, start, warping):
+            return self._ahead[1].result()
+        return self._prepare(self._rows(epoch, start), epoch, start, warping)
 
-    def raw_chunk(self, epoch: int, start: int, warping: float) -> tuple[Pixels | Floats, Floats]:
-        """The same with pictures still as bytes, and warped this strongly."""
-        rows = self.order(epoch)[start : start + self.chunk_rows]
+    def look_ahead(self, epoch: int, start: int, warping: float) -> None:
+        """Have a free core, if there is one, prepare the chunk that will be asked for next."""
+        if start < len(self):
+            task = Task(partial(self._prepare, self._rows(epoch, start), epoch, start, warping))
+            self._ahead = (epoch, start, warping), task
+
+    def _rows(self, epoch: int, start: int) -> Ints:
+        return self.order(epoch)[start : start + self.chunk_rows]
+
+    def _prepare(self, rows: Ints, epoch: int, start: int, warping: float) -> Chunk:
         inputs: Any = self.samples.inputs.take(rows, axis=0, mode="clip")
         if len(self.own):
             own = rows >= len(self.samples)

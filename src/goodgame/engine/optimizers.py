@@ -1,78 +1,100 @@
 """Update rules: each turns a gradient into a step. All buffers share one layout, so a rule is a pass over vectors."""
 
 import math
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from goodgame.engine.arrays import Floats
 from goodgame.engine.buffers import constant
 from goodgame.engine.network import Network
+from goodgame.engine.passes import Passes
 from goodgame.engine.settings import Settings
+from goodgame.engine.threads import together
 
-ADAM_DECAY = constant(0.999)
-ADAM_EPSILON = constant(1e-8 / math.sqrt(0.001))
-PIECE = 51_200
-"""Parameters updated at a time, so that a rule's many passes find them in the cache."""
+ADAM_DECAY = 0.999
+_DECAY, _EPSILON = constant(ADAM_DECAY), constant(1e-8 / math.sqrt(1 - ADAM_DECAY))
+PIECE = 262_144
+"""Parameters updated at a time: few enough for the cache, and enough that threads seldom wait for the interpreter."""
+
+_Piece = tuple[Floats, Floats, list[Floats], Floats | float]
 
 
-def sgd(weights: Floats, gradient: Floats, moments: list[Floats], rate: float, momentum: Floats, updates: int) -> None:
+def sgd(weights: Floats, gradient: Floats, moments: list[Floats], rate: Floats, momentum: Floats) -> None:
     (velocity,) = moments
     velocity *= momentum
     velocity += gradient
-    weights -= np.multiply(velocity, rate, out=gradient)
+    weights -= np.multiply(velocity, rate, gradient)
 
 
-def adam(weights: Floats, gradient: Floats, moments: list[Floats], rate: float, momentum: Floats, updates: int) -> None:
-    """Kingma and Ba's rule. The moments are decaying sums; the factors that make them averages go into the rate."""
+def adam(weights: Floats, gradient: Floats, moments: list[Floats], rate: Floats, momentum: Floats) -> None:
+    """Kingma and Ba's rule, with moments that are decaying sums. The rate must include `adam_correction`."""
     mean, square = moments
     mean *= momentum
     mean += gradient
-    square *= ADAM_DECAY
-    square += np.square(gradient, out=gradient)
-    step = np.sqrt(square, out=gradient)
-    step += ADAM_EPSILON
-    np.divide(mean, step, out=step)
-    step *= rate * math.sqrt(_terms(float(ADAM_DECAY), updates)) / _terms(float(momentum), updates)
+    square *= _DECAY
+    square += np.multiply(gradient, gradient, gradient)
+    step = np.sqrt(square, gradient)
+    step += _EPSILON
+    np.divide(mean, step, step)
+    step *= rate
     weights -= step
 
 
-def _terms(decay: float, updates: int) -> float:
-    """1 + decay + decay² + …: how many gradients' worth a decaying sum holds."""
-    return (1 - decay**updates) / (1 - decay)
-
-
-RULES = {"sgd": sgd, "adam": adam}
+def adam_correction(momentum: float, number: int) -> float:
+    """What makes averages of the two sums, which hold 1 + decay + decay² + … gradients' worth."""
+    return math.sqrt((1 - ADAM_DECAY**number) / (1 - ADAM_DECAY)) / ((1 - momentum**number) / (1 - momentum))
 
 
 class Optimizer:
-    """Applies SGD or Adam to the layers of a network that are not frozen."""
+    """Applies SGD or Adam to the layers of a network that are not frozen. Each core has its share of them."""
 
-    def __init__(self, network: Network, gradient: Floats, moments: Floats, settings: Settings) -> None:
-        self._rule = RULES[settings.optimizer]
+    def __init__(self, passes: Passes, moments: Floats, settings: Settings) -> None:
+        self._passes = passes
+        self._rule = adam if settings.optimizer == "adam" else sgd
         self._settings = settings
         self._momentum = constant(settings.momentum)
+        network = passes.network
         awake = _awake(network) if network.muted else None
-        self._pieces = [
-            (network.parameters[at], gradient[at], list(moments[:, at]), 1.0 if awake is None else awake[at])
-            for at in trainable_pieces(network)
+        self._shares: list[list[_Piece]] = [
+            [
+                (network.parameters[at], passes.gradient[at], list(moments[:, at]), 1.0 if awake is None else awake[at])
+                for at in pieces
+            ]
+            for pieces in _trainable_shares(network, passes.bands)
         ]
+        self._measures = [partial(self._measure, core) for core in range(len(self._shares))]
+        self._updates = [partial(self._update, share) for share in self._shares]
+        # What the cores need to know of the present step.
+        self._squared_lengths = [0.0] * len(self._shares)
+        self._rate, self._clipping, self._decay, self._flushes = np.zeros((), np.float32), 1.0, 0.0, False
 
-    def update(self, rate: float, updates: int) -> None:
-        """Make step number `updates`, counted from 1. It uses up the gradient."""
+    def step(self, errors: Floats, rate: float, number: int) -> None:
+        """Send the errors of the last forward pass backward, and make step `number`, counted from 1."""
         settings = self._settings
-        length = self._gradient_length() if settings.clip else 0.0
-        for weights, gradient, moments, awake in self._pieces:
-            if length > settings.clip:
-                gradient *= settings.clip / length
-            if settings.weight_decay:
-                weights *= 1 - min(1.0, rate * settings.weight_decay) * awake
-            self._rule(weights, gradient, moments, rate, self._momentum, updates)
-            if updates % 128 == 0:
+        self._rate[()] = rate * adam_correction(settings.momentum, number) if self._rule is adam else rate
+        self._decay, self._flushes = min(1.0, rate * settings.weight_decay), number % 128 == 0
+        if settings.clip:  # no core can begin until the whole gradient's length is known
+            self._passes.backward(errors, settings.centring, then=self._measures)
+            self._clipping = settings.clip / max(math.sqrt(sum(self._squared_lengths)), settings.clip)
+            together(self._updates)
+        else:
+            self._passes.backward(errors, settings.centring, then=self._updates)
+
+    def _measure(self, core: int) -> None:
+        self._squared_lengths[core] = sum([float(gradient.dot(gradient)) for _, gradient, _, _ in self._shares[core]])
+
+    def _update(self, share: list[_Piece]) -> None:
+        for weights, gradient, moments, awake in share:
+            if self._clipping < 1:
+                gradient *= self._clipping
+            if self._decay:
+                weights *= 1 - self._decay * awake
+            self._rule(weights, gradient, moments, self._rate, self._momentum)
+            if self._flushes:
                 for row in moments:
                     flush_tiny(row)
-
-    def _gradient_length(self) -> float:
-        return math.sqrt(sum([float(gradient.dot(gradient)) for _, gradient, _, _ in self._pieces]))
 
 
 def _awake(network: Network) -> Floats:
@@ -89,10 +111,16 @@ def flush_tiny(moments: Floats) -> None:
     moments *= np.abs(moments) > 1e-25
 
 
-def trainable_pieces(network: Network) -> list[slice]:
-    stretches: list[slice] = []
-    for layer, span in enumerate(network.layout.spans):
+def _trainable_shares(network: Network, bands: list[list[slice]]) -> list[list[slice]]:
+    """The pieces of the buffer that each core updates: its band of each layer. Biases go with the last band."""
+    shares: list[list[slice]] = [[] for _ in max(bands, key=len)]
+    for layer, (span, rows) in enumerate(zip(network.layout.spans, bands, strict=True)):
         if layer not in network.frozen:
-            joins = stretches and stretches[-1].stop == span.start
-            stretches.append(slice(stretches.pop().start, span.stop) if joins else span)
-    return [slice(at, min(at + PIECE, each.stop)) for each in stretches for at in range(each.start, each.stop, PIECE)]
+            starts = [span.start + band.start * network.sizes[layer + 1] for band in rows]
+            for share, (start, stop) in zip(shares, pairwise([*starts, span.stop]), strict=False):
+                share.append(slice(share.pop().start if share and share[-1].stop == start else start, stop))
+    return [[piece for stretch in share for piece in _pieces(stretch)] for share in shares]
+
+
+def _pieces(stretch: slice) -> list[slice]:
+    return [slice(at, min(at + PIECE, stretch.stop)) for at in range(stretch.start, stretch.stop, PIECE)]

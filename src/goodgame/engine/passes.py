@@ -1,6 +1,6 @@
 """The forward pass and the backward pass. Every training rule, every lesson and the picture use these two."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -9,9 +9,7 @@ from goodgame.engine.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.buffers import aligned
 from goodgame.engine.network import Network
-
-LARGE = 50_000
-_Product = Callable[[Floats, Floats, Floats], Floats]
+from goodgame.engine.products import Work, products_for
 
 
 class Passes:
@@ -22,7 +20,7 @@ class Passes:
 
     def __init__(self, network: Network, rows: int) -> None:
         self.network = network
-        self.weights, self.biases = network.weights, network.biases
+        self.biases = network.biases
         self.functions = [*(ACTIVATIONS[name] for name in network.activations), OUTPUTS[network.output]]
         self.neurons: list[Floats] = []
         self._neuron_views = _stacked(network.sizes[1:], rows)
@@ -31,11 +29,13 @@ class Passes:
         self._mute_gates = [_mute_gate(ids, network.muted) for ids in network.ids] + [None]
         self._gates = self._mute_gates
         self._keep = 1.0
-        # `dot` is quicker to call, but first clears its output, which a large product notices more.
-        self._product: _Product = np.matmul if network.layout.count > LARGE else np.ndarray.dot
         self._ones = np.ones(rows, np.float32)  # a product with these is the quickest sum over samples
         self.gradient: Floats = aligned(network.layout.count)
-        self._weight_gradients = network.layout.weights(self.gradient)
+        gradients = network.layout.weights(self.gradient)
+        self._products = [
+            products_for(weights, gradient, rows, first=layer == 0)
+            for layer, (weights, gradient) in enumerate(zip(network.weights, gradients, strict=True))
+        ]
         self._bias_gradients = network.layout.biases(self.gradient)
 
     def forward(self, inputs: Floats, dropout: float = 0.0, random: np.random.Generator | None = None) -> Floats:
@@ -47,8 +47,8 @@ class Passes:
             inputs = (inputs - self.network.scaling[0]) * self.network.scaling[1]
 
         self.neurons = [signal := inputs]
-        for layer, weights in enumerate(self.weights):
-            signal = self._product(signal, weights, self._neuron_views[layer][:count])
+        for layer, products in enumerate(self._products):
+            products.forward(signal, signal := self._neuron_views[layer][:count])
             if self.biases:
                 signal += self.biases[layer]
             self.functions[layer].apply(signal)
@@ -63,27 +63,34 @@ class Passes:
         if self._gates is not self._mute_gates:
             self._gates = [None if gate is None else gate.take(samples, axis=0) for gate in self._gates]
 
-    def backward(self, errors: Floats, centring: float = 0.0) -> Floats:
+    def backward(self, errors: Floats, centring: float = 0.0, then: Sequence[Work] = ()) -> Floats:
         """Fill `gradient` with the loss's slope at each parameter, summed over the samples.
 
         `errors` is `outputs - targets` for the first `len(errors)` samples of the last forward pass, and is
         overwritten. Returns the loss's slope at the first layer's sums, from which that at the inputs follows.
         With `centring`, the weights' part of the gradient is evened out as `_centred` explains.
+        `then` is work for each core, to do as soon as the gradient of that core's `bands` is complete.
         """
         count = len(errors)
-        for layer in reversed(range(len(self.weights))):
-            inputs, outputs = self.neurons[layer][:count], self.neurons[layer + 1][:count]
+        neurons = self.neurons if count == len(self.neurons[0]) else [layer[:count] for layer in self.neurons]
+        for layer in reversed(range(len(self._products))):
+            inputs, outputs = neurons[layer], neurons[layer + 1]
             if (gate := self._gates[layer]) is not None:
                 errors *= gate[:count]
                 outputs = outputs * np.float32(self._keep)  # as they were before dropout scaled them up
             self.functions[layer].chain(errors, outputs)
-            evened = self._centred(errors, inputs, centring) if centring else errors
-            self._product(inputs.T, evened, self._weight_gradients[layer])
             if self.biases:
                 self._ones[:count].dot(errors, self._bias_gradients[layer])
-            if layer > 0:
-                errors = self._product(errors, self.weights[layer].T, self._error_views[layer - 1][:count])
+            evened = self._centred(errors, inputs, centring) if centring else errors
+            if layer:
+                self._products[layer].backward(inputs, errors, evened, errors := self._error_views[layer - 1][:count])
+        self._products[0].finish(inputs, evened, then)
         return errors
+
+    @property
+    def bands(self) -> list[list[slice]]:
+        """For each layer, the rows of weights that each core works on."""
+        return [products.bands for products in self._products]
 
     def _centred(self, errors: Floats, inputs: Floats, share: float) -> Floats:
         """Errors that give the weights' gradient with this share of its part along the mean input taken out.

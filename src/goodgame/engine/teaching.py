@@ -91,14 +91,13 @@ def learn_class(learner: Learner, examples: Samples, old: Samples, own: Samples 
         if own.targets is None and len(rows := np.flatnonzero(own.labels_for(sorted(added)) != NO_CLASS)):
             sources.append(_copies(network, own.select(rows), CLASS_BATCH["added before"], random))
     passes = _summing(network, sum(CLASS_BATCH.values()))
-    optimizer = Optimizer(network, passes.gradient, no_moments(network, CLASS_RULE).copy(), CLASS_RULE)
+    optimizer = Optimizer(passes, no_moments(network, CLASS_RULE).copy(), CLASS_RULE)
     steps = min(max(CLASS_WORK // network.layout.count, 100), 700)
     with np.errstate(all="ignore"):
         for step in range(steps):
             mixed, targets = map(np.vstack, zip(*map(next, sources), strict=True))
             errors = _errors(network, passes.forward(mixed), targets)
-            passes.backward(errors / np.float32(len(errors)), CLASS_RULE.centring)
-            optimizer.update(CLASS_RULE.learning_rate * (1 - step / steps), step + 1)
+            optimizer.step(errors / np.float32(len(errors)), CLASS_RULE.learning_rate * (1 - step / steps), step + 1)
     return _taught(learner, network, inputs)
 
 
@@ -178,7 +177,8 @@ def _rehearsal(learner: Learner, old: Samples, own: Samples | None, size: int) -
     feed = Feed(learner.network, settings, old, own)
     for epoch in count():
         for start in range(0, len(feed), feed.chunk_rows):
-            yield from _split(feed.chunk(epoch, start), size)
+            inputs, targets = feed.chunk(epoch, start, settings.warp)
+            yield from _split((as_floats(inputs), targets), size)
 
 
 def _copies(network: Network, examples: Samples, size: int, random: np.random.Generator) -> Iterator[Batch]:

@@ -1,21 +1,95 @@
-"""How many threads the matrix products use."""
+"""Sharing work among the cores.
 
-from contextlib import AbstractContextManager
+NumPy lets other threads run while it works on large arrays, but only its matrix products use threads themselves, and
+those wait for each other by spinning. So the engine keeps products on one thread, and shares out all large work itself.
+How work is cut up never depends on which helpers are free, so neither do the results.
+"""
 
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import pairwise
+from queue import SimpleQueue
+from threading import Lock, Thread
+from typing import Any, Generic, TypeVar
+
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from goodgame.engine.learner import Learner
-
-WORTH_THREADS = 10_000_000
-"""Multiplications a step below which more threads have little to gain, and on a busy machine much to lose."""
+_Result = TypeVar("_Result")
 
 # BLAS starts with a thread for each core that this process may use, or with as many as the user has allowed it.
 _BLAS = ThreadpoolController().select(user_api="blas")
-_ALLOWED = max((library["num_threads"] for library in _BLAS.info()), default=1)
+CORES = min(8, max((library["num_threads"] for library in _BLAS.info()), default=1))
+"""Python's own part of the work runs on one thread at a time, which leaves little for a ninth to gain."""
+
+_offers: ContextVar["SimpleQueue[Task[Any] | None] | None"] = ContextVar("offers", default=None)
 
 
-def training_threads(learner: Learner, spare_cores: int = 0) -> AbstractContextManager[object]:
-    """Inside this context, BLAS uses the number of threads that trains this learner fastest."""
-    small = learner.network.layout.count * learner.settings.batch_size < WORTH_THREADS
-    limits: AbstractContextManager[object] = _BLAS.limit(limits=1 if small else max(1, _ALLOWED - spare_cores))
-    return limits
+class Task(Generic[_Result]):
+    """Work on offer to the helpers. If none has begun it when its result is wanted, it is done there and then."""
+
+    def __init__(self, work: Callable[[], _Result]) -> None:
+        self._work: Callable[[], _Result] | None = work
+        self._error: BaseException | None = None
+        self._busy = Lock()
+        if (offers := _offers.get()) is not None:
+            offers.put(self)
+
+    def do(self) -> None:
+        """Do the work unless it is done, or wait for the thread that is at it."""
+        with self._busy:
+            if work := self._work:
+                self._work = None
+                try:
+                    self._result = work()
+                except BaseException as error:  # it belongs to whoever wants the result
+                    self._error = error
+
+    def result(self) -> _Result:
+        self.do()
+        if self._error:
+            raise self._error
+        return self._result
+
+
+def together(works: Sequence[Callable[[], _Result]]) -> list[_Result]:
+    """The result of each work, on as many threads as are free."""
+    if len(works) < 2 or _offers.get() is None:
+        return [work() for work in works]
+    others = [Task(work) for work in works[1:]]
+    first = works[0]()
+    # Helpers take tasks from the front, so going from the back, this thread waits only when all are under way.
+    return [first, *reversed([task.result() for task in reversed(others)])]
+
+
+def shares(length: int, most: int, head_start: int = 0) -> list[slice]:
+    """`range(length)` cut into a share for each core, or `most` if that is fewer. The first has `head_start` more."""
+    count = max(1, min(CORES, most))
+    ends = [head_start + (length - head_start) * share // count for share in range(1, count + 1)]
+    return [slice(start, stop) for start, stop in pairwise([0, *ends])]
+
+
+@contextmanager
+def helpers(spare_cores: int = 0) -> Iterator[None]:
+    """Inside this context, the tasks of this thread are offered to a helper on each other core."""
+    offers: SimpleQueue[Task[Any] | None] = SimpleQueue()
+    threads = [Thread(target=_help, args=[offers], daemon=True) for _ in range(CORES - 1 - spare_cores)]
+    with _BLAS.limit(limits=1):
+        for thread in threads:
+            thread.start()
+        before = _offers.set(offers if threads else None)
+        try:
+            yield
+        finally:
+            _offers.reset(before)
+            for _ in threads:
+                offers.put(None)
+            for thread in threads:
+                thread.join()
+
+
+def _help(offers: "SimpleQueue[Task[Any] | None]") -> None:
+    with np.errstate(all="ignore"):  # overflow is found in the results, and reported in words
+        for task in iter(offers.get, None):
+            task.do()

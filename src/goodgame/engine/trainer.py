@@ -8,10 +8,10 @@ import numpy as np
 
 from goodgame.engine import classic
 from goodgame.engine.activations import OUTPUTS
-from goodgame.engine.arrays import Floats, Pixels, read_only
+from goodgame.engine.arrays import Floats, read_only
 from goodgame.engine.buffers import aligned, aligned_copy, constant
 from goodgame.engine.errors import DivergedError, GoodgameError
-from goodgame.engine.feed import Feed
+from goodgame.engine.feed import Chunk, Feed
 from goodgame.engine.layout import MAX_LAYERS
 from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.optimizers import Optimizer
@@ -45,6 +45,7 @@ class Trainer:
         self._epochs, self._run_epoch = learner.progress.epochs, learner.progress.run_epoch
         self._position, self._pending = learner.progress.position, learner.progress.pending
         self._grown_at = learner.progress.grown_at
+        self._by_class = samples.targets is None
         self._is_classic = self.settings.optimizer == "classic"
         self._rows = min(classic.BLOCK if self._is_classic else self.settings.batch_size, len(self.feed))
         if self._rows * sum(self.network.sizes) > MAX_BATCH_NEURONS:
@@ -57,8 +58,8 @@ class Trainer:
         if self._is_classic:
             self._classic = classic.ClassicRule(self.network, self._moments, self.settings.momentum)
         else:
-            self._optimizer = Optimizer(self.network, self._passes.gradient, self._moments, self.settings)
-        self._chunk: tuple[tuple[int, int], Pixels | Floats, Floats] | None = None
+            self._optimizer = Optimizer(self._passes, self._moments, self.settings)
+        self._chunk: tuple[tuple[int, int], Chunk] | None = None
         self._restart = 1.0
         work = self.network.layout.count * max(32, self._rows)
         self._steps_at_once = max(1, min(_LAYERS_AT_ONCE // len(self.network.sizes), _WORK_AT_ONCE // work))
@@ -145,31 +146,25 @@ class Trainer:
             errors = errors.take(unsure, axis=0)
             self._passes.narrow(unsure)
         errors *= self._per_sample  # a short last batch makes a short step
-        self._passes.backward(errors, self.settings.centring)
         self._updates += 1
-        self._optimizer.update(self._rate(count), self._updates)
+        self._optimizer.step(errors, self._rate(count), self._updates)
         return count
 
     def _classic_step(self, inputs: Floats, targets: Floats, outputs: Floats, limit: int) -> int:
         """Go through the samples up to and including the first mistake."""
         outputs[...] = self._forward(inputs)
-        right = marks(outputs, targets, by_class=self.feed.samples.targets is None)
-        last = int(right.argmin())
-        mistaken = not right[last]
-        count = last + 1 if mistaken else len(inputs)
+        right = marks(outputs, targets, self._by_class).tolist()
+        mistaken = False in right
+        count = right.index(False) + 1 if mistaken else len(inputs)
         if count > limit:
             return 0
         if self._position == self._run_epoch == 0:
             self._classic.start_run()
         outputs, targets = outputs[:count], targets[:count]
-        unsure = np.vecdot(outputs, targets) < classic.CONFIDENT
-        if mistaken:
-            unsure[last] = True
-        errors = outputs - targets
-        errors *= unsure[:, None]
+        errors, unsure = classic.errors_of_the_unsure(outputs, targets, mistaken)
         self._passes.backward(errors)
         self._classic.collect(self._passes.gradient)
-        self._pending += int(np.count_nonzero(unsure))
+        self._pending += unsure
         if mistaken:
             self._updates += 1
             self._classic.update(self._rate(count), self._pending, self._updates)
@@ -190,19 +185,23 @@ class Trainer:
         epochs = position / len(self.feed)
         return (self._run_epoch + epochs) / self.settings.epochs if self.settings.epochs else epochs
 
-    def _load_chunk(self, start: int) -> tuple[Pixels | Floats, Floats]:
+    def _load_chunk(self, start: int) -> Chunk:
         if self._chunk is None or self._chunk[0] != (self._epochs, start):
-            warping = scheduled_warp(self.settings, self._share_done(start))
-            inputs, targets = self.feed.raw_chunk(self._epochs, start, warping)
+            inputs, targets = self.feed.chunk(self._epochs, start, self._warping(start))
+            after = start + self.feed.chunk_rows
+            self.feed.look_ahead(self._epochs, after, self._warping(after))
             # The classic rule's blocks overlap, so converting them one by one would do most samples twice.
-            self._chunk = ((self._epochs, start), as_floats(inputs) if self._is_classic else inputs, targets)
-        return self._chunk[1:]
+            self._chunk = (self._epochs, start), (as_floats(inputs) if self._is_classic else inputs, targets)
+        return self._chunk[1]
+
+    def _warping(self, position: int) -> float:
+        return scheduled_warp(self.settings, self._share_done(position))
 
     def _count(self, outputs: Floats, targets: Floats) -> None:
         loss = float(OUTPUTS[self.network.output].loss(outputs, targets).sum())
         if not np.isfinite(loss):
             raise self._diverged()
-        hits = int(marks(outputs, targets, by_class=self.feed.samples.targets is None).sum())
+        hits = int(marks(outputs, targets, self._by_class).sum())
         self._tally += (len(outputs), loss, hits)
         self._seen += len(outputs)
 

@@ -74,9 +74,12 @@ def _run_worker(connection: Connection[Any, Any], desk_number: int) -> None:
         signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_end_with_the_window, name="watchdog", daemon=True).start()
 
+    from goodgame.engine.threads import helpers
     from goodgame.session.worker import SnapshotPickler, Worker
 
-    if not Worker(Channel(connection, SnapshotPickler), desk_number).serve():
+    with helpers(spare_cores=1):  # for the window
+        is_saved = Worker(Channel(connection, SnapshotPickler), desk_number).serve()
+    if not is_saved:
         sys.exit(NOT_SAVED)
 
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from goodgame.data.home import home_folder
 from goodgame.data.mnist import load_mnist
-from goodgame.engine.threads import training_threads
 from goodgame.session import crash_log
 from goodgame.session.autosave import Autosave
 from goodgame.session.channel import Channel
@@ -47,7 +46,6 @@ class Worker:
         self._has_news = True
         self._is_halted = False
         """After an unexpected exception, work waits for the next command, since it might only raise it again."""
-        self._threads_for: object = None
 
     def serve(self) -> bool:
         """Until told to quit. Returns whether all is saved."""
@@ -97,7 +95,6 @@ class Worker:
             return QUIT
 
     def _work(self) -> float:
-        self._choose_threads()
         now, status = time.monotonic(), self._autosave.status
         self._publish()
         wait = NOTHING_TO_DO if self._is_halted else work(self._session, now)
@@ -127,12 +124,6 @@ class Worker:
             self._window_is_ready = False
         frame = 6 * FRAME if self._session.preferences.stage_hidden else FRAME
         self._next_frame = began + max(0.9 * frame, min(1, (time.monotonic() - began) / PUBLISHING_SHARE))
-
-    def _choose_threads(self) -> None:
-        learner = self._session.live.at_rest
-        if self._threads_for != (wanted := (learner.network.layout, learner.settings.batch_size)):
-            self._threads_for = wanted
-            training_threads(learner, spare_cores=1).__enter__()  # for as long as the process lives
 
     def _survive(self, error: Exception) -> None:
         """Stop, save and say so."""

@@ -1,0 +1,150 @@
+"""Work that is shared among cores gives the plain result, whichever threads happen to do it."""
+
+import threading
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from goodgame.engine import products, threads
+from goodgame.engine.errors import DivergedError
+from goodgame.engine.learner import Learner
+from goodgame.engine.passes import Passes
+from goodgame.engine.samples import Samples
+from goodgame.engine.settings import Settings
+from goodgame.engine.threads import helpers, shares, together
+from goodgame.engine.trainer import Trainer
+
+
+@contextmanager
+def banded(cores):
+    """Treat even small layers as large ones."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(threads, "CORES", cores)
+        for name, value in {"BAND_WORK": 1, "BAND_ROWS": 4, "SPARSE_OUTPUTS": 8, "SPARSE_SAMPLES": 1}.items():
+            patch.setattr(products, name, value)
+        yield
+
+
+def specks(count, ink):
+    random = np.random.default_rng(0)
+    pixels = random.integers(1, 256, (count, 36), np.uint8) * (random.random((count, 36)) < ink)
+    return Samples(pixels, np.arange(count) % 3, ("0", "1", "2"), (6, 6))
+
+
+def trained(learner, samples):
+    trainer = Trainer(learner, samples)
+    sum(trainer.run())
+    return trainer.network.parameters
+
+
+RECIPES = st.fixed_dictionaries(
+    {
+        "optimizer": st.sampled_from(["sgd", "adam", "classic"]),
+        "activation": st.sampled_from(["tanh", "sigmoid"]),
+        "biases": st.booleans(),
+        "clip": st.sampled_from([0, 0.05]),
+        "skip_within": st.sampled_from([0, 0.5]),
+        "dropout": st.sampled_from([0, 0.2]),
+        "batch_size": st.sampled_from([1, 7]),
+    }
+)
+
+
+@given(
+    recipe=RECIPES,
+    hidden=st.sampled_from([(), (5, 17), (9,), (20, 9)]),
+    frozen=st.sampled_from([(), (0,)]),
+    ink=st.sampled_from([0, 0.1, 1]),
+    cores=st.sampled_from([1, 2, 5]),
+)
+def test_bands_and_left_out_inputs_change_only_the_rounding(recipe, hidden, frozen, ink, cores):
+    learner, samples = Learner.fresh((36, *hidden, 3), Settings().changed(**recipe)), specks(30, ink)
+    muted = frozenset({2} if hidden else ())
+    learner = replace(learner, network=replace(learner.network, frozen=frozenset(frozen), muted=muted))
+    plain = trained(learner, samples)
+    with banded(cores), helpers():
+        assert len(Passes(learner.network, 7).bands[0]) == cores
+        assert trained(learner, samples) == pytest.approx(plain, abs=1e-4)
+
+
+@pytest.mark.parametrize("kept", [[4, 0], []])
+def test_a_narrowed_batch_leaves_out_its_own_blank_inputs(kept):
+    network = Learner.fresh((36, 9, 3), Settings()).network
+    inputs, kept, gradients = np.float32(specks(6, 0.1).inputs / 255), np.array(kept, np.intp), []
+    for context in (nullcontext(), banded(2)):
+        with context:
+            passes = Passes(network, 6)
+        passes.backward(passes.forward(inputs) - 1)
+        errors = passes.forward(inputs)[kept] - 1
+        passes.narrow(kept)
+        passes.backward(errors)
+        gradients.append(passes.gradient)
+    assert gradients[1] == pytest.approx(gradients[0], abs=1e-6)
+
+
+@pytest.mark.parametrize("changes", [{"warp": 1}, {"optimizer": "adam"}])
+def test_every_bit_is_the_same_with_and_without_helpers(changes):
+    learner = Learner.fresh((36, 20, 9, 3), Settings().changed(epochs=2, batch_size=100, **changes))
+    results = set()
+    for context in (nullcontext, helpers, partial(helpers, spare_cores=1)):
+        with banded(3), context():
+            results.add(trained(learner, specks(2500, 0.01)).tobytes())
+    assert len(results) == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_overflow_on_a_helper_is_reported_in_words():
+    settings = Settings(activation="linear", learning_rate=10, clip=0, schedule="constant")
+    with banded(3), helpers(), pytest.raises(DivergedError):
+        trained(Learner.fresh((36, 20, 20, 3), settings), specks(2500, 1))
+
+
+def test_helpers_work_at_the_same_time_pass_errors_on_and_end_with_their_context():
+    before, all_three = threading.active_count(), threading.Barrier(3, timeout=30)
+
+    def meet(answer):
+        all_three.wait()
+        return 6 // answer
+
+    with banded(4), helpers(spare_cores=1):
+        assert threading.active_count() == before + 2
+        with pytest.raises(ZeroDivisionError):
+            together([partial(meet, answer) for answer in (1, 2, 0)])
+        assert together([partial(meet, answer) for answer in (1, 2, 3)]) == [6, 3, 2]
+    assert threading.active_count() == before
+
+
+def test_work_goes_on_while_the_helpers_are_held_up():
+    began, release = threading.Event(), threading.Event()
+    with banded(2), helpers():
+        threads.Task(lambda: (began.set(), release.wait(30)))
+        began.wait(30)
+        assert together([threading.get_ident] * 3) == [threading.get_ident()] * 3
+        release.set()
+
+
+def test_a_programs_own_blas_threads_come_back():
+    def counts():
+        return {library["num_threads"] for library in threadpool_info() if "numpy" in library["filepath"]}
+
+    if not counts():
+        pytest.skip("this NumPy's BLAS has no thread control")
+    with threadpool_limits(2):
+        with helpers():
+            assert counts() == {1}
+        assert counts() == {2}
+
+
+@given(length=st.integers(40, 500), most=st.integers(0, 9), head_start=st.integers(0, 30))
+def test_shares_cover_everything_once(length, most, head_start):
+    with banded(4):
+        cut = [range(length)[share] for share in shares(length, most, head_start)]
+    assert [row for share in cut for row in share] == list(range(length))
+    assert all(cut)
+    assert len(cut) == max(1, min(4, most))
