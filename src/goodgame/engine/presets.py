@@ -45,9 +45,9 @@ PRESETS = {
     "fast": Preset(
         "Fast",
         "One wide layer that gets about 98% of MNIST right after three epochs.",
-        (160,),
+        (128,),
         Settings(
-            epochs=3, batch_size=192, learning_rate=0.6, weight_decay=0.0007, centring=0.93, clip=0.0, skip_within=0.02
+            epochs=3, batch_size=256, learning_rate=2.0, momentum=0.7, weight_decay=0.0005, centring=0.93, clip=0.0, skip_within=0.02,
         ),
     ),
     "strong": Preset(
