@@ -240,15 +240,12 @@ def attach(scenario, arguments):
 
 if __name__ == "__main__":
     from goodgame.cli import main
-    from goodgame.session import client
+    from goodgame.ui import launch
 
-    class AttachingClient(client.Client):
-        """The worker starts before Qt is imported, as it does for users."""
+    def load_and_attach(load=launch.load_commands):
+        """Qt is imported at the same point as it is for users."""
+        load()
+        attach(globals()[sys.argv[1]], sys.argv[2:])
 
-        def __init__(self, *given):
-            super().__init__(*given)
-            if not given:
-                attach(globals()[sys.argv[1]], sys.argv[2:])
-
-    client.Client = AttachingClient
+    launch.load_commands = load_and_attach
     sys.exit(main([]))

@@ -30,6 +30,8 @@ class Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    # Or OpenBLAS's threads would spin for a tenth of a second after NumPy loads, on cores that have work to do.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     try:
         if words and words[0] in COMMANDS:
             _run_command(words[0], words[1:])

@@ -1,7 +1,9 @@
 """Opening the window: check that it can open, start the worker, and only then load Qt, while the worker loads too."""
 
+import gc
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from goodgame.engine.errors import GoodgameError
@@ -16,13 +18,21 @@ NO_DISPLAY = (
 
 def open_window(file: Path | None = None, data: Path | None = None, parcel: Path | None = None) -> None:
     _check_system()
+    gc.disable()  # loading makes many objects and no garbage; after it, the window collects when that suits it
     client = Client()
     try:
+        load_commands()
         from goodgame.ui.app import run
 
         run(client, file, data, parcel)
     finally:
         client.close()
+
+
+def load_commands() -> None:
+    """Before PySide, which from then on reads the source of each module that is imported."""
+    for module in ("experiments", "files", "lessons", "recovery", "surgery"):
+        import_module(f"goodgame.session.commands.{module}")
 
 
 def _check_system() -> None:

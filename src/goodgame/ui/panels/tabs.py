@@ -3,6 +3,7 @@
 That happens on the main thread: PySide makes its types on first use, and crashes if two threads do so at once.
 """
 
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -133,7 +134,11 @@ class Tabs(Panel):
         until = time.perf_counter() + WARMING_SLICE
         while self._unmade_types and time.perf_counter() < until:
             getattr(*self._unmade_types.pop(), None)
-        if not self._unmade_types:
+        if self._unmade_types:
+            return
+        if (module := TABS[self.bar.currentIndex()].module) not in sys.modules:
+            import_module(module)
+        else:
             self._warming.stop()
             self._show_current()
             self.warmed.emit()
