@@ -47,7 +47,14 @@ PRESETS = {
         "One wide layer that gets about 98% of MNIST right after three epochs.",
         (128,),
         Settings(
-            epochs=3, batch_size=256, learning_rate=2.0, momentum=0.7, weight_decay=0.0005, centring=0.93, clip=0.0, skip_within=0.02,
+            epochs=3,
+            batch_size=256,
+            learning_rate=2.0,
+            momentum=0.7,
+            weight_decay=0.0005,
+            centring=0.93,
+            clip=0.0,
+            skip_within=0.02,
         ),
     ),
     "strong": Preset(

@@ -72,6 +72,8 @@ def _run_worker(connection: Connection[Any, Any], desk_number: int) -> None:
     # Ctrl+C reaches the whole process group, and so may a shutdown. The window then tells the worker to save and quit.
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
+    if sys.platform != "win32":
+        os.nice(5)  # where cores are few, the window comes first
     threading.Thread(target=_end_with_the_window, name="watchdog", daemon=True).start()
 
     from goodgame.engine.threads import helpers

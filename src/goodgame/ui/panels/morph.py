@@ -31,7 +31,7 @@ GUIDE = "Drag along the plot, and the stage follows. Click a stop to replace it.
 
 class MorphPanel(ViewPanel):
     watches = frozenset({"network", "dataset", "palette"})
-    interval = 0.1
+    interval = 0.15
     hint = "Morph:  drag along the plot to slide from sample to sample  ·  dashed lines mark where the answer leaps"
 
     def __init__(self, parent: QWidget, link: Link) -> None:

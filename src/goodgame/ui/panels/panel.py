@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from typing import ClassVar
 
 from PySide6.QtCore import QTimer, Signal
@@ -11,7 +12,9 @@ from PySide6.QtWidgets import QWidget
 from goodgame.engine.analysis.tabular import Table
 from goodgame.ui.link import Link
 
-TURN = 0.016
+TURN = 0.02
+LIGHT = 0.1
+"""A panel with no longer an interval than this is quick enough to share any frame."""
 
 
 class Panel(QWidget):
@@ -30,6 +33,9 @@ class Panel(QWidget):
         self._refreshed = 0.0
         self._later = QTimer(self, singleShot=True)
         self._later.timeout.connect(self._take_turn)
+        self._parts: list[Callable[[], object]] = []
+        self._next_part = QTimer(self, singleShot=True)
+        self._next_part.timeout.connect(self._show_parts)
         link.changed.connect(self._notice)
 
     def refresh(self, changes: set[str]) -> None:
@@ -39,6 +45,14 @@ class Panel(QWidget):
     def table(self) -> Table | None:
         """The header and rows that Export writes as CSV, if the panel has numbers."""
         return None
+
+    def show_in_turns(self, *parts: Callable[[], object]) -> None:
+        """Call these, which each put something heavy on the screen: at once, but in a run each in a frame of its own.
+
+        They replace any that are still waiting.
+        """
+        self._parts = list(parts)
+        self._show_parts()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._catch_up()
@@ -57,13 +71,27 @@ class Panel(QWidget):
         """In a run, panels refresh at their interval and one at a time, so that no frame has to paint them all."""
         if not self.isVisible() or self._later.isActive():
             return
-        now = time.monotonic()
-        due = max(self._refreshed + self.interval, Panel._next_turn if self.interval else 0)
-        if due > now:
-            self._later.start(math.ceil(1000 * (due - now)))
+        wait = self._refreshed + self.interval - time.monotonic()
+        if wait > 0 or (self.interval > LIGHT and (wait := self._claim_turn())):
+            self._later.start(math.ceil(1000 * wait))
         else:
-            Panel._next_turn = now + TURN if self.interval else Panel._next_turn
             self._catch_up()
+
+    def _show_parts(self) -> None:
+        while self._parts:
+            if self.link.snapshot.training and (wait := self._claim_turn()):
+                self._next_part.start(math.ceil(1000 * wait))
+                return
+            self._parts.pop(0)()
+
+    @staticmethod
+    def _claim_turn() -> float:
+        """Returns 0 if the turn was free, or else the seconds until the next."""
+        now = time.monotonic()
+        if now < Panel._next_turn:
+            return Panel._next_turn - now
+        Panel._next_turn = now + TURN
+        return 0
 
     def _catch_up(self) -> None:
         if self._missed and self.isVisible():

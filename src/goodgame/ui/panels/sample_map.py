@@ -1,6 +1,7 @@
 """Map: the chosen set on a plane, layer by layer, with the sample on the stage among them."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -63,6 +64,7 @@ class MapPanel(ViewPanel):
         layers = spread if self.layer.value == OVERVIEW else [int(self.layer.value)]
         if samples is not self._mapped:
             self._mapped, self._earlier, self.maps = samples, {}, []
+            self.show_in_turns()
             self._arrange(0)
         self.empty.setVisible(not len(samples))
         if len(samples):
@@ -82,8 +84,7 @@ class MapPanel(ViewPanel):
     def _show(self) -> None:
         self.maps, self._marked = self._live.result or [], None
         self._earlier = self._earlier | {each.layer: each for each in self.maps}
-        for scatter, projection in zip(self.scatters, self.maps, strict=False):
-            scatter.show_projection(projection)
+        self.show_in_turns(*map(partial, (scatter.show_projection for scatter in self.scatters), self.maps))
         self._arrange(len(self.maps))
         self._annotate()
 

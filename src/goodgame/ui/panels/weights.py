@@ -1,6 +1,7 @@
 """Weights: how each layer is doing, and a picture for each neuron of one of them."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -72,6 +73,7 @@ class WeightsPanel(ViewPanel):
         self._layer = min(self._layer, len(snapshot.network.sizes) - 1)
         if "dataset" in changes:
             self._shown = None
+            self.show_in_turns()
             self.layers.show_layers({}, self._layer)
             self.grid.show_tiles(self.grid.tiles[:0], None, (), ())
         question = (snapshot.dataset, self._layer, self.view.value == "traced")
@@ -90,11 +92,12 @@ class WeightsPanel(ViewPanel):
         self.refresh(set())
 
     def _show(self) -> None:
-        self._shown = shown = self._live.result
-        if shown is None:
-            return
-        network, layer = shown.network, shown.layer
-        self.layers.show_layers(shown.health.layers, layer)
+        if shown := self._live.result:
+            layers = shown.health.layers
+            self.show_in_turns(partial(self._show_neurons, shown), lambda: self.layers.show_layers(layers, self._layer))
+
+    def _show_neurons(self, shown: Survey) -> None:
+        self._shown, network, layer = shown, shown.network, shown.layer
         if layer < len(network.sizes) - 1:
             names = [f"{index + 1:,}" for index in range(network.sizes[layer])]
             both = zip(network.ids[layer - 1], shown.health.layers[layer].dead, strict=True)

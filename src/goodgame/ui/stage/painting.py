@@ -13,7 +13,7 @@ from goodgame.engine.network import Network
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
 from goodgame.ui.focus import Focus, WeightFocus
-from goodgame.ui.stage.batches import Shapes, by_level, draw_lines, draw_rectangles
+from goodgame.ui.stage.batches import Shapes, draw_lines, draw_rectangles
 from goodgame.ui.stage.geometry import MARGIN, Geometry
 from goodgame.ui.stage.stamps import stamp_box, stamp_text, text_width
 from goodgame.ui.stage.wires import FLEETING_LINES, LEVELS, MOST_LINES, Wires, choose_wires
@@ -24,6 +24,8 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 SMOOTH = QPainter.RenderHint.Antialiasing
 SHADES = 24
 HEADING_Y = 10
+ROUGH_LEVELS = 6
+"""While samples flash by, lines this faint are not smoothed: their steps do not show, and they take a third as long."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,16 +62,17 @@ class Frame:
 
 
 def paint_wires(painter: QPainter, frame: Frame) -> None:
-    painter.setRenderHint(SMOOTH)
-    for level, lines in by_level(frame.wires.lines, frame.wires.levels):
-        if level:
-            painter.setPen(_wire_pen(theme.palette, level))
-            draw_lines(painter, lines)
+    def dress(level: int) -> None:
+        painter.setPen(_wire_pen(theme.palette, level))
+        painter.setRenderHint(SMOOTH, not frame.is_fleeting or abs(level) > ROUGH_LEVELS)
+
+    seen = frame.wires.levels != 0
+    draw_lines(painter, frame.wires.lines[seen], frame.wires.levels[seen], dress)
     if frame.geometry.picture:  # no line shows in the gaps between the digit's pixels
         painter.setRenderHint(SMOOTH, False)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(theme.CARD))
-        draw_rectangles(painter, frame.geometry.cells[0][frame.values[0] != 0] + (-1, -1, 2, 2))
+        inked = frame.geometry.cells[0][frame.values[0] != 0] + (-1, -1, 2, 2)
+        draw_rectangles(painter, inked, np.zeros(len(inked), np.int8), lambda _: painter.setBrush(QColor(theme.CARD)))
 
 
 def paint_card(painter: QPainter, area: QRectF) -> None:
@@ -87,9 +90,9 @@ def paint_pixels(
     painted = (levels != 0) | zeros
     painter.setRenderHint(SMOOTH, False)
     painter.setPen(Qt.PenStyle.NoPen)
-    for level, group in by_level(cells[painted], levels[painted]):
-        painter.setBrush(_shade(theme.palette, ground, level))
-        draw_rectangles(painter, group)
+    draw_rectangles(
+        painter, cells[painted], levels[painted], lambda level: painter.setBrush(_shade(theme.palette, ground, level))
+    )
 
 
 def _levels(shares: Floats) -> Ints:

@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
 from goodgame.ui import theme
@@ -18,10 +18,9 @@ def stamp_text(
     painter: QPainter, area: QRectF, text: str, colour: str, pixels: int, bold: bool = False, across: float = 0.5
 ) -> None:
     """`across` places it from 0 at the left to 1 at the right. What does not fit is cut short with an ellipsis."""
-    image = _text(text, int(area.width()), colour, pixels, bold, painter.device().devicePixelRatioF())
-    size = image.deviceIndependentSize()
-    x, y = area.left() + across * (area.width() - size.width()), area.center().y() - size.height() / 2
-    painter.drawImage(QPointF(round(x), round(y)), image)
+    left, top, width, height = area.left(), area.top(), area.width(), area.height()
+    image, wide, tall = _text(text, int(width), colour, pixels, bold, painter.device().devicePixelRatioF())
+    painter.drawImage(QPoint(round(left + across * (width - wide)), round(top + (height - tall) / 2)), image)
 
 
 @lru_cache(maxsize=2048)
@@ -42,7 +41,10 @@ def _box(width: int, height: int, colour: int, scale: float) -> QImage:
 
 
 @lru_cache(maxsize=4096)
-def _text(text: str, most_width: int, colour: str, pixels: int, bold: bool, scale: float) -> QImage:
+def _text(
+    text: str, most_width: int, colour: str, pixels: int, bold: bool, scale: float
+) -> tuple[QImage, float, float]:
+    """The picture, with its width and height."""
     metrics = QFontMetricsF(theme.font(pixels, bold))
     text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, most_width)
     image = _blank(metrics.horizontalAdvance(text), metrics.height(), scale)
@@ -50,7 +52,7 @@ def _text(text: str, most_width: int, colour: str, pixels: int, bold: bool, scal
         painter.setFont(theme.font(pixels, bold))
         painter.setPen(QColor(colour))
         painter.drawText(QPointF(0, metrics.ascent()), text)
-    return image
+    return image, image.width() / scale, image.height() / scale
 
 
 def _blank(width: float, height: float, scale: float) -> QImage:

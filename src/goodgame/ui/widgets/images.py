@@ -1,5 +1,7 @@
 """NumPy arrays as Qt images."""
 
+from functools import cache
+
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
@@ -22,11 +24,16 @@ def rgb(colour: str) -> Floats:
     return np.array([parsed.red(), parsed.green(), parsed.blue()], np.float32)
 
 
-def signed_image(values: Floats, limit: float | None = None) -> QImage:
-    """A 2-D array in the positive and negative colours on black, at full strength at `limit` or its own extreme."""
-    shares = np.clip(values / (limit or float(np.abs(values).max()) or 1), -1, 1)[..., None]
-    colours = np.where(shares > 0, shares * rgb(theme.palette.positive), -shares * rgb(theme.palette.negative))
-    return image_of(colours.astype(np.uint8))
+def signed_image(values: Floats) -> QImage:
+    """A 2-D array in the positive and negative colours on black, at full strength at its extreme."""
+    steps = np.rint(values / (float(np.abs(values).max()) or 1) * 255)
+    return image_of(_signed_colours(theme.palette).take(steps.astype(np.intp) + 255, axis=0, mode="clip"))
+
+
+@cache
+def _signed_colours(palette: theme.Palette) -> Pixels:
+    shares = np.linspace(-1, 1, 511)[:, None]
+    return np.where(shares > 0, shares * rgb(palette.positive), -shares * rgb(palette.negative)).astype(np.uint8)
 
 
 def paint_sample(painter: QPainter, area: QRectF, inputs: Pixels | Floats, picture: tuple[int, int] | None) -> None:

@@ -12,7 +12,7 @@ from goodgame.ui import theme
 from goodgame.ui.stage.batches import draw_rectangles
 from goodgame.ui.widgets.arrows import arrow
 from goodgame.ui.widgets.basics import describe
-from goodgame.ui.widgets.lettering import LEFT, RIGHT, figure, percent, write
+from goodgame.ui.widgets.lettering import LEFT, RIGHT, figure, percent, sign_colour, write
 
 HEAD = 18
 REACH_WIDTH = 42
@@ -116,11 +116,8 @@ def _paint_histogram(painter: QPainter, area: QRectF, health: LayerHealth) -> No
         [area.left() + wide * np.arange(BINS), area.bottom() - heights, np.full(BINS, 0.85 * wide), heights], 1
     )
     painter.setPen(Qt.PenStyle.NoPen)
-    middle = BINS // 2
-    colours = (theme.palette.negative, theme.MUTED, theme.palette.positive)
-    for colour, group in zip(colours, np.split(bars, [middle, middle + 1]), strict=True):
-        painter.setBrush(theme.faded(colour, 0.85))
-        draw_rectangles(painter, group)
+    signs = np.sign(np.arange(BINS) - BINS // 2)
+    draw_rectangles(painter, bars, signs, lambda sign: painter.setBrush(theme.faded(sign_colour(sign), 0.85)))
 
 
 def _paint_neurons(painter: QPainter, area: QRectF, health: LayerHealth) -> None:

@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
 from goodgame.engine.arrays import Ints
 from goodgame.engine.samples import Samples
 from goodgame.ui import theme
+from goodgame.ui.stage.stamps import stamp_text, text_width
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.images import paint_sample
 
@@ -109,12 +110,10 @@ class SampleGrid(QAbstractScrollArea):
             painter.setPen(QPen(QColor(theme.TEXT if self.hasFocus() else theme.palette.accent), 2))
             painter.drawRect(cell)
         if self._caption:
-            painter.setFont(theme.font(11))
-            painter.setPen(QColor(theme.MUTED))
-            text = painter.fontMetrics().elidedText(self._caption(row), Qt.TextElideMode.ElideMiddle, self._side + 4)
-            painter.drawText(
-                QRectF(cell.left() - 3, cell.bottom(), self._side + 6, CAPTION), Qt.AlignmentFlag.AlignCenter, text
-            )
+            text, width = self._caption(row), self._side + 4
+            if text_width(text, 11) > width:
+                text = QFontMetrics(theme.font(11)).elidedText(text, Qt.TextElideMode.ElideMiddle, width)
+            stamp_text(painter, QRectF(cell.left() - 3, cell.bottom(), width + 2, CAPTION), text, theme.MUTED, 11)
 
     def _columns(self) -> int:
         return max(1, (self.viewport().width() + GAP - 4) // (self._side + GAP))

@@ -12,7 +12,7 @@ from goodgame.engine.analysis.projection import Projection
 from goodgame.engine.arrays import Floats
 from goodgame.engine.samples import NO_CLASS
 from goodgame.ui import theme
-from goodgame.ui.stage.batches import by_level, draw_rectangles
+from goodgame.ui.stage.batches import draw_rectangles
 from goodgame.ui.widgets.arrows import arrow
 from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.basics import describe
@@ -61,7 +61,6 @@ class Scatter(QWidget):
             self._pointed = None
         self.projection = projection
         self._backdrop.clear()
-        self._trail.clear()
         self.setAccessibleName(f"Map of {layer_name(projection.network, projection.layer)}")
         self.update()
 
@@ -151,15 +150,18 @@ class Scatter(QWidget):
         dots = np.hstack([np.rint(spots - side / 2), np.full_like(spots, side)]).astype(np.float64)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setOpacity(0.7)
-        for label, group in by_level(dots, labels):
-            painter.setBrush(QColor(theme.FAINT) if label == NO_CLASS else class_colour(label))
-            draw_rectangles(painter, group)
+        draw_rectangles(
+            painter,
+            dots,
+            labels,
+            lambda at: painter.setBrush(QColor(theme.FAINT) if at == NO_CLASS else class_colour(at)),
+        )
         painter.setOpacity(1)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         present = np.unique(labels[labels != NO_CLASS]).tolist()
         if not 0 < len(present) <= MOST_NAMED:
             return
-        middles = _apart(np.array([np.median(spots[labels == label], axis=0) for label in present]))
+        middles = _apart(np.array([_median(spots[labels == label]) for label in present]))
         for label, middle in zip(present, middles.tolist(), strict=True):
             name = shown.network.classes[label]
             badge = QRectF(0, 0, min(70, 8 + 7 * len(name)), BADGE)
@@ -168,6 +170,11 @@ class Scatter(QWidget):
             painter.setBrush(class_colour(label))
             painter.drawRoundedRect(badge, 7, 7)
             write(painter, badge, name, CENTRE, theme.BACKGROUND, 11, bold=True)
+
+
+def _median(spots: Floats) -> Floats:
+    """The upper one, which takes a fifth of the time of NumPy's."""
+    return np.asarray(np.sort(spots, axis=0)[len(spots) // 2])
 
 
 def _apart(centres: Floats) -> Floats:
