@@ -2,28 +2,31 @@
 
 import numpy as np
 
-from goodgame.data.morphology import centre_weights, dilate, edge_strength, shapes
+from goodgame.data.morphology import bounds, centre_weights, dilate, edge_strength, shapes
 from goodgame.engine.arrays import Bools, Floats, Ints
 
 STROKE = 0.25
 """The share of the ink's strength from which a pixel belongs to a stroke."""
 MAX_MARKS = 200
 """Only the most prominent marks are considered."""
+SOFT_EDGE = 60
+"""A character is this many times as long as the faint edges of its strokes are wide."""
 
 
 def main_character(ink: Floats) -> Floats:
     """`ink` with only the most prominent mark, and the marks that are part of the same character."""
-    numbers, boxes = shapes(ink > STROKE)
-    if not len(boxes):
-        return np.zeros_like(ink)
-    edges = np.square(edge_strength(ink))
-    masses, prominence = (
-        np.bincount(numbers.ravel(), weights.ravel())[1:] for weights in (ink, edges * centre_weights(ink.shape))
-    )
-    at_border = (boxes[:, :2] == 0).any(axis=1) | (boxes[:, 2:] == ink.shape).any(axis=1)
+    page, character = ink.shape, np.zeros_like(ink)
+    if not (strokes := ink > STROKE).any():
+        return character
+    written = bounds(strokes, 1 + max(page) // SOFT_EDGE)  # the rest is blank, and need not be looked at
+    ink, strokes, corner = ink[written], strokes[written], np.array([side.start for side in written])
+    numbers, boxes = shapes(strokes)
+    edges = np.square(edge_strength(ink)) * centre_weights(page)[written]
+    masses, prominence = (np.bincount(numbers[strokes], weights[strokes])[1:] for weights in (ink, edges))
+    at_border = (boxes[:, :2] + corner == 0).any(axis=1) | (boxes[:, 2:] + corner == page).any(axis=1)
     lengths = (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
     is_blob = (masses > 0.45 * lengths**2) | (lengths < 4)
-    is_dot = is_blob & (lengths < max(4, max(ink.shape) / 12))
+    is_dot = is_blob & (lengths < max(4, max(page) / 12))
     prominence *= np.where(at_border, 0.25, 1) * np.select([is_dot, is_blob], [0.05, 0.3], 1)
     marks = np.argsort(-prominence)[:MAX_MARKS]
     for mark in marks[:2]:
@@ -33,10 +36,11 @@ def main_character(ink: Floats) -> Floats:
     if not at_border[main]:
         marks = marks[~at_border[marks] | (lengths[marks] < 1.5 * lengths[main])]
     parts = _gathered(marks, boxes, masses.astype(np.float32), is_dot)
-    if is_dot[parts].all() and len(parts) < 5:
-        return np.zeros_like(ink)
-    kept = np.isin(numbers, parts + 1).astype(np.float32)
-    return ink * dilate(kept, 1 + int(lengths[main]) // 60)  # with the strokes' soft edges
+    if len(parts) >= 5 or not is_dot[parts].all():
+        is_kept = np.zeros(len(boxes) + 1, np.float32)
+        is_kept[parts + 1] = 1
+        character[written] = ink * dilate(is_kept.take(numbers), 1 + int(lengths[main]) // SOFT_EDGE)
+    return character
 
 
 def sides_reached(mask: Bools) -> int:

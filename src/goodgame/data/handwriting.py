@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from goodgame.data.morphology import dilate, stroke_width
+from goodgame.data.morphology import bounds, dilate, stroke_width
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.samples import as_floats
 
@@ -25,8 +25,8 @@ def normalise(ink: Pixels, picture: tuple[int, int] = (28, 28), box: float = BOX
     """Bright ink on black, of any size, as a picture of (height, width) in MNIST's manner."""
     if not ink.any():
         return np.zeros(picture, np.uint8)
-    strokes = ink.astype(np.float32)
-    strokes = dilate(strokes, _longest(ink) // (2 * BOX))  # or a hairline would fade, unevenly, as it is scaled down
+    spread = _longest(ink) // (2 * BOX)  # or a hairline would fade, unevenly, as it is scaled down
+    strokes = dilate(ink[bounds(ink, spread)].astype(np.float32), spread)
     strokes = _fitted(strokes, (BOX + 2 * MARGIN,) * 2, BOX)
     strokes = np.clip((strokes / strokes.max() - EDGE[0]) / (EDGE[1] - EDGE[0]), 0, 1)
     width, strokes = stroke_width(strokes), _straightened(strokes)
@@ -53,7 +53,7 @@ def is_normalised(ink: Pixels) -> bool:
 
 
 def _longest(ink: Pixels) -> int:
-    return max(int(np.ptp(np.flatnonzero(ink.any(axis=axis)))) + 1 for axis in (0, 1))
+    return max(int(side.stop - side.start) for side in bounds(ink))
 
 
 def _fitted(ink: Floats, picture: tuple[int, int], box: float, by_mass: bool = False) -> Floats:

@@ -1,8 +1,10 @@
 """Growing, shrinking and telling apart the bright shapes in a picture."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from goodgame.engine.arrays import Bools, Floats, Ints
+from goodgame.engine.arrays import Bools, Floats, Ints, Pixels, read_only
 
 
 def dilate(picture: Floats, radius: int, axes: tuple[int, ...] = (-2, -1)) -> Floats:
@@ -23,6 +25,14 @@ def erode(picture: Floats, radius: int, axes: tuple[int, ...] = (-2, -1)) -> Flo
     return -dilate(-picture, radius, axes)
 
 
+def bounds(picture: Floats | Pixels | Bools, margin: int = 0) -> tuple[slice, slice]:
+    """The rows and columns that hold all of a picture that is not blank, with a margin where there is room."""
+    down, across = (np.flatnonzero(picture.any(axis=axis)) for axis in (1, 0))
+    return slice(max(0, down[0] - margin), down[-1] + 1 + margin), slice(
+        max(0, across[0] - margin), across[-1] + 1 + margin
+    )
+
+
 def edge_strength(picture: Floats) -> Floats:
     """The size of the slope at each pixel. Over a white shape on black, it adds up to the shape's perimeter."""
     down, across = np.zeros_like(picture), np.zeros_like(picture)
@@ -30,10 +40,11 @@ def edge_strength(picture: Floats) -> Floats:
     return np.asarray(np.sqrt(down * down + across * across) / 2, np.float32)
 
 
+@lru_cache(maxsize=2)
 def centre_weights(shape: tuple[int, ...]) -> Floats:
     """1 in the middle of a picture, where people put its subject, and falling towards the border."""
     down, across = (np.exp(-2 * np.linspace(-1, 1, size, dtype=np.float32) ** 2) for size in shape)
-    return np.outer(down, across)
+    return read_only(np.outer(down, across))
 
 
 def stroke_width(ink: Floats | Bools) -> float:

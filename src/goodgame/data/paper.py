@@ -3,7 +3,7 @@
 import numpy as np
 
 from goodgame.data.character import STROKE, main_character, sides_reached
-from goodgame.data.morphology import centre_weights, dilate, edge_strength, erode, stroke_width
+from goodgame.data.morphology import bounds, centre_weights, dilate, edge_strength, erode, stroke_width
 from goodgame.data.ruling import without_ruling
 from goodgame.engine.arrays import Floats
 
@@ -23,9 +23,11 @@ def find_ink(colours: Floats) -> Floats:
     if not ink.any():
         return ink
     # Pens run dry and pencils lift, so measure each stroke against the ink near it.
-    nearby = dilate(ink, max(2, round(float(np.sqrt(np.count_nonzero(ink))) / 8)))
-    strength = _sampled(ink[ink > STROKE], 0.75)
-    return np.clip((ink / np.clip(nearby, 0.55 * strength, strength) - 0.1) / 0.9, 0, 1).astype(np.float32)
+    written = ink[bounds(ink)]
+    nearby = dilate(written, max(2, round(float(np.sqrt(np.count_nonzero(written))) / 8)))
+    strength = _sampled(written[written > STROKE], 0.75)
+    written[...] = np.clip((written / np.clip(nearby, 0.55 * strength, strength) - 0.1) / 0.9, 0, 1)
+    return ink
 
 
 def _flat_paper(grey: Floats) -> float | None:

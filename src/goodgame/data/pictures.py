@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from goodgame.data.handwriting import is_normalised, normalise, resize
+from goodgame.data.morphology import bounds
 from goodgame.data.origin import PHOTOS, STROKES, Origin
 from goodgame.data.paper import find_ink
 from goodgame.data.sheet import sheet_of
@@ -172,12 +173,12 @@ def _view(image: Image.Image) -> Floats:
 
 def _close_up(image: Image.Image, ink: Floats) -> Image.Image | None:
     """The part of the picture round the ink, if that is a small part."""
-    rows, columns = np.nonzero(ink)
-    length = max(np.ptp(rows), np.ptp(columns)) + 1
+    rows, columns = bounds(ink)
+    length = max(rows.stop - rows.start, columns.stop - columns.start)
     if length > max(ink.shape) / 3 or max(image.size) <= VIEW / 2:
         return None
     margin, scale = length / 2 + 2, max(image.size) / max(ink.shape)
-    box = np.array([columns.min() - margin, rows.min() - margin, columns.max() + 1 + margin, rows.max() + 1 + margin])
+    box = np.array([columns.start - margin, rows.start - margin, columns.stop + margin, rows.stop + margin])
     left, top, right, bottom = np.clip(box * scale, 0, image.size * 2)
     return image.crop((left, top, right, bottom))
 

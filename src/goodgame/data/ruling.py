@@ -1,10 +1,12 @@
 """The printed lines of ruled and squared paper."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from goodgame.data.character import STROKE, main_character
 from goodgame.data.morphology import dilate, erode, stroke_width
-from goodgame.engine.arrays import Floats
+from goodgame.engine.arrays import Floats, Ints
 
 MAX_TILT = 0.2
 """The steepest slope of a line: about 11°."""
@@ -53,27 +55,35 @@ def _stands_clear(character: Floats, ink: Floats, rows: int, columns: int) -> bo
 def _lines(ink: Floats, coverage: float, fewest: int) -> tuple[Floats, int]:
     """The thin straight lines that run along this share of the picture's width, and how many they are."""
     height, width = ink.shape
-    lines = np.zeros(ink.shape, np.float32)
-    if (ink.max(axis=0) > VISIBLE).mean() < coverage:
-        return lines, 0
-    reach = int(MAX_TILT * width / 2)
-    # (tilts, columns): how far each candidate line lies below the row that it has in the middle of the picture.
-    drops = np.rint(np.outer(np.arange(-reach, reach + 1), np.linspace(-1, 1, width))).astype(np.intp)
-    probes = np.linspace(0, width - 1, PROBES).astype(np.intp)
+    none = np.broadcast_to(np.float32(0), ink.shape), 0
+    drops, probes = _candidates(width)
+    reach, probed = len(drops) // 2, ink[:, probes]
+    if np.count_nonzero(probed.max(axis=0) > VISIBLE) / PROBES < coverage:
+        return none
     # Printed lines are never quite straight in a photo, so look a pixel to each side.
-    columns = np.pad(dilate(ink[:, probes], 1, axes=(0,)).T, [(0, 0), (reach, reach)])
+    columns = np.pad(dilate(probed, 1, axes=(0,)).T, [(0, 0), (reach, reach)])
     starts = drops[:, probes] + reach
     seen = np.lib.stride_tricks.sliding_window_view(columns > VISIBLE, height, axis=1)[range(PROBES), starts]
-    tilts, rows = np.nonzero(seen.view(np.uint8).sum(axis=1, dtype=np.uint8) / PROBES >= coverage)
+    is_line = seen.view(np.uint8).sum(axis=1, dtype=np.uint8) / PROBES >= coverage
+    tilts, rows = np.divmod(np.flatnonzero(is_line), height)
     count = int(np.count_nonzero(np.diff(np.unique(rows), prepend=-3) > 2))
     if count < fewest:
-        return lines, 0
+        return none
+    lines = np.zeros(ink.shape, np.float32)
     strengths = np.sort(columns[range(PROBES), starts[tilts] + rows[:, None]], axis=1)[:, PROBES * 2 // 3]
     places = np.clip(rows[:, None] + drops[tilts], 0, height - 1) * width + np.arange(width)
     np.maximum.at(lines.ravel(), places.ravel(), np.repeat(strengths, width))
     lines = dilate(lines, 1, axes=(0,))
     is_thin = stroke_width((ink > VISIBLE) & (ink <= 1.4 * lines)) <= 2 + THICKEST * max(ink.shape)
-    return (lines, count) if is_thin else (np.zeros_like(lines), 0)
+    return (lines, count) if is_thin else none
+
+
+@lru_cache(maxsize=4)
+def _candidates(width: int) -> tuple[Ints, Ints]:
+    """How far each line lies below the row that it has in the middle, (tilts, columns), and the columns to probe."""
+    reach = int(MAX_TILT * width / 2)
+    drops = np.rint(np.outer(np.arange(-reach, reach + 1), np.linspace(-1, 1, width))).astype(np.intp)
+    return drops, np.linspace(0, width - 1, PROBES).astype(np.intp)
 
 
 def _bridged(rest: Floats, ink: Floats) -> Floats:

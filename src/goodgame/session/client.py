@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from goodgame.session.channel import Channel
+from goodgame.session.processes import end_with_parent
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -74,19 +75,9 @@ def _run_worker(connection: Connection[Any, Any], desk_number: int) -> None:
         signal.signal(number, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(5)  # where cores are few, the window comes first
-    threading.Thread(target=_end_with_the_window, name="watchdog", daemon=True).start()
+    end_with_parent()  # at once, so that the desk is free for the next start; autosaves are atomic
 
-    from goodgame.engine.threads import helpers
     from goodgame.session.worker import SnapshotPickler, Worker
 
-    with helpers(spare_cores=1):  # for the window
-        is_saved = Worker(Channel(connection, SnapshotPickler), desk_number).serve()
-    if not is_saved:
+    if not Worker(Channel(connection, SnapshotPickler), desk_number).serve():
         sys.exit(NOT_SAVED)
-
-
-def _end_with_the_window() -> None:
-    """At once, so that the desk is free for the next start. Autosaves are atomic, so none is left half written."""
-    if window := multiprocessing.parent_process():
-        window.join()
-        os._exit(1)
