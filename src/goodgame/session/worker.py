@@ -2,6 +2,7 @@
 
 import pickle
 import time
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from goodgame.data.home import home_folder
 from goodgame.data.mnist import load_mnist
+from goodgame.engine.threads import helpers
 from goodgame.session import crash_log
 from goodgame.session.autosave import Autosave
 from goodgame.session.channel import Channel
@@ -22,6 +24,7 @@ from goodgame.session.work import NOTHING_TO_DO, show_passing_sample, work
 FRAME = 1 / 60
 PUBLISHING_SHARE = 0.04
 """Of a run's time, the most that goes to copying weights for the window. It thins the frames of large networks."""
+SELDOM_SHOWN = 800_000
 
 
 class SnapshotPickler(pickle.Pickler):
@@ -46,6 +49,7 @@ class Worker:
         self._has_news = True
         self._is_halted = False
         """After an unexpected exception, work waits for the next command, since it might only raise it again."""
+        self._helpers, self._spare_cores = ExitStack(), -1
 
     def serve(self) -> bool:
         """Until told to quit. Returns whether all is saved."""
@@ -65,6 +69,7 @@ class Worker:
                 wait = 0.0
         saved = self._autosave.save_now(time.monotonic())
         self._autosave.close()
+        self._helpers.close()
         return saved
 
     def _obey(self, wait: float) -> bool:
@@ -95,6 +100,7 @@ class Worker:
             return QUIT
 
     def _work(self) -> float:
+        self._choose_helpers()
         now, status = time.monotonic(), self._autosave.status
         self._publish()
         wait = NOTHING_TO_DO if self._is_halted else work(self._session, now)
@@ -124,6 +130,14 @@ class Worker:
             self._window_is_ready = False
         frame = 6 * FRAME if self._session.preferences.stage_hidden else FRAME
         self._next_frame = began + max(0.9 * frame, min(1, (time.monotonic() - began) / PUBLISHING_SHARE))
+
+    def _choose_helpers(self) -> None:
+        """A core is left to the window, unless the network is so large that few pictures of it are sent."""
+        spare_cores = int(self._session.live.at_rest.network.layout.count < SELDOM_SHOWN)
+        if spare_cores != self._spare_cores:
+            self._spare_cores = spare_cores
+            self._helpers.close()
+            self._helpers.enter_context(helpers(spare_cores))
 
     def _survive(self, error: Exception) -> None:
         """Stop, save and say so."""

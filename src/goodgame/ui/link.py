@@ -14,6 +14,7 @@ from goodgame.engine.network import Network
 from goodgame.engine.passes import neuron_values
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.scoring import Score, score
+from goodgame.engine.threads import CORES, helpers
 from goodgame.session.client import NEXT, Client
 from goodgame.session.commands import playing, recovery, stage
 from goodgame.session.delta import FIELDS, patched
@@ -161,7 +162,7 @@ class Link(QObject):
         if not current and self._asked != (snapshot.network, samples):
             self._asked = (snapshot.network, samples)
             ask = self._scoring.refresh if snapshot.training else self._scoring.request
-            ask(_scored, part, snapshot.network, samples)
+            ask(_scored, part, snapshot.network, samples, CORES if snapshot.training else 0)
         return result if comparable else None, current
 
     def close(self) -> None:
@@ -228,5 +229,6 @@ def sample_values(network: Network, sample: Sample) -> list[Floats]:
     return [inputs[0], *(np.nan_to_num(layer[0], posinf=0, neginf=0) for layer in layers[1:])]
 
 
-def _scored(part: str, network: Network, samples: Samples) -> tuple[str, Network, Samples, Score]:
-    return part, network, samples, score(network, samples)
+def _scored(part: str, network: Network, samples: Samples, spare_cores: int) -> tuple[str, Network, Samples, Score]:
+    with helpers(spare_cores):
+        return part, network, samples, score(network, samples)
