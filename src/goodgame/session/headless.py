@@ -12,6 +12,10 @@ from goodgame.engine.trainer import Trainer
 from goodgame.session.rules import about_to_learn
 
 TRAIN_POINTS = 100
+TRAINED_A_SCORED = 4
+"""Samples trained on for each one that is scored on the way, unless all scoring is within QUICK_SCORING."""
+QUICK_SCORING = 2_000_000_000
+"""Multiplications."""
 
 
 class HeadlessRun:
@@ -25,7 +29,7 @@ class HeadlessRun:
         test_points: int = 10,
         after_epoch: Callable[[Trainer], object] | None = None,
     ) -> None:
-        """The curves get `test_points` scores along the way, the last at the end."""
+        """The curves get `test_points` scores along the way, or fewer if they would slow it much. One is at the end."""
         dataset.require_labels()
         began = time.perf_counter()
         self.trainer = Trainer(about_to_learn(learner, dataset), dataset.train, own)
@@ -33,7 +37,9 @@ class HeadlessRun:
             raise GoodgameError("Without a window to stop it, a run needs a number of epochs: at least 1.")
         self.seconds = time.perf_counter() - began
         """Spent on preparing and training. Scoring and the caller's own work are not counted."""
-        self._exam, self._test_points, self._after_epoch = dataset.exam, test_points, after_epoch
+        self._exam, self._after_epoch = dataset.exam, after_epoch
+        affordable = max(self.trainer.total // TRAINED_A_SCORED, QUICK_SCORING // learner.network.layout.count)
+        self._test_points = min(test_points, max(1, affordable // max(1, len(dataset.exam))))
 
     def __iter__(self) -> Iterator[int]:
         trainer, done = self.trainer, self.trainer.done
