@@ -28,6 +28,14 @@ def test_a_model_trains_to_the_same_weights_as_the_engine(trained):
     assert model.learner.curves.test[-1, 2] == training.accuracy
 
 
+@pytest.mark.parametrize(("layers", "scores"), [("784-16-10", 4), ("784-300-10", 1)])
+def test_a_short_run_has_a_curve_but_spends_little_on_scoring(layers, scores):
+    model = Model(layers)
+    model.train(last_sample=1600)
+    assert (len(model.learner.curves.train), len(model.learner.curves.test)) == (25, scores)
+    assert model.learner.curves.test[-1, 0] == 1600
+
+
 def test_every_way_of_giving_pixels_gives_the_same_answer(model, mnist):
     row = mnist.train.inputs[1]
     wanted = model.predict(row).probabilities

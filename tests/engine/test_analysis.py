@@ -160,7 +160,7 @@ def test_a_high_learning_rate_switches_a_layer_off(trained, mnist):
     trainer = Trainer(Learner.fresh_for(samples, (784, 16, 16, 10), Settings(learning_rate=5)), samples)
     sum(trainer.run())
     wrecked, sound = (health(each.network, samples.spread(500)).layers for each in (trainer.learner(), trained))
-    assert any(layer.is_nearly_off and layer.dead.mean() > 0.5 for layer in wrecked.values())
+    assert any(layer.is_nearly_off and layer.active < 0.01 and layer.dead.any() for layer in wrecked.values())
     assert not any(layer.is_nearly_off or layer.is_off or layer.dead.any() for layer in sound.values())
 
 

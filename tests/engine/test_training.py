@@ -39,7 +39,7 @@ def finished(learner, samples=None, own=None):
     changes=st.fixed_dictionaries(
         {
             "optimizer": st.sampled_from(OPTIMIZERS),
-            "batch_size": st.sampled_from([7, 32, 1200]),
+            "batch_size": st.sampled_from([13, 32, 2050]),
             "dropout": st.sampled_from([0, 0.2]),
             "warp": st.sampled_from([0, 1]),
             "skip_within": st.sampled_from([0, 0.4]),
@@ -48,10 +48,10 @@ def finished(learner, samples=None, own=None):
         }
     ),
     epochs=st.sampled_from([1, 2]),
-    paces=st.lists(st.tuples(st.integers(0, 1400), st.integers(1, 20), st.booleans()), max_size=12),
+    paces=st.lists(st.tuples(st.integers(0, 2500), st.integers(1, 20), st.booleans()), max_size=12),
 )
 def test_pace_pauses_and_rebuilding_leave_every_bit_the_same(changes, epochs, paces):
-    start, samples, own = fresh(epochs=epochs, **changes), blots(1050), blots(5, seed=1)
+    start, samples, own = fresh(epochs=epochs, **changes), blots(2100), blots(5, seed=1)
     start = replace(start, progress=Progress(samples_seen=1000))
     trainer = Trainer(start, samples, own)
     for limit, steps, rebuild in paces:

@@ -103,7 +103,7 @@ def test_results_land_one_by_one_and_equal_plain_runs_whatever_the_user_does_mea
     progress = []
     while not session.game.shelf:
         progress.append(next(session.task.steps).done)
-    assert progress == sorted(progress) and len(set(progress)) > 2 and len(session.game.shelf) == 1
+    assert progress == sorted(progress) and len(set(progress)) > 4 and len(session.game.shelf) == 1
     files.open_built_in(session, "xor")
     train(session)
     assert session.task is None and session.examiner.score.hits == 4
@@ -115,13 +115,14 @@ def test_results_land_one_by_one_and_equal_plain_runs_whatever_the_user_does_mea
         assert [each.made(kept.learner) for each in trials] == [each is trial for each in trials]
 
 
-def test_growing_happens_halfway_through_one_run(mnist):
+@pytest.mark.parametrize(("epochs", "halfway"), [(1, 300), (2, 600)])
+def test_growing_happens_halfway_through_one_run(mnist, epochs, halfway):
     session = small_session(mnist)
-    start(session, planned("784-3-10 then 784-9-10", epochs=[2]))
+    start(session, planned("784-3-10 then 784-9-10", epochs=[epochs], batch_size=[10]))
     settle(session)
     learner = session.game.shelf[0].learner
-    assert (learner.network.sizes, learner.progress.samples_seen) == ((784, 9, 10), 1200)
-    assert [seen for seen, _ in learner.curves.marks] == [600]
+    assert (learner.network.sizes, learner.progress.samples_seen) == ((784, 9, 10), 2 * halfway)
+    assert [seen for seen, _ in learner.curves.marks] == [halfway]
     assert learner.network.weights[1][3:].any(), "the new neurons have learnt"
 
 

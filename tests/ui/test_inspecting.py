@@ -166,6 +166,26 @@ def test_the_map_follows_a_drawing_and_the_weights_show_a_layer_dying(trained_ga
     assert f"Revived {dead} neurons" in game.snapshot.history[-1]
 
 
+def test_views_that_repaint_in_turns_follow_a_run_and_end_on_its_last_weights(game):
+    game.link.prefer(pace=0)
+    game.link.send(playing.configure, epochs=0)
+    panel = game.tab("Map")
+    first = game.snapshot.network
+    game.press("Space")
+    game.until(lambda: all(scatter.projection.network is not first for scatter in panel.scatters))
+    game.press("Space")
+    game.settle()
+    assert {scatter.projection.network for scatter in panel.scatters} == {game.snapshot.network}
+
+    panel = game.tab("Weights")
+    tiles, layers = panel.grid.tiles, panel.layers.layers
+    game.press("Space")
+    game.until(lambda: panel.grid.tiles is not tiles and panel.layers.layers is not layers)
+    game.press("Space")
+    game.settle()
+    assert np.array_equal(panel.grid.tiles, game.snapshot.network.weights[0].T)
+
+
 def test_morphing_drives_the_stage_and_never_launders_a_test_sample(trained_game):
     game, link = trained_game, trained_game.link
     panel = game.tab("Morph")

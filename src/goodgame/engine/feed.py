@@ -18,7 +18,9 @@ from goodgame.engine.threads import Task
 from goodgame.engine.warps import warp
 
 BOOST = 3
-CHUNK_ROWS = 1024
+CHUNK_ROWS = 2048
+WARPED_CHUNK_ROWS = 1024
+"""The pictures of a chunk share a few warps, and all their copies should fit in the cache."""
 _ORDER, _WARPS = range(2)
 
 Chunk = tuple[Pixels | Floats, Floats]
@@ -34,7 +36,8 @@ class Feed:
         self.samples = samples
         self.own = own if own is not None and len(own) and settings.mine_share else samples.select(slice(0))
         self.own.check_trainable()
-        self.chunk_rows = settings.batch_size * max(1, CHUNK_ROWS // settings.batch_size)
+        rows = WARPED_CHUNK_ROWS if settings.warp else CHUNK_ROWS
+        self.chunk_rows = settings.batch_size * max(1, rows // settings.batch_size)
         self._settings = settings
         self._outputs = network.sizes[-1]
         self._labels = np.concatenate([samples.labels_for(network.classes), self.own.labels_for(network.classes)])

@@ -20,7 +20,7 @@ UPDATE_WORK = 16
 """Of updating a weight, as far as another thread can speed that up."""
 BAND_WORK = 4_000_000
 """The least that is worth handing to another thread."""
-HEAD_START = 1_000_000
+HEAD_START = 800_000
 """What the first band gets done while a helper wakes up."""
 
 BAND_ROWS = 64

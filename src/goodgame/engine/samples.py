@@ -11,7 +11,8 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 
 NO_CLASS = -1
-_FULL_INK = constant(255)
+_BYTE = np.dtype(np.uint8)
+_FULL_INK, _ONE_SHADE = constant(255), constant(1 / 255)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,13 +70,21 @@ class Samples:
             )
 
 
-def as_floats(inputs: Pixels | Floats, room: Floats | None = None) -> Floats:
-    """Inputs as the network receives them: bytes become 0 to 1, in the first rows of `room` if that is given."""
-    if inputs.dtype != np.uint8:
+def as_floats(inputs: Pixels | Floats) -> Floats:
+    """Inputs as the network receives them: bytes become 0 to 1."""
+    floats = np.ascontiguousarray(inputs, np.float32)
+    if inputs.dtype == _BYTE:
+        floats /= _FULL_INK
+    return floats
+
+
+def as_floats_in(room: Floats, inputs: Pixels | Floats) -> Floats:
+    """For training, where a division would show: the same but for the last bit, with bytes converted in `room`."""
+    if inputs.dtype != _BYTE:
         return np.ascontiguousarray(inputs, np.float32)
-    floats = np.empty(inputs.shape, np.float32) if room is None else room[: len(inputs)]
+    floats = room[: len(inputs)]
     floats[...] = inputs
-    floats /= _FULL_INK
+    floats *= _ONE_SHADE
     return floats
 
 

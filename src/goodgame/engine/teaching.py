@@ -13,7 +13,7 @@ import numpy as np
 from goodgame.engine.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import DivergedError, GoodgameError
-from goodgame.engine.feed import Feed
+from goodgame.engine.feed import Chunk, Feed
 from goodgame.engine.learner import Learner, no_moments
 from goodgame.engine.network import Network
 from goodgame.engine.optimizers import Optimizer
@@ -177,8 +177,7 @@ def _rehearsal(learner: Learner, old: Samples, own: Samples | None, size: int) -
     feed = Feed(learner.network, settings, old, own)
     for epoch in count():
         for start in range(0, len(feed), feed.chunk_rows):
-            inputs, targets = feed.chunk(epoch, start, settings.warp)
-            yield from _split((as_floats(inputs), targets), size)
+            yield from _split(feed.chunk(epoch, start, settings.warp), size)
 
 
 def _copies(network: Network, examples: Samples, size: int, random: np.random.Generator) -> Iterator[Batch]:
@@ -192,9 +191,9 @@ def _copies(network: Network, examples: Samples, size: int, random: np.random.Ge
         yield from _split((inputs, targets[rows]), size)
 
 
-def _split(batch: Batch, size: int) -> Iterator[Batch]:
+def _split(batch: Chunk, size: int) -> Iterator[Batch]:
     for at in range(0, len(batch[0]), size):
-        yield batch[0][at : at + size], batch[1][at : at + size]
+        yield as_floats(batch[0][at : at + size]), batch[1][at : at + size]
 
 
 def _batch(network: Network, samples: Samples) -> Batch:

@@ -12,17 +12,16 @@ from goodgame.engine.arrays import Floats, read_only
 from goodgame.engine.buffers import aligned, aligned_copy, constant
 from goodgame.engine.errors import DivergedError, GoodgameError
 from goodgame.engine.feed import Chunk, Feed
-from goodgame.engine.layout import MAX_LAYERS
 from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.optimizers import Optimizer
 from goodgame.engine.passes import Passes
-from goodgame.engine.samples import Samples, as_floats
+from goodgame.engine.samples import Samples, as_floats, as_floats_in
 from goodgame.engine.schedules import restart_share, scheduled_rate, scheduled_warp
 from goodgame.engine.scoring import Score, marks, score
 
 MAX_BATCH_NEURONS = 500_000_000
 _DROPOUT = 2
-_LAYERS_AT_ONCE = MAX_LAYERS
+_LAYERS_AT_ONCE = 256
 """Steps times layers in one call. Small batches are many to a chunk, and the caller wants to be back within a frame."""
 _WORK_AT_ONCE = 120_000_000
 """For the same reason, a limit on parameters times samples."""
@@ -111,7 +110,8 @@ class Trainer:
         with np.errstate(all="ignore"):  # overflow is reported below, in words
             while at < len(inputs) and steps:
                 rows = slice(at, at + self._rows)
-                count = step(as_floats(inputs[rows], self._batch), targets[rows], outputs[rows], limit - (at - first))
+                batch = as_floats_in(self._batch, inputs[rows])
+                count = step(batch, targets[rows], outputs[rows], limit - (at - first))
                 if not count:
                     break
                 at, steps = at + count, steps - 1
@@ -120,6 +120,10 @@ class Trainer:
         if self._position >= len(self.feed):
             self._end_epoch()
         return at - first
+
+    def advance_about(self, samples: int) -> int:
+        """Like `advance` with this limit, but with one step even if that is more."""
+        return self.advance(max(samples, self._rows))
 
     def record(self, test: Score | None = None) -> None:
         """Add a point to the curves: the training samples since the last point, and a score of the present weights."""

@@ -11,7 +11,7 @@ from goodgame.engine.scoring import score
 from goodgame.engine.trainer import Trainer
 from goodgame.session.rules import about_to_learn
 
-TRAIN_POINTS = 100
+FEWEST_TRAIN_POINTS, TRAIN_POINTS = 25, 100
 TRAINED_A_SCORED = 4
 """Samples trained on for each one that is scored on the way, unless all scoring is within QUICK_SCORING."""
 QUICK_SCORING = 2_000_000_000
@@ -45,7 +45,7 @@ class HeadlessRun:
         trainer, done = self.trainer, self.trainer.done
         while not trainer.finished:
             epochs, began = trainer.progress.epochs, time.perf_counter()
-            count = trainer.advance()
+            count = trainer.advance_about(trainer.total // FEWEST_TRAIN_POINTS)
             self.seconds += time.perf_counter() - began
             done += count
             if trainer.finished or self._crosses(done, count, self._test_points):

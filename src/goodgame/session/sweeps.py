@@ -92,8 +92,8 @@ def train(trial: Trial, dataset: Dataset, own: Samples | None = None) -> Generat
             learner = edits.reshape(trainer.learner(), trial.shapes[-1], probe)
             curves = learner.curves.with_mark(learner.progress.samples_seen, *trial.marks)
             trainer = Trainer(replace(learner, curves=curves), dataset.train, own)
-        while not trainer.finished and trainer.done < trainer.total * point // TEST_POINTS:
-            trainer.advance()
+        while not trainer.finished and (left := trainer.total * point // TEST_POINTS - trainer.done) > 0:
+            trainer.advance_about(left)
             yield 1.0 if trainer.finished else trainer.done / trainer.total
         scoring = scoring_in_slices(trainer.network, dataset.exam)
         try:

@@ -18,6 +18,7 @@ from goodgame.session.session import Run, Session, TestSweep
 from goodgame.session.state import FLAT_OUT
 
 SLICE_SECONDS = 0.004
+STEPS_AT_ONCE = 20
 PACED_WAIT = 0.008
 SCORE_EVERY = 0.12
 SCORING_SHARE = 0.06
@@ -157,7 +158,7 @@ def _train(session: Session, run: Run, now: float) -> float:
     run.seconds += now - run.pacer.then
     allowed, done = run.pacer.allowance(now, session.pace), 0
     until = time.perf_counter() + SLICE_SECONDS
-    while (count := session.live.advance(trainer, allowed - done)) and not trainer.finished:
+    while (count := session.live.advance(trainer, allowed - done, STEPS_AT_ONCE)) and not trainer.finished:
         done += count
         if time.perf_counter() > until:
             break
