@@ -19,7 +19,7 @@ from goodgame.engine.warps import warp
 
 BOOST = 3
 CHUNK_ROWS = 2048
-WARPED_CHUNK_ROWS = 1024
+WARPED_CHUNK_ROWS = 512
 """The pictures of a chunk share a few warps, and all their copies should fit in the cache."""
 _ORDER, _WARPS = range(2)
 

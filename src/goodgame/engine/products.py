@@ -25,7 +25,7 @@ HEAD_START = 800_000
 
 BAND_ROWS = 64
 """With a narrower band, adding up the bands' sums would cost too much of what is gained."""
-SPARSE_OUTPUTS, SPARSE_SAMPLES, SPARSE_SHARE = 256, 32, 0.85
+SPARSE_OUTPUTS, SPARSE_SAMPLES, SPARSE_SHARE = 400, 32, 0.78
 """Leaving out inputs pays from this many outputs and samples, if at most this share of the inputs is left."""
 
 
