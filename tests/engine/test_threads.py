@@ -141,6 +141,12 @@ def test_a_programs_own_blas_threads_come_back():
         assert counts() == {2}
 
 
+def test_many_cores_do_not_multiply_the_memory_of_a_huge_batch():
+    network = Learner.fresh((784, 1000, 3), Settings()).network
+    with banded(8):
+        assert [len(Passes(network, rows).bands[0]) for rows in (256, 60_000)] == [8, 2]
+
+
 @given(length=st.integers(40, 500), most=st.integers(0, 9), head_start=st.integers(0, 30))
 def test_shares_cover_everything_once(length, most, head_start):
     with banded(4):

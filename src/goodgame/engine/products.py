@@ -25,6 +25,8 @@ HEAD_START = 800_000
 
 BAND_ROWS = 64
 """With a narrower band, adding up the bands' sums would cost too much of what is gained."""
+SUMS_ROOM = 4_000_000
+"""Numbers set aside for the sums of bands past the second, or a huge batch would need its memory many times over."""
 SPARSE_OUTPUTS, SPARSE_SAMPLES, SPARSE_SHARE = 400, 32, 0.78
 """Leaving out inputs pays from this many outputs and samples, if at most this share of the inputs is left."""
 
@@ -58,7 +60,7 @@ class BandedProducts(Products):
     def __init__(self, weights: Floats, gradient: Floats, samples: int, first: bool) -> None:
         inputs, outputs = weights.shape
         row_work = outputs * (samples + UPDATE_WORK)
-        most = min(inputs * row_work // BAND_WORK, inputs // BAND_ROWS)
+        most = min(inputs * row_work // BAND_WORK, inputs // BAND_ROWS, 2 + SUMS_ROOM // (samples * outputs))
         self.bands = shares(inputs, most, head_start=min(HEAD_START // row_work, BAND_ROWS // 2))
         kind = _SparseBand if first and outputs >= SPARSE_OUTPUTS and samples >= SPARSE_SAMPLES else _Band
         self._bands = [kind(rows, weights[rows], gradient[rows]) for rows in self.bands]
