@@ -2,7 +2,10 @@
 
 import argparse
 import os
+import subprocess
+import sys
 from functools import partial
+from itertools import chain
 
 from benchmarks.peers import Peers, torch_accuracy
 from benchmarks.presets import train
@@ -51,6 +54,21 @@ def adam_rows(samples, peers, rounds):
             )
 
 
+def busy_rows(samples, peers, rounds):
+    """The largest network, while another program keeps one core busy."""
+    sizes, batch_size, _ = ADAM_EPOCHS[-1]
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as other:
+        try:
+            contenders = {
+                "goodgame": partial(train, samples, "default", sizes[1:-1], optimizer="adam", batch_size=batch_size),
+                "PyTorch": at_best_threads(partial(peers.torch_adam, sizes, batch_size)),
+            }
+            ours, torch = interleaved(contenders, rounds).values()
+        finally:
+            other.kill()
+    yield "The same beside a busy program", f"{ours:.3f} s", f"{torch:.2f} s", "", f"{torch / ours:.2f}×", ""
+
+
 def recipe_rows(mnist, peers, rounds):
     recipe, results = "PyTorch's tuned recipe", {}
     works = {name: partial(train, mnist.train, name) for name in ("fast", "strong")}
@@ -73,9 +91,8 @@ def main():
     mnist = load_mnist()
     Peers(mnist.train.spread(1000)).torch_recipe(threads=1)  # PyTorch loads much of itself at the first step
     peers = Peers(mnist.train)
-    print_table(
-        ["One epoch", "goodgame", "PyTorch", "scikit-learn", "Speed", "Target"], adam_rows(mnist.train, peers, rounds)
-    )
+    epochs = chain(adam_rows(mnist.train, peers, rounds), busy_rows(mnist.train, peers, rounds))
+    print_table(["One epoch", "goodgame", "PyTorch", "scikit-learn", "Speed", "Target"], epochs)
     print_table(["Recipe", "Test accuracy, one seed", "Time", "Speed", "Target"], recipe_rows(mnist, peers, rounds))
 
 
