@@ -66,8 +66,8 @@ PRESETS = {
     "best": Preset(
         "Best",
         "A large network and a long run on warped pictures, for the highest score.",
-        (768, 384),
-        Settings(epochs=75, learning_rate=0.3, weight_decay=0.0006, warp=1.25, skip_within=0.01, **_WARPED),
+        (512, 384),
+        Settings(epochs=90, learning_rate=0.3, weight_decay=0.0006, warp=1.25, skip_within=0.01, **_WARPED),
     ),
     "textbook": Preset(
         "Textbook",
