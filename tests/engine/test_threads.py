@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import contextmanager, nullcontext
+from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
 
@@ -113,10 +114,10 @@ def test_helpers_work_at_the_same_time_pass_errors_on_and_end_with_their_context
         return 6 // answer
 
     with banded(4), helpers(spare_cores=1):
-        assert threading.active_count() == before + 2
         with pytest.raises(ZeroDivisionError):
             together([partial(meet, answer) for answer in (1, 2, 0)])
         assert together([partial(meet, answer) for answer in (1, 2, 3)]) == [6, 3, 2]
+        assert threading.active_count() == before + 2
     assert threading.active_count() == before
 
 
@@ -129,15 +130,19 @@ def test_work_goes_on_while_the_helpers_are_held_up():
         release.set()
 
 
-def test_a_programs_own_blas_threads_come_back():
+def test_a_programs_own_blas_threads_come_back_after_the_last_of_overlapping_runs():
     def counts():
         return {library["num_threads"] for library in threadpool_info() if "numpy" in library["filepath"]}
 
     if not counts():
         pytest.skip("this NumPy's BLAS has no thread control")
     with threadpool_limits(2):
-        with helpers():
+        first, second = ((copy_context(), helpers()) for _ in range(2))  # each as in a thread of its own
+        for context, run in (first, second):
+            context.run(run.__enter__)
+        for context, run in (first, second):
             assert counts() == {1}
+            context.run(run.__exit__, None, None, None)
         assert counts() == {2}
 
 

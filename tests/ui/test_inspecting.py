@@ -173,6 +173,13 @@ def test_views_that_repaint_in_turns_follow_a_run_and_end_on_its_last_weights(ga
     first = game.snapshot.network
     game.press("Space")
     game.until(lambda: all(scatter.projection.network is not first for scatter in panel.scatters))
+    seen = []
+    panel.summarised.connect(
+        lambda _: seen.extend(each.projection.samples is panel.samples for each in panel.scatters if each.isVisible())
+    )
+    game.link.prefer(part="test")
+    game.until(lambda: panel.maps and panel.maps[0].samples is game.snapshot.dataset.test)
+    assert all(seen), "dots of the training set were shown as the test set's"
     game.press("Space")
     game.settle()
     assert {scatter.projection.network for scatter in panel.scatters} == {game.snapshot.network}

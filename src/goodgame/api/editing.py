@@ -14,6 +14,7 @@ from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
+from goodgame.engine.threads import helpers
 from goodgame.session.commands import lessons, playing, surgery
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
@@ -119,6 +120,7 @@ class Editing:
     def remove_class(self, name: ClassName) -> Change:
         return self._do(surgery.remove_class, str(name))
 
+    @helpers()
     def _do(self, command: Callable[..., object], *arguments: Any) -> Change:
         session = self._fitting_session()
         before, notes = self.learner.network, session.log.notes

@@ -30,6 +30,7 @@ from goodgame.engine.presets import preset_named, suggested_preset
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, predict, score
 from goodgame.engine.settings import Settings
+from goodgame.engine.threads import helpers
 from goodgame.session.commands import files
 
 
@@ -126,7 +127,8 @@ class Model(Editing):
 
     def train_batch(self, inputs: ArrayLike, labels: ArrayLike) -> float:
         """Make one step on these samples at the full learning rate. Returns their mean loss before it."""
-        return train_on_batch(self._session, self._batch(inputs, labels))
+        with helpers():
+            return train_on_batch(self._session, self._batch(inputs, labels))
 
     def test(
         self, samples: Dataset | FilePath | Samples | ArrayLike | None = None, labels: ArrayLike | None = None
@@ -141,7 +143,8 @@ class Model(Editing):
             samples = other.exam
         elif not isinstance(samples, Samples):
             samples = self._batch(samples, labels)
-        return score(self.learner.network, samples)
+        with helpers():
+            return score(self.learner.network, samples)
 
     def predict(self, sample: Input, normalise: bool = True) -> Prediction:
         """Read one sample: a picture file or an array. `normalise` sizes and centres handwriting as MNIST's was."""
@@ -160,7 +163,8 @@ class Model(Editing):
 
     def probabilities(self, inputs: ArrayLike) -> Floats:
         """The outputs, (samples, classes), for an array of samples."""
-        return predict(self.learner.network, self._rows(inputs))
+        with helpers():
+            return predict(self.learner.network, self._rows(inputs))
 
     def weights_picture(self, layer: int = 1) -> Picture:
         """The weights into a layer: for the first layer of a network that reads pictures, one tile a neuron."""

@@ -50,7 +50,8 @@ def train_to_the_end(session: Session, learner: Learner, progress: bool | None, 
         raise
     session.change("Training run", learner=run.trainer.learner())
     before, after = learner.progress, run.trainer.progress
-    result = score(session.learner.network, dataset.exam)
+    with helpers():
+        result = score(session.learner.network, dataset.exam)
     return Training(run.seconds, after.samples_seen - before.samples_seen, after.epochs - before.epochs, result)
 
 

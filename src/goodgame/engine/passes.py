@@ -46,9 +46,10 @@ class Passes:
         if self.network.scaling is not None:
             inputs = (inputs - self.network.scaling[0]) * self.network.scaling[1]
 
-        self.neurons = [signal := inputs]
+        self.neurons = [inputs]
         for layer, products in enumerate(self._products):
-            products.forward(signal, signal := self._neuron_views[layer][:count])
+            signal = self._neuron_views[layer][:count]
+            products.forward(self.neurons[layer], signal)
             if self.biases:
                 signal += self.biases[layer]
             self.functions[layer].apply(signal)
@@ -83,7 +84,9 @@ class Passes:
                 self._ones[:count].dot(errors, self._bias_gradients[layer])
             evened = self._centred(errors, inputs, centring) if centring else errors
             if layer:
-                self._products[layer].backward(inputs, errors, evened, errors := self._error_views[layer - 1][:count])
+                input_errors = self._error_views[layer - 1][:count]
+                self._products[layer].backward(inputs, errors, evened, input_errors)
+                errors = input_errors
         self._products[0].finish(inputs, evened, then)
         return errors
 

@@ -6,7 +6,7 @@ How work is cut up never depends on which helpers are free, so neither do the re
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from itertools import pairwise
 from queue import SimpleQueue
@@ -23,7 +23,7 @@ _BLAS = ThreadpoolController().select(user_api="blas")
 CORES = min(8, max((library["num_threads"] for library in _BLAS.info()), default=1))
 """Python's own part of the work runs on one thread at a time, which leaves little for a ninth to gain."""
 
-_offers: ContextVar["SimpleQueue[Task[Any] | None] | None"] = ContextVar("offers", default=None)
+_team: ContextVar["_Team | None"] = ContextVar("team", default=None)
 
 
 class Task(Generic[_Result]):
@@ -33,8 +33,8 @@ class Task(Generic[_Result]):
         self._work: Callable[[], _Result] | None = work
         self._error: BaseException | None = None
         self._busy = Lock()
-        if (offers := _offers.get()) is not None:
-            offers.put(self)
+        if team := _team.get():
+            team.offer(self)
 
     def do(self) -> None:
         """Do the work unless it is done, or wait for the thread that is at it."""
@@ -55,7 +55,7 @@ class Task(Generic[_Result]):
 
 def together(works: Sequence[Callable[[], _Result]]) -> list[_Result]:
     """The result of each work, on as many threads as are free."""
-    if len(works) < 2 or _offers.get() is None:
+    if len(works) < 2 or _team.get() is None:
         return [work() for work in works]
     others = [Task(work) for work in works[1:]]
     first = works[0]()
@@ -72,24 +72,60 @@ def shares(length: int, most: int, head_start: int = 0) -> list[slice]:
 
 @contextmanager
 def helpers(spare_cores: int = 0) -> Iterator[None]:
-    """Inside this context, the tasks of this thread are offered to a helper on each other core."""
-    offers: SimpleQueue[Task[Any] | None] = SimpleQueue()
-    threads = [Thread(target=_help, args=[offers], daemon=True) for _ in range(CORES - 1 - spare_cores)]
-    with _BLAS.limit(limits=1):
-        for thread in threads:
-            thread.start()
-        before = _offers.set(offers if threads else None)
+    """Inside this context, the tasks of this thread are offered to a helper on each other core that is not spared."""
+    team = _Team(CORES - 1 - spare_cores)
+    with _one_blas_thread:
+        before = _team.set(team if team.size > 0 else None)
         try:
             yield
         finally:
-            _offers.reset(before)
-            for _ in threads:
-                offers.put(None)
-            for thread in threads:
-                thread.join()
+            _team.reset(before)
+            team.dismiss()
 
 
-def _help(offers: "SimpleQueue[Task[Any] | None]") -> None:
-    with np.errstate(all="ignore"):  # overflow is found in the results, and reported in words
-        for task in iter(offers.get, None):
-            task.do()
+class _Team:
+    """Its threads start with the first task, since small networks seldom have any."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._offers: SimpleQueue[Task[Any] | None] = SimpleQueue()
+        self._threads: list[Thread] = []
+
+    def offer(self, task: Task[Any]) -> None:
+        while len(self._threads) < self.size:
+            (thread := Thread(target=self._help, daemon=True)).start()
+            self._threads.append(thread)
+        self._offers.put(task)
+
+    def dismiss(self) -> None:
+        for _ in range(self.size):
+            self._offers.put(None)
+        for thread in self._threads:
+            thread.join()
+
+    def _help(self) -> None:
+        with np.errstate(all="ignore"):  # overflow is found in the results, and reported in words
+            for task in iter(self._offers.get, None):
+                task.do()
+
+
+class _BlasLimit:
+    """It holds for the whole process, so it lasts from the first thread that asks for it to the last."""
+
+    def __init__(self) -> None:
+        self._users, self._changing, self._limit = 0, Lock(), ExitStack()
+
+    def __enter__(self) -> None:
+        with self._changing:
+            if not self._users:
+                self._limit.enter_context(_BLAS.limit(limits=1))
+            self._users += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._changing:
+            self._users -= 1
+            if not self._users:
+                self._limit.close()
+
+
+_one_blas_thread = _BlasLimit()

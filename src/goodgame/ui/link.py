@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, Concatenate, ParamSpec
 
@@ -14,7 +15,7 @@ from goodgame.engine.network import Network
 from goodgame.engine.passes import neuron_values
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.scoring import Score, score
-from goodgame.engine.threads import CORES, helpers
+from goodgame.engine.threads import helpers
 from goodgame.session.client import NEXT, Client
 from goodgame.session.commands import playing, recovery, stage
 from goodgame.session.delta import FIELDS, patched
@@ -162,7 +163,7 @@ class Link(QObject):
         if not current and self._asked != (snapshot.network, samples):
             self._asked = (snapshot.network, samples)
             ask = self._scoring.refresh if snapshot.training else self._scoring.request
-            ask(_scored, part, snapshot.network, samples, CORES if snapshot.training else 0)
+            ask(_scored, part, snapshot.network, samples, alone=snapshot.training)
         return result if comparable else None, current
 
     def close(self) -> None:
@@ -229,6 +230,6 @@ def sample_values(network: Network, sample: Sample) -> list[Floats]:
     return [inputs[0], *(np.nan_to_num(layer[0], posinf=0, neginf=0) for layer in layers[1:])]
 
 
-def _scored(part: str, network: Network, samples: Samples, spare_cores: int) -> tuple[str, Network, Samples, Score]:
-    with helpers(spare_cores):
+def _scored(part: str, network: Network, samples: Samples, alone: bool) -> tuple[str, Network, Samples, Score]:
+    with nullcontext() if alone else helpers():  # in a run, the other cores are for training
         return part, network, samples, score(network, samples)

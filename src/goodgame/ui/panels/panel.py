@@ -54,6 +54,9 @@ class Panel(QWidget):
         self._parts = list(parts)
         self._show_parts()
 
+    def drop_waiting_parts(self) -> None:
+        self._parts = []
+
     def showEvent(self, event: QShowEvent) -> None:
         self._catch_up()
 

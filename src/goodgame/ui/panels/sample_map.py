@@ -64,7 +64,7 @@ class MapPanel(ViewPanel):
         layers = spread if self.layer.value == OVERVIEW else [int(self.layer.value)]
         if samples is not self._mapped:
             self._mapped, self._earlier, self.maps = samples, {}, []
-            self.show_in_turns()
+            self.drop_waiting_parts()
             self._arrange(0)
         self.empty.setVisible(not len(samples))
         if len(samples):
@@ -84,7 +84,13 @@ class MapPanel(ViewPanel):
     def _show(self) -> None:
         self.maps, self._marked = self._live.result or [], None
         self._earlier = self._earlier | {each.layer: each for each in self.maps}
-        self.show_in_turns(*map(partial, (scatter.show_projection for scatter in self.scatters), self.maps))
+        renewals = []
+        for scatter, projection in zip(self.scatters, self.maps, strict=False):
+            if (old := scatter.projection) and old.samples is projection.samples and old.layer == projection.layer:
+                renewals.append(partial(scatter.show_projection, projection))
+            else:  # the old dots would stand for other samples
+                scatter.show_projection(projection)
+        self.show_in_turns(*renewals)
         self._arrange(len(self.maps))
         self._annotate()
 

@@ -73,7 +73,7 @@ class WeightsPanel(ViewPanel):
         self._layer = min(self._layer, len(snapshot.network.sizes) - 1)
         if "dataset" in changes:
             self._shown = None
-            self.show_in_turns()
+            self.drop_waiting_parts()
             self.layers.show_layers({}, self._layer)
             self.grid.show_tiles(self.grid.tiles[:0], None, (), ())
         question = (snapshot.dataset, self._layer, self.view.value == "traced")
