@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -163,8 +164,9 @@ class Model(Editing):
 
     def probabilities(self, inputs: ArrayLike) -> Floats:
         """The outputs, (samples, classes), for an array of samples."""
-        with helpers():
-            return predict(self.learner.network, self._rows(inputs))
+        rows = self._rows(inputs)
+        with helpers() if len(rows) > 1 else nullcontext():  # one sample takes less time than setting them up
+            return predict(self.learner.network, rows)
 
     def weights_picture(self, layer: int = 1) -> Picture:
         """The weights into a layer: for the first layer of a network that reads pictures, one tile a neuron."""
