@@ -23,8 +23,9 @@ COMMANDS = [
     "train --data xor",
     *(f"test net.{suffix}" for suffix in ("safetensors", "onnx", "txt", "npz")),
     "test textbook.json",
-    "predict net.safetensors 1000-pictures/0.png",
+    "predict net.safetensors 1000-pictures/5/0.png",
     "predict net.safetensors 1000-pictures",
+    "train --data 1000-pictures",
     *[f"train --data {FASHION}"] * FASHION.is_dir(),
     "train --layers 784-2048-2048-10 --batch-size 256 --last-sample 5000 --out large.safetensors",
     "test large.safetensors",
@@ -40,8 +41,8 @@ def prepare(folder):
     textbook = goodgame.Model(preset="textbook")
     textbook.train(epochs=1)
     textbook.save(folder / "textbook.json")
-    (pictures := folder / "1000-pictures").mkdir()
     for index, pixels in enumerate(model.data.train.inputs[:1000]):  # as a drawing program saves them
+        (pictures := folder / "1000-pictures" / str(model.data.train.labels[index])).mkdir(parents=True, exist_ok=True)
         Image.fromarray(255 - pixels.reshape(28, 28)).resize((280, 280)).save(pictures / f"{index}.png")
 
 

@@ -138,6 +138,7 @@ def waits(window, meter):
         began = clock()
         start()
         yield done
+        meter.beat()
         results[name] = (1000 * (clock() - began), 1000 * meter.stall)
 
     def autosave():
@@ -164,6 +165,7 @@ def waits(window, meter):
         yield from timed(f"{shape}: autosave", autosave)
         yield from timed(f"{shape}: save", link.bound(files.save, file))
         yield from timed(f"{shape}: open", link.bound(files.open_any, file))
+        yield from timed(f"{shape}: the other palette", window.toggle_palette, lambda: meter.frames)
     return results
 
 

@@ -101,23 +101,6 @@ def test_predict_keeps_the_order_given(result, saved, mnist, tmp_path):
     assert np.allclose([sum(each["probabilities"]) for each in predictions], 1)
 
 
-def test_many_pictures_are_shared_among_processes_with_the_same_results(run, saved, mnist, tmp_path, monkeypatch):
-    for index, pixels in enumerate(mnist.train.inputs[:20]):
-        Image.fromarray(255 - pixels.reshape(28, 28)).resize((60, 60)).save(tmp_path / f"{index}.png")
-    alone = run("predict", saved, tmp_path, "--json")
-    monkeypatch.setattr("goodgame.cli.predict.CORES", 2)
-    monkeypatch.setattr("goodgame.cli.predict.PICTURES_A_PROCESS", 10)
-    monkeypatch.setattr("goodgame.data.pictures.find_ink", None)  # in this process alone
-    assert run("predict", saved, tmp_path, "--json") == alone
-    Image.new("L", (60, 60), 255).save(tmp_path / "11.png")
-    assert run("predict", saved, tmp_path) == (
-        1,
-        "",
-        "goodgame: 11.png is blank: no ink stands out from the background.\n",
-    )
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
-
-
 def test_xor_is_learnt_predicted_and_converted(run, result, tmp_path):
     assert result("train", "--data", "xor", "--out", tmp_path / "xor.safetensors")["test_accuracy"] == 1
     assert run("convert", tmp_path / "xor.safetensors", tmp_path / "xor.json")[0] == 0

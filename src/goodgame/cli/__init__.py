@@ -5,12 +5,14 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from contextvars import copy_context
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
 from goodgame import __version__
 from goodgame.engine.errors import GoodgameError
+from goodgame.files.processes import may_start_processes
 
 COMMANDS = {
     "train": "train a network and report its test accuracy",
@@ -60,7 +62,9 @@ def _run_command(name: str, words: list[str]) -> None:
     parser = Parser(prog=f"goodgame {name}", description=command.__doc__)
     parser._negative_number_matcher = re.compile(r"-\.?[0-9]")  # or `--values -1,1` would pass for two flags
     command.add_arguments(parser)
-    command.run(parser.parse_intermixed_args(words))
+    context = copy_context()
+    context.run(may_start_processes.set, True)
+    context.run(command.run, parser.parse_intermixed_args(words))
     sys.stdout.flush()
 
 

@@ -1,16 +1,12 @@
 """Read pictures, typed values or a data set with a network file."""
 
 import argparse
-import signal
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import chain
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from goodgame.api.inputs import row_of
@@ -23,11 +19,7 @@ from goodgame.data.tables import parse_values
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import as_floats
-from goodgame.engine.threads import CORES
-from goodgame.session.processes import end_with_parent
-
-PICTURES_A_PROCESS = 100
-"""The fewest that repay starting one."""
+from goodgame.files.pool import shared_map
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -86,24 +78,10 @@ def _pictures(name: str) -> list[str]:
 
 
 def _read(model: Model, names: list[str], normalise: bool) -> Iterator[Pixels | Floats]:
-    """In order. Finding the ink is many small steps, which threads would take in turns, so the cores get processes."""
     read = partial(
         row_of, inputs=model.layers[0], picture=model.picture_shape, normalise=normalise, origin=model.origin
     )
-    if (processes := min(CORES, len(names) // PICTURES_A_PROCESS)) < 2:
-        yield from map(read, names)
-        return
-    with ProcessPoolExecutor(processes, get_context("spawn"), _prepare_process) as pool:
-        # Ctrl+C reaches all processes, and is for this one to answer. The others inherit that it is ignored.
-        answer = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        rows = pool.map(read, names, chunksize=8)
-        signal.signal(signal.SIGINT, answer)
-        yield from rows
-
-
-def _prepare_process() -> None:
-    threadpool_limits(1)
-    end_with_parent()
+    return shared_map(read, names)
 
 
 def _values(model: Model, text: str) -> Floats:

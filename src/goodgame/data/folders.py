@@ -16,6 +16,7 @@ from goodgame.data.parts import Part, assemble, role_of, train_and_test
 from goodgame.engine.arrays import Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.names import name_from_file, natural_order
+from goodgame.files.pool import shared_map
 
 GLANCE = 16
 """How many pictures decide how all are read."""
@@ -90,13 +91,13 @@ def _read_part(
     folder: Path, files: dict[Path, str], read: Callable[[Path], Pixels], picture: tuple[int, int], note: str
 ) -> Part:
     pixels, labels, names, failures = [], [], [], []
-    for file, label in files.items():
-        try:
-            pixels.append(read(file))
+    for (file, label), result in zip(files.items(), shared_map(partial(_attempt, read), list(files)), strict=True):
+        if isinstance(result, str):
+            failures.append(result)
+        else:
+            pixels.append(result)
             labels.append(label)
             names.append(str(file.relative_to(folder)))
-        except GoodgameError as error:
-            failures.append(str(error))
     if not pixels:
         raise GoodgameError(failures[0])
     notes = (note, *(f"Pictures that cannot be used are left out: {len(failures):,}. {each}" for each in failures[:1]))
@@ -111,3 +112,11 @@ def _read_part(
         why_unlabelled=advice,
         sample_names=tuple(names),
     )
+
+
+def _attempt(read: Callable[[Path], Pixels], file: Path) -> Pixels | str:
+    """The pixels, or why there are none."""
+    try:
+        return read(file)
+    except GoodgameError as error:
+        return str(error)

@@ -11,8 +11,8 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from goodgame.files.processes import end_with_parent, may_start_processes
 from goodgame.session.channel import Channel
-from goodgame.session.processes import end_with_parent
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -76,6 +76,7 @@ def _run_worker(connection: Connection[Any, Any], desk_number: int) -> None:
     if sys.platform != "win32":
         os.nice(5)  # where cores are few, the window comes first
     end_with_parent()  # at once, so that the desk is free for the next start; autosaves are atomic
+    may_start_processes.set(True)
 
     from goodgame.session.worker import SnapshotPickler, Worker
 

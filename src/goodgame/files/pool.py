@@ -1,0 +1,51 @@
+"""Reading many pictures on all cores: in processes, since threads would take its many small steps in turns."""
+
+import signal
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from goodgame.engine.threads import CORES
+from goodgame.files.processes import end_with_parent, may_start_processes
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+PARCEL_SECONDS = 0.05
+"""The work that is handed over at a time. One parcel is done here first, to learn how long the rest would take."""
+WORTHWHILE_SECONDS = 0.8
+"""Less work than this does not repay starting processes."""
+
+
+def shared_map(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
+    """Like `map`, but on all cores where that is allowed and pays."""
+    yield from map(work, items[:1])  # not timed, since it may load a library
+    began, seconds, parcel = time.perf_counter(), 0.0, 0
+    while seconds < PARCEL_SECONDS and 1 + parcel < len(items):
+        parcel += 1
+        yield work(items[parcel])
+        seconds = time.perf_counter() - began
+    rest = items[1 + parcel :]
+    processes = min(CORES, len(rest))
+    if not may_start_processes.get() or processes < 2 or len(rest) * seconds / parcel < WORTHWHILE_SECONDS:
+        yield from map(work, rest)
+        return
+
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    with ProcessPoolExecutor(processes, get_context("spawn"), _prepare_process) as pool:
+        # Ctrl+C reaches all processes, and is for this one to answer. The others inherit that it is ignored.
+        answer = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            results = pool.map(work, rest, chunksize=parcel)
+        finally:
+            signal.signal(signal.SIGINT, answer)
+        yield from results
+
+
+def _prepare_process() -> None:
+    threadpool_limits(1)
+    end_with_parent()

@@ -1,0 +1,20 @@
+"""Processes of our own, which end when the one that started them does, however it ends."""
+
+import os
+import threading
+from contextvars import ContextVar
+
+may_start_processes = ContextVar("may start processes", default=False)
+"""Only goodgame's own programs say so. A new process imports the main script, and might run a user's all over again."""
+
+
+def end_with_parent() -> None:
+    threading.Thread(target=_watch, name="watchdog", daemon=True).start()
+
+
+def _watch() -> None:
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
