@@ -133,7 +133,9 @@ if __name__ == "__main__":
     chosen = parser.parse_args()
     parts = {
         "frames": lambda: frames([]),
-        "tabs": lambda: frames(["Mistakes", "Confusion", "Weights", "Map", "Morph", "Compare"]),
+        "tabs": lambda: frames(
+            ["Mistakes", "Confusion", "Weights", "Map", "Morph", "Compare", "Scores", "Mine", "Log"]
+        ),
         "speed": speed,
         "latency": latency,
         "waits": waits,
