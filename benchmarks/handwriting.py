@@ -13,14 +13,14 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.timing import interleaved, print_table
-from goodgame.data.handwriting import normalise, resize
 from goodgame.data.mnist import load_mnist
-from goodgame.data.pictures import read_sample
+from goodgame.data.pictures.files import read_sample
+from goodgame.data.pictures.handwriting import normalise, resize
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import score
-from goodgame.engine.trainer import Trainer
+from goodgame.engine.training.trainer import Trainer
 
 PICTURE = (28, 28)
 DIGITS = tuple("0123456789")

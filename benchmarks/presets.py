@@ -9,8 +9,8 @@ from goodgame.data.mnist import load_mnist
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.scoring import score
-from goodgame.engine.threads import helpers
-from goodgame.engine.trainer import Trainer
+from goodgame.engine.speed.threads import helpers
+from goodgame.engine.training.trainer import Trainer
 
 # Hidden layers, and the test accuracy of the network published with them.
 SHAPES_2020 = {

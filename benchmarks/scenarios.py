@@ -126,8 +126,8 @@ def waits(window, meter):
     import os
     from pathlib import Path
 
-    from goodgame.session.client import SAVE
     from goodgame.session.commands import files, playing, surgery
+    from goodgame.session.process.client import SAVE
 
     link, results, file = window.link, {}, Path(os.environ["GOODGAME_HOME"]) / "network.safetensors"
 

@@ -19,8 +19,8 @@ from goodgame.engine.layout import parse_shape
 from goodgame.engine.learner import Learner
 from goodgame.engine.scoring import score
 from goodgame.engine.settings import Settings
-from goodgame.session.client import Client
 from goodgame.session.commands import shelf, stage
+from goodgame.session.process.client import Client
 from goodgame.session.state import MNIST, Kept
 from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link

@@ -13,7 +13,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.samples import as_floats
 from goodgame.engine.scoring import score
 from goodgame.engine.settings import Settings
-from goodgame.engine.teaching import learn_class, teach
+from goodgame.engine.training.teaching import learn_class, teach
 
 LESSONS = 20
 

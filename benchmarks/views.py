@@ -18,8 +18,8 @@ from benchmarks.timing import interleaved, print_table
 from goodgame.data.mnist import load_mnist
 from goodgame.engine.learner import Learner
 from goodgame.engine.settings import Settings
-from goodgame.session.client import Client
 from goodgame.session.commands import shelf
+from goodgame.session.process.client import Client
 from goodgame.ui.app import INTERPRETER_TURN
 from goodgame.ui.focus import focus_at
 from goodgame.ui.jobs import Job

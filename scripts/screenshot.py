@@ -11,8 +11,8 @@ PICTURE = Path(__file__).resolve().parent.parent / "docs" / "window.png"
 def main():
     from PySide6.QtWidgets import QApplication
 
-    from goodgame.session.client import Client
     from goodgame.session.commands import playing, stage
+    from goodgame.session.process.client import Client
     from goodgame.session.sample import Sample
     from goodgame.ui.focus import NeuronFocus
     from goodgame.ui.link import Link

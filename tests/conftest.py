@@ -49,7 +49,7 @@ def trained(mnist):
     """The default network after one epoch, as a Learner."""
     from goodgame.engine.learner import Learner
     from goodgame.engine.presets import PRESETS
-    from goodgame.engine.trainer import Trainer
+    from goodgame.engine.training.trainer import Trainer
 
     preset = PRESETS["default"]
     trainer = Trainer(Learner.fresh_for(mnist.train, preset.sizes_for(mnist.train), preset.settings), mnist.train)

@@ -6,8 +6,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu
 
-from goodgame.session.client import Client
 from goodgame.session.commands import shelf
+from goodgame.session.process.client import Client
 from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
 from goodgame.ui.window import Window

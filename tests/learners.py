@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from hypothesis import strategies as st
 
-from goodgame.engine.activations import ACTIVATIONS, OUTPUTS
+from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
 from goodgame.engine.settings import Settings
-from goodgame.engine.trainer import Trainer
+from goodgame.engine.training.trainer import Trainer
 
 INPUTS = np.random.default_rng(0).random((60, 5), np.float32)
 TABLE = Samples(INPUTS, INPUTS[:, :3].argmax(axis=1), ("0", "1", "2"))

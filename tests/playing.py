@@ -8,9 +8,9 @@ from goodgame.data.dataset import Dataset
 from goodgame.engine.learner import Learner
 from goodgame.engine.settings import Settings
 from goodgame.session.commands import playing
+from goodgame.session.running.scheduler import settle, work
 from goodgame.session.session import Session
 from goodgame.session.state import State
-from goodgame.session.work import settle, work
 
 
 def few_digits(mnist, train=600, test=200):

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import goodgame
-from goodgame.data import pictures
+from goodgame.data.pictures import files as pictures
 from goodgame.data.reading import read_dataset
 from goodgame.files import pool
 from goodgame.files.processes import may_start_processes

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import goodgame
-from goodgame.data.origin import LIKE_MNIST, PHOTOS, STROKES, Origin
+from goodgame.data.inputs import LIKE_MNIST, PHOTOS, STROKES, Origin
 
 
 def write(path, *rows):

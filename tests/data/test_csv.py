@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goodgame.data import delimited
 from goodgame.data.mnist import DIGITS
 from goodgame.data.reading import read_dataset
+from goodgame.data.tables import delimited
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import NO_CLASS
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from pages import cropped, likeness, strokes
 
-from goodgame.data.handwriting import is_normalised, normalise, resize
-from goodgame.data.morphology import dilate, shapes
+from goodgame.data.pictures.handwriting import is_normalised, normalise, resize
+from goodgame.data.pictures.morphology import dilate, shapes
 from goodgame.engine.scoring import predict
 
 any_ink = arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=40))

@@ -12,8 +12,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from pages import BLUE_LINES, SCENES, likeness, page, saved, strokes
 from PIL import Image, ImageOps
 
-from goodgame.data.handwriting import normalise
-from goodgame.data.pictures import PICTURE_SUFFIXES, png_bytes, read_grey, read_ink, read_sample
+from goodgame.data.pictures.files import PICTURE_SUFFIXES, png_bytes, read_grey, read_ink, read_sample
+from goodgame.data.pictures.handwriting import normalise
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.scoring import predict
 
@@ -201,7 +201,7 @@ def test_pillow_knows_every_suffix():
 
 def test_reading_a_png_does_not_load_every_plugin(five):
     script = (
-        "import sys; from goodgame.data.pictures import read_ink; read_ink(sys.stdin.buffer.read()); "
+        "import sys; from goodgame.data.pictures.files import read_ink; read_ink(sys.stdin.buffer.read()); "
         "sys.exit('PIL.WebPImagePlugin' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], input=saved(five)).returncode == 0

@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from goodgame.data.reading import read_dataset
-from goodgame.data.tables import BUILT_IN, parse_values, table_cells, table_from_cells, write_table
+from goodgame.data.tables.typed import BUILT_IN, parse_values, table_cells, table_from_cells, write_table
 from goodgame.engine.errors import GoodgameError
 
 

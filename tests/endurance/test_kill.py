@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 import pytest
 
-from goodgame.session.desk import Desk
+from goodgame.session.storage.workspace import Desk
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="it sends POSIX signals")
 

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goodgame.engine.activations import ACTIVATIONS
 from goodgame.engine.analysis import layers
 from goodgame.engine.analysis.health import health
 from goodgame.engine.analysis.mistakes import confusion, mistakes
@@ -15,13 +14,14 @@ from goodgame.engine.analysis.projection import GOOD_ENOUGH, project
 from goodgame.engine.analysis.tracing import evidence, input_weights
 from goodgame.engine.edits import add_class, remove_class
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layers.activations import ACTIVATIONS
 from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
-from goodgame.engine.trainer import Trainer
+from goodgame.engine.training.trainer import Trainer
 
 FUNCTIONS = {
     "relu": lambda sums: np.maximum(sums, 0),

@@ -7,7 +7,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.scoring import score
-from goodgame.engine.trainer import Trainer
+from goodgame.engine.training.trainer import Trainer
 
 CLASSIC = PRESETS["classic"].settings
 

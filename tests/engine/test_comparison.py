@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goodgame.engine.comparison import Comparison, best_for_size, paired_test, weakest_class
+from goodgame.engine.analysis.comparison import Comparison, best_for_size, paired_test, weakest_class
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples

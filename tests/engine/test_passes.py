@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goodgame.engine.activations import ACTIVATIONS, OUTPUTS
+from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.layout import Layout
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes, neuron_values

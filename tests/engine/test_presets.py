@@ -11,7 +11,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS, preset_named, suggested_preset
 from goodgame.engine.samples import Samples, one_hot
 from goodgame.engine.scoring import score
-from goodgame.engine.trainer import Trainer
+from goodgame.engine.training.trainer import Trainer
 
 
 def run(learner, samples):

@@ -6,15 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from learners import TABLE, after_a_run, learners
 
-from goodgame.data.pictures import read_sample
-from goodgame.engine import edits, teaching
+from goodgame.data.pictures.files import read_sample
+from goodgame.engine import edits
 from goodgame.engine.errors import DivergedError, GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.samples import NO_CLASS, Samples, one_hot
 from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
-from goodgame.engine.teaching import learn_class, teach
+from goodgame.engine.training import teaching
+from goodgame.engine.training.teaching import learn_class, teach
 
 
 @pytest.fixture

@@ -12,14 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from goodgame.engine import products, threads
 from goodgame.engine.errors import DivergedError
 from goodgame.engine.learner import Learner
 from goodgame.engine.passes import Passes
 from goodgame.engine.samples import Samples
 from goodgame.engine.settings import Settings
-from goodgame.engine.threads import helpers, shares, together
-from goodgame.engine.trainer import Trainer
+from goodgame.engine.speed import products, threads
+from goodgame.engine.speed.threads import helpers, shares, together
+from goodgame.engine.training.trainer import Trainer
 
 
 @contextmanager

@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from goodgame.engine.errors import DivergedError, GoodgameError
-from goodgame.engine.feed import Feed
 from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.samples import Samples, as_floats, one_hot
-from goodgame.engine.schedules import scheduled_rate, scheduled_warp
 from goodgame.engine.scoring import score
 from goodgame.engine.settings import PLAIN, Settings
-from goodgame.engine.trainer import Trainer
+from goodgame.engine.training.feed import Feed
+from goodgame.engine.training.schedules import scheduled_rate, scheduled_warp
+from goodgame.engine.training.trainer import Trainer
 
 OPTIMIZERS = ["sgd", "adam", "classic"]
 

@@ -6,14 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from learners import TABLE, after_a_run, learners
 
-from goodgame.engine import edits, usefulness
+from goodgame.engine import edits
+from goodgame.engine.analysis import usefulness
+from goodgame.engine.analysis.usefulness import dead_layer, dead_neurons, least_useful
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.scoring import score
 from goodgame.engine.settings import PLAIN, Settings
-from goodgame.engine.usefulness import dead_layer, dead_neurons, least_useful
 
 
 def loss_without(learner, neurons, samples):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from goodgame.engine.samples import as_floats
 from goodgame.engine.scoring import predict
-from goodgame.engine.warps import warp
+from goodgame.engine.training.warps import warp
 
 
 def warped(pictures, strength=1.0, seed=0, shape=(28, 28)):

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from goodgame.data.tables import BUILT_IN
+from goodgame.data.tables.typed import BUILT_IN
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
-from goodgame.engine.trainer import Trainer
+from goodgame.engine.training.trainer import Trainer
 from goodgame.formats import looks_like_network, read_network
 
 

@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from goodgame.data.mnist import is_test_digit, load_mnist
-from goodgame.engine import teaching
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.passes import Passes
-from goodgame.engine.trainer import Trainer
+from goodgame.engine.training import teaching
+from goodgame.engine.training.trainer import Trainer
 from goodgame.formats import native
 from goodgame.session.commands import files, lessons, playing, shelf, stage, surgery
-from goodgame.session.desk import Desk
+from goodgame.session.running.scheduler import show_passing_sample, work
 from goodgame.session.sample import Sample, samples_of
 from goodgame.session.session import Session
-from goodgame.session.work import show_passing_sample, work
+from goodgame.session.storage.workspace import Desk
 from playing import fingerprint, game_print, ink, small_session
 
 picks = st.integers(0, 99)

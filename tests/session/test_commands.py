@@ -8,18 +8,19 @@ from PIL import Image
 
 import goodgame
 from goodgame.data.reading import read_dataset
-from goodgame.data.tables import table_from_cells
+from goodgame.data.tables.typed import table_from_cells
 from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
-from goodgame.session import delta, history, scoreboard
+from goodgame.session import history, scoreboard
 from goodgame.session.commands import files, lessons, playing, shelf, stage, surgery
+from goodgame.session.process import delta
+from goodgame.session.running.scheduler import settle
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
 from goodgame.session.state import MNIST, State
-from goodgame.session.work import settle
 from playing import few_digits, fingerprint, ink, small_session, train, work_for
 
 ODD_NAMES = ["<b>x</b>", "=1+1", "../x", "数字"]

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.formats import native, read_network
-from goodgame.session import stored
-from goodgame.session.autosave import Autosave
 from goodgame.session.commands import files, lessons, playing, shelf, stage
-from goodgame.session.desk import Desk
 from goodgame.session.sample import Sample
 from goodgame.session.state import MNIST
+from goodgame.session.storage import game_files
+from goodgame.session.storage.autosave import Autosave
+from goodgame.session.storage.workspace import Desk
 from playing import fingerprint, game_print, ink, small_session, train
 
 
@@ -157,12 +157,12 @@ def test_weights_that_are_not_finite_never_replace_a_good_autosave(session, tmp_
 @given(st.data())
 def test_any_damage_gives_the_same_state_or_a_clear_error(mnist, tmp_path, data):
     state = replace(small_session(mnist, (784, 1, 10)).state(), datasets={})
-    content = bytearray(stored.state_bytes(state))
+    content = bytearray(game_files.state_bytes(state))
     for _ in range(data.draw(st.integers(1, 3))):
         content[data.draw(st.integers(0, 3000))] = data.draw(st.integers(0, 255))
     (path := tmp_path / "autosave.safetensors").write_bytes(content)
     try:
-        loaded = stored.read_state(path, lambda key: None, lambda key: mnist)
+        loaded = game_files.read_state(path, lambda key: None, lambda key: mnist)
     except GoodgameError as error:
         assert path.name in str(error)
     else:

@@ -12,11 +12,11 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.scoring import score
 from goodgame.session.commands import experiments, files, lessons, playing, shelf, stage, surgery
 from goodgame.session.experiments import EXPERIMENTS
+from goodgame.session.experiments.definitions import Bench
 from goodgame.session.experiments.notebook import Notebook
-from goodgame.session.experiments.parts import Bench
+from goodgame.session.running.scheduler import settle
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
-from goodgame.session.work import settle
 from playing import fingerprint, train, work_for
 
 ACTIONS = {"train": playing.train, "undo": playing.undo, "clear": stage.clear}

@@ -5,10 +5,10 @@ import pytest
 
 from goodgame.engine import edits
 from goodgame.session.commands import playing, stage, surgery
+from goodgame.session.running.scheduler import settle, show_passing_sample
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
 from goodgame.session.state import State
-from goodgame.session.work import settle, show_passing_sample
 from playing import fingerprint, ink, small_session, train, work_for
 
 

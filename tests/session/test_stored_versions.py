@@ -7,9 +7,9 @@ import pytest
 
 import goodgame
 from goodgame.session.commands import playing, shelf
-from goodgame.session.desk import Desk
+from goodgame.session.running.scheduler import settle
 from goodgame.session.session import Session
-from goodgame.session.work import settle
+from goodgame.session.storage.workspace import Desk
 
 HOME_1 = Path(__file__).parent.parent / "fixtures" / "home-1"
 

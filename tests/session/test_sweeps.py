@@ -8,11 +8,11 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.scoring import score
 from goodgame.engine.settings import PLAIN, Settings
-from goodgame.engine.trainer import Trainer
+from goodgame.engine.training.trainer import Trainer
 from goodgame.session import sweeps
 from goodgame.session.commands import files, playing
 from goodgame.session.commands.sweeps import start
-from goodgame.session.work import settle
+from goodgame.session.running.scheduler import settle
 from playing import fingerprint, small_session, train
 
 

@@ -13,8 +13,8 @@ from goodgame.api.inputs import Data, FilePath, Input, load_data
 from goodgame.api.model import Model
 from goodgame.api.results import Prediction
 from goodgame.data.dataset import Dataset
-from goodgame.data.origin import fitted_to
-from goodgame.engine.comparison import Comparison, best_for_size, weakest_class
+from goodgame.data.inputs import fitted_to
+from goodgame.engine.analysis.comparison import Comparison, best_for_size, weakest_class
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.scoring import Score
 

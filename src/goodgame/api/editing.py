@@ -8,13 +8,13 @@ from typing import Any
 from goodgame.api.inputs import Input, Shape, as_bytes, row_of, sizes_of
 from goodgame.api.results import Change
 from goodgame.data.dataset import Dataset
-from goodgame.data.folders import pictures_in
-from goodgame.data.origin import Origin
+from goodgame.data.inputs import Origin
+from goodgame.data.pictures.folders import pictures_in
 from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
-from goodgame.engine.threads import helpers
+from goodgame.engine.speed.threads import helpers
 from goodgame.session.commands import lessons, playing, surgery
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from goodgame.data.arrays import array_part
+from goodgame.data.assembly import assemble
 from goodgame.data.dataset import Dataset
+from goodgame.data.inputs import Origin
 from goodgame.data.mnist import load_mnist
-from goodgame.data.origin import Origin
-from goodgame.data.parts import assemble
-from goodgame.data.pictures import Source, read_sample
+from goodgame.data.pictures.files import Source, read_sample
 from goodgame.data.reading import read_dataset
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError

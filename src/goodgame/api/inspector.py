@@ -7,7 +7,7 @@ import numpy as np
 from goodgame.api.inputs import FilePath, Input, as_bytes, row_of
 from goodgame.api.pictures import Picture, signed_pictures
 from goodgame.data.dataset import Dataset
-from goodgame.data.origin import Origin
+from goodgame.data.inputs import Origin
 from goodgame.engine.analysis import morphing, neurons, projection, tracing
 from goodgame.engine.analysis.health import Health, health
 from goodgame.engine.analysis.layers import affordable_rows, check_place

@@ -19,10 +19,10 @@ from goodgame.api.pictures import Picture, signed_pictures
 from goodgame.api.results import Prediction, Training
 from goodgame.api.showing import open_in_window
 from goodgame.api.training import batch_of, train_on_batch, train_to_the_end
-from goodgame.data.answers import input_names
 from goodgame.data.dataset import Dataset
+from goodgame.data.inputs import Origin, matched
 from goodgame.data.mnist import load_mnist
-from goodgame.data.origin import Origin, matched
+from goodgame.data.tables.answers import input_names
 from goodgame.engine import edits
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
@@ -31,7 +31,7 @@ from goodgame.engine.presets import preset_named, suggested_preset
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, predict, score
 from goodgame.engine.settings import Settings
-from goodgame.engine.threads import helpers
+from goodgame.engine.speed.threads import helpers
 from goodgame.session.commands import files
 
 

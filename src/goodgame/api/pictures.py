@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from goodgame.api.inputs import FilePath, as_bytes, rows_of
-from goodgame.data.pictures import png_bytes
+from goodgame.data.pictures.files import png_bytes
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.atomic import write_atomically

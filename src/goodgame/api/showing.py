@@ -8,9 +8,9 @@ from pathlib import Path
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.formats import native
-from goodgame.session import stored
 from goodgame.session.session import Session
 from goodgame.session.state import MNIST
+from goodgame.session.storage import game_files
 
 STARTING_SECONDS = 1.0
 
@@ -18,9 +18,9 @@ STARTING_SECONDS = 1.0
 def open_in_window(session: Session) -> subprocess.Popen[bytes]:
     """The window deletes the files once it has read them, since this process may end first."""
     folder = Path(tempfile.mkdtemp(prefix="goodgame-"))
-    (folder / stored.PARCEL_NETWORK).write_bytes(native.to_bytes(session.learner))
+    (folder / game_files.PARCEL_NETWORK).write_bytes(native.to_bytes(session.learner))
     if session.game.data != MNIST:
-        (folder / stored.PARCEL_DATA).write_bytes(stored.dataset_bytes(session.dataset))
+        (folder / game_files.PARCEL_DATA).write_bytes(game_files.dataset_bytes(session.dataset))
     with tempfile.TemporaryFile() as errors:
         command = [sys.executable, "-P", "-m", "goodgame", "--parcel", str(folder)]
         # In a session of its own, so that interrupting a notebook's cell does not close the window.
@@ -29,7 +29,7 @@ def open_in_window(session: Session) -> subprocess.Popen[bytes]:
         reaper.start()
         reaper.join(STARTING_SECONDS)
         if window.returncode:
-            stored.discard_parcel(folder)
+            game_files.discard_parcel(folder)
             errors.seek(0)
             raise GoodgameError(errors.read().decode(errors="replace").strip().removeprefix("goodgame: "))
     return window

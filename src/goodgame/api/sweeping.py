@@ -15,7 +15,7 @@ from goodgame.engine.errors import DivergedError
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import preset_named, suggested_preset
 from goodgame.engine.scoring import Score
-from goodgame.engine.threads import helpers
+from goodgame.engine.speed.threads import helpers
 from goodgame.files.atomic import check_writable, make_folder
 from goodgame.files.names import safe_file_name
 from goodgame.session import sweeps

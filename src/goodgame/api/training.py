@@ -18,12 +18,12 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import predict, score, score_outputs
-from goodgame.engine.threads import helpers
-from goodgame.engine.trainer import Trainer
+from goodgame.engine.speed.threads import helpers
+from goodgame.engine.training.trainer import Trainer
 from goodgame.files.atomic import check_writable, make_folder
 from goodgame.files.spreadsheet import write_csv
 from goodgame.session import rules
-from goodgame.session.headless import HeadlessRun
+from goodgame.session.running.headless import HeadlessRun
 from goodgame.session.session import Session
 
 TEST_POINTS_AN_EPOCH = 4

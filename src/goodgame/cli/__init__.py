@@ -52,7 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         _fail("Interrupted.")
         return INTERRUPTED
     except Exception as error:
-        return _fail(import_module("goodgame.session.crash_log").record(error))
+        return _fail(import_module("goodgame.session.storage.crash_log").record(error))
     return 0
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from goodgame.api.comparing import Standing, Standings, compare
 from goodgame.cli import flags, output
-from goodgame.engine.comparison import Comparison
+from goodgame.engine.analysis.comparison import Comparison
 from goodgame.engine.errors import GoodgameError
 
 HEADER = ("Network", "Shape", "Parameters", "Samples seen", "Accuracy", "Weakest class", "Best for size")

@@ -12,10 +12,10 @@ from tqdm import tqdm
 from goodgame.api.inputs import row_of
 from goodgame.api.model import Model, load
 from goodgame.cli import flags, output
-from goodgame.data.folders import pictures_in
-from goodgame.data.origin import matched
+from goodgame.data.inputs import matched
+from goodgame.data.pictures.folders import pictures_in
 from goodgame.data.reading import DATA_SUFFIXES
-from goodgame.data.tables import parse_values
+from goodgame.data.tables.typed import parse_values
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import as_floats

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from goodgame.data.answers import input_names, with_answers
+from goodgame.data.assembly import Part, assemble, renamed, role_of, train_and_test
 from goodgame.data.classes import is_one_hot, is_whole, number_labels
 from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
-from goodgame.data.parts import Part, assemble, renamed, role_of, train_and_test
+from goodgame.data.tables.answers import input_names, with_answers
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.content import read_head
 from goodgame.files.npz import NPY_SIGNATURE, Arrays, read_npy, read_npz

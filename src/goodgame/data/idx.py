@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goodgame.data.arrays import array_part
+from goodgame.data.assembly import Part, assemble, role_of, train_and_test, upright
 from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
-from goodgame.data.parts import Part, assemble, role_of, train_and_test, upright
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.content import damaged, read_bytes, read_head
 

@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from goodgame.data.arrays import read_array_files
-from goodgame.data.columns import sheet_part
+from goodgame.data.assembly import Part, assemble, role_of, train_and_test, upright
 from goodgame.data.dataset import Dataset
-from goodgame.data.delimited import read_sheet
-from goodgame.data.folders import read_picture_folder, visible
 from goodgame.data.idx import idx_files, is_idx, read_idx_file, read_idx_folder
+from goodgame.data.inputs import Origin
 from goodgame.data.mnist import is_test_digit
-from goodgame.data.origin import Origin
-from goodgame.data.parts import Part, assemble, role_of, train_and_test, upright
-from goodgame.data.tables import BUILT_IN, read_json_table
+from goodgame.data.pictures.folders import read_picture_folder, visible
+from goodgame.data.tables.columns import sheet_part
+from goodgame.data.tables.delimited import read_sheet
+from goodgame.data.tables.typed import BUILT_IN, read_json_table
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.content import ZIP_SIGNATURE, glimpse, is_json, read_head, reading
 from goodgame.files.npz import NPY_SIGNATURE

@@ -6,9 +6,9 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from goodgame.engine.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.arrays import Floats, read_only
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.layout import Layout
 
 

@@ -5,11 +5,11 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from goodgame.engine.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.arrays import Floats, Ints
-from goodgame.engine.buffers import aligned
+from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.network import Network
-from goodgame.engine.products import Work, products_for
+from goodgame.engine.speed.buffers import aligned
+from goodgame.engine.speed.products import Work, products_for
 
 
 class Passes:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from goodgame.engine.arrays import Floats, Ints, Pixels
-from goodgame.engine.buffers import constant
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
+from goodgame.engine.speed.buffers import constant
 
 NO_CLASS = -1
 _BYTE = np.dtype(np.uint8)

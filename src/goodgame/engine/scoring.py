@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from goodgame.engine.activations import OUTPUTS
 from goodgame.engine.arrays import Bools, Floats, Ints, Pixels
+from goodgame.engine.layers.activations import OUTPUTS
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from goodgame.engine.threads import CORES
+from goodgame.engine.speed.threads import CORES
 from goodgame.files.processes import end_with_parent, may_start_processes
 
 _Item = TypeVar("_Item")

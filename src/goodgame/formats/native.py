@@ -16,7 +16,7 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from goodgame.data.origin import Origin
+from goodgame.data.inputs import Origin
 from goodgame.engine.arrays import read_only
 from goodgame.engine.curves import Curves
 from goodgame.engine.errors import GoodgameError

@@ -6,9 +6,9 @@ from dataclasses import asdict, replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from goodgame.data.origin import Origin
-from goodgame.engine.activations import LEAK
+from goodgame.data.inputs import Origin
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layers.activations import LEAK
 from goodgame.engine.layout import MAX_PARAMETERS
 from goodgame.engine.learner import Learner
 from goodgame.files.content import damaged, read_bytes

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import GraphProto, NodeProto, TensorProto, helper, numpy_helper
 
-from goodgame.engine.activations import LEAK
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layers.activations import LEAK
 from goodgame.engine.layout import Layout
 from goodgame.formats.draft import Chain, Draft, finite_floats, not_dense, stated_classes
 from goodgame.formats.onnx_file import OPERATORS

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from goodgame.data.origin import Origin
+from goodgame.data.inputs import Origin
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.files.atomic import check_writable, write_atomically

@@ -12,8 +12,8 @@ import numpy as np
 
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import DIGITS, PICTURE, is_test_digit, load_mnist
-from goodgame.engine.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.arrays import Floats
+from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
 from goodgame.engine.scoring import marks

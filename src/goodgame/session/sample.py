@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from goodgame.data import handwriting
 from goodgame.data.dataset import Dataset
+from goodgame.data.pictures import handwriting
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.session.rules import copies_of_tests

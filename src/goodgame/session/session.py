@@ -7,22 +7,22 @@ from typing import Any, Concatenate, ParamSpec
 import numpy as np
 
 from goodgame.data.dataset import Dataset
+from goodgame.data.inputs import PHOTOS, Origin
 from goodgame.data.mnist import load_mnist
-from goodgame.data.origin import PHOTOS, Origin
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.feed import Feed
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.presets import suggested_preset
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.scoring import Score, score
+from goodgame.engine.training.feed import Feed
 from goodgame.session import scoreboard
-from goodgame.session.examiner import Examiner
 from goodgame.session.history import Entry, History
-from goodgame.session.live import Live
 from goodgame.session.log import Log
-from goodgame.session.pacer import Pacer
+from goodgame.session.running.live import Live
+from goodgame.session.running.pacer import Pacer
+from goodgame.session.running.scorer import Examiner
 from goodgame.session.sample import Sample, belonging, stack
 from goodgame.session.state import (
     DEFAULT_PACE,

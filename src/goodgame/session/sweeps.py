@@ -10,15 +10,15 @@ from typing import Any
 from goodgame.data.dataset import Dataset
 from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.feed import Feed
 from goodgame.engine.layout import MAX_PARAMETERS, Layout, parse_shape
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.scoring import Score
 from goodgame.engine.settings import KINDS, SPECS, Settings
-from goodgame.engine.trainer import Trainer
-from goodgame.session.examiner import scoring_in_slices
-from goodgame.session.headless import HeadlessRun
+from goodgame.engine.training.feed import Feed
+from goodgame.engine.training.trainer import Trainer
+from goodgame.session.running.headless import HeadlessRun
+from goodgame.session.running.scorer import scoring_in_slices
 
 MAX_TRIALS = 100
 TEST_POINTS = 8

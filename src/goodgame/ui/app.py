@@ -15,9 +15,9 @@ from threadpoolctl import threadpool_limits
 
 from goodgame.data.home import home_folder
 from goodgame.engine.errors import GoodgameError
-from goodgame.session import crash_log
-from goodgame.session.client import NOT_SAVED, SAVE, STOP_SIGNALS, Client
 from goodgame.session.commands import files
+from goodgame.session.process.client import NOT_SAVED, SAVE, STOP_SIGNALS, Client
+from goodgame.session.storage import crash_log
 from goodgame.ui.launch import NO_DISPLAY
 from goodgame.ui.link import Link
 from goodgame.ui.window import Window

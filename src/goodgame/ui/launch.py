@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from goodgame.engine.errors import GoodgameError
-from goodgame.session.client import Client
+from goodgame.session.process.client import Client
 from goodgame.ui.system_libraries import missing_packages
 
 NO_DISPLAY = (

@@ -15,10 +15,10 @@ from goodgame.engine.network import Network
 from goodgame.engine.passes import neuron_values
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.scoring import Score, score
-from goodgame.engine.threads import helpers
-from goodgame.session.client import NEXT, Client
+from goodgame.engine.speed.threads import helpers
 from goodgame.session.commands import playing, recovery, stage
-from goodgame.session.delta import FIELDS, patched
+from goodgame.session.process.client import NEXT, Client
+from goodgame.session.process.delta import FIELDS, patched
 from goodgame.session.sample import Sample, samples_of
 from goodgame.session.session import Session
 from goodgame.session.state import Snapshot

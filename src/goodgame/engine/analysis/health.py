@@ -7,11 +7,11 @@ import numpy as np
 
 from goodgame.engine.analysis.layers import chunks, layer_name
 from goodgame.engine.analysis.tabular import Table, Tabular
+from goodgame.engine.analysis.usefulness import dead_neurons
 from goodgame.engine.arrays import Bools, Floats, Ints
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
-from goodgame.engine.usefulness import dead_neurons
 
 NEARLY_OFF = 0.03
 """With a smaller share of its neurons active, a layer passes on next to nothing."""

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from goodgame.engine.activations import ACTIVATIONS, softmax
 from goodgame.engine.analysis.layers import check_place, sums_into
 from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.layers.activations import ACTIVATIONS, softmax
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes, neuron_values
 from goodgame.engine.samples import as_floats

@@ -3,14 +3,14 @@
 from dataclasses import asdict
 
 from goodgame.data.mnist import load_mnist
-from goodgame.data.tables import BUILT_IN
+from goodgame.data.tables.typed import BUILT_IN
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.scoring import score
 from goodgame.session.commands import files, playing, shelf, sweeps
+from goodgame.session.experiments.definitions import Reading, outcome
 from goodgame.session.experiments.notebook import BY_KEY, Notebook, history_name
-from goodgame.session.experiments.parts import Reading, outcome
-from goodgame.session.headless import HeadlessRun
+from goodgame.session.running.headless import HeadlessRun
 from goodgame.session.sample import Sample, samples_of
 from goodgame.session.session import Session
 from goodgame.session.state import MNIST

@@ -7,20 +7,20 @@ from typing import Any
 
 from goodgame import formats
 from goodgame.data.dataset import Dataset
+from goodgame.data.inputs import Origin, fitted_to
 from goodgame.data.mnist import load_mnist
-from goodgame.data.origin import Origin, fitted_to
-from goodgame.data.pictures import PICTURE_SUFFIXES
+from goodgame.data.pictures.files import PICTURE_SUFFIXES
 from goodgame.data.reading import read_dataset
-from goodgame.data.tables import BUILT_IN, write_table
+from goodgame.data.tables.typed import BUILT_IN, write_table
 from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import Preset, preset_named, suggested_preset
 from goodgame.formats import native
-from goodgame.session import stored
 from goodgame.session.commands import shelf, stage
 from goodgame.session.session import Session
 from goodgame.session.state import MNIST, marked, new_key
+from goodgame.session.storage import game_files
 
 RECENT_FILES = 8
 
@@ -75,10 +75,10 @@ def open_network(session: Session, path: Path) -> None:
 def open_parcel(session: Session, path: Path) -> None:
     """A network and its data from the Python API."""
     try:
-        learner, data = native.read(path / stored.PARCEL_NETWORK), path / stored.PARCEL_DATA
-        dataset = stored.read_dataset(data) if data.exists() else load_mnist()
+        learner, data = native.read(path / game_files.PARCEL_NETWORK), path / game_files.PARCEL_DATA
+        dataset = game_files.read_dataset(data) if data.exists() else load_mnist()
     finally:
-        stored.discard_parcel(path)
+        game_files.discard_parcel(path)
     _switch_data(session, "Opened the model from Python", learner, dataset.split() if dataset.labelled else dataset)
 
 

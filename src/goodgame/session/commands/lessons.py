@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.pictures import png_bytes
-from goodgame.engine import edits, teaching
+from goodgame.data.pictures.files import png_bytes
+from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import predict
+from goodgame.engine.training import teaching
 from goodgame.files.atomic import make_folder, write_atomically
 from goodgame.files.names import safe_file_name
 from goodgame.session.rules import about_to_learn, refuse_test_samples

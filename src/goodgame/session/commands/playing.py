@@ -5,11 +5,12 @@ from typing import Any
 
 from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.feed import Feed
 from goodgame.engine.settings import SPECS
-from goodgame.session import rules, work
+from goodgame.engine.training.feed import Feed
+from goodgame.session import rules
 from goodgame.session.commands import shelf
 from goodgame.session.history import Entry
+from goodgame.session.running import scheduler
 from goodgame.session.session import Run, Session, TestSweep
 from goodgame.session.state import is_untouched
 
@@ -50,7 +51,7 @@ def step(session: Session) -> None:
     session.stop_run()
     session.test_sweep = None
     _begin(session, "Training steps", gesture="step")
-    work.step(session)
+    scheduler.step(session)
 
 
 def test(session: Session) -> None:

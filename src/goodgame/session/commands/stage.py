@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from goodgame.data import handwriting
 from goodgame.data.dataset import Dataset
-from goodgame.data.pictures import read_ink
+from goodgame.data.pictures import handwriting
+from goodgame.data.pictures.files import read_ink
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.rules import copies_of_tests
 from goodgame.session.sample import Sample

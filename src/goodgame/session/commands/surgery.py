@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from goodgame.engine import edits, usefulness
+from goodgame.engine import edits
+from goodgame.engine.analysis import usefulness
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layout import parse_shape
 from goodgame.engine.network import Network

@@ -11,7 +11,7 @@ from goodgame.engine.network import Network
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.settings import Settings
 from goodgame.session.commands import surgery
-from goodgame.session.experiments.parts import (
+from goodgame.session.experiments.definitions import (
     AWAITING_A_RUN,
     WATCHING_PACE,
     Bench,

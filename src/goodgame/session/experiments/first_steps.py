@@ -6,7 +6,15 @@ from collections import Counter
 
 from goodgame.engine.analysis.morphing import blends, morph, typical_rows
 from goodgame.engine.presets import PRESETS
-from goodgame.session.experiments.parts import AWAITING_A_RUN, WATCHING_PACE, Bench, Experiment, Finding, Setup, Step
+from goodgame.session.experiments.definitions import (
+    AWAITING_A_RUN,
+    WATCHING_PACE,
+    Bench,
+    Experiment,
+    Finding,
+    Setup,
+    Step,
+)
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
 

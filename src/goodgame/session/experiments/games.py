@@ -8,7 +8,7 @@ from goodgame.data.mnist import DIGITS
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.scoring import predict, score
 from goodgame.session.commands import files, playing, shelf
-from goodgame.session.experiments.parts import AWAITING_A_RUN, Bench, Experiment, Finding, Setup, Step
+from goodgame.session.experiments.definitions import AWAITING_A_RUN, Bench, Experiment, Finding, Setup, Step
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
 from goodgame.session.state import SMALL_DATA_PACE

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from goodgame.session.experiments import EXPERIMENTS
-from goodgame.session.experiments.parts import Bench, Experiment, Reading, Step
+from goodgame.session.experiments.definitions import Bench, Experiment, Reading, Step
 from goodgame.session.state import Preferences, Snapshot
 
 BY_KEY = {experiment.key: experiment for experiment in EXPERIMENTS}

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.arrays import Ints
 from goodgame.engine.errors import GoodgameError
-from goodgame.session.passing import matching
+from goodgame.session.filters import matching
 from goodgame.session.sample import PARTS
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from goodgame.data.dataset import Dataset
-from goodgame.engine.comparison import weakest_class
+from goodgame.engine.analysis.comparison import weakest_class
 from goodgame.engine.curves import Curves
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from goodgame.engine.comparison import best_for_size
+from goodgame.engine.analysis.comparison import best_for_size
 from goodgame.ui import theme
 from goodgame.ui.panels.shelf_rows import LIVE, Row
 from goodgame.ui.widgets.basics import STRETCH, column, label, row

@@ -7,7 +7,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.pictures import PICTURE_SUFFIXES
+from goodgame.data.pictures.files import PICTURE_SUFFIXES
 from goodgame.engine.edits import MAX_NAME_LENGTH
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.commands import lessons, stage

@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
+from goodgame.engine.analysis.comparison import Comparison
 from goodgame.engine.analysis.tabular import Table
-from goodgame.engine.comparison import Comparison
 from goodgame.engine.curves import ACCURACY, SEEN
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.sample import Sample

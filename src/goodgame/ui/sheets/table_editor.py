@@ -3,7 +3,7 @@
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QSpinBox, QTableWidget, QTableWidgetItem, QWidget
 
-from goodgame.data.tables import BUILT_IN, table_cells, table_from_cells
+from goodgame.data.tables.typed import BUILT_IN, table_cells, table_from_cells
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.commands import files
 from goodgame.ui import theme

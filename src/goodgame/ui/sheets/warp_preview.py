@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.settings import SPECS
-from goodgame.engine.warps import warp
+from goodgame.engine.training.warps import warp
 from goodgame.session.commands import playing
 from goodgame.ui.link import Link
 from goodgame.ui.panels.training import scale_of

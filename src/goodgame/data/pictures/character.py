@@ -1,0 +1,76 @@
+"""Picking the character out from the other marks on a page: specks, frames and bits of its neighbours."""
+
+import numpy as np
+
+from goodgame.data.pictures.morphology import bounds, centre_weights, dilate, edge_strength, shapes
+from goodgame.engine.arrays import Bools, Floats, Ints
+
+STROKE = 0.25
+"""The share of the ink's strength from which a pixel belongs to a stroke."""
+MAX_MARKS = 200
+"""Only the most prominent marks are considered."""
+SOFT_EDGE = 60
+"""A character is this many times as long as the faint edges of its strokes are wide."""
+
+
+def main_character(ink: Floats) -> Floats:
+    """`ink` with only the most prominent mark, and the marks that are part of the same character."""
+    page, character = ink.shape, np.zeros_like(ink)
+    if not (strokes := ink > STROKE).any():
+        return character
+    written = bounds(strokes, 1 + max(page) // SOFT_EDGE)  # the rest is blank, and need not be looked at
+    ink, strokes, corner = ink[written], strokes[written], np.array([side.start for side in written])
+    numbers, boxes = shapes(strokes)
+    edges = np.square(edge_strength(ink)) * centre_weights(page)[written]
+    masses, prominence = (np.bincount(numbers[strokes], weights[strokes])[1:] for weights in (ink, edges))
+    at_border = (boxes[:, :2] + corner == 0).any(axis=1) | (boxes[:, 2:] + corner == page).any(axis=1)
+    lengths = (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
+    is_blob = (masses > 0.45 * lengths**2) | (lengths < 4)
+    is_dot = is_blob & (lengths < max(4, max(page) / 12))
+    prominence *= np.where(at_border, 0.25, 1) * np.select([is_dot, is_blob], [0.05, 0.3], 1)
+    marks = np.argsort(-prominence)[:MAX_MARKS]
+    for mark in marks[:2]:
+        if _is_frame(numbers == mark + 1, boxes[mark], boxes[marks[~is_blob[marks]]]):
+            marks = marks[marks != mark]
+    main = marks[0]
+    if not at_border[main]:
+        marks = marks[~at_border[marks] | (lengths[marks] < 1.5 * lengths[main])]
+    parts = _gathered(marks, boxes, masses.astype(np.float32), is_dot)
+    if len(parts) >= 5 or not is_dot[parts].all():
+        is_kept = np.zeros(len(boxes) + 1, np.float32)
+        is_kept[parts + 1] = 1
+        character[written] = ink * dilate(is_kept.take(numbers), 1 + int(lengths[main]) // SOFT_EDGE)
+    return character
+
+
+def sides_reached(mask: Bools) -> int:
+    return sum(bool(side.any()) for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
+
+
+def _gathered(marks: Ints, boxes: Ints, masses: Floats, is_dot: Bools) -> Ints:
+    """The first mark with those near it. A stroke, such as the bar of a 5, may stand further off than a crumb."""
+    joined = marks == marks[0]
+    boxes, masses = boxes[marks], masses[marks]
+    while True:
+        near, far = boxes[joined, :2].min(axis=0), boxes[joined, 2:].max(axis=0)
+        size = (far - near).max()
+        gaps = np.maximum(boxes[:, None, :2] - boxes[joined, 2:], boxes[joined, :2] - boxes[:, None, 2:])
+        is_stroke = (masses > 0.06 * masses[joined].sum()) & ~is_dot[marks]
+        # Neighbouring characters stand to the side, so the reach is shorter that way.
+        reach = np.where(is_stroke[:, None], np.multiply([0.5, 0.33], size), max(2, 0.05 * size))
+        wider = joined | (gaps <= reach[:, None]).all(axis=2).any(axis=1)
+        if (wider == joined).all():
+            return np.asarray(marks[joined])
+        joined = wider
+
+
+def _is_frame(mark: Bools, box: Ints, others: Ints) -> bool:
+    """Whether a mark is a box or a ring drawn round another that is large enough to be a character."""
+    size = box[2:] - box[:2]
+    inside = (others[:, :2] > box[:2]).all(axis=1) & (others[:, 2:] < box[2:]).all(axis=1)
+    for top, left, bottom, right in others[inside & (others[:, 2] - others[:, 0] > size[0] / 4)]:
+        row, column = (top + bottom) // 2, (left + right) // 2
+        around = (mark[row, :left], mark[row, right:], mark[:top, column], mark[bottom:, column])
+        if all(side.any() for side in around) and not mark[top:bottom, left:right].any():
+            return True
+    return False

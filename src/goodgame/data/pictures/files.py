@@ -1,0 +1,187 @@
+"""Picture files: reading handwriting and samples from them, and writing PNGs."""
+
+import io
+import math
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from goodgame.data.inputs import PHOTOS, STROKES, Origin
+from goodgame.data.pictures.handwriting import is_normalised, normalise, resize
+from goodgame.data.pictures.morphology import bounds
+from goodgame.data.pictures.page import sheet_of
+from goodgame.data.pictures.paper import find_ink
+from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.errors import GoodgameError
+
+# Pillow tries these in order, and loads its other plugins only once it is past the first five. Formats that it
+# reads by running another program, such as EPS, are left out.
+_FORMATS = {
+    "PNG": ".png",
+    "JPEG": ".jpg .jpeg .jpe .jfif",
+    "BMP": ".bmp",
+    "GIF": ".gif",
+    "PPM": ".pbm .pgm .ppm .pnm",
+    "TIFF": ".tif .tiff",
+    "WEBP": ".webp",
+    "AVIF": ".avif",
+    "JPEG2000": ".jp2",
+    "ICO": ".ico",
+    "PSD": ".psd",
+    "QOI": ".qoi",
+    "DIB": ".dib",
+    "PCX": ".pcx",
+    "TGA": ".tga",
+}
+PICTURE_SUFFIXES = frozenset(" ".join(_FORMATS.values()).split())
+MAX_PIXELS = 120_000_000
+VIEW = 224
+"""The longest side at which ink is looked for."""
+DETAIL = 1000
+"""Large pictures are reduced on reading, but to no less than this: enough to zoom in on a small character."""
+
+Source = Path | bytes | Image.Image
+
+
+def read_ink(source: Source) -> Pixels:
+    """The handwriting in a picture, as bright ink on black. A small character on a large page is zoomed in on."""
+    image = _decoded(source)
+    ready = _ready_made(image)
+    return _ink(image, _name(source)) if ready is None else ready
+
+
+def read_sample(
+    source: Source, picture: tuple[int, int], normalised: bool = True, origin: Origin | None = None
+) -> Pixels:
+    """A picture as one row of inputs, for a network that has learnt pictures of (height, width).
+
+    They were in MNIST's manner unless `origin` says otherwise.
+    """
+    image, origin = _decoded(source), origin or Origin()
+    manner = origin.manner
+    if manner == PHOTOS or (manner == STROKES and image.size == picture[::-1]):
+        grey = np.array(image.convert("L").resize(picture[::-1], Image.Resampling.BILINEAR))
+        if manner == PHOTOS or np.median(np.r_[grey[0], grey[-1], grey[:, 0], grey[:, -1]]) < 64:
+            return grey.ravel()
+    ready = _ready_made(image)
+    if ready is not None and ready.shape == picture:
+        return ready.ravel()
+    ink = _ink(image, _name(source)) if ready is None else ready
+    return (normalise(ink, picture, origin.box) if normalised else resize(ink, picture)).ravel()
+
+
+def read_grey(source: Source, picture: tuple[int, int]) -> Pixels:
+    """Any picture as one row of inputs: only made grey, and stretched to (height, width)."""
+    return read_sample(source, picture, origin=Origin(manner=PHOTOS))
+
+
+def png_bytes(image: Pixels) -> bytes:
+    """A PNG file of a (height, width) grey or (height, width, 3) colour array."""
+    file = io.BytesIO()
+    Image.fromarray(image).save(file, "PNG")
+    return file.getvalue()
+
+
+def _ready_made(image: Image.Image) -> Pixels | None:
+    """The picture's own pixels, if it is a sample in MNIST's manner, either way round."""
+    if max(image.size) > VIEW:
+        return None
+    grey = np.array(image.convert("L"))
+    return next((each for each in (grey, ~grey) if is_normalised(each)), None)
+
+
+def _ink(image: Image.Image, name: str) -> Pixels:
+    image = sheet_of(image)
+    ink = find_ink(_view(image))
+    if ink.any() and (close_up := _close_up(image, ink)):
+        ink = find_ink(_view(close_up))
+    if not ink.any():
+        raise GoodgameError(f"{name} is blank: no ink stands out from the background.")
+    return np.rint(ink * 255).astype(np.uint8)
+
+
+def _decoded(source: Source) -> Image.Image:
+    """The picture upright, opaque, and in 8-bit grey or RGB."""
+    if isinstance(source, Image.Image):
+        return _plain(ImageOps.exif_transpose(source))
+    name = _name(source)
+    too_large = GoodgameError(f"{name} is past the limit of {MAX_PIXELS // 10**6} megapixels. Crop or shrink it.")
+    try:
+        file = io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
+    except OSError as error:
+        raise GoodgameError(f"{name} cannot be opened: {error.strerror}.") from error
+    try:
+        # Pillow warns of large sizes, which are limited here, and of faults in metadata that it reads past.
+        with file, warnings.catch_warnings(action="ignore"):
+            image: Image.Image = Image.open(file, formats=[*_FORMATS])
+            if image.width * image.height > MAX_PIXELS:
+                raise too_large
+            image.draft(None, (DETAIL, DETAIL))
+            ImageOps.exif_transpose(image, in_place=True)
+            return _plain(image)
+    except Image.DecompressionBombError as error:
+        raise too_large from error
+    except UnidentifiedImageError as error:
+        raise GoodgameError(f"{name} is not a picture that goodgame can read. Save it as PNG or JPEG.") from error
+    except (GoodgameError, MemoryError):
+        raise
+    except Exception as error:  # each of Pillow's decoders has its own ways to fail
+        raise GoodgameError(f"{name} is damaged or cut short. Save or copy it again.") from error
+
+
+def _plain(image: Image.Image) -> Image.Image:
+    return _opaque(_eight_bit(image).reduce(max(1, max(image.size) // (2 * DETAIL))))
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    if image.mode == "F" or image.mode.startswith("I"):  # Pillow would clip these to 255, not scale them
+        values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0).clip(0)
+        brightest = float(values.max())
+        values *= 255 / next((white for white in (1, 255, 65535) if brightest <= white), brightest)
+        return Image.fromarray(np.rint(values).astype(np.uint8))
+    mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
+    return image if image.mode == mode else image.convert(mode)
+
+
+def _opaque(image: Image.Image) -> Image.Image:
+    """Fill what is transparent with the paper's colour or, if only the ink is there, with its opposite."""
+    if image.mode != "RGBA":
+        return image
+    alpha = image.getchannel("A")
+    grey = image.convert("L")
+    counts = np.array(grey.histogram(alpha.point([0] + [255] * 255)))
+    visible, levels = counts.sum(), counts.cumsum()
+    darkest, usual, lightest = np.searchsorted(levels, np.multiply([0.002, 0.5, 0.998], visible))
+    is_paper = visible > image.width * image.height / 2 and lightest - darkest > 60 and alpha.getextrema()[1] == 255
+    shade = int(usual) if is_paper else 255 if usual < 160 else 0
+    backdrop = Image.new("RGB", image.size, (shade,) * 3)
+    backdrop.paste(image, mask=alpha)
+    return backdrop
+
+
+def _view(image: Image.Image) -> Floats:
+    """The picture as (channels, height, width) from 0 to 1, at most VIEW pixels long."""
+    scale = min(1, VIEW / max(image.size))
+    size = (math.ceil(image.width * scale), math.ceil(image.height * scale))
+    smaller = image.resize(size, Image.Resampling.HAMMING, reducing_gap=2)
+    channels = np.atleast_3d(np.asarray(smaller)).transpose(2, 0, 1)
+    is_grey = (channels == channels[0]).all()
+    return np.ascontiguousarray(channels[:1] if is_grey else channels, np.float32) / np.float32(255)
+
+
+def _close_up(image: Image.Image, ink: Floats) -> Image.Image | None:
+    """The part of the picture round the ink, if that is a small part."""
+    rows, columns = bounds(ink)
+    length = max(rows.stop - rows.start, columns.stop - columns.start)
+    if length > max(ink.shape) / 3 or max(image.size) <= VIEW / 2:
+        return None
+    margin, scale = length / 2 + 2, max(image.size) / max(ink.shape)
+    box = np.array([columns.start - margin, rows.start - margin, columns.stop + margin, rows.stop + margin])
+    left, top, right, bottom = np.clip(box * scale, 0, image.size * 2)
+    return image.crop((left, top, right, bottom))
+
+
+def _name(source: Source) -> str:
+    return source.name if isinstance(source, Path) else "The picture"

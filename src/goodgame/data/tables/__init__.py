@@ -1,0 +1,1 @@
+"""Tables: reading their cells, and turning their columns into inputs and answers."""

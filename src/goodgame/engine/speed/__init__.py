@@ -1,0 +1,1 @@
+"""What only makes the engine faster. Nothing here changes what is computed, apart from rounding."""

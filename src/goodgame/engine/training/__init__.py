@@ -1,0 +1,1 @@
+"""Changing weights: one step, a whole run, and lessons."""

@@ -1,0 +1,1 @@
+"""The worker process in which the session of a window lives, and the pipe between the two."""

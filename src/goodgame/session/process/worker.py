@@ -1,0 +1,149 @@
+"""The worker process: it owns the session, carries out the window's commands and sends it snapshots."""
+
+import pickle
+import time
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from goodgame.data.home import home_folder
+from goodgame.data.mnist import load_mnist
+from goodgame.engine.speed.threads import helpers
+from goodgame.session.process.channel import Channel
+from goodgame.session.process.client import NEXT, QUIT, SAVE
+from goodgame.session.process.delta import difference
+from goodgame.session.running.scheduler import NOTHING_TO_DO, show_passing_sample, work
+from goodgame.session.session import Session
+from goodgame.session.state import Snapshot
+from goodgame.session.storage import crash_log
+from goodgame.session.storage.autosave import Autosave
+from goodgame.session.storage.workspace import Desk
+
+FRAME = 1 / 60
+PUBLISHING_SHARE = 0.04
+"""Of a run's time, the most that goes to copying weights for the window. It thins the frames of large networks."""
+SELDOM_SHOWN = 800_000
+
+
+class SnapshotPickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """The window maps MNIST itself, and so shares its memory."""
+        return (load_mnist, ()) if value is load_mnist() else NotImplemented
+
+
+class Worker:
+    def __init__(self, channel: Channel, desk_number: int) -> None:
+        self._channel = channel
+        desk, self._desk_number = Desk.claim(home_folder(), desk_number)
+        self._session = Session(desk.load())
+        self._old_notes = self._session.log.notes[-1].serial if self._session.log.notes else 0
+        if desk.notices:
+            self._session.log.add(" ".join(desk.notices), "alert")
+        self._autosave = Autosave(self._session, desk)
+        self._sent: Snapshot | None = None
+        self._window_is_ready = True
+        self._next_frame = 0.0
+        self._handled = 0
+        self._has_news = True
+        self._is_halted = False
+        """After an unexpected exception, work waits for the next command, since it might only raise it again."""
+        self._helpers, self._spare_cores = ExitStack(), -1
+
+    def serve(self) -> bool:
+        """Until told to quit. Returns whether all is saved."""
+        np.seterr(all="ignore")  # overflow is reported in words
+        wait = 0.0
+        while True:
+            try:
+                if not self._obey(wait):
+                    break
+            except Exception as error:
+                self._survive(error)
+            try:
+                wait = self._work()
+            except Exception as error:
+                self._is_halted = True
+                self._survive(error)
+                wait = 0.0
+        saved = self._autosave.save_now(time.monotonic())
+        self._autosave.close()
+        self._helpers.close()
+        return saved
+
+    def _obey(self, wait: float) -> bool:
+        """Carry out the commands that arrive within `wait` seconds. Returns whether to go on."""
+        while (message := self._next_message(wait)) is not None:
+            wait = 0
+            if message == QUIT:
+                return False
+            if message == NEXT:
+                self._window_is_ready = True
+            elif message == SAVE:
+                self._autosave.save_now(time.monotonic())
+                self._has_news = True
+            else:
+                command, arguments, keywords = message
+                self._handled, self._is_halted = self._handled + 1, False
+                self._has_news, self._next_frame = True, 0
+                self._autosave.note_change(time.monotonic())
+                self._session.execute(command, *arguments, **keywords)
+                self._publish()  # before its effect is scored
+        return True
+
+    def _next_message(self, wait: float) -> Any:
+        try:
+            has_one = self._channel.connection.poll(None if wait == NOTHING_TO_DO else max(wait, 0))
+            return self._channel.receive() if has_one else None
+        except (EOFError, OSError):
+            return QUIT
+
+    def _work(self) -> float:
+        self._choose_helpers()
+        now, status = time.monotonic(), self._autosave.status
+        self._publish()
+        wait = NOTHING_TO_DO if self._is_halted else work(self._session, now)
+        if wait != NOTHING_TO_DO:
+            self._has_news = True
+            self._autosave.note_change(now)
+        wait = min(wait, self._autosave.tick(now))
+        self._has_news |= status != self._autosave.status
+        if self._has_news and self._window_is_ready:
+            wait = min(wait, self._next_frame - time.monotonic())
+        return wait
+
+    def _publish(self) -> None:
+        """Send what changed since the last snapshot, if the window has taken that one."""
+        began = time.monotonic()
+        if not (self._has_news and self._window_is_ready and began >= self._next_frame):
+            return
+        if not self._session.preferences.stage_hidden:
+            show_passing_sample(self._session)
+        snapshot = replace(self._session.snapshot(), saved=self._autosave.status, handled=self._handled)
+        changes = difference(self._sent, snapshot)
+        if self._sent is None:
+            self._channel.send((self._desk_number, self._old_notes))
+        self._sent, self._has_news = snapshot, False
+        if changes:
+            self._channel.send(changes)
+            self._window_is_ready = False
+        frame = 6 * FRAME if self._session.preferences.stage_hidden else FRAME
+        self._next_frame = began + max(0.9 * frame, min(1, (time.monotonic() - began) / PUBLISHING_SHARE))
+
+    def _choose_helpers(self) -> None:
+        """A core is left to the window, unless the network is so large that few pictures of it are sent."""
+        spare_cores = int(self._session.live.at_rest.network.layout.count < SELDOM_SHOWN)
+        if spare_cores != self._spare_cores:
+            self._spare_cores = spare_cores
+            self._helpers.close()
+            self._helpers.enter_context(helpers(spare_cores))
+
+    def _survive(self, error: Exception) -> None:
+        """Stop, save and say so."""
+        session = self._session
+        session.run = session.test_sweep = session.task = session.effect = None
+        saved = self._autosave.save_now(time.monotonic())
+        session.log.add(f"{crash_log.record(error)}{' Your work is saved.' if saved else ''}", "alert")
+        self._has_news, self._next_frame = True, 0
+        self._publish()

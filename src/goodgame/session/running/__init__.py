@@ -1,0 +1,1 @@
+"""What a session does between commands: training, scoring and background jobs."""

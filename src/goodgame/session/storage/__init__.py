@@ -1,0 +1,1 @@
+"""Keeping the game on the disk."""
