@@ -11,7 +11,8 @@ from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.layout import Layout
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes, neuron_values
-from goodgame.engine.samples import as_floats, one_hot
+from goodgame.engine.samples import as_floats
+from goodgame.engine.tasks import one_hot
 
 FORMULAS = {
     "relu": lambda x: np.where(x > 0, x, 0),
@@ -118,7 +119,7 @@ def test_centring_blank_inputs_gives_no_gradient():
     assert not gradient(network, 0 * inputs, targets, 0.9).any()
 
 
-@pytest.mark.parametrize("output", OUTPUTS)
+@pytest.mark.parametrize("output", ["softmax", "sigmoid"])
 def test_huge_sums_give_sound_outputs(output):
     network = Network.from_layers([np.array([[1e4, -1e4]], np.float32)], output=output)
     outputs = neuron_values(network, np.array([[1], [-1], [0]], np.float32))[-1]

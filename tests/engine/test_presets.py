@@ -9,8 +9,9 @@ import pytest
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS, preset_named, suggested_preset
-from goodgame.engine.samples import Samples, one_hot
+from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import score
+from goodgame.engine.tasks import SWITCHES, one_hot
 from goodgame.engine.training.trainer import Trainer
 
 
@@ -58,7 +59,9 @@ def test_the_long_presets_start_well(mnist, name, least):
 @pytest.mark.parametrize("bits", [2, 3])
 def test_parity_is_learnt_from_nineteen_seeds_of_twenty(bits):
     inputs = np.array(list(product([0, 1], repeat=bits)), np.float32)
-    table = Samples(inputs, np.zeros(len(inputs), np.intp), ("odd",), targets=inputs.sum(axis=1, keepdims=True) % 2)
+    table = Samples(
+        inputs, np.zeros(len(inputs), np.intp), ("odd",), task=SWITCHES, targets=inputs.sum(axis=1, keepdims=True) % 2
+    )
     scores = [score(fit(suggested_preset(table), table, seed=seed).network, table) for seed in range(20)]
     assert sum(each.accuracy == 1 and each.loss < 0.001 for each in scores) >= 19
 
@@ -78,7 +81,7 @@ def test_a_long_noisy_table_is_learnt_in_a_bounded_run(as_targets):
     inputs = (random.normal(size=(classes, 40))[labels] + random.normal(size=(3000, 40))).astype(np.float32)
     labels[::20] = 0
     targets = one_hot(labels, classes) if as_targets else None
-    table = Samples(inputs, labels, tuple(map(str, range(classes))), targets=targets)
+    table = Samples(inputs, labels, tuple(map(str, range(classes))), task=SWITCHES, targets=targets)
     learner = fit(suggested_preset(table), table)
     assert learner.progress.samples_seen <= 300_000
     assert score(learner.network, table).accuracy > 0.94

@@ -11,9 +11,10 @@ from goodgame.engine import edits
 from goodgame.engine.errors import DivergedError, GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS
-from goodgame.engine.samples import NO_CLASS, Samples, one_hot
+from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
+from goodgame.engine.tasks import SWITCHES, one_hot
 from goodgame.engine.training import teaching
 from goodgame.engine.training.teaching import learn_class, teach
 
@@ -96,9 +97,13 @@ def test_rehearsing_spares_the_score_where_raw_teaching_does_not(mnist, trained)
 @pytest.mark.parametrize("rehearse", [True, False])
 def test_a_table_of_targets_can_be_taught(rehearse):
     inputs = np.array([[0, 0], [0, 1], [1, 0], [1, 1]], np.float32)
-    xor = Samples(inputs, np.full(4, NO_CLASS), ("y",), targets=np.array([[0], [1], [1], [0]], np.float32))
+    xor = Samples(
+        inputs, np.full(4, NO_CLASS), ("y",), task=SWITCHES, targets=np.array([[0], [1], [1], [0]], np.float32)
+    )
     learner = after_a_run(Learner.fresh_for(xor, (2, 8, 1), PRESETS["table"].settings.changed(rehearse=rehearse)), xor)
-    lesson = Samples(np.array([[0.8, 0.9]], np.float32), xor.labels[:1], ("y",), targets=np.ones((1, 1), np.float32))
+    lesson = Samples(
+        np.array([[0.8, 0.9]], np.float32), xor.labels[:1], ("y",), task=SWITCHES, targets=np.ones((1, 1), np.float32)
+    )
     assert predict(learner.network, lesson.inputs) < 0.5
     assert predict(teach(learner, lesson, xor, max_steps=100).learner.network, lesson.inputs) > 0.5
 

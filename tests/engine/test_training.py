@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from goodgame.engine.errors import DivergedError, GoodgameError
 from goodgame.engine.learner import Learner, Progress
-from goodgame.engine.samples import Samples, as_floats, one_hot
+from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.scoring import score
 from goodgame.engine.settings import PLAIN, Settings
+from goodgame.engine.tasks import one_hot
 from goodgame.engine.training.feed import Feed
 from goodgame.engine.training.schedules import scheduled_rate, scheduled_warp
 from goodgame.engine.training.trainer import Trainer

@@ -84,7 +84,7 @@ class Standings:
     def pair(self, first: int | str = 0, second: int | str = 1) -> Comparison:
         """Two of them sample by sample: `verdict`, `p_value`, `class_accuracies`, `disagreements`."""
         one, other = self[first], self[second]
-        return Comparison(one.score, other.score, (one.name, other.name), one.model.data.train.targets is None)
+        return Comparison(one.score, other.score, (one.name, other.name))
 
     def answers(self, sample: Input) -> dict[str, Prediction]:
         """What each network makes of one sample."""

@@ -19,6 +19,7 @@ from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import predict, score, score_outputs
 from goodgame.engine.speed.threads import helpers
+from goodgame.engine.tasks import task_for_values
 from goodgame.engine.training.trainer import Trainer
 from goodgame.files.atomic import check_writable, make_folder
 from goodgame.files.spreadsheet import write_csv
@@ -87,7 +88,7 @@ def batch_of(
     targets = answers.reshape(len(rows), -1).astype(np.float32)
     if len(network.classes) > 1 and np.isin(targets, (0, 1)).all() and (targets.sum(axis=1) == 1).all():
         return Samples(rows, targets.argmax(axis=1), network.classes, picture)
-    return Samples(rows, np.zeros(len(rows), np.intp), network.classes, picture, targets)
+    return Samples(rows, np.zeros(len(rows), np.intp), network.classes, picture, targets, task=task_for_values(targets))
 
 
 def _report(folder: Path, exam: Samples, trainer: Trainer) -> None:

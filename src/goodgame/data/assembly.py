@@ -19,6 +19,7 @@ from goodgame.data.mnist import DIGITS, PICTURE
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import Samples
+from goodgame.engine.tasks import CLASSES, task_for_values
 from goodgame.files.names import folded
 from goodgame.files.numbers import LARGEST
 
@@ -99,6 +100,7 @@ def assemble(name: str, train: Part, test: Part | None = None) -> Dataset:
             train.picture,
             part.targets,
             held_out=part is not parts[0],
+            task=CLASSES if train.targets is None else task_for_values(train.targets),
         )
         for part, values in zip(parts, inputs, strict=True)
     ]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import NO_CLASS, Samples
+from goodgame.engine.tasks import CLASSES
 
 TEST_SHARE = 0.2
 SPLIT_SEED = b"goodgame"
@@ -57,7 +58,9 @@ class Dataset:
         if not all(each is not None and each.shape[1] == 1 and np.isin(each, (0, 1)).all() for each in columns):
             return self
         return self.changed(
-            lambda part: replace(part, labels=np.ravel(part.targets == 1).astype(int), classes=("0", "1"), targets=None)
+            lambda part: replace(
+                part, labels=np.ravel(part.targets == 1).astype(int), classes=("0", "1"), targets=None, task=CLASSES
+            )
         )
 
     def split(self) -> "Dataset":

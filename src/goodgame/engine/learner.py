@@ -9,6 +9,7 @@ from goodgame.engine.arrays import Floats, read_only
 from goodgame.engine.curves import Curves
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.initial import initial_parameters
+from goodgame.engine.inputs import TrainingData
 from goodgame.engine.layout import Layout
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
@@ -51,6 +52,7 @@ class Learner:
     curves: Curves = field(default_factory=Curves)
     imported: bool = False
     """Whether the weights came from another program."""
+    trained_on: TrainingData | None = None
 
     def __post_init__(self) -> None:
         if self.moments.shape != (MOMENT_ROWS[self.settings.optimizer], self.network.layout.count):
@@ -68,9 +70,18 @@ class Learner:
         """A fresh network for these training samples. With fewer outputs than classes, it has the first classes."""
         if sizes[-1] > len(samples.classes):
             raise GoodgameError(f"The shape ends in {sizes[-1]:,}, but the data has {len(samples.classes):,} classes.")
+        if settings.output not in samples.task.outputs[: None if samples.task.has_classes else 1]:
+            settings = settings.changed(output=samples.task.outputs[0])
         learner = cls.fresh(sizes, settings, samples.classes[: sizes[-1]])
         samples.check_fits(learner.network)
-        return replace(learner, network=replace(learner.network, scaling=_scaling(samples)))
+        network = replace(
+            learner.network,
+            scaling=_scaling(samples),
+            units=_units(samples),
+            task=samples.task,
+            inputs=samples.description,
+        )
+        return replace(learner, network=network)
 
     @classmethod
     def from_elsewhere(cls, network: Network, settings: Settings | None = None) -> "Learner":
@@ -83,7 +94,8 @@ class Learner:
     def reset(self) -> "Learner":
         """The same shape, classes and settings, back at the start that the seed gives."""
         fresh = Learner.fresh(self.network.sizes, self.settings, self.network.classes)
-        return replace(fresh, network=replace(fresh.network, scaling=self.network.scaling))
+        kept = {name: getattr(self.network, name) for name in ("activations", "scaling", "units", "task", "inputs")}
+        return replace(fresh, network=replace(fresh.network, **kept))
 
     def stopped(self) -> "Learner":
         """With the run under way given up, so that training starts a new one."""
@@ -95,6 +107,14 @@ class Learner:
 
 def no_moments(network: Network, settings: Settings) -> Floats:
     return read_only(np.zeros((MOMENT_ROWS[settings.optimizer], network.layout.count), np.float32))
+
+
+def _units(samples: Samples) -> Floats | None:
+    """The mean and the spread of a regression's targets."""
+    if samples.targets is None or samples.task.has_right_answers:
+        return None
+    spread = np.sqrt(samples.variance)
+    return np.array([samples.targets.mean(axis=0, dtype=np.float64), np.where(spread > 0, spread, 1)], np.float32)
 
 
 def _scaling(samples: Samples) -> Floats | None:

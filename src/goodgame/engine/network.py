@@ -8,8 +8,10 @@ import numpy as np
 
 from goodgame.engine.arrays import Floats, read_only
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS
+from goodgame.engine.inputs import Inputs
+from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS, Output, in_units
 from goodgame.engine.layout import Layout
+from goodgame.engine.tasks import CLASSES, Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,11 @@ class Network:
     """Weight layers that training leaves alone."""
     scaling: Floats | None = None
     """(2, inputs): the first layer receives `(input - scaling[0]) * scaling[1]`. For tables in their own units."""
+    units: Floats | None = None
+    """(2, outputs): linear outputs are `units[0] + sum * units[1]`. For a regression in its own units."""
+    task: Task = CLASSES
+    inputs: Inputs | None = None
+    """What its inputs mean, where that is known."""
 
     def __post_init__(self) -> None:
         sizes = self.layout.sizes
@@ -92,6 +99,10 @@ class Network:
         return self.layout.sizes
 
     @property
+    def output_function(self) -> Output:
+        return in_units(*self.units) if self.output == "linear" and self.units is not None else OUTPUTS[self.output]
+
+    @property
     def weights(self) -> list[Floats]:
         return self.layout.weights(self.parameters)
 
@@ -120,12 +131,18 @@ class Network:
         return replace(self, parameters=read_only(self.parameters.copy()))
 
     def plain(self) -> "Network":
-        """The same function with muting and input scaling folded into the weights, as other programs need it."""
+        """The same function with muting, input scaling and units folded into the weights, as other programs need it."""
         weights, biases = [matrix.copy() for matrix in self.weights], [row.copy() for row in self.biases]
         for layer, index in map(self.locate, self.muted):
             weights[layer][index] = 0
-        if self.scaling is not None:
+        has_units = self.units is not None and self.output == "linear"
+        if self.scaling is not None or has_units:
             biases = biases or [np.zeros(size, np.float32) for size in self.sizes[1:]]
+        if self.scaling is not None:
             weights[0] *= self.scaling[1][:, None]
             biases[0] -= self.scaling[0] @ weights[0]
-        return Network.from_layers(weights, biases, self.activations, self.output, self.classes)
+        if self.units is not None and has_units:
+            weights[-1] *= self.units[1]
+            biases[-1] = self.units[0] + biases[-1] * self.units[1]
+        plain = Network.from_layers(weights, biases, self.activations, self.output, self.classes)
+        return replace(plain, task=self.task, inputs=self.inputs)

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from goodgame.engine.arrays import Floats, Ints
-from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS
+from goodgame.engine.layers.activations import ACTIVATIONS
 from goodgame.engine.network import Network
 from goodgame.engine.speed.buffers import aligned
 from goodgame.engine.speed.products import Work, products_for
@@ -21,7 +21,7 @@ class Passes:
     def __init__(self, network: Network, rows: int) -> None:
         self.network = network
         self.biases = network.biases
-        self.functions = [*(ACTIVATIONS[name] for name in network.activations), OUTPUTS[network.output]]
+        self.functions = [*(ACTIVATIONS[name] for name in network.activations), network.output_function]
         self.neurons: list[Floats] = []
         self._neuron_views = _stacked(network.sizes[1:], rows)
         self._error_views = _stacked(network.sizes[1:-1], rows)

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from goodgame.engine.arrays import Floats, Ints, Pixels
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import Inputs
 from goodgame.engine.network import Network
 from goodgame.engine.speed.buffers import constant
+from goodgame.engine.tasks import CLASSES, Task
 
 NO_CLASS = -1
 _BYTE = np.dtype(np.uint8)
@@ -28,6 +31,21 @@ class Samples:
     """(samples, outputs), for a table that gives each output's value and no class. `classes` names those outputs."""
     held_out: bool = False
     """Marks test samples, which the engine refuses to train on."""
+    task: Task = CLASSES
+    description: Inputs | None = None
+    """What the inputs mean. A network that is made for these samples carries it from then on."""
+
+    def __post_init__(self) -> None:
+        assert self.task.has_classes == (self.targets is None), "samples have either classes or target values"
+
+    @cached_property
+    def variance(self) -> Floats:
+        """Of each target value; 1 for samples with classes."""
+        return np.asarray(1 if self.targets is None else self.targets.var(axis=0, dtype=np.float64), np.float32)
+
+    def targets_for(self, network: Network) -> Floats:
+        """What this network's outputs should be. Rows whose class it lacks are to be left out by `labels_for`."""
+        return self.task.targets(self.labels_for(network.classes), self.targets, network.sizes[-1])
 
     def __len__(self) -> int:
         return len(self.inputs)
@@ -42,20 +60,20 @@ class Samples:
 
     def labels_for(self, classes: Sequence[str]) -> Ints:
         """Each sample's index into another list of classes, matched by name; NO_CLASS where its class is not there."""
-        if self.targets is not None:
+        if not self.task.has_classes:
             return np.zeros(len(self), np.intp)
         index = {name: position for position, name in enumerate(classes)}
         return np.array([*(index.get(name, NO_CLASS) for name in self.classes), NO_CLASS], np.intp)[self.labels]
 
     def can_mark(self, network: Network) -> bool:
         """Whether they say what any of this network's outputs should be."""
-        return self.targets is not None or not set(self.classes).isdisjoint(network.classes)
+        return not self.task.has_classes or not set(self.classes).isdisjoint(network.classes)
 
     def check_fits(self, network: Network) -> None:
         inputs, outputs = network.sizes[0], network.sizes[-1]
         if inputs != self.inputs.shape[1]:
             raise GoodgameError(f"The network takes {inputs:,} inputs, but the data has {self.inputs.shape[1]:,}.")
-        if self.targets is not None and outputs != len(self.classes):
+        if not self.task.has_classes and outputs != len(self.classes):
             raise GoodgameError(f"The network has {outputs:,} outputs, but the table has {len(self.classes):,}.")
         if self.classes and not self.can_mark(network):
             raise GoodgameError(
@@ -86,13 +104,6 @@ def as_floats_in(room: Floats, inputs: Pixels | Floats) -> Floats:
     floats[...] = inputs
     floats *= _ONE_SHADE
     return floats
-
-
-def one_hot(labels: Ints, classes: int) -> Floats:
-    """Targets with 1 at each sample's class and 0 elsewhere."""
-    targets = np.zeros((len(labels), classes), np.float32)
-    targets[np.arange(len(labels)), labels] = 1
-    return targets
 
 
 def _some(names: Sequence[str]) -> str:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from goodgame.engine.arrays import Bools, Floats, Ints, Pixels
-from goodgame.engine.layers.activations import OUTPUTS
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes
-from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
+from goodgame.engine.samples import NO_CLASS, Samples, as_floats
+from goodgame.engine.tasks import Task, rounded_text
 
 CHUNK_ROWS = 256
 
@@ -31,13 +31,6 @@ def predict(network: Network, inputs: Pixels | Floats) -> Floats:
     return outputs
 
 
-def marks(outputs: Floats, targets: Floats, by_class: bool) -> Bools:
-    """Which answers are right: the highest output is the class or, in a table, each is within 0.5 of its target."""
-    if by_class:
-        return np.asarray(outputs.argmax(axis=1) == targets.argmax(axis=1))
-    return np.asarray((np.abs(outputs - targets) < 0.5).all(axis=1))
-
-
 @dataclass(frozen=True, eq=False)
 class Score:
     """A network's answers to some samples. Only samples of classes that the network has are covered."""
@@ -50,6 +43,11 @@ class Score:
     """The winning output."""
     correct: Bools
     loss: float
+    task: Task
+    credit: Floats
+    """What each answer earns; see `Task.credit`."""
+    values: Floats | None
+    """For a task without classes, (2, samples, outputs): the outputs, and then the targets."""
 
     @property
     def covered(self) -> Bools:
@@ -65,12 +63,36 @@ class Score:
 
     @property
     def accuracy(self) -> float:
-        """From 0 to 1; NaN if no sample is covered."""
-        return self.hits / self.samples if self.samples else float("nan")
+        """From 0 to 1; NaN for a regression, and if no sample is covered."""
+        return self.figure if self.task.has_right_answers else float("nan")
+
+    @property
+    def r2(self) -> float:
+        """For a regression, the share of the targets' variance that it explains; otherwise NaN."""
+        return float("nan") if self.task.has_right_answers else self.figure
+
+    @property
+    def rmse(self) -> float:
+        """For a regression, the root of the mean squared error, in the targets' own units; otherwise NaN."""
+        if self.values is None or self.task.has_right_answers or not self.samples:
+            return float("nan")
+        return float(np.sqrt(np.square(self.values[0] - self.values[1], dtype=np.float64).mean()))
+
+    @property
+    def figure(self) -> float:
+        """The one number by which networks are ranked and curves are drawn: the accuracy, or a regression's R²."""
+        return float(self.credit.sum(dtype=np.float64)) / self.samples if self.samples else float("nan")
+
+    def __str__(self) -> str:
+        """`94.76%`, or `RMSE 3.217, R² 0.873`."""
+        figure = self.task.figure_text(self.figure)
+        return figure if self.task.has_right_answers else f"RMSE {rounded_text(self.rmse, 4)}, {figure}"
 
     @property
     def class_accuracy(self) -> dict[str, float]:
         """The accuracy on each class that has samples."""
+        if not self.task.has_classes:
+            return {}
         counts = np.bincount(self.labels[self.covered], minlength=len(self.classes))
         hits = np.bincount(self.labels[self.correct], minlength=len(self.classes))
         return {name: float(hit / count) for name, hit, count in zip(self.classes, hits, counts, strict=True) if count}
@@ -86,16 +108,18 @@ def score(network: Network, samples: Samples) -> Score:
 
 
 def score_outputs(network: Network, samples: Samples, outputs: Floats) -> Score:
-    labels = samples.labels_for(network.classes)
+    task, labels, targets = samples.task, samples.labels_for(network.classes), samples.targets_for(network)
     covered = labels != NO_CLASS
-    targets = one_hot(labels, network.sizes[-1]) if samples.targets is None else samples.targets
-    losses = OUTPUTS[network.output].loss(outputs, targets)[covered]
+    losses = network.output_function.loss(outputs, targets)[covered]
     predictions = outputs.argmax(axis=1)
     return Score(
         network.classes,
         labels.astype(np.int32),
         predictions.astype(np.int32),
         outputs[np.arange(len(outputs)), predictions],
-        marks(outputs, targets, by_class=samples.targets is None) & covered,
+        task.marks(outputs, targets) & covered,
         float(losses.mean()) if len(losses) else float("nan"),
+        task,
+        task.credit(outputs, targets, samples.variance) * covered,
+        None if task.has_classes else np.stack([outputs, targets]),
     )

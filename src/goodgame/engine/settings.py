@@ -139,8 +139,8 @@ class Settings:
     output: str = _setting(
         "softmax",
         "Outputs",
-        "Softmax outputs add up to 100% and learn by cross-entropy; sigmoid outputs learn by squared error.",
-        choices={"softmax": "Softmax", "sigmoid": "Sigmoid"},
+        "Softmax outputs add up to 100% and learn by cross-entropy; the others learn by squared error.",
+        choices={"softmax": "Softmax", "sigmoid": "Sigmoid", "linear": "Linear"},
     )
     biases: bool = _setting(False, "Biases", "Give each neuron a number of its own to add to its sum.")
     init: str = _setting(

@@ -15,8 +15,8 @@ from goodgame.data.mnist import DIGITS, PICTURE, is_test_digit, load_mnist
 from goodgame.engine.arrays import Floats
 from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.network import Network
-from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
-from goodgame.engine.scoring import marks
+from goodgame.engine.samples import NO_CLASS, Samples, as_floats
+from goodgame.engine.tasks import one_hot
 from goodgame.formats.draft import Chain, Draft
 from goodgame.formats.scalings import AS_GIVEN, Scaling, usual_scalings
 
@@ -170,7 +170,7 @@ def _try(choice: _Choice, exam: _Exam, count: int) -> _Trial:
     output = "softmax" if by_class else "sigmoid"
     # At its best temperature, so that a choice gains nothing by merely making every answer more confident.
     losses = min((OUTPUTS[output].loss(_outputs(sums * each, output), targets) for each in TEMPERATURES), key=np.sum)
-    return _Trial(choice, exam, sums, losses, float(marks(_outputs(sums, output), targets, by_class).mean()))
+    return _Trial(choice, exam, sums, losses, float(exam.samples.task.marks(_outputs(sums, output), targets).mean()))
 
 
 def _outputs(sums: Floats, output: str) -> Floats:

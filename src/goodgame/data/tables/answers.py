@@ -13,7 +13,7 @@ from goodgame.data.limits import check_amount
 from goodgame.data.tables.cells import MISSING, Sheet
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.samples import one_hot
+from goodgame.engine.tasks import one_hot
 
 TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0, "wahr": 1, "falsch": 0, "vrai": 1, "faux": 0, "t": 1, "f": 0}
 MAX_CATEGORIES = 30

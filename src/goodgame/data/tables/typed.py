@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,8 @@ from goodgame.data.tables.cells import MISSING, Sheet, is_number, parse_cells
 from goodgame.data.tables.columns import marked_header
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
+from goodgame.engine.samples import NO_CLASS, Samples, as_floats
+from goodgame.engine.tasks import one_hot
 from goodgame.files.atomic import write_atomically
 from goodgame.files.content import read_json
 from goodgame.files.names import folded
@@ -149,7 +151,7 @@ def _all_rows(dataset: Dataset) -> Samples:
     targets = [part.targets for part in parts if part.targets is not None]
     inputs: Any = np.concatenate([part.inputs for part in parts])
     labels = np.concatenate([part.labels for part in parts])
-    return Samples(inputs, labels, dataset.train.classes, targets=np.concatenate(targets) if targets else None)
+    return replace(dataset.train, inputs=inputs, labels=labels, targets=np.concatenate(targets) if targets else None)
 
 
 def _targets(samples: Samples) -> Floats:

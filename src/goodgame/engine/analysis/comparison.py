@@ -21,8 +21,6 @@ class Comparison:
     first: Score
     second: Score
     names: tuple[str, str]
-    by_class: bool = True
-    """False for a table that gives each output's value, where an answer is only right or wrong."""
 
     def __post_init__(self) -> None:
         if not self.samples:
@@ -41,28 +39,31 @@ class Comparison:
 
     @property
     def accuracies(self) -> tuple[float, float]:
-        return float(self.first.correct[self.shared].mean()), float(self.second.correct[self.shared].mean())
+        """For a regression, both R²."""
+        return float(self.first.credit[self.shared].mean(dtype=float)), float(
+            self.second.credit[self.shared].mean(dtype=float)
+        )
 
     @property
     def class_accuracies(self) -> dict[str, tuple[float, float]]:
         """Both accuracies on each shared class that has samples."""
         first, second = self.first.class_accuracy, self.second.class_accuracy
-        return {name: (first[name], second[name]) for name in first if name in second and self.by_class}
+        return {name: (first[name], second[name]) for name in first if name in second and self.first.task.has_classes}
 
     @property
     def only_first(self) -> Ints:
-        """The rows that only the first network gets right."""
-        return np.flatnonzero(self.shared & self.first.correct & ~self.second.correct)
+        """The rows that only the first network gets right or, in a regression, that it comes closer to."""
+        return np.flatnonzero(self.shared & (self.first.credit > self.second.credit))
 
     @property
     def only_second(self) -> Ints:
-        return np.flatnonzero(self.shared & self.second.correct & ~self.first.correct)
+        return np.flatnonzero(self.shared & (self.second.credit > self.first.credit))
 
     @property
     def disagreements(self) -> Ints:
         """The rows with two different answers, which may both be wrong. Those on which both are surest come first."""
-        differ = self.first.correct != self.second.correct
-        if self.by_class:
+        differ = self.first.credit != self.second.credit
+        if self.first.task.has_classes:
             first, second = (np.array(each.classes)[each.predictions] for each in (self.first, self.second))
             differ = first != second
         rows = np.flatnonzero(self.shared & differ)
@@ -78,6 +79,12 @@ class Comparison:
         wins, chance = (len(self.only_first), len(self.only_second)), self.p_value
         if not any(wins):
             return "It is a tie: both get exactly the same samples right."
+        if not self.first.task.has_right_answers:
+            closer = self.names[wins.index(max(wins))]
+            return (
+                f"{closer} is closer on {max(wins):,} of {self.samples:,} samples, "
+                f"{'and that is more than' if chance < NOISE else 'but that could be'} noise."
+            )
         if wins[0] == wins[1]:
             return f"It is a tie: each gets {wins[0]:,} right that the other misses."
         most, least = max(wins), min(wins)
@@ -91,7 +98,7 @@ class Comparison:
     @property
     def scope(self) -> str:
         """What they were compared on, if their classes differ."""
-        if not self.by_class or set(self.first.classes) == set(self.second.classes):
+        if not self.first.task.has_classes or set(self.first.classes) == set(self.second.classes):
             return ""
         count = len(self.class_accuracies)
         return (

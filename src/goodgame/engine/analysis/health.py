@@ -11,7 +11,7 @@ from goodgame.engine.analysis.usefulness import dead_neurons
 from goodgame.engine.arrays import Bools, Floats, Ints
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes
-from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
+from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 
 NEARLY_OFF = 0.03
 """With a smaller share of its neurons active, a layer passes on next to nothing."""
@@ -95,7 +95,7 @@ def _firing_and_gradient(network: Network, samples: Samples) -> tuple[list[Float
         outputs = passes.forward(as_floats(samples.inputs[rows]))
         for counts, activation, values in zip(firing, network.activations, passes.neurons[1:-1], strict=True):
             counts += (values > (0.5 if activation == "sigmoid" else 0)).sum(axis=0)  # where the sum is above zero
-        targets = one_hot(labels[rows], network.sizes[-1]) if samples.targets is None else samples.targets[rows]
+        targets = samples.select(rows).targets_for(network)
         passes.backward((outputs - targets) * (labels[rows, None] != NO_CLASS))
         gradient += passes.gradient
     gradient /= int(np.count_nonzero(labels != NO_CLASS)) or np.nan

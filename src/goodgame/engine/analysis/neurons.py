@@ -64,7 +64,7 @@ class Profile:
     """The rows that make it fire most strongly, the strongest first."""
     accuracy_with: float
     accuracy_without: float
-    """NaN for an output, and both are NaN without labels."""
+    """For a regression both are R². NaN for an output, and both are NaN without labels."""
 
 
 def profile(network: Network, samples: Samples, layer: int, index: int) -> Profile:
@@ -87,6 +87,6 @@ def profile(network: Network, samples: Samples, layer: int, index: int) -> Profi
         len(samples),
         firing / max(1, len(samples)),
         np.argsort(-sums, kind="stable")[: min(FAVOURITES, firing)],
-        score_outputs(network, samples, heard).accuracy,
-        score_outputs(network, samples, silenced).accuracy if is_hidden else float("nan"),
+        score_outputs(network, samples, heard).figure,
+        score_outputs(network, samples, silenced).figure if is_hidden else float("nan"),
     )

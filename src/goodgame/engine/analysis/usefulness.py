@@ -10,7 +10,7 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layers.activations import OUTPUTS
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes, neuron_values
-from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
+from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.scoring import layer_outputs, predict
 
 TRIAL_WORK = 1e9
@@ -114,9 +114,7 @@ def _examples(network: Network, samples: Samples) -> tuple[Floats, Floats]:
     _check(network, samples)
     samples = samples.select(np.flatnonzero(samples.labels_for(network.classes) != NO_CLASS))
     _check(network, samples)
-    if samples.targets is not None:
-        return as_floats(samples.inputs), samples.targets
-    return as_floats(samples.inputs), one_hot(samples.labels_for(network.classes), network.sizes[-1])
+    return as_floats(samples.inputs), samples.targets_for(network)
 
 
 def _check(network: Network, samples: Samples) -> None:

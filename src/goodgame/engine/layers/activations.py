@@ -121,4 +121,18 @@ OUTPUTS = {
     # The slopes of softmax and cross-entropy cancel, leaving `outputs - targets` as it is.
     "softmax": Output(softmax, linear_chain, cross_entropy),
     "sigmoid": Output(sigmoid, sigmoid_chain, squared_error),
+    "linear": Output(linear, linear_chain, squared_error),
 }
+
+
+def in_units(mean: Floats, spread: Floats) -> Output:
+    """Linear outputs in a table's own units. The loss counts in spreads, so that prices learn as fractions do."""
+
+    def apply(sums: Floats) -> None:
+        sums *= spread
+        sums += mean
+
+    def chain(errors: Floats, outputs: Floats) -> None:
+        errors /= spread
+
+    return Output(apply, chain, lambda outputs, targets: squared_error(outputs / spread, targets / spread))

@@ -12,7 +12,7 @@ import numpy as np
 from goodgame.engine.arrays import Floats, Ints, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
-from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
+from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.settings import Settings
 from goodgame.engine.speed.threads import Task
 from goodgame.engine.training.warps import warp
@@ -80,9 +80,8 @@ class Feed:
         if warping and self.samples.picture:
             random = np.random.default_rng([self._settings.seed, _WARPS, epoch, start])
             inputs = warp(inputs, self.samples.picture, warping, random)
-        if self.samples.targets is not None:
-            return inputs, self.samples.targets[rows]
-        return inputs, one_hot(self._labels[rows], self._outputs)
+        values = None if self.samples.task.has_classes else np.asarray(self.samples.targets)[rows]
+        return inputs, self.samples.task.targets(self._labels[rows], values, self._outputs)
 
     def _choose(self, network: Network) -> Ints:
         settings, count = self._settings, len(self.samples)

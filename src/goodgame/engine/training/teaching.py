@@ -12,12 +12,11 @@ import numpy as np
 
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import DivergedError, GoodgameError
-from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS
+from goodgame.engine.layers.activations import ACTIVATIONS
 from goodgame.engine.learner import Learner, no_moments
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes, neuron_values
-from goodgame.engine.samples import NO_CLASS, Samples, as_floats, one_hot
-from goodgame.engine.scoring import marks
+from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.settings import Settings
 from goodgame.engine.training.feed import Chunk, Feed
 from goodgame.engine.training.optimizers import Optimizer
@@ -72,7 +71,7 @@ def teach(learner: Learner, lesson: Samples, old: Samples, own: Samples | None =
         while steps < max_steps and not learnt:
             next(stepper)
             outputs = neuron_values(network, inputs)[-1]
-            steps, learnt = steps + 1, bool(marks(outputs, targets, by_class=lesson.targets is None).all())
+            steps, learnt = steps + 1, bool(lesson.task.marks(outputs, targets).all())
     return Lesson(_taught(learner, network, inputs), steps, learnt)
 
 
@@ -88,7 +87,7 @@ def learn_class(learner: Learner, examples: Samples, old: Samples, own: Samples 
         # Classes added before rest on a few examples too, and would lose ground if only the new one were warped.
         others = [name for index, name in enumerate(network.classes) if not wanted[:, index].any()]
         added = set(others).difference(old.classes, learner.settings.left_out)
-        if own.targets is None and len(rows := np.flatnonzero(own.labels_for(sorted(added)) != NO_CLASS)):
+        if own.task.has_classes and len(rows := np.flatnonzero(own.labels_for(sorted(added)) != NO_CLASS)):
             sources.append(_copies(network, own.select(rows), CLASS_BATCH["added before"], random))
     passes = _summing(network, sum(CLASS_BATCH.values()))
     optimizer = Optimizer(passes, no_moments(network, CLASS_RULE).copy(), CLASS_RULE)
@@ -201,12 +200,9 @@ def _batch(network: Network, samples: Samples) -> Batch:
     if not len(samples):
         raise GoodgameError("There is nothing to teach. Draw or choose a sample first.")
     samples.check_fits(network)
-    if samples.targets is not None:
-        return as_floats(samples.inputs), samples.targets
-    labels = samples.labels_for(network.classes)
-    if (labels == NO_CLASS).any():
+    if (samples.labels_for(network.classes) == NO_CLASS).any():
         raise GoodgameError("A sample can be taught only as a class that the network has. Label it, or add the class.")
-    return as_floats(samples.inputs), one_hot(labels, network.sizes[-1])
+    return as_floats(samples.inputs), samples.targets_for(network)
 
 
 def _summing(network: Network, rows: int) -> Passes:
@@ -218,8 +214,11 @@ def _summing(network: Network, rows: int) -> Passes:
 
 def _errors(network: Network, sums: Floats, targets: Floats) -> Floats:
     outputs = sums.copy()
-    OUTPUTS[network.output].apply(outputs)
-    return outputs - targets
+    network.output_function.apply(outputs)
+    errors = outputs - targets
+    if network.output == "linear":
+        network.output_function.chain(errors, outputs)  # out of the targets' units
+    return errors
 
 
 def _trainable_gradient(passes: Passes) -> Floats:

@@ -8,11 +8,10 @@ import numpy as np
 
 from goodgame.engine.arrays import Floats, read_only
 from goodgame.engine.errors import DivergedError, GoodgameError
-from goodgame.engine.layers.activations import OUTPUTS
 from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.passes import Passes
 from goodgame.engine.samples import Samples, as_floats, as_floats_in
-from goodgame.engine.scoring import Score, marks, score
+from goodgame.engine.scoring import Score, score
 from goodgame.engine.speed.buffers import aligned, aligned_copy, constant
 from goodgame.engine.training import classic
 from goodgame.engine.training.feed import Chunk, Feed
@@ -44,7 +43,7 @@ class Trainer:
         self._epochs, self._run_epoch = learner.progress.epochs, learner.progress.run_epoch
         self._position, self._pending = learner.progress.position, learner.progress.pending
         self._grown_at = learner.progress.grown_at
-        self._by_class = samples.targets is None
+        self._task, self._variance = samples.task, samples.variance
         self._is_classic = self.settings.optimizer == "classic"
         self._rows = min(classic.BLOCK if self._is_classic else self.settings.batch_size, len(self.feed))
         if self._rows * sum(self.network.sizes) > MAX_BATCH_NEURONS:
@@ -132,7 +131,7 @@ class Trainer:
             self.curves = self.curves.with_train(self._seen, loss / samples, hits / samples)
             self._tally[:] = 0
         if test is not None:
-            self.curves = self.curves.with_test(self._seen, test.loss, test.accuracy)
+            self.curves = self.curves.with_test(self._seen, test.loss, test.figure)
 
     def check(self) -> None:
         """Raise DivergedError unless the weights and the optimiser's state are sound."""
@@ -157,7 +156,7 @@ class Trainer:
     def _classic_step(self, inputs: Floats, targets: Floats, outputs: Floats, limit: int) -> int:
         """Go through the samples up to and including the first mistake."""
         outputs[...] = self._forward(inputs)
-        right = marks(outputs, targets, self._by_class).tolist()
+        right = self._task.marks(outputs, targets).tolist()
         mistaken = False in right
         count = right.index(False) + 1 if mistaken else len(inputs)
         if count > limit:
@@ -202,10 +201,10 @@ class Trainer:
         return scheduled_warp(self.settings, self._share_done(position))
 
     def _count(self, outputs: Floats, targets: Floats) -> None:
-        loss = float(OUTPUTS[self.network.output].loss(outputs, targets).sum())
+        loss = float(self.network.output_function.loss(outputs, targets).sum())
         if not np.isfinite(loss):
             raise self._diverged()
-        hits = int(marks(outputs, targets, self._by_class).sum())
+        hits = float(self._task.credit(outputs, targets, self._variance).sum())
         self._tally += (len(outputs), loss, hits)
         self._seen += len(outputs)
 

@@ -36,8 +36,9 @@ def new(session: Session, preset_name: str = "") -> None:
 
 def fresh(dataset: Dataset, preset: Preset, sizes: Sequence[int] | None = None, **changes: Any) -> Learner:
     dataset.require_labels()
-    settings = preset.settings if dataset.train.targets is None else preset.settings.changed(output="sigmoid")
-    learner = Learner.fresh_for(dataset.train, sizes or preset.sizes_for(dataset.train), settings.changed(**changes))
+    learner = Learner.fresh_for(
+        dataset.train, sizes or preset.sizes_for(dataset.train), preset.settings.changed(**changes)
+    )
     for name in (*learner.settings.left_out, *learner.settings.boosted):
         learner.network.class_index(name)
     return learner

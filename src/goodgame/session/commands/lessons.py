@@ -29,7 +29,8 @@ def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> No
     index = session.learner.network.class_index(name)
     lesson = trainable([sample], name, session.dataset)
     if session.dataset.train.targets is not None:
-        lesson = replace(lesson, classes=session.learner.network.classes, targets=_targets(session, sample, index))
+        targets, task = _targets(session, sample, index), session.dataset.train.task
+        lesson = replace(lesson, classes=session.learner.network.classes, targets=targets, task=task)
     learner = about_to_learn(session.learner, session.dataset)
     taught = teaching.teach(learner, lesson, session.dataset.train, session.own, max_steps)
     steps = "1 step" if taught.steps == 1 else f"{taught.steps} steps"

@@ -14,6 +14,7 @@ from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import load_mnist
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
+from goodgame.engine.tasks import CLASSES, task_for_values
 from goodgame.formats import native
 from goodgame.session.sample import Sample
 from goodgame.session.state import MNIST, Game, Kept, Note, Preferences, State
@@ -102,6 +103,7 @@ def read_dataset(path: Path) -> Dataset:
                 tuple(described["picture"]) if described["picture"] else None,
                 tensors.get(f"{part}.targets"),
                 held_out=part == "test",
+                task=task_for_values(tensors["train.targets"]) if "train.targets" in tensors else CLASSES,
             )
             for part, described in description["parts"].items()
         }

@@ -14,7 +14,7 @@ from goodgame.data.dataset import Dataset
 from goodgame.engine.network import Network
 from goodgame.engine.passes import neuron_values
 from goodgame.engine.samples import as_floats
-from goodgame.engine.scoring import marks
+from goodgame.engine.tasks import SWITCHES
 from goodgame.files.names import natural_order
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
@@ -107,7 +107,7 @@ def _answer(network: Network, sample: Sample, outputs: Any, dataset: Dataset) ->
         return Cell(colour=theme.MUTED)
     if dataset.train.targets is not None:
         text, order = " ".join(f"{value:.2f}" for value in outputs), tuple(outputs.tolist())
-        is_wrong = sample.targets is not None and not marks(outputs[None], sample.targets[None], by_class=False)[0]
+        is_wrong = sample.targets is not None and not SWITCHES.marks(outputs[None], sample.targets[None])[0]
     else:
         name, sure = network.classes[int(outputs.argmax())], float(outputs.max())
         text, order, is_wrong = f"{name} · {sure:.0%}", (natural_order(name), sure), sample.label not in (None, name)

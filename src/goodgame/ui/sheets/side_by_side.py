@@ -144,7 +144,7 @@ class SideBySide(Sheet):
         elif first.score and second.score:
             try:
                 names = (f"“{first.name}”", f"“{second.name}”")
-                self.comparison = Comparison(first.score, second.score, names, dataset.train.targets is None)
+                self.comparison = Comparison(first.score, second.score, names)
                 told = f"{self.comparison}{'' if first.is_current and second.is_current else ' (Catching up.)'}"
             except GoodgameError as error:
                 told = str(error)
