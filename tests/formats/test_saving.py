@@ -102,7 +102,7 @@ def test_refusals_say_why_and_write_nothing(tmp_path, name, learner, cause):
 
 def test_the_documented_lines_load_a_file_into_pytorch(tmp_path, monkeypatch, trained, mnist):
     torch = pytest.importorskip("torch")
-    page = (Path(__file__).parents[2] / "docs/files.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/networks.md").read_text("utf-8")
     monkeypatch.chdir(tmp_path)
     for learner, inputs in [(trained, mnist.train.inputs[:5] / np.float32(255)), (SIGMOID, INPUTS)]:
         write_network(learner, Path("net.safetensors"))
