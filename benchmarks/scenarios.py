@@ -53,7 +53,7 @@ class Meter:
 
 
 def at_rest(window):
-    from goodgame.ui.jobs import Job
+    from goodgame.ui.state.jobs import Job
 
     link = window.link
     return lambda: (

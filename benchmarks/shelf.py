@@ -22,8 +22,8 @@ from goodgame.engine.settings import Settings
 from goodgame.session.commands import shelf, stage
 from goodgame.session.process.client import Client
 from goodgame.session.state import MNIST, Kept
-from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
+from goodgame.ui.state.jobs import Job
 from goodgame.ui.window import Window
 
 TARGETS = {"784-16-16-10": 200, "784-512-256-10": 1000}

@@ -21,9 +21,9 @@ from goodgame.engine.settings import Settings
 from goodgame.session.commands import shelf
 from goodgame.session.process.client import Client
 from goodgame.ui.app import INTERPRETER_TURN
-from goodgame.ui.focus import focus_at
-from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
+from goodgame.ui.state.focus import focus_at
+from goodgame.ui.state.jobs import Job
 from goodgame.ui.window import Window
 
 TARGETS = {(784, 16, 16, 10): 200, (784, 512, 256, 10): 1000}

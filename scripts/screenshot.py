@@ -14,8 +14,8 @@ def main():
     from goodgame.session.commands import playing, stage
     from goodgame.session.process.client import Client
     from goodgame.session.sample import Sample
-    from goodgame.ui.focus import NeuronFocus
     from goodgame.ui.link import Link
+    from goodgame.ui.state.focus import NeuronFocus
     from goodgame.ui.window import Window
 
     def wait(seconds):

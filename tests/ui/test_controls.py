@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QC
 import goodgame
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.settings import SPECS
-from goodgame.ui import actions, theme
+from goodgame.ui import theme
+from goodgame.ui.actions import table as actions
 from goodgame.ui.dialogs import PADDING
 from goodgame.ui.panels.training import ELSEWHERE
 from goodgame.ui.sheets.gestures import Gestures
-from goodgame.ui.sheets.sheet import Sheet
+from goodgame.ui.sheets.sheet import SheetDialog
 from goodgame.ui.widgets.slider import parse_number
 
 
@@ -180,7 +181,7 @@ def test_help_lists_every_key_and_the_palette_switches(game):
     assert [key for key in keys if key not in text] == []
     for name in ("about", "warps"):
         game.act(name)
-    assert len([sheet for sheet in game.window.findChildren(Sheet) if sheet.isVisible()]) == 3
+    assert len([sheet for sheet in game.window.findChildren(SheetDialog) if sheet.isVisible()]) == 3
     game.act("palette")
     assert theme.palette is theme.PALETTES["blue and orange"]
     assert game.snapshot.preferences.view["palette"] == "blue and orange"

@@ -17,7 +17,7 @@ from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
 from goodgame.session.commands import files, lessons, playing, surgery
 from goodgame.session.sample import Sample
-from goodgame.ui.focus import ClassFocus, NeuronFocus, WeightFocus, focus_at, weight_at
+from goodgame.ui.state.focus import ClassFocus, NeuronFocus, WeightFocus, focus_at, weight_at
 
 VIEWS = ("Mistakes", "Confusion", "Weights", "Map", "Morph")
 

@@ -10,11 +10,11 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.settings import Settings
 from goodgame.session.commands import playing
 from goodgame.ui import theme
-from goodgame.ui.focus import NeuronFocus, WeightFocus
 from goodgame.ui.sheets.new_class import NewClass
 from goodgame.ui.sheets.table_editor import TableEditor
 from goodgame.ui.stage.geometry import Geometry, Spot, Viewpoint
 from goodgame.ui.stage.wires import MOST_LINES
+from goodgame.ui.state.focus import NeuronFocus, WeightFocus
 
 DEEP = (784, *range(56, 21, -2), 21, 10)
 

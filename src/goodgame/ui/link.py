@@ -22,8 +22,8 @@ from goodgame.session.process.delta import FIELDS, patched
 from goodgame.session.sample import Sample, samples_of
 from goodgame.session.session import Session
 from goodgame.session.state import Snapshot
-from goodgame.ui.focus import Focus, NeuronFocus, exists
-from goodgame.ui.jobs import Collector, Job
+from goodgame.ui.state.focus import Focus, NeuronFocus, exists
+from goodgame.ui.state.jobs import Collector, Job
 
 Arguments = ParamSpec("Arguments")
 

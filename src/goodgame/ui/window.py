@@ -7,19 +7,20 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyE
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QScrollArea, QSplitter, QWidget
 
 from goodgame.session.commands import playing
-from goodgame.ui import file_actions, theme
+from goodgame.ui import theme
+from goodgame.ui.actions import files as file_actions
+from goodgame.ui.actions.menu_bar import Menus
 from goodgame.ui.link import EVERYTHING, Link
-from goodgame.ui.menus import Menus
 from goodgame.ui.panels.browser import Browser
 from goodgame.ui.panels.class_bars import ClassBars
 from goodgame.ui.panels.experiment import ExperimentCard
-from goodgame.ui.panels.inspector import Inspector
+from goodgame.ui.panels.inspector import InspectorPanel
 from goodgame.ui.panels.messages import Banner, Messenger
 from goodgame.ui.panels.status import Status
-from goodgame.ui.panels.tabs import Tabs
 from goodgame.ui.panels.top_bar import TopBar
 from goodgame.ui.panels.training import TrainingPanel
 from goodgame.ui.stage.stage import Stage
+from goodgame.ui.tabs.tab_area import Tabs
 from goodgame.ui.widgets.basics import column
 
 FIRST_SIZE = (1440, 900)
@@ -149,7 +150,7 @@ class Window(QMainWindow):
         down = QSplitter(Qt.Orientation.Vertical, across)
         self._upper = QSplitter(Qt.Orientation.Horizontal, down)
         self.stage, right = Stage(self._upper, link), QWidget(self._upper)
-        self.experiment, self.inspector = ExperimentCard(right, link), Inspector(right, link)
+        self.experiment, self.inspector = ExperimentCard(right, link), InspectorPanel(right, link)
         right.setLayout(stacked := column(self.experiment, self.inspector, spacing=0))
         stacked.setStretch(1, 1)
         right.setMinimumWidth(SIDE_WIDTH - 10)

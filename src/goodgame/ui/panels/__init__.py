@@ -1,1 +1,1 @@
-"""The side bars and tabs. A panel is one file that reads snapshots and sends commands."""
+"""The bars around the stage. A panel is one file that reads snapshots and sends commands."""

@@ -8,9 +8,9 @@ from goodgame.session.commands import experiments
 from goodgame.session.experiments import EXPERIMENTS
 from goodgame.session.experiments.notebook import Notebook
 from goodgame.ui import theme
-from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, menu_text, row, tooltip
 
 MEASURED_FROM = frozenset({"preferences", "training", "score_is_current", "shelf", "data", "history_position"})

@@ -12,16 +12,16 @@ from goodgame.engine.analysis.neurons import Terms, terms
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.commands import surgery
 from goodgame.ui import theme
-from goodgame.ui.evidence import Evidence
-from goodgame.ui.focus import ClassFocus, NeuronFocus, WeightFocus, focus_at, weight_at
+from goodgame.ui.charts.figures import Figure, Figures
+from goodgame.ui.charts.sample_grid import GAP, SampleGrid
 from goodgame.ui.link import Link
-from goodgame.ui.live import Live, dated
 from goodgame.ui.panels import inspector_facts as facts
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.analysis import Analysis, dated
+from goodgame.ui.state.evidence import Evidence
+from goodgame.ui.state.focus import ClassFocus, NeuronFocus, WeightFocus, focus_at, weight_at
 from goodgame.ui.widgets.basics import CTRL, STRETCH, Readout, button, column, describe, label, row, tooltip
-from goodgame.ui.widgets.figures import Figure, Figures
 from goodgame.ui.widgets.ledger import Facts, Sum
-from goodgame.ui.widgets.sample_grid import GAP, SampleGrid
 from goodgame.ui.widgets.slider import ValueField, parse_number
 
 MARGIN = 14
@@ -34,13 +34,13 @@ TWO_LINES_FROM = 680
 GUIDE = f"Point at a neuron, a wire or an output to look inside. {CTRL}+click pins it."
 
 
-class Inspector(Panel):
+class InspectorPanel(Panel):
     watches = frozenset({"focus", "sample", "network", "dataset", "palette", "training", "testing"})
     interval = 0.25
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
-        self._study: Live[facts.Study] = Live(self, link, self._show)
+        self._study: Analysis[facts.Study] = Analysis(self, link, self._show)
         self._evidence = Evidence(self, link)
         self._evidence.arrived.connect(self._show)
         self._place = (1, 0)

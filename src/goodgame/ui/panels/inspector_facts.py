@@ -12,8 +12,8 @@ from goodgame.engine.analysis.tracing import TRACED_ON, input_weights
 from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
-from goodgame.ui.focus import ClassFocus, NeuronFocus
 from goodgame.ui.link import Link
+from goodgame.ui.state.focus import ClassFocus, NeuronFocus
 from goodgame.ui.widgets.lettering import figure, percent
 
 MOST_SAMPLES = 10_000

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from goodgame import __version__
 from goodgame.data.home import home_folder
 from goodgame.ui.link import Link
-from goodgame.ui.sheets.sheet import MARGINS, Sheet
+from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
 from goodgame.ui.widgets.basics import STRETCH, button, column, label, row
 
 CREDITS = (
@@ -16,7 +16,7 @@ CREDITS = (
 )
 
 
-class About(Sheet):
+class About(SheetDialog):
     title = "About goodgame"
 
     def __init__(self, parent: QWidget, link: Link) -> None:

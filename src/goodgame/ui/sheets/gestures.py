@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from goodgame.ui import actions, theme
+from goodgame.ui import theme
+from goodgame.ui.actions import table as actions
 from goodgame.ui.link import Link
 from goodgame.ui.panels import class_bars
-from goodgame.ui.sheets.sheet import MARGINS, Sheet
+from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
 from goodgame.ui.stage import stage, tray
 from goodgame.ui.widgets.basics import column
 
@@ -20,7 +21,7 @@ RULES = (
 )
 
 
-class Gestures(Sheet):
+class Gestures(SheetDialog):
     title = "Gestures and keys"
 
     def __init__(self, parent: QWidget, link: Link) -> None:

@@ -13,16 +13,16 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.session.commands import lessons, stage
 from goodgame.session.sample import Sample, stack
 from goodgame.ui import dialogs
-from goodgame.ui.jobs import Job
+from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
-from goodgame.ui.sheets.sheet import MARGINS, Sheet
+from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
+from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, row
-from goodgame.ui.widgets.sample_grid import SampleGrid
 
 ADVICE = "Draw an example in the main window and add it here. About ten, each a little different, work well."
 
 
-class NewClass(Sheet):
+class NewClass(SheetDialog):
     title = "Add a class"
     watches = frozenset({"dataset"})
 

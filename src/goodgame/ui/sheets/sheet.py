@@ -12,7 +12,7 @@ from goodgame.ui.panels.panel import Panel
 MARGINS = (18, 16, 18, 16)
 
 
-class Sheet(Panel):
+class SheetDialog(Panel):
     title: ClassVar[str]
 
     def __init__(self, parent: QWidget, link: Link) -> None:

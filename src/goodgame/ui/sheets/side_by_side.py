@@ -14,14 +14,14 @@ from goodgame.engine.curves import ACCURACY, SEEN
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.sample import Sample
 from goodgame.ui import dialogs, theme
+from goodgame.ui.charts.plots import plot
+from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
-from goodgame.ui.panels.shelf_rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.sheets.class_gaps import ClassGaps, side_colours
-from goodgame.ui.sheets.sheet import MARGINS, Sheet
+from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
+from goodgame.ui.shelf.rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.stage.view import NetworkView
 from goodgame.ui.widgets.basics import STRETCH, Choice, Readout, button, column, label, pop_up, row
-from goodgame.ui.widgets.plots import plot
-from goodgame.ui.widgets.sample_grid import SampleGrid
 
 SIZE = (1180, 760)
 
@@ -49,7 +49,7 @@ class Side:
             curve.setData(points[:, SEEN], points[:, ACCURACY])
 
 
-class SideBySide(Sheet):
+class SideBySide(SheetDialog):
     title = "Side by side"
     watches = WATCHED
     interval = 0.3

@@ -10,8 +10,8 @@ from goodgame.session import sweeps
 from goodgame.session.commands.sweeps import start
 from goodgame.ui import theme
 from goodgame.ui.link import Link
-from goodgame.ui.panels.tabs import Tabs
-from goodgame.ui.sheets.sheet import MARGINS, Sheet
+from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
+from goodgame.ui.tabs.tab_area import Tabs
 from goodgame.ui.widgets.basics import STRETCH, Choice, button, column, describe, label, row
 
 ABOUT = (
@@ -21,7 +21,7 @@ ABOUT = (
 MOST_NAMED = 6
 
 
-class SweepSheet(Sheet):
+class SweepSheet(SheetDialog):
     title = "Sweep"
     watches = frozenset({"settings", "dataset", "task"})
     interval = 0.5

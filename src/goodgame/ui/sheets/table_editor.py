@@ -8,7 +8,7 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.session.commands import files
 from goodgame.ui import theme
 from goodgame.ui.link import Link
-from goodgame.ui.sheets.sheet import MARGINS, Sheet
+from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
 from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, row
 
 MOST_CELLS = 20_000
@@ -16,7 +16,7 @@ MOST_COLUMNS = 200
 ADVICE = "The first row names the columns. An output is 0 to 1, or the name of a class. Empty rows are skipped."
 
 
-class TableEditor(Sheet):
+class TableEditor(SheetDialog):
     title = "Table"
 
     def __init__(self, parent: QWidget, link: Link) -> None:

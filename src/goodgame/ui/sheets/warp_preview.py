@@ -7,17 +7,17 @@ from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.settings import SPECS
 from goodgame.engine.training.warps import warp
 from goodgame.session.commands import playing
+from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.panels.training import scale_of
-from goodgame.ui.sheets.sheet import MARGINS, Sheet
+from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
 from goodgame.ui.widgets.basics import column, label
-from goodgame.ui.widgets.sample_grid import SampleGrid
 from goodgame.ui.widgets.slider import Slider
 
 COPIES = 24
 
 
-class WarpPreview(Sheet):
+class WarpPreview(SheetDialog):
     title = "Warps"
     watches = frozenset({"sample", "settings"})
     interval = 0.5

@@ -12,11 +12,11 @@ from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.network import Network
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
-from goodgame.ui.focus import Focus, WeightFocus
 from goodgame.ui.stage.batches import Shapes, draw_lines, draw_rectangles
 from goodgame.ui.stage.geometry import MARGIN, Geometry
 from goodgame.ui.stage.stamps import stamp_box, stamp_text, text_width
 from goodgame.ui.stage.wires import FLEETING_LINES, LEVELS, MOST_LINES, Wires, choose_wires
+from goodgame.ui.state.focus import Focus, WeightFocus
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter

@@ -12,7 +12,6 @@ from goodgame.engine.network import Network
 from goodgame.session.commands import lessons, surgery
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
-from goodgame.ui.focus import Focus, focus_at, weight_at
 from goodgame.ui.link import EVERYTHING, Link
 from goodgame.ui.stage import painting
 from goodgame.ui.stage.geometry import BOTTOM, MARGIN, Geometry, Spot, Viewpoint
@@ -22,6 +21,7 @@ from goodgame.ui.stage.painting import Frame
 from goodgame.ui.stage.surface import DecisionSurface
 from goodgame.ui.stage.tray import Tray, pen_size
 from goodgame.ui.stage.view import NetworkView, input_ranges
+from goodgame.ui.state.focus import Focus, focus_at, weight_at
 from goodgame.ui.widgets.basics import CTRL, pop_up
 
 HINTS = {

@@ -10,10 +10,10 @@ from goodgame.engine.network import Network
 from goodgame.engine.scoring import predict
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
-from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.stage.view import input_ranges
+from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.images import image_of, rgb
 

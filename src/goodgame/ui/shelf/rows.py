@@ -15,8 +15,8 @@ from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.engine.scoring import Score, score
 from goodgame.session.state import Kept, Snapshot
-from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
+from goodgame.ui.state.jobs import Job
 
 LIVE = "live"
 WATCHED = frozenset({"shelf", "network", "score", "score_is_current", "data", "sample", "palette"})

@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.comparison import best_for_size
 from goodgame.ui import theme
-from goodgame.ui.panels.shelf_rows import LIVE, Row
+from goodgame.ui.charts.plots import plot
+from goodgame.ui.shelf.rows import LIVE, Row
 from goodgame.ui.widgets.basics import STRETCH, column, label, row
-from goodgame.ui.widgets.plots import plot
 
 TICKS = (0, 1, 0.9, 0.99, 0.5, 0.95, 0.98, 0.8, 0.97, 0.92, 0.7, 0.2, 0.85, 0.96, 0.94, 0.995, 0.93, 0.91, 0.985, 0.1)
 """The roundest first. Each is written if there is room for it."""

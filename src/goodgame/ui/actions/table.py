@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 from goodgame.session.commands import experiments, files, lessons, playing, shelf, stage, surgery
 from goodgame.session.experiments import EXPERIMENTS
 from goodgame.session.state import MNIST, SLOTS
-from goodgame.ui import dialogs, file_actions, neuron_actions
-from goodgame.ui.panels.tabs import TABS
+from goodgame.ui import dialogs
+from goodgame.ui.actions import files as file_actions
+from goodgame.ui.actions import neurons as neuron_actions
 from goodgame.ui.stage.menus import Entries, class_entries, layer_entries
 from goodgame.ui.stage.tray import pen_size, set_pen
+from goodgame.ui.tabs.tab_area import TABS
 
 if TYPE_CHECKING:
     from goodgame.ui.window import Window

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from goodgame.session.commands import lessons, playing
 from goodgame.ui import dialogs
+from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.widgets.basics import CTRL, STRETCH, button, check_box, column, pop_up, row
-from goodgame.ui.widgets.sample_grid import SampleGrid
 
 
 class MinePanel(Panel):

@@ -6,8 +6,8 @@ from typing import Concatenate, Generic, ParamSpec, TypeVar
 from PySide6.QtCore import QObject
 
 from goodgame.engine.network import Network
-from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
+from goodgame.ui.state.jobs import Job
 
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
@@ -18,7 +18,7 @@ def dated(caption: str, is_current: bool) -> str:
     return caption if is_current else f"Catching up · {caption[:1].lower()}{caption[1:]}"
 
 
-class Live(Generic[Result]):
+class Analysis(Generic[Result]):
     """The answer to one question about the network. `arrived` is called whenever there is a newer one."""
 
     def __init__(self, parent: QObject, link: Link, arrived: Callable[[], object]) -> None:

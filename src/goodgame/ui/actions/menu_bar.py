@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from goodgame.ui.actions import MENUS, Action, MenuItem, Submenu
+from goodgame.ui.actions.table import MENUS, Action, MenuItem, Submenu
 from goodgame.ui.widgets.basics import fill_menu, menu_text
 
 if TYPE_CHECKING:

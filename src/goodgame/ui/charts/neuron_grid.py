@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QWidget
 from goodgame.engine.arrays import Floats
 from goodgame.engine.samples import Samples
 from goodgame.ui import theme
-from goodgame.ui.widgets.figures import paint_signed
+from goodgame.ui.charts.figures import paint_signed
+from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.widgets.lettering import CENTRE, write
-from goodgame.ui.widgets.sample_grid import SampleGrid
 
 SIDES = (168, 140, 112, 100, 84, 70, 56, 46)
 

@@ -36,26 +36,26 @@ def has_pictures(dataset: Dataset) -> bool:
 class Tab:
     title: str
     panel: str
-    """`module.Class`, within `goodgame.ui.panels`."""
+    """`module.Class`, within `goodgame.ui`."""
     tip: str
     suits: Callable[[Dataset], bool] = lambda dataset: True
 
     @property
     def module(self) -> str:
-        return f"{__package__}.{self.panel.rpartition('.')[0]}"
+        return f"goodgame.ui.{self.panel.rpartition('.')[0]}"
 
 
 TABS = (
-    Tab("Curves", "curves.CurvesPanel", "Accuracy and loss over the network's life."),
-    Tab("Mistakes", "mistakes.MistakesPanel", "Every sample that the network gets wrong.", has_classes),
-    Tab("Confusion", "confusion.ConfusionPanel", "Which classes are taken for which.", has_classes),
-    Tab("Weights", "weights.WeightsPanel", "What each neuron looks for, and the health of each layer."),
-    Tab("Map", "sample_map.MapPanel", "How a layer arranges the samples, flattened onto a plane.", has_classes),
-    Tab("Morph", "morph.MorphPanel", "Slide from one sample to another and watch the answer leap.", has_pictures),
-    Tab("Compare", "compare.ComparePanel", "The shelf of kept networks, side by side."),
-    Tab("Scores", "scores.ScoresPanel", "Your best networks in each weight class."),
-    Tab("Mine", "mine.MinePanel", "Your own labelled samples.", has_classes),
-    Tab("Log", "log.LogPanel", "What has happened, and the history to jump around in."),
+    Tab("Curves", "tabs.curves.CurvesPanel", "Accuracy and loss over the network's life."),
+    Tab("Mistakes", "tabs.mistakes.MistakesPanel", "Every sample that the network gets wrong.", has_classes),
+    Tab("Confusion", "tabs.confusion.ConfusionPanel", "Which classes are taken for which.", has_classes),
+    Tab("Weights", "tabs.weights.WeightsPanel", "What each neuron looks for, and the health of each layer."),
+    Tab("Map", "tabs.sample_map.MapPanel", "How a layer arranges the samples, flattened onto a plane.", has_classes),
+    Tab("Morph", "tabs.morph.MorphPanel", "Slide from one sample to another and watch the answer leap.", has_pictures),
+    Tab("Compare", "shelf.compare.ComparePanel", "The shelf of kept networks, side by side."),
+    Tab("Scores", "tabs.scores.ScoresPanel", "Your best networks in each weight class."),
+    Tab("Mine", "tabs.mine.MinePanel", "Your own labelled samples.", has_classes),
+    Tab("Log", "tabs.log.LogPanel", "What has happened, and the history to jump around in."),
 )
 
 

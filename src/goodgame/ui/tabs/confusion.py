@@ -8,12 +8,12 @@ from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.scoring import Score
 from goodgame.ui import theme
+from goodgame.ui.charts.matrix import Matrix
+from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
-from goodgame.ui.panels.view_panel import MarkedPanel
+from goodgame.ui.tabs.view_panel import MarkedPanel
 from goodgame.ui.widgets.basics import Readout, column, row
 from goodgame.ui.widgets.lettering import percent
-from goodgame.ui.widgets.matrix import Matrix
-from goodgame.ui.widgets.sample_grid import SampleGrid
 
 
 class ConfusionPanel(MarkedPanel):

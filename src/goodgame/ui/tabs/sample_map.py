@@ -14,11 +14,11 @@ from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.session.sample import Sample
+from goodgame.ui.charts.scatter import Scatter
 from goodgame.ui.link import Link
-from goodgame.ui.live import Live, dated
-from goodgame.ui.panels.view_panel import NO_SAMPLES, ViewPanel
+from goodgame.ui.state.analysis import Analysis, dated
+from goodgame.ui.tabs.view_panel import NO_SAMPLES, ViewPanel
 from goodgame.ui.widgets.basics import STRETCH, Choice, column, label, row
-from goodgame.ui.widgets.scatter import Scatter
 
 MOST_SAMPLES = 1500
 MULTIPLICATIONS = 3e9
@@ -35,7 +35,7 @@ class MapPanel(ViewPanel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.maps: list[Projection] = []
-        self._live: Live[list[Projection]] = Live(self, link, self._show)
+        self._live: Analysis[list[Projection]] = Analysis(self, link, self._show)
         self._earlier: dict[int, Projection] = {}
         self._mapped: object = None
         self._marked: Sample | None = None

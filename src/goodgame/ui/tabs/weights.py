@@ -14,13 +14,13 @@ from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.session.commands import surgery
 from goodgame.ui import theme
-from goodgame.ui.focus import ClassFocus, NeuronFocus, exists, focus_at
+from goodgame.ui.charts.layer_table import LayerTable
+from goodgame.ui.charts.neuron_grid import NeuronGrid
 from goodgame.ui.link import Link
-from goodgame.ui.live import Live, dated
-from goodgame.ui.panels.view_panel import ViewPanel
+from goodgame.ui.state.analysis import Analysis, dated
+from goodgame.ui.state.focus import ClassFocus, NeuronFocus, exists, focus_at
+from goodgame.ui.tabs.view_panel import ViewPanel
 from goodgame.ui.widgets.basics import Readout, Segments, button, column, row
-from goodgame.ui.widgets.layer_table import LayerTable
-from goodgame.ui.widgets.neuron_grid import NeuronGrid
 
 MULTIPLICATIONS = 2e9
 MOST_TRACED = 20_000_000
@@ -46,7 +46,7 @@ class WeightsPanel(ViewPanel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self._layer = 1
-        self._live: Live[Survey] = Live(self, link, self._show)
+        self._live: Analysis[Survey] = Analysis(self, link, self._show)
         self._shown: Survey | None = None
         self.layers = LayerTable(self)
         self.layers.chosen.connect(self._choose)

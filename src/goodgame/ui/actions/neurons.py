@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from goodgame.ui.focus import NeuronFocus, WeightFocus, focus_at
+from goodgame.ui.state.focus import NeuronFocus, WeightFocus, focus_at
 
 if TYPE_CHECKING:
     from goodgame.ui.window import Window

@@ -8,16 +8,16 @@ from goodgame.engine.analysis.tracing import evidence
 from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.session.sample import Sample
-from goodgame.ui.focus import ClassFocus
-from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
+from goodgame.ui.state.focus import ClassFocus
+from goodgame.ui.state.jobs import Job
 
 INSTANT_PARAMETERS = 60_000
 """Up to here it takes about a millisecond, so it is worked out at once and keeps step with every frame."""
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class ClassEvidence:
     network: Network
     sample: Sample
     name: str
@@ -34,11 +34,11 @@ class Evidence(QObject):
         super().__init__(parent)
         self._link = link
         self._asked: object = None
-        self._found: Finding | None = None
+        self._found: ClassEvidence | None = None
         self._job = Job(self, self._take)
         link.changed.connect(self._follow)
 
-    def newest(self, name: str) -> Finding | None:
+    def newest(self, name: str) -> ClassEvidence | None:
         """Ask about this class. If the finding is of another class, sample or network, `arrived` will follow."""
         snapshot, sample = self._link.snapshot, self._link.sample
         if (subject := (snapshot.network, sample, name)) != self._asked:
@@ -62,11 +62,11 @@ class Evidence(QObject):
         else:
             link.set_overlay(None)
 
-    def _take(self, found: Finding) -> None:
+    def _take(self, found: ClassEvidence) -> None:
         self._found = found
         self._follow({"sample"})
         self.arrived.emit()
 
 
-def _find(network: Network, sample: Sample, name: str) -> Finding:
-    return Finding(network, sample, name, evidence(network, sample.inputs, network.class_index(name)))
+def _find(network: Network, sample: Sample, name: str) -> ClassEvidence:
+    return ClassEvidence(network, sample, name, evidence(network, sample.inputs, network.class_index(name)))

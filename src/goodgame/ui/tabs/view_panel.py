@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
 from goodgame.ui.link import Link
-from goodgame.ui.live import Live, dated
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.analysis import Analysis, dated
 
 SET_NAMES = {"train": "the training set", "test": "the test set", "mine": "Mine"}
 NO_SAMPLES = "Mine is empty. Add samples in the Mine tab, or choose Train or Test on the left."
@@ -53,7 +53,7 @@ class MarkedPanel(ViewPanel):
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
-        self._first_look: Live[Score] = Live(self, link, self._mark)
+        self._first_look: Analysis[Score] = Analysis(self, link, self._mark)
         self._looked_at: Samples | None = None
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MILLISECONDS)
         self._patience.timeout.connect(self._look)

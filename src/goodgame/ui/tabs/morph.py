@@ -14,14 +14,14 @@ from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.session.sample import Sample
-from goodgame.ui.jobs import Job
+from goodgame.ui.charts.figures import Figure, Figures
+from goodgame.ui.charts.morph_plot import MorphPlot
 from goodgame.ui.link import Link
-from goodgame.ui.live import Live, dated
-from goodgame.ui.panels.view_panel import ViewPanel
+from goodgame.ui.state.analysis import Analysis, dated
+from goodgame.ui.state.jobs import Job
+from goodgame.ui.tabs.view_panel import ViewPanel
 from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, pop_up, row
-from goodgame.ui.widgets.figures import Figure, Figures
 from goodgame.ui.widgets.images import image_of
-from goodgame.ui.widgets.morph_plot import MorphPlot
 
 MOST_STOPS = 5
 USUAL_CHAIN = ("8", "6", "5")
@@ -39,7 +39,7 @@ class MorphPanel(ViewPanel):
         self.stops: tuple[Sample, ...] = ()
         self._dataset = link.snapshot.dataset
         self._steps: Pixels | Floats = np.empty((0, 0), np.uint8)
-        self._live: Live[Morph] = Live(self, link, self._show)
+        self._live: Analysis[Morph] = Analysis(self, link, self._show)
         self._nudging = Job(self, self._take_nudge)
         self.stop_buttons = [button(self, "", "", partial(self._offer_stop, place)) for place in range(MOST_STOPS)]
         self.add = button(self, "+", "Add the sample on the stage as the last stop.", self._add)

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QWidget
 from goodgame.engine.analysis.mistakes import Answers, mistakes
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.scoring import Score
+from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
-from goodgame.ui.panels.view_panel import MarkedPanel
+from goodgame.ui.tabs.view_panel import MarkedPanel
 from goodgame.ui.widgets.basics import column
-from goodgame.ui.widgets.sample_grid import SampleGrid
 
 
 class MistakesPanel(MarkedPanel):

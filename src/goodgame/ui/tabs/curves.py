@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QWidget
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.curves import ACCURACY, LOSS, SEEN, Curves
 from goodgame.ui import theme
+from goodgame.ui.charts.plots import plot
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.widgets.basics import STRETCH, column, label, row
-from goodgame.ui.widgets.plots import plot
 
 MARK_REACH = 6
 

@@ -18,7 +18,7 @@ from goodgame.engine.tasks import SWITCHES
 from goodgame.files.names import natural_order
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
-from goodgame.ui.panels.shelf_rows import LIVE, Row
+from goodgame.ui.shelf.rows import LIVE, Row
 from goodgame.ui.stage.painting import LEFT, RIGHT
 from goodgame.ui.widgets.basics import describe, tooltip
 from goodgame.ui.widgets.images import paint_sample

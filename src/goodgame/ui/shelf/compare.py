@@ -12,15 +12,15 @@ from goodgame.engine.analysis.tabular import Table
 from goodgame.session.commands import files, shelf
 from goodgame.session.sample import Sample
 from goodgame.ui import dialogs, theme
-from goodgame.ui.jobs import Job
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.panels.shelf_rows import LIVE, WATCHED, Row, ShelfRows
-from goodgame.ui.panels.shelf_table import FIGURES, NAME, Cell, Column, ShelfTable, answers
-from goodgame.ui.panels.size_plot import SizePlot
 from goodgame.ui.sheets.side_by_side import SideBySide
 from goodgame.ui.sheets.sweep import SweepSheet
+from goodgame.ui.shelf.rows import LIVE, WATCHED, Row, ShelfRows
+from goodgame.ui.shelf.size_plot import SizePlot
+from goodgame.ui.shelf.table import FIGURES, NAME, Cell, Column, ShelfTable, answers
 from goodgame.ui.stage.painting import CENTRE
+from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import CTRL, STRETCH, Segments, button, column, fill_menu, label, pop_up, row
 
 CONTROLS_WIDTH = 172

@@ -1,0 +1,1 @@
+"""The Compare tab: the networks on the shelf, as a table and as a plot."""
