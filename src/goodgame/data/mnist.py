@@ -12,6 +12,7 @@ from goodgame.data.dataset import Dataset
 from goodgame.data.home import home_folder
 from goodgame.engine.arrays import Bools, Floats, Pixels
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import PictureInputs
 from goodgame.engine.samples import Samples
 from goodgame.files.atomic import write_atomically
 
@@ -42,7 +43,9 @@ def _test_digits() -> frozenset[bytes]:
 def _samples(part: str, held_out: bool) -> Samples:
     labels = _unpack(f"{part}-labels-idx1-ubyte.gz", 8)
     pixels = _mapped(f"{part}-images-idx3-ubyte.gz").reshape(len(labels), -1)
-    return Samples(pixels, labels.astype(np.int32), DIGITS, PICTURE, held_out=held_out)
+    return Samples(
+        pixels, labels.astype(np.int32), DIGITS, PICTURE, held_out=held_out, description=PictureInputs(PICTURE)
+    )
 
 
 def _mapped(name: str) -> Pixels:
