@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 import pytest
 
-from goodgame.session.storage.workspace import Desk
+from goodgame.session.storage.workspace import Workspace
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="it sends POSIX signals")
 
@@ -45,10 +45,10 @@ def survivors(process):
 
 
 def saved(home):
-    desk, number = Desk.claim(home)
-    state = desk.load()
-    desk.release()
-    assert (number, desk.notices) == (1, [])
+    workspace, number = Workspace.claim(home)
+    state = workspace.load()
+    workspace.release()
+    assert (number, workspace.notices) == (1, [])
     assert not (home / "errors.log").exists()
     return state
 

@@ -19,7 +19,7 @@ from goodgame.session.commands import files, lessons, playing, shelf, stage, sur
 from goodgame.session.running.scheduler import show_passing_sample, work
 from goodgame.session.sample import Sample, samples_of
 from goodgame.session.session import Session
-from goodgame.session.storage.workspace import Desk
+from goodgame.session.storage.workspace import Workspace
 from playing import fingerprint, game_print, ink, small_session
 
 picks = st.integers(0, 99)
@@ -51,7 +51,7 @@ class Playing(RuleBasedStateMachine):
         playing.prefer(self.session, pace=2000)
         self.now = 0.0
         self.folder = tempfile.TemporaryDirectory()
-        self.desk = Desk(Path(self.folder.name))
+        self.workspace = Workspace(Path(self.folder.name))
         backward = Passes.backward
 
         def watched(passes, *arguments, **keywords):
@@ -180,10 +180,10 @@ class Playing(RuleBasedStateMachine):
     @rule()
     def restart(self):
         state = self.session.state()
-        self.desk.save(state)
-        loaded = self.desk.load()
+        self.workspace.save(state)
+        loaded = self.workspace.load()
         assert game_print(loaded.game) == game_print(state.game)
-        assert not self.desk.notices
+        assert not self.workspace.notices
         self.session = Session(loaded)
 
     @rule()

@@ -9,18 +9,18 @@ import goodgame
 from goodgame.session.commands import playing, shelf
 from goodgame.session.running.scheduler import settle
 from goodgame.session.session import Session
-from goodgame.session.storage.workspace import Desk
+from goodgame.session.storage.workspace import Workspace
 
 HOME_1 = Path(__file__).parent.parent / "fixtures" / "home-1"
 
 
 def test_the_home_folder_of_version_1_opens(tmp_path):
     shutil.copytree(HOME_1, tmp_path / "home")
-    desk = Desk(tmp_path / "home" / "window-1")
-    session = Session(desk.load())
+    workspace = Workspace(tmp_path / "home" / "window-1")
+    session = Session(workspace.load())
     settle(session)
     game, learner, network = session.game, session.learner, session.learner.network
-    assert desk.notices == []
+    assert workspace.notices == []
     assert (network.sizes, network.layout.has_biases, network.muted, network.frozen) == (
         (784, 5, 3, 10),
         True,

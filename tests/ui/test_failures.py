@@ -37,7 +37,7 @@ def test_unexpected_exceptions_are_logged_and_shown_after_the_work_is_saved(trai
     game.send(stage.load, 99)
     game.until(game.window.banner.isVisible)
     assert "IndexError" in game.window.banner.text.text()
-    assert list(home().glob("window-1/autosave-*"))
+    assert list(home().glob("window-1/*/autosave-*"))
 
     monkeypatch.setattr(sys, "excepthook", ExceptionReporter(game.link))
     monkeypatch.setattr(game.window.browser, "step", lambda by: 1 / 0)

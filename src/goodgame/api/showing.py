@@ -7,10 +7,8 @@ import threading
 from pathlib import Path
 
 from goodgame.engine.errors import GoodgameError
-from goodgame.formats import native
 from goodgame.session.session import Session
-from goodgame.session.state import MNIST
-from goodgame.session.storage import game_files
+from goodgame.session.storage import parcel
 
 STARTING_SECONDS = 1.0
 
@@ -18,9 +16,7 @@ STARTING_SECONDS = 1.0
 def open_in_window(session: Session) -> subprocess.Popen[bytes]:
     """The window deletes the files once it has read them, since this process may end first."""
     folder = Path(tempfile.mkdtemp(prefix="goodgame-"))
-    (folder / game_files.PARCEL_NETWORK).write_bytes(native.to_bytes(session.learner))
-    if session.game.data != MNIST:
-        (folder / game_files.PARCEL_DATA).write_bytes(game_files.dataset_bytes(session.dataset))
+    parcel.write(folder, session.state())
     with tempfile.TemporaryFile() as errors:
         command = [sys.executable, "-P", "-m", "goodgame", "--parcel", str(folder)]
         # In a session of its own, so that interrupting a notebook's cell does not close the window.
@@ -29,7 +25,7 @@ def open_in_window(session: Session) -> subprocess.Popen[bytes]:
         reaper.start()
         reaper.join(STARTING_SECONDS)
         if window.returncode:
-            game_files.discard_parcel(folder)
+            parcel.discard(folder)
             errors.seek(0)
             raise GoodgameError(errors.read().decode(errors="replace").strip().removeprefix("goodgame: "))
     return window

@@ -46,7 +46,7 @@ class Link(QObject):
         super().__init__(parent)
         self.client = client
         try:
-            self._desk_number, self.old_notes = client.receive()
+            self._window_number, self.old_notes = client.receive()
             self.snapshot = Snapshot(**client.receive())
         except (EOFError, OSError) as error:
             raise GoodgameError("The training process could not start; the lines above say why.") from error
@@ -216,7 +216,7 @@ class Link(QObject):
         last = self.snapshot
         self.snapshot = replace(last, handled=0)
         self._sent = self._shown_at = 0
-        self.client = Client(self._desk_number)
+        self.client = Client(self._window_number)
         # After a relapse the run is not resumed, since it may be the cause.
         self.send(recovery.recover, replace(last, shown=self.sample, training=last.training and len(self._deaths) == 1))
         self.client.listen(self._arrived.emit)

@@ -16,11 +16,10 @@ from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import Preset, preset_named, suggested_preset
-from goodgame.formats import native
 from goodgame.session.commands import shelf, stage
 from goodgame.session.session import Session
 from goodgame.session.state import MNIST, marked, new_key
-from goodgame.session.storage import game_files
+from goodgame.session.storage import parcel
 
 RECENT_FILES = 8
 
@@ -75,11 +74,8 @@ def open_network(session: Session, path: Path) -> None:
 
 def open_parcel(session: Session, path: Path) -> None:
     """A network and its data from the Python API."""
-    try:
-        learner, data = native.read(path / game_files.PARCEL_NETWORK), path / game_files.PARCEL_DATA
-        dataset = game_files.read_dataset(data) if data.exists() else load_mnist()
-    finally:
-        game_files.discard_parcel(path)
+    state = parcel.take(path)
+    learner, dataset = state.game.learner, state.datasets.get(state.game.data, load_mnist())
     _switch_data(session, "Opened the model from Python", learner, dataset.split() if dataset.labelled else dataset)
 
 

@@ -25,14 +25,14 @@ STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP"
 
 
 class Client:
-    """Starts a worker. Its first message is (desk number, last old note); each later one is a dict of the
+    """Starts a worker. Its first message is (window number, last old note); each later one is a dict of the
     snapshot's changed fields, and the next comes only after `send(NEXT)`.
     """
 
-    def __init__(self, desk_number: int = 0) -> None:
+    def __init__(self, window_number: int = 0) -> None:
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        self.process = context.Process(target=_run_worker, args=(theirs, desk_number), name="goodgame worker")
+        self.process = context.Process(target=_run_worker, args=(theirs, window_number), name="goodgame worker")
         self.process.start()
         theirs.close()
         self._channel = Channel(ours)
@@ -69,16 +69,16 @@ class Client:
         self._channel.connection.close()
 
 
-def _run_worker(connection: Connection[Any, Any], desk_number: int) -> None:
+def _run_worker(connection: Connection[Any, Any], window_number: int) -> None:
     # Ctrl+C reaches the whole process group, and so may a shutdown. The window then tells the worker to save and quit.
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(5)  # where cores are few, the window comes first
-    end_with_parent()  # at once, so that the desk is free for the next start; autosaves are atomic
+    end_with_parent()  # at once, so that the workspace is free for the next start; autosaves are atomic
     may_start_processes.set(True)
 
     from goodgame.session.process.worker import SnapshotPickler, Worker
 
-    if not Worker(Channel(connection, SnapshotPickler), desk_number).serve():
+    if not Worker(Channel(connection, SnapshotPickler), window_number).serve():
         sys.exit(NOT_SAVED)

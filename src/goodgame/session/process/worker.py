@@ -19,7 +19,7 @@ from goodgame.session.session import Session
 from goodgame.session.state import Snapshot
 from goodgame.session.storage import crash_log
 from goodgame.session.storage.autosave import Autosave
-from goodgame.session.storage.workspace import Desk
+from goodgame.session.storage.workspace import Workspace
 
 FRAME = 1 / 60
 PUBLISHING_SHARE = 0.04
@@ -34,14 +34,14 @@ class SnapshotPickler(pickle.Pickler):
 
 
 class Worker:
-    def __init__(self, channel: Channel, desk_number: int) -> None:
+    def __init__(self, channel: Channel, window_number: int) -> None:
         self._channel = channel
-        desk, self._desk_number = Desk.claim(home_folder(), desk_number)
-        self._session = Session(desk.load())
+        workspace, self._window_number = Workspace.claim(home_folder(), window_number)
+        self._session = Session(workspace.load())
         self._old_notes = self._session.log.notes[-1].serial if self._session.log.notes else 0
-        if desk.notices:
-            self._session.log.add(" ".join(desk.notices), "alert")
-        self._autosave = Autosave(self._session, desk)
+        if workspace.notices:
+            self._session.log.add(" ".join(workspace.notices), "alert")
+        self._autosave = Autosave(self._session, workspace)
         self._sent: Snapshot | None = None
         self._window_is_ready = True
         self._next_frame = 0.0
@@ -123,7 +123,7 @@ class Worker:
         snapshot = replace(self._session.snapshot(), saved=self._autosave.status, handled=self._handled)
         changes = difference(self._sent, snapshot)
         if self._sent is None:
-            self._channel.send((self._desk_number, self._old_notes))
+            self._channel.send((self._window_number, self._old_notes))
         self._sent, self._has_news = snapshot, False
         if changes:
             self._channel.send(changes)

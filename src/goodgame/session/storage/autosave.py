@@ -6,7 +6,7 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.session.running.scheduler import NOTHING_TO_DO
 from goodgame.session.session import Session
 from goodgame.session.storage import crash_log
-from goodgame.session.storage.workspace import Desk
+from goodgame.session.storage.workspace import Workspace
 
 INTERVAL = 3.0
 LARGE_INTERVAL = 7.0
@@ -17,8 +17,8 @@ POLL = 0.05
 
 
 class Autosave:
-    def __init__(self, session: Session, desk: Desk) -> None:
-        self._session, self._desk = session, desk
+    def __init__(self, session: Session, workspace: Workspace) -> None:
+        self._session, self._workspace = session, workspace
         self._writer = ThreadPoolExecutor(1, "autosave")
         self._writing: Future[None] | None = None
         self._due: float | None = None
@@ -50,13 +50,13 @@ class Autosave:
 
     def close(self) -> None:
         self._writer.shutdown()
-        self._desk.release()
+        self._workspace.release()
 
     def _start(self, now: float) -> None:
         state = self._session.state()
         is_large = state.game.learner.network.layout.count > LARGE
         self._due, self._earliest = None, now + (LARGE_INTERVAL if is_large else INTERVAL)
-        self._writing = self._writer.submit(self._desk.save, state)
+        self._writing = self._writer.submit(self._workspace.save, state)
 
     def _collect(self, now: float) -> None:
         writing, self._writing = self._writing, None

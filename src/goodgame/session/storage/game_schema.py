@@ -1,0 +1,136 @@
+"""How a whole game is stored. docs/formats.md describes it.
+
+Its large parts (networks, data sets and collections of samples) may each be inside the game's file or in a file of
+their own. A workspace keeps them apart, so that an autosave need not write them again.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from goodgame.data.dataset import Dataset
+from goodgame.data.mnist import load_mnist
+from goodgame.engine.learner import Learner
+from goodgame.formats.native.data import NAMES, SAMPLES
+from goodgame.formats.native.network import LEARNER
+from goodgame.formats.native.schema import (
+    COUNT,
+    FLAG,
+    NUMBER,
+    OBJECT,
+    TEXT,
+    Codec,
+    converted,
+    mapping,
+    optional,
+    record,
+    sequence,
+    tensor,
+)
+from goodgame.session.sample import Sample
+from goodgame.session.state import MNIST, SLOTS, Game, Kept, Note, Preferences, State
+
+GROUP_SIZE = 500
+"""Mine is stored in groups of at most this many samples, so that adding one rewrites only the last group."""
+
+DATASET = record(Dataset, name=TEXT, train=SAMPLES, test=optional(SAMPLES), input_names=NAMES, notes=NAMES)
+
+SAMPLE = record(
+    Sample,
+    inputs=tensor(1, "float32", "uint8"),
+    label=optional(TEXT),
+    targets=optional(tensor(1, "float32")),
+    part=TEXT,
+    row=COUNT,
+    held_out=FLAG,
+    ink=optional(tensor(2, "uint8", "float32")),
+    picture_file=TEXT.at("file"),
+)
+
+
+def _stacked(group: Sequence[Sample]) -> SimpleNamespace:
+    inputs, labels = np.array([each.inputs for each in group]), [each.label for each in group]
+    return SimpleNamespace(inputs=inputs, labels=labels, data_name=group[0].data_name)
+
+
+def _unstacked(inputs: Any, labels: Sequence[str], **collected_for: Any) -> tuple[Sample, ...]:
+    return tuple(Sample(row, label, **collected_for) for row, label in zip(inputs, labels, strict=True))
+
+
+GROUP = converted(
+    record(dict, inputs=tensor(2, "float32", "uint8"), labels=NAMES, data_name=TEXT),
+    _stacked,
+    lambda values: _unstacked(**values),
+)
+
+
+def _groups(mine: Sequence[Sample]) -> list[tuple[Sample, ...]]:
+    runs = [tuple(run) for _, run in groupby(mine, lambda each: (each.data_name, each.inputs.shape, each.inputs.dtype))]
+    return [run[start : start + GROUP_SIZE] for run in runs for start in range(0, len(run), GROUP_SIZE)]
+
+
+_PREFERENCES = record(
+    Preferences,
+    pace=NUMBER,
+    stage_hidden=FLAG,
+    part=TEXT,
+    state=TEXT,
+    only_class=TEXT,
+    normalise=FLAG,
+    recent=NAMES,
+    left_with=TEXT,
+    view=OBJECT,
+)
+_NOTE = record(Note, serial=COUNT, time=NUMBER, text=TEXT, kind=TEXT, cure=TEXT)
+
+
+@dataclass(frozen=True)
+class LargeParts:
+    """How each large part is stored: inside the game's file, unless replaced. Reading a lost part gives None."""
+
+    network: Codec = LEARNER
+    dataset: Codec = DATASET
+    sample: Codec = SAMPLE
+    group: Codec = GROUP
+
+
+def game_schema(parts: LargeParts) -> Codec:
+    """The schema of a `State`."""
+    kept = record(Kept, key=TEXT, name=TEXT, data=TEXT, accuracy=optional(NUMBER), network=parts.network.at("learner"))
+    shelf = converted(sequence(kept), tuple, lambda read: tuple(each for each in read if each.learner))
+    game = record(
+        Game,
+        network=parts.network.at("learner"),
+        data=TEXT,
+        file=TEXT,
+        name=TEXT,
+        drawing=optional(parts.sample),
+        slots=sequence(optional(parts.sample), SLOTS),
+        mine=converted(sequence(parts.group), _groups, lambda read: tuple(one for each in read for one in each or ())),
+        shelf=shelf,
+    )
+    return record(
+        _without_what_is_lost,
+        game=game,
+        shown=SAMPLE,
+        datasets=mapping(parts.dataset),
+        records=shelf,
+        preferences=_PREFERENCES,
+        log=sequence(_NOTE),
+    )
+
+
+def _without_what_is_lost(game: Game, shown: Sample, datasets: dict[str, Dataset | None], **others: Any) -> State:
+    """A game whose network or data set is lost goes back to MNIST, and keeps everything else."""
+    found = {key: dataset for key, dataset in datasets.items() if dataset}
+    learner: Learner | None = game.learner
+    game = replace(game, shelf=tuple(kept.among(found) for kept in game.shelf))
+    if learner is None or game.data not in {MNIST, *found}:
+        orphans = [Kept(f"{learner.network.layout} (its data is lost)", learner, MNIST, None)] if learner else []
+        game = replace(game, learner=State.first().game.learner, data=MNIST, file="", shelf=(*game.shelf, *orphans))
+        shown = Sample.of(load_mnist().train, "train", 0)
+    return State(game, shown, found, **others)
