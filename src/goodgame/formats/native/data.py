@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from goodgame.engine.inputs import Column, PictureInputs, Style, TableInputs, TrainingData
 from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.engine.tasks import TASKS
@@ -11,6 +13,7 @@ from goodgame.formats.native.schema import (
     NUMBER,
     TEXT,
     choice,
+    converted,
     one_of,
     optional,
     plain,
@@ -33,7 +36,10 @@ _PICTURE = record(
 _COLUMN = record(Column, title=TEXT, words=NAMES, fill=optional(NUMBER))
 INPUTS = one_of(picture=(PictureInputs, _PICTURE), table=(TableInputs, record(TableInputs, columns=sequence(_COLUMN))))
 
-TRAINING_DATA = record(TrainingData, name=TEXT, target=NAMES, fingerprints=tensor(1, "uint64"))
+_FINGERPRINTS = converted(
+    TEXT, lambda array: array.astype("<u8").tobytes().hex(), lambda text: np.frombuffer(bytes.fromhex(text), "<u8")
+)
+TRAINING_DATA = record(TrainingData, name=TEXT, target=NAMES, fingerprints=_FINGERPRINTS)
 
 
 def _checked_samples(**values: Any) -> Samples:
