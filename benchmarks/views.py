@@ -61,7 +61,7 @@ def first_pictures(window, sizes):
         settle(window)
         start = time.perf_counter()
         if title == "Inspector":
-            window.link.inspect(focus_at(window.link.snapshot.network, 1, 0))
+            window.link.inspection.inspect(focus_at(window.link.snapshot.network, 1, 0))
             wait_until(lambda: "…" not in window.inspector.facts.facts.values())
         else:
             tabs.open(title)
@@ -82,7 +82,7 @@ def frames(window):
     times |= interleaved({"Inspector": window.inspector.grab}, 30)
     tabs.open("Mistakes")
     panel = tabs.current()
-    score = window.link.score_of("train")[0]
+    score = window.link.scores.of("train")[0]
     panel.show_score(replace(score, correct=np.zeros_like(score.correct)))  # no real network gets all of them wrong
     grid = panel.grid
     bar = grid.verticalScrollBar()

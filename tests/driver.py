@@ -146,7 +146,7 @@ class Driver:
         self.settle()
 
     def answer(self):
-        return self.snapshot.network.classes[int(np.argmax(self.link.neurons[-1]))]
+        return self.snapshot.network.classes[int(np.argmax(self.link.shown.neurons[-1]))]
 
     def close(self):
         if self.window:

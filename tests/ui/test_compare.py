@@ -2,7 +2,7 @@ import csv
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QLineEdit
 
@@ -18,12 +18,14 @@ from goodgame.ui.sheets.sweep import SweepSheet
 
 
 def texts(table, title):
-    place = next(n for n in range(table.columnCount()) if table.horizontalHeaderItem(n).text().startswith(title))
-    return [table.item(line, place).text() for line in range(table.rowCount())]
+    model = table.model()
+    titles = [model.headerData(place, Qt.Orientation.Horizontal) for place in range(model.columnCount())]
+    place = next(place for place, each in enumerate(titles) if each.startswith(title))
+    return [model.index(line, place).data() for line in range(model.rowCount())]
 
 
 def point_of(table, name):
-    return table.visualItemRect(table.item(texts(table, "Network").index(name), 0)).center()
+    return table.visualRect(table.model().index(texts(table, "Network").index(name), 0)).center()
 
 
 def click_heading(game, table, place):
@@ -55,19 +57,23 @@ def test_keep_add_sort_draw_rename_delete_and_switch(trained_game, trained, mnis
     game.click(table.viewport(), point_of(table, "wide"))
     click_heading(game, table, 4)
     assert texts(table, "Network")[1:] == ["My network", "wide"] and table.selected == [game.snapshot.shelf[1].key]
+    click_heading(game, table, 4)
+    assert texts(table, "Network") == ["On the stage", "wide", "My network"]
+    table.sort_entries()["Accuracy"]()
+    assert texts(table, "Network")[1:] == ["My network", "wide"]
 
     game.click(game.stage.tray.clear)
     game.until(lambda: set(texts(table, "Answer")) == {"–"})
     game.draw()
-    drawing = game.link.sample
+    drawing = game.link.shown.sample
     expected = [answer(trained.network, drawing), answer(wide.network, drawing)]
     game.until(lambda: texts(table, "Answer")[1:] == expected)
     game.press("Ctrl+4")
-    game.link.show_row("train", 1)
+    game.link.shown.show_row("train", 1)
     game.press("Ctrl+9")
     game.click(panel.view.buttons["stored"])
     assert texts(table, "Slot 4")[1:] == expected
-    assert texts(table, "Slot 9")[0].startswith("0 ·") and table.columnCount() == 3
+    assert texts(table, "Slot 9")[0].startswith("0 ·") and table.model().columnCount() == 3
     game.click(panel.view.buttons["figures"])
 
     game.click(table.viewport(), point_of(table, "wide"))
@@ -82,7 +88,7 @@ def test_keep_add_sort_draw_rename_delete_and_switch(trained_game, trained, mnis
 
     game.click(table.viewport(), point_of(table, "=<b>x</b>"))
     game.press("Del")
-    assert table.rowCount() == 2
+    assert table.model().rowCount() == 2
     game.press("Ctrl+Z")
     dot = panel.plot.widget.mapFromScene(panel.plot.point_of(panel.plot.rows[0]))
     game.click(panel.plot.widget.viewport(), dot)
@@ -124,7 +130,7 @@ def test_sweep_then_side_by_side_then_the_scoreboard(game, trained, mnist):
     assert sorted(pair.grid.rows) == np.flatnonzero((answers[0] != answers[1]) & (mnist.test.labels < 3)).tolist()
     game.click(pair.grid.viewport(), pair.grid.cell(0).center().toPoint())
     row = pair.grid.rows[0]
-    assert (game.link.sample.part, game.link.sample.row) == ("test", row)
+    assert (game.link.shown.sample.part, game.link.shown.sample.row) == ("test", row)
     assert [side.view.frame().winner for side in pair.sides] == [answers[0][row], answers[1][row]]
     assert pair.table()[1][0] == (row + 1, str(mnist.test.labels[row]), str(answers[0][row]), str(answers[1][row]))
     assert not pair.grab().isNull()

@@ -9,7 +9,6 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QComboBox, QLineEdit, QScrollBar, QWidget
 
 import goodgame
-from goodgame.engine.errors import GoodgameError
 from goodgame.engine.settings import SPECS
 from goodgame.ui import theme
 from goodgame.ui.actions import table as actions
@@ -17,7 +16,7 @@ from goodgame.ui.dialogs import PADDING
 from goodgame.ui.panels.training import ELSEWHERE
 from goodgame.ui.sheets.gestures import Gestures
 from goodgame.ui.sheets.sheet import SheetDialog
-from goodgame.ui.widgets.slider import parse_number
+from goodgame.ui.widgets.slider import ValueField
 
 
 def declared(items):
@@ -44,16 +43,44 @@ def test_no_two_actions_share_a_name_or_a_key():
         (" 59.916 of 60,000", True, 59916),
         ("0,05", False, 0.05),
         ("1e-3", False, 0.001),
+        ("1e3", True, 1000),
     ],
 )
-def test_numbers_are_read_as_people_type_them(text, whole, value):
-    assert parse_number(text, whole) == value
+def test_numbers_are_read_as_people_type_them(qtbot, text, whole, value):
+    qtbot.addWidget(field := ValueField(None))
+    field.show_text("7 of 60,000")
+    assert field.number(text, whole) == value
 
 
-@pytest.mark.parametrize("text", ["", "abc", "1.5", "12,34", "-3"])
-def test_what_is_no_whole_number_is_refused(text):
-    with pytest.raises(GoodgameError):
-        parse_number(text, whole=True)
+@pytest.mark.parametrize("text", ["", "abc", "1.5", "12,34", "-3", "1/100", "3*10^-3", "5 million", "2 x 5"])
+def test_what_is_no_whole_number_is_refused(qtbot, text):
+    qtbot.addWidget(field := ValueField(None))
+    with qtbot.waitSignal(field.refused):
+        assert field.number(text, whole=True) is None
+
+
+def test_a_typed_setting_is_read_whole_or_refused(game):
+    controls = game.window.training.controls
+    for text, value in (("1/100", 0.01), ("3*10^-3", 0.003), ("0.2 or so", None)):
+        before = game.snapshot.settings.learning_rate
+        game.type_into(controls["learning_rate"].field, text)
+        was_refused = (
+            text in game.window.messenger.toast.text() and "not a number" in game.window.messenger.toast.text()
+        )
+        assert game.snapshot.settings.learning_rate == (before if was_refused else value)
+    game.type_into(controls["epochs"].field, "1e3")
+    assert game.snapshot.settings.epochs == 1000
+
+
+def test_both_ends_of_the_range_move_by_mouse_and_by_key(game):
+    track = game.window.training.range.track
+    game.click(track, QPoint(track.width() // 4, 8))
+    game.click(track, QPoint(3 * track.width() // 4, 8))
+    first, last = game.snapshot.settings.first_sample, game.snapshot.settings.last_sample
+    assert (first, last) == pytest.approx((15_000, 45_000), abs=2000)
+    game.press("Right")
+    game.press("Shift+Left")
+    assert (game.snapshot.settings.first_sample, game.snapshot.settings.last_sample) == (first - 500, last + 500)
 
 
 def test_train_pause_step_test_and_reset(game):
@@ -71,7 +98,7 @@ def test_train_pause_step_test_and_reset(game):
     assert game.snapshot.progress.updates == updates + 1
 
     game.click(bar.buttons["test"])
-    game.until(lambda: bar.score_name.text() == "Testing so far" and game.link.sample.part == "test")
+    game.until(lambda: bar.score_name.text() == "Testing so far" and game.link.shown.sample.part == "test")
     game.press("H")
     game.until(lambda: game.said.startswith("Tested"))
     assert not game.stage.isVisible()
@@ -115,15 +142,15 @@ def test_the_browser_filters_and_steps(trained_game, mnist):
     game.press("Home")
     game.press("Escape")
     game.press("Right")
-    assert (game.link.sample.row, browser.position.field.text()) == (wrong_fives[1], f"2 of {len(wrong_fives)}")
+    assert (game.link.shown.sample.row, browser.position.field.text()) == (wrong_fives[1], f"2 of {len(wrong_fives)}")
     game.press("Up")
-    assert (game.link.sample.label, game.answer() != "6") == ("6", True)
+    assert (game.link.shown.sample.label, game.answer() != "6") == ("6", True)
 
     game.click(browser.part.buttons["train"])
-    game.until(lambda: game.link.sample.part == "train")
-    assert (game.link.sample.label, game.answer() != "6") == ("6", True)
+    game.until(lambda: game.link.shown.sample.part == "train")
+    assert (game.link.shown.sample.label, game.answer() != "6") == ("6", True)
     game.type_into(browser.position.field, "59,916")
-    assert game.link.sample.row == 59_915
+    assert game.link.shown.sample.row == 59_915
     game.type_into(browser.position.field, "60001")
     assert "1 to 60,000" in game.window.messenger.toast.text()
 

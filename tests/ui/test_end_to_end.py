@@ -29,7 +29,7 @@ def test_train_find_draw_store_close_and_find_it_all_again(open_window):
     assert np.array_equal(after.network.parameters, before.network.parameters)
     assert after.score.hits == before.score.hits
     assert np.array_equal(after.slots[3].ink, before.drawing.ink)
-    assert np.array_equal(again.link.sample.inputs, before.drawing.inputs)
+    assert np.array_equal(again.link.shown.sample.inputs, before.drawing.inputs)
     assert (after.settings.dropout, after.progress) == (0.25, before.progress)
     assert len(after.curves.train) > 0
     assert np.array_equal(after.curves.test, before.curves.test)

@@ -47,7 +47,7 @@ def test_teaching_by_hand_then_undoing_a_start(game):
     assert card.awaited.text().startswith("It reads this as 7")
     game.click(game.stage, game.tile("2"), RIGHT)
     before, after = re.search(r"is 2 went from (\d+)% to (\d+)%", passes(game, 1)).groups()
-    assert int(before) < int(after) == round(100 * float(game.link.neurons[-1][2]))
+    assert int(before) < int(after) == round(100 * float(game.link.shown.neurons[-1][2]))
     game.click(card.go)
     game.until(lambda: game.snapshot.progress.position > 0)
     game.draw()

@@ -35,18 +35,18 @@ def test_the_inspector_tells_the_truth_about_a_neuron_a_weight_and_a_class(train
     assert inspector.guide.isVisible()
     assert inspector.facts.facts["Answer"] == game.answer()
 
-    index = int(link.neurons[1].argmax())
+    index = int(link.shown.neurons[1].argmax())
     game.hover(game.neuron(1, index))
-    game.until(lambda: isinstance(link.focus, NeuronFocus))
+    game.until(lambda: isinstance(link.inspection.focus, NeuronFocus))
     game.settle()
     assert inspector.title.text() == f"Hidden 1 · neuron {index + 1}"
     assert np.array_equal(inspector.figures.figures[0].values, game.snapshot.network.weights[0][:, index])
     *terms, total = (line[-1] for line in inspector.sum.lines)
-    assert sum(terms) == pytest.approx(total, abs=1e-4) == link.neurons[1][index]
+    assert sum(terms) == pytest.approx(total, abs=1e-4) == link.shown.neurons[1][index]
     assert inspector.scroller.verticalScrollBar().maximum() == 0
     click_cell(game, inspector.favourites, 0)
     strongest = (game.snapshot.dataset.test.inputs @ game.snapshot.network.weights[0][:, index]).argmax()
-    assert (link.sample.part, link.sample.row) == ("test", strongest)
+    assert (link.shown.sample.part, link.shown.sample.row) == ("test", strongest)
 
     before, promised = game.snapshot.score.accuracy, inspector.facts.facts["Accuracy without it"]
     game.click(inspector.buttons["Mute"])
@@ -56,12 +56,12 @@ def test_the_inspector_tells_the_truth_about_a_neuron_a_weight_and_a_class(train
     game.click(inspector.buttons["Grow"])
     assert game.snapshot.network.sizes[1] == 17
 
-    source, neuron = inspector.sum.sources[0], link.focus
+    source, neuron = inspector.sum.sources[0], link.inspection.focus
     game.click(inspector.sum, QPoint(20, 8))
-    assert (link.focus, inspector.pin.text()) == (WeightFocus(source, neuron), "Pinned")
+    assert (link.inspection.focus, inspector.pin.text()) == (WeightFocus(source, neuron), "Pinned")
     game.type_into(inspector.weight, "-2,5")
     assert game.snapshot.network.weights[0][source, index] == -2.5
-    assert inspector.facts.facts["Contribution"] == f"−{2.5 * link.neurons[0][source]:.2f}"
+    assert inspector.facts.facts["Contribution"] == f"−{2.5 * link.shown.neurons[0][source]:.2f}"
     game.type_into(inspector.weight, "much")
     assert inspector.weight.text() == "-2.5"
     game.click(inspector.pin)
@@ -69,26 +69,26 @@ def test_the_inspector_tells_the_truth_about_a_neuron_a_weight_and_a_class(train
     game.click(inspector.buttons["Re-initialise"])
     assert game.snapshot.network.weights[0][source, index] != -2.5
     game.click(inspector.buttons["Remove"])
-    assert (game.snapshot.network.sizes[1], link.focus, inspector.guide.isVisible()) == (16, None, True)
+    assert (game.snapshot.network.sizes[1], link.inspection.focus, inspector.guide.isVisible()) == (16, None, True)
 
     game.hover(game.tile("8"))
-    game.until(lambda: link.overlay is not None)
+    game.until(lambda: link.inspection.overlay is not None)
     game.hover(QPoint(3, 3))
-    game.until(lambda: link.overlay is None)
-    assert link.focus is None
+    game.until(lambda: link.inspection.overlay is None)
+    assert link.inspection.focus is None
     game.click(game.stage, game.tile("8"), modifier=CONTROL)
-    assert link.focus == ClassFocus("8")
-    for change in (lambda: link.show_row("train", 17), lambda: link.send(playing.step)):
+    assert link.inspection.focus == ClassFocus("8")
+    for change in (lambda: link.shown.show_row("train", 17), lambda: link.send(playing.step)):
         change()
         game.settle()
-        assert np.array_equal(link.overlay, evidence(game.snapshot.network, link.sample.inputs, 8))
+        assert np.array_equal(link.inspection.overlay, evidence(game.snapshot.network, link.shown.sample.inputs, 8))
     game.click(inspector.pin)
-    assert link.overlay is None
+    assert link.inspection.overlay is None
 
 
 def test_mistakes_and_confusion_follow_the_chosen_set_and_lead_to_the_stage(trained_game, tmp_path, monkeypatch):
     game, link, marked = trained_game, trained_game.link, threading.Event()
-    monkeypatch.setattr("goodgame.ui.link.score", lambda *arguments: marked.wait(30) and score(*arguments))
+    monkeypatch.setattr("goodgame.ui.state.scores.score", lambda *arguments: marked.wait(30) and score(*arguments))
     game.window.tabs.open("Mistakes")
     game.until(lambda: "mistakes" in summary(game))
     first_look, early = summary(game), set(game.window.tabs.current().grid.rows)
@@ -101,20 +101,20 @@ def test_mistakes_and_confusion_follow_the_chosen_set_and_lead_to_the_stage(trai
     panel, exam = game.tab("Mistakes"), game.snapshot.score
     assert summary(game) == f"{exam.samples - exam.hits} mistakes in the test set · most confident first"
     click_cell(game, panel.grid, 0)
-    assert (link.sample.part, game.answer() == link.sample.label) == ("test", False)
-    assert link.neurons[-1].max() == pytest.approx(exam.confidence[~exam.correct].max(), abs=1e-5)
+    assert (link.shown.sample.part, game.answer() == link.shown.sample.label) == ("test", False)
+    assert link.shown.neurons[-1].max() == pytest.approx(exam.confidence[~exam.correct].max(), abs=1e-5)
     game.click(game.window.tabs.export)
     game.pick("CSV")
     game.choose_file(tmp_path / "wrong.csv")
     rows = list(csv.reader((tmp_path / "wrong.csv").read_text().splitlines()))
-    assert (len(rows) - 1, rows[1][0]) == (exam.samples - exam.hits, str(link.sample.row + 1))
+    assert (len(rows) - 1, rows[1][0]) == (exam.samples - exam.hits, str(link.shown.sample.row + 1))
 
     panel = game.tab("Confusion")
     game.click(panel.matrix, panel.matrix.cell(4, 8).center().toPoint())
     game.press("Right")
     assert len(panel.grid.rows) == np.count_nonzero((exam.labels == 4) & (exam.predictions == 9))
     click_cell(game, panel.grid, 1)
-    assert (link.sample.label, game.answer()) == ("4", "9")
+    assert (link.shown.sample.label, game.answer()) == ("4", "9")
     game.send(surgery.remove_class, "0")
     assert panel.heading.text().startswith("4 taken for 9")
     assert panel.matrix.current == (3, 8)
@@ -133,7 +133,7 @@ def test_the_map_follows_a_drawing_and_the_weights_show_a_layer_dying(trained_ga
     spots = scatter.on_screen(shown.points)
     dot = int(spots[:, 0].argmax())
     game.click(scatter, QPointF(*spots[dot].tolist()).toPoint())
-    assert link.sample.row == shown.rows[dot]
+    assert link.shown.sample.row == shown.rows[dot]
     assert (scatter.marker - QPointF(*spots[dot].tolist())).manhattanLength() < 0.1
     game.click(game.stage.tray.clear)
     assert scatter.marker is None
@@ -154,9 +154,9 @@ def test_the_map_follows_a_drawing_and_the_weights_show_a_layer_dying(trained_ga
     game.click(panel.view.buttons["own"])
     assert np.array_equal(panel.grid.tiles, game.snapshot.network.weights[1].T)
     QTest.mouseMove(panel.grid.viewport(), panel.grid.cell(2).center().toPoint())
-    game.until(lambda: link.focus == focus_at(game.snapshot.network, 2, 2))
+    game.until(lambda: link.inspection.focus == focus_at(game.snapshot.network, 2, 2))
     click_cell(game, panel.grid, 3)
-    assert (link.focus, link.pinned) == (focus_at(game.snapshot.network, 2, 3), True)
+    assert (link.inspection.focus, link.inspection.pinned) == (focus_at(game.snapshot.network, 2, 3), True)
     game.send(playing.configure, learning_rate=5, last_sample=8000)
     game.train()
     assert " off · on 2,000 training samples" in summary(game)
@@ -203,18 +203,18 @@ def test_morphing_drives_the_stage_and_never_launders_a_test_sample(trained_game
     for share in (0.5, 0.9):
         QTest.mouseMove(plot, QPoint(round(share * plot.width()), 50))
         answers.append(game.answer())
-        assert link.neurons[-1] == pytest.approx(plot.morph.outputs[plot.value()], abs=1e-5)
+        assert link.shown.neurons[-1] == pytest.approx(plot.morph.outputs[plot.value()], abs=1e-5)
     QTest.mouseRelease(plot, LEFT, PLAIN, QPoint(round(0.9 * plot.width()), 50))
     game.settle()
     assert answers == ["8", "6", "5"]
     assert np.array_equal(game.snapshot.shown.inputs, plot.morph.inputs[plot.value()])
-    assert not link.sample.held_out
+    assert not link.shown.sample.held_out
 
-    link.show_row("test", 0)
+    link.shown.show_row("test", 0)
     game.click(panel.add)
     assert plot.value() == 3 * STEPS
     game.press("Left")
-    assert link.sample.held_out
+    assert link.shown.sample.held_out
     updates = game.snapshot.progress.updates, game.snapshot.network
     game.click(game.stage, game.tile("1"))
     assert (game.snapshot.progress.updates, game.snapshot.network) == updates
@@ -225,7 +225,7 @@ def test_morphing_drives_the_stage_and_never_launders_a_test_sample(trained_game
     game.click(panel.turn)
     game.pick("3")
     game.settle()
-    assert (game.answer(), link.sample.held_out, panel.change.isVisible()) == ("3", True, True)
+    assert (game.answer(), link.shown.sample.held_out, panel.change.isVisible()) == ("3", True, True)
     assert summary(game).endswith("→ 3")
     game.click(panel.reset)
     assert [stop.label for stop in panel.stops] == ["8", "6", "5"]
@@ -266,10 +266,10 @@ def test_every_view_copes_with_odd_networks_and_data(open_window, mnist):
                 assert "Catching up" not in summary(game)
         last = len(network.sizes) - 1
         for focus in (focus_at(network, 1, 0), weight_at(network, last, 0, 0), focus_at(network, last, 0)):
-            link.inspect(None, pin=True)
-            link.inspect(focus, pin=True)
+            link.inspection.pin(None)
+            link.inspection.pin(focus)
             game.settle()
             assert not inspector.grab().isNull()
             assert "…" not in inspector.facts.facts.values()
             assert all(figure.values is not None for figure in inspector.figures.figures)
-        assert inspector.facts.facts["Output"] == f"{predict(network, link.sample.inputs[None])[0, 0]:.1%}"
+        assert inspector.facts.facts["Output"] == f"{predict(network, link.shown.sample.inputs[None])[0, 0]:.1%}"

@@ -30,12 +30,12 @@ def test_the_picture_tells_the_truth(trained_game, mnist):
         (np.flatnonzero(score.correct)[0], "positive"),
         (np.flatnonzero(~score.correct)[0], "negative"),
     ):
-        game.link.show_row("test", int(row))
+        game.link.shown.show_row("test", int(row))
         places = game.stage.places
         assert colour_at(game, places.tiles[mnist.test.labels[row]]) == theme.GOLD
         assert colour_at(game, places.cells[-1][score.predictions[row]]) == getattr(theme.palette, colour)
 
-    wires, values, weights = game.stage.frame().wires, game.link.neurons, game.snapshot.network.weights
+    wires, values, weights = game.stage.frame().wires, game.link.shown.neurons, game.snapshot.network.weights
     for (layer, source, target), level in zip(wires.ends.tolist(), wires.levels.tolist(), strict=True):
         assert values[layer - 1][source] != 0 != values[layer][target]
         assert np.sign(level) == np.sign(weights[layer - 1][source, target])
@@ -54,7 +54,7 @@ def test_surgery_by_mouse_and_keys_during_a_run(trained_game):
 
     game.click(game.stage, game.neuron(1, 0), modifier=CONTROL)
     game.press("Alt+Down")
-    assert (game.link.focus, game.link.pinned) == (NeuronFocus(ids[0][1]), True)
+    assert (game.link.inspection.focus, game.link.inspection.pinned) == (NeuronFocus(ids[0][1]), True)
     game.press("M")
     assert game.snapshot.network.muted == {ids[0][1]}
     game.press("Del")
@@ -70,24 +70,24 @@ def test_drawing_erasing_storing_and_teaching(trained_game):
     game = trained_game
     game.press("C")
     game.draw()
-    seven = game.link.sample
+    seven = game.link.shown.sample
     game.press("Ctrl+2")
     game.draw([(0.3, 0.25), (0.6, 0.25)], RIGHT)
-    assert game.link.sample.ink.sum() < 0.8 * seven.ink.sum()
+    assert game.link.shown.sample.ink.sum() < 0.8 * seven.ink.sum()
     game.press("Ctrl+Z")
-    assert np.array_equal(game.link.sample.ink, seven.ink)
+    assert np.array_equal(game.link.shown.sample.ink, seven.ink)
 
     game.click(game.stage.tray.centre)
-    assert not np.array_equal(game.link.sample.inputs, seven.inputs)
-    assert np.array_equal(game.link.sample.ink, seven.ink)
+    assert not np.array_equal(game.link.shown.sample.inputs, seven.inputs)
+    assert np.array_equal(game.link.shown.sample.ink, seven.ink)
     game.click(game.stage.tray.centre)
     game.click(game.stage.tray.slots[9])
-    assert game.link.sample.is_blank
+    assert game.link.shown.sample.is_blank
     game.click(game.stage.tray.slots[2])
     game.click(game.stage, game.tile("2"), RIGHT)
     assert game.answer() == "2"
 
-    game.link.show_row("test", 0)
+    game.link.shown.show_row("test", 0)
     game.draw()
     game.click(game.stage, game.tile("2"))
     assert "exam" in game.window.messenger.toast.text()
@@ -96,13 +96,13 @@ def test_drawing_erasing_storing_and_teaching(trained_game):
 def test_drawing_during_a_run_starts_on_a_blank_grid_and_stays(game):
     game.send(playing.configure, epochs=0)
     game.press("Space")
-    game.until(lambda: game.link.sample.row > 0)
+    game.until(lambda: game.link.shown.sample.row > 0)
     game.draw([(0.5, 0.2), (0.5, 0.8)])
     seen = game.snapshot.progress.samples_seen
     game.until(lambda: game.snapshot.progress.samples_seen > seen + 1000)
-    assert not game.link.sample.ink[:, :45].any()
+    assert not game.link.shown.sample.ink[:, :45].any()
     game.click(game.window.status.follow)
-    game.until(lambda: game.link.sample.part == "train")
+    game.until(lambda: game.link.shown.sample.part == "train")
 
 
 def test_pictures_are_dropped_and_pasted(trained_game, mnist, tmp_path):
@@ -172,7 +172,7 @@ def test_a_large_network_is_zoomed_and_its_weights_picked(game):
     game.press("Z")
     line = game.stage.frame().wires.lines[-1]
     game.click(game.stage, QPoint(round(0.3 * line[0] + 0.7 * line[2]), round(0.3 * line[1] + 0.7 * line[3])))
-    assert isinstance(game.link.focus, WeightFocus)
+    assert isinstance(game.link.inspection.focus, WeightFocus)
 
 
 def test_the_same_game_on_a_table(game):
@@ -183,9 +183,9 @@ def test_the_same_game_on_a_table(game):
     assert game.window.top_bar.score.text() == "100.00%"
     left, top, width, _ = game.stage.places.cells[0][0]
     for x, wanted in ((left + width, 1), (left, 0)):
-        game.link.show_row("train", 0)
+        game.link.shown.show_row("train", 0)
         game.click(game.stage, QPoint(round(x), round(top + 5)))
-        assert round(float(game.link.neurons[-1][0])) == wanted
+        assert round(float(game.link.shown.neurons[-1][0])) == wanted
 
     game.press("Ctrl+T")
     editor = game.window.findChild(TableEditor)

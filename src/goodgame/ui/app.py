@@ -68,7 +68,7 @@ class ExceptionReporter:
     def __call__(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         (last, then), self._last = self._last, (repr(error), time.monotonic())
         if isinstance(error, GoodgameError):
-            self._link.said.emit(str(error), "refusal")
+            self._link.refuse(str(error))
         elif repr(error) != last or time.monotonic() - then > REPEAT_SECONDS:
             self._link.client.send(SAVE)
             saving = "" if self._link.snapshot.saved == "failed" else " Your work is being saved."

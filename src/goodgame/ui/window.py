@@ -20,6 +20,7 @@ from goodgame.ui.panels.status import Status
 from goodgame.ui.panels.top_bar import TopBar
 from goodgame.ui.panels.training import TrainingPanel
 from goodgame.ui.stage.stage import Stage
+from goodgame.ui.state.jobs import Collector
 from goodgame.ui.tabs.tab_area import Tabs
 from goodgame.ui.widgets.basics import column
 
@@ -45,6 +46,7 @@ class Window(QMainWindow):
         self.setWindowIcon(QIcon(str(Path(__file__).parent / "icons" / "goodgame.svg")))
         self.setAcceptDrops(True)
         self._warned_of_loss = False
+        self._collector = Collector(self)
         self.menus = Menus(self)
         self._build()
         self._layout_timer = QTimer(self, singleShot=True, interval=800)
@@ -133,6 +135,7 @@ class Window(QMainWindow):
         self._layout_timer.stop()
         self.hide()
         self.link.close()
+        self._collector.finish()
 
     def _build(self) -> None:
         """Widgets are made in the order in which Tab should reach them."""

@@ -65,7 +65,7 @@ def export_table(window: "Window") -> None:
 def paste(window: "Window") -> None:
     content = QGuiApplication.clipboard().mimeData()
     if content is None or not take(window.link, content):
-        window.link.said.emit("The clipboard holds no picture. Copy one first.", "refusal")
+        window.link.refuse("The clipboard holds no picture. Copy one first.")
 
 
 def can_take(content: QMimeData) -> bool:
@@ -89,10 +89,10 @@ def type_values(window: "Window") -> None:
         try:
             values = parse_values(text, link.snapshot.network.sizes[0]).ravel()
             # As with a touched-up picture, a test row stays one for as long as any of its values does.
-            is_exam = link.sample.held_out and bool(np.isclose(values, link.sample.inputs, rtol=1e-4).any())
-            link.draw(Sample(values, held_out=is_exam), "Set the inputs")
+            is_exam = link.shown.sample.held_out and bool(np.isclose(values, link.shown.sample.inputs, rtol=1e-4).any())
+            link.shown.draw(Sample(values, held_out=is_exam), "Set the inputs")
         except GoodgameError as error:
-            link.said.emit(str(error), "refusal")
+            link.refuse(str(error))
 
-    shown = ", ".join(f"{value:g}" for value in link.sample.inputs)
+    shown = ", ".join(f"{value:g}" for value in link.shown.sample.inputs)
     dialogs.ask_text(window, "Type the values", "One value for each input, with commas between them:", shown, put)

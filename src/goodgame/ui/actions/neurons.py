@@ -10,22 +10,22 @@ if TYPE_CHECKING:
 
 
 def has_neuron(window: "Window") -> bool:
-    return isinstance(window.link.focus, NeuronFocus)
+    return isinstance(window.link.inspection.focus, NeuronFocus)
 
 
 def send_for_neuron(command: Callable[..., object], window: "Window") -> None:
-    if isinstance(focus := window.link.focus, NeuronFocus):
+    if isinstance(focus := window.link.inspection.focus, NeuronFocus):
         window.link.send(command, focus.neuron)
 
 
 def move_focus(layers: int, places: int, window: "Window") -> None:
     link, network = window.link, window.link.snapshot.network
-    focus = link.focus.target if isinstance(link.focus, WeightFocus) else link.focus
+    focus = link.inspection.focus.target if isinstance(link.inspection.focus, WeightFocus) else link.inspection.focus
     layer, index = 1, 0
     if focus:
         old, index = focus.place(network)
         layer = min(max(old + layers, 1), len(network.sizes) - 1)
         index = (index * network.sizes[layer] // network.sizes[old] + places) % network.sizes[layer]
-    if (wanted := focus_at(network, layer, index)) != link.focus or not link.pinned:
-        link.inspect(wanted, pin=True)
+    if (wanted := focus_at(network, layer, index)) != link.inspection.focus or not link.inspection.pinned:
+        link.inspection.pin(wanted)
     window.stage.bring_into_view(layer, index)

@@ -79,11 +79,11 @@ def _classes(window: "Window") -> dict[str, Entries]:
 def _lessons(steps: int, window: "Window") -> Entries:
     link = window.link
     names = link.snapshot.network.classes[:MOST_LISTED]
-    return {name: link.bound(lessons.teach, link.sample, name, steps) for name in names}
+    return {name: link.bound(lessons.teach, link.shown.sample, name, steps) for name in names}
 
 
 def _store(slot: int, window: "Window") -> None:
-    window.link.send(stage.store, slot, window.link.sample)
+    window.link.send(stage.store, slot, window.link.shown.sample)
 
 
 def _pen(by: int, window: "Window") -> None:
@@ -146,7 +146,7 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         Action("paste", "&Paste a Picture", "Put the picture on the clipboard into the input.",
                file_actions.paste, ("Ctrl+V",), _has_pictures),
         Action("clear", "&Clear the Input", "Wipe the input, ready for a new drawing.",
-               lambda window: window.link.clear(), ("C",)),
+               lambda window: window.link.shown.clear(), ("C",)),
         Action("wider_pen", "&Wider Pen", "Draw with a wider pen.", partial(_pen, 1), ("]",), _has_pictures),
         Action("finer_pen", "&Finer Pen", "Draw with a finer pen.", partial(_pen, -1), ("[",), _has_pictures),
         _preference("normalise", "Centre &My Digit", "Size and centre drawings as MNIST's digits were.", "normalise"),
@@ -174,7 +174,7 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
             _select("Left", "Inspect the &Previous Layer", -1, 0),
             _select("Right", "Inspect the &Next Layer", 1, 0),
             Action("pin", "Pin or Un&pin the Inspector", "Keep the inspector where it is while the pointer moves on.",
-                   lambda window: window.link.inspect(window.link.focus, pin=True), ("P",)),
+                   lambda window: window.link.inspection.pin(window.link.inspection.focus), ("P",)),
         )),
         Action("prune", "Remove the Least &Useful Neuron", "Remove the neuron that the training samples miss least.",
                send(surgery.remove_least_useful), ("U",)),

@@ -6,13 +6,12 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.arrays import Ints
-from goodgame.engine.errors import GoodgameError
 from goodgame.session.filters import matching
 from goodgame.session.sample import PARTS
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.widgets.basics import Segments, column, label
-from goodgame.ui.widgets.slider import LabelledTrack, parse_number
+from goodgame.ui.widgets.slider import LabelledTrack
 
 STATES = {"correct": "Correct", "incorrect": "Incorrect", "all": "All"}
 
@@ -37,6 +36,7 @@ class Browser(Panel):
         self.only_class.field.typed.connect(self._type_class)
         self.position.track.moved.connect(self._slide_position)
         self.position.field.typed.connect(self._type_number)
+        self.position.field.refused.connect(link.refuse)
         heading = label(self, "BROWSE", "heading")
         self.setLayout(column(heading, self.part, self.state, self.only_class, self.position, spacing=4))
 
@@ -62,14 +62,14 @@ class Browser(Panel):
         if rows is not None and self._seeking:
             self._seeking = False
             if len(rows) and self._place(rows) is None:
-                self._go_to(rows, int(np.searchsorted(rows, self.link.sample.row)) if self._is_in_part() else 0)
+                self._go_to(rows, int(np.searchsorted(rows, self.link.shown.sample.row)) if self._is_in_part() else 0)
         self._show_position(rows)
 
     def step(self, by: int) -> None:
         """To the next or the previous sample that passes the filters."""
         rows = self._matching()
         if rows is not None and len(rows):
-            row = self.link.sample.row
+            row = self.link.shown.sample.row
             place = (
                 int(np.searchsorted(rows, row + (by > 0))) - (by < 0)
                 if self._is_in_part()
@@ -88,7 +88,7 @@ class Browser(Panel):
         filters = self._filters
         samples, score, current = self.link.samples(filters.part), None, True
         if filters.state != "all":
-            score, current = self.link.score_of(filters.part)
+            score, current = self.link.scores.of(filters.part)
             if not current and (score is None or (self._seeking and not self.link.snapshot.training)):
                 return None
         key = (samples, filters.state, filters.only_class, score)
@@ -110,14 +110,14 @@ class Browser(Panel):
         field.show_text(f"{len(rows):,} in all" if place is None else f"{place + 1:,} of {len(rows):,}")
 
     def _is_in_part(self) -> bool:
-        return self.link.sample.part == self._filters.part
+        return self.link.shown.sample.part == self._filters.part
 
     def _place(self, rows: Ints) -> int | None:
-        place = int(np.searchsorted(rows, self.link.sample.row))
-        return place if self._is_in_part() and place < len(rows) and rows[place] == self.link.sample.row else None
+        place = int(np.searchsorted(rows, self.link.shown.sample.row))
+        return place if self._is_in_part() and place < len(rows) and rows[place] == self.link.shown.sample.row else None
 
     def _go_to(self, rows: Ints, place: int) -> None:
-        self.link.show_row(self._filters.part, int(rows[min(max(place, 0), len(rows) - 1)]))
+        self.link.shown.show_row(self._filters.part, int(rows[min(max(place, 0), len(rows) - 1)]))
 
     def _filter(self, seek: bool = True, **changes: str) -> None:
         snapshot = self.link.snapshot
@@ -134,7 +134,7 @@ class Browser(Panel):
         if name in self.link.snapshot.network.classes or name.lower() in ("", "any", "all"):
             self._filter(only_class=name if name in self.link.snapshot.network.classes else "")
         else:
-            self.link.said.emit(f"The network has no class named “{name}”.", "refusal")
+            self.link.refuse(f"The network has no class named “{name}”.")
 
     def _slide_position(self) -> None:
         if (rows := self._matching()) is not None and len(rows):
@@ -143,17 +143,15 @@ class Browser(Panel):
     def _type_number(self, text: str) -> None:
         """A typed number is a sample's number in its set, whatever the filters."""
         part = self._filters.part
-        try:
-            row = int(parse_number(text, whole=True)) - 1
-        except GoodgameError as error:
-            self.link.said.emit(str(error), "refusal")
+        if (number := self.position.field.number(text, whole=True)) is None:
             return
+        row = int(number) - 1
         if row >= len(self.link.samples(part)):
             part = "train"
         if not 0 <= row < len(self.link.samples(part)):
-            self.link.said.emit(f"The samples are numbered from 1 to {len(self.link.samples(part)):,}.", "refusal")
+            self.link.refuse(f"The samples are numbered from 1 to {len(self.link.samples(part)):,}.")
             return
         rows = self._matching()
         if part != self._filters.part or rows is None or row not in rows:
             self._filter(seek=False, part=part, state="all", only_class="")
-        self.link.show_row(part, row)
+        self.link.shown.show_row(part, row)

@@ -28,7 +28,7 @@ class ExperimentCard(Panel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.notebook = Notebook.find(link.snapshot.preferences)
-        self._measuring = Job(self, self._take)
+        self._measuring = Job[tuple[Notebook, str]](self, link, self._take)
         self.place = label(self, "", "heading")
         again = "Set this experiment up afresh. The present network goes on the shelf."
         self.again = button(self, "Restart", again, self._restart, "quiet")
@@ -88,12 +88,12 @@ class ExperimentCard(Panel):
         if is_left_behind or ("history_position" in changes and self.notebook.was_undone(snapshot)):
             self.link.send(experiments.leave)
         elif changes & MEASURED_FROM or (changes & AT_REST and not snapshot.training):
-            self._measuring.request(self.notebook.observe, snapshot)
+            self._measuring.ask(snapshot, self.notebook.observe, snapshot)
 
-    def _take(self, observed: tuple[Notebook, str]) -> None:
-        notebook, awaited = observed
-        if self.notebook is None:
+    def _take(self) -> None:
+        if self.notebook is None or self._measuring.result is None:
             return
+        notebook, awaited = self._measuring.result
         if notebook != self.notebook:
             self.link.send(experiments.record, self.notebook, notebook)
         if awaited != self.awaited.text():

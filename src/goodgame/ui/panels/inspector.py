@@ -9,7 +9,6 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from goodgame.engine.analysis.neurons import Terms, terms
-from goodgame.engine.errors import GoodgameError
 from goodgame.session.commands import surgery
 from goodgame.ui import theme
 from goodgame.ui.charts.figures import Figure, Figures
@@ -17,12 +16,12 @@ from goodgame.ui.charts.sample_grid import GAP, SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.panels import inspector_facts as facts
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.analysis import Analysis, dated
 from goodgame.ui.state.evidence import Evidence
 from goodgame.ui.state.focus import ClassFocus, NeuronFocus, WeightFocus, focus_at, weight_at
+from goodgame.ui.state.jobs import Job, dated
 from goodgame.ui.widgets.basics import CTRL, STRETCH, Readout, button, column, describe, label, row, tooltip
 from goodgame.ui.widgets.ledger import Facts, Sum
-from goodgame.ui.widgets.slider import ValueField, parse_number
+from goodgame.ui.widgets.slider import ValueField
 
 MARGIN = 14
 THUMBNAIL = 38
@@ -40,7 +39,7 @@ class InspectorPanel(Panel):
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
-        self._study: Analysis[facts.Study] = Analysis(self, link, self._show)
+        self._study: Job[facts.Study] = Job(self, link, self._show)
         self._evidence = Evidence(self, link)
         self._evidence.arrived.connect(self._show)
         self._place = (1, 0)
@@ -64,9 +63,9 @@ class InspectorPanel(Panel):
         self.setLayout(column(*parts, spacing=5, margins=(0, 8, 0, 6)))
 
     def refresh(self, changes: set[str]) -> None:
-        focus, dataset = self.link.focus, self.link.snapshot.dataset
+        focus, dataset = self.link.inspection.focus, self.link.snapshot.dataset
         if isinstance(focus, NeuronFocus | ClassFocus):
-            self._study.ask(focus, facts.study, dataset, focus)
+            self._study.ask(focus, facts.study, self.link.snapshot.network, dataset, focus)
         else:
             self._study.drop()
         self._show()
@@ -119,35 +118,36 @@ class InspectorPanel(Panel):
         self.weight = ValueField(box, role="")
         describe(self.weight, "Weight", "Type a new value for this weight, and press Enter.")
         self.weight.typed.connect(self._type_weight)
+        self.weight.refused.connect(self.link.refuse)
         self.weight.textEdited.connect(self._hold_weight)
         self.cut = button(box, "Zero", "Set this weight to zero.", partial(self._type_weight, "0"))
         box.setLayout(row(label(box, "Value", "muted"), self.weight, self.cut, margins=(MARGIN, 0, MARGIN, 2)))
         return box
 
     def _show(self) -> None:
-        link, focus, network, dataset = (
-            self.link,
-            self.link.focus,
-            self.link.snapshot.network,
-            self.link.snapshot.dataset,
-        )
+        link, focus = self.link, self.link.inspection.focus
+        network, dataset = link.snapshot.network, link.snapshot.dataset
         source: int | None = None
         if isinstance(focus, WeightFocus):
             layer, source, index = focus.place(network)
         else:
-            layer, index = focus.place(network) if focus else (len(network.sizes) - 1, int(link.neurons[-1].argmax()))
+            layer, index = (
+                focus.place(network) if focus else (len(network.sizes) - 1, int(link.shown.neurons[-1].argmax()))
+            )
         self._place = (layer, index)
-        summed = terms(network, layer, index, link.neurons[layer - 1])
+        summed = terms(network, layer, index, link.shown.neurons[layer - 1])
         title = facts.neuron_title(network, layer, index)
         self.title.set_text("Inspector" if not focus else title if source is None else "Weight", theme.TEXT)
         self.pin.setVisible(focus is not None)
-        self.pin.setChecked(link.pinned)
-        self.pin.setText("Pinned" if link.pinned else "Pin")
+        self.pin.setChecked(link.inspection.pinned)
+        self.pin.setText("Pinned" if link.inspection.pinned else "Pin")
         self.guide.setVisible(focus is None)
         height = max(SMALLEST_PICTURE, self.height() - OTHER_PARTS_HEIGHT)
         self.figures.show_figures(self._figures(summed, source), self.width() - 2 * MARGIN, height)
         # By name, since during a run the stage shows more samples than this page does.
-        self._sum_heading.set_text(f"Sum for {link.sample.title if link.sample.part else 'this sample'}".upper())
+        self._sum_heading.set_text(
+            f"Sum for {link.shown.sample.title if link.shown.sample.part else 'this sample'}".upper()
+        )
         self.sum.show_terms(summed, partial(facts.source_name, dataset, layer), source)
         self._show_study()
         self._neuron_buttons.setVisible(isinstance(focus, NeuronFocus))
@@ -165,7 +165,7 @@ class InspectorPanel(Panel):
             self.facts.show_facts(facts.class_facts(link, index) if focus else facts.answer_facts(link, index))
 
     def _figures(self, summed: Terms, source: int | None) -> list[Figure]:
-        (layer, index), focus, found = self._place, self.link.focus, self._study.result
+        (layer, index), focus, found = self._place, self.link.inspection.focus, self._study.result
         picture = self.link.snapshot.dataset.train.picture
         inputs = "pixels" if picture else "inputs"
         incoming = Figure("Incoming weights", summed.weights, picture if layer == 1 else None, source)
@@ -174,20 +174,15 @@ class InspectorPanel(Panel):
         traced = Figure(f"Traced back to the {inputs}, on average", found.at_inputs if found else None, picture)
         if isinstance(focus, NeuronFocus):
             return [incoming, traced]
-        network, sample = self.link.snapshot.network, self.link.sample
-        traces = self._evidence.newest(name := network.classes[index])
-        is_current = traces is not None and traces.is_of(network, sample, name)
+        values, is_current = self._evidence.newest(name := self.link.snapshot.network.classes[index])
         if focus:
-            values = traces.values if traces and traces.name == name else None
             here = Figure(dated("For and against it in this sample", is_current), values, picture)
             return [here, incoming if layer == 1 else traced]
-        caption = dated(f"{inputs.capitalize()} for and against {traces.name if traces else name}", is_current)
-        return [
-            Figure("The input is blank" if sample.is_blank else caption, traces.values if traces else None, picture)
-        ]
+        caption = dated(f"{inputs.capitalize()} for and against {name}", is_current)
+        return [Figure("The input is blank" if self.link.shown.sample.is_blank else caption, values, picture)]
 
     def _show_study(self) -> None:
-        focus, found = self.link.focus, self._study.result
+        focus, found = self.link.inspection.focus, self._study.result
         self._over_samples.setVisible(isinstance(focus, NeuronFocus | ClassFocus))
         self._favourites_heading.setText("FIRES MOST FOR" if isinstance(focus, NeuronFocus) else "HIGHEST SUM FOR")
         self.favourites.setFixedHeight((THUMBNAIL + GAP) * (1 + (self.height() >= TWO_LINES_FROM)) - 1)
@@ -196,37 +191,34 @@ class InspectorPanel(Panel):
         self.note.set_text(dated(found.measured_on, self._study.is_current) if found else "")
 
     def _show_weight(self, value: float) -> None:
-        if self._edited != self.link.focus and isinstance(self.link.focus, WeightFocus):
-            self._edited = self.link.focus
+        if self._edited != self.link.inspection.focus and isinstance(self.link.inspection.focus, WeightFocus):
+            self._edited = self.link.inspection.focus
             self.weight.setText("")  # what was half typed for another weight must not reach this one
         self.weight.show_text(f"{value:.6g}")
 
     def _show_favourite(self, row: int) -> None:
-        self.link.show_row("train" if self.link.snapshot.dataset.test is None else "test", row)
+        self.link.shown.show_row("train" if self.link.snapshot.dataset.test is None else "test", row)
 
     def _pin(self) -> None:
-        self.link.inspect(self.link.focus, pin=True)
+        self.link.inspection.pin(self.link.inspection.focus)
 
     def _pin_weight(self, source: int) -> None:
         network, (layer, index) = self.link.snapshot.network, self._place
         weight = weight_at(network, layer, source, index)
-        self.link.inspect(focus_at(network, layer, index) if weight == self.link.focus else weight, pin=True)
+        self.link.inspection.pin(focus_at(network, layer, index) if weight == self.link.inspection.focus else weight)
 
     def _operate(self, command: Callable[..., object]) -> None:
-        if isinstance(focus := self.link.focus, NeuronFocus):
+        if isinstance(focus := self.link.inspection.focus, NeuronFocus):
             self.link.send(command, focus.neuron)
 
     def _hold_weight(self) -> None:
-        if not self.link.pinned:
+        if not self.link.inspection.pinned:
             self._pin()
 
     def _type_weight(self, text: str) -> None:
-        if not isinstance(focus := self.link.focus, WeightFocus):
+        if not isinstance(focus := self.link.inspection.focus, WeightFocus):
             return
-        try:
-            value = parse_number(text.strip().removeprefix("+"), whole=False)
-        except GoodgameError as error:
-            self.link.said.emit(str(error), "refusal")
+        if (value := self.weight.number(text)) is None:
             return
         source = focus.source if isinstance(focus.source, int) else focus.source.neuron
         target = focus.target.name if isinstance(focus.target, ClassFocus) else focus.target.neuron

@@ -63,7 +63,7 @@ def neuron_facts(link: Link, layer: int, index: int, found: Study | None) -> dic
     is_muted = network.ids[layer - 1][index] in network.muted
     firing = "Would fire on" if is_muted else "Fires on"
     facts = {
-        _activation_name(link): "muted" if is_muted else figure(link.neurons[layer][index]),
+        _activation_name(link): "muted" if is_muted else figure(link.shown.neurons[layer][index]),
         firing: f"{percent(found.profile.firing)} of samples" if found else PENDING,
     }
     if link.snapshot.dataset.labelled:
@@ -77,10 +77,10 @@ def neuron_facts(link: Link, layer: int, index: int, found: Study | None) -> dic
 
 
 def class_facts(link: Link, index: int) -> dict[str, str]:
-    snapshot, outputs = link.snapshot, link.neurons[-1]
+    snapshot, outputs = link.snapshot, link.shown.neurons[-1]
     facts, classes = {"Output": f"{outputs[index]:.1%}"}, snapshot.network.classes
-    if link.sample.targets is not None:
-        facts["Wanted"] = f"{link.sample.targets[index]:.1%}"
+    if link.shown.sample.targets is not None:
+        facts["Wanted"] = f"{link.shown.sample.targets[index]:.1%}"
     if snapshot.dataset.train.targets is None and len(classes) > 1:
         rival = next(each for each in np.argsort(-outputs, kind="stable") if each != index)
         facts["Strongest rival"] = f"{classes[rival]} ({outputs[rival]:.1%})"
@@ -102,11 +102,11 @@ def weight_facts(link: Link, layer: int, source: int, target: int, terms: Terms)
 
 def answer_facts(link: Link, answer: int) -> dict[str, str]:
     snapshot = link.snapshot
-    is_choice = snapshot.dataset.train.targets is None and not link.sample.is_blank
+    is_choice = snapshot.dataset.train.targets is None and not link.shown.sample.is_blank
     return ({"Answer": snapshot.network.classes[answer]} if is_choice else {}) | class_facts(link, answer)
 
 
 def _activation_name(link: Link) -> str:
     """During a run the stage shows more samples than the inspector does, so it says which one this is."""
     is_passing = link.snapshot.following and (link.snapshot.training or link.snapshot.testing)
-    return f"Activation, sample {link.sample.row + 1:,}" if is_passing else "Activation"
+    return f"Activation, sample {link.shown.sample.row + 1:,}" if is_passing else "Activation"

@@ -63,7 +63,7 @@ class TopBar(Panel):
         self.pace = Slider(self, "Pace", "How many samples go by in a second. It never changes the result.", PACE)
         self.pace.setFixedWidth(190)
         self.pace.chosen.connect(lambda pace: link.prefer(pace=min(pace, 10**9)))
-        self.pace.refused.connect(lambda text: link.said.emit(text, "refusal"))
+        self.pace.field.refused.connect(link.refuse)
         self.score_name, self.score_detail = Readout(self, right=True), Readout(self, right=True)
         self.score_name.setMinimumWidth(112)
         self.score = Readout(self, 26, right=True, bold=True)

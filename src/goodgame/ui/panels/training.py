@@ -7,14 +7,13 @@ from itertools import pairwise
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from goodgame.engine.errors import GoodgameError
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.settings import KINDS, SPECS, Settings
 from goodgame.session.commands import files, playing
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.widgets.basics import Choice, button, check_box, column, label, row
-from goodgame.ui.widgets.slider import LabelledTrack, Scale, Slider, parse_number, round_stops
+from goodgame.ui.widgets.slider import LabelledTrack, RangeTrack, Scale, Slider, round_stops
 
 AT_HAND = ("learning_rate", "momentum", "dropout", "epochs")
 ELSEWHERE = ("first_sample", "last_sample", "left_out", "boosted")
@@ -56,7 +55,8 @@ class TrainingPanel(Panel):
         self.preset.chosen.connect(self._choose_preset)
         self.controls: dict[str, Slider | Choice | QCheckBox] = {}
         at_hand = [self._control(self, name) for name in AT_HAND]
-        self.range = LabelledTrack(self, "Train on", "The first and last training sample that a run uses.")
+        self.range = LabelledTrack(self, "Train on", "The first and last training sample that a run uses.", RangeTrack)
+        self.range.field.refused.connect(link.refuse)
         self.range.track.moved.connect(self._slide_range)
         self.range.field.typed.connect(self._type_range)
         self.more_button = button(
@@ -79,11 +79,9 @@ class TrainingPanel(Panel):
         self.preset.set_options(options if current else {CHANGED: "Your own settings", **options})
         self.preset.set_value(current or CHANGED)
         first, last, track = settings.first_sample, min(settings.last_sample or count, count), self.range.track
-        if not track.isSliderDown():
+        if isinstance(track, RangeTrack) and not track.isSliderDown():
             track.setRange(0, min(RANGE_STOPS, count))
-            track.start = round((first - 1) / count * track.maximum())
-            track.setValue(round(last / count * track.maximum()))
-            track.update()
+            track.set_knobs(*(round(end / count * track.maximum()) for end in (first - 1, last)))
         self.range.field.show_text(f"{first:,} – {last:,}")
 
     def _control(self, parent: QWidget, name: str) -> QWidget:
@@ -99,7 +97,7 @@ class TrainingPanel(Panel):
         else:
             self.controls[name] = slider = Slider(parent, spec.label, spec.help, scale_of(name))
             slider.chosen.connect(choose)
-            slider.refused.connect(self._refuse)
+            slider.field.refused.connect(self.link.refuse)
         return self.controls[name]
 
     def _toggle_more(self) -> None:
@@ -123,26 +121,19 @@ class TrainingPanel(Panel):
 
     def _slide_range(self) -> None:
         track, count = self.range.track, len(self.link.snapshot.dataset.train)
-        first, last = (round(stop / track.maximum() * count) for stop in (track.start or 0, track.value()))
+        first, last = (round(stop / track.maximum() * count) for stop in track.knobs)
         self._set_range(min(first + 1, count), max(last, first + 1))
 
     def _type_range(self, text: str) -> None:
         """One number is the last sample."""
-        try:
-            *first, last = (
-                int(parse_number(part, whole=True)) for part in re.split(r"[-–—:]|to|\.\.", text, maxsplit=1)
-            )
-        except GoodgameError:
-            self._refuse("Write the first and last sample like 1 – 10,000.")
-        else:
-            self._set_range(first[0] if first else 1, last)
+        typed = [self.range.field.number(part, whole=True) for part in re.split(r"[-–—:]|to|\.\.", text, maxsplit=1)]
+        first, last = [1, *typed][-2:]
+        if first is not None and last is not None:
+            self._set_range(int(first), int(last))
 
     def _set_range(self, first: int, last: int) -> None:
         count = len(self.link.snapshot.dataset.train)
         self.link.send(playing.configure, first_sample=first, last_sample=0 if last >= count else max(last, 1))
-
-    def _refuse(self, text: str) -> None:
-        self.link.said.emit(text, "refusal")
 
 
 def _preset_of(settings: Settings) -> str:

@@ -30,7 +30,7 @@ class NewClass(SheetDialog):
         super().__init__(parent, link)
         self.examples: list[Sample] = []
         self._unread: list[Path] = []
-        self._reading = Job(self, self._take_pictures)
+        self._reading = Job[tuple[list[Sample], list[str]]](self, link, self._take_pictures)
         self.name = QLineEdit(self, placeholderText="Its name, such as α or star", maxLength=MAX_NAME_LENGTH)
         describe(self.name, "Class name", "The name of the new class, or of one to teach more examples of.")
         self.name.textChanged.connect(self._show)
@@ -64,18 +64,19 @@ class NewClass(SheetDialog):
     def add_picture(self, path: Path) -> None:
         snapshot = self.link.snapshot
         self._unread.append(path)
-        self._reading.request(_read, list(self._unread), snapshot.dataset, snapshot.preferences.normalise)
+        self._reading.ask(paths := list(self._unread), _read, paths, snapshot.dataset, snapshot.preferences.normalise)
 
-    def _take_pictures(self, result: tuple[list[Sample], list[str]]) -> None:
+    def _take_pictures(self) -> None:
         self._unread = []
-        self._accept(*result)
+        self._accept(*self._reading.result or ([], []))
+        self._reading.drop()
 
     def _choose_pictures(self) -> None:
         dialogs.choose_files(self, "Add pictures", "Pictures", PICTURE_SUFFIXES, self.add_picture, many=True)
 
     def _add_shown(self) -> None:
-        if self._accept([self.link.sample], []):
-            self.link.clear()
+        if self._accept([self.link.shown.sample], []):
+            self.link.shown.clear()
 
     def _accept(self, samples: list[Sample], problems: list[str]) -> bool:
         for sample in samples:

@@ -169,7 +169,7 @@ class SideBySide(SheetDialog):
 
     def _show_scenes(self) -> None:
         for side, each in zip(self.sides, self._pair, strict=True):
-            side.view.set_scene(each.network, self.link.sample, self.link.snapshot.dataset)
+            side.view.set_scene(each.network, self.link.shown.sample, self.link.snapshot.dataset)
             if frame := side.view.frame():
                 side.view.setAccessibleName(frame.caption)
 
@@ -182,7 +182,7 @@ class SideBySide(SheetDialog):
         self.curves.setRange(xRange=(0, end), yRange=(np.floor(min(low, 0.99) * 20) / 20, 1), padding=0.04)
 
     def _show_sample(self, row: int) -> None:
-        self.link.show_row("test", row)
+        self.link.shown.show_row("test", row)
 
     def _offer(self) -> None:
         entries = {

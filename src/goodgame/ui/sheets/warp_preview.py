@@ -29,6 +29,7 @@ class WarpPreview(SheetDialog):
         self.grid.empty_text = "Warps are for pictures."
         self.strength = Slider(self, SPECS["warp"].label, SPECS["warp"].help, scale_of("warp"))
         self.strength.chosen.connect(lambda strength: link.send(playing.configure, warp=strength))
+        self.strength.field.refused.connect(link.refuse)
         self.setLayout(column(self.note, self.grid, self.strength, spacing=10, margins=MARGINS))
         self.resize(610, 340)
 
@@ -43,7 +44,7 @@ class WarpPreview(SheetDialog):
         if picture is None:
             self.grid.show_rows(None, np.arange(0))
             return
-        copies = np.tile(as_floats(self.link.sample.inputs), (COPIES, 1))
+        copies = np.tile(as_floats(self.link.shown.sample.inputs), (COPIES, 1))
         copies = warp(copies, picture, strength, np.random.default_rng(0)) if strength else copies
         pixels = np.rint(255 * np.clip(copies, 0, 1)).astype(np.uint8)
         self.grid.show_rows(Samples(pixels, np.zeros(COPIES, np.intp), ("",), picture), np.arange(COPIES))

@@ -18,7 +18,7 @@ from goodgame.ui.sheets.side_by_side import SideBySide
 from goodgame.ui.sheets.sweep import SweepSheet
 from goodgame.ui.shelf.rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.shelf.size_plot import SizePlot
-from goodgame.ui.shelf.table import FIGURES, NAME, Cell, Column, ShelfTable, answers
+from goodgame.ui.shelf.table import FIGURES, NAME, Cell, ShelfColumn, ShelfTable, answers
 from goodgame.ui.stage.painting import CENTRE
 from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import CTRL, STRETCH, Segments, button, column, fill_menu, label, pop_up, row
@@ -35,8 +35,6 @@ HINT = (
     f"Shelf:  double-click switches to a network  ·  {CTRL}+click selects two to see side by side  ·  right-click: more"
 )
 
-Answers = dict[str, list[Cell]]
-
 
 class ComparePanel(Panel):
     watches = WATCHED | {"slots", "following", "training", "testing"}
@@ -45,17 +43,14 @@ class ComparePanel(Panel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self._rows: list[Row] = []
-        self._answers: Answers = {}
-        self._question: object = None
-        self._is_behind = False
         self._shelf = ShelfRows(self, link)
         self._shelf.scored.connect(self._show_all)
-        self._answering = Job(self, self._take_answers)
+        self._answering = Job[dict[str, list[Cell]]](self, link, self._show_table)
         self._soon = QTimer(self, singleShot=True, interval=ANSWER_MILLISECONDS)
         self._soon.timeout.connect(self._ask)
         controls = self._controls()
         self.shelf, self.plot = ShelfTable(self), SizePlot(self)
-        self.shelf.itemSelectionChanged.connect(self._show_selection)
+        self.shelf.selectionModel().selectionChanged.connect(self._show_selection)
         self.shelf.doubleClicked.connect(self._switch)
         self.shelf.key_pressed.connect(self._take_key)
         self.shelf.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -77,14 +72,13 @@ class ComparePanel(Panel):
     def table(self) -> Table:
         asked = [f"slot {slot}" for slot in self._stored()] if self.view.value == "stored" else ["answer"]
         header = ("network", "shape", "parameters", "samples seen", "test accuracy", "test samples", "weakest class")
-        rows = {each.key: each for each in self._rows}
         return (*header, "its accuracy", *asked), [
             (
                 *(each.name, str(each.network.layout), each.parameters, each.seen, each.accuracy),
                 *(each.score and each.score.samples, *(each.weakest or ("", ""))),
                 *(self._answer(place, each).text for place in range(len(asked))),
             )
-            for each in map(rows.__getitem__, self.shelf.keys)
+            for each in self.shelf.networks.rows
         ]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -127,18 +121,20 @@ class ComparePanel(Panel):
         prepared = (each and each.prepared(snapshot.dataset, snapshot.preferences.normalise) for each in snapshot.slots)
         return {slot: each for slot, each in enumerate(prepared) if each and each.fits(snapshot.dataset)}
 
-    def _columns(self) -> list[Column]:
+    def _columns(self) -> list[ShelfColumn]:
         if self.view.value == "figures":
             tip = "What it says to the sample on the stage, and how sure it is."
-            return [*FIGURES, Column("Answer", tip, 68, partial(self._answer, 0))]
+            return [*FIGURES, ShelfColumn("Answer", tip, 68, partial(self._answer, 0))]
         slots = self.link.snapshot.slots
         return [NAME] + [
-            Column(f"Slot {slot}", f"Its answer to slot {slot}.", 64, partial(self._answer, place), CENTRE, slots[slot])
+            ShelfColumn(
+                f"Slot {slot}", f"Its answer to slot {slot}.", 64, partial(self._answer, place), CENTRE, slots[slot]
+            )
             for place, slot in enumerate(self._stored())
         ]
 
     def _answer(self, place: int, each: Row) -> Cell:
-        cells = self._answers.get(each.key, ())
+        cells = (self._answering.result or {}).get(each.key, ())
         return cells[place] if place < len(cells) else Cell(colour=theme.MUTED)
 
     def _show_all(self) -> None:
@@ -156,19 +152,14 @@ class ComparePanel(Panel):
 
     def _ask(self) -> None:
         dataset, is_stored = self.link.snapshot.dataset, self.view.value == "stored"
-        asked = list(self._stored().values()) if is_stored else [self.link.sample] * (not self._samples_flash_by())
-        if self._question != (question := (dataset, is_stored and self.link.snapshot.slots)):
-            self._question, self._answers = question, {}
-            self._answering.cancel()
+        asked = (
+            list(self._stored().values()) if is_stored else [self.link.shown.sample] * (not self._samples_flash_by())
+        )
         # While the tab is hidden, its rows may be those of earlier data.
         sizes = {sample.inputs.size for sample in asked}
         networks = {each.key: each.network for each in self._rows if each.fits and each.network.sizes[0] in sizes}
-        self._is_behind = self._answering.busy
-        if sum(each.layout.count for each in networks.values()) * len(asked) <= AT_ONCE:
-            self._answering.cancel()
-            self._answers = answers(networks, asked, dataset) if asked else {}
-        elif not (self._is_behind and self._answers):  # else the answers under way come first, so strokes show live
-            self._answering.request(answers, networks, asked, dataset)
+        is_small = sum(each.layout.count for each in networks.values()) * len(asked) <= AT_ONCE
+        self._answering.ask(is_stored and self.link.snapshot.slots, answers, networks, asked, dataset, at_once=is_small)
         self._show_table()
 
     def _samples_flash_by(self) -> bool:
@@ -177,12 +168,9 @@ class ComparePanel(Panel):
         is_fast = not 0 < snapshot.preferences.pace <= 1 / self.interval
         return snapshot.following and (snapshot.training or snapshot.testing is not None) and is_fast
 
-    def _take_answers(self, result: Answers) -> None:
-        self._answers = result
-        (self._ask if self._is_behind else self._show_table)()
-
     def _show_table(self) -> None:
-        self.shelf.show_rows(self._rows, self._columns(), self.link.snapshot.dataset.train.picture)
+        self.shelf.headings.picture = self.link.snapshot.dataset.train.picture
+        self.shelf.networks.show([*self._rows[:1], *reversed(self._rows[1:])], self._columns())
 
     def _show_selection(self) -> None:
         self.switch.setEnabled(len(self._chosen()) == 1)

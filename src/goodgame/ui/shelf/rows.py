@@ -74,13 +74,14 @@ class ShelfRows(QObject):
         self._data = ""
         self._rows: dict[str, Row] = {}
         self._scores: dict[str, Score] = {}
-        self._scoring = Job(self, self._take)
+        self._scoring = Job[dict[str, Score]](self, link, self.scored.emit)
 
     def rows(self, only: set[str] | None = None) -> list[Row]:
         """Missing scores, of all or only of these keys, are asked for. `scored` is signalled as they arrive."""
         snapshot = self._link.snapshot
         if snapshot.data != self._data:
             self._data, self._rows, self._scores = snapshot.data, {}, {}
+        self._scores |= self._scoring.result or {}
         self._rows = {kept.key: self._row(kept) for kept in snapshot.shelf}
         self._scores = {key: each for key, each in self._scores.items() if key in self._rows}
         if snapshot.dataset.labelled:
@@ -116,12 +117,7 @@ class ShelfRows(QObject):
             if work < SCORING_WORK:
                 networks[row.key], work = row.network, work + row.parameters * len(exam)
         if networks and not self._scoring.busy:
-            self._scoring.request(_scores, networks, exam)
-
-    def _take(self, result: tuple[Samples, dict[str, Score]]) -> None:
-        if result[0] is self._link.snapshot.dataset.exam:
-            self._scores |= result[1]
-        self.scored.emit()
+            self._scoring.ask(None, _scores, networks, exam)
 
 
 def _fits(network: Network, dataset: Dataset) -> bool:
@@ -132,5 +128,5 @@ def _fits(network: Network, dataset: Dataset) -> bool:
     return True
 
 
-def _scores(networks: dict[str, Network], exam: Samples) -> tuple[Samples, dict[str, Score]]:
-    return exam, {key: score(network, exam) for key, network in networks.items()}
+def _scores(networks: dict[str, Network], exam: Samples) -> dict[str, Score]:
+    return {key: score(network, exam) for key, network in networks.items()}

@@ -6,9 +6,18 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QRectF,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from goodgame.data.dataset import Dataset
 from goodgame.engine.network import Network
@@ -26,6 +35,8 @@ from goodgame.ui.widgets.images import paint_sample
 ROW_HEIGHT = 21
 THUMBNAIL = 22
 NAME_WIDTH = 120
+Role = Qt.ItemDataRole
+Index = QModelIndex | QPersistentModelIndex
 
 
 @dataclass(frozen=True)
@@ -38,7 +49,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Column:
+class ShelfColumn:
     title: str
     tip: str
     width: int
@@ -80,20 +91,20 @@ def _weakest(row: Row) -> Cell:
     return Cell(text := "{} · {:.1%}".format(*row.weakest), row.weakest[1], theme.MUTED, text)
 
 
-NAME = Column("Network", "The one on the stage stays at the top.", NAME_WIDTH, _name, LEFT)
+NAME = ShelfColumn("Network", "The one on the stage stays at the top.", NAME_WIDTH, _name, LEFT)
 FIGURES = (
     NAME,
-    Column("Shape", "The size of each layer.", 116, _shape, LEFT),
-    Column("Parameters", "Weights and biases.", 84, lambda row: Cell(f"{row.parameters:,}", row.parameters)),
-    Column("Seen", "Samples that it has been trained on.", 68, _seen),
-    Column("Accuracy", "On the test set of the present data.", 72, _accuracy),
-    Column("Weakest", "The class that it gets right least often.", 72, _weakest),
+    ShelfColumn("Shape", "The size of each layer.", 116, _shape, LEFT),
+    ShelfColumn("Parameters", "Weights and biases.", 84, lambda row: Cell(f"{row.parameters:,}", row.parameters)),
+    ShelfColumn("Seen", "Samples that it has been trained on.", 68, _seen),
+    ShelfColumn("Accuracy", "On the test set of the present data.", 72, _accuracy),
+    ShelfColumn("Weakest", "The class that it gets right least often.", 72, _weakest),
 )
 
 
 def answers(networks: Mapping[str, Network], samples: Sequence[Sample], dataset: Dataset) -> dict[str, list[Cell]]:
     """What each network says to each sample. An answer that goes against the sample's label is marked."""
-    inputs = np.stack([as_floats(sample.inputs) for sample in samples])
+    inputs = np.array([as_floats(sample.inputs) for sample in samples])
     with np.errstate(all="ignore"):
         outputs = {key: neuron_values(network, inputs)[-1] for key, network in networks.items()}
     return {
@@ -114,12 +125,75 @@ def _answer(network: Network, sample: Sample, outputs: Any, dataset: Dataset) ->
     return Cell(text, order, theme.palette.negative if is_wrong else theme.TEXT, f"{text}{', wrong' * is_wrong}")
 
 
-class Headings(QHeaderView):
-    """A stored sample heads its column itself."""
+class ShelfModel(QAbstractTableModel):
+    """The first row, which is the live network, stays at the top however the others are sorted."""
 
     def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.rows: list[Row] = []
+        self.columns: Sequence[ShelfColumn] = ()
+        self._sorted_by, self._descending = "", False
+
+    def show(self, rows: Sequence[Row], columns: Sequence[ShelfColumn]) -> None:
+        live, *kept = rows
+        if column := next((each for each in (*columns, *FIGURES) if each.title == self._sorted_by), None):
+            known = [row for row in kept if column.cell(row).order is not None]
+            known.sort(key=lambda row: column.cell(row).order, reverse=self._descending)
+            kept = known + [row for row in kept if row not in known]
+        if _outline([live, *kept], columns) == _outline(self.rows, self.columns):
+            self.rows, self.columns = [live, *kept], columns
+            self.dataChanged.emit(self.index(0, 0), self.index(len(kept), len(columns) - 1))
+        else:
+            self.beginResetModel()
+            self.rows, self.columns = [live, *kept], columns
+            self.endResetModel()
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        if 0 <= column < len(self.columns):
+            self._sorted_by, self._descending = self.columns[column].title, order == Qt.SortOrder.DescendingOrder
+            self.show(self.rows, self.columns)
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.columns)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
+        column, row = self.columns[index.column()], self.rows[index.row()]
+        return CELL_ROLES[role](column, row) if role in CELL_ROLES else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
+        if orientation == Qt.Orientation.Vertical or section >= len(self.columns):
+            return None
+        column = self.columns[section]
+        answers: dict[int, object] = {
+            Role.DisplayRole: column.title + (" ↓" if self._descending else " ↑") * (column.title == self._sorted_by),
+            Role.ToolTipRole: tooltip(f"{column.tip} Click to sort."),
+            Role.TextAlignmentRole: column.align,
+            Role.InitialSortOrderRole: int(column.align == RIGHT),  # figures begin with the largest
+        }
+        return answers.get(role)
+
+
+CELL_ROLES: dict[int, Callable[[ShelfColumn, Row], object]] = {
+    Role.DisplayRole: lambda column, row: column.cell(row).text,
+    Role.ForegroundRole: lambda column, row: QColor(column.cell(row).colour),
+    Role.ToolTipRole: lambda column, row: tooltip(column.cell(row).tip),
+    Role.TextAlignmentRole: lambda column, row: column.align,
+}
+
+
+def _outline(rows: Sequence[Row], columns: Sequence[ShelfColumn]) -> object:
+    return [row.key for row in rows], [(column.title, column.sample) for column in columns]
+
+
+class Headings(QHeaderView):
+    """The column of a stored picture is headed by that picture."""
+
+    def __init__(self, parent: QWidget, shelf: ShelfModel) -> None:
         super().__init__(Qt.Orientation.Horizontal, parent)
-        self.columns: Sequence[Column] = ()
+        self._shelf = shelf
         self.picture: tuple[int, int] | None = None
         self.setStyleSheet("QHeaderView::section { padding: 2px 3px; font-size: 12px; }")
         self.setFixedHeight(THUMBNAIL + 2)
@@ -127,7 +201,7 @@ class Headings(QHeaderView):
         self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
 
     def paintSection(self, painter: QPainter, area: QRect, place: int) -> None:
-        if (sample := self.columns[place].sample) and self.picture:
+        if (sample := self._shelf.columns[place].sample) and self.picture:
             painter.fillRect(area, QColor(theme.PANEL))
             square = QRectF(area.center().x() - THUMBNAIL / 2, area.top(), THUMBNAIL, THUMBNAIL)
             paint_sample(painter, square, sample.inputs, self.picture)
@@ -135,18 +209,22 @@ class Headings(QHeaderView):
             super().paintSection(painter, area, place)
 
 
-class ShelfTable(QTableWidget):
+class ShelfTable(QTableView):
     key_pressed = Signal(int)
     """Return, Delete or F2."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.keys: list[str] = []
-        """Of the rows, from the top."""
-        self._rows: Sequence[Row] = ()
-        self._columns: Sequence[Column] = ()
-        self._cells: dict[tuple[int, int], Cell] = {}
-        self._sorted_by, self._descending = "", False
+        self.networks = ShelfModel(self)
+        self.headings = Headings(self, self.networks)
+        self.setHorizontalHeader(self.headings)
+        self.setModel(self.networks)
+        self.setSortingEnabled(True)
+        self.headings.setSortIndicatorShown(False)  # the title has an arrow, which takes less room
+        self.headings.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self._selected_before: list[str] = []
+        self.networks.modelAboutToBeReset.connect(self._note_selection)
+        self.networks.modelReset.connect(self._lay_out)
         describe(self, "Shelf", "")
         self.setFont(theme.font(12))
         self.setShowGrid(False)
@@ -154,66 +232,24 @@ class ShelfTable(QTableWidget):
         self.setTabKeyNavigation(False)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
-        self.headings = Headings(self)
-        self.setHorizontalHeader(self.headings)
-        self.headings.sectionClicked.connect(self.sort_by)
 
     @property
     def selected(self) -> list[str]:
-        return [self.keys[place] for place in sorted(index.row() for index in self.selectionModel().selectedRows())]
+        places = sorted(index.row() for index in self.selectionModel().selectedRows())
+        return [self.networks.rows[place].key for place in places]
 
     def select(self, keys: Sequence[str]) -> None:
-        flags, model = QItemSelectionModel.SelectionFlag, self.selectionModel()
-        model.clearSelection()
-        for key in keys:
-            if key in self.keys:
-                model.setCurrentIndex(self.model().index(self.keys.index(key), 0), flags.Select | flags.Rows)
-
-    def show_rows(self, rows: Sequence[Row], columns: Sequence[Column], picture: tuple[int, int] | None) -> None:
-        """Only the cells that changed are touched, and the selection follows its networks."""
-        headings_change = [(each.title, each.sample) for each in columns] != [
-            (each.title, each.sample) for each in self._columns
-        ]
-        settled = () if headings_change or rows is not self._rows else self._columns
-        self._rows, self._columns = rows, columns
-        self.headings.columns, self.headings.picture = columns, picture
-        if headings_change:
-            self._show_headings()
-        rows, selected = self._in_order(), self.selected
-        keys, self.keys = self.keys, [row.key for row in rows]
-        if keys != self.keys:
-            self.selectionModel().clearSelection()
-            self.setRowCount(len(rows))
-            self._cells = {place: cell for place, cell in self._cells.items() if place[0] < len(rows)}
-            self.select(selected)
-        for place, column in enumerate(columns):
-            if keys != self.keys or not any(column is each for each in settled):
-                self._show_column(place, rows)
-
-    def _show_column(self, place: int, rows: Sequence[Row]) -> None:
-        column = self._columns[place]
-        for line, row in enumerate(rows):
-            if (cell := column.cell(row)) != self._cells.get((line, place)):
-                self._cells[line, place] = cell
-                item = self.item(line, place) or self._new_item(line, place)
-                item.setText(cell.text)
-                item.setForeground(QColor(cell.colour))
-                item.setToolTip(tooltip(cell.tip))
-
-    def sort_by(self, place: int) -> None:
-        """Names go from A to Z first, and figures from the largest down. Sorting again turns the order round."""
-        column = self._columns[place]
-        self._descending = not self._descending if column.title == self._sorted_by else column.align == RIGHT
-        self._sorted_by = column.title
-        self._show_headings()
-        self.show_rows(list(self._rows), self._columns, self.headings.picture)
+        flags = QItemSelectionModel.SelectionFlag
+        self.clearSelection()
+        for place, row in enumerate(self.networks.rows):
+            if row.key in keys:
+                self.selectionModel().setCurrentIndex(self.networks.index(place, 0), flags.Select | flags.Rows)
 
     def sort_entries(self) -> dict[str, Callable[[], object]]:
-        return {each.title: partial(self.sort_by, place) for place, each in enumerate(self._columns)}
+        return {each.title: partial(self._sort_by, place) for place, each in enumerate(self.networks.columns)}
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys = Qt.Key
@@ -228,35 +264,22 @@ class ShelfTable(QTableWidget):
         super().resizeEvent(event)
         self._share_width()
 
-    def _in_order(self) -> list[Row]:
-        live, *kept = self._rows
-        column = next((each for each in (*self._columns, *FIGURES) if each.title == self._sorted_by), None)
-        if column is None:
-            return [live, *reversed(kept)]
-        orders = {row: column.cell(row).order for row in kept}
-        known = sorted((row for row in kept if orders[row] is not None), key=orders.__getitem__)
-        return [live, *(reversed(known) if self._descending else known), *(row for row in kept if orders[row] is None)]
+    def _sort_by(self, place: int) -> None:
+        """As a click on the heading does: figures from the largest down, and the other way round the second time."""
+        was_descending = self.headings.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        is_again = place == self.headings.sortIndicatorSection()
+        self.sortByColumn(
+            place, Qt.SortOrder(not was_descending if is_again else self.networks.columns[place].align == RIGHT)
+        )
 
-    def _new_item(self, line: int, place: int) -> QTableWidgetItem:
-        item = QTableWidgetItem()
-        item.setTextAlignment(self._columns[place].align)
-        self.setItem(line, place, item)
-        return item
+    def _note_selection(self) -> None:
+        self._selected_before = self.selected
 
-    def _show_headings(self) -> None:
-        selected, self._cells = self.selected, {}
-        self.clearContents()
-        self.setColumnCount(len(self._columns))
-        for place, column in enumerate(self._columns):
-            arrow = (" ↓" if self._descending else " ↑") * (column.title == self._sorted_by)
-            item = QTableWidgetItem(column.title + arrow)
-            item.setTextAlignment(column.align)
-            item.setToolTip(tooltip(f"{column.tip} Click to sort."))
-            self.setHorizontalHeaderItem(place, item)
+    def _lay_out(self) -> None:
         self._share_width()
-        self.select(selected)
+        self.select(self._selected_before)
 
     def _share_width(self) -> None:
-        spare = self.viewport().width() - sum(column.width for column in self._columns)
-        for place, column in enumerate(self._columns):
+        spare = self.viewport().width() - sum(column.width for column in self.networks.columns)
+        for place, column in enumerate(self.networks.columns):
             self.setColumnWidth(place, column.width + (min(max(0, spare), 2 * NAME_WIDTH) if column is NAME else 0))

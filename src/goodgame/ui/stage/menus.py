@@ -32,7 +32,7 @@ def class_entries(link: Link, name: str) -> Entries:
     def train(how: str) -> Callable[[], None]:
         return link.bound(playing.set_class_training, name, how)
 
-    sample = link.sample
+    sample = link.shown.sample
     entries: Entries = {
         f"Teach the shown sample as {name}": link.bound(lessons.teach, sample, name),
         "Teach it until it is predicted": link.bound(lessons.teach, sample, name, lessons.UNTIL_RIGHT),

@@ -7,8 +7,6 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from goodgame.engine.arrays import Floats
-from goodgame.engine.network import Network
 from goodgame.session.commands import lessons, surgery
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
@@ -92,11 +90,8 @@ class Stage(NetworkView):
         self._legend_is_covered = covered
         self.update()
 
-    def values(self, network: Network, sample: Sample) -> list[Floats]:
-        return self.link.neurons
-
     def paint_inputs(self, painter: QPainter, frame: Frame) -> None:
-        overlay, sample, grid = self.link.overlay, frame.sample, QRectF(*frame.geometry.grid)
+        overlay, sample, grid = self.link.inspection.overlay, frame.sample, QRectF(*frame.geometry.grid)
         if not frame.geometry.picture:
             super().paint_inputs(painter, frame)
         elif overlay is not None and overlay.shape == sample.inputs.shape and overlay.any() and not self._over_grid:
@@ -112,15 +107,15 @@ class Stage(NetworkView):
 
     def paint_notes(self, painter: QPainter, frame: Frame) -> None:
         snapshot, caption = self.link.snapshot, frame.caption
-        if self.link.overlay is not None and frame.geometry.picture and not self._over_grid:
+        if self.link.inspection.overlay is not None and frame.geometry.picture and not self._over_grid:
             caption = "Pixels for and against the inspected class"
         elif snapshot.training and frame.sample.part == "test":
             caption = f"{frame.sample.title} · never trained on"
         painting.paint_headings(painter, frame, caption, "Output · click to teach")
         if frame.dataset.train.targets is None:
             painting.paint_add_tile(painter, frame)
-        if self.link.focus:
-            painting.paint_focus(painter, frame, self.link.focus, self.link.pinned)
+        if self.link.inspection.focus:
+            painting.paint_focus(painter, frame, self.link.inspection.focus, self.link.inspection.pinned)
         if not self._legend_is_covered:
             foot = QRectF(MARGIN, self.height() - BOTTOM + 4, self.width() - 2 * MARGIN, 22)
             painting.paint_legend(painter, frame, foot)
@@ -137,7 +132,7 @@ class Stage(NetworkView):
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None
         self._set_over_grid(False)
-        self.link.hover(None)
+        self.link.inspection.hover(None)
         self.link.hinted.emit("")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -146,7 +141,7 @@ class Stage(NetworkView):
         point, is_left = event.position(), event.button() == Qt.MouseButton.LeftButton
         spot = self.places.spot_at(point.x(), point.y())
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier and spot.kind != "input":
-            self.link.inspect(self._focus_at(spot, point), pin=True)
+            self.link.inspection.pin(self._focus_at(spot, point))
         elif spot.kind == "nothing" or event.button() == Qt.MouseButton.MiddleButton:
             self._pan_from = (point, self.viewpoint)
         elif spot.kind == "input":
@@ -184,20 +179,22 @@ class Stage(NetworkView):
         if stroke:
             stroke.finish()
             sample = stroke.sample(self.link.snapshot.preferences.normalise)
-            self.link.draw(sample, "Erase" if stroke.erases else "Stroke", stroke.on)
+            self.link.shown.draw(sample, "Erase" if stroke.erases else "Stroke", stroke.on)
         elif dragged is not None:
-            self.link.draw(self.link.sample, "Set the inputs")
+            self.link.shown.draw(self.link.shown.sample, "Set the inputs")
         elif pan and (pan[0] - event.position()).manhattanLength() < 4:
-            self.link.inspect(self._focus_at(Spot("nothing"), event.position()), pin=True)
+            self.link.inspection.pin(self._focus_at(Spot("nothing"), event.position()))
 
     def _click(self, spot: Spot, event: QMouseEvent, is_left: bool) -> None:
         link, network = self.link, self.link.snapshot.network
         if spot.kind == "neuron":
             link.send(surgery.grow_beside if is_left else surgery.remove, network.ids[spot.layer - 1][spot.index])
         elif spot.kind == "tile":
-            link.send(lessons.teach, link.sample, network.classes[spot.index], 1 if is_left else lessons.UNTIL_RIGHT)
+            link.send(
+                lessons.teach, link.shown.sample, network.classes[spot.index], 1 if is_left else lessons.UNTIL_RIGHT
+            )
         elif spot.kind == "bar" and is_left:
-            link.inspect(focus_at(network, spot.layer, spot.index), pin=True)
+            link.inspection.pin(focus_at(network, spot.layer, spot.index))
         elif spot.kind == "bar":
             pop_up(self, class_entries(link, network.classes[spot.index])).popup(event.globalPosition().toPoint())
         elif spot.kind == "heading":
@@ -212,21 +209,21 @@ class Stage(NetworkView):
             self._drag_input(spot.index, point)
             return
         # Nobody means to draw on whichever sample happens to be flashing by.
-        is_passing = snapshot.following and bool(self.link.sample.part)
-        on = Sample.blank(snapshot.dataset) if is_passing and not erases else self.link.sample
+        is_passing = snapshot.following and bool(self.link.shown.sample.part)
+        on = Sample.blank(snapshot.dataset) if is_passing and not erases else self.link.shown.sample
         self._stroke = Stroke(on, picture, self._on_grid(point), pen_size(self.link), erases)
         self._set_over_grid(True)
         self._sketch(self._stroke)
 
     def _sketch(self, stroke: Stroke) -> None:
-        self.link.sketch(stroke.sample(self.link.snapshot.preferences.normalise))
+        self.link.shown.sketch(stroke.sample(self.link.snapshot.preferences.normalise))
 
     def _drag_input(self, index: int, point: QPointF) -> None:
         left, _, width, _ = self.places.cells[0][index]
         low, high = input_ranges(self.link.snapshot.dataset)[:, index]
-        inputs = self.link.sample.inputs.copy()
+        inputs = self.link.shown.sample.inputs.copy()
         inputs[index] = low + round(min(max((point.x() - left) / width, 0), 1), 2) * (high - low)
-        self.link.sketch(Sample(inputs, held_out=self.link.sample.held_out))
+        self.link.shown.sketch(Sample(inputs, held_out=self.link.shown.sample.held_out))
 
     def _on_grid(self, point: QPointF) -> QPointF:
         left, top, width, height = self.places.grid
@@ -246,7 +243,7 @@ class Stage(NetworkView):
     def _inspect_under_pointer(self) -> None:
         if point := self._pointer:
             spot = self.places.spot_at(point.x(), point.y())
-            self.link.hover(focus := self._focus_at(spot, point))
+            self.link.inspection.hover(focus := self._focus_at(spot, point))
             if focus and spot.kind == "nothing":
                 self.link.hinted.emit(HINTS["weight"])
 
@@ -274,7 +271,7 @@ class Stage(NetworkView):
         is_quick = not 0 < snapshot.preferences.pace < 20
         self.set_scene(
             snapshot.network,
-            self.link.sample,
+            self.link.shown.sample,
             snapshot.dataset,
             is_quick and bool(snapshot.training or snapshot.testing),
         )

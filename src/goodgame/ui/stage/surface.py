@@ -1,5 +1,7 @@
 """The decision surface of a network with two inputs: its answer at every point of the plane."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -28,7 +30,7 @@ class DecisionSurface(Panel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self._image: QImage | None = None
-        self._job = Job(self, self._take, share=0.3)
+        self._job = Job[Floats](self, link, self._take, share=0.3)
         describe(
             self,
             "Decision surface",
@@ -39,7 +41,7 @@ class DecisionSurface(Panel):
 
     def refresh(self, changes: set[str]) -> None:
         if self.link.snapshot.network.sizes[0] == 2 and changes != {"sample"}:
-            self._job.refresh(_answers, self.link.snapshot.network, self._extent())
+            self._job.ask(theme.palette, partial(_answers, extent=self._extent()), self.link.snapshot.network)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -63,7 +65,7 @@ class DecisionSurface(Panel):
                 painter.drawEllipse(self._point(inputs), radius, radius)
             painter.setPen(QPen(QColor(theme.GOLD), 2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawEllipse(self._point(self.link.sample.inputs), 10, 10)
+            painter.drawEllipse(self._point(self.link.shown.sample.inputs), 10, 10)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
@@ -71,10 +73,10 @@ class DecisionSurface(Panel):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         low, high = self._extent()
         shares = np.clip([event.position().x() / self.width(), 1 - event.position().y() / self.height()], 0, 1)
-        self.link.sketch(Sample((low + shares * (high - low)).astype(np.float32)))
+        self.link.shown.sketch(Sample((low + shares * (high - low)).astype(np.float32)))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self.link.draw(self.link.sample, "Set the inputs")
+        self.link.shown.draw(self.link.shown.sample, "Set the inputs")
 
     def _label_axes(self, painter: QPainter) -> None:
         dataset, area = self.link.snapshot.dataset, QRectF(self.rect()).adjusted(5, 2, -5, -2)
@@ -95,8 +97,9 @@ class DecisionSurface(Panel):
         across, up = np.clip((inputs - low) / (high - low), 0, 1)
         return QPointF(across * self.width(), (1 - up) * self.height())
 
-    def _take(self, outputs: Floats) -> None:
-        self._image = image_of((0.6 * _colours(outputs)).astype(np.uint8).reshape(RESOLUTION, RESOLUTION, 3))
+    def _take(self) -> None:
+        if (outputs := self._job.result) is not None:
+            self._image = image_of((0.6 * _colours(outputs)).astype(np.uint8).reshape(RESOLUTION, RESOLUTION, 3))
         self.update()
 
 

@@ -82,7 +82,7 @@ class Slot(QAbstractButton):
         self._link.send(stage.load, self._number)
 
     def _store(self) -> None:
-        self._link.send(stage.store, self._number, self._link.sample)
+        self._link.send(stage.store, self._number, self._link.shown.sample)
 
 
 class Tray(Panel):
@@ -91,7 +91,7 @@ class Tray(Panel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or each frame of the stage would paint it again
-        self.clear = button(self, "Clear", "Wipe the input, ready for a new drawing.", link.clear)
+        self.clear = button(self, "Clear", "Wipe the input, ready for a new drawing.", link.shown.clear)
         self.pen = button(self, "Pen", "Choose the width of the pen.", self._offer_pens)
         self.centre = check_box(
             self,

@@ -12,10 +12,10 @@ from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
-from goodgame.ui.link import sample_values
 from goodgame.ui.stage import painting
 from goodgame.ui.stage.geometry import Geometry, Viewpoint
 from goodgame.ui.stage.painting import Frame
+from goodgame.ui.state.shown import sample_values
 
 
 class NetworkView(QWidget):
@@ -46,11 +46,8 @@ class NetworkView(QWidget):
             *self._scene,
             geometry,
         ):
-            self._frame = Frame(network, sample, self.values(network, sample), dataset, geometry, is_fleeting)
+            self._frame = Frame(network, sample, sample_values(network, sample), dataset, geometry, is_fleeting)
         return self._frame
-
-    def values(self, network: Network, sample: Sample) -> list[Floats]:
-        return sample_values(network, sample)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """By way of an image: Qt's quick lines need a rectangular clip, and a child widget cuts a hole in ours."""

@@ -1,9 +1,11 @@
-"""What the inspector and the Network menu are about: a neuron, a weight or a class, named so as to outlive edits."""
+"""What the inspector is about: a neuron, a weight or a class. Each is named in a way that stays valid after edits."""
 
 from dataclasses import dataclass
 
+from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
+from goodgame.ui.state.connection import Connection
 
 
 @dataclass(frozen=True)
@@ -58,3 +60,45 @@ def exists(focus: Focus, network: Network) -> bool:
     except GoodgameError:
         return False
     return True
+
+
+class Inspection:
+    """What has the focus. It follows the pointer unless it is pinned."""
+
+    def __init__(self, link: Connection) -> None:
+        self._link = link
+        self.focus: Focus | None = None
+        self.pinned = False
+        self.hovering = False
+        """Whether the pointer rests on what has the focus."""
+        self.overlay: Floats | None = None
+        """A signed number for each input, which the stage paints over the input grid."""
+
+    def pin(self, focus: Focus | None) -> None:
+        """Pinning what is already pinned lets it go."""
+        self.pinned = focus is not None and not (self.pinned and focus == self.focus)
+        self.focus = focus
+        self._link.changed.emit({"focus"})
+
+    def hover(self, focus: Focus | None) -> None:
+        """The pointer has come to rest on this, or on nothing. A neuron stays in focus, for its buttons."""
+        before = (self.focus, self.hovering)
+        if not self.pinned and (focus or not isinstance(self.focus, NeuronFocus)):
+            self.focus = focus
+        self.hovering = focus is not None and focus == self.focus
+        if before != (self.focus, self.hovering):
+            self._link.changed.emit({"focus"})
+
+    def set_overlay(self, overlay: Floats | None) -> None:
+        if overlay is not self.overlay:
+            self.overlay = overlay
+            self._link.changed.emit({"overlay"})
+
+    def follow(self, changes: set[str]) -> set[str]:
+        """Let go of what a new snapshot no longer has. Returns what that changed."""
+        if "dataset" in changes:
+            self.overlay = None
+        if "network" in changes and self.focus and not exists(self.focus, self._link.snapshot.network):
+            self.focus, self.pinned = None, False
+            return {"focus"}
+        return set()

@@ -28,7 +28,7 @@ class ConfusionPanel(MarkedPanel):
         self.matrix.chosen.connect(self._pick)
         self.matrix.pointed.connect(lambda label, answer: self.show_hint(self._described(label, answer)))
         self.grid = SampleGrid(self, "The cell's samples", "Each with how sure the network is, the surest first.", 40)
-        self.grid.chosen.connect(lambda row: link.show_row(self.part, row))
+        self.grid.chosen.connect(lambda row: link.shown.show_row(self.part, row))
         layout = row(self.matrix, column(self.heading, self.grid, spacing=2), spacing=20)
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)

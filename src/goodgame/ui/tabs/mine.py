@@ -26,7 +26,7 @@ class MinePanel(Panel):
             self, "Mine", f"Click a sample to see it; {CTRL} or Shift selects several.", select_many=True
         )
         self.grid.empty_text = "Draw a digit, then press “Add the shown sample as…” to start a collection of your own."
-        self.grid.chosen.connect(partial(link.show_row, "mine"))
+        self.grid.chosen.connect(partial(link.shown.show_row, "mine"))
         self.grid.selection_changed.connect(self._enable)
         self.add = button(self, "Add the shown sample as…", "Keep the sample on the stage, with its class.", self._add)
         self.relabel = button(self, "Relabel…", "Give the selected samples another class.", self._relabel)
@@ -42,7 +42,7 @@ class MinePanel(Panel):
 
     def refresh(self, changes: set[str]) -> None:
         own = self.link.snapshot.own
-        score, current = self.link.score_of("mine")
+        score, current = self.link.scores.of("mine")
 
         def caption(row: int) -> str:
             name = own.classes[own.labels[row]]
@@ -71,7 +71,7 @@ class MinePanel(Panel):
         pop_up(self, entries).popup(under.mapToGlobal(under.rect().bottomLeft()))
 
     def _add(self) -> None:
-        self._offer_classes(self.add, self.link.bound(lessons.add_to_mine, [self.link.sample]))
+        self._offer_classes(self.add, self.link.bound(lessons.add_to_mine, [self.link.shown.sample]))
 
     def _relabel(self) -> None:
         self._offer_classes(self.relabel, self.link.bound(lessons.relabel, sorted(self.grid.selected)))

@@ -20,7 +20,7 @@ class MistakesPanel(MarkedPanel):
         super().__init__(parent, link)
         self.answers: Answers | None = None
         self.grid = SampleGrid(self, "Mistakes", "Each wrong answer as label → answer, the most confident first.")
-        self.grid.chosen.connect(lambda row: link.show_row(self.part, row))
+        self.grid.chosen.connect(lambda row: link.shown.show_row(self.part, row))
         self.setLayout(column(self.grid))
 
     def show_score(self, score: Score) -> str:

@@ -17,8 +17,7 @@ from goodgame.session.sample import Sample
 from goodgame.ui.charts.figures import Figure, Figures
 from goodgame.ui.charts.morph_plot import MorphPlot
 from goodgame.ui.link import Link
-from goodgame.ui.state.analysis import Analysis, dated
-from goodgame.ui.state.jobs import Job
+from goodgame.ui.state.jobs import Job, dated
 from goodgame.ui.tabs.view_panel import ViewPanel
 from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, pop_up, row
 from goodgame.ui.widgets.images import image_of
@@ -39,8 +38,8 @@ class MorphPanel(ViewPanel):
         self.stops: tuple[Sample, ...] = ()
         self._dataset = link.snapshot.dataset
         self._steps: Pixels | Floats = np.empty((0, 0), np.uint8)
-        self._live: Analysis[Morph] = Analysis(self, link, self._show)
-        self._nudging = Job(self, self._take_nudge)
+        self._job: Job[Morph] = Job(self, link, self._show)
+        self._nudging = Job[tuple[Sample, Sample] | str](self, link, self._take_nudge)
         self.stop_buttons = [button(self, "", "", partial(self._offer_stop, place)) for place in range(MOST_STOPS)]
         self.add = button(self, "+", "Add the sample on the stage as the last stop.", self._add)
         self.add.setAccessibleName("Add a stop")
@@ -68,7 +67,7 @@ class MorphPanel(ViewPanel):
         dataset = self._dataset = self.link.snapshot.dataset
         if not 2 <= len(samples) <= MOST_STOPS or not all(sample.fits(dataset) for sample in samples):
             raise GoodgameError(f"A morph goes through 2 to {MOST_STOPS} samples of this data set.")
-        self._nudging.cancel()
+        self._nudging.drop()
         self.stops, self._steps = tuple(samples), blends([sample.inputs for sample in samples])
         self.plot.show_morph(None, None)
         self.plot.setRange(0, len(self._steps) - 1)
@@ -87,7 +86,7 @@ class MorphPanel(ViewPanel):
     def refresh(self, changes: set[str]) -> None:
         if self.link.snapshot.dataset is not self._dataset:
             self._reset()
-        self._live.ask(self.stops, morph, self._steps)
+        self._job.ask(self.stops, partial(morph, steps=self._steps), self.link.snapshot.network)
         self._summarise()
         self.change.update()
 
@@ -101,27 +100,27 @@ class MorphPanel(ViewPanel):
         self.set_stops([Sample.of(train, "train", row) for row in (rows if len(rows) > 1 else [0, len(train) - 1])])
 
     def _show(self) -> None:
-        self.plot.show_morph(self._live.result, self._dataset.train.picture)
+        self.plot.show_morph(self._job.result, self._dataset.train.picture)
         self._summarise()
 
     def _summarise(self) -> None:
-        if shown := self._live.result:
+        if shown := self._job.result:
             answers = [shown.classes[shown.outputs[0].argmax()], *(leap.after for leap in shown.leaps)]
             leaps = {1: "No leap", 2: "1 leap"}.get(len(answers), f"{len(answers) - 1} leaps")
-            self.summarised.emit(dated(f"{leaps}: {' → '.join(answers)}", self._live.is_current))
+            self.summarised.emit(dated(f"{leaps}: {' → '.join(answers)}", self._job.is_current))
 
     def _slide(self) -> None:
         leg, within = divmod(self.plot.value(), STEPS)
         held_out = any(stop.held_out for stop in self.stops[leg : leg + 2])
         sample = Sample(self._steps[self.plot.value()], held_out=held_out) if within else self.stops[leg]
-        (self.link.sketch if self.plot.isSliderDown() else self.link.show)(sample)
+        (self.link.shown.sketch if self.plot.isSliderDown() else self.link.shown.show)(sample)
 
     def _go_to(self, place: int) -> None:
         self.plot.setValue(place * STEPS)
         self._slide()
 
     def _add(self) -> None:
-        self._replace(len(self.stops), self.link.sample)
+        self._replace(len(self.stops), self.link.shown.sample)
 
     def _replace(self, place: int, *samples: Sample) -> None:
         self.set_stops([*self.stops[:place], *samples, *self.stops[place + 1 :]])
@@ -130,7 +129,7 @@ class MorphPanel(ViewPanel):
     def _offer_stop(self, place: int) -> None:
         entries: dict[str, Callable[[], object]] = {
             "Show on the stage": partial(self._go_to, place),
-            "Replace with the sample on the stage": partial(self._replace, place, self.link.sample),
+            "Replace with the sample on the stage": partial(self._replace, place, self.link.shown.sample),
         }
         if len(self.stops) > 2:
             entries["Remove"] = partial(self._replace, place)
@@ -144,13 +143,15 @@ class MorphPanel(ViewPanel):
 
     def _nudge(self, name: str) -> None:
         self.note.setText(f"Looking for a way to {name}…")
-        self._nudging.request(_nudged, self.link.snapshot.network, self.link.sample, name)
+        self._nudging.ask(name, _nudged, self.link.snapshot.network, self.link.shown.sample, name)
 
-    def _take_nudge(self, found: tuple[Sample, Sample] | str) -> None:
+    def _take_nudge(self) -> None:
+        found = self._nudging.result
+        self._nudging.drop()
         if isinstance(found, str):
             self.note.setText(GUIDE)
-            self.link.said.emit(found, "refusal")
-        elif found[0].fits(self.link.snapshot.dataset):
+            self.link.refuse(found)
+        elif found:
             self.set_stops(found)
             self._go_to(1)
             change = (found[1].inputs.astype(np.float32) - found[0].inputs) / 255

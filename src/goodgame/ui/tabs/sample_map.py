@@ -16,7 +16,7 @@ from goodgame.engine.samples import Samples
 from goodgame.session.sample import Sample
 from goodgame.ui.charts.scatter import Scatter
 from goodgame.ui.link import Link
-from goodgame.ui.state.analysis import Analysis, dated
+from goodgame.ui.state.jobs import Job, dated
 from goodgame.ui.tabs.view_panel import NO_SAMPLES, ViewPanel
 from goodgame.ui.widgets.basics import STRETCH, Choice, column, label, row
 
@@ -35,7 +35,7 @@ class MapPanel(ViewPanel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.maps: list[Projection] = []
-        self._live: Analysis[list[Projection]] = Analysis(self, link, self._show)
+        self._job: Job[list[Projection]] = Job(self, link, self._show)
         self._earlier: dict[int, Projection] = {}
         self._mapped: object = None
         self._marked: Sample | None = None
@@ -68,9 +68,9 @@ class MapPanel(ViewPanel):
             self._arrange(0)
         self.empty.setVisible(not len(samples))
         if len(samples):
-            self._live.ask((samples, layers), _maps, samples, layers, self._earlier)
+            self._job.ask((samples, layers), partial(_maps, earlier=self._earlier), network, samples, layers)
         else:
-            self._live.drop()
+            self._job.drop()
         self._annotate()
 
     def table(self) -> Table | None:
@@ -82,7 +82,7 @@ class MapPanel(ViewPanel):
             scatter.setVisible(place < count)
 
     def _show(self) -> None:
-        self.maps, self._marked = self._live.result or [], None
+        self.maps, self._marked = self._job.result or [], None
         self._earlier = self._earlier | {each.layer: each for each in self.maps}
         renewals = []
         for scatter, projection in zip(self.scatters, self.maps, strict=False):
@@ -100,8 +100,8 @@ class MapPanel(ViewPanel):
             return
         count, total = len(self.maps[0].rows), len(self.maps[0].samples)
         how_many = "All" if count == total else f"{count:,} samples"
-        self.summarised.emit(dated(f"{how_many} of {self.set_name}", self._live.is_current))
-        sample, before = self.link.sample, self._marked
+        self.summarised.emit(dated(f"{how_many} of {self.set_name}", self._job.is_current))
+        sample, before = self.link.shown.sample, self._marked
         if sample is not before:
             self._marked = sample
             # Through the network that the maps are of, so that the ring and the dots agree.
@@ -111,7 +111,7 @@ class MapPanel(ViewPanel):
                 scatter.mark(None if sample.is_blank else projection.place_values(values), continues)
 
     def _show_row(self, row: int) -> None:
-        self.link.show_row(self.part, row)
+        self.link.shown.show_row(self.part, row)
 
 
 def _maps(network: Network, samples: Samples, layers: list[int], earlier: dict[int, Projection]) -> list[Projection]:

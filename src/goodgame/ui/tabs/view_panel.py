@@ -6,11 +6,12 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QEnterEvent
 from PySide6.QtWidgets import QWidget
 
+from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.analysis import Analysis, dated
+from goodgame.ui.state.jobs import Job, dated
 
 SET_NAMES = {"train": "the training set", "test": "the test set", "mine": "Mine"}
 NO_SAMPLES = "Mine is empty. Add samples in the Mine tab, or choose Train or Test on the left."
@@ -53,7 +54,7 @@ class MarkedPanel(ViewPanel):
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
-        self._first_look: Analysis[Score] = Analysis(self, link, self._mark)
+        self._first_look: Job[Score] = Job(self, link, self._mark)
         self._looked_at: Samples | None = None
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MILLISECONDS)
         self._patience.timeout.connect(self._look)
@@ -74,7 +75,7 @@ class MarkedPanel(ViewPanel):
 
     def _mark(self) -> None:
         samples, where = self.samples, self.set_name
-        marked, is_current = self.link.score_of(self.part)
+        marked, is_current = self.link.scores.of(self.part)
         if marked or is_current:
             self._first_look.drop()
             self._patience.stop()
@@ -94,7 +95,11 @@ class MarkedPanel(ViewPanel):
 
     def _look(self) -> None:
         network, samples = self.link.snapshot.network, self.samples
-        if self.link.score_of(self.part) == (None, False):
+        if self.link.scores.of(self.part) == (None, False):
             few = min(len(samples) // 10, int(FIRST_LOOK / network.layout.count)) + 1
             self._looked_at = samples
-            self._first_look.ask(samples, score, samples.select(slice(few)))
+            self._first_look.ask(samples, _score_first, network, samples, few)
+
+
+def _score_first(network: Network, samples: Samples, count: int) -> Score:
+    return score(network, samples.select(slice(count)))

@@ -17,8 +17,8 @@ from goodgame.ui import theme
 from goodgame.ui.charts.layer_table import LayerTable
 from goodgame.ui.charts.neuron_grid import NeuronGrid
 from goodgame.ui.link import Link
-from goodgame.ui.state.analysis import Analysis, dated
 from goodgame.ui.state.focus import ClassFocus, NeuronFocus, exists, focus_at
+from goodgame.ui.state.jobs import Job, dated
 from goodgame.ui.tabs.view_panel import ViewPanel
 from goodgame.ui.widgets.basics import Readout, Segments, button, column, row
 
@@ -46,7 +46,7 @@ class WeightsPanel(ViewPanel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self._layer = 1
-        self._live: Analysis[Survey] = Analysis(self, link, self._show)
+        self._job: Job[Survey] = Job(self, link, self._show)
         self._shown: Survey | None = None
         self.layers = LayerTable(self)
         self.layers.chosen.connect(self._choose)
@@ -57,8 +57,8 @@ class WeightsPanel(ViewPanel):
         self.view = Segments(self, "Pictures", tip, VIEWS)
         self.view.chosen.connect(lambda _: self.refresh(set()))
         self.grid = NeuronGrid(self)
-        self.grid.pointed.connect(lambda index: link.hover(self._focus_at(index)))
-        self.grid.chosen.connect(lambda index: link.inspect(self._focus_at(index), pin=True))
+        self.grid.pointed.connect(lambda index: link.inspection.hover(self._focus_at(index)))
+        self.grid.chosen.connect(lambda index: link.inspection.pin(self._focus_at(index)))
         head = row(self.heading, self.revive, self.view, spacing=12)
         head.addStrut(self.view.sizeHint().height())
         layout = row(self.layers, column(head, self.grid, spacing=2), spacing=16)
@@ -77,7 +77,7 @@ class WeightsPanel(ViewPanel):
             self.layers.show_layers({}, self._layer)
             self.grid.show_tiles(self.grid.tiles[:0], None, (), ())
         question = (snapshot.dataset, self._layer, self.view.value == "traced")
-        self._live.ask(question, _survey, *question)
+        self._job.ask(question, _survey, snapshot.network, *question)
         if "palette" in changes:
             self.update()
         self._annotate()
@@ -92,7 +92,7 @@ class WeightsPanel(ViewPanel):
         self.refresh(set())
 
     def _show(self) -> None:
-        if shown := self._live.result:
+        if shown := self._job.result:
             layers = shown.health.layers
             self.show_in_turns(partial(self._show_neurons, shown), lambda: self.layers.show_layers(layers, self._layer))
 
@@ -114,7 +114,7 @@ class WeightsPanel(ViewPanel):
         if (shown := self._shown) is None:
             self.summarised.emit("Measuring…")
             return
-        focus, marked = self.link.focus, None
+        focus, marked = self.link.inspection.focus, None
         if isinstance(focus, NeuronFocus | ClassFocus) and exists(focus, shown.network):
             layer, index = focus.place(shown.network)
             marked = index if layer == shown.layer else None
@@ -122,7 +122,7 @@ class WeightsPanel(ViewPanel):
             self.grid.marked = marked
             self.grid.viewport().update()
         self.summarised.emit(
-            dated(f"{_verdict(shown.health)} on {shown.health.samples:,} training samples", self._live.is_current)
+            dated(f"{_verdict(shown.health)} on {shown.health.samples:,} training samples", self._job.is_current)
         )
 
     def _focus_at(self, index: int) -> NeuronFocus | ClassFocus | None:

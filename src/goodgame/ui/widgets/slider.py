@@ -1,39 +1,39 @@
 """A slider with its name above it, and its value, which can be typed."""
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QStyle, QWidget
 
-from goodgame.engine.errors import GoodgameError
+from goodgame.files.numbers import parse_number
 from goodgame.ui import theme
 from goodgame.ui.widgets.basics import column, describe, label, row
 
 KNOB = 6
 
 
-class Track(QAbstractSlider):
-    """The groove and knob. With `start` set, it has a second knob there, for a range."""
+class Track(QSlider):
+    """A standard slider in the window's look, which jumps to where it is clicked."""
 
     moved = Signal()
     """Only for what the user does."""
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.start: int | None = None
-        self._drags_start = False
-        self.setOrientation(Qt.Orientation.Horizontal)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        super().__init__(Qt.Orientation.Horizontal, parent)
         self.setFixedHeight(2 * KNOB + 4)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.rangeChanged.connect(lambda low, high: self.setPageStep(max(1, (high - low) // 10)))
+        self.actionTriggered.connect(self._announce)
+
+    @property
+    def knobs(self) -> list[int]:
+        return [self.value()]
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        middle, end = self.height() / 2, self._x(self.value())
-        start = 0 if self.start is None else self._x(self.start)
+        middle, knobs = self.height() / 2, [self._x(knob) for knob in self.knobs]
+        start, end = [0, *knobs][-2:]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
@@ -43,7 +43,7 @@ class Track(QAbstractSlider):
                 return
             painter.setBrush(QColor(theme.palette.accent))
             painter.drawRoundedRect(QRectF(start, middle - 2, end - start, 4), 2, 2)
-            for x in [end] if self.start is None else [start, end]:
+            for x in knobs:
                 if self.hasFocus():
                     painter.setBrush(QColor(theme.palette.accent))
                     painter.drawEllipse(QPointF(x, middle), KNOB + 2, KNOB + 2)
@@ -52,43 +52,16 @@ class Track(QAbstractSlider):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            x = event.position().x()
-            self._drags_start = self.start is not None and x < (self._x(self.start) + self._x(self.value())) / 2
-            self.setSliderDown(True)
-            self.mouseMoveEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.isSliderDown():
-            share = (event.position().x() - KNOB - 2) / max(1, self.width() - 2 * KNOB - 4)
-            self._move_to(round(self.minimum() + min(1, max(0, share)) * (self.maximum() - self.minimum())))
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self.setSliderDown(False)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        """With Shift, the keys move the start of a range."""
-        keys, span = Qt.Key, self.maximum() - self.minimum()
-        page = max(1, span // 10)
-        moves = {keys.Key_Left: -1, keys.Key_Down: -1, keys.Key_Right: 1, keys.Key_Up: 1}
-        moves |= {keys.Key_PageDown: -page, keys.Key_PageUp: page, keys.Key_Home: -span, keys.Key_End: span}
-        move = next((move for key, move in moves.items() if key == event.key()), None)
-        if move is None:
-            event.ignore()
-            return
-        self._drags_start = self.start is not None and bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-        self._move_to((self.start or 0 if self._drags_start else self.value()) + move)
+            jump = Qt.MouseButton(self.style().styleHint(QStyle.StyleHint.SH_Slider_AbsoluteSetButtons))
+            where = (event.position(), event.globalPosition())
+            super().mousePressEvent(QMouseEvent(event.type(), *where, jump, jump, event.modifiers()))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling past it must not change it
 
-    def _move_to(self, position: int) -> None:
-        before = (self.start, self.value())
-        if self._drags_start:
-            self.start = max(self.minimum(), min(position, self.value()))
-            self.update()
-        else:
-            self.setValue(max(position, self.start or self.minimum()))
-        if (self.start, self.value()) != before:
+    def _announce(self) -> None:
+        if self.sliderPosition() != self.value():
+            self.setValue(self.sliderPosition())
             self.moved.emit()
 
     def _x(self, position: int) -> float:
@@ -96,10 +69,35 @@ class Track(QAbstractSlider):
         return KNOB + 2 + share * (self.width() - 2 * KNOB - 4)
 
 
+class RangeTrack(Track):
+    """Qt has no slider with two knobs, so this one hands its own to the end that is being moved."""
+
+    _other = 0
+
+    @property
+    def knobs(self) -> list[int]:
+        return sorted((self.value(), self._other))
+
+    def set_knobs(self, still: int, moving: int) -> None:
+        self._other = still
+        self.setValue(moving)
+        self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.set_knobs(*sorted(self.knobs, key=lambda knob: -abs(self._x(knob) - event.position().x())))
+        super().mousePressEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """With Shift, the keys move the start of the range."""
+        self.set_knobs(*sorted(self.knobs, reverse=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)))
+        super().keyPressEvent(event)
+
+
 class ValueField(QLineEdit):
     """Shows a value as plain text until it is clicked. While the user types, updates wait."""
 
     typed = Signal(str)
+    refused = Signal(str)
 
     def __init__(self, parent: QWidget, role: str = "value") -> None:
         super().__init__(parent)
@@ -113,6 +111,16 @@ class ValueField(QLineEdit):
         if not (self.hasFocus() and (self.isModified() or self.hasSelectedText())) and text != self.text():
             self.setText(text)
             self.setCursorPosition(0)
+
+    def number(self, text: str, whole: bool = False) -> float | None:
+        """The value of typed text, or None after a refusal. The words that the field itself shows after it may stay."""
+        _, space, unit = self._shown.partition(" ")
+        decimal_mark = ("," if "." in text else ".") if whole else ""  # in a whole number, 1.000 is a thousand
+        value = parse_number(text.removesuffix(space + unit), decimal_mark)
+        if math.isnan(value) or (whole and (value < 0 or not value.is_integer())):
+            self.refused.emit(f"“{text[:40]}” is not a {'whole number, like 250' if whole else 'number, like 0.01'}.")
+            return None
+        return int(value) if whole else value
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
@@ -141,9 +149,9 @@ class ValueField(QLineEdit):
 class LabelledTrack(QWidget):
     """A name, a value field and a track, to which its owner gives a meaning."""
 
-    def __init__(self, parent: QWidget, name: str, tip: str) -> None:
+    def __init__(self, parent: QWidget, name: str, tip: str, track: type[Track] = Track) -> None:
         super().__init__(parent)
-        self.field, self.track = ValueField(self), Track(self)
+        self.field, self.track = ValueField(self), track(self)
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.field.setFixedHeight(18)
         self.name = label(self, name, "muted")
@@ -177,21 +185,8 @@ def round_stops(low: float, high: float) -> tuple[float, ...]:
     return tuple(stop for stop in stops if low <= stop <= high)
 
 
-def parse_number(text: str, whole: bool) -> float:
-    """The number that the text starts with. Whole numbers may have thousands separators, others a decimal comma."""
-    plain = text.strip().replace("−", "-")
-    pattern = (
-        r"\d{1,3}(?:[,.'’\s]\d{3})+(?!\d)|\d+(?![.,]?\d)" if whole else r"-?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?"
-    )
-    found = re.match(pattern, plain[:40], re.ASCII)
-    if not found:
-        raise GoodgameError(f"“{text[:40]}” is not a {'whole ' if whole else ''}number.")
-    return int(re.sub(r"\D", "", found[0])) if whole else float(found[0].replace(",", "."))
-
-
 class Slider(LabelledTrack):
     chosen = Signal(object)
-    refused = Signal(str)
 
     def __init__(self, parent: QWidget, name: str, tip: str, scale: Scale) -> None:
         super().__init__(parent, name, tip)
@@ -211,8 +206,6 @@ class Slider(LabelledTrack):
         self.chosen.emit(int(value) if self._scale.whole else value)
 
     def _typed(self, text: str) -> None:
-        try:
-            is_word = self._scale.zero_means and text.strip().lower() == self._scale.zero_means.lower()
-            self.chosen.emit(0 if is_word else parse_number(text, self._scale.whole))
-        except GoodgameError as error:
-            self.refused.emit(str(error))
+        is_word = self._scale.zero_means and text.strip().lower() == self._scale.zero_means.lower()
+        if (value := 0 if is_word else self.field.number(text, self._scale.whole)) is not None:
+            self.chosen.emit(value)

@@ -1,0 +1,109 @@
+"""The window's connection to the worker process: commands go out, and snapshots of the game come in."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Concatenate, ParamSpec
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.samples import Samples
+from goodgame.session.commands import playing
+from goodgame.session.process.client import NEXT, Client
+from goodgame.session.process.delta import patched
+from goodgame.session.sample import samples_of
+from goodgame.session.session import Session
+from goodgame.session.state import Snapshot
+
+Arguments = ParamSpec("Arguments")
+
+RELAPSE_SECONDS = 20
+MAX_RELAPSES = 3
+
+
+class Connection(QObject):
+    changed = Signal(object)
+    """The set of things that have changed."""
+    said = Signal(str, str)
+    """A message of the window's own, and its kind (see Note)."""
+    sent = Signal()
+    received = Signal(object)
+    """The fields that differ in a new snapshot."""
+    restarted = Signal(object)
+    """A new worker has replaced one that died. It needs the game as this snapshot has it."""
+    _arrived = Signal(object)
+
+    def __init__(self, client: Client, parent: QObject | None) -> None:
+        super().__init__(parent)
+        self.client = client
+        try:
+            self._window_number, self.old_notes = client.receive()
+            self.snapshot = Snapshot(**client.receive())
+        except (EOFError, OSError) as error:
+            raise GoodgameError("The training process could not start; the lines above say why.") from error
+        self.commands_sent = 0
+        self._closed = False
+        self._deaths: list[float] = []
+        self._arrived.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        client.listen(self._arrived.emit)
+        client.send(NEXT)
+
+    @property
+    def waiting(self) -> bool:
+        """Whether the worker has yet to answer a command."""
+        return self.snapshot.handled < self.commands_sent
+
+    def samples(self, part: str) -> Samples:
+        return samples_of(part, self.snapshot.dataset, self.snapshot.own)
+
+    def send(
+        self,
+        command: Callable[Concatenate[Session, Arguments], object],
+        *arguments: Arguments.args,
+        **keywords: Arguments.kwargs,
+    ) -> None:
+        self.commands_sent += 1
+        self.client.send((command, arguments, keywords))
+        self.sent.emit()
+
+    def bound(self, command: Callable[..., object], *first: Any) -> Callable[..., None]:
+        """A function that sends the command with these arguments, and then its own. For buttons and dialogs."""
+        return lambda *rest: self.send(command, *first, *rest)
+
+    def prefer(self, **changes: Any) -> None:
+        self.send(playing.prefer, **changes)
+
+    def refuse(self, reason: str) -> None:
+        self.said.emit(reason, "refusal")
+
+    def close(self) -> None:
+        self._closed = True
+        self.client.close()
+
+    def _receive(self, message: dict[str, Any] | tuple[int, int] | None) -> None:
+        if self._closed or isinstance(message, tuple):
+            return
+        if message is None:
+            self._restart()
+            return
+        self.client.send(NEXT)
+        self.snapshot = patched(self.snapshot, message)
+        self.received.emit(set(message))
+
+    def _restart(self) -> None:
+        self.client.close()
+        now = time.monotonic()
+        self._deaths = [*(then for then in self._deaths if now - then < RELAPSE_SECONDS), now]
+        if len(self._deaths) > MAX_RELAPSES:
+            self.said.emit(
+                "The training process keeps stopping. Restart goodgame to go on from the last autosave.", "alert"
+            )
+            return
+        last = self.snapshot
+        self.snapshot = replace(last, handled=0)
+        self.commands_sent = 0
+        self.client = Client(self._window_number)
+        # After a second death the run is not resumed, since it may be the cause.
+        self.restarted.emit(replace(last, training=last.training and len(self._deaths) == 1))
+        self.client.listen(self._arrived.emit)

@@ -1,0 +1,70 @@
+"""The sample on the stage. It runs ahead of the worker's, so that drawing and browsing never wait."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from goodgame.engine.arrays import Floats
+from goodgame.engine.network import Network
+from goodgame.engine.passes import neuron_values
+from goodgame.engine.samples import as_floats
+from goodgame.session.commands import stage
+from goodgame.session.sample import Sample
+from goodgame.ui.state.connection import Connection
+
+
+class ShownSample:
+    def __init__(self, link: Connection) -> None:
+        self._link = link
+        self.sample = link.snapshot.shown
+        self._is_sketch = False
+        self.sent_at = 0
+        """The number of the command that told the worker of this sample."""
+
+    @property
+    def neurons(self) -> list[Floats]:
+        return sample_values(self._link.snapshot.network, self.sample)
+
+    def show(self, sample: Sample) -> None:
+        self._link.send(stage.show, sample)
+        self._put(sample)
+
+    def show_row(self, part: str, row: int) -> None:
+        self.show(Sample.of(self._link.samples(part), part, row))
+
+    def clear(self) -> None:
+        self._link.send(stage.clear)
+        self._put(Sample.blank(self._link.snapshot.dataset))
+
+    def sketch(self, sample: Sample) -> None:
+        """Show a sample in the middle of a gesture, without telling the worker yet. `draw` or `show` ends it."""
+        self._put(sample, is_sketch=True)
+
+    def draw(self, sample: Sample, name: str, on: Sample | None = None) -> None:
+        """Make a sample the user's drawing, as one entry in the history."""
+        self._link.send(stage.draw, sample, name, on)
+        self._put(sample)
+
+    def follow(self, changes: set[str]) -> set[str]:
+        """Take the sample of a new snapshot, unless ours is newer. Returns what that changed."""
+        snapshot = self._link.snapshot
+        self._is_sketch = self._is_sketch and "dataset" not in changes
+        is_newer = self._is_sketch or snapshot.handled < self.sent_at
+        if self.sample is snapshot.shown or (is_newer and self.sample.fits(snapshot.dataset)):
+            return set()
+        self.sample = snapshot.shown
+        return {"sample"}
+
+    def _put(self, sample: Sample, is_sketch: bool = False) -> None:
+        self._is_sketch, self.sent_at = is_sketch, self._link.commands_sent
+        self.sample = sample if sample.fits(self._link.snapshot.dataset) else self._link.snapshot.shown
+        self._link.changed.emit({"sample"})
+
+
+@lru_cache(maxsize=1)
+def sample_values(network: Network, sample: Sample) -> list[Floats]:
+    """Each layer's outputs for one sample; the first is the sample as it is, before any scaling."""
+    inputs = as_floats(sample.inputs[None])
+    with np.errstate(all="ignore"):
+        layers = neuron_values(network, inputs)
+    return [inputs[0], *(np.nan_to_num(layer[0], posinf=0, neginf=0) for layer in layers[1:])]
