@@ -16,6 +16,7 @@ from benchmarks.timing import interleaved, print_table
 from goodgame.data.mnist import load_mnist
 from goodgame.data.pictures.files import read_sample
 from goodgame.data.pictures.handwriting import normalise, resize
+from goodgame.engine.inputs import PictureInputs
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.samples import Samples
@@ -44,7 +45,7 @@ def real_digits(normalised=True):
         print("GOODGAME_CORPUS is not set, so real handwriting is left out.\n")
         return None
     files = sorted(Path(os.environ["GOODGAME_CORPUS"], "digits").glob("*/*/*"))
-    inputs = np.array([read_sample(file, PICTURE, normalised) for file in files])
+    inputs = np.array([read_sample(file, PictureInputs(PICTURE), normalised) for file in files])
     return Samples(inputs, np.array([int(file.parent.name) for file in files]), DIGITS, PICTURE)
 
 
@@ -66,7 +67,7 @@ def speed(train):
         file = io.BytesIO()
         Image.fromarray(220 - canvas // 2).resize((width, height)).convert("RGB").save(file, "JPEG")
         photo = file.getvalue()
-        jobs[f"Reading a {width}×{height} JPEG"] = lambda photo=photo: read_sample(photo, PICTURE)
+        jobs[f"Reading a {width}×{height} JPEG"] = lambda photo=photo: read_sample(photo, PictureInputs(PICTURE))
     jobs["Pillow alone decoding the largest"] = lambda: Image.open(io.BytesIO(photo)).load()
     print_table(["Job", "Time"], [[name, f"{1000 * time:.1f} ms"] for name, time in interleaved(jobs).items()])
 

@@ -16,7 +16,7 @@ from goodgame.files.processes import may_start_processes
 def folder(mnist, tmp_path):
     for index, (pixels, label) in enumerate(zip(mnist.train.inputs[:40], mnist.train.labels, strict=False)):
         (subfolder := tmp_path / "drawn" / str(label % 2)).mkdir(parents=True, exist_ok=True)
-        Image.fromarray(255 - pixels.reshape(28, 28)).resize((60, 60)).save(subfolder / f"{index}.png")
+        Image.fromarray(255 - pixels.reshape(28, 28)).resize((60, 64)).save(subfolder / f"{index}.png")
     return tmp_path / "drawn"
 
 

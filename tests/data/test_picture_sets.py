@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from goodgame.data.mnist import DIGITS, is_test_digit
+from goodgame.data.mnist import DIGITS
 from goodgame.data.reading import read_dataset
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.samples import as_floats
 from goodgame.files.names import safe_file_name
 
 
@@ -142,12 +141,6 @@ def test_loose_pictures_are_unlabelled(tmp_path, digits):
     write_picture(tmp_path / "1.png", digits[0][0])
     with pytest.raises(GoodgameError, match="subfolder named after it"):
         read_dataset(tmp_path).require_labels()
-
-
-def test_only_exact_test_digits_are_recognised(mnist):
-    pixels = np.vstack([mnist.test.inputs[[0, 9999, 5]], mnist.train.inputs[:1]])
-    pixels[2, 400] ^= 1
-    assert is_test_digit(pixels).tolist() == is_test_digit(as_floats(pixels)).tolist() == [True, True, False, False]
 
 
 def test_real_files(corpus):

@@ -10,11 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from pages import BLUE_LINES, SCENES, likeness, page, saved, strokes
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
-from goodgame.data.pictures.files import PICTURE_SUFFIXES, png_bytes, read_grey, read_ink, read_sample
+from goodgame.data.pictures.files import PICTURE_SUFFIXES, png_bytes, read_sample
 from goodgame.data.pictures.handwriting import normalise
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import PictureInputs, Style
 from goodgame.engine.scoring import predict
 
 PICTURE = (28, 28)
@@ -27,7 +28,7 @@ def five(mnist):
 
 
 def assert_reads_as(file, ink):
-    assert likeness(read_sample(file, PICTURE), normalise(np.asarray(ink))) > 0.97
+    assert likeness(read_sample(file, PictureInputs(PICTURE)), normalise(np.asarray(ink))) > 0.97
 
 
 def see_through(ink, colour):
@@ -81,7 +82,10 @@ def test_every_way_of_saving_a_digit_gives_the_same_sample(five, kind):
 def test_the_digit_is_found_in_a_photo(mnist, scene):
     for seed, sample in enumerate(mnist.train.inputs[[0, 2]]):
         photo = saved(SCENES[scene](sample, np.random.default_rng(seed)), "JPEG")
-        found, digit = read_sample(photo, PICTURE), Image.fromarray(sample.reshape(PICTURE)).resize((112, 112))
+        found, digit = (
+            read_sample(photo, PictureInputs(PICTURE)),
+            Image.fromarray(sample.reshape(PICTURE)).resize((112, 112)),
+        )
         assert max(likeness(found, normalise(np.asarray(digit.rotate(tilt)))) for tilt in (-4, 0, 4)) > 0.85
 
 
@@ -90,7 +94,9 @@ def test_a_loose_stroke_is_kept_and_a_neighbour_is_not():
     ink[70:150, 130:138] = ink[142:150, 130:180] = ink[50:58, 130:180] = 255
     alone = ink.copy()
     ink[60:120, 280:288] = 255
-    assert np.array_equal(read_sample(png_bytes(ink), PICTURE), read_sample(png_bytes(alone), PICTURE))
+    assert np.array_equal(
+        read_sample(png_bytes(ink), PictureInputs(PICTURE)), read_sample(png_bytes(alone), PictureInputs(PICTURE))
+    )
     assert_reads_as(png_bytes(ink), alone)
 
 
@@ -98,19 +104,19 @@ def test_a_loose_stroke_is_kept_and_a_neighbour_is_not():
 def test_straight_strokes_from_border_to_border_are_not_taken_for_ruling(side):
     seven, pen = np.zeros((side, side), np.uint8), 1 + side // 40
     seven[2 : 2 + pen] = seven[2:, -2 - pen : -2] = 255
-    assert likeness(read_sample(png_bytes(~seven), PICTURE), normalise(seven)) > 0.97
+    assert likeness(read_sample(png_bytes(~seven), PictureInputs(PICTURE)), normalise(seven)) > 0.97
 
 
 @pytest.mark.parametrize("normalised", [True, False])
 def test_mnist_samples_come_back_untouched_either_way_round(mnist, normalised):
     for row in mnist.train.inputs[:50]:
         for picture in (row.reshape(PICTURE), ~row.reshape(PICTURE)):
-            assert np.array_equal(read_sample(png_bytes(picture), PICTURE, normalised), row)
+            assert np.array_equal(read_sample(png_bytes(picture), PictureInputs(PICTURE), normalised), row)
 
 
 def test_the_raw_path_leaves_the_ink_where_it_is(five):
     square = five.crop((0, 0, 140, 140))
-    raw = read_sample(saved(ImageOps.invert(square)), PICTURE, normalised=False)
+    raw = read_sample(saved(ImageOps.invert(square)), PictureInputs(PICTURE), normalised=False)
     assert likeness(raw, np.asarray(square.reduce(5))) > 0.99
 
 
@@ -129,14 +135,16 @@ def test_the_raw_path_leaves_the_ink_where_it_is(five):
 )
 def test_an_empty_page_is_called_blank(details):
     with pytest.raises(GoodgameError, match="blank"):
-        read_ink(saved(page(np.zeros((200, 200)), np.random.default_rng(0), **details), "JPEG"))
+        read_sample(
+            saved(page(np.zeros((200, 200)), np.random.default_rng(0), **details), "JPEG"), PictureInputs(PICTURE)
+        )
 
 
 @pytest.mark.parametrize("size", [(1, 1), (28, 28), (3000, 1)])
 @pytest.mark.parametrize("colour", ["white", "black", (9, 9, 9, 0)])
 def test_one_colour_is_called_blank(size, colour):
     with pytest.raises(GoodgameError, match="blank"):
-        read_ink(saved(Image.new("RGBA", size, colour)))
+        read_sample(saved(Image.new("RGBA", size, colour)), PictureInputs(PICTURE))
 
 
 def test_errors_name_the_file_and_the_cause(five, tmp_path):
@@ -149,9 +157,9 @@ def test_errors_name_the_file_and_the_cause(five, tmp_path):
     ]:
         (tmp_path / name).write_bytes(content)
         with pytest.raises(GoodgameError, match=f"{name} .*{cause}"):
-            read_ink(tmp_path / name)
+            read_sample(tmp_path / name, PictureInputs(PICTURE))
     with pytest.raises(GoodgameError, match=r"gone\.png cannot be opened"):
-        read_ink(tmp_path / "gone.png")
+        read_sample(tmp_path / "gone.png", PictureInputs(PICTURE))
 
 
 @pytest.mark.parametrize("side", [11_000, 100_000])
@@ -159,7 +167,7 @@ def test_a_huge_picture_is_refused_from_its_header(five, side):
     file = saved(five)
     header = b"IHDR" + struct.pack(">II", side, side) + file[24:29]
     with pytest.raises(GoodgameError, match="120 megapixels"):
-        read_ink(file[:12] + header + struct.pack(">I", zlib.crc32(header)) + file[33:])
+        read_sample(file[:12] + header + struct.pack(">I", zlib.crc32(header)) + file[33:], PictureInputs(PICTURE))
 
 
 @given(st.sampled_from(["PNG", "JPEG", "BMP", "GIF"]), st.integers(0, 10**6))
@@ -178,15 +186,18 @@ def test_any_pixels_give_a_sample_or_a_plain_error(pixels, zoom, coloured):
 
 def assert_sample_or_plain_error(file):
     try:
-        assert read_sample(file, PICTURE).max() >= 250
+        assert read_sample(file, PictureInputs(PICTURE)).max() >= 250
     except GoodgameError as error:
         assert str(error).startswith("The picture is")
 
 
 def test_grey_pictures_are_neither_inverted_nor_cleaned():
     pixels = np.random.default_rng(0).integers(150, 256, (6, 9), np.uint8)
-    assert np.array_equal(read_grey(png_bytes(pixels), (6, 9)), pixels.ravel())
-    assert read_grey(saved(Image.new("RGB", (50, 20), (200,) * 3)), (2, 3)).tolist() == [200] * 6
+    assert np.array_equal(read_sample(png_bytes(pixels), PictureInputs((6, 9), Style.PHOTOS)), pixels.ravel())
+    assert (
+        read_sample(saved(Image.new("RGB", (50, 20), (200,) * 3)), PictureInputs((2, 3), Style.PHOTOS)).tolist()
+        == [200] * 6
+    )
 
 
 @pytest.mark.parametrize("shape", [(5, 7), (5, 7, 3)])
@@ -201,7 +212,8 @@ def test_pillow_knows_every_suffix():
 
 def test_reading_a_png_does_not_load_every_plugin(five):
     script = (
-        "import sys; from goodgame.data.pictures.files import read_ink; read_ink(sys.stdin.buffer.read()); "
+        "import sys; from goodgame.data.pictures.files import *\n"
+        "read_sample(sys.stdin.buffer.read(), PictureInputs((28, 28)))\n"
         "sys.exit('PIL.WebPImagePlugin' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], input=saved(five)).returncode == 0
@@ -211,7 +223,23 @@ def test_real_handwriting_is_read_far_better_normalised(corpus, trained):
     files = sorted((corpus / "digits").glob("*/*/*"))
     labels = [int(file.parent.name) for file in files]
     raw, normalised = (
-        (predict(trained.network, np.array([read_sample(f, PICTURE, way) for f in files])).argmax(1) == labels).mean()
+        (
+            predict(trained.network, np.array([read_sample(f, PictureInputs(PICTURE), way) for f in files])).argmax(1)
+            == labels
+        ).mean()
         for way in (False, True)
     )
     assert normalised > max(0.75, raw + 0.2)
+
+
+@pytest.mark.parametrize(
+    ("size", "tilt", "form"), [((300, 300), 0, "PNG"), ((600, 800), 0, "PNG"), ((500, 300), 4, "JPEG")]
+)
+def test_an_empty_box_is_blank_but_a_zero_is_not(size, tilt, form):
+    box, zero = Image.new("L", size, 255), Image.new("L", size, 255)
+    place = (40, 40, size[0] - 40, size[1] - 40)
+    ImageDraw.Draw(box).rectangle(place, outline=0, width=3)
+    ImageDraw.Draw(zero).ellipse(place, outline=0, width=3)
+    with pytest.raises(GoodgameError, match="blank"):
+        read_sample(saved(box.rotate(tilt, Image.Resampling.BILINEAR, fillcolor=255), form), PictureInputs(PICTURE))
+    assert read_sample(saved(zero, form), PictureInputs(PICTURE)).any()

@@ -9,6 +9,7 @@ from learners import TABLE, after_a_run, learners
 from goodgame.data.pictures.files import read_sample
 from goodgame.engine import edits
 from goodgame.engine.errors import DivergedError, GoodgameError
+from goodgame.engine.inputs import PictureInputs
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.samples import NO_CLASS, Samples
@@ -174,7 +175,7 @@ def test_greek_letters_are_learnt_from_photos(corpus, mnist, trained):
 
     def letters(folder):
         files = sorted((corpus / "new-classes" / folder).glob("*/*.png"))
-        inputs = np.array([read_sample(file, (28, 28)) for file in files])
+        inputs = np.array([read_sample(file, PictureInputs((28, 28))) for file in files])
         return Samples(inputs, np.array([names.index(file.parent.name) for file in files]), names, (28, 28))
 
     learner = trained

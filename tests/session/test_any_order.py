@@ -9,7 +9,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
-from goodgame.data.mnist import is_test_digit, load_mnist
+from goodgame.data.mnist import load_mnist
+from goodgame.data.pictures.recognition import is_test_digit
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.passes import Passes
 from goodgame.engine.training import teaching

@@ -18,6 +18,7 @@ from goodgame.data.pictures.files import Source, read_sample
 from goodgame.data.reading import read_dataset
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import PictureInputs
 from goodgame.engine.layout import parse_shape
 
 FilePath = str | os.PathLike[str]
@@ -95,7 +96,7 @@ def row_of(
         return row
     if picture is None:
         raise GoodgameError(f"The network takes {inputs:,} numbers, such as a table's row, not a picture.")
-    return read_sample(source, picture, normalise, origin)
+    return read_sample(source, (origin and origin.pictures) or PictureInputs(picture), normalise)
 
 
 def in_order(inputs: ArrayLike, names: Sequence[str]) -> ArrayLike:

@@ -10,6 +10,7 @@ from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import load_mnist
 from goodgame.data.pictures.handwriting import BOX_SHARE
 from goodgame.engine.edits import reorder_inputs
+from goodgame.engine.inputs import PictureInputs, Style
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples, as_floats
@@ -33,6 +34,10 @@ class Origin:
     input_names: tuple[str, ...] = ()
     has_classes: bool = True
     """As against outputs that each have a value of their own."""
+
+    @property
+    def pictures(self) -> PictureInputs | None:
+        return self.picture and PictureInputs(self.picture, Style(self.manner), self.box)
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Origin":

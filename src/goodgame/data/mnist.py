@@ -10,7 +10,7 @@ import numpy as np
 
 from goodgame.data.dataset import Dataset
 from goodgame.data.home import home_folder
-from goodgame.engine.arrays import Bools, Floats, Pixels
+from goodgame.engine.arrays import Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import PictureInputs
 from goodgame.engine.samples import Samples
@@ -24,20 +24,6 @@ PICTURE = (28, 28)
 def load_mnist() -> Dataset:
     """60,000 training digits and 10,000 test digits."""
     return Dataset("MNIST", _samples("train", held_out=False), _samples("t10k", held_out=True))
-
-
-def is_test_digit(inputs: Pixels | Floats) -> Bools:
-    """Which rows of (samples, inputs) are, pixel for pixel, digits of the test set. Floats run from 0 to 1."""
-    if inputs.shape[1] != PICTURE[0] * PICTURE[1]:
-        return np.zeros(len(inputs), np.bool_)
-    pixels = inputs if inputs.dtype == np.uint8 else np.rint(255 * inputs.clip(0, 1)).astype(np.uint8)
-    digits = _test_digits()
-    return np.fromiter((row.tobytes() in digits for row in pixels), np.bool_, len(pixels))
-
-
-@cache
-def _test_digits() -> frozenset[bytes]:
-    return frozenset(row.tobytes() for row in _samples("t10k", held_out=True).inputs)
 
 
 def _samples(part: str, held_out: bool) -> Samples:

@@ -10,8 +10,8 @@ from goodgame.data.assembly import Part, assemble, role_of, train_and_test, upri
 from goodgame.data.dataset import Dataset
 from goodgame.data.idx import idx_files, is_idx, read_idx_file, read_idx_folder
 from goodgame.data.inputs import Origin
-from goodgame.data.mnist import is_test_digit
 from goodgame.data.pictures.folders import read_picture_folder, visible
+from goodgame.data.pictures.recognition import is_test_digit
 from goodgame.data.tables.columns import sheet_part
 from goodgame.data.tables.delimited import read_sheet
 from goodgame.data.tables.typed import BUILT_IN, read_json_table
@@ -35,7 +35,7 @@ def read_dataset(path: Path, origin: Origin | None = None) -> Dataset:
         if not path.exists() and str(path).lower() in BUILT_IN:
             return BUILT_IN[str(path).lower()]
         dataset = _read_folder(path.resolve(), origin) if path.is_dir() else _read_file(path, origin)
-    if count := np.count_nonzero(is_test_digit(dataset.train.inputs)):
+    if count := dataset.train.picture and np.count_nonzero(is_test_digit(dataset.train.inputs)):
         note = f"It holds MNIST test digits ({count:,}). A network that trains on them has seen MNIST's exam."
         return replace(dataset, notes=(*dataset.notes, note))
     return dataset
@@ -70,7 +70,7 @@ def _read_folder(top: Path, origin: Origin) -> Dataset:
         if len(inner) != 1 or not _holds_a_data_set(inner[0]):
             break
         folder = inner[0]
-    return read_picture_folder(folder, origin)
+    return read_picture_folder(folder, origin.pictures)
 
 
 def _holds_a_data_set(folder: Path) -> bool:

@@ -4,11 +4,18 @@ Every new sample is made to agree with the description, whether it comes from a 
 """
 
 import math
+import zlib
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
 from numpy.typing import NDArray
+
+from goodgame.engine.arrays import Floats, Pixels
+
+Fingerprints = NDArray[np.uint64]
+MOST_FINGERPRINTS = 2048
+"""A network file keeps at most this many, which is 16 KB."""
 
 
 class Style(StrEnum):
@@ -70,5 +77,49 @@ class TrainingData:
     name: str
     target: tuple[str, ...] = ()
     """The titles of a table's answer columns."""
-    fingerprints: NDArray[np.uint64] = field(default_factory=lambda: np.empty(0, np.uint64))
-    """One for each sample that was trained on, sorted, so that a score on any of them can say so."""
+    fingerprints: Fingerprints = field(default_factory=lambda: np.empty(0, np.uint64))
+    """Those of the samples that were trained on, sorted. Of very many it has the smallest: a random choice of them."""
+
+    @classmethod
+    def of(cls, name: str, target: tuple[str, ...], fingerprints: Fingerprints) -> "TrainingData":
+        return cls(name, target, np.unique(fingerprints)[:MOST_FINGERPRINTS].copy())
+
+    def is_same_as(self, other: "TrainingData") -> bool:
+        same_names = (self.name, self.target) == (other.name, other.target)
+        return same_names and np.array_equal(self.fingerprints, other.fingerprints)
+
+    def count_in(self, fingerprints: Fingerprints) -> int:
+        """How many of these samples were trained on. If it has not kept every fingerprint, this is an estimate."""
+        is_complete = len(self.fingerprints) < MOST_FINGERPRINTS
+        checked = fingerprints if is_complete else fingerprints[fingerprints <= self.fingerprints[-1]]
+        return round(np.isin(checked, self.fingerprints).mean() * len(fingerprints)) if len(checked) else 0
+
+
+def fingerprints_of(rows: Pixels | Floats, inputs: Inputs | None = None) -> Fingerprints:
+    """A number for each row that looks random and follows from its values alone.
+
+    Pictures count as bytes. A table's values count by their columns' names, so that their order plays no part.
+    """
+    if isinstance(inputs, TableInputs):
+        keys = np.array([zlib.crc32(name.encode(errors="replace")) for name in inputs.names], np.uint64)
+    else:
+        keys = np.arange(rows.shape[1], dtype=np.uint64)
+    result, keys = np.empty(len(rows), np.uint64), _scrambled(keys + np.uint64(1))
+    step = 2**16 // rows.shape[1] + 1
+    for start in range(0, len(rows), step):
+        block = rows[start : start + step]
+        if block.dtype != np.uint8 and isinstance(inputs, PictureInputs):
+            block = np.rint(255 * block.clip(0, 1)).astype(np.uint8)
+        if block.dtype == np.uint8:
+            words = np.pad(block, [(0, 0), (0, -block.shape[1] % 8)]).copy(order="C").view("<u8")
+        else:
+            words = (block + np.float32(0)).view(np.uint32).astype(np.uint64)  # adding 0 makes -0 the same as 0
+        result[start : start + step] = _scrambled(words + keys[: words.shape[1]]).sum(axis=1)
+    return result
+
+
+def _scrambled(words: Fingerprints) -> Fingerprints:
+    """Each bit of the result depends on every bit of the word."""
+    for odd_number in (0x9E3779B97F4A7C15, 0xD1342543DE82EF95):
+        words = (words ^ (words >> np.uint64(32))) * np.uint64(odd_number)
+    return words ^ (words >> np.uint64(32))

@@ -11,7 +11,8 @@ from itertools import groupby, product
 import numpy as np
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.mnist import DIGITS, PICTURE, is_test_digit, load_mnist
+from goodgame.data.mnist import DIGITS, PICTURE, load_mnist
+from goodgame.data.pictures.recognition import is_test_digit
 from goodgame.engine.arrays import Floats
 from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.network import Network

@@ -8,7 +8,9 @@ import numpy as np
 
 from goodgame.data.dataset import Dataset
 from goodgame.data.pictures import handwriting
+from goodgame.data.pictures.handwriting import BOX_SHARE
 from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.inputs import PictureInputs
 from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.session.rules import copies_of_tests
 
@@ -48,10 +50,13 @@ class Sample:
         return cls(np.zeros_like(dataset.train.inputs[0]))
 
     @classmethod
-    def drawn(cls, ink: Pixels, picture: tuple[int, int], normalise: bool, held_out: bool = False) -> "Sample":
+    def drawn(
+        cls, ink: Pixels, picture: tuple[int, int], normalise: bool, held_out: bool = False, box: float = BOX_SHARE
+    ) -> "Sample":
         extent = max(np.count_nonzero(ink.any(axis=axis)) for axis in (0, 1)) / max(ink.shape)
-        prepare = handwriting.normalise if normalise and extent > DOT else handwriting.resize
-        return cls(prepare(ink, picture).ravel(), held_out=held_out and bool(ink.any()), ink=ink)
+        is_sized = normalise and extent > DOT
+        pixels = handwriting.normalise(ink, picture, box) if is_sized else handwriting.resize(ink, picture)
+        return cls(pixels.ravel(), held_out=held_out and bool(ink.any()), ink=ink)
 
     @property
     def is_blank(self) -> bool:
@@ -76,7 +81,8 @@ class Sample:
         """With its ink, if it has any, turned into inputs for this data."""
         if self.ink is None or dataset.train.picture is None:
             return self
-        return replace(self, inputs=Sample.drawn(self.ink, dataset.train.picture, normalise).inputs)
+        box = inputs.box if isinstance(inputs := dataset.train.description, PictureInputs) else BOX_SHARE
+        return replace(self, inputs=Sample.drawn(self.ink, dataset.train.picture, normalise, box=box).inputs)
 
 
 def stack(samples: Sequence[Sample], dataset: Dataset) -> Samples:

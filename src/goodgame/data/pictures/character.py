@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from goodgame.data.pictures.morphology import bounds, centre_weights, dilate, edge_strength, shapes
+from goodgame.data.pictures.morphology import bounds, centre_weights, dilate, edge_strength, shapes, stroke_width
 from goodgame.engine.arrays import Bools, Floats, Ints
 
 STROKE = 0.25
@@ -11,6 +11,8 @@ MAX_MARKS = 200
 """Only the most prominent marks are considered."""
 SOFT_EDGE = 60
 """A character is this many times as long as the faint edges of its strokes are wide."""
+HAIRLINE = 24
+"""A printed box is at least this many times as long as its lines are wide."""
 
 
 def main_character(ink: Floats) -> Floats:
@@ -32,6 +34,10 @@ def main_character(ink: Floats) -> Floats:
     for mark in marks[:2]:
         if _is_frame(numbers == mark + 1, boxes[mark], boxes[marks[~is_blob[marks]]]):
             marks = marks[marks != mark]
+    while len(marks) and _is_printed_box(numbers == marks[0] + 1):
+        marks = marks[1:]
+    if not len(marks):
+        return character
     main = marks[0]
     if not at_border[main]:
         marks = marks[~at_border[marks] | (lengths[marks] < 1.5 * lengths[main])]
@@ -62,6 +68,22 @@ def _gathered(marks: Ints, boxes: Ints, masses: Floats, is_dot: Bools) -> Ints:
         if (wider == joined).all():
             return np.asarray(marks[joined])
         joined = wider
+
+
+def _is_printed_box(mark: Bools) -> bool:
+    """Whether a mark is four thin, straight sides and nothing else. A 0 is rounder, narrower or written more boldly."""
+    points = np.argwhere(mark)
+    corners = points[(points @ [[-1, -1, 1, 1], [-1, 1, 1, -1]]).argmax(axis=0)]
+    sides = np.roll(corners, -1, axis=0) - corners
+    lengths = np.hypot(*sides.T)
+    if lengths.min() < HAIRLINE or lengths[0] < 0.6 * lengths[1]:
+        return False
+    width = stroke_width(mark)
+    offsets = points[:, None] - corners
+    distances = np.abs(offsets[..., 0] * sides[:, 1] - offsets[..., 1] * sides[:, 0]) / lengths
+    on_side = distances < width + 0.015 * lengths.max()
+    is_closed = (on_side.sum(axis=0) > 0.4 * width * lengths).all()
+    return bool(HAIRLINE * width < lengths.max() and is_closed and on_side.any(axis=1).mean() > 0.97)
 
 
 def _is_frame(mark: Bools, box: Ints, others: Ints) -> bool:

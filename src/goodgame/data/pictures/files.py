@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from goodgame.data.inputs import PHOTOS, STROKES, Origin
-from goodgame.data.pictures.handwriting import is_normalised, normalise, resize
+from goodgame.data.mnist import PICTURE
+from goodgame.data.pictures.handwriting import BOX_SHARE, is_normalised, normalise, resize, stretched
 from goodgame.data.pictures.morphology import bounds
 from goodgame.data.pictures.page import sheet_of
 from goodgame.data.pictures.paper import find_ink
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import PictureInputs, Style
 
 # Pillow tries these in order, and loads its other plugins only once it is past the first five. Formats that it
 # reads by running another program, such as EPS, are left out.
@@ -45,36 +46,27 @@ DETAIL = 1000
 Source = Path | bytes | Image.Image
 
 
-def read_ink(source: Source) -> Pixels:
-    """The handwriting in a picture, as bright ink on black. A small character on a large page is zoomed in on."""
-    image = _decoded(source)
+class BlankPictureError(GoodgameError):
+    """A picture with no handwriting in it."""
+
+
+def read_picture(source: Source, inputs: PictureInputs, normalised: bool = True) -> tuple[Pixels, Pixels | None]:
+    """A picture as one row of a network's inputs, and the ink that it was prepared from, if it needed preparing."""
+    image, size = _decoded(source), inputs.size
+    if inputs.style is Style.PHOTOS or (inputs.style is Style.STROKES and image.size == size[::-1]):
+        grey = np.array(image.convert("L").resize(size[::-1], Image.Resampling.BILINEAR))
+        if inputs.style is Style.PHOTOS or np.median(np.r_[grey[0], grey[-1], grey[:, 0], grey[:, -1]]) < 64:
+            return grey.ravel(), None
     ready = _ready_made(image)
-    return _ink(image, _name(source)) if ready is None else ready
-
-
-def read_sample(
-    source: Source, picture: tuple[int, int], normalised: bool = True, origin: Origin | None = None
-) -> Pixels:
-    """A picture as one row of inputs, for a network that has learnt pictures of (height, width).
-
-    They were in MNIST's manner unless `origin` says otherwise.
-    """
-    image, origin = _decoded(source), origin or Origin()
-    manner = origin.manner
-    if manner == PHOTOS or (manner == STROKES and image.size == picture[::-1]):
-        grey = np.array(image.convert("L").resize(picture[::-1], Image.Resampling.BILINEAR))
-        if manner == PHOTOS or np.median(np.r_[grey[0], grey[-1], grey[:, 0], grey[:, -1]]) < 64:
-            return grey.ravel()
-    ready = _ready_made(image)
-    if ready is not None and ready.shape == picture:
-        return ready.ravel()
+    if ready is not None and ready.shape == size and inputs.style is Style.LIKE_MNIST:
+        return ready.ravel(), None
     ink = _ink(image, _name(source)) if ready is None else ready
-    return (normalise(ink, picture, origin.box) if normalised else resize(ink, picture)).ravel()
+    return (normalise(ink, size, inputs.box) if normalised else resize(ink, size)).ravel(), ink
 
 
-def read_grey(source: Source, picture: tuple[int, int]) -> Pixels:
-    """Any picture as one row of inputs: only made grey, and stretched to (height, width)."""
-    return read_sample(source, picture, origin=Origin(manner=PHOTOS))
+def read_sample(source: Source, inputs: PictureInputs, normalised: bool = True) -> Pixels:
+    """A picture as one row of inputs, made like the pictures that `inputs` describes."""
+    return read_picture(source, inputs, normalised)[0]
 
 
 def png_bytes(image: Pixels) -> bytes:
@@ -85,20 +77,21 @@ def png_bytes(image: Pixels) -> bytes:
 
 
 def _ready_made(image: Image.Image) -> Pixels | None:
-    """The picture's own pixels, if it is a sample in MNIST's manner, either way round."""
-    if max(image.size) > VIEW:
+    """The picture at MNIST's size, if it is a sample in MNIST's manner: enlarged or not, and either way round."""
+    if image.width != image.height or image.width < BOX_SHARE * PICTURE[0]:
         return None
-    grey = np.array(image.convert("L"))
+    grey = np.rint(stretched(np.asarray(image.convert("L"))[None], PICTURE)[0]).astype(np.uint8)
     return next((each for each in (grey, ~grey) if is_normalised(each)), None)
 
 
 def _ink(image: Image.Image, name: str) -> Pixels:
+    """The handwriting in a picture, as bright ink on black. A small character on a large page is zoomed in on."""
     image = sheet_of(image)
     ink = find_ink(_view(image))
     if ink.any() and (close_up := _close_up(image, ink)):
         ink = find_ink(_view(close_up))
     if not ink.any():
-        raise GoodgameError(f"{name} is blank: no ink stands out from the background.")
+        raise BlankPictureError(f"{name} is blank: no ink stands out from the background.")
     return np.rint(ink * 255).astype(np.uint8)
 
 

@@ -1,6 +1,6 @@
 """Folders of pictures, with one subfolder a class."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -10,11 +10,11 @@ import numpy as np
 from goodgame.data.assembly import Part, assemble, role_of, train_and_test
 from goodgame.data.classes import checked_classes
 from goodgame.data.dataset import Dataset
-from goodgame.data.inputs import LIKE_MNIST, Origin
 from goodgame.data.limits import check_amount
 from goodgame.data.mnist import PICTURE
 from goodgame.engine.arrays import Pixels
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import Inputs, PictureInputs, Style
 from goodgame.files.names import name_from_file, natural_order
 from goodgame.files.pool import shared_map
 
@@ -40,21 +40,22 @@ def pictures_in(folder: Path) -> list[Path]:
     return sorted(files, key=lambda file: natural_order(str(file)))
 
 
-def read_picture_folder(folder: Path, origin: Origin) -> Dataset:
-    """For a network of other pictures than MNIST's, they are made like those of its `origin`."""
-    from goodgame.data.pictures.files import read_sample
-
+def read_picture_folder(folder: Path, inputs: Inputs | None = None) -> Dataset:
+    """With the `inputs` of a network, the pictures are made like those that it has learnt."""
     roles = {role_of(entry.name): entry for entry in visible(folder) if entry.is_dir()}
     chosen = [roles[role] for role in train_and_test(list(roles))] if "train" in roles else [folder]
     listings = [_listed(each) for each in chosen]
-    picture = origin.picture or PICTURE
-    check_amount(folder.name, sum(map(len, listings)), picture[0] * picture[1])
-    if origin.picture and (picture, origin.manner) != (PICTURE, LIKE_MNIST):
-        read: Callable[[Path], Pixels] = partial(read_sample, picture=picture, origin=origin)
+    if isinstance(inputs, PictureInputs):
         note = "The pictures are made like those that the network has learnt."
     else:
-        read, note = _way_to_read(list(listings[0]))
-    return assemble(folder.name, *(_read_part(folder, files, read, picture, note) for files in listings))
+        inputs, note = _way_to_read(list(listings[0]))
+    check_amount(folder.name, sum(map(len, listings)), inputs.count)
+    return assemble(folder.name, *(_read_part(folder, files, inputs, note) for files in listings))
+
+
+def read_pictures(files: Sequence[Path], inputs: PictureInputs, normalised: bool = True) -> Iterator[Pixels | str]:
+    """For each file, its row of inputs or the reason why it has none."""
+    return shared_map(partial(_attempt, inputs, normalised), files)
 
 
 def _listed(folder: Path) -> dict[Path, str]:
@@ -66,16 +67,16 @@ def _listed(folder: Path) -> dict[Path, str]:
     return {file: label for file, label in files.items() if label} or files
 
 
-def _way_to_read(files: list[Path]) -> tuple[Callable[[Path], Pixels], str]:
+def _way_to_read(files: list[Path]) -> tuple[PictureInputs, str]:
     """Handwriting is made to look like MNIST. That would ruin photos of things, and data sets that are finished."""
     from PIL import Image
 
-    from goodgame.data.pictures.files import read_grey, read_sample
+    from goodgame.data.pictures.files import read_sample
 
-    greys, sizes = [], set()
+    greys, sizes, as_they_are = [], set(), PictureInputs(PICTURE, Style.PHOTOS)
     for file in files[:: len(files) // GLANCE + 1]:
         with suppress(GoodgameError):
-            greys.append(read_grey(file, PICTURE).reshape(PICTURE).astype(np.int16))
+            greys.append(read_sample(file, as_they_are).reshape(PICTURE).astype(np.int16))
             if len(files) >= PREPARED_COUNT and file.stat().st_size < 2**13:
                 with Image.open(file) as image:
                     sizes.add(image.size)
@@ -83,15 +84,13 @@ def _way_to_read(files: list[Path]) -> tuple[Callable[[Path], Pixels], str]:
         on_black = np.median(np.array(greys)[:, [0, -1]][:, :, [0, -1]]) < 16
         plain = np.median([np.mean(np.abs(np.diff(grey)) <= 3) for grey in greys])
         if (on_black and sizes == {PICTURE}) or plain < (PLAIN_SHARE_ON_BLACK if on_black else PLAIN_SHARE):
-            return partial(read_grey, picture=PICTURE), "The pictures are taken as they are, in grey at 28×28."
-    return partial(read_sample, picture=PICTURE), "The pictures are taken as handwriting, and made to look like MNIST."
+            return as_they_are, "The pictures are taken as they are, in grey at 28×28."
+    return PictureInputs(PICTURE), "The pictures are taken as handwriting, and made to look like MNIST."
 
 
-def _read_part(
-    folder: Path, files: dict[Path, str], read: Callable[[Path], Pixels], picture: tuple[int, int], note: str
-) -> Part:
+def _read_part(folder: Path, files: dict[Path, str], inputs: PictureInputs, note: str) -> Part:
     pixels, labels, names, failures = [], [], [], []
-    for (file, label), result in zip(files.items(), shared_map(partial(_attempt, read), list(files)), strict=True):
+    for (file, label), result in zip(files.items(), read_pictures(list(files), inputs), strict=True):
         if isinstance(result, str):
             failures.append(result)
         else:
@@ -105,7 +104,7 @@ def _read_part(
     advice = "" if classes else "Put the pictures of each class in a subfolder named after it."
     return Part(
         np.array(pixels),
-        picture,
+        inputs.size,
         labels,
         classes=classes,
         notes=notes,
@@ -114,9 +113,10 @@ def _read_part(
     )
 
 
-def _attempt(read: Callable[[Path], Pixels], file: Path) -> Pixels | str:
-    """The pixels, or why there are none."""
+def _attempt(inputs: PictureInputs, normalised: bool, file: Path) -> Pixels | str:
+    from goodgame.data.pictures.files import read_sample
+
     try:
-        return read(file)
+        return read_sample(file, inputs, normalised)
     except GoodgameError as error:
         return str(error)

@@ -19,6 +19,8 @@ PEN = (2.6 / 20 * BOX, 3.5 / 20 * BOX)
 """Strokes thinner or thicker than this are brought to it."""
 EDGE = (0.25, 0.65)
 """Shares of the darkest ink between which paper turns into stroke."""
+FAINT = 48
+"""JPEG and resizing leave shades up to this around the strokes."""
 
 
 def normalise(ink: Pixels, picture: tuple[int, int] = (28, 28), box: float = BOX_SHARE) -> Pixels:
@@ -42,14 +44,32 @@ def resize(ink: Pixels, picture: tuple[int, int]) -> Pixels:
     return _as_pixels(_resampled(ink.astype(np.float32), picture, starts, step))
 
 
-def is_normalised(ink: Pixels) -> bool:
+def stretched(pictures: Pixels | Floats, size: tuple[int, int]) -> Pixels | Floats:
+    """Pictures of (count, height, width) at another size, whatever their proportions."""
+    if pictures.shape[1:] == size:
+        return pictures
+    down, across = (_shares(0, old / new, new, old) for old, new in zip(pictures.shape[1:], size, strict=True))
+    down, across = (shares / shares.sum(axis=1, keepdims=True) for shares in (down, across))  # also at the border
+    blocks = np.array_split(pictures, pictures.size // 2**20 + 1)
+    return np.concatenate([down @ block.astype(np.float32) @ across.T for block in blocks])
+
+
+def is_normalised(picture: Pixels) -> bool:
     """Whether this already is a sample in MNIST's manner: a full pen, filling the box, and centred by its mass."""
-    if ink.max() < 250 or ink.min() > 0:
+    ink = picture * (picture > FAINT)
+    if picture.max() < 200 or np.median(picture) > FAINT / 4 or not is_centred(picture * (picture > FAINT / 2)):
         return False
-    offsets = np.subtract(_centre_of_mass(ink.astype(np.float32)), 0.5) - np.divide(ink.shape, 2)
-    if not -2 <= _longest(ink) - BOX_SHARE * min(ink.shape) <= 0.5 or np.abs(offsets).max() > 0.51:
+    if not -3 <= _longest(ink) - BOX_SHARE * min(ink.shape) <= 2:
         return False
     return bool(stroke_width(as_floats(ink)) > min(ink.shape) / 22)  # wider than a line of single pixels
+
+
+def is_centred(ink: Pixels) -> bool:
+    """Whether its centre of mass is where MNIST has it, to the nearest pixel."""
+    if not ink.any():
+        return False
+    offsets = np.subtract(_centre_of_mass(ink.astype(np.float32)), 0.5) - np.divide(ink.shape, 2)
+    return bool(np.abs(offsets).max() < 0.7)
 
 
 def _longest(ink: Pixels) -> int:
@@ -80,13 +100,15 @@ def _centre_of_mass(ink: Floats) -> list[float]:
 
 
 def _resampled(ink: Floats, picture: tuple[int, int], starts: list[float], step: float) -> Floats:
-    """Each new pixel is the mean of the square of side `step` that it covers; when enlarging, of one old pixel."""
-    shares, side = [], max(step, 1.0)
-    for start, new, old in zip(starts, picture, ink.shape, strict=True):
-        centres = (start + step * (np.arange(new) + 0.5)).astype(np.float32)
-        distances = np.abs(centres[:, None] - np.arange(0.5, old, dtype=np.float32))
-        shares.append(np.clip((side + 1) / 2 - distances, 0, 1) / np.float32(side))
-    return np.asarray(shares[0] @ ink @ shares[1].T, np.float32)
+    down, across = (_shares(start, step, new, old) for start, new, old in zip(starts, picture, ink.shape, strict=True))
+    return np.asarray(down @ ink @ across.T, np.float32)
+
+
+def _shares(start: float, step: float, new: int, old: int) -> Floats:
+    """The (new, old) matrix that makes each new pixel the mean of the `step` old ones that it covers, at least one."""
+    side, centres = max(step, 1.0), (start + step * (np.arange(new) + 0.5)).astype(np.float32)
+    distances = np.abs(centres[:, None] - np.arange(0.5, old, dtype=np.float32))
+    return np.asarray(np.clip((side + 1) / 2 - distances, 0, 1) / np.float32(side), np.float32)
 
 
 def _straightened(strokes: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from goodgame.data.pictures.handwriting import is_centred
 from goodgame.engine.arrays import Pixels
 from goodgame.engine.inputs import PictureInputs, Style
 
@@ -17,6 +18,6 @@ def describe_pictures(pixels: Pixels, size: tuple[int, int], black: float = 0, w
         return PictureInputs(size, Style.PHOTOS, black=black, white=white)
     lengths = np.maximum(*((pictures > 127).any(axis=axis).sum(axis=1) for axis in (1, 2)))
     box = min(1.0, max(SMALLEST_BOX, float(np.median(lengths)) / side))
-    if 0.6 < box <= 0.75:
+    if 0.6 < box <= 0.75 and np.mean([is_centred(picture) for picture in pictures]) > 0.8:
         return PictureInputs(size, Style.LIKE_MNIST, black=black, white=white)
     return PictureInputs(size, Style.STROKES, box, black, white)

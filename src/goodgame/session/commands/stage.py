@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.pictures import handwriting
-from goodgame.data.pictures.files import read_ink
+from goodgame.data.pictures.files import read_picture
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import PictureInputs
 from goodgame.session.rules import copies_of_tests
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
@@ -47,13 +47,12 @@ def open_picture(session: Session, source: Path | bytes) -> None:
 
 
 def picture_sample(source: Path | bytes, dataset: Dataset, normalise: bool) -> Sample:
-    picture = dataset.train.picture
-    if picture is None:
+    description = dataset.train.description or (dataset.train.picture and PictureInputs(dataset.train.picture))
+    if not isinstance(description, PictureInputs):
         raise GoodgameError(f"{dataset.name} is a table of numbers, so the network cannot read a picture.")
-    ink = read_ink(source)
-    is_exam = copies_of_tests(handwriting.resize(ink, picture).reshape(1, -1), dataset)
-    sample = Sample.drawn(ink, picture, normalise, held_out=bool(is_exam[0]))
-    return replace(sample, file=source.name if isinstance(source, Path) else "")
+    row, ink = read_picture(source, description, normalise)
+    held_out = bool(copies_of_tests(row[None], dataset)[0])
+    return Sample(row, held_out=held_out, ink=ink, file=source.name if isinstance(source, Path) else "")
 
 
 def store(session: Session, slot: int, sample: Sample) -> None:
