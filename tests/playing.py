@@ -8,7 +8,7 @@ from goodgame.data.dataset import Dataset
 from goodgame.engine.learner import Learner
 from goodgame.engine.settings import Settings
 from goodgame.session.commands import playing
-from goodgame.session.running.scheduler import settle, work
+from goodgame.session.running.scheduler import do_slice, run_until_idle
 from goodgame.session.session import Session
 from goodgame.session.state import State
 
@@ -24,13 +24,13 @@ def small_session(mnist, sizes=(784, 6, 5, 10), **settings):
 
 def train(session):
     playing.train(session)
-    settle(session)
+    run_until_idle(session)
 
 
 def work_for(session, seconds, start=0.0, tick=0.02):
     """Let this much time pass on a clock of the test's own. Returns the time at the end."""
     for now in np.arange(start, start + seconds, tick):
-        while work(session, now) == 0:
+        while do_slice(session, now) == 0:
             pass
     return start + seconds
 

@@ -17,7 +17,7 @@ from goodgame.engine.training import teaching
 from goodgame.engine.training.trainer import Trainer
 from goodgame.formats import native
 from goodgame.session.commands import files, lessons, playing, shelf, stage, surgery
-from goodgame.session.running.scheduler import show_passing_sample, work
+from goodgame.session.running.scheduler import do_slice, show_passing_sample
 from goodgame.session.sample import Sample, samples_of
 from goodgame.session.session import Session
 from goodgame.session.storage.workspace import Workspace
@@ -80,12 +80,18 @@ class Playing(RuleBasedStateMachine):
             assert game_print(session.game) == before
             return
         if session.history.position > position:
-            after, end, run, shown = game_print(session.game), session.history.position, session.run, session.shown
+            after, end, run, shown = (
+                game_print(session.game),
+                session.history.position,
+                session.activities.run,
+                session.shown,
+            )
             playing.go_to(session, position)
             assert game_print(session.game) in (before, self.with_drawing(before, game_print(session.game), command))
             playing.go_to(session, end)
             assert game_print(session.game) == after
-            session.run, session.shown = run, shown
+            session.activities.run = run
+            session.show(shown)
 
     @staticmethod
     def with_drawing(before, now, command):
@@ -100,7 +106,7 @@ class Playing(RuleBasedStateMachine):
     def time_passes(self, ticks):
         for _ in range(ticks):
             self.now += 0.03
-            work(self.session, self.now)
+            do_slice(self.session, self.now)
         show_passing_sample(self.session)
 
     @rule(
@@ -189,15 +195,15 @@ class Playing(RuleBasedStateMachine):
 
     @rule()
     def a_resumed_run_equals_an_unbroken_one(self):
-        session, unbroken = self.session, self.session.live.trainer
+        session = self.session
         path = Path(self.folder.name) / "network.safetensors"
         path.write_bytes(native.to_bytes(session.learner))
         assert fingerprint(native.read(path)) == fingerprint(session.learner)
-        if unbroken and not unbroken.finished and session.live.trainer:
+        if (unbroken := session.loop) and not unbroken.finished:
             resumed = Trainer(native.read(path), session.dataset.train, session.own)
-            if session.live.advance(unbroken, 500, 3) and session.live.network and session.live.trainer:
+            if unbroken.advance(500, 3) and unbroken.network and not unbroken.diverged:
                 resumed.advance(500, 3)
-                assert fingerprint(resumed.learner()) == fingerprint(unbroken.learner())
+                assert fingerprint(resumed.learner()) == fingerprint(unbroken.learner)
 
     @invariant()
     def everything_matches_the_shape(self):

@@ -17,7 +17,7 @@ from goodgame.engine.settings import Settings
 from goodgame.session import history, scoreboard
 from goodgame.session.commands import files, lessons, playing, shelf, stage, surgery
 from goodgame.session.process import delta
-from goodgame.session.running.scheduler import settle
+from goodgame.session.running.scheduler import run_until_idle
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
 from goodgame.session.state import MNIST, State
@@ -43,9 +43,9 @@ def test_undoing_a_stroke_leaves_the_run_alone(mnist):
     learnt = fingerprint(session.learner)
     playing.undo(session)
     assert (session.game.drawing, fingerprint(session.learner)) == (None, learnt)
-    assert session.run
+    assert session.activities.run
     playing.undo(session)
-    assert (session.run, session.learner.progress.samples_seen) == (None, 0)
+    assert (session.activities.run, session.learner.progress.samples_seen) == (None, 0)
     playing.redo(session)
     assert fingerprint(session.learner) == learnt
 
@@ -130,7 +130,7 @@ def test_odd_class_names_are_exported_as_they_are_and_overwrite_nothing(mnist, t
 
 def test_removing_a_class_keeps_the_others_and_says_what_the_score_covers(session):
     surgery.remove_class(session, "3")
-    settle(session)
+    run_until_idle(session)
     assert session.learner.network.classes == tuple("012456789")
     assert session.snapshot().score.class_accuracy["9"] > 0.85
     assert "on the 8,990 test samples of its classes" in session.log.notes[-1].text
@@ -192,13 +192,13 @@ def test_editing_a_table_keeps_the_network_while_it_fits():
     weights = session.learner.network.parameters
     rows = [["0", "0", "0"], ["0", "1", "1"], ["1", "0", "1"], ["1", "1", "1"]]
     files.edit_table(session, table_from_cells("OR", ["a", "b", session.dataset.train.classes[0]], rows, 1))
-    settle(session)
+    run_until_idle(session)
     assert session.learner.network.parameters is weights
     assert session.snapshot().score.accuracy == 0.75
 
 
 def test_records_keep_the_best_own_and_imported_network_of_each_weight_class(session, trained):
-    settle(session)
+    run_until_idle(session)
     assert [bool(scoreboard.holder(session.records, each, False)) for each in scoreboard.WEIGHT_CLASSES] == [
         0,
         0,
@@ -208,7 +208,7 @@ def test_records_keep_the_best_own_and_imported_network_of_each_weight_class(ses
     ]
     (record,) = session.records
     surgery.remove_class(session, "5")
-    settle(session)
+    run_until_idle(session)
     shelf.add(session, session.kept("theirs", Learner.from_elsewhere(trained.network)))
     assert [kept.learner.imported for kept in session.records] == [False, True]
     assert session.records[0] is record
@@ -322,7 +322,7 @@ def test_training_after_an_edit_is_an_entry_of_its_own(mnist):
     work_for(session, 0.1)
     surgery.grow_beside(session, 0)
     grown = fingerprint(session.learner)
-    settle(session)
+    run_until_idle(session)
     assert session.history.names == ("Training run", "Grew neuron 2 of hidden 1", "Rest of the run")
     playing.undo(session)
     assert fingerprint(session.learner) == grown
@@ -366,4 +366,4 @@ def test_undoing_an_edit_made_before_the_first_step_leaves_the_run_on(session):
     playing.train(session)
     surgery.grow_beside(session, 0)
     playing.undo(session)
-    assert session.run
+    assert session.activities.run

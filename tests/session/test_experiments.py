@@ -1,6 +1,5 @@
 """Each experiment, played through as its card says, shows what it claims."""
 
-import json
 import re
 from dataclasses import replace
 
@@ -12,9 +11,9 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.scoring import score
 from goodgame.session.commands import experiments, files, lessons, playing, shelf, stage, surgery
 from goodgame.session.experiments import EXPERIMENTS
-from goodgame.session.experiments.definitions import Bench
-from goodgame.session.experiments.notebook import Notebook
-from goodgame.session.running.scheduler import settle
+from goodgame.session.experiments.definitions import Observation
+from goodgame.session.experiments.tracking import present_step
+from goodgame.session.running.scheduler import run_until_idle
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
 from playing import fingerprint, train, work_for
@@ -26,30 +25,30 @@ class Player:
     def __init__(self, key):
         self.session = Session()
         self.do(experiments.start, key)
-        assert self.notebook.results == []
+        assert self.progress.results == ()
         assert "aiting" in self.awaited
 
     @property
-    def notebook(self):
-        return Notebook.find(self.session.preferences)
+    def progress(self):
+        return self.session.game.experiment
+
+    @property
+    def awaited(self):
+        return self.progress.awaited
 
     @property
     def accuracy(self):
         return score(self.session.learner.network, self.session.dataset.exam).accuracy
 
     def do(self, command, *arguments, **keywords):
-        """Then look, as the card does. Returns the result that this earned, if any."""
+        """Returns the result that this earned, if any."""
+        passed = len(self.progress.results) if self.progress else 0
         command(self.session, *arguments, **keywords)
-        settle(self.session)
-        old = self.notebook
-        new, self.awaited = old.observe(self.session.snapshot())
-        experiments.record(self.session, old, new)
-        playing.remember(self.session, **json.loads(json.dumps(self.session.preferences.view)))  # as after a restart
-        assert self.notebook == new
-        return " ".join(new.results[len(old.results) :])
+        run_until_idle(self.session)
+        return " ".join(self.progress.results[passed:])
 
     def press(self):
-        return self.do(ACTIONS.get(self.notebook.step.action, experiments.do_step))
+        return self.do(ACTIONS.get(present_step(self.progress).action, experiments.do_step))
 
     def draw(self, *strokes):
         return self.do(stage.draw, drawing(*strokes))
@@ -94,7 +93,7 @@ def test_first():
     player.do(playing.undo)
     player.do(playing.configure, learning_rate=0.001)
     assert percents(player.do(playing.train)) == [round(100 * player.accuracy, 2), classic]
-    assert player.accuracy > classic / 100 and player.notebook.step is None
+    assert player.accuracy > classic / 100 and present_step(player.progress) is None
 
 
 def test_mistakes(mnist):
@@ -209,27 +208,34 @@ def test_starting_shelves_the_work_and_one_undo_brings_it_back(key, trained):
     shelf.replace_network(session, "Mine", trained)
     experiments.start(session, key)
     assert [fingerprint(kept.learner) for kept in session.game.shelf] == [fingerprint(trained)]
-    notebook = Notebook.find(session.preferences)
-    assert not notebook.was_undone(session.snapshot())
+    train(session)
+    progress = session.game.experiment
+    assert len(progress.results) == 1
+    playing.undo(session)
     playing.undo(session)
     assert (session.learner, session.game.shelf, session.dataset.name) == (trained, (), "MNIST")
-    assert notebook.was_undone(session.snapshot())
+    assert session.game.experiment is None
+    playing.redo(session)
+    assert session.game.experiment == progress
 
 
-def test_other_data_is_not_measured_and_a_late_result_is_dropped():
+def test_other_data_is_not_measured_and_closing_can_be_undone():
     player = Player("xor")
-    stale = player.notebook
     player.do(files.open_built_in, "parity")
     assert not player.do(playing.train) and "Other data" in player.awaited
     player.do(experiments.start, "first")
-    experiments.record(player.session, stale, replace(stale, results=["late"]))
-    assert (player.notebook.key, player.notebook.results) == ("first", [])
+    experiments.leave(player.session)
+    assert player.progress is None
+    playing.undo(player.session)
+    assert player.progress.key == "first"
+    playing.undo(player.session)
+    assert player.progress.key == "xor"
 
 
 def test_no_step_minds_a_network_that_the_user_has_changed_beyond_recognition(mnist):
     session = Session()
     experiments.start(session, "first")
-    reading = Notebook.find(session.preferences).readings[0]
+    reading = session.game.experiment.readings[0]
     surgery.reshape(session, "784-10")
     for name in "3456789":
         surgery.remove_class(session, name)
@@ -239,8 +245,8 @@ def test_no_step_minds_a_network_that_the_user_has_changed_beyond_recognition(mn
     surgery.remove_class(session, "1")
     for shown in (Sample.of(mnist.train, "train", 59_915), drawing((9, 9, 80, 80)), Sample(mnist.train.inputs[0])):
         session.show(shown)
-        settle(session)
+        run_until_idle(session)
         game = session.snapshot()
         for experiment in EXPERIMENTS[:-1]:
             for done, step in enumerate(experiment.steps):
-                assert step.measure(Bench(game, game.score, [reading] * (done + 1), {})).text.endswith(".")
+                assert step.measure(Observation(game, game.score, [reading] * (done + 1), {})).text.endswith(".")

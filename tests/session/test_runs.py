@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from goodgame.engine import edits
+from goodgame.engine.curves import Mark
 from goodgame.session.commands import playing, stage, surgery
-from goodgame.session.running.scheduler import settle, show_passing_sample
+from goodgame.session.running.scheduler import run_until_idle, show_passing_sample
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
 from goodgame.session.state import State
@@ -26,8 +27,8 @@ def test_pace_pauses_steps_and_tests_do_not_change_the_weights(mnist, settings):
     playing.train(fitful)
     playing.test(fitful)
     work_for(fitful, 2, now)
-    assert fitful.run
-    settle(fitful)
+    assert fitful.activities.run
+    run_until_idle(fitful)
     assert fingerprint(fitful.learner) == fingerprint(straight.learner)
 
 
@@ -35,9 +36,9 @@ def test_the_default_pace_takes_six_seconds_an_epoch():
     session = Session()
     playing.train(session)
     now = work_for(session, 5.9, tick=0.1)
-    assert session.run
+    assert session.activities.run
     work_for(session, 0.4, now, tick=0.1)
-    assert not session.run
+    assert not session.activities.run
     assert session.learner.progress.samples_seen == 60_000
 
 
@@ -84,7 +85,7 @@ def test_a_run_without_an_end_goes_on_until_it_is_ended(mnist):
     session = small_session(mnist, epochs=0)
     playing.train(session)
     work_for(session, 0.3)
-    assert session.run
+    assert session.activities.run
     assert session.learner.progress.epochs >= 3
     playing.end_run(session)
     assert session.snapshot().run is None
@@ -111,23 +112,23 @@ def test_reset_gives_the_same_start_and_another_seed_another(mnist):
 
 def test_a_score_is_current_only_for_the_weights_that_it_was_measured_on(mnist):
     session = small_session(mnist)
-    settle(session)
+    run_until_idle(session)
     assert session.snapshot().score_is_current
     playing.step(session)
     assert not session.snapshot().score_is_current
-    settle(session)
+    run_until_idle(session)
     assert session.snapshot().score_is_current
 
 
 def test_an_edit_reports_its_effect(mnist, trained):
     session = Session(State.of(trained, mnist))
-    settle(session)
+    run_until_idle(session)
     before = session.snapshot().score.accuracy
     surgery.remove(session, trained.network.ids[0][10])
-    settle(session)
+    run_until_idle(session)
     after = session.snapshot().score.accuracy
     assert session.log.notes[-1].text == f"Removed neuron 11 of hidden 1: {before:.2%} → {after:.2%}"
-    assert session.learner.curves.marks == ((60_000, "Removed neuron 11 of hidden 1"),)
+    assert session.learner.curves.marks == (Mark(60_000, "Removed neuron 11 of hidden 1"),)
 
 
 def test_divergence_stops_the_run_at_the_last_good_weights(mnist):

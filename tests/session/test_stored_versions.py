@@ -7,7 +7,7 @@ import pytest
 
 import goodgame
 from goodgame.session.commands import playing, shelf
-from goodgame.session.running.scheduler import settle
+from goodgame.session.running.scheduler import run_until_idle
 from goodgame.session.session import Session
 from goodgame.session.storage.workspace import Workspace
 
@@ -18,7 +18,7 @@ def test_the_home_folder_of_version_1_opens(tmp_path):
     shutil.copytree(HOME_1, tmp_path / "home")
     workspace = Workspace(tmp_path / "home" / "window-1")
     session = Session(workspace.load())
-    settle(session)
+    run_until_idle(session)
     game, learner, network = session.game, session.learner, session.learner.network
     assert workspace.notices == []
     assert (network.sizes, network.layout.has_biases, network.muted, network.frozen) == (
@@ -40,7 +40,7 @@ def test_the_home_folder_of_version_1_opens(tmp_path):
     playing.step(session)
     assert session.learner.progress.updates == 627
     shelf.switch_to(session, game.shelf[1].key)
-    settle(session)
+    run_until_idle(session)
     assert (session.dataset.input_names, set(session.learner.network.classes)) == (
         ("tens", "ones"),
         {"<b>x</b>", "数字"},

@@ -12,7 +12,7 @@ from goodgame.engine.training.trainer import Trainer
 from goodgame.session import sweeps
 from goodgame.session.commands import files, playing
 from goodgame.session.commands.sweeps import start
-from goodgame.session.running.scheduler import settle
+from goodgame.session.running.scheduler import run_until_idle
 from playing import fingerprint, small_session, train
 
 
@@ -91,7 +91,7 @@ def test_names_tell_what_sets_each_trial_apart_and_repeats_are_dropped():
 def test_a_sweep_that_would_fail_later_is_refused_at_once(mnist, trials, cause):
     session = small_session(mnist)
     session.execute(start, trials)
-    assert cause in session.log.notes[-1].text and session.task is None
+    assert cause in session.log.notes[-1].text and session.activities.background is None
 
 
 def test_results_land_one_by_one_and_equal_plain_runs_whatever_the_user_does_meanwhile(mnist):
@@ -102,11 +102,11 @@ def test_results_land_one_by_one_and_equal_plain_runs_whatever_the_user_does_mea
     assert "running already" in session.log.notes[-1].text
     progress = []
     while not session.game.shelf:
-        progress.append(next(session.task.steps).done)
+        progress.append(next(session.activities.background.steps).done)
     assert progress == sorted(progress) and len(set(progress)) > 4 and len(session.game.shelf) == 1
     files.open_built_in(session, "xor")
     train(session)
-    assert session.task is None and session.examiner.score.hits == 4
+    assert session.activities.background is None and session.scorer.score.hits == 4
     for trial, kept in zip(trials, session.game.shelf, strict=True):
         trainer = Trainer(Learner.fresh_for(dataset.train, trial.shapes[0], trial.settings), dataset.train)
         sum(trainer.run())
@@ -119,10 +119,10 @@ def test_results_land_one_by_one_and_equal_plain_runs_whatever_the_user_does_mea
 def test_growing_happens_halfway_through_one_run(mnist, epochs, halfway):
     session = small_session(mnist)
     start(session, planned("784-3-10 then 784-9-10", epochs=[epochs], batch_size=[10]))
-    settle(session)
+    run_until_idle(session)
     learner = session.game.shelf[0].learner
     assert (learner.network.sizes, learner.progress.samples_seen) == ((784, 9, 10), 2 * halfway)
-    assert [seen for seen, _ in learner.curves.marks] == [halfway]
+    assert [mark.seen for mark in learner.curves.marks] == [halfway]
     assert learner.network.weights[1][3:].any(), "the new neurons have learnt"
 
 
@@ -131,8 +131,8 @@ def test_cancel_keeps_what_is_done_and_divergence_costs_one_network_only(mnist):
     wild = Settings().changed(activation="linear", epochs=3, **PLAIN)
     start(session, sweeps.plan([((784, 8, 8, 10),)], wild, {"learning_rate": [10, 0.01, 0.02]}))
     while not session.game.shelf:
-        next(session.task.steps)
+        next(session.activities.background.steps)
     playing.cancel_task(session)
-    settle(session)
+    run_until_idle(session)
     assert [kept.name for kept in session.game.shelf] == ["learning rate 0.01"]
     assert any("without “learning rate 10”" in note.text for note in session.log.notes)

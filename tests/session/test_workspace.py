@@ -183,8 +183,8 @@ def test_weights_that_are_not_finite_never_replace_a_good_autosave(session, tmp_
     (workspace := Workspace(tmp_path)).save(session.state())
     good = session.learner
     playing.train(session)
-    session.live.advance(session.live.trainer, 64, 1)
-    session.live.trainer.network.parameters[5] = np.nan
+    session.loop.advance(64, 1)
+    session.loop.trainer.network.parameters[5] = np.nan
     workspace.save(session.state())
     assert np.array_equal(workspace.load().game.learner.network.parameters, good.network.parameters)
 

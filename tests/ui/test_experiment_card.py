@@ -1,13 +1,12 @@
 import re
 
 from driver import RIGHT
-from goodgame.session.experiments import EXPERIMENTS
-from goodgame.session.experiments.notebook import BY_KEY
+from goodgame.session.experiments import BY_KEY, EXPERIMENTS
 
 
 def passes(game, steps):
     card = game.window.experiment
-    game.until(lambda: len(card.notebook.results) == steps)
+    game.until(lambda: len(card.progress.results) == steps)
     game.settle()
     return card.result.text()
 
@@ -37,13 +36,13 @@ def test_xor_from_the_menu_to_its_moral_with_a_restart_on_the_way(open_window):
 
 def test_teaching_by_hand_then_undoing_a_start(game):
     card = game.window.experiment
-    actions = {step.action for each in EXPERIMENTS for step in each.steps} - {""}
+    actions = {step.action for each in EXPERIMENTS for step in each.steps} - {None}
     tabs = {f"tab_{each.setup.tab.lower()}" for each in EXPERIMENTS}
     assert actions | tabs <= game.window.menus.actions.keys()
 
     game.act("experiment_teaching")
     game.draw()
-    game.until(lambda: "outputs" in card.notebook.notes)
+    game.until(lambda: "outputs" in card.progress.notes)
     assert card.awaited.text().startswith("It reads this as 7")
     game.click(game.stage, game.tile("2"), RIGHT)
     before, after = re.search(r"is 2 went from (\d+)% to (\d+)%", passes(game, 1)).groups()
@@ -52,13 +51,13 @@ def test_teaching_by_hand_then_undoing_a_start(game):
     game.until(lambda: game.snapshot.progress.position > 0)
     game.draw()
     game.click(game.stage, game.tile("7"))
-    assert not card.go.isEnabled() and len(card.notebook.results) == 1
+    assert not card.go.isEnabled() and len(card.progress.results) == 1
     game.press("Space")
     assert "You taught it 7 after" in passes(game, 2)
 
     taught = game.snapshot.network.parameters
     game.click(card.go)
-    assert (card.notebook.key, game.window.tabs.title) == ("leaps", "Morph")
+    assert (card.progress.key, game.window.tabs.title) == ("leaps", "Morph")
     assert (game.snapshot.shelf[-1].learner.network.parameters == taught).all()
     game.press("Ctrl+Z")
     game.until(card.isHidden)

@@ -10,7 +10,6 @@ from goodgame.api.results import Change
 from goodgame.data.dataset import Dataset
 from goodgame.data.inputs import Origin
 from goodgame.data.pictures.folders import pictures_in
-from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
@@ -18,7 +17,7 @@ from goodgame.engine.speed.threads import helpers
 from goodgame.session.commands import lessons, playing, surgery
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
-from goodgame.session.state import State
+from goodgame.session.state import Outcome, State
 
 ClassName = str | int
 
@@ -92,8 +91,11 @@ class Editing:
 
     def set_weight(self, layer: int, source: int, target: int, value: float) -> Change:
         """Set `weights[layer - 1][source, target]`."""
-        changed = edits.set_weight(self.learner, layer, source, target, value)
-        return self._do(Session.edit, f"Set a weight to {value:g}", changed)
+        classes, is_output = self.learner.network.classes, layer == len(self.learner.network.sizes) - 1
+        if is_output and not 0 <= target < len(classes):
+            raise GoodgameError(f"The outputs are numbered 0 to {len(classes) - 1}, not {target}.")
+        end = classes[target] if is_output else self._neuron(layer, target)
+        return self._do(surgery.set_weight, source if layer == 1 else self._neuron(layer - 1, source), end, value)
 
     def insert_layer(self, after: int, size: int | None = None) -> Change:
         return self._do(surgery.insert_layer, self._layer(after), size)
@@ -121,12 +123,9 @@ class Editing:
         return self._do(surgery.remove_class, str(name))
 
     @helpers()
-    def _do(self, command: Callable[..., object], *arguments: Any) -> Change:
-        session = self._fitting_session()
-        before, notes = self.learner.network, session.log.notes
-        command(session, *arguments)
-        text = "Nothing changed" if session.log.notes is notes else session.log.notes[-1].text
-        return Change(text, before, self.learner.network, self.data.exam)
+    def _do(self, command: Callable[..., Outcome], *arguments: Any) -> Change:
+        outcome = command(self._fitting_session(), *arguments)
+        return Change(outcome.text, outcome.before, outcome.after, self.data.exam)
 
     def _fitting_session(self) -> Session:
         try:

@@ -18,12 +18,11 @@ from goodgame.api.inspector import Inspector
 from goodgame.api.pictures import Picture, signed_pictures
 from goodgame.api.results import Prediction, Training
 from goodgame.api.showing import open_in_window
-from goodgame.api.training import batch_of, train_on_batch, train_to_the_end
+from goodgame.api.training import batch_of, train_on_batch, train_with_progress
 from goodgame.data.dataset import Dataset
 from goodgame.data.inputs import Origin, matched
 from goodgame.data.mnist import load_mnist
 from goodgame.data.tables.answers import input_names
-from goodgame.engine import edits
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
@@ -32,7 +31,7 @@ from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, predict, score
 from goodgame.engine.settings import Settings
 from goodgame.engine.speed.threads import helpers
-from goodgame.session.commands import files
+from goodgame.session.commands import files, playing
 
 
 class Model(Editing):
@@ -119,12 +118,13 @@ class Model(Editing):
         self.data.require_labels()
         session = self._fitting_session()
         if self.data.test is None and (split := self.data.split()).test is not None:
-            session.change("Hold out a test part", data=files.register(session, split))
+            session.change("Hold out a test part", data=session.register(split))
             self.notes += split.notes[-1:]
         self._check_data()
         self.origin = Origin.of(self.data)
-        learner = edits.configure(self.learner, **settings | ({} if epochs is None else {"epochs": epochs}))
-        return train_to_the_end(session, learner.stopped(), progress, None if report is None else Path(report))
+        playing.configure(session, **settings | ({} if epochs is None else {"epochs": epochs}))
+        run = train_with_progress(session, progress, None if report is None else Path(report))
+        return Training(run.seconds, run.samples, run.epochs, run.score)
 
     def train_batch(self, inputs: ArrayLike, labels: ArrayLike) -> float:
         """Make one step on these samples at the full learning rate. Returns their mean loss before it."""

@@ -10,11 +10,8 @@ from tqdm import tqdm
 from goodgame.api.comparing import Standings
 from goodgame.api.inputs import Data, FilePath, Shape, load_data, sizes_of
 from goodgame.api.model import Model
-from goodgame.data.dataset import Dataset
 from goodgame.engine.errors import DivergedError
-from goodgame.engine.learner import Learner
 from goodgame.engine.presets import preset_named, suggested_preset
-from goodgame.engine.scoring import Score
 from goodgame.engine.speed.threads import helpers
 from goodgame.files.atomic import check_writable, make_folder
 from goodgame.files.names import safe_file_name
@@ -48,19 +45,18 @@ def sweep(
         check_writable(folder / "network.safetensors")
     scored, notes = [], list(dataset.notes)
     form = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    with tqdm(
-        total=len(trials), leave=False, disable=None if progress is None else not progress, bar_format=form
-    ) as bar:
-        for place, trial in enumerate(trials):
-            bar.set_description_str(trial.name)
-            try:
-                learner, score = _trained(trial, dataset, bar, place)
-            except DivergedError as error:
-                notes.append(f"{trial.name} is left out. {error}")
-                continue
-            scored.append((trial.name, Model.of(learner, dataset), score))
-            if folder:
-                scored[-1][1].save(_free_path(folder, trial.name))
+    hidden = None if progress is None else not progress
+    with helpers(), tqdm(total=len(trials), leave=False, disable=hidden, bar_format=form) as bar:
+        for step in sweeps.train(trials, dataset):
+            name, result = step.trial.name, step.result
+            bar.set_description_str(name, refresh=False)
+            bar.update(step.done - bar.n)
+            if isinstance(result, DivergedError):
+                notes.append(f"{name} is left out. {result}")
+            elif result:
+                scored.append((name, Model.of(result.learner, dataset), result.score))
+                if folder:
+                    scored[-1][1].save(_free_path(folder, name))
     if not scored:
         raise DivergedError(f"No network finished. {notes[-1]}")
     return Standings(scored, notes)
@@ -77,17 +73,6 @@ def _shapes(layers: Any) -> list[sweeps.Shapes]:
         for each in ([layers] if is_one else layers)
         for shapes in (sweeps.parse_shapes(each) if isinstance(each, str) else [(sizes_of(each),)])
     ]
-
-
-def _trained(trial: sweeps.Trial, dataset: Dataset, bar: Any, place: int) -> tuple[Learner, Score]:
-    training = sweeps.train(trial, dataset)
-    with helpers():
-        try:
-            while True:
-                bar.update(place + next(training) - bar.n)
-        except StopIteration as finished:
-            result: tuple[Learner, Score] = finished.value
-            return result
 
 
 def _free_path(folder: Path, name: str) -> Path:

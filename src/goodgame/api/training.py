@@ -1,7 +1,6 @@
 """A model's runs: with a progress bar and reports, or one batch at a time."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,51 +8,42 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from goodgame.api.results import Training
 from goodgame.data.classes import is_whole, number_labels
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.curves import LOSS
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
-from goodgame.engine.scoring import predict, score, score_outputs
+from goodgame.engine.scoring import predict, score_outputs
 from goodgame.engine.speed.threads import helpers
 from goodgame.engine.tasks import task_for_values
 from goodgame.engine.training.trainer import Trainer
 from goodgame.files.atomic import check_writable, make_folder
 from goodgame.files.spreadsheet import write_csv
 from goodgame.session import rules
-from goodgame.session.running.headless import HeadlessRun
+from goodgame.session.commands import playing
+from goodgame.session.running.loop import RunOutcome, TrainingLoop
 from goodgame.session.session import Session
 
-TEST_POINTS_AN_EPOCH = 4
-MOST_TEST_POINTS = 12
 
-
-def train_to_the_end(session: Session, learner: Learner, progress: bool | None, report: Path | None) -> Training:
-    """If the run is interrupted, the model keeps what it has learnt so far."""
-    dataset = session.dataset
+def train_with_progress(session: Session, progress: bool | None, report: Path | None) -> RunOutcome:
+    """Make one run, with a progress bar if it is wanted and a report after each epoch if a folder is given."""
     if report:
         make_folder(report)
         check_writable(report / "epoch.csv")
-    points = min(TEST_POINTS_AN_EPOCH * learner.settings.epochs, MOST_TEST_POINTS)
-    run = HeadlessRun(learner, dataset, session.own, points, partial(_report, report, dataset.exam) if report else None)
+    reported = session.learner.stopped().progress.epochs
     hidden = None if progress is None else not progress
-    bar = tqdm(total=run.trainer.total, unit=" samples", unit_scale=True, leave=False, disable=hidden, desc="Training")
-    try:
-        with helpers(), bar:
-            for count in run:
-                bar.update(count)
-    except KeyboardInterrupt:
-        run.trainer.check()
-        session.change("Training run", learner=run.trainer.learner())
-        raise
-    session.change("Training run", learner=run.trainer.learner())
-    before, after = learner.progress, run.trainer.progress
-    with helpers():
-        result = score(session.learner.network, dataset.exam)
-    return Training(run.seconds, after.samples_seen - before.samples_seen, after.epochs - before.epochs, result)
+    bar = tqdm(unit=" samples", unit_scale=True, leave=False, disable=hidden, desc="Training")
+
+    def watch(loop: TrainingLoop) -> None:
+        nonlocal reported
+        bar.total = loop.trainer.total
+        bar.update(max(0, loop.trainer.done - bar.n))
+        if report and reported < (reported := loop.trainer.progress.epochs):
+            _report(report, session.dataset.exam, loop.trainer)
+
+    with helpers(), bar:
+        return playing.train_to_the_end(session, watch)
 
 
 def train_on_batch(session: Session, batch: Samples) -> float:

@@ -1,6 +1,7 @@
 """How loss and accuracy went over a network's life, by samples seen."""
 
 from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,23 @@ SEEN, LOSS, ACCURACY = range(3)
 Points = NDArray[np.float64]
 
 
+class MarkKind(StrEnum):
+    EDIT = auto()
+    LESSON = auto()
+    SWEEP_RESHAPE = auto()
+
+
+@dataclass(frozen=True)
+class Mark:
+    """An event in a network's life, and the number of samples that it had seen by then."""
+
+    seen: int
+    text: str
+    kind: MarkKind = MarkKind.EDIT
+    subject: str = ""
+    """The class that a lesson taught, or the shape that a sweep's network started with."""
+
+
 def _no_points() -> Points:
     return np.empty((0, 3))
 
@@ -24,8 +42,7 @@ class Curves:
     """Rows of (samples seen, loss, accuracy), each over the samples trained on since the row before."""
     test: Points = field(default_factory=_no_points)
     """Rows of (samples seen, loss, accuracy) on the test set."""
-    marks: tuple[tuple[int, str], ...] = ()
-    """(samples seen, what happened) for edits and lessons."""
+    marks: tuple[Mark, ...] = ()
 
     def with_train(self, seen: int, loss: float, accuracy: float) -> "Curves":
         return replace(self, train=_appended(self.train, (seen, loss, accuracy)))
@@ -33,8 +50,8 @@ class Curves:
     def with_test(self, seen: int, loss: float, accuracy: float) -> "Curves":
         return replace(self, test=_appended(self.test, (seen, loss, accuracy)))
 
-    def with_mark(self, seen: int, text: str) -> "Curves":
-        return replace(self, marks=(*self.marks, (seen, text))[-MAX_MARKS:])
+    def with_mark(self, mark: Mark) -> "Curves":
+        return replace(self, marks=(*self.marks, mark)[-MAX_MARKS:])
 
 
 def _appended(points: Points, point: tuple[float, float, float]) -> Points:

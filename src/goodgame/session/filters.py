@@ -6,7 +6,7 @@ from goodgame.engine.arrays import Bools, Ints
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import score
-from goodgame.session.state import Preferences
+from goodgame.session.state import Preferences, StateFilter
 
 CANDIDATES = 96
 """Samples run forward in the search for a correct or incorrect one; more would slow the training."""
@@ -15,19 +15,19 @@ CANDIDATES = 96
 def matching(samples: Samples, preferences: Preferences, correct: Bools | None, wrong: Bools | None) -> Ints:
     """The rows that pass the filters. `correct` and `wrong` are needed only when the state filter asks for them."""
     passes = np.ones(len(samples), np.bool_)
-    if preferences.only_class and samples.targets is None:
+    if preferences.only_class and samples.task.has_classes:
         passes &= samples.labels_for([preferences.only_class]) == 0
-    wanted = {"correct": correct, "incorrect": wrong}.get(preferences.state)
+    wanted = {StateFilter.CORRECT: correct, StateFilter.INCORRECT: wrong}.get(preferences.state)
     return np.flatnonzero(passes if wanted is None else passes & wanted)
 
 
 def latest_match(network: Network, samples: Samples, rows: Ints, preferences: Preferences) -> int | None:
     """The last of these rows that passes the filters."""
-    if preferences.only_class and samples.targets is None:
+    if preferences.only_class and samples.task.has_classes:
         named = np.array([name == preferences.only_class for name in (*samples.classes, None)])
         rows = rows[named[samples.labels[rows]]]
-    if preferences.state != "all" and len(rows):
+    if preferences.state != StateFilter.ALL and len(rows):
         rows = rows[-CANDIDATES:]
         marked = score(network, samples.select(rows))
-        rows = rows[marked.covered & (marked.correct == (preferences.state == "correct"))]
+        rows = rows[marked.covered & (marked.correct == (preferences.state == StateFilter.CORRECT))]
     return int(rows[-1]) if len(rows) else None

@@ -3,7 +3,7 @@ stroke leaves the training since then alone. Undo and redo are the same swap.
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,7 +21,7 @@ ALWAYS_KEPT = 3
 class Entry:
     name: str
     values: dict[str, Any]
-    gesture: str = ""
+    gesture: Hashable = None
     """Changes of one gesture in quick succession, such as the moves of a slider, are one entry."""
     is_run: bool = False
 
@@ -29,7 +29,7 @@ class Entry:
 class History:
     def __init__(self) -> None:
         self.entries: list[Entry] = []
-        self._open_gesture = ""
+        self._open_gesture: Hashable = None
         self._recorded_at = 0.0
         self.position = 0
 
@@ -57,7 +57,7 @@ class History:
         for entry in crossed:
             present = {name: getattr(game, name) for name in entry.values}
             game, entry.values = replace(game, **entry.values), present
-        self.position, self._open_gesture = position, ""
+        self.position, self._open_gesture = position, None
         return game, crossed
 
     def bytes_held(self) -> int:

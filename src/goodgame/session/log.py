@@ -3,7 +3,8 @@
 import time
 from dataclasses import replace
 
-from goodgame.session.state import Note
+from goodgame.session.keys import ActionKey
+from goodgame.session.state import Note, NoteKind
 
 MAX_NOTES = 500
 
@@ -12,7 +13,7 @@ class Log:
     def __init__(self, notes: tuple[Note, ...] = ()) -> None:
         self.notes = notes
 
-    def add(self, text: str, kind: str = "info", cure: str = "") -> int:
+    def add(self, text: str, kind: NoteKind = NoteKind.INFO, cure: ActionKey | None = None) -> int:
         serial = self.notes[-1].serial + 1 if self.notes else 1
         self.notes = (*self.notes[1 - MAX_NOTES :], Note(serial, time.time(), text, kind, cure))
         return serial

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,16 @@ from goodgame.session.rules import copies_of_tests
 
 DOT = 0.12
 """Ink within this share of the canvas is a dot, such as the start of a stroke, and is not blown up to a digit."""
+
+
+class Part(StrEnum):
+    """The sets of samples that can be browsed."""
+
+    TRAIN = auto()
+    TEST = auto()
+    MINE = auto()
+
+
 PARTS = {"train": "Train", "test": "Test", "mine": "Mine"}
 
 
@@ -26,8 +37,8 @@ class Sample:
     label: str | None = None
     targets: Floats | None = None
     """The wanted outputs, for a row of a table without classes."""
-    part: str = ""
-    """The one of PARTS that it is from, or nothing for a sample that the user made."""
+    part: Part | None = None
+    """The set that it is from, or None for a sample that the user made."""
     row: int = 0
     held_out: bool = False
     """Whether it is a test sample, or was made from one."""
@@ -40,10 +51,10 @@ class Sample:
 
     @classmethod
     def of(cls, samples: Samples, part: str, row: int) -> "Sample":
-        targets = None if samples.targets is None else samples.targets[row].copy()
-        named = targets is None and samples.labels[row] != NO_CLASS
+        targets = None if samples.task.has_classes else np.asarray(samples.targets)[row].copy()
+        named = samples.task.has_classes and samples.labels[row] != NO_CLASS
         label = samples.classes[samples.labels[row]] if named else None
-        return cls(samples.inputs[row].copy(), label, targets, part, int(row), samples.held_out)
+        return cls(samples.inputs[row].copy(), label, targets, Part(part), int(row), samples.held_out)
 
     @classmethod
     def blank(cls, dataset: Dataset) -> "Sample":
@@ -65,7 +76,9 @@ class Sample:
     @property
     def title(self) -> str:
         if self.part:
-            return f"{ {'train': 'Training', 'test': 'Test', 'mine': 'My'}[self.part] } sample {self.row + 1:,}"
+            return (
+                f"{ {Part.TRAIN: 'Training', Part.TEST: 'Test', Part.MINE: 'My'}[self.part] } sample {self.row + 1:,}"
+            )
         if self.file:
             return self.file
         if self.held_out:
@@ -107,4 +120,4 @@ def belonging(mine: Sequence[Sample], dataset: Dataset) -> list[Sample]:
 
 
 def samples_of(part: str, dataset: Dataset, own: Samples) -> Samples:
-    return {"train": dataset.train, "test": dataset.exam, "mine": own}[part]
+    return {Part.TRAIN: dataset.train, Part.TEST: dataset.exam, Part.MINE: own}[Part(part)]

@@ -1,8 +1,8 @@
-"""The one writer of the game. Commands (see `commands/`) change it between slices of work; readers take snapshots."""
+"""The session owns the game. Commands (see `commands/`) change it through these methods, and readers take snapshots."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any, Concatenate, ParamSpec
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
+from typing import Any, Concatenate, Final, ParamSpec
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from goodgame.data.dataset import Dataset
 from goodgame.data.inputs import PHOTOS, Origin
 from goodgame.data.mnist import load_mnist
 from goodgame.engine.arrays import Floats
+from goodgame.engine.curves import MarkKind
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
@@ -17,13 +18,15 @@ from goodgame.engine.presets import suggested_preset
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.scoring import Score, score
 from goodgame.engine.training.feed import Feed
+from goodgame.engine.training.trainer import Trainer
 from goodgame.session import scoreboard
 from goodgame.session.history import Entry, History
+from goodgame.session.keys import ActionKey
 from goodgame.session.log import Log
-from goodgame.session.running.live import Live
-from goodgame.session.running.pacer import Pacer
-from goodgame.session.running.scorer import Examiner
-from goodgame.session.sample import Sample, belonging, stack
+from goodgame.session.running.activities import Activities, PendingEffect
+from goodgame.session.running.loop import TrainingLoop
+from goodgame.session.running.scorer import Scorer
+from goodgame.session.sample import Part, Sample, belonging, stack
 from goodgame.session.state import (
     DEFAULT_PACE,
     FLAT_OUT,
@@ -32,82 +35,79 @@ from goodgame.session.state import (
     Activity,
     Game,
     Kept,
+    NoteKind,
+    Outcome,
+    Preferences,
     Snapshot,
     State,
+    StateFilter,
     marked,
+    new_key,
 )
 
 Arguments = ParamSpec("Arguments")
 
 
-@dataclass
-class Run:
-    """Training, from a press of Train to the next pause."""
-
-    pacer: Pacer | None = None
-    seconds: float = 0.0
-    samples: int = 0
-    next_score: float = 0.0
-    next_point: float = 0.0
-    warned_of_death: bool = False
-    edited: Learner | None = None
-    """As the latest change in the middle of this run left it."""
-
-
-@dataclass
-class TestSweep:
-    pacer: Pacer | None = None
-    done: int = 0
-
-
-@dataclass
-class Effect:
-    """A note that waits for the test accuracy before and after what it tells of."""
-
-    note: int
-    before: Network | Score | None
-
-
-@dataclass
-class Task:
-    """Background work. Each `next` does a short slice of it and says how far it is."""
-
-    steps: Iterator[Activity]
-    activity: Activity
-
-
 class Session:
     def __init__(self, state: State | None = None) -> None:
         state = state or State.first()
-        self.datasets = {MNIST: load_mnist(), **state.datasets}
-        self.live = Live(state.game.learner)
-        self.history = History()
-        self.examiner = Examiner()
-        self.log = Log(state.log)
-        self.preferences = state.preferences
-        self.records = state.records
-        self.shown = state.shown
-        self.following = False
-        self.run: Run | None = None
-        self.test_sweep: TestSweep | None = None
-        self.effect: Effect | None = None
-        self.task: Task | None = None
-        self._game = state.game
-        self.own = self._stack_own()
+        self.history: Final = History()
+        self.log: Final = Log(state.log)
+        self.scorer: Final = Scorer()
+        self.activities: Final = Activities()
+        self._game, self._datasets = state.game, {MNIST: load_mnist(), **state.datasets}
+        self._preferences, self._records = state.preferences, state.records
+        self._shown, self._following = state.shown, False
+        self._loop: TrainingLoop | None = None
+        self._own = self._stack_own()
 
     @property
     def game(self) -> Game:
-        if self._game.learner is not (learner := self.live.learner):
+        if self._loop and self._game.learner is not (learner := self._loop.learner):
             self._game = replace(self._game, learner=learner)
         return self._game
 
     @property
     def learner(self) -> Learner:
-        return self.live.learner
+        return self.game.learner
+
+    @property
+    def network(self) -> Network:
+        """The same as `learner.network`, but during a run it does not have to copy the optimiser's state."""
+        return (self._loop or self._game.learner).network
+
+    @property
+    def loop(self) -> TrainingLoop | None:
+        """The loop that is training the network. It lasts through pauses, until the run ends or the game changes."""
+        return self._loop
+
+    @property
+    def datasets(self) -> Mapping[str, Dataset]:
+        return self._datasets
 
     @property
     def dataset(self) -> Dataset:
-        return self.datasets[self._game.data]
+        return self._datasets[self._game.data]
+
+    @property
+    def own(self) -> Samples:
+        return self._own
+
+    @property
+    def shown(self) -> Sample:
+        return self._shown
+
+    @property
+    def following(self) -> bool:
+        return self._following
+
+    @property
+    def preferences(self) -> Preferences:
+        return self._preferences
+
+    @property
+    def records(self) -> tuple[Kept, ...]:
+        return self._records
 
     @property
     def pace(self) -> float:
@@ -123,67 +123,110 @@ class Session:
         try:
             command(self, *arguments, **keywords)
         except GoodgameError as error:
-            self.log.add(str(error), "refusal")
+            self.tell(str(error), NoteKind.REFUSAL)
 
-    def change(self, name: str, /, gesture: str = "", **values: Any) -> None:
+    def change(self, name: str, /, gesture: Hashable = None, **values: Any) -> None:
         """Replace parts of the game, as one named entry in the history."""
         game = self.game
         self.history.record(Entry(name, {part: getattr(game, part) for part in values}, gesture))
         self.adopt(replace(game, **values))
-        if self.run and "learner" in values:
-            self.run.edited = self.learner
+        if self.activities.run and "learner" in values:
+            self.activities.run.edited = self.learner
 
-    def stop_run(self) -> None:
-        """Training since an edit becomes an entry of its own, so that Undo says what it takes back."""
-        edited, self.run = self.run and self.run.edited, None
-        if edited and edited.progress != self.learner.progress:
-            self.history.record(Entry("Rest of the run", {"learner": edited}, is_run=True))
+    def edit(self, name: str, learner: Learner, told: str = "", taught: str = "", **values: Any) -> Outcome:
+        """Replace the network, mark that on the curves, and report its effect. `taught` is the class of a lesson."""
+        before, kind = self.network, MarkKind.LESSON if taught else MarkKind.EDIT
+        self.change(name, learner=marked(learner, name, kind, taught), **values)
+        return self.report(told or name, before)
 
-    def edit(self, name: str, learner: Learner, told: str = "", **values: Any) -> None:
-        """Replace the network as one entry, mark it on the curves, and report what it does to the score."""
-        before = self.live.network
-        self.change(name, learner=marked(learner, name), **values)
-        self.report(told or name, before)
+    def tell(self, text: str, kind: NoteKind = NoteKind.INFO, cure: ActionKey | None = None) -> Outcome:
+        self.log.add(text, kind, cure)
+        return Outcome(text, self.network, self.network)
 
-    def report(self, text: str, before: Network | None = None) -> None:
-        """Log what happened now, and the test accuracy when it is ready."""
+    def report(self, text: str, before: Network | None = None) -> Outcome:
+        """Log what happened now, and add the test score to that note when it is ready."""
         note = self.log.add(text)
         if self.dataset.labelled:
-            known = before and self.examiner.known(before, self.dataset.exam)
-            self.effect = Effect(note, known or before)
+            known = before and self.scorer.known(before, self.dataset.exam)
+            self.activities.effect = PendingEffect(note, known or before)
+        return Outcome(text, before or self.network, self.network)
+
+    def unchanged(self) -> Outcome:
+        return Outcome("Nothing changed", self.network, self.network)
 
     def adopt(self, game: Game) -> None:
-        """Make this the game, outside the history."""
-        old, self._game = self.game, game
-        if game.data != old.data:
-            self.run = self.test_sweep = self.effect = None
-            self.shown = Sample.of(self.dataset.train, "train", 0)
-            self.preferences = replace(self.preferences, part="train", state="all", only_class="")
-        if self.dataset.name != self.datasets[old.data].name:
-            pace = SMALL_DATA_PACE if suggested_preset(self.dataset.train).settings.until_error else DEFAULT_PACE
-            self.preferences = replace(self.preferences, pace=pace, normalise=Origin.of(self.dataset).manner != PHOTOS)
-        if game.mine is not old.mine or game.data != old.data:
-            self.own = self._stack_own()
-            self._find_shown_in_mine()
+        """Make this the game, without an entry in the history."""
+        old = self.game
         if game.learner is not old.learner or game.mine is not old.mine or game.data != old.data:
-            self.live.set(game.learner)
-        if game.learner.network is not old.learner.network:
-            self.effect = None
+            self.leave_loop()
+        self._game = game
+        if game.data != old.data:
+            self.activities.halt()
+            self._shown = Sample.of(self.dataset.train, Part.TRAIN, 0)
+            self.prefer(part=Part.TRAIN, state=StateFilter.ALL, only_class="")
+        if self.dataset.name != self._datasets[old.data].name:
+            pace = SMALL_DATA_PACE if suggested_preset(self.dataset.train).settings.until_error else DEFAULT_PACE
+            self.prefer(pace=pace, normalise=Origin.of(self.dataset).manner != PHOTOS)
+        if game.mine is not old.mine or game.data != old.data:
+            self._own = self._stack_own()
+            self._find_shown_in_mine()
+        if game.learner.network is not old.learner.network or game.data != old.data:
+            self.activities.effect = None
         if game.drawing is not old.drawing:
             self.show(game.drawing or Sample.blank(self.dataset))
         if self.preferences.only_class not in ("", *game.learner.network.classes):
-            self.preferences = replace(self.preferences, only_class="")
+            self.prefer(only_class="")
 
-    def show(self, sample: Sample) -> None:
-        """Put a sample on the stage, where it stays also during a run."""
+    def prefer(self, **changes: Any) -> None:
+        """Change preferences. They are outside the history."""
+        self._preferences = replace(self._preferences, **changes)
+        if "normalise" in changes:
+            self._shown = self._shown.prepared(self.dataset, self._preferences.normalise)
+
+    def show(self, sample: Sample, following: bool = False) -> None:
+        """Put a sample on the stage. It stays there during a run, unless the stage is `following` the run."""
         sample = sample.prepared(self.dataset, self.preferences.normalise)
         if sample.fits(self.dataset):
-            self.shown, self.following = sample, False
+            self._shown, self._following = sample, following
+
+    def follow(self) -> None:
+        """Let the samples of a run or a test pass over the stage."""
+        self._following = True
+
+    def start_loop(self) -> TrainingLoop:
+        """The training loop, which is set up first if there is none."""
+        if self._loop and self._loop.finished:
+            self.leave_loop()
+        self._loop = self._loop or TrainingLoop(self.learner, self.dataset, self.own)
+        return self._loop
+
+    def leave_loop(self) -> None:
+        """Take the learner out of the training loop, and warn of any problem that the loop has found."""
+        self._game, loop, self._loop, run = self.game, self._loop, None, self.activities.run
+        if loop and loop.problem and loop.diverged:
+            self.activities.run = None
+            self.tell(f"Training stopped and went back to the last good weights. {loop.problem.text}", NoteKind.ALERT)
+        elif loop and loop.problem and not (run and run.has_warned):
+            self.tell(loop.problem.text, NoteKind.ALERT, loop.problem.cure)
+
+    def stop_run(self) -> None:
+        """Stop training. The training since an edit becomes an entry of its own, so that Undo names what it undoes."""
+        run, self.activities.run = self.activities.run, None
+        if run and run.edited and run.edited.progress != self.learner.progress:
+            self.history.record(Entry("Rest of the run", {"learner": run.edited}, is_run=True))
+
+    def record(self, score: Score) -> None:
+        """Add a score of the present weights to the curves, if they have begun."""
+        if self._loop:
+            self._loop.record(score)
+        elif len((learner := self.learner).curves.test):
+            curves = learner.curves.with_test(learner.progress.samples_seen, score.loss, score.figure)
+            self.adopt(replace(self.game, learner=replace(learner, curves=curves)))
 
     def known_training_samples(self, count: int) -> Samples:
-        """A spread of the training samples whose classes the network has: what edits are judged on."""
+        """A spread of the training samples whose classes the network has. Edits are judged on these."""
         spread = self.dataset.train.spread(count)
-        known = spread.labels_for(self.live.at_rest.network.classes) != NO_CLASS
+        known = spread.labels_for(self.network.classes) != NO_CLASS
         return spread.select(known.nonzero()[0]) if known.any() else spread
 
     def probe(self) -> Floats:
@@ -192,19 +235,24 @@ class Session:
     def kept(self, name: str, learner: Learner, known: Score | None = None) -> Kept:
         """A learner on the present data, ready for the shelf."""
         if self.dataset.labelled:
-            known = known or self.examiner.known(learner.network, self.dataset.exam)
+            known = known or self.scorer.known(learner.network, self.dataset.exam)
             known = known or score(learner.network, self.dataset.exam)
         return Kept(name, learner, self._game.data, known.accuracy if known and known.samples else None)
 
     def enter_for_records(self, kept: Kept) -> None:
-        self.records = scoreboard.entered(self.records, kept)
+        self._records = scoreboard.entered(self.records, kept)
 
-    def forget_unused_data(self) -> None:
-        if self.task is None:  # which may yet put a network of any of them on the shelf
+    def register(self, dataset: Dataset, key: str = "") -> str:
+        """Returns the key by which the game can refer to this data set. Data sets that are no longer used go."""
+        if dataset is load_mnist():
+            return MNIST
+        if self.activities.background is None:  # a sweep may yet put a network of any of them on the shelf
             games = [vars(self._game), *(entry.values for entry in self.history.entries)]
             used = {MNIST, *(game.get("data") for game in games)}
             used |= {kept.data for game in games for kept in game.get("shelf", ())}
-            self.datasets = {key: dataset for key, dataset in self.datasets.items() if key in used}
+            self._datasets = {each: known for each, known in self._datasets.items() if each in used}
+        self._datasets.setdefault(key := key or new_key(), dataset)
+        return key
 
     def state(self) -> State:
         game = self.game
@@ -213,8 +261,8 @@ class Session:
         return State(game, self.shown, datasets, self.records, self.preferences, self.log.notes)
 
     def snapshot(self) -> Snapshot:
-        network = self.live.network
-        trainer, resting, game, exam = self.live.trainer, self.live.at_rest, self._game, self.dataset.exam
+        network, trainer, game, doing = self.network, self._trainer(), self._game, self.activities
+        resting, test_set = game.learner, self.dataset.exam
         return Snapshot(
             network=network,
             settings=resting.settings,
@@ -233,20 +281,26 @@ class Session:
             shelf=game.shelf,
             records=self.records,
             preferences=self.preferences,
-            score=self.examiner.latest(network, exam),
-            score_is_current=self.examiner.known(network, exam) is not None,
-            training=self.run is not None,
-            run=self._run_under_way(),
-            testing=Activity("Testing", self.test_sweep.done, len(exam)) if self.test_sweep else None,
-            task=self.task.activity if self.task else None,
+            experiment=game.experiment,
+            score=self.scorer.latest(network, test_set),
+            score_is_current=self.scorer.known(network, test_set) is not None,
+            training=doing.run is not None,
+            run=self._run_under_way(trainer),
+            testing=Activity("Testing", doing.testing.done, len(test_set)) if doing.testing else None,
+            task=doing.background.activity if doing.background else None,
             history=self.history.names,
             history_position=self.history.position,
             log=self.log.notes,
         )
 
-    def _run_under_way(self) -> Activity | None:
-        trainer, resting = self.live.trainer, self.live.at_rest
-        if not (self.run or (trainer or resting).progress.mid_run):
+    def _trainer(self) -> Trainer | None:
+        if self._loop and self._loop.diverged:
+            self.leave_loop()
+        return self._loop.trainer if self._loop else None
+
+    def _run_under_way(self, trainer: Trainer | None) -> Activity | None:
+        resting = self._game.learner
+        if not (self.activities.run or (trainer or resting).progress.mid_run):
             return None
         if trainer:
             return Activity("Training", trainer.done, trainer.total)
@@ -258,11 +312,11 @@ class Session:
         return Activity("Training", done, resting.settings.epochs * epoch)
 
     def _find_shown_in_mine(self) -> None:
-        """Its place and label may have changed, or it may be gone."""
-        if self.shown.part == "mine":
+        """After a change to Mine, the shown sample may have another place or label there, or be gone."""
+        if self.shown.part == Part.MINE:
             rows = np.flatnonzero((self.own.inputs == self.shown.inputs).all(axis=1)).tolist()
             row = self.shown.row if self.shown.row in rows else next(iter(rows), None)
-            self.shown = Sample(self.shown.inputs) if row is None else Sample.of(self.own, "mine", row)
+            self._shown = Sample(self.shown.inputs) if row is None else Sample.of(self.own, Part.MINE, row)
 
     def _stack_own(self) -> Samples:
         return stack(belonging(self._game.mine, self.dataset), self.dataset)

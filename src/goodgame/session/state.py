@@ -1,20 +1,22 @@
 """What the game consists of. All of it is immutable, so undo, autosave and the window can share it freely."""
 
 import secrets
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
 from typing import Any
 
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import load_mnist
-from goodgame.engine.curves import Curves
+from goodgame.engine.curves import Curves, Mark, MarkKind
 from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.network import Network
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score
 from goodgame.engine.settings import Settings
-from goodgame.session.sample import Sample
+from goodgame.session.keys import ActionKey
+from goodgame.session.sample import Part, Sample
 
 MNIST = "mnist"
 SLOTS = 10
@@ -29,9 +31,9 @@ def new_key() -> str:
     return secrets.token_hex(8)
 
 
-def marked(learner: Learner, text: str) -> Learner:
-    """With this event marked on its curves."""
-    return replace(learner, curves=learner.curves.with_mark(learner.progress.samples_seen, text))
+def marked(learner: Learner, text: str, kind: MarkKind = MarkKind.EDIT, subject: str = "") -> Learner:
+    """The learner with this event marked on its curves."""
+    return replace(learner, curves=learner.curves.with_mark(Mark(learner.progress.samples_seen, text, kind, subject)))
 
 
 def is_untouched(learner: Learner) -> bool:
@@ -56,6 +58,29 @@ class Kept:
         return self if self.data == MNIST or self.data in datasets else replace(self, data=MNIST, accuracy=None)
 
 
+@dataclass(frozen=True)
+class Reading:
+    """Where the network stood at the start of an experiment's step."""
+
+    seen: int
+    accuracy: float
+    classes: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class ExperimentProgress:
+    key: str
+    data: str
+    """The key of the data set that the experiment was set up with."""
+    readings: tuple[Reading, ...]
+    results: tuple[str, ...] = ()
+    """What was measured in each step that has been passed."""
+    notes: Mapping[str, Any] = field(default_factory=dict)
+    """Values that a step has noted for later. JSON can hold them."""
+    awaited: str = ""
+    """What the present step is waiting for. This is measured again after a restart, so it is not saved."""
+
+
 @dataclass(frozen=True, eq=False)
 class Game:
     """Everything that undo covers."""
@@ -70,6 +95,25 @@ class Game:
     slots: tuple[Sample | None, ...] = (None,) * SLOTS
     mine: tuple[Sample, ...] = ()
     shelf: tuple[Kept, ...] = ()
+    experiment: ExperimentProgress | None = None
+
+
+class StateFilter(StrEnum):
+    ALL = auto()
+    CORRECT = auto()
+    INCORRECT = auto()
+
+
+@dataclass(frozen=True)
+class WindowMemory:
+    """What the window wants back after a restart. The session only keeps it. Empty values stand for the defaults."""
+
+    geometry: tuple[int, ...] = ()
+    maximised: bool = False
+    splitters: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    tab: str = ""
+    palette: str = ""
+    pen: int = 0
 
 
 @dataclass(frozen=True)
@@ -77,16 +121,22 @@ class Preferences:
     pace: float = DEFAULT_PACE
     """Samples a second, or FLAT_OUT."""
     stage_hidden: bool = False
-    part: str = "train"
-    state: str = "all"
-    """`correct`, `incorrect` or `all`. With `part` and `only_class`, it chooses the samples that are shown."""
+    part: Part = Part.TRAIN
+    state: StateFilter = StateFilter.ALL
+    """Together with `part` and `only_class`, this chooses the samples that are shown."""
     only_class: str = ""
     normalise: bool = True
     recent: tuple[str, ...] = ()
     left_with: str = ""
     """The key on the shelf of the network with which MNIST was left for other data."""
+    window: WindowMemory = field(default_factory=WindowMemory)
     view: Mapping[str, Any] = field(default_factory=dict)
-    """The window's own memory, such as its layout. The session only keeps it."""
+
+
+class NoteKind(StrEnum):
+    INFO = auto()
+    REFUSAL = auto()
+    ALERT = auto()
 
 
 @dataclass(frozen=True)
@@ -96,10 +146,18 @@ class Note:
     serial: int
     time: float
     text: str
-    kind: str = "info"
-    """`info`; `refusal` for something that could not be done; `alert` for something that must not be missed."""
-    cure: str = ""
-    """The name of a window action that puts it right."""
+    kind: NoteKind = NoteKind.INFO
+    cure: ActionKey | None = None
+    """An action that puts the trouble right."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What a command did, in words, and the network before and after it."""
+
+    text: str
+    before: Network
+    after: Network
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +180,7 @@ class State:
     @classmethod
     def of(cls, learner: Learner, dataset: Dataset) -> "State":
         key = MNIST if dataset is load_mnist() else new_key()
-        return cls(Game(learner, key), Sample.of(dataset.train, "train", 0), {key: dataset})
+        return cls(Game(learner, key), Sample.of(dataset.train, Part.TRAIN, 0), {key: dataset})
 
 
 @dataclass(frozen=True)
@@ -133,6 +191,12 @@ class Activity:
     done: int
     total: int
     """0 if it has no end."""
+
+
+class SaveStatus(StrEnum):
+    SAVED = auto()
+    SAVING = auto()
+    FAILED = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,6 +222,7 @@ class Snapshot:
     shelf: tuple[Kept, ...]
     records: tuple[Kept, ...]
     preferences: Preferences
+    experiment: ExperimentProgress | None
     score: Score | None
     """On the test set. None until the first is ready, and for data without labels."""
     score_is_current: bool
@@ -170,7 +235,6 @@ class Snapshot:
     history_position: int
     """How many of `history` are done; the rest can be redone."""
     log: tuple[Note, ...]
-    saved: str = "saved"
-    """`saved`, `saving` or `failed`."""
+    saved: SaveStatus = SaveStatus.SAVED
     handled: int = 0
     """How many of the window's commands this includes."""

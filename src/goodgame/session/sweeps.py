@@ -2,23 +2,23 @@
 
 import math
 import re
-from collections.abc import Generator, Mapping, Sequence
-from dataclasses import dataclass, replace
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 from goodgame.data.dataset import Dataset
 from goodgame.engine import edits
-from goodgame.engine.errors import GoodgameError
+from goodgame.engine.curves import MarkKind
+from goodgame.engine.errors import DivergedError, GoodgameError
 from goodgame.engine.layout import MAX_PARAMETERS, Layout, parse_shape
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples, as_floats
-from goodgame.engine.scoring import Score
 from goodgame.engine.settings import KINDS, SPECS, Settings
 from goodgame.engine.training.feed import Feed
-from goodgame.engine.training.trainer import Trainer
-from goodgame.session.running.headless import HeadlessRun
-from goodgame.session.running.scorer import scoring_in_slices
+from goodgame.session.running.loop import RunOutcome, TrainingLoop
+from goodgame.session.state import marked
 
 MAX_TRIALS = 100
 TEST_POINTS = 8
@@ -40,16 +40,21 @@ class Trial:
     shapes: Shapes
     settings: Settings
 
-    @property
-    def marks(self) -> list[str]:
-        """What its curves say of a change midway."""
-        return [f"Reshaped from {Layout(self.shapes[0])} midway"] * (len(self.shapes) - 1)
-
     def made(self, learner: Learner) -> bool:
         """Whether a learner is the outcome of this trial: its shape, its settings, one whole run and no other edit."""
-        marks = [text for _, text in learner.curves.marks]
-        is_alike = (learner.network.sizes, learner.settings, marks) == (self.shapes[-1], self.settings, self.marks)
+        marks = [(mark.kind, mark.subject) for mark in learner.curves.marks]
+        planned = [(MarkKind.SWEEP_RESHAPE, str(Layout(sizes))) for sizes in self.shapes[:-1]]
+        is_alike = (learner.network.sizes, learner.settings, marks) == (self.shapes[-1], self.settings, planned)
         return is_alike and learner.progress.epochs == self.settings.epochs and not learner.progress.mid_run
+
+
+@dataclass(frozen=True)
+class SweepProgress:
+    trial: Trial
+    done: float
+    """How many networks are done, with the share of the one in training."""
+    result: RunOutcome | DivergedError | None = None
+    """How the trial ended. It is given once for each trial."""
 
 
 def plan(shapes: Sequence[Shapes], settings: Settings, varied: Mapping[str, Sequence[Any]]) -> list[Trial]:
@@ -82,30 +87,29 @@ def check(trials: Sequence[Trial], dataset: Dataset, own: Samples | None = None)
         Feed(network, trial.settings, dataset.train, own)
 
 
-def train(trial: Trial, dataset: Dataset, own: Samples | None = None) -> Generator[float, None, tuple[Learner, Score]]:
-    """Train a trial a slice at a time, yielding the share of it that is done."""
-    learner = Learner.fresh_for(dataset.train, trial.shapes[0], trial.settings)
-    trainer = HeadlessRun(learner, dataset, own).trainer
-    for point in range(1, TEST_POINTS + 1):
-        if point == TEST_POINTS // 2 + 1 and trial.marks:
-            probe = as_floats(dataset.train.spread(128).inputs)
-            learner = edits.reshape(trainer.learner(), trial.shapes[-1], probe)
-            curves = learner.curves.with_mark(learner.progress.samples_seen, *trial.marks)
-            trainer = Trainer(replace(learner, curves=curves), dataset.train, own)
-        while not trainer.finished and (left := trainer.total * point // TEST_POINTS - trainer.done) > 0:
-            trainer.advance_about(left)
-            yield 1.0 if trainer.finished else trainer.done / trainer.total
-        scoring = scoring_in_slices(trainer.network, dataset.exam)
+def train(trials: Sequence[Trial], dataset: Dataset, own: Samples | None = None) -> Iterator[SweepProgress]:
+    """Train the trials one after the other, a slice at a time."""
+    for place, trial in enumerate(trials):
+        learner = Learner.fresh_for(dataset.train, trial.shapes[0], trial.settings)
+        loop = TrainingLoop(learner, dataset, own, TEST_POINTS)
+        reshape_at = loop.trainer.total // 2 if len(trial.shapes) > 1 else None
+        while not loop.finished:
+            if reshape_at is not None and loop.trainer.done >= reshape_at:
+                loop = TrainingLoop(_reshaped(loop.learner, trial, dataset), dataset, own, TEST_POINTS)
+                reshape_at = None
+            # Single steps stop exactly halfway.
+            loop.advance(steps=sys.maxsize if reshape_at is None else 1)
+            yield SweepProgress(trial, place + (1 if loop.trainer.finished else loop.trainer.done / loop.trainer.total))
         try:
-            while True:
-                next(scoring)
-                yield 1.0 if trainer.finished else trainer.done / trainer.total
-        except StopIteration as scored:
-            score: Score = scored.value
-        trainer.record(score)
-        if trainer.finished and len(trainer.curves.marks) == len(trial.marks):
-            break
-    return trainer.learner(), score
+            yield SweepProgress(trial, place + 1, loop.outcome())
+        except DivergedError as error:
+            yield SweepProgress(trial, place + 1, error)
+
+
+def _reshaped(learner: Learner, trial: Trial, dataset: Dataset) -> Learner:
+    first = str(learner.network.layout)
+    learner = edits.reshape(learner, trial.shapes[-1], as_floats(dataset.train.spread(128).inputs))
+    return marked(learner, f"Reshaped from {first} midway", MarkKind.SWEEP_RESHAPE, first)
 
 
 def parse_shapes(text: str) -> list[Shapes]:

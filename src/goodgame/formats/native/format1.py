@@ -1,6 +1,7 @@
 """Turning a network of format 1, which goodgame 1.0 wrote, into format 2."""
 
 import math
+import re
 from itertools import groupby
 from typing import Any
 
@@ -32,7 +33,7 @@ def migrate_network(old: dict[str, Any], tensors: Tensors) -> dict[str, Any]:
         "inputs": migrate_origin(origin, old["layers"][0], None if scaling is None else scaling[0]),
         "scaling": None if scaling is None else [],
         "moments": [],
-        "curves": {"train": [], "test": [], "marks": [{"seen": seen, "text": text} for seen, text in old["marks"]]},
+        "curves": {"train": [], "test": [], "marks": [_mark(seen, text) for seen, text in old["marks"]]},
         "trained_on": {"name": origin["name"]} if origin and origin["name"] else None,
     }
 
@@ -58,3 +59,11 @@ def migrate_columns(names: list[str], means: Floats | None) -> list[dict[str, An
         else:
             columns += [{"title": name} for name in run]
     return columns
+
+
+def _mark(seen: int, text: str) -> dict[str, Any]:
+    """Format 1 stored only the words of a mark, so its kind is read from them, once."""
+    for kind, words in {"lesson": "Taught as (.+)", "sweep_reshape": "Reshaped from (.+) midway"}.items():
+        if found := re.fullmatch(words, text):
+            return {"seen": seen, "text": text, "kind": kind, "subject": found[1]}
+    return {"seen": seen, "text": text}

@@ -4,7 +4,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
-from goodgame.engine.curves import Curves
+from goodgame.engine.curves import Curves, Mark, MarkKind
 from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.network import Network
 from goodgame.engine.settings import SPECS, Settings
@@ -15,6 +15,7 @@ from goodgame.formats.native.schema import (
     TEXT,
     Codec,
     Place,
+    choice,
     converted,
     one_of,
     optional,
@@ -109,11 +110,8 @@ _PROGRESS = record(
     grown_at=COUNT,
 )
 _POINTS = converted(tensor(2, "float64"), lambda points: points, lambda points: points.reshape(len(points), 3))
-_MARK = converted(
-    record(SimpleNamespace, seen=COUNT, text=TEXT),
-    lambda mark: SimpleNamespace(seen=mark[0], text=mark[1]),
-    lambda mark: (mark.seen, mark.text),
-)
+_MARK_KIND = choice({"edit": MarkKind.EDIT, "lesson": MarkKind.LESSON, "sweep_reshape": MarkKind.SWEEP_RESHAPE})
+_MARK = record(Mark, seen=COUNT, text=TEXT, kind=_MARK_KIND, subject=TEXT)
 _TRAINING = record(
     dict,
     settings=SETTINGS,

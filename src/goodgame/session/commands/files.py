@@ -18,7 +18,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.presets import Preset, preset_named, suggested_preset
 from goodgame.session.commands import shelf, stage
 from goodgame.session.session import Session
-from goodgame.session.state import MNIST, marked, new_key
+from goodgame.session.state import MNIST, marked
 from goodgame.session.storage import parcel
 
 RECENT_FILES = 8
@@ -121,7 +121,7 @@ def use_data(session: Session, dataset: Dataset) -> None:
 
 
 def _switch_data(session: Session, name: str, learner: Learner, dataset: Dataset) -> None:
-    shelf.replace_network(session, name, learner, data=register(session, dataset))
+    shelf.replace_network(session, name, learner, data=session.register(dataset))
     notes = dataset.notes if dataset.labelled else (*dataset.notes, "It has no labels: browse it to see the answers.")
     _tell(session, notes)
 
@@ -136,25 +136,15 @@ def edit_table(session: Session, dataset: Dataset) -> None:
         learner = fresh(dataset, suggested_preset(dataset.train))
         _switch_data(session, f"Typed {dataset.name}", marked(learner, "Typed the table"), dataset)
         return
-    run, learner = session.run, edits.configure(session.learner, first_sample=1, last_sample=0)
-    session.change("Edit the table", data=register(session, dataset), learner=marked(learner, "Edited the table"))
-    session.run = run
+    run, learner = session.activities.run, edits.configure(session.learner, first_sample=1, last_sample=0)
+    session.change("Edit the table", data=session.register(dataset), learner=marked(learner, "Edited the table"))
+    session.activities.run = run
     session.report("Edited the table")
 
 
 def export_table(session: Session, path: Path) -> None:
     write_table(session.dataset, path)
     session.log.add(f"Exported {path}")
-
-
-def register(session: Session, dataset: Dataset) -> str:
-    """The key by which the game refers to this data set."""
-    if dataset is load_mnist():
-        return MNIST
-    session.forget_unused_data()
-    key = new_key()
-    session.datasets[key] = dataset
-    return key
 
 
 def _read(session: Session, path: Path) -> formats.Loaded:
@@ -173,4 +163,4 @@ def _tell(session: Session, notes: Sequence[str]) -> None:
 
 def _remember(session: Session, path: Path) -> None:
     recent = dict.fromkeys([str(path.absolute()), *session.preferences.recent])
-    session.preferences = replace(session.preferences, recent=tuple(recent)[:RECENT_FILES])
+    session.prefer(recent=tuple(recent)[:RECENT_FILES])

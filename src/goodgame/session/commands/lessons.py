@@ -18,13 +18,14 @@ from goodgame.files.names import safe_file_name
 from goodgame.session.rules import about_to_learn, refuse_test_samples
 from goodgame.session.sample import Sample, belonging, stack
 from goodgame.session.session import Session
+from goodgame.session.state import Outcome
 
 UNTIL_RIGHT = 100
 MAX_MINE = 20_000
 SHARE_FOR_NEW_CLASSES = 0.05
 
 
-def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> None:
+def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> Outcome:
     """Teach a sample as a class. For a table without classes, teach that output to be 1 and the others 0."""
     index = session.learner.network.class_index(name)
     lesson = trainable([sample], name, session.dataset)
@@ -37,7 +38,7 @@ def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> No
     before, after = (predict(each.network, lesson.inputs)[0, index] for each in (learner, taught.learner))
     more = "" if taught.learnt else "; teach it again to finish"
     told = f"Taught as {name} in {steps}: that output went from {before:.0%} to {after:.0%}{more}. Test accuracy"
-    session.edit(f"Taught as {name}", taught.learner, told)
+    return session.edit(f"Taught as {name}", taught.learner, told, taught=name)
 
 
 def add_to_mine(session: Session, samples: Sequence[Sample], name: str) -> None:
@@ -74,7 +75,7 @@ def export_mine(session: Session, folder: Path) -> None:
     session.log.add(f"Exported {_samples(len(own))} to {folder}")
 
 
-def learn_class(session: Session, name: str, samples: Sequence[Sample]) -> None:
+def learn_class(session: Session, name: str, samples: Sequence[Sample]) -> Outcome:
     """Add a class if it is new, put its examples in Mine, and learn it from all its examples there."""
     if session.dataset.train.targets is not None:
         raise GoodgameError("The outputs are this table's columns. Edit the table to add one.")
@@ -85,15 +86,14 @@ def learn_class(session: Session, name: str, samples: Sequence[Sample]) -> None:
     own = belonging(mine, session.dataset)
     examples = [sample for sample in own if sample.label == name]
     if not examples and name in session.dataset.train.classes:
-        session.edit(f"Added class {name}, which training will teach", learner)
-        return
+        return session.edit(f"Added class {name}, which training will teach", learner)
     if not examples:
         raise GoodgameError(f"Add at least one example of “{name}” first.")
     others = stack([sample for sample in own if sample.label != name], session.dataset)
     learner = teaching.learn_class(learner, stack(examples, session.dataset), session.dataset.train, others)
     # Without its examples in the mix, the next run would train the class away again.
     learner = edits.configure(learner, mine_share=learner.settings.mine_share or SHARE_FOR_NEW_CLASSES)
-    session.edit(f"Learnt class {name} from {_samples(len(examples))}", learner, mine=mine)
+    return session.edit(f"Learnt class {name} from {_samples(len(examples))}", learner, mine=mine)
 
 
 def trainable(samples: Sequence[Sample], name: str, dataset: Dataset) -> Samples:

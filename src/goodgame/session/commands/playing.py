@@ -1,75 +1,131 @@
 """Train, pause, step, test, settings, and going back and forth in the history."""
 
+import sys
+from collections.abc import Callable
 from dataclasses import replace
+from enum import StrEnum
 from typing import Any
 
 from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.settings import SPECS
 from goodgame.engine.training.feed import Feed
-from goodgame.session import rules
 from goodgame.session.commands import shelf
+from goodgame.session.filters import latest_match
 from goodgame.session.history import Entry
-from goodgame.session.running import scheduler
-from goodgame.session.session import Run, Session, TestSweep
-from goodgame.session.state import is_untouched
+from goodgame.session.running.activities import Run, Testing
+from goodgame.session.running.loop import RunOutcome, TrainingLoop
+from goodgame.session.sample import Part, Sample
+from goodgame.session.session import Session
+from goodgame.session.state import Outcome, WindowMemory, is_untouched
 
 LONG_TRAINING = 300_000
+TEST_POINTS_AN_EPOCH, MOST_TEST_POINTS = 4, 12
+
+
+class ClassTraining(StrEnum):
+    """How often training shows the samples of a class."""
+
+    USUAL = "in"
+    LEFT_OUT = "out"
+    BOOSTED = "boost"
+    ALONE = "only"
 
 
 def train(session: Session) -> None:
     """Start a run, or carry on with a paused one."""
-    session.test_sweep = None
-    if session.run:
-        return
-    _begin(session, "Training run")
-    session.run, session.following = Run(), True
+    session.activities.testing = None
+    if not session.activities.run:
+        _begin(session, "Training run")
+        session.activities.run = Run()
+        session.follow()
+
+
+def train_to_the_end(session: Session, watch: Callable[[TrainingLoop], object] = lambda loop: None) -> RunOutcome:
+    """Make a whole new run at full speed, calling `watch` after each slice. This is Train for callers with no window.
+
+    After Ctrl+C the network keeps what it has learnt so far. A run that diverges changes nothing.
+    """
+    learner = session.learner.stopped()
+    if not learner.settings.epochs:
+        raise GoodgameError("Without a window to stop it, a run needs a number of epochs: at least 1.")
+    points = min(TEST_POINTS_AN_EPOCH * learner.settings.epochs, MOST_TEST_POINTS)
+    loop = TrainingLoop(learner, session.dataset, session.own, points)
+    try:
+        while not loop.finished:
+            loop.advance()
+            watch(loop)
+    except KeyboardInterrupt:
+        loop.trainer.check()
+        session.change("Training run", learner=loop.trainer.learner())
+        raise
+    outcome = loop.outcome()
+    session.change("Training run", learner=outcome.learner)
+    return outcome
 
 
 def pause(session: Session) -> None:
-    if session.test_sweep:
-        session.test_sweep = None
-    elif session.run:
+    if session.activities.testing:
+        session.activities.testing = None
+    elif session.activities.run:
         session.stop_run()
         session.report(f"Paused after {session.learner.progress.samples_seen:,} samples")
 
 
 def train_or_pause(session: Session) -> None:
-    (pause if session.run or session.test_sweep else train)(session)
+    (pause if session.activities.run or session.activities.testing else train)(session)
 
 
 def end_run(session: Session) -> None:
     """Give up the rest of the run, so that Train starts a new one."""
     session.stop_run()
-    session.test_sweep = None
+    session.activities.halt()
     if session.learner.progress.mid_run:
         session.change("End the run", learner=session.learner.stopped())
         session.report(f"Ended the run after {session.learner.progress.samples_seen:,} samples")
 
 
-def step(session: Session) -> None:
+def finish_run(session: Session, text: str) -> None:
+    """Leave a training loop that has come to its end, so that the next press of Train starts a new run."""
+    diverged = session.loop and session.loop.diverged
+    session.leave_loop()
     session.stop_run()
-    session.test_sweep = None
-    _begin(session, "Training steps", gesture="step")
-    scheduler.step(session)
+    if not diverged:
+        session.report(text)
+
+
+def step(session: Session) -> None:
+    """Make one update, and show the last sample that it learnt from."""
+    session.stop_run()
+    session.activities.halt()
+    loop, samples = _begin(session, "Training steps", gesture=step), session.dataset.train
+    trainer, start, count = loop.trainer, loop.trainer.progress, 0
+    # The classic rule updates only at a mistake, which may be several blocks away.
+    while (trainer.progress.updates, trainer.progress.epochs) == (start.updates, start.epochs) and not loop.finished:
+        count += loop.advance(sys.maxsize, 1)
+    rows = trainer.feed.order(start.epochs)[start.position : start.position + count]
+    if (row := latest_match(session.network, samples, rows[rows < len(samples)], session.preferences)) is not None:
+        session.show(Sample.of(samples, Part.TRAIN, row))
+    if loop.finished:
+        finish_run(session, "The run is complete")
 
 
 def test(session: Session) -> None:
-    """Sweep the test set. A run waits meanwhile, and then carries on."""
+    """Go through the test set. A run waits meanwhile, and then carries on."""
     session.dataset.require_labels()
-    session.test_sweep, session.following = TestSweep(), True
+    session.activities.testing = Testing()
+    session.follow()
 
 
-def reset(session: Session) -> None:
-    """A short run is a click away from being made again. Other work goes on the shelf: undo ends at closing."""
+def reset(session: Session) -> Outcome:
+    """Go back to the untrained weights. Work that would take long to redo goes on the shelf first."""
     learner = session.learner
     text = f"Reset to the start that seed {learner.settings.seed} gives"
     if learner.progress.samples_seen >= LONG_TRAINING or learner.curves.marks or learner.imported:
-        shelf.replace_network(session, text, learner.reset(), name=session.game.name)
-        return
-    session.run = None
+        return shelf.replace_network(session, text, learner.reset(), name=session.game.name)
+    session.activities.run = None
     session.change("Reset", learner=learner.reset(), file="")
-    session.report(text)
+    return session.report(text, learner.network)
 
 
 def configure(session: Session, /, **changes: Any) -> None:
@@ -86,83 +142,83 @@ def configure(session: Session, /, **changes: Any) -> None:
     elif learner.network is not before.network:
         session.edit(name, learner)
         return
-    session.change(name, gesture=name, learner=learner)
+    session.change(name, gesture=tuple(changes), learner=learner)
 
 
 def set_class_training(session: Session, name: str, how: str) -> None:
-    """Make training see a class as usual (`in`), not at all (`out`), more often (`boost`), or alone (`only`)."""
     learner = session.learner
     learner.network.class_index(name)
     left_out, boosted = set(learner.settings.left_out) - {name}, set(learner.settings.boosted) - {name}
-    left_out |= {"out": {name}, "only": set(learner.network.classes) - {name}}.get(how, set())
-    boosted |= {name} if how == "boost" else set()
+    left_out |= {ClassTraining.LEFT_OUT: {name}, ClassTraining.ALONE: set(learner.network.classes) - {name}}.get(
+        ClassTraining(how), set()
+    )
+    boosted |= {name} if how == ClassTraining.BOOSTED else set()
     if left_out >= set(learner.network.classes):
         raise GoodgameError("At least one class must stay in training.")
     changed = edits.configure(learner, left_out=left_out, boosted=boosted - left_out)
     if changed.settings != learner.settings:
-        text = {"in": "Train on class {} as usual", "out": "Leave out class {}", "only": "Train on class {} only"}
-        said = text.get(how, "Boost class {}").format(name)
+        said = {
+            ClassTraining.USUAL: f"Train on class {name} as usual",
+            ClassTraining.LEFT_OUT: f"Leave out class {name}",
+            ClassTraining.BOOSTED: f"Boost class {name}",
+            ClassTraining.ALONE: f"Train on class {name} only",
+        }[ClassTraining(how)]
         session.change(said, learner=changed)
-        session.log.add(said if session.run else f"{said}: this applies when you train")
+        session.tell(said if session.activities.run else f"{said}: this applies when you train")
 
 
 def prefer(session: Session, /, **changes: Any) -> None:
     """Change preferences, which are outside the history."""
-    session.preferences = replace(session.preferences, **changes)
-    if "normalise" in changes:
-        session.shown = session.shown.prepared(session.dataset, session.preferences.normalise)
-    if changes.keys() & {"part", "state", "only_class"} and (session.run or session.test_sweep):
-        session.following = True
+    session.prefer(**changes)
+    if changes.keys() & {"part", "state", "only_class"} and (session.activities.run or session.activities.testing):
+        session.follow()
 
 
 def remember(session: Session, /, **values: Any) -> None:
-    """Keep something of the window's own. The values must be ones that JSON can hold."""
-    prefer(session, view={**session.preferences.view, **values})
+    """Change fields of the window's own memory."""
+    known = {name: value for name, value in values.items() if name in vars(WindowMemory())}
+    session.prefer(window=replace(session.preferences.window, **known), view={**session.preferences.view, **values})
 
 
-def undo(session: Session) -> None:
-    go_to(session, session.history.position - 1)
+def undo(session: Session) -> Outcome:
+    return go_to(session, session.history.position - 1)
 
 
-def redo(session: Session) -> None:
-    go_to(session, session.history.position + 1)
+def redo(session: Session) -> Outcome:
+    return go_to(session, session.history.position + 1)
 
 
-def go_to(session: Session, position: int) -> None:
+def go_to(session: Session, position: int) -> Outcome:
     """Undo or redo until this many entries of the history are done."""
-    before, verb = session.game, "Undid" if position < session.history.position else "Redid"
+    before, is_undo, run = session.game, position < session.history.position, session.activities.run
     game, crossed = session.history.go_to(position, before)
     if not crossed:
-        return
+        return session.unchanged()
     session.adopt(game)
-    text = f"{verb} “{crossed[0].name}”" if len(crossed) == 1 else f"{verb} {len(crossed)} steps"
-    if game.learner is before.learner:
-        session.log.add(text)
-        return
-    is_further_on = (
-        before.learner.progress.samples_seen > game.learner.progress.samples_seen and game.data == before.data
+    text = ("Undid " if is_undo else "Redid ") + (
+        f"“{crossed[0].name}”" if len(crossed) == 1 else f"{len(crossed)} steps"
     )
+    if game.learner is before.learner:
+        return session.tell(text)
+    same_data = game.data == before.data
     if any(entry.is_run for entry in crossed):
-        session.run = None
-    elif session.run:
-        session.run.edited = None
-    if len(crossed) == 1 and not crossed[0].is_run and verb == "Undid" and is_further_on and session.run:
-        text += " and the training since"
-    session.report(text, before.learner.network if game.data == before.data else None)
+        session.activities.run = None
+    elif run and same_data:
+        run.edited = None
+        if is_undo and len(crossed) == 1 and before.learner.progress.samples_seen > game.learner.progress.samples_seen:
+            text += " and the training since"
+    return session.report(text, before.learner.network if same_data else None)
 
 
 def cancel_task(session: Session) -> None:
-    if session.task:
-        session.log.add(f"Cancelled: {session.task.activity.label}")
-        session.task = None
+    if work := session.activities.background:
+        session.activities.background = None
+        session.tell(f"Cancelled: {work.activity.label}")
 
 
-def _begin(session: Session, name: str, gesture: str = "") -> None:
-    session.dataset.require_labels()
-    before = session.learner
-    if (marked := rules.about_to_learn(before, session.dataset)) is not before:
-        session.live.set(marked)
-    session.live.ready(session.dataset.train, session.own)
+def _begin(session: Session, name: str, gesture: object = None) -> TrainingLoop:
+    before, loop = session.learner, session.start_loop()
     session.history.record(Entry(name, {"learner": before}, gesture, is_run=True))
-    if known := session.examiner.known(before.network, session.dataset.exam):
-        session.live.record(known)
+    if known := session.scorer.known(before.network, session.dataset.exam):
+        loop.record(known)
+    return loop

@@ -1,10 +1,11 @@
 """Carrying on after the worker was lost."""
 
+from dataclasses import replace
+
 from goodgame.engine.learner import Learner, no_moments
 from goodgame.session.commands import playing
-from goodgame.session.log import Log
 from goodgame.session.session import Session
-from goodgame.session.state import Game, Snapshot
+from goodgame.session.state import Game, NoteKind, Snapshot
 
 
 def recover(session: Session, last: Snapshot) -> None:
@@ -14,16 +15,19 @@ def recover(session: Session, last: Snapshot) -> None:
     same_rule = saved.settings.optimizer == last.settings.optimizer
     moments = saved.moments if fits and same_rule else no_moments(last.network, last.settings)
     learner = Learner(last.network, last.settings, moments, last.progress, last.curves, last.imported)
-    session.datasets.setdefault(last.data, last.dataset)
+    session.register(last.dataset, last.data)
     shelf = tuple(kept.among(session.datasets) for kept in last.shelf)
-    session.adopt(Game(learner, last.data, last.file, session.game.name, last.drawing, last.slots, last.mine, shelf))
-    session.preferences, session.records, session.log = last.preferences, last.records, Log(last.log)
-    session.show(last.shown)
+    game = Game(learner, last.data, last.file, session.game.name, last.drawing, last.slots, last.mine, shelf)
+    session.adopt(replace(game, experiment=last.experiment))
+    session.prefer(**vars(last.preferences))
+    for kept in last.records:
+        session.enter_for_records(kept)
+    session.log.notes = last.log
     tell(session, "The training process stopped unexpectedly. It was restarted from the last good state.")
     if last.training:
         playing.train(session)
-        session.following = last.following
+    session.show(last.shown, last.following)
 
 
-def tell(session: Session, text: str, kind: str = "alert") -> None:
+def tell(session: Session, text: str, kind: NoteKind = NoteKind.ALERT) -> None:
     session.log.add(text, kind)

@@ -10,7 +10,7 @@ import numpy as np
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.session.session import Session
-from goodgame.session.state import MNIST, Kept, is_untouched
+from goodgame.session.state import MNIST, Kept, Outcome, is_untouched
 
 MAX_NAME_LENGTH = 80
 
@@ -64,17 +64,18 @@ def find(session: Session, key: str) -> Kept:
     raise GoodgameError("That network is no longer on the shelf.")
 
 
-def replace_network(session: Session, text: str, learner: Learner, /, **values: Any) -> None:
+def replace_network(session: Session, text: str, learner: Learner, /, **values: Any) -> Outcome:
     """Put another network on the stage, and the present one on the shelf unless it is there or has learnt nothing."""
     game = session.game
     shelf, kept = game.shelf, next((kept for kept in game.shelf if _same(kept.learner, game.learner)), None)
     if kept is None and not is_untouched(game.learner):
         shelf = _with(shelf, kept := session.kept(_name(session), game.learner))
     if game.data == MNIST != values.get("data", MNIST):
-        session.preferences = replace(session.preferences, left_with=kept.key if kept else "")
-    session.run = session.test_sweep = None
+        session.prefer(left_with=kept.key if kept else "")
+    session.activities.halt()
     session.change(text, **{"file": "", "name": "", **values}, learner=learner, shelf=shelf)
-    session.report(f"{text} (the network before is on the shelf)" if shelf is not game.shelf else text)
+    told = session.report(f"{text} (the network before is on the shelf)" if shelf is not game.shelf else text)
+    return replace(told, before=game.learner.network)
 
 
 def _name(session: Session) -> str:

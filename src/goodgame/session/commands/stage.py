@@ -18,7 +18,7 @@ def show(session: Session, sample: Sample) -> None:
 
 def follow(session: Session) -> None:
     """Let the run's samples flash by again."""
-    session.following = True
+    session.follow()
 
 
 def draw(session: Session, sample: Sample, name: str = "Stroke", on: Sample | None = None) -> None:

@@ -2,42 +2,36 @@
 
 from collections.abc import Iterator, Sequence
 
-from goodgame.data.dataset import Dataset
 from goodgame.engine.errors import DivergedError, GoodgameError
-from goodgame.engine.samples import Samples
 from goodgame.session import sweeps
 from goodgame.session.commands import shelf
-from goodgame.session.session import Session, Task
-from goodgame.session.state import Activity, Kept
+from goodgame.session.running.activities import BackgroundWork
+from goodgame.session.session import Session
+from goodgame.session.state import Activity, Kept, NoteKind
 
 TICKS = 50
 """Steps of the progress bar for each network."""
 
 
 def start(session: Session, trials: Sequence[sweeps.Trial]) -> None:
-    if session.task:
+    if session.activities.background:
         raise GoodgameError("A sweep is running already. Wait for it, or press Cancel in the status bar.")
     sweeps.check(trials, session.dataset, session.own)
     # The data is fixed now, since the user may open other data meanwhile.
-    steps = _steps(session, trials, session.game.data, session.dataset, session.own)
-    session.task = Task(steps, _activity(trials, 0, 0))
+    steps = _steps(session, sweeps.train(trials, session.dataset, session.own), len(trials), session.game.data)
+    session.activities.background = BackgroundWork(steps, _activity(0, len(trials)))
 
 
-def _steps(
-    session: Session, trials: Sequence[sweeps.Trial], data: str, dataset: Dataset, own: Samples
-) -> Iterator[Activity]:
-    for place, trial in enumerate(trials):
-        training = sweeps.train(trial, dataset, own)
-        try:
-            while True:
-                yield _activity(trials, place, next(training))
-        except StopIteration as finished:
-            learner, score = finished.value
-            accuracy = score.accuracy if score.samples else None
-            shelf.add(session, Kept(trial.name, learner, data, accuracy), undoable=False)
-        except DivergedError as error:
-            session.log.add(f"The sweep goes on without “{trial.name}”. {error}", "alert")
+def _steps(session: Session, sweep: Iterator[sweeps.SweepProgress], count: int, data: str) -> Iterator[Activity]:
+    for progress in sweep:
+        name, result = progress.trial.name, progress.result
+        if isinstance(result, DivergedError):
+            session.tell(f"The sweep goes on without “{name}”. {result}", NoteKind.ALERT)
+        elif result:
+            accuracy = result.score.accuracy if result.score.samples else None
+            shelf.add(session, Kept(name, result.learner, data, accuracy), undoable=False)
+        yield _activity(progress.done, count)
 
 
-def _activity(trials: Sequence[sweeps.Trial], place: int, share: float) -> Activity:
-    return Activity(f"Sweep, network {place + 1} of {len(trials)}", int(TICKS * (place + share)), TICKS * len(trials))
+def _activity(done: float, count: int) -> Activity:
+    return Activity(f"Sweep, network {min(int(done) + 1, count)} of {count}", int(TICKS * done), TICKS * count)

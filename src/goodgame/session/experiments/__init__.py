@@ -1,4 +1,4 @@
-"""Short guided experiments. Each is a piece of data; `notebook` follows the user through one."""
+"""Short guided experiments. Each is a piece of data; `tracking` follows the user through one."""
 
 from goodgame.session.experiments import designs, first_steps, games
 
@@ -16,3 +16,4 @@ EXPERIMENTS = (
     games.OWN_CLASS,
     games.XOR,
 )
+BY_KEY = {experiment.key: experiment for experiment in EXPERIMENTS}

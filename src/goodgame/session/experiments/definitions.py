@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from goodgame.engine.learner import Progress
 from goodgame.engine.scoring import Score, predict
-from goodgame.session.sample import Sample
+from goodgame.session.keys import ActionKey, TabKey
+from goodgame.session.sample import Part, Sample
 from goodgame.session.session import Session
-from goodgame.session.state import DEFAULT_PACE, MNIST, Kept, Snapshot
+from goodgame.session.state import DEFAULT_PACE, MNIST, Kept, Reading, Snapshot
 from goodgame.session.sweeps import Trial
 
 WATCHING_PACE = 4_000
@@ -16,7 +18,7 @@ WATCHING_PACE = 4_000
 
 @dataclass(frozen=True)
 class Setup:
-    tab: str
+    tab: TabKey
     data: str = MNIST
     preset: str = "default"
     sizes: tuple[int, ...] | None = None
@@ -26,24 +28,15 @@ class Setup:
     blank: bool = False
     """Whether the input is cleared, for a drawing."""
     pace: float = DEFAULT_PACE
-    part: str = "train"
+    part: Part = Part.TRAIN
 
 
-@dataclass(frozen=True)
-class Reading:
-    """Where the network stood at the start of a step."""
-
-    seen: int
-    accuracy: float
-    classes: Mapping[str, float]
-
-    @classmethod
-    def of(cls, seen: int, score: Score) -> "Reading":
-        return cls(seen, score.accuracy, score.class_accuracy)
+def reading_of(progress: Progress, score: Score) -> Reading:
+    return Reading(progress.samples_seen, score.accuracy, score.class_accuracy)
 
 
 @dataclass(frozen=True, eq=False)
-class Bench:
+class Observation:
     """What a step is measured from: the game at rest, and what was noted earlier."""
 
     game: Snapshot
@@ -66,7 +59,7 @@ class Bench:
 
 
 @dataclass(frozen=True)
-class Finding:
+class StepResult:
     text: str
     """What was measured or, if the step is not passed yet, what is awaited."""
     passed: bool = True
@@ -74,16 +67,16 @@ class Finding:
     """Values to have at hand later. They must be ones that JSON can hold."""
 
 
-AWAITING_A_RUN = Finding("Waiting for a run to finish.", passed=False)
+AWAITING_A_RUN = StepResult("Waiting for a run to finish.", passed=False)
 
 
 @dataclass(frozen=True)
 class Step:
     text: str
-    measure: Callable[[Bench], Finding]
+    measure: Callable[[Observation], StepResult]
     button: str = ""
     """It triggers `action` in the window, or runs `command`, or starts a sweep of `trials`."""
-    action: str = ""
+    action: ActionKey | None = None
     command: Callable[[Session], object] | None = None
     trials: tuple[Trial, ...] = ()
 
@@ -103,13 +96,13 @@ def outcome(trial: Trial, shelf: Sequence[Kept]) -> Kept | None:
     return next((kept for kept in shelf if kept.data == MNIST and trial.made(kept.learner)), None)
 
 
-def sweep_step(text: str, button: str, trials: Sequence[Trial], tell: Callable[[Bench, list[Kept]], str]) -> Step:
+def sweep_step(text: str, button: str, trials: Sequence[Trial], tell: Callable[[Observation, list[Kept]], str]) -> Step:
     """A step that is passed once all of its trials are on the shelf."""
 
-    def measure(bench: Bench) -> Finding:
-        done = [kept for trial in trials if (kept := outcome(trial, bench.game.shelf))]
+    def measure(now: Observation) -> StepResult:
+        done = [kept for trial in trials if (kept := outcome(trial, now.game.shelf))]
         if len(done) < len(trials):
-            return Finding(f"Trained so far: {len(done)} of {len(trials)}.", passed=False)
-        return Finding(tell(bench, done))
+            return StepResult(f"Trained so far: {len(done)} of {len(trials)}.", passed=False)
+        return StepResult(tell(now, done))
 
     return Step(text, measure, button, trials=tuple(trials))

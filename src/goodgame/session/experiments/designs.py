@@ -14,13 +14,14 @@ from goodgame.session.commands import surgery
 from goodgame.session.experiments.definitions import (
     AWAITING_A_RUN,
     WATCHING_PACE,
-    Bench,
     Experiment,
-    Finding,
+    Observation,
     Setup,
     Step,
+    StepResult,
     sweep_step,
 )
+from goodgame.session.keys import ActionKey, TabKey
 from goodgame.session.session import Session
 from goodgame.session.state import Kept
 from goodgame.session.sweeps import Trial, parse_shapes, plan
@@ -36,15 +37,15 @@ def _scores(networks: list[Kept]) -> list[float]:
     return [kept.accuracy or 0 for kept in networks]
 
 
-def _few_answers(bench: Bench) -> Finding:
-    if not bench.has_run:
+def _few_answers(now: Observation) -> StepResult:
+    if not now.has_run:
         return AWAITING_A_RUN
-    given = [bench.score.classes[index] for index in np.unique(bench.score.predictions)]
+    given = [now.score.classes[index] for index in np.unique(now.score.predictions)]
     answers = f"only ever answers {' or '.join(given)}" if len(given) <= 3 else f"gives {len(given)} different answers"
-    return Finding(f"{bench.game.network.layout} scores {bench.score.accuracy:.2%}, and {answers}.")
+    return StepResult(f"{now.game.network.layout} scores {now.score.accuracy:.2%}, and {answers}.")
 
 
-def _by_neurons(bench: Bench, networks: list[Kept]) -> str:
+def _by_neurons(now: Observation, networks: list[Kept]) -> str:
     *ladder, narrow, plain = _scores(networks)
     return (
         f"With 1 to 6 neurons:\n{', '.join(f'{100 * each:.0f}' for each in ladder[:-1])}%\n"
@@ -56,9 +57,9 @@ ONE_NEURON = Experiment(
     "one_neuron",
     "What can one neuron do?",
     "Squeeze all 784 pixels through a single neuron. How many digits can it tell apart?",
-    Setup("Compare", sizes=(784, 1, 10)),
+    Setup(TabKey.COMPARE, sizes=(784, 1, 10)),
     (
-        Step("Press Train, and watch the class accuracy bars on the left.", _few_answers, "Train", "train"),
+        Step("Press Train, and watch the class accuracy bars on the left.", _few_answers, "Train", ActionKey.TRAIN),
         sweep_step(
             "How many neurons does it need to get 90% right? Make a guess. The rival is logistic regression: "
             "no hidden layer at all.",
@@ -75,17 +76,17 @@ ONE_NEURON = Experiment(
 )
 
 
-def _deep_run(bench: Bench) -> Finding:
-    if not bench.has_run:
+def _deep_run(now: Observation) -> StepResult:
+    if not now.has_run:
         return AWAITING_A_RUN
-    layout = bench.game.network.layout
-    return Finding(f"{len(layout.sizes) - 1} layers with {layout.count:,} weights score {bench.score.accuracy:.2%}.")
+    layout = now.game.network.layout
+    return StepResult(f"{len(layout.sizes) - 1} layers with {layout.count:,} weights score {now.score.accuracy:.2%}.")
 
 
-def _deep_or_wide(bench: Bench, networks: list[Kept]) -> str:
+def _deep_or_wide(now: Observation, networks: list[Kept]) -> str:
     wide, sigmoid = _scores(networks)
     return (
-        f"Your deep network: {bench.readings[-1].accuracy:.2%}\nOne wide layer: {wide:.2%}\n"
+        f"Your deep network: {now.readings[-1].accuracy:.2%}\nOne wide layer: {wide:.2%}\n"
         f"Twenty of sigmoids: {sigmoid:.2%}"
     )
 
@@ -94,9 +95,14 @@ TWENTY_LAYERS = Experiment(
     "twenty_layers",
     "Twenty layers",
     "“Deep learning” means many layers. Is deeper always better?",
-    Setup("Weights", sizes=DEEP, settings=GENTLE),
+    Setup(TabKey.WEIGHTS, sizes=DEEP, settings=GENTLE),
     (
-        Step("Press Train. Each correction has to travel back through all twenty layers.", _deep_run, "Train", "train"),
+        Step(
+            "Press Train. Each correction has to travel back through all twenty layers.",
+            _deep_run,
+            "Train",
+            ActionKey.TRAIN,
+        ),
         sweep_step(
             "Now two rivals of the same size: one wide layer, and twenty layers of sigmoids, an older kind of neuron.",
             "Train the rivals",
@@ -112,26 +118,26 @@ TWENTY_LAYERS = Experiment(
 )
 
 
-def _firing(bench: Bench, network: Network) -> str:
+def _firing(now: Observation, network: Network) -> str:
     """How many hidden neurons fire for an average training sample."""
-    layers = health(network, bench.game.dataset.train.spread(1000)).layers
+    layers = health(network, now.game.dataset.train.spread(1000)).layers
     firing = sum(layers[layer].active * size for layer, size in enumerate(network.sizes[1:-1], start=1))
     return f"{firing:.1f}"
 
 
-def _hasty_run(bench: Bench) -> Finding:
-    if not bench.has_run:
+def _hasty_run(now: Observation) -> StepResult:
+    if not now.has_run:
         return AWAITING_A_RUN
-    game = bench.game
-    return Finding(
-        f"At {game.settings.learning_rate:g}, an average digit makes {_firing(bench, game.network)} of the "
-        f"{sum(game.network.sizes[1:-1])} hidden neurons fire. It scores {bench.score.accuracy:.2%}."
+    game = now.game
+    return StepResult(
+        f"At {game.settings.learning_rate:g}, an average digit makes {_firing(now, game.network)} of the "
+        f"{sum(game.network.sizes[1:-1])} hidden neurons fire. It scores {now.score.accuracy:.2%}."
     )
 
 
-def _by_rate(bench: Bench, networks: list[Kept]) -> str:
+def _by_rate(now: Observation, networks: list[Kept]) -> str:
     lines = [
-        f"{_firing(bench, kept.learner.network)} at {kept.learner.settings.learning_rate:g} ({kept.accuracy:.2%} right)"
+        f"{_firing(now, kept.learner.network)} at {kept.learner.settings.learning_rate:g} ({kept.accuracy:.2%} right)"
         for kept in networks
     ]
     return "\n".join(["Neurons firing, out of 32:", *lines])
@@ -141,9 +147,11 @@ LEARNING_RATE = Experiment(
     "learning_rate",
     "Big steps, small steps",
     "The learning rate is the size of each correction. How many neurons stay active at 0.001, and at 0.01?",
-    Setup("Weights", preset="classic", settings={"learning_rate": 0.01}),
+    Setup(TabKey.WEIGHTS, preset="classic", settings={"learning_rate": 0.01}),
     (
-        Step("The rate is 0.01. Press Train, and watch the hidden neurons go dark.", _hasty_run, "Train", "train"),
+        Step(
+            "The rate is 0.01. Press Train, and watch the hidden neurons go dark.", _hasty_run, "Train", ActionKey.TRAIN
+        ),
         sweep_step(
             "Now the same start with three sizes of step, to compare.",
             "Train at three rates",
@@ -162,21 +170,21 @@ def _grow(session: Session) -> None:
     surgery.reshape(session, "-".join(map(str, FULL)))
 
 
-def _grown(bench: Bench) -> Finding:
-    game = bench.game
-    edits, neurons = [seen for seen, _ in game.curves.marks if seen], sum(game.network.sizes[1:-1])
+def _grown(now: Observation) -> StepResult:
+    game = now.game
+    edits, neurons = [mark.seen for mark in game.curves.marks if mark.seen], sum(game.network.sizes[1:-1])
     if not edits or neurons <= SMALL[1]:
-        return Finding("Waiting for it to learn a little, and then to grow.", passed=False)
-    if not bench.has_run or edits[0] == game.progress.samples_seen:
-        return Finding("Waiting for the grown network to finish a run. Press Train.", passed=False)
+        return StepResult("Waiting for it to learn a little, and then to grow.", passed=False)
+    if not now.has_run or edits[0] == game.progress.samples_seen:
+        return StepResult("Waiting for the grown network to finish a run. Press Train.", passed=False)
     earlier = [accuracy for seen, _, accuracy in game.curves.test.tolist() if seen <= edits[0]]
-    return Finding(
+    return StepResult(
         f"You grew it after {edits[0]:,} samples{f', at {earlier[-1]:.2%}' if earlier else ''}. "
-        f"With {neurons} neurons it ended at {bench.score.accuracy:.2%}."
+        f"With {neurons} neurons it ended at {now.score.accuracy:.2%}."
     )
 
 
-def _small_grown_full(bench: Bench, networks: list[Kept]) -> str:
+def _small_grown_full(now: Observation, networks: list[Kept]) -> str:
     scores = np.reshape(_scores(networks), (-1, len(SEEDS)))
     return f"The mean of {len(SEEDS)} starts each:\n" + "\n".join(
         f"{name}: {fmean(each):.1%} ({100 * min(each):.1f}–{100 * max(each):.1f})"
@@ -188,7 +196,7 @@ GROWING = Experiment(
     "growing",
     "A network inside a network",
     "Start with 4 neurons and add more halfway. Does it catch up with one that was big all along?",
-    Setup("Curves", sizes=SMALL, pace=WATCHING_PACE),
+    Setup(TabKey.CURVES, sizes=SMALL, pace=WATCHING_PACE),
     (
         Step(
             "Press Train at the top. When the curve levels off, grow the network, and watch the curve.",

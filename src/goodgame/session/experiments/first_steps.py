@@ -1,57 +1,58 @@
 """Experiments on what a network does: learning, erring, being taught, and changing its mind."""
 
-import re
 import zlib
 from collections import Counter
 
 from goodgame.engine.analysis.morphing import blends, morph, typical_rows
+from goodgame.engine.curves import MarkKind
 from goodgame.engine.presets import PRESETS
 from goodgame.session.experiments.definitions import (
     AWAITING_A_RUN,
     WATCHING_PACE,
-    Bench,
     Experiment,
-    Finding,
+    Observation,
     Setup,
     Step,
+    StepResult,
 )
-from goodgame.session.sample import Sample
+from goodgame.session.keys import ActionKey, TabKey
+from goodgame.session.sample import Part, Sample
 from goodgame.session.session import Session
 
 DOUBTFUL_ROW = 59_915
 
 
-def _first_run(bench: Bench) -> Finding:
-    if not bench.has_run:
+def _first_run(now: Observation) -> StepResult:
+    if not now.has_run:
         return AWAITING_A_RUN
-    game, score = bench.game, bench.score
+    game, score = now.game, now.score
     is_classic = game.settings == PRESETS["classic"].settings and game.progress.epochs == 1 and not game.curves.marks
-    return Finding(
-        f"{'The classic rule' if is_classic else 'Your run'} went from {bench.readings[0].accuracy:.2%} to "
+    return StepResult(
+        f"{'The classic rule' if is_classic else 'Your run'} went from {now.readings[0].accuracy:.2%} to "
         f"{score.accuracy:.2%}: {score.hits:,} right of {score.samples:,} digits that it had never seen."
     )
 
 
-def _beaten(bench: Bench) -> Finding:
-    first, now = bench.readings[-1].accuracy, bench.score.accuracy
-    if bench.game.imported or not bench.score.covered.all():
-        return Finding("Only a network trained here, on all ten digits, counts.", passed=False)
-    if now <= first:
-        return Finding(f"Waiting for a score above {first:.2%}.", passed=False)
-    return Finding(f"You beat it: {now:.2%} against {first:.2%}, with {bench.game.network.layout}.")
+def _beaten(now: Observation) -> StepResult:
+    first, latest = now.readings[-1].accuracy, now.score.accuracy
+    if now.game.imported or not now.score.covered.all():
+        return StepResult("Only a network trained here, on all ten digits, counts.", passed=False)
+    if latest <= first:
+        return StepResult(f"Waiting for a score above {first:.2%}.", passed=False)
+    return StepResult(f"You beat it: {latest:.2%} against {first:.2%}, with {now.game.network.layout}.")
 
 
 FIRST = Experiment(
     "first",
     "First training",
     "A new network only guesses. How well can it read after one look at 60,000 handwritten digits?",
-    Setup("Curves", preset="classic"),
+    Setup(TabKey.CURVES, preset="classic"),
     (
         Step(
             "Press Train. After each mistake, the weights (the coloured lines) are nudged towards the right answer.",
             _first_run,
             "Train",
-            "train",
+            ActionKey.TRAIN,
         ),
         Step(
             "Now beat that. Lower the learning rate and train again, or choose the preset Default and train that.",
@@ -62,31 +63,31 @@ FIRST = Experiment(
 )
 
 
-def _a_mistake(bench: Bench) -> Finding:
-    shown, score = bench.game.shown, bench.score
-    answer, sure = bench.answer(shown)
+def _a_mistake(now: Observation) -> StepResult:
+    shown, score = now.game.shown, now.score
+    answer, sure = now.answer(shown)
     wrong = score.covered & ~score.correct
     if shown.label in (None, answer) or not wrong.any():
-        return Finding("Waiting for one of its mistakes on the stage.", passed=False)
+        return StepResult("Waiting for one of its mistakes on the stage.", passed=False)
     pairs = Counter(zip(score.labels[wrong].tolist(), score.predictions[wrong].tolist(), strict=True))
     (label, taken_for), count = pairs.most_common(1)[0]
-    return Finding(
+    return StepResult(
         f"It took that {shown.label} for {answer} ({sure:.0%} sure). Of its {pairs.total():,} test mistakes, the "
         f"commonest is {score.classes[label]} read as {score.classes[taken_for]} ({count:,} times)."
     )
 
 
 def _show_doubtful(session: Session) -> None:
-    session.show(Sample.of(session.dataset.train, "train", DOUBTFUL_ROW))
+    session.show(Sample.of(session.dataset.train, Part.TRAIN, DOUBTFUL_ROW))
 
 
-def _doubtful(bench: Bench) -> Finding:
-    shown = bench.game.shown
-    if (shown.part, shown.row) != ("train", DOUBTFUL_ROW):
-        return Finding("Waiting for training sample 59,916 on the stage.", passed=False)
-    outputs = bench.outputs(shown)
-    return Finding(
-        f"Its label says {shown.label}. Your network says {bench.answer(shown)[0]}: "
+def _doubtful(now: Observation) -> StepResult:
+    shown = now.game.shown
+    if (shown.part, shown.row) != (Part.TRAIN, DOUBTFUL_ROW):
+        return StepResult("Waiting for training sample 59,916 on the stage.", passed=False)
+    outputs = now.outputs(shown)
+    return StepResult(
+        f"Its label says {shown.label}. Your network says {now.answer(shown)[0]}: "
         f"{outputs.get('7', 0):.1%} for 7, and {outputs.get('4', 0):.1%} for 4."
     )
 
@@ -95,7 +96,7 @@ MISTAKES = Experiment(
     "mistakes",
     "Spot the mistakes",
     "Which digits does a trained network get wrong, and would you do better?",
-    Setup("Mistakes", trained=True, part="test"),
+    Setup(TabKey.MISTAKES, trained=True, part=Part.TEST),
     (
         Step(
             "The Mistakes tab shows what it misreads, the surest first. Click one that would fool you too.", _a_mistake
@@ -106,40 +107,39 @@ MISTAKES = Experiment(
 )
 
 
-def _lessons(bench: Bench) -> list[tuple[int, str]]:
+def _lessons(now: Observation) -> list[tuple[int, str]]:
     """When each lesson was given, and of which class."""
-    marks = bench.game.curves.marks
-    return [(seen, said[1]) for seen, text in marks if (said := re.match(r"Taught as (.+)", text))]
+    return [(mark.seen, mark.subject) for mark in now.game.curves.marks if mark.kind is MarkKind.LESSON]
 
 
-def _taught(bench: Bench) -> Finding:
-    shown, lessons = bench.game.shown, _lessons(bench)
+def _taught(now: Observation) -> StepResult:
+    shown, lessons = now.game.shown, _lessons(now)
     if shown.is_blank:
-        return Finding("Waiting for your drawing.", passed=False)
-    outputs, fingerprint = bench.outputs(shown), zlib.crc32(shown.inputs.tobytes())
+        return StepResult("Waiting for your drawing.", passed=False)
+    outputs, fingerprint = now.outputs(shown), zlib.crc32(shown.inputs.tobytes())
     if not lessons:
-        text = "It reads this as {} ({:.0%} sure). Waiting for a lesson.".format(*bench.answer(shown))
-        return Finding(text, passed=False, notes={"sample": fingerprint, "outputs": outputs})
+        text = "It reads this as {} ({:.0%} sure). Waiting for a lesson.".format(*now.answer(shown))
+        return StepResult(text, passed=False, notes={"sample": fingerprint, "outputs": outputs})
     name = lessons[-1][1]
-    before = bench.notes["outputs"].get(name) if bench.notes.get("sample") == fingerprint else None
-    return Finding(
+    before = now.notes["outputs"].get(name) if now.notes.get("sample") == fingerprint else None
+    return StepResult(
         f"Its belief that this is {name} {'is now' if before is None else f'went from {before:.0%} to'} "
-        f"{outputs.get(name, 0):.0%}. The test score went from {bench.readings[-1].accuracy:.2%} to "
-        f"{bench.score.accuracy:.2%}."
+        f"{outputs.get(name, 0):.0%}. The test score went from {now.readings[-1].accuracy:.2%} to "
+        f"{now.score.accuracy:.2%}."
     )
 
 
-def _taught_in_a_run(bench: Bench) -> Finding:
-    game, began = bench.game, bench.readings[-1].seen
+def _taught_in_a_run(now: Observation) -> StepResult:
+    game, began = now.game, now.readings[-1].seen
     epoch = len(game.dataset.train)
-    lessons = [(seen % epoch, name) for seen, name in _lessons(bench) if seen > began and seen % epoch]
+    lessons = [(seen % epoch, name) for seen, name in _lessons(now) if seen > began and seen % epoch]
     if not lessons:
-        return Finding("Waiting for a lesson in the middle of a run.", passed=False)
+        return StepResult("Waiting for a lesson in the middle of a run.", passed=False)
     seen, name = lessons[-1]
-    return Finding(
-        f"You taught it {name} after {seen:,} samples of the run. The test score is now {bench.score.accuracy:.2%}"
+    return StepResult(
+        f"You taught it {name} after {seen:,} samples of the run. The test score is now {now.score.accuracy:.2%}"
         + (
-            ", and it reads your drawing as {} ({:.0%} sure).".format(*bench.answer(game.drawing))
+            ", and it reads your drawing as {} ({:.0%} sure).".format(*now.answer(game.drawing))
             if game.drawing
             else "."
         )
@@ -150,26 +150,31 @@ TEACHING = Experiment(
     "teaching",
     "Draw and teach",
     "Can you teach a network your own handwriting, even while it is busy learning?",
-    Setup("Curves", trained=True, blank=True, pace=WATCHING_PACE),
+    Setup(TabKey.CURVES, trained=True, blank=True, pace=WATCHING_PACE),
     (
         Step(
             "Draw a digit in the grid, so badly that the network is wrong or unsure. "
             "Then right-click the tile of the digit that you meant.",
             _taught,
         ),
-        Step("Press Train. While it runs, draw another digit and click its tile.", _taught_in_a_run, "Train", "train"),
+        Step(
+            "Press Train. While it runs, draw another digit and click its tile.",
+            _taught_in_a_run,
+            "Train",
+            ActionKey.TRAIN,
+        ),
     ),
     "A lesson is just training on one more sample. It is one among 60,000, so further training can wash it out.",
 )
 
 
-def _leaps(bench: Bench) -> Finding:
-    shown, train = bench.game.shown, bench.game.dataset.train
+def _leaps(now: Observation) -> StepResult:
+    shown, train = now.game.shown, now.game.dataset.train
     if shown.part or shown.is_blank or shown.ink is not None:
-        return Finding("Waiting for a blend on the stage.", passed=False)
-    way = morph(bench.game.network, blends([train.inputs[row] for row in typical_rows(train, ("8", "6", "5"))]))
+        return StepResult("Waiting for a blend on the stage.", passed=False)
+    way = morph(now.game.network, blends([train.inputs[row] for row in typical_rows(train, ("8", "6", "5"))]))
     answers = [way.classes[int(way.outputs[0].argmax())], *(leap.after for leap in way.leaps)]
-    return Finding(
+    return StepResult(
         f"Its answer goes {' → '.join(answers[:8])}{'…' * (len(answers) > 8)}. On "
         f"{(way.outputs.max(axis=1) > 0.8).mean():.0%} of the way from 8 to 6 to 5, its top output is above 80%."
     )
@@ -179,7 +184,7 @@ LEAPS = Experiment(
     "leaps",
     "Quantum leaps",
     "If an 8 fades smoothly into a 6 and then a 5, does the network's answer fade too?",
-    Setup("Morph", trained=True),
+    Setup(TabKey.MORPH, trained=True),
     (
         Step(
             "Drag slowly along the plot below, and watch the output bars. Let go between two digits.",

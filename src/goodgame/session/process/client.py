@@ -9,7 +9,8 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from goodgame.files.processes import end_with_parent, may_start_processes
 from goodgame.session.process.channel import Channel
@@ -17,16 +18,39 @@ from goodgame.session.process.channel import Channel
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
-NEXT, SAVE, QUIT = "next", "save", "quit"
 NOT_SAVED = 3
 """The worker's exit code when its last save failed."""
 LONGEST_FAREWELL = 60.0
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
+class Request(Enum):
+    """What the window can ask of the worker, besides a Command."""
+
+    NEXT = auto()
+    SAVE = auto()
+    QUIT = auto()
+
+
+NEXT, SAVE, QUIT = Request
+
+
+class Command(NamedTuple):
+    function: Callable[..., object]
+    arguments: tuple[Any, ...]
+    keywords: dict[str, Any]
+
+
+class Greeting(NamedTuple):
+    window_number: int
+    last_old_note: int
+    """The serial number of the last note that was in the log before this start."""
+
+
 class Client:
-    """Starts a worker. Its first message is (window number, last old note); each later one is a dict of the
-    snapshot's changed fields, and the next comes only after `send(NEXT)`.
+    """Starts a worker. Its first message is a Greeting, and each later one holds the snapshot's changed fields.
+
+    The worker sends the next of those only after `Request.NEXT`.
     """
 
     def __init__(self, window_number: int = 0) -> None:
@@ -59,7 +83,7 @@ class Client:
         if self._channel.connection.closed:
             return
         atexit.unregister(self.close)
-        self.send(QUIT)
+        self.send(Request.QUIT)
         self._channel.finish()
         self.process.join(LONGEST_FAREWELL)
         self.process.kill()

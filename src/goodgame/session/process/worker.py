@@ -12,11 +12,11 @@ from goodgame.data.home import home_folder
 from goodgame.data.mnist import load_mnist
 from goodgame.engine.speed.threads import helpers
 from goodgame.session.process.channel import Channel
-from goodgame.session.process.client import NEXT, QUIT, SAVE
+from goodgame.session.process.client import Greeting, Request
 from goodgame.session.process.delta import difference
-from goodgame.session.running.scheduler import NOTHING_TO_DO, show_passing_sample, work
+from goodgame.session.running.scheduler import NOTHING_TO_DO, do_slice, show_passing_sample
 from goodgame.session.session import Session
-from goodgame.session.state import Snapshot
+from goodgame.session.state import NoteKind, Snapshot
 from goodgame.session.storage import crash_log
 from goodgame.session.storage.autosave import Autosave
 from goodgame.session.storage.workspace import Workspace
@@ -40,7 +40,7 @@ class Worker:
         self._session = Session(workspace.load())
         self._old_notes = self._session.log.notes[-1].serial if self._session.log.notes else 0
         if workspace.notices:
-            self._session.log.add(" ".join(workspace.notices), "alert")
+            self._session.log.add(" ".join(workspace.notices), NoteKind.ALERT)
         self._autosave = Autosave(self._session, workspace)
         self._sent: Snapshot | None = None
         self._window_is_ready = True
@@ -76,11 +76,11 @@ class Worker:
         """Carry out the commands that arrive within `wait` seconds. Returns whether to go on."""
         while (message := self._next_message(wait)) is not None:
             wait = 0
-            if message == QUIT:
+            if message == Request.QUIT:
                 return False
-            if message == NEXT:
+            if message == Request.NEXT:
                 self._window_is_ready = True
-            elif message == SAVE:
+            elif message == Request.SAVE:
                 self._autosave.save_now(time.monotonic())
                 self._has_news = True
             else:
@@ -97,13 +97,13 @@ class Worker:
             has_one = self._channel.connection.poll(None if wait == NOTHING_TO_DO else max(wait, 0))
             return self._channel.receive() if has_one else None
         except (EOFError, OSError):
-            return QUIT
+            return Request.QUIT
 
     def _work(self) -> float:
         self._choose_helpers()
         now, status = time.monotonic(), self._autosave.status
         self._publish()
-        wait = NOTHING_TO_DO if self._is_halted else work(self._session, now)
+        wait = NOTHING_TO_DO if self._is_halted else do_slice(self._session, now)
         if wait != NOTHING_TO_DO:
             self._has_news = True
             self._autosave.note_change(now)
@@ -123,7 +123,7 @@ class Worker:
         snapshot = replace(self._session.snapshot(), saved=self._autosave.status, handled=self._handled)
         changes = difference(self._sent, snapshot)
         if self._sent is None:
-            self._channel.send((self._window_number, self._old_notes))
+            self._channel.send(Greeting(self._window_number, self._old_notes))
         self._sent, self._has_news = snapshot, False
         if changes:
             self._channel.send(changes)
@@ -133,7 +133,7 @@ class Worker:
 
     def _choose_helpers(self) -> None:
         """A core is left to the window, unless the network is so large that few pictures of it are sent."""
-        spare_cores = int(self._session.live.at_rest.network.layout.count < SELDOM_SHOWN)
+        spare_cores = int((self._sent or self._session).network.layout.count < SELDOM_SHOWN)
         if spare_cores != self._spare_cores:
             self._spare_cores = spare_cores
             self._helpers.close()
@@ -142,8 +142,9 @@ class Worker:
     def _survive(self, error: Exception) -> None:
         """Stop, save and say so."""
         session = self._session
-        session.run = session.test_sweep = session.task = session.effect = None
+        session.activities.halt()
+        session.activities.background = session.activities.effect = None
         saved = self._autosave.save_now(time.monotonic())
-        session.log.add(f"{crash_log.record(error)}{' Your work is saved.' if saved else ''}", "alert")
+        session.log.add(f"{crash_log.record(error)}{' Your work is saved.' if saved else ''}", NoteKind.ALERT)
         self._has_news, self._next_frame = True, 0
         self._publish()

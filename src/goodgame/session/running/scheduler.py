@@ -1,23 +1,24 @@
-"""What a session does between commands: scoring, test sweeps, training and background tasks, in short slices."""
+"""What a session does between commands: scoring, testing, training and background work, in short slices."""
 
 import math
-import sys
 import time
 
 import numpy as np
 
-from goodgame.engine.analysis.usefulness import dead_layer
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.scoring import Score
-from goodgame.engine.training.trainer import Trainer
+from goodgame.session.commands import playing
+from goodgame.session.experiments.tracking import measure_step
 from goodgame.session.filters import latest_match
+from goodgame.session.running.activities import BackgroundWork, Run, Testing
+from goodgame.session.running.diagnosis import ProblemKind, diagnose
 from goodgame.session.running.pacer import Pacer
-from goodgame.session.sample import Sample, samples_of
-from goodgame.session.session import Run, Session, TestSweep
-from goodgame.session.state import FLAT_OUT
+from goodgame.session.running.scorer import SLICE_SECONDS
+from goodgame.session.sample import Part, Sample, samples_of
+from goodgame.session.session import Session
+from goodgame.session.state import FLAT_OUT, NoteKind
 
-SLICE_SECONDS = 0.004
 STEPS_AT_ONCE = 20
 PACED_WAIT = 0.008
 SCORE_EVERY = 0.12
@@ -27,30 +28,32 @@ LOOK_BACK = 1024
 NOTHING_TO_DO = math.inf
 
 
-def work(session: Session, now: float) -> float:
+def do_slice(session: Session, now: float) -> float:
     """Do one slice of what is most urgent. Returns the seconds until there is more to do."""
     with np.errstate(all="ignore"):  # a diverging network is reported in words
-        if error := session.live.take_divergence():
-            session.run = None
-            session.log.add(f"Training stopped and went back to the last good weights. {error}", "alert")
+        doing = session.activities
+        if session.loop and session.loop.diverged:
+            session.leave_loop()
         if _needs_score(session, now):
             _score(session, now)
             return 0
         wait = NOTHING_TO_DO
-        if session.test_sweep:
-            wait = _sweep(session, session.test_sweep, now)
-        elif session.run:
-            wait = _train(session, session.run, now)
-        if session.task:
-            _background(session)
+        if doing.testing:
+            wait = _test(session, doing.testing, now)
+        elif doing.run:
+            wait = _train(session, doing.run, now)
+        elif measure_step(session):
+            return 0
+        if doing.background:
+            _background(session, doing.background)
             return 0
         return wait
 
 
-def settle(session: Session) -> None:
+def run_until_idle(session: Session) -> None:
     """Work until nothing is left, without waiting for the pace. For callers that have no worker."""
     now = 0.0
-    while (wait := work(session, now)) != NOTHING_TO_DO:
+    while (wait := do_slice(session, now)) != NOTHING_TO_DO:
         now += 1.0 if wait else SLICE_SECONDS
 
 
@@ -58,164 +61,120 @@ def show_passing_sample(session: Session) -> None:
     """Put the latest sample of the run that the filters let through on the stage. Called once a picture."""
     if not session.following:
         return
-    trainer, part = session.live.trainer, session.preferences.part
-    if session.test_sweep:
-        part, end = "test", session.test_sweep.done
+    loop, part = session.loop, session.preferences.part
+    run, testing = session.activities.run, session.activities.testing
+    if testing:
+        part, end = Part.TEST, testing.done
         rows = np.arange(max(0, end - LOOK_BACK), end)
-    elif session.run and session.run.pacer and trainer:
+    elif run and run.pacer and loop:
+        trainer = loop.trainer
         # The samples that wait for their batch to fill have passed too, so a slow pace shows each of them.
-        end = trainer.progress.position + min(int(session.run.pacer.due), trainer.settings.batch_size)
+        end = trainer.progress.position + min(int(run.pacer.due), trainer.settings.batch_size)
         rows = np.asarray(trainer.feed.order(trainer.progress.epochs)[max(0, end - LOOK_BACK) : end], np.intp)
         rows = rows[rows < len(session.dataset.train)]
     else:
         return
     samples = samples_of(part, session.dataset, session.own)
-    if not len(samples) or not samples.can_mark(session.live.at_rest.network):
+    if not len(samples) or not samples.can_mark(session.network):
         return
     with np.errstate(all="ignore"):
-        row = latest_match(session.live.network, samples, rows % len(samples), session.preferences)
+        row = latest_match(session.network, samples, rows % len(samples), session.preferences)
     if row is not None and (session.shown.part, session.shown.row) != (part, row):
-        session.shown = Sample.of(samples, part, row)
+        session.show(Sample.of(samples, part, row), following=True)
 
 
 def _needs_score(session: Session, now: float) -> bool:
     if not session.dataset.labelled:
         return False
-    if session.effect or session.examiner.busy:
+    doing = session.activities
+    if doing.effect or session.scorer.busy:
         return True
-    if session.run and not session.test_sweep and now < session.run.next_score:
+    if doing.run and not doing.testing and now < doing.run.next_score:
         return False
-    return session.examiner.known(session.live.network, session.dataset.exam) is None
+    return session.scorer.known(session.network, session.dataset.exam) is None
 
 
 def _score(session: Session, now: float) -> None:
-    exam, effect = session.dataset.exam, session.effect
+    test_set, effect, run = session.dataset.exam, session.activities.effect, session.activities.run
     if effect and isinstance(effect.before, Network):
-        effect.before = session.examiner.work_on(effect.before, exam) or effect.before
+        effect.before = session.scorer.work_on(effect.before, test_set) or effect.before
         return
-    score = session.examiner.work_on(session.live.network, exam)
+    score = session.scorer.work_on(session.network, test_set)
     if score is None:
         return
-    session.live.record(score)
+    session.record(score)
     if effect:
         before = effect.before if isinstance(effect.before, Score) else None
-        session.log.extend(effect.note, f": {_change(before, score, len(exam))}")
-        session.effect = None
-    if session.run:
-        session.run.next_point = now + 2 * SCORE_EVERY
-        share = SCORING_SHARE if session.pace == FLAT_OUT else 3 * SCORING_SHARE
-        session.run.next_score = now + max(SCORE_EVERY, session.examiner.cost / share)
-        session.run.warned_of_death = session.run.warned_of_death or _warn_of_death(session)
-    else:
-        session.enter_for_records(session.kept(str(session.learner.network.layout), session.learner, score))
+        session.log.extend(effect.note, f": {_change(before, score, len(test_set))}")
+        session.activities.effect = None
+    if not run:
+        session.enter_for_records(session.kept(str(session.network.layout), session.learner, score))
+        return
+    run.next_point = now + 2 * SCORE_EVERY
+    share = SCORING_SHARE if session.pace == FLAT_OUT else 3 * SCORING_SHARE
+    run.next_score = now + max(SCORE_EVERY, session.scorer.cost / share)
+    # A network that still tells classes apart is alive. Early in a run, giving one answer is no problem yet.
+    if not run.has_warned and len(np.unique(score.predictions)) <= 2:
+        problem = diagnose(session.learner, session.dataset.train)
+        if problem and problem.kind is ProblemKind.DEAD_LAYER:
+            run.has_warned = True
+            session.tell(problem.text, NoteKind.ALERT, problem.cure)
 
 
-def _change(before: Score | None, after: Score, exam_size: int) -> str:
+def _change(before: Score | None, after: Score, test_size: int) -> str:
     if not after.samples:
         return "no test sample is of its classes"
     text = f"{before.accuracy:.2%} → {after.accuracy:.2%}" if before and before.samples else f"{after.accuracy:.2%}"
-    return text if after.samples == exam_size else f"{text} on the {after.samples:,} test samples of its classes"
+    return text if after.samples == test_size else f"{text} on the {after.samples:,} test samples of its classes"
 
 
-def _warn_of_death(session: Session) -> bool:
-    score = session.examiner.score
-    if score and len(np.unique(score.predictions)) > 2:  # a network that still tells classes apart is alive
-        return False
-    layer = dead_layer(session.live.network, session.dataset.train.spread(256))
-    if layer is not None:
-        session.log.add(
-            f"Hidden layer {layer} has died: none of its neurons fires, so nothing gets through and nothing can be "
-            "learnt. Steps that are too large do this. Lower the learning rate, then revive the dead neurons.",
-            "alert",
-            cure="revive",
-        )
-    return layer is not None
-
-
-def _sweep(session: Session, sweep: TestSweep, now: float) -> float:
-    sweep.pacer = sweep.pacer or Pacer(now)
+def _test(session: Session, testing: Testing, now: float) -> float:
+    testing.pacer = testing.pacer or Pacer(now)
     size = len(session.dataset.exam)
-    count = min(sweep.pacer.allowance(now, session.pace), size - sweep.done)
-    sweep.pacer.spend(count, session.pace)
-    sweep.done += count
-    if sweep.done < size:
+    count = min(testing.pacer.allowance(now, session.pace), size - testing.done)
+    testing.pacer.spend(count, session.pace)
+    testing.done += count
+    if testing.done < size:
         return PACED_WAIT
     show_passing_sample(session)
-    session.test_sweep = None
-    if score := session.examiner.known(session.live.network, session.dataset.exam):
-        session.log.add(f"Tested: {score.hits:,} of {score.samples:,} right, {_change(None, score, size)}")
+    session.activities.testing = None
+    if score := session.scorer.known(session.network, session.dataset.exam):
+        session.tell(f"Tested: {score.hits:,} of {score.samples:,} right, {_change(None, score, size)}")
     return 0
 
 
 def _train(session: Session, run: Run, now: float) -> float:
     try:
-        trainer = session.live.ready(session.dataset.train, session.own)
+        loop = session.start_loop()
     except GoodgameError as error:
-        session.run = None
-        session.log.add(f"Training stopped. {error}", "refusal")
+        session.activities.run = None
+        session.tell(f"Training stopped. {error}", NoteKind.REFUSAL)
         return 0
     run.pacer = run.pacer or Pacer(now)
     run.seconds += now - run.pacer.then
     allowed, done = run.pacer.allowance(now, session.pace), 0
     until = time.perf_counter() + SLICE_SECONDS
-    while (count := session.live.advance(trainer, allowed - done, STEPS_AT_ONCE)) and not trainer.finished:
+    while count := loop.advance(allowed - done, STEPS_AT_ONCE):
         done += count
         if time.perf_counter() > until:
             break
-    run.pacer.spend(done, session.pace, max(trainer.settings.batch_size, 64))
+    run.pacer.spend(done, session.pace, max(loop.trainer.settings.batch_size, 64))
     run.samples += done
     if now >= run.next_point:  # the training curve costs nothing, so it need not wait for a large network's score
         run.next_point = now + 2 * SCORE_EVERY
-        session.live.record()
-    if trainer.finished and session.live.trainer:
-        run.samples += count
-        _finish(session, run, trainer)
-    return 0 if count or session.run is None or session.live.trainer is None else PACED_WAIT
+        loop.record()
+    if loop.finished:
+        playing.finish_run(session, f"Trained {loop.network.layout} on {run.samples:,} samples in {run.seconds:.1f} s")
+    return 0 if count or loop.finished else PACED_WAIT
 
 
-def _finish(session: Session, run: Run, trainer: Trainer) -> None:
-    trainer.record()
-    finish_run(session, f"Trained {trainer.network.layout} on {run.samples:,} samples in {run.seconds:.1f} s")
-    if not run.warned_of_death:
-        _warn_of_death(session)
-
-
-def finish_run(session: Session, text: str) -> None:
-    """Leave the trainer behind, so that the next press of Train starts a new run."""
-    session.live.set(session.live.learner)
-    session.stop_run()
-    session.report(text)
-
-
-def step(session: Session) -> None:
-    """Make one update, and show the last sample that it learnt from."""
-    trainer = session.live.ready(session.dataset.train, session.own)
-    start = trainer.progress
-    count = 0
-    # The classic rule updates only at a mistake, which may be several blocks away.
-    while trainer.progress.updates == start.updates and trainer.progress.epochs == start.epochs:
-        if not (more := session.live.advance(trainer, sys.maxsize, 1)):
-            break
-        count += more
-    rows = trainer.feed.order(start.epochs)[start.position : start.position + count]
-    row = latest_match(
-        session.live.network, session.dataset.train, rows[rows < len(session.dataset.train)], session.preferences
-    )
-    if row is not None:
-        session.show(Sample.of(session.dataset.train, "train", row))
-    if trainer.finished:
-        trainer.record()
-        finish_run(session, "The run is complete")
-
-
-def _background(session: Session) -> None:
-    task = session.task
+def _background(session: Session, work: BackgroundWork) -> None:
     until = time.perf_counter() + SLICE_SECONDS
     try:
-        while task and time.perf_counter() < until:
-            task.activity = next(task.steps)
-    except StopIteration:
-        session.task = None
+        for activity in work.steps:
+            work.activity = activity
+            if time.perf_counter() > until:
+                return
     except GoodgameError as error:
-        session.task = None
-        session.log.add(str(error), "refusal")
+        session.tell(str(error), NoteKind.REFUSAL)
+    session.activities.background = None

@@ -1,4 +1,4 @@
-"""Keeps the test score up with the network, a slice of work at a time, so that commands never wait for it."""
+"""Scores a network in slices of a few milliseconds, so that commands never have to wait for a whole score."""
 
 import time
 from collections.abc import Generator
@@ -23,7 +23,7 @@ def scoring_in_slices(network: Network, samples: Samples) -> Generator[None, Non
     return score_outputs(network, samples, outputs)
 
 
-class Examiner:
+class Scorer:
     def __init__(self) -> None:
         self.score: Score | None = None
         self.cost = 0.0

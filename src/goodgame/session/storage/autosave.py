@@ -3,8 +3,10 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from goodgame.engine.errors import GoodgameError
+from goodgame.session.keys import ActionKey
 from goodgame.session.running.scheduler import NOTHING_TO_DO
 from goodgame.session.session import Session
+from goodgame.session.state import NoteKind, SaveStatus
 from goodgame.session.storage import crash_log
 from goodgame.session.storage.workspace import Workspace
 
@@ -26,8 +28,9 @@ class Autosave:
         self._failed = False
 
     @property
-    def status(self) -> str:
-        return "failed" if self._failed else "saved" if self._due is None and not self._writing else "saving"
+    def status(self) -> SaveStatus:
+        busy = SaveStatus.SAVED if self._due is None and not self._writing else SaveStatus.SAVING
+        return SaveStatus.FAILED if self._failed else busy
 
     def note_change(self, now: float) -> None:
         if self._due is None:
@@ -68,7 +71,7 @@ class Autosave:
             if not self._failed:
                 cause = error if isinstance(error, GoodgameError) else crash_log.record(error)
                 text = f"Autosave failed; the last one is still whole. {cause}"
-                self._session.log.add(text, "alert", cure="save_as")
+                self._session.log.add(text, NoteKind.ALERT, ActionKey.SAVE_AS)
             self._failed = True
             self.note_change(now)
         else:

@@ -73,11 +73,12 @@ def _migrate_game(old: dict[str, Any], tensors: Tensors) -> dict[str, Any]:
             "slots": [sample(each, top / "game.slots" / at) for at, each in enumerate(game["slots"])],
             "mine": [group(each, top / "game.mine" / at) for at, each in enumerate(game["mine"])],
             "shelf": shelf,
+            "experiment": game["preferences"]["view"].get("experiment"),
         },
         "shown": sample(game["shown"], top / "shown"),
         "datasets": {key: key for key in {game["data"], *(kept["data"] for kept in shelf)} - {MNIST}},
         "records": records,
-        "preferences": game["preferences"],
+        "preferences": game["preferences"] | {"window": game["preferences"]["view"]},
         "log": game["log"],
     }
 

@@ -24,6 +24,7 @@ from goodgame.formats.native.schema import (
     OBJECT,
     TEXT,
     Codec,
+    choice,
     converted,
     mapping,
     optional,
@@ -31,20 +32,35 @@ from goodgame.formats.native.schema import (
     sequence,
     tensor,
 )
-from goodgame.session.sample import Sample
-from goodgame.session.state import MNIST, SLOTS, Game, Kept, Note, Preferences, State
+from goodgame.session.keys import ActionKey
+from goodgame.session.sample import Part, Sample
+from goodgame.session.state import (
+    MNIST,
+    SLOTS,
+    ExperimentProgress,
+    Game,
+    Kept,
+    Note,
+    NoteKind,
+    Preferences,
+    Reading,
+    State,
+    StateFilter,
+    WindowMemory,
+)
 
 GROUP_SIZE = 500
 """Mine is stored in groups of at most this many samples, so that adding one rewrites only the last group."""
 
 DATASET = record(Dataset, name=TEXT, train=SAMPLES, test=optional(SAMPLES), input_names=NAMES, notes=NAMES)
 
+_PART = choice({"train": Part.TRAIN, "test": Part.TEST, "mine": Part.MINE, "": None})
 SAMPLE = record(
     Sample,
     inputs=tensor(1, "float32", "uint8"),
     label=optional(TEXT),
     targets=optional(tensor(1, "float32")),
-    part=TEXT,
+    part=_PART,
     row=COUNT,
     held_out=FLAG,
     ink=optional(tensor(2, "uint8", "float32")),
@@ -73,19 +89,28 @@ def _groups(mine: Sequence[Sample]) -> list[tuple[Sample, ...]]:
     return [run[start : start + GROUP_SIZE] for run in runs for start in range(0, len(run), GROUP_SIZE)]
 
 
+_PLACES = sequence(converted(NUMBER, float, int))
+_WINDOW = record(
+    WindowMemory, geometry=_PLACES, maximised=FLAG, splitters=mapping(_PLACES), tab=TEXT, palette=TEXT, pen=COUNT
+)
 _PREFERENCES = record(
     Preferences,
     pace=NUMBER,
     stage_hidden=FLAG,
-    part=TEXT,
-    state=TEXT,
+    part=_PART,
+    state=choice({"all": StateFilter.ALL, "correct": StateFilter.CORRECT, "incorrect": StateFilter.INCORRECT}),
     only_class=TEXT,
     normalise=FLAG,
     recent=NAMES,
     left_with=TEXT,
     view=OBJECT,
+    window=_WINDOW,
 )
-_NOTE = record(Note, serial=COUNT, time=NUMBER, text=TEXT, kind=TEXT, cure=TEXT)
+_NOTE_KIND = choice({"info": NoteKind.INFO, "refusal": NoteKind.REFUSAL, "alert": NoteKind.ALERT})
+_CURE = choice({"": None, "revive": ActionKey.REVIVE, "save_as": ActionKey.SAVE_AS})
+_NOTE = record(Note, serial=COUNT, time=NUMBER, text=TEXT, kind=_NOTE_KIND, cure=_CURE)
+_READING = record(Reading, seen=COUNT, accuracy=NUMBER, classes=mapping(NUMBER))
+_EXPERIMENT = record(ExperimentProgress, key=TEXT, data=TEXT, readings=sequence(_READING), results=NAMES, notes=OBJECT)
 
 
 @dataclass(frozen=True)
@@ -112,6 +137,7 @@ def game_schema(parts: LargeParts) -> Codec:
         slots=sequence(optional(parts.sample), SLOTS),
         mine=converted(sequence(parts.group), _groups, lambda read: tuple(one for each in read for one in each or ())),
         shelf=shelf,
+        experiment=optional(_EXPERIMENT),
     )
     return record(
         _without_what_is_lost,
@@ -132,5 +158,5 @@ def _without_what_is_lost(game: Game, shown: Sample, datasets: dict[str, Dataset
     if learner is None or game.data not in {MNIST, *found}:
         orphans = [Kept(f"{learner.network.layout} (its data is lost)", learner, MNIST, None)] if learner else []
         game = replace(game, learner=State.first().game.learner, data=MNIST, file="", shelf=(*game.shelf, *orphans))
-        shown = Sample.of(load_mnist().train, "train", 0)
+        shown = Sample.of(load_mnist().train, Part.TRAIN, 0)
     return State(game, shown, found, **others)

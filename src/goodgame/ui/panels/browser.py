@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.arrays import Ints
 from goodgame.session.filters import matching
-from goodgame.session.sample import PARTS
+from goodgame.session.sample import PARTS, Part
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.widgets.basics import Segments, column, label
@@ -147,7 +147,7 @@ class Browser(Panel):
             return
         row = int(number) - 1
         if row >= len(self.link.samples(part)):
-            part = "train"
+            part = Part.TRAIN
         if not 0 <= row < len(self.link.samples(part)):
             self.link.refuse(f"The samples are numbered from 1 to {len(self.link.samples(part)):,}.")
             return

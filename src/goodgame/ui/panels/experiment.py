@@ -5,30 +5,26 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from goodgame.session.commands import experiments
-from goodgame.session.experiments import EXPERIMENTS
-from goodgame.session.experiments.notebook import Notebook
+from goodgame.session.experiments import BY_KEY, EXPERIMENTS
+from goodgame.session.experiments.tracking import present_step
+from goodgame.session.keys import ActionKey, TabKey
+from goodgame.session.process.delta import Field
+from goodgame.session.state import ExperimentProgress
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, menu_text, row, tooltip
 
-MEASURED_FROM = frozenset({"preferences", "training", "score_is_current", "shelf", "data", "history_position"})
-AT_REST = frozenset({"network", "score", "settings", "progress", "shown"})
-"""These change all the time in a run, during which nothing is measured."""
 MARGINS = (14, 10, 12, 10)
 
 
 class ExperimentCard(Panel):
-    """It follows the game also while the stage, and the card with it, is hidden, so that no result is missed."""
-
     tab_wanted = Signal(str)
     action_wanted = Signal(str)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
-        self.notebook = Notebook.find(link.snapshot.preferences)
-        self._measuring = Job[tuple[Notebook, str]](self, link, self._take)
+        self.progress = link.snapshot.experiment
         self.place = label(self, "", "heading")
         again = "Set this experiment up afresh. The present network goes on the shelf."
         self.again = button(self, "Restart", again, self._restart, "quiet")
@@ -51,7 +47,7 @@ class ExperimentCard(Panel):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.setAccessibleName("Experiment")
         link.changed.connect(self._follow)
-        self._follow({"preferences", "palette"})
+        self._follow({Field.EXPERIMENT, "palette"})
 
     def sizeHint(self) -> QSize:
         # As if the scroll bar were showing, or it might never go away again.
@@ -68,48 +64,33 @@ class ExperimentCard(Panel):
         snapshot = self.link.snapshot
         if "palette" in changes:
             self._recolour()
-        if "preferences" in changes:
-            old, self.notebook = self.notebook, Notebook.find(snapshot.preferences)
-            self.setVisible(self.notebook is not None)
-            if self.notebook:
-                self._show(self.notebook)
-                is_new = old is None or old.key != self.notebook.key or len(old.results) > len(self.notebook.results)
-                if is_new:
-                    self.awaited.clear()
-                    self.tab_wanted.emit(self.notebook.experiment.setup.tab)
-        if self.notebook is None:
+        if not changes & {Field.EXPERIMENT, Field.DATA, Field.TASK, Field.TRAINING}:
             return
-        if changes & {"task", "training", "preferences"}:
-            step = self.notebook.step
-            self.go.setEnabled(
-                not (step and ((step.trials and snapshot.task) or (step.action == "train" and snapshot.training)))
-            )
-        is_left_behind = "data" in changes and self.notebook.step is None and snapshot.data != self.notebook.data
-        if is_left_behind or ("history_position" in changes and self.notebook.was_undone(snapshot)):
-            self.link.send(experiments.leave)
-        elif changes & MEASURED_FROM or (changes & AT_REST and not snapshot.training):
-            self._measuring.ask(snapshot, self.notebook.observe, snapshot)
-
-    def _take(self) -> None:
-        if self.notebook is None or self._measuring.result is None:
+        old, new = self.progress, snapshot.experiment
+        self.progress = new = new if new and new.key in BY_KEY else None
+        step = new and present_step(new)
+        # A finished experiment has nothing to say about other data.
+        self.setVisible(new is not None and (step is not None or new.data == snapshot.data))
+        if new is None:
             return
-        notebook, awaited = self._measuring.result
-        if notebook != self.notebook:
-            self.link.send(experiments.record, self.notebook, notebook)
-        if awaited != self.awaited.text():
-            self.awaited.setText(awaited)
-            self.awaited.setVisible(bool(awaited))
-            self.updateGeometry()
+        if old is None or old.key != new.key or len(old.results) > len(new.results):
+            self.tab_wanted.emit(BY_KEY[new.key].setup.tab)
+        self.awaited.setText("Measuring once the run ends or pauses." if snapshot.training else new.awaited)
+        self.awaited.setVisible(bool(step and self.awaited.text()))
+        self.go.setDisabled(
+            bool(step and ((step.trials and snapshot.task) or (step.action is ActionKey.TRAIN and snapshot.training)))
+        )
+        self._show(new)
 
-    def _show(self, notebook: Notebook) -> None:
-        experiment, step, done = notebook.experiment, notebook.step, len(notebook.results)
+    def _show(self, progress: ExperimentProgress) -> None:
+        experiment, step, done = BY_KEY[progress.key], present_step(progress), len(progress.results)
         number = EXPERIMENTS.index(experiment) + 1
         self.place.setText(f"STEP {done + 1} OF {len(experiment.steps)}" if step else "DONE")
         self.title.setText(f"{number}. {experiment.title}")
         self.title.setToolTip(tooltip(experiment.question))
         self.question.setText(experiment.question)
         self.question.setVisible(not done)
-        self.result.setText(notebook.results[-1] if done else "")
+        self.result.setText(progress.results[-1] if done else "")
         self.result.setVisible(done > 0)
         self.task.setText(step.text if step else experiment.moral)
         following = EXPERIMENTS[number:]
@@ -130,18 +111,18 @@ class ExperimentCard(Panel):
         )
 
     def _go(self) -> None:
-        if self.notebook is None:
+        if self.progress is None:
             return
-        step = self.notebook.step
+        step = present_step(self.progress)
         if step is None:
-            self.link.send(experiments.start, EXPERIMENTS[EXPERIMENTS.index(self.notebook.experiment) + 1].key)
+            self.link.send(experiments.start, EXPERIMENTS[EXPERIMENTS.index(BY_KEY[self.progress.key]) + 1].key)
         elif step.action:
             self.action_wanted.emit(step.action)
         else:
             self.link.send(experiments.do_step)
             if step.trials:
-                self.tab_wanted.emit("Compare")
+                self.tab_wanted.emit(TabKey.COMPARE)
 
     def _restart(self) -> None:
-        if self.notebook:
-            self.link.send(experiments.start, self.notebook.key)
+        if self.progress:
+            self.link.send(experiments.start, self.progress.key)

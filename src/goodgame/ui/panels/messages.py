@@ -119,7 +119,7 @@ class Messenger(QObject):
         self._told = log[-1].serial
         for note in new:
             if note.kind == "alert":
-                self._banner.say(note.text, note.cure)
+                self._banner.say(note.text, note.cure or "")
         # Notes that came together are shown together, and again when one of them gets its figures.
         serials = {note.serial for note in ([note for note in new if note.kind != "alert"][-2:] or self._showing)}
         showing = [note for note in log[-8:] if note.serial in serials]

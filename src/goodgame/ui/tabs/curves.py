@@ -36,7 +36,7 @@ class CurvePlot:
         self.train.setData(curves.train[:, SEEN], curves.train[:, self.column])
         self.test.setData(curves.test[:, SEEN], curves.test[:, self.column])
         low, high = self._limits(curves, end)
-        seen = np.array([seen for seen, _ in curves.marks], float)
+        seen = np.array([mark.seen for mark in curves.marks], float)
         self.marks.setData(np.repeat(seen, 2), np.tile([low, high], len(seen)), connect="pairs")
         if self._range != (end, low, high):  # a new range redraws the axes, which costs more than the curves
             self._range = (end, low, high)
@@ -102,7 +102,7 @@ class CurvesPanel(Panel):
         points = [
             (part, int(seen), *rest, "") for part in ("train", "test") for seen, *rest in getattr(curves, part).tolist()
         ]
-        marks = [("mark", seen, "", "", text) for seen, text in curves.marks]
+        marks = [("mark", mark.seen, "", "", mark.text) for mark in curves.marks]
         return ("curve", "samples seen", "loss", "accuracy", "event"), [*points, *marks]
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -111,5 +111,7 @@ class CurvesPanel(Panel):
     def _name_mark(self, point: QPointF) -> None:
         view = next(each.widget for each in self.plots if each.widget.scene() is self.sender()).getViewBox()
         marks = self.link.snapshot.curves.marks
-        near = [text for seen, text in marks if abs(view.mapViewToScene(QPointF(seen, 0)).x() - point.x()) < MARK_REACH]
+        near = [
+            mark.text for mark in marks if abs(view.mapViewToScene(QPointF(mark.seen, 0)).x() - point.x()) < MARK_REACH
+        ]
         self.link.hinted.emit("  ·  ".join(near[-4:]))

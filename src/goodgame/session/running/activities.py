@@ -1,0 +1,61 @@
+"""What a session is in the middle of. The scheduler carries each of these on between commands."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from goodgame.engine.learner import Learner
+from goodgame.engine.network import Network
+from goodgame.engine.scoring import Score
+from goodgame.session.running.pacer import Pacer
+from goodgame.session.state import Activity
+
+
+@dataclass
+class Run:
+    """Training, from a press of Train to the next pause. It outlasts the training loops that edits replace."""
+
+    pacer: Pacer | None = None
+    seconds: float = 0.0
+    samples: int = 0
+    next_score: float = 0.0
+    next_point: float = 0.0
+    has_warned: bool = False
+    edited: Learner | None = None
+    """The learner just after the latest edit in the middle of this run."""
+
+
+@dataclass
+class Testing:
+    """The test samples going by on the stage, after a press of Test."""
+
+    pacer: Pacer | None = None
+    done: int = 0
+
+
+@dataclass
+class PendingEffect:
+    """A note in the log that will be completed with the test score before and after the change that it reports."""
+
+    note: int
+    before: Network | Score | None
+
+
+@dataclass
+class BackgroundWork:
+    steps: Iterator[Activity]
+    """Each `next` does a short slice of the work and says how far it is."""
+    activity: Activity
+
+
+@dataclass
+class Activities:
+    run: Run | None = None
+    testing: Testing | None = None
+    effect: PendingEffect | None = None
+    background: BackgroundWork | None = None
+    measured: object = None
+    """What the game was like when the step of an experiment was last measured."""
+
+    def halt(self) -> None:
+        """Stop training and testing."""
+        self.run = self.testing = None

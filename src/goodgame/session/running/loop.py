@@ -1,0 +1,135 @@
+"""The one training loop. The window, the API, the command line, sweeps and experiments all train through it."""
+
+import sys
+import time
+from dataclasses import dataclass, replace
+
+from goodgame.data.dataset import Dataset
+from goodgame.engine.curves import LOSS
+from goodgame.engine.errors import DivergedError
+from goodgame.engine.learner import Learner
+from goodgame.engine.network import Network
+from goodgame.engine.samples import Samples
+from goodgame.engine.scoring import Score
+from goodgame.engine.training.classic import BLOCK
+from goodgame.engine.training.trainer import Trainer
+from goodgame.session.rules import about_to_learn
+from goodgame.session.running.diagnosis import Problem, ProblemKind, diagnose
+from goodgame.session.running.scorer import Scorer
+
+FEWEST_TRAIN_POINTS, MOST_TRAIN_POINTS = 25, 100
+TRAINED_PER_SCORED = 4
+QUICK_SCORING = 2_000_000_000
+"""A run scores one sample for every four that it trains on, or as many as this number of multiplications allows."""
+SOUND_LOSS = 10.0
+"""Guessing among 20,000 classes has a lower loss than this, so weights with a higher one are not worth returning to."""
+
+
+@dataclass(frozen=True, eq=False)
+class RunOutcome:
+    learner: Learner
+    seconds: float
+    """The time spent on preparing and training, without scoring."""
+    samples: int
+    epochs: int
+    score: Score
+    problem: Problem | None
+
+
+class TrainingLoop:
+    """Each call of `advance` does a few milliseconds of a run. How the calls are spaced never changes the weights.
+
+    The loop scores the test set at up to `test_points` even distances, the last at the end. With 0, the caller adds
+    the points to the curves, as the window does by the clock. If training diverges, the loop ends on the last good
+    weights.
+    """
+
+    def __init__(self, learner: Learner, dataset: Dataset, own: Samples | None = None, test_points: int = 0) -> None:
+        dataset.require_labels()
+        began = time.perf_counter()
+        self._start = self._last_good = about_to_learn(learner, dataset)
+        self.trainer = Trainer(self._start, dataset.train, own)
+        self.seconds = time.perf_counter() - began
+        self.problem: Problem | None = None
+        self._dataset, self._scorer, self._score_is_due = dataset, Scorer(), bool(test_points and self.trainer.finished)
+        # Copies of the trainer's buffers are made only when someone asks for them, and are None while out of date.
+        self._network: Network | None = learner.network
+        self._learner: Learner | None = None
+        affordable = max(self.trainer.total // TRAINED_PER_SCORED, QUICK_SCORING // learner.network.layout.count)
+        self._test_points = min(test_points, max(1, affordable // max(1, len(dataset.exam))))
+
+    @property
+    def diverged(self) -> bool:
+        return self.problem is not None and self.problem.kind is ProblemKind.DIVERGED
+
+    @property
+    def finished(self) -> bool:
+        return self.diverged or (self.trainer.finished and not self._score_is_due)
+
+    @property
+    def network(self) -> Network:
+        """A sealed copy of the present weights. It is the same object until they change."""
+        if self._network is None:
+            try:
+                self.trainer.check()
+                self._network = self.trainer.network.sealed()
+            except DivergedError as error:
+                self._network = self._roll_back(error)
+        return self._network
+
+    @property
+    def learner(self) -> Learner:
+        network = self.network
+        self._learner = self._learner or replace(self.trainer.learner(), network=network)
+        return self._learner
+
+    def advance(self, limit: int = sys.maxsize, steps: int = sys.maxsize) -> int:
+        """Train on at most `limit` samples, or do part of a score that is due. Returns the samples trained on."""
+        trainer, done, began = self.trainer, self.trainer.done, time.perf_counter()
+        if self._score_is_due:
+            if score := self._scorer.work_on(self.network, self._dataset.exam):
+                self.record(score)
+                self._score_is_due = False
+            return 0
+        if self._test_points:
+            limit = min(limit, max(trainer.total // FEWEST_TRAIN_POINTS, trainer.settings.batch_size, BLOCK))
+        try:
+            count = 0 if self.finished else trainer.advance(limit, steps)
+        except DivergedError as error:
+            self._network = self._roll_back(error)
+            return 0
+        if not count:
+            return 0
+        self.seconds += time.perf_counter() - began
+        self._network = self._learner = None
+        if self._test_points:
+            self._score_is_due = trainer.finished or self._passes_a_point(done, count, self._test_points)
+        if trainer.finished or (self._test_points and self._passes_a_point(done, count, MOST_TRAIN_POINTS)):
+            self.record()
+        if trainer.finished:
+            self.problem = diagnose(self.learner, self._dataset.train)
+        return count
+
+    def record(self, score: Score | None = None) -> None:
+        """Add a point to the curves. Weights that come with a score are remembered as the last good ones."""
+        if not self.diverged:
+            self.trainer.record(score)
+            self._learner, train = None, self.trainer.curves.train
+            if score and len(train) and train[-1, LOSS] < SOUND_LOSS:
+                self._last_good = self.learner
+
+    def outcome(self) -> RunOutcome:
+        """The result of a finished loop that had test points. Raises DivergedError if it diverged."""
+        if self.problem and self.diverged:
+            raise DivergedError(self.problem.text)
+        assert self._scorer.score
+        before, after = self._start.progress, self.learner.progress
+        samples, epochs = after.samples_seen - before.samples_seen, after.epochs - before.epochs
+        return RunOutcome(self.learner, self.seconds, samples, epochs, self._scorer.score, self.problem)
+
+    def _passes_a_point(self, done: int, count: int, points: int) -> bool:
+        return (done + count) * points // self.trainer.total > done * points // self.trainer.total
+
+    def _roll_back(self, error: DivergedError) -> Network:
+        self._learner, self.problem = self._last_good.stopped(), Problem(ProblemKind.DIVERGED, str(error))
+        return self._learner.network
