@@ -295,7 +295,7 @@ def test_the_stage_follows_its_sample_through_changes_to_mine(session):
     playing.go_to(session, 1)
     assert (session.shown.row, session.shown.label) == (1, "3")
     playing.undo(session)
-    assert (session.shown.part, session.shown.label) == ("", None)
+    assert (session.shown.part, session.shown.label) == (None, None)
 
 
 def test_changes_far_apart_in_time_are_separate_entries(session, monkeypatch):
