@@ -60,5 +60,5 @@ def test_teaching_by_hand_then_undoing_a_start(game):
     assert (card.progress.key, game.window.tabs.title) == ("leaps", "Morph")
     assert (game.snapshot.shelf[-1].learner.network.parameters == taught).all()
     game.press("Ctrl+Z")
-    game.until(card.isHidden)
+    assert (card.progress.key, card.place.text()) == ("teaching", "DONE")
     assert (game.snapshot.network.parameters == taught).all()
