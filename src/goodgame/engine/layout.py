@@ -36,6 +36,10 @@ class Layout:
         if self.count > MAX_PARAMETERS:
             raise GoodgameError(f"That is {self.count:,} parameters; the limit is {MAX_PARAMETERS:,}.")
 
+    @classmethod
+    def of(cls, shape: tuple[int, ...], has_biases: bool = False) -> "Layout":
+        return cls(shape, has_biases)
+
     def __str__(self) -> str:
         return "-".join(map(str, self.sizes))
 

@@ -53,6 +53,8 @@ class Learner:
     imported: bool = False
     """Whether the weights came from another program."""
     trained_on: TrainingData | None = None
+    assumed: frozenset[str] = frozenset()
+    """What its file did not state and no data has confirmed. Opening it with suitable data infers these again."""
 
     def __post_init__(self) -> None:
         if self.moments.shape != (MOMENT_ROWS[self.settings.optimizer], self.network.layout.count):
