@@ -19,7 +19,8 @@ from goodgame.data.reading import read_dataset
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.settings import Settings
-from goodgame.formats import looks_like_network, native, neuron_json, onnx_file, read_network, text2020
+from goodgame.formats import looks_like_network, native, neuron_json, read_network, text2020
+from goodgame.formats.onnx import file as onnx_file
 
 
 def zipped(members):

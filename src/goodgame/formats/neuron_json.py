@@ -13,13 +13,13 @@ from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.settings import SPECS
-from goodgame.formats.draft import Chain, Draft, finite_floats, has_default_classes, stated_classes
+from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats, has_default_classes, stated_classes
 
 MAX_SYNAPSES = 2_000_000
 """At 200 bytes each, a larger network would be written to a file too large to read back."""
 
 
-def read(path: Path, content: dict[str, Any]) -> Draft:
+def read(path: Path, content: dict[str, Any]) -> PartialNetwork:
     layers = [content["inputlayer"], *(content.get("hiddenlayers") or []), content["outputlayer"]]
     sizes = Layout(tuple(map(len, layers)), has_biases=True).sizes
     places = {
@@ -54,11 +54,11 @@ def read(path: Path, content: dict[str, Any]) -> Draft:
         settings = settings.changed(**{name: max(spec.low, min(given, spec.high))})
         if getattr(settings, name) != given:
             notes.append(f"{spec.label} {given:g} is out of range, and became {getattr(settings, name):g}.")
-    chain = Chain(
+    chain = Arrangement(
         [finite_floats(path.name, each) for each in weights], [finite_floats(path.name, row) for row in biases]
     )
     classes = stated_classes(content.get("classes"), sizes[-1])
-    return Draft([chain], ["sigmoid"] * (len(sizes) - 2), "sigmoid", classes, True, settings, tuple(notes))
+    return PartialNetwork([chain], ["sigmoid"] * (len(sizes) - 2), "sigmoid", classes, True, settings, tuple(notes))
 
 
 def obstacles(learner: Learner) -> list[str]:

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from goodgame.engine.layout import Layout
-from goodgame.formats.draft import Chain, Draft, finite_floats
+from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats
 
 
-def read(path: Path, content: dict[str, Any]) -> Draft:
+def read(path: Path, content: dict[str, Any]) -> PartialNetwork:
     sizes = Layout(tuple(map(int, content["sizes"])), has_biases=True).sizes
     weights = [finite_floats(path.name, np.array(matrix, np.float64)).T for matrix in content["weights"]]
     biases = [finite_floats(path.name, np.array(column, np.float64)).ravel() for column in content["biases"]]
     if [matrix.shape for matrix in weights] != list(pairwise(sizes)) or tuple(map(len, biases)) != sizes[1:]:
         raise ValueError("its weights and biases do not match its sizes")
     # The book's networks are all sigmoid, but its exercises have readers change that and keep the file.
-    return Draft([Chain(weights, biases)], usual_activation="sigmoid")
+    return PartialNetwork([Arrangement(weights, biases)], usual_activation="sigmoid")

@@ -13,9 +13,11 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
 from goodgame.files.content import ZIP_SIGNATURE, check_size, damaged, glimpse, is_json, read_head, read_json, reading
 from goodgame.files.npz import npz_shapes, read_npz
-from goodgame.formats import loose, native, neuron_json, nielsen, onnx_file, tensors, text2020
-from goodgame.formats.draft import Draft, finite_floats
-from goodgame.formats.settling import settle
+from goodgame.formats import native, neuron_json, nielsen, text2020
+from goodgame.formats.arrays import containers, parameters
+from goodgame.formats.inference.search import infer
+from goodgame.formats.onnx import file as onnx_file
+from goodgame.formats.partial import PartialNetwork, finite_floats
 
 READABLE_SUFFIXES = (".safetensors", ".onnx", ".npz", ".json", ".txt")
 _NETWORK_SUFFIXES = (".safetensors", ".onnx", ".pt", ".pth", ".ckpt", ".pkl", ".pickle", ".joblib", ".h5", ".keras")
@@ -34,14 +36,14 @@ class NetworkFile:
 
     def __init__(self, path: Path) -> None:
         self._path, head = path, read_head(path)
-        self._content: Learner | Draft
+        self._content: Learner | PartialNetwork
         with reading(path):
             try:
-                if tensors.is_safetensors(head) and _is_native(path):
+                if containers.is_safetensors(head) and _is_native(path):
                     self._content, self.origin = native.read(path), native.read_origin(path)
                     return
                 with np.errstate(all="ignore"):  # what overflows is refused as not finite
-                    self._content = _read_draft(path, head)
+                    self._content = _read_partial(path, head)
                 self.origin = self._content.origin
             except KeyError as error:
                 raise damaged(path, f"{error} is missing") from error
@@ -53,7 +55,7 @@ class NetworkFile:
         if isinstance(self._content, Learner):
             return Loaded(self._content, origin=self.origin)
         with reading(self._path):
-            network, notes = settle(self._content, samples)
+            network, notes = infer(self._content, samples)
             finite_floats(self._path.name, network.parameters)
             return Loaded(Learner.from_elsewhere(network, self._content.settings), notes, self.origin)
 
@@ -71,13 +73,13 @@ def looks_like_network(path: Path) -> bool:
     try:
         head = read_head(path)
         if head.startswith(ZIP_SIGNATURE):
-            return loose.holds_weights(npz_shapes(path))
+            return parameters.holds_weights(npz_shapes(path))
     except GoodgameError:
         return False  # either reader names the cause
     start = glimpse(head)
     if is_json(path, start):
         return not re.search(r'"(values|targets)"\s*:', start, re.IGNORECASE)
-    return tensors.is_safetensors(head) or onnx_file.is_onnx(head) or text2020.recognises(start)
+    return containers.is_safetensors(head) or onnx_file.is_onnx(head) or text2020.recognises(start)
 
 
 def _is_native(path: Path) -> bool:
@@ -86,15 +88,15 @@ def _is_native(path: Path) -> bool:
         return native.METADATA_KEY in (file.metadata() or {})
 
 
-def _read_draft(path: Path, head: bytes) -> Draft:
-    if tensors.is_safetensors(head):
-        return loose.read(path.name, tensors.read_safetensors(path))
+def _read_partial(path: Path, head: bytes) -> PartialNetwork:
+    if containers.is_safetensors(head):
+        return parameters.read(path.name, containers.read_safetensors(path))
     if head.startswith(ZIP_SIGNATURE):
-        return loose.read(path.name, read_npz(path))
+        return parameters.read(path.name, read_npz(path))
     if onnx_file.is_onnx(head):
         return onnx_file.read(path)
     if is_json(path, start := glimpse(head)):
-        return _read_json_draft(path)
+        return _read_json(path)
     if text2020.recognises(start):
         return text2020.read(path)
     raise GoodgameError(
@@ -102,7 +104,7 @@ def _read_draft(path: Path, head: bytes) -> Draft:
     )
 
 
-def _read_json_draft(path: Path) -> Draft:
+def _read_json(path: Path) -> PartialNetwork:
     content = read_json(path)
     if isinstance(content, dict) and content.keys() & {"inputlayer", "synapses"}:
         return neuron_json.read(path, content)
@@ -110,4 +112,4 @@ def _read_json_draft(path: Path) -> Draft:
         return nielsen.read(path, content)
     if isinstance(content, list) and content and isinstance(content[0], dict) and "values" in content[0]:
         raise GoodgameError(f"{path.name} holds a data set, not a network. Open it as data.")
-    return loose.read(path.name, dict(tensors.json_arrays(content)))
+    return parameters.read(path.name, dict(containers.json_arrays(content)))

@@ -10,7 +10,8 @@ from goodgame.data.inputs import Origin
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.files.atomic import check_writable, write_atomically
-from goodgame.formats import native, neuron_json, onnx_file, text2020
+from goodgame.formats import native, neuron_json, text2020
+from goodgame.formats.onnx import file as onnx_file
 
 NATIVE_SUFFIX = ".safetensors"
 

@@ -12,7 +12,7 @@ from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner
 from goodgame.files.content import as_text, damaged, read_bytes
 from goodgame.files.numbers import LARGEST, parse_number
-from goodgame.formats.draft import Chain, Draft, has_default_classes
+from goodgame.formats.partial import Arrangement, PartialNetwork, has_default_classes
 
 _PADDING = " \t\xa0,;\"'\x1a"
 """What a spreadsheet or an editor leaves around a line's content."""
@@ -34,7 +34,7 @@ def recognises(start: str) -> bool:
     return not pairs or len(re.findall("[0-9]+", lines[first])) > 2
 
 
-def read(path: Path) -> Draft:
+def read(path: Path) -> PartialNetwork:
     text = as_text(read_bytes(path))
     lines = _filled_lines(text)
     sizes = next((line for _, line in islice(lines, _TITLE_LINES) if _SIZES.fullmatch(line)), None)
@@ -45,7 +45,9 @@ def read(path: Path) -> Draft:
     if len(weights) != layout.count:
         held = "more" if len(weights) > layout.count else f"{len(weights):,}"
         raise damaged(path, f"{layout} has {layout.count:,} weights, but the file holds {held}")
-    return Draft([Chain(layout.weights(weights))], ["relu"] * (len(layout.sizes) - 2), "softmax", scaling_stated=True)
+    return PartialNetwork(
+        [Arrangement(layout.weights(weights))], ["relu"] * (len(layout.sizes) - 2), "softmax", scaling_stated=True
+    )
 
 
 def obstacles(learner: Learner) -> list[str]:

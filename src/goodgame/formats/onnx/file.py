@@ -12,12 +12,12 @@ from goodgame.engine.layers.activations import LEAK
 from goodgame.engine.layout import MAX_PARAMETERS
 from goodgame.engine.learner import Learner
 from goodgame.files.content import damaged, read_bytes
-from goodgame.formats.draft import Draft, stated_classes
+from goodgame.formats.onnx.operators import OPERATORS
+from goodgame.formats.partial import PartialNetwork, stated_classes
 
 OPSET, IR_VERSION = 13, 7
 """Old enough for any runtime in use."""
 PRODUCER, CLASSES_KEY, ORIGIN_KEY = "goodgame", "classes", "origin"
-OPERATORS = {"relu": "Relu", "leaky_relu": "LeakyRelu", "sigmoid": "Sigmoid", "tanh": "Tanh", "softmax": "Softmax"}
 
 
 def is_onnx(head: bytes) -> bool:
@@ -30,12 +30,12 @@ def require_library() -> None:
         raise GoodgameError("ONNX files need the onnx package. Install it with: pip install onnx")
 
 
-def read(path: Path) -> Draft:
+def read(path: Path) -> PartialNetwork:
     require_library()
     import onnx
     from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 
-    from goodgame.formats.onnx_graph import follow
+    from goodgame.formats.onnx.graph import follow
 
     try:
         model = onnx.load_model_from_string(read_bytes(path))
@@ -49,15 +49,15 @@ def read(path: Path) -> Draft:
         raise GoodgameError(
             f"{path.name} keeps its weights in a second file, usually {path.name}.data. Put that beside it."
         ) from error
-    draft = follow(path.name, model.graph)
+    partial = follow(path.name, model.graph)
     if model.producer_name != PRODUCER:
-        return draft
+        return partial
     stated = {
         each.key: json.loads(each.value) for each in model.metadata_props if each.key in (CLASSES_KEY, ORIGIN_KEY)
     }
-    inputs, outputs = draft.chains[0].ends
+    inputs, outputs = partial.chains[0].ends
     classes, origin = stated_classes(stated.get(CLASSES_KEY), outputs), Origin.stated(stated.get(ORIGIN_KEY), inputs)
-    return replace(draft, classes=classes, scaling_stated=True, origin=origin)
+    return replace(partial, classes=classes, scaling_stated=True, origin=origin)
 
 
 def to_bytes(learner: Learner, origin: Origin | None = None) -> bytes:

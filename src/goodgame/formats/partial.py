@@ -15,7 +15,7 @@ from goodgame.engine.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
-class Chain:
+class Arrangement:
     """One way of putting a file's arrays in a row."""
 
     weights: Sequence[Floats]
@@ -31,10 +31,10 @@ class Chain:
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
+class PartialNetwork:
     """None stands for what the file does not state."""
 
-    chains: Sequence[Chain]
+    chains: Sequence[Arrangement]
     """The ways in which the layers could be joined, the likeliest first."""
     activations: Sequence[str] | None = None
     output: str | None = None

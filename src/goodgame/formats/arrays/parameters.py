@@ -11,9 +11,9 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layout import MAX_LAYERS, MAX_PARAMETERS
 from goodgame.files.names import natural_order
 from goodgame.files.npz import Arrays, Shapes
-from goodgame.formats.draft import Chain, Draft, finite_floats, not_dense, some, stated_classes
-from goodgame.formats.joining import Layer, Norm, chains
-from goodgame.formats.scalings import Scaling
+from goodgame.formats.arrays.arrangements import BatchNorm, NamedLayer, chains
+from goodgame.formats.inference.scalings import Scaling
+from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats, not_dense, some, stated_classes
 
 BATCH_NORM_EPSILON = {"running_mean": 1e-5, "moving_mean": 1e-3}
 """PyTorch's default and Keras's, which their files do not record."""
@@ -40,7 +40,7 @@ def holds_weights(shapes: Shapes) -> bool:
     return bool(chained) and all(chained)
 
 
-def read(name: str, arrays: Arrays) -> Draft:
+def read(name: str, arrays: Arrays) -> PartialNetwork:
     if any(map(_DATA.search, arrays)) and not holds_weights({key: array.shape for key, array in arrays.items()}):
         raise GoodgameError(f"{name} holds a data set ({some(list(arrays))}), not the weights of a dense network.")
     names = next((arrays.pop(key).tolist() for key in list(arrays) if _CLASS_NAMES.fullmatch(key)), None)
@@ -56,7 +56,7 @@ def read(name: str, arrays: Arrays) -> Draft:
         found = [*(_scaled(chain, scaling) for chain in found if np.size(scaling.shift) in (1, chain.ends[0])), *found]
     unused = [key for key in arrays if (key in left or key not in candidates) and "num_batches" not in key]
     notes = (f"These arrays are not layers, and are not used: {some(unused)}.",) if unused else ()
-    return Draft(found, classes=stated_classes(names, found[0].ends[1]), notes=notes)
+    return PartialNetwork(found, classes=stated_classes(names, found[0].ends[1]), notes=notes)
 
 
 def _parameters(name: str, arrays: Arrays) -> dict[str, Floats]:
@@ -78,7 +78,7 @@ def _parameters(name: str, arrays: Arrays) -> dict[str, Floats]:
     return {key: finite_floats(name, array) for key, array in parameters.items()}
 
 
-def _take_norms(arrays: dict[str, Floats]) -> list[Norm]:
+def _take_norms(arrays: dict[str, Floats]) -> list[BatchNorm]:
     norms = []
     for key, (mean_name, epsilon) in product(list(arrays), BATCH_NORM_EPSILON.items()):
         if mean_name in key:
@@ -92,7 +92,7 @@ def _take_norms(arrays: dict[str, Floats]) -> list[Norm]:
                 ]
             )
             scale = gain / np.sqrt(variance + np.float32(epsilon))
-            norms.append(Norm(scale.ravel(), (shift - mean * scale).ravel()))
+            norms.append(BatchNorm(scale.ravel(), (shift - mean * scale).ravel()))
     return norms
 
 
@@ -104,11 +104,11 @@ def _take_scaling(arrays: dict[str, Floats]) -> Scaling | None:
     return Scaling.standardising(f"The inputs are standardised by the file's {some(keys)}.", mean, deviation)
 
 
-def _scaled(chain: Chain, scaling: Scaling) -> Chain:
+def _scaled(chain: Arrangement, scaling: Scaling) -> Arrangement:
     return replace(scaling.folded_into(chain), note=f"{chain.note} {scaling.name}".strip())
 
 
-def _take_layers(name: str, arrays: dict[str, Floats]) -> tuple[list[Layer], list[Floats]]:
+def _take_layers(name: str, arrays: dict[str, Floats]) -> tuple[list[NamedLayer], list[Floats]]:
     """Each matrix with the biases of the same name, and the biases whose names match none."""
     flat_biases = any(array.ndim == 1 for array in arrays.values())
 
@@ -131,7 +131,7 @@ def _take_layers(name: str, arrays: dict[str, Floats]) -> tuple[list[Layer], lis
             )
     named = {stem(key): key for key in arrays if _BIAS.search(key)}
     layers = [
-        Layer(key, matrix, arrays.pop(named.pop(stem(key))).ravel() if stem(key) in named else None)
+        NamedLayer(key, matrix, arrays.pop(named.pop(stem(key))).ravel() if stem(key) in named else None)
         for key, matrix in matrices.items()
     ]
     sizes = {size for layer in layers if layer.bias is None for size in layer.matrix.shape}

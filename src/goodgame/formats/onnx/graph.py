@@ -15,8 +15,8 @@ from onnx import GraphProto, NodeProto, TensorProto, helper, numpy_helper
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layers.activations import LEAK
 from goodgame.engine.layout import Layout
-from goodgame.formats.draft import Chain, Draft, finite_floats, not_dense, stated_classes
-from goodgame.formats.onnx_file import OPERATORS
+from goodgame.formats.onnx.operators import OPERATORS
+from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats, not_dense, stated_classes
 
 Array = NDArray[Any]
 
@@ -85,7 +85,7 @@ class _Walk:
         self.source, self.scale, self.shift = np.arange(math.prod(shape)).reshape(shape), np.ones(()), np.zeros(())
 
 
-def follow(name: str, graph: GraphProto) -> Draft:
+def follow(name: str, graph: GraphProto) -> PartialNetwork:
     for node in graph.node:
         if "Conv" in node.op_type or "Pool" in node.op_type:
             raise not_dense(name, f"it has a {node.op_type} node")
@@ -108,7 +108,7 @@ def follow(name: str, graph: GraphProto) -> Draft:
             walk.signal = node.output[0]
         elif node.op_type in ("Gemm", "MatMul"):
             raise walk.refuse("a branch")
-    return _draft(walk, classes)
+    return _partial(walk, classes)
 
 
 def _start(name: str, graph: GraphProto, constants: dict[str, Array]) -> _Walk:
@@ -220,7 +220,7 @@ def _class_names(node: NodeProto, attributes: dict[str, Any], constants: dict[st
     return names and [name.decode() if isinstance(name, bytes) else str(name) for name in names]
 
 
-def _draft(walk: _Walk, classes: list[str] | None) -> Draft:
+def _partial(walk: _Walk, classes: list[str] | None) -> PartialNetwork:
     if not walk.layers:
         raise GoodgameError(f"{walk.name} holds no dense layer.")
     if walk.layers[-1].activation == "linear":
@@ -242,6 +242,6 @@ def _draft(walk: _Walk, classes: list[str] | None) -> Draft:
         last, output = _Layer(np.pad(last.weights, ((0, 0), (1, 0))), np.pad(last.biases, (1, 0))), "softmax"
     weights = [finite_floats(walk.name, layer.weights) for layer in (*hidden, last)]
     biases = [finite_floats(walk.name, layer.biases) for layer in (*hidden, last)]
-    chain = Chain(weights, biases if any(row.any() for row in biases) else ())
+    chain = Arrangement(weights, biases if any(row.any() for row in biases) else ())
     activations = [layer.activation for layer in hidden]
-    return Draft([chain], activations, output, stated_classes(classes, chain.ends[1]), notes=tuple(notes))
+    return PartialNetwork([chain], activations, output, stated_classes(classes, chain.ends[1]), notes=tuple(notes))

@@ -6,7 +6,7 @@ import numpy as np
 
 from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.samples import Samples, as_floats
-from goodgame.formats.draft import Chain
+from goodgame.formats.partial import Arrangement
 
 MNIST_MEAN, MNIST_DEVIATION = 0.1307, 0.3081
 
@@ -28,7 +28,7 @@ class Scaling:
     def apply(self, inputs: Floats) -> Floats:
         return np.asarray(inputs[:, self.order] * self.scale + self.shift, np.float32)
 
-    def folded_into(self, chain: Chain) -> Chain:
+    def folded_into(self, chain: Arrangement) -> Arrangement:
         """A chain that gives for goodgame's inputs what this one gives for the scaled ones."""
         first, biases = chain.weights[0], list(chain.biases)
         folded = np.empty_like(first)

@@ -7,14 +7,14 @@ from itertools import islice, product
 import numpy as np
 
 from goodgame.engine.arrays import Floats
-from goodgame.formats.draft import Chain, some
+from goodgame.formats.partial import Arrangement, some
 
 MAX_ORDERS = 6
 MAX_SEARCH_STEPS = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class NamedLayer:
     name: str
     matrix: Floats
     """As it is in the file, which may be either way round."""
@@ -22,16 +22,16 @@ class Layer:
 
 
 @dataclass(frozen=True, eq=False)
-class Norm:
+class BatchNorm:
     """Batch normalisation, which outside training is `x * scale + shift`."""
 
     scale: Floats
     shift: Floats
 
 
-def chains(layers: list[Layer], spare_biases: Sequence[Floats], norms: list[Norm]) -> list[Chain]:
+def chains(layers: list[NamedLayer], spare_biases: Sequence[Floats], norms: list[BatchNorm]) -> list[Arrangement]:
     """Every order and orientation in which the shapes fit, with the order of the names first."""
-    found: list[tuple[bool, Chain]] = []
+    found: list[tuple[bool, Arrangement]] = []
     has_biases = bool(spare_biases) or any(layer.bias is not None for layer in layers)
     # Some keep their biases as one more row of each matrix, for an input that is always 1.
     for extra_row, turned in product((0,) if has_biases else (0, 1), (True, False)):
@@ -43,14 +43,14 @@ def chains(layers: list[Layer], spare_biases: Sequence[Floats], norms: list[Norm
             if extra_row:
                 found += [(shuffled, chain) for chain in _with_bias_rows(weights, note)]
             elif (biases := _biases(order, spare_biases)) is not None:
-                found.append((shuffled, Chain(weights, biases if has_biases else (), note)))
+                found.append((shuffled, Arrangement(weights, biases if has_biases else (), note)))
     # Without biases, a chain also fits backwards; but networks narrow towards their outputs.
     found.sort(key=lambda each: (each[0], each[1].ends[0] < each[1].ends[1]))
     return [each for _, chain in found for each in _with_norms(chain, norms)]
 
 
-def _orders(layers: list[Layer], extra_row: int) -> Iterator[list[Layer]]:
-    unfinished: list[list[Layer]] = [[]]
+def _orders(layers: list[NamedLayer], extra_row: int) -> Iterator[list[NamedLayer]]:
+    unfinished: list[list[NamedLayer]] = [[]]
     for _ in range(MAX_SEARCH_STEPS):
         if not unfinished:
             return
@@ -62,7 +62,7 @@ def _orders(layers: list[Layer], extra_row: int) -> Iterator[list[Layer]]:
         unfinished += reversed([[*order, layer] for layer in fitting if layer not in used])
 
 
-def _biases(order: list[Layer], spare_biases: Sequence[Floats]) -> list[Floats] | None:
+def _biases(order: list[NamedLayer], spare_biases: Sequence[Floats]) -> list[Floats] | None:
     """A layer without biases of its own name takes the next spare ones of its size. None if any do not fit."""
     spare, biases = list(spare_biases), []
     for layer in order:
@@ -76,14 +76,14 @@ def _biases(order: list[Layer], spare_biases: Sequence[Floats]) -> list[Floats] 
     return None if spare else biases
 
 
-def _with_bias_rows(matrices: list[Floats], note: str) -> Iterator[Chain]:
+def _with_bias_rows(matrices: list[Floats], note: str) -> Iterator[Arrangement]:
     if min(map(len, matrices)) > 1:
         for row, rest, which in [(0, slice(1, None), "first"), (-1, slice(-1), "last")]:
             told = f"{note} Each neuron's {which} weight is taken as its bias.".strip()
-            yield Chain([matrix[rest] for matrix in matrices], [matrix[row] for matrix in matrices], told)
+            yield Arrangement([matrix[rest] for matrix in matrices], [matrix[row] for matrix in matrices], told)
 
 
-def _with_norms(chain: Chain, norms: list[Norm]) -> Iterator[Chain]:
+def _with_norms(chain: Arrangement, norms: list[BatchNorm]) -> Iterator[Arrangement]:
     """The chain with batch normalisation folded in: before each activation, and after it."""
     if not norms:
         yield chain
@@ -103,4 +103,4 @@ def _with_norms(chain: Chain, norms: list[Norm]) -> Iterator[Chain]:
                 weights[layer] = weights[layer] * norm.scale[:, None]
         if not waiting:
             note = f"Batch normalisation {'before' if before else 'after'} the activations is folded into the weights."
-            yield Chain(weights, biases, f"{chain.note} {note}".strip())
+            yield Arrangement(weights, biases, f"{chain.note} {note}".strip())

@@ -17,9 +17,9 @@ from goodgame.engine.arrays import Floats
 from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS
 from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
-from goodgame.engine.tasks import one_hot
-from goodgame.formats.draft import Chain, Draft
-from goodgame.formats.scalings import AS_GIVEN, Scaling, usual_scalings
+from goodgame.engine.scoring import predict
+from goodgame.formats.inference.scalings import AS_GIVEN, Scaling, usual_scalings
+from goodgame.formats.partial import Arrangement, PartialNetwork
 
 TRIAL_SAMPLES = 2000
 TRIAL_ARITHMETIC = 1_000_000_000
@@ -50,7 +50,7 @@ class _Exam:
 
 @dataclass(frozen=True, eq=False)
 class _Choice:
-    chain: Chain
+    chain: Arrangement
     activations: tuple[str, ...]
     scaling: Scaling = AS_GIVEN
 
@@ -75,38 +75,38 @@ class _Trial:
         return float(self.accuracy - len(self.losses) ** -0.5)
 
 
-def settle(draft: Draft, samples: Samples | None) -> tuple[Network, tuple[str, ...]]:
+def infer(partial: PartialNetwork, samples: Samples | None) -> tuple[Network, tuple[str, ...]]:
     """The network that the file most likely means, and sentences on what was chosen."""
     best: _Trial | None = None
-    if samples is not None and any(chain.ends == (samples.inputs.shape[1], 2) for chain in draft.chains):
+    if samples is not None and any(chain.ends == (samples.inputs.shape[1], 2) for chain in partial.chains):
         samples = Dataset("", samples).with_two_classes().train
     with np.errstate(all="ignore"):  # a wrong guess may overflow
-        for exam in () if draft.origin else _exams(draft, samples):  # goodgame's own export states everything
-            trial = _best_trial(draft, exam)
+        for exam in () if partial.origin else _exams(partial, samples):  # goodgame's own export states everything
+            trial = _best_trial(partial, exam)
             if best is None or (not trial.near_chance and trial.assured_accuracy > best.assured_accuracy):
                 best = trial
             if best.assured_accuracy > CONVINCING:
                 break
-        choice = best.choice if best else _usual_choice(draft, samples)
-        output = draft.output or _output(draft, choice, best)
+        choice = best.choice if best else _usual_choice(partial, samples)
+        output = partial.output or _output(partial, choice, best)
         chain = choice.scaling.folded_into(choice.chain)
-    classes = draft.classes or (best.exam.classes if best else None)
+    classes = partial.classes or (best.exam.classes if best else None)
     if classes is None and samples is not None and (samples.inputs.shape[1], len(samples.classes)) == chain.ends:
         classes = samples.classes
     network = Network.from_layers(chain.weights, chain.biases, choice.activations, output, classes)
-    return network, (*draft.notes, *_told(draft, choice, output, best))
+    return network, (*partial.notes, *_told(partial, choice, output, best))
 
 
-def _exams(draft: Draft, samples: Samples | None) -> Iterator[_Exam]:
-    if samples is not None and not samples.held_out and (exam := _exam("the training samples", draft, samples)):
+def _exams(partial: PartialNetwork, samples: Samples | None) -> Iterator[_Exam]:
+    if samples is not None and not samples.held_out and (exam := _exam("the training samples", partial, samples)):
         yield exam
-    if any(chain.ends == (PICTURE[0] * PICTURE[1], len(DIGITS)) for chain in draft.chains):
-        yield from filter(None, [_exam("MNIST's training digits", draft, load_mnist().train)])
+    if any(chain.ends == (PICTURE[0] * PICTURE[1], len(DIGITS)) for chain in partial.chains):
+        yield from filter(None, [_exam("MNIST's training digits", partial, load_mnist().train)])
 
 
-def _exam(name: str, draft: Draft, samples: Samples) -> _Exam | None:
+def _exam(name: str, partial: PartialNetwork, samples: Samples) -> _Exam | None:
     """Some of the samples with the outputs wanted for them, if they fit the network."""
-    for chain in draft.chains:
+    for chain in partial.chains:
         inputs, outputs = chain.ends
         numbered = tuple(map(str, range(outputs)))
         by_number = len(samples.classes) != outputs and set(samples.classes) <= set(numbered)
@@ -115,35 +115,35 @@ def _exam(name: str, draft: Draft, samples: Samples) -> _Exam | None:
         classes = numbered if by_number else samples.classes
         count = min(TRIAL_SAMPLES, max(200, TRIAL_ARITHMETIC // sum(matrix.size for matrix in chain.weights)))
         some = samples.select(np.random.default_rng(0).permutation(len(samples))[:count])
-        labels = some.labels_for(draft.classes or classes)
+        labels = some.labels_for(partial.classes or classes)
         usable = np.flatnonzero((labels != NO_CLASS) & ~is_test_digit(some.inputs))
         if len(usable):
             some = some.select(usable)
-            targets = one_hot(labels[usable], outputs) if some.targets is None else some.targets
+            targets = some.task.targets(labels[usable], some.targets, outputs)
             return _Exam(name, some, as_floats(some.inputs), targets, classes)
     return None
 
 
-def _usual_choice(draft: Draft, samples: Samples | None) -> _Choice:
+def _usual_choice(partial: PartialNetwork, samples: Samples | None) -> _Choice:
     widths = (samples.inputs.shape[1] if samples else 0, PICTURE[0] * PICTURE[1])
-    chain = next((chain for width in widths for chain in draft.chains if chain.ends[0] == width), draft.chains[0])
-    return _Choice(chain, _activations(draft, chain)[0])
+    chain = next((chain for width in widths for chain in partial.chains if chain.ends[0] == width), partial.chains[0])
+    return _Choice(chain, _activations(partial, chain)[0])
 
 
-def _activations(draft: Draft, chain: Chain) -> list[tuple[str, ...]]:
-    if draft.activations is not None:
-        return [tuple(draft.activations)]
-    names = dict.fromkeys([draft.usual_activation, *ACTIVATIONS])
+def _activations(partial: PartialNetwork, chain: Arrangement) -> list[tuple[str, ...]]:
+    if partial.activations is not None:
+        return [tuple(partial.activations)]
+    names = dict.fromkeys([partial.usual_activation, *ACTIVATIONS])
     return list(dict.fromkeys((name,) * (len(chain.weights) - 1) for name in names))
 
 
-def _best_trial(draft: Draft, exam: _Exam) -> _Trial:
-    scalings = [AS_GIVEN] if draft.scaling_stated else usual_scalings(exam.samples)
+def _best_trial(partial: PartialNetwork, exam: _Exam) -> _Trial:
+    scalings = [AS_GIVEN] if partial.scaling_stated else usual_scalings(exam.samples)
     choices = [
         _Choice(chain, activations, scaling)
-        for chain in draft.chains
+        for chain in partial.chains
         if chain.ends == (exam.inputs.shape[1], exam.targets.shape[1])
-        for scaling, activations in product(scalings, _activations(draft, chain))
+        for scaling, activations in product(scalings, _activations(partial, chain))
     ]
     rough: dict[_Choice, float] = {}
     for _, alike in groupby(choices, lambda choice: choice.chain):
@@ -160,15 +160,10 @@ def _best_trial(draft: Draft, exam: _Exam) -> _Trial:
 
 
 def _try(choice: _Choice, exam: _Exam, count: int) -> _Trial:
-    signal, targets = choice.scaling.apply(exam.inputs[:count]), exam.targets[:count]
-    for layer, (weights, name) in enumerate(zip(choice.chain.weights, (*choice.activations, "linear"), strict=True)):
-        signal = signal @ weights
-        if choice.chain.biases:
-            signal += choice.chain.biases[layer]
-        ACTIVATIONS[name].apply(signal)
+    network = Network.from_layers(choice.chain.weights, choice.chain.biases, choice.activations, "linear")
+    signal, targets = predict(network, choice.scaling.apply(exam.inputs[:count])), exam.targets[:count]
     sums = np.nan_to_num(signal).clip(-1e30, 1e30)
-    by_class = exam.samples.targets is None
-    output = "softmax" if by_class else "sigmoid"
+    output = "softmax" if exam.samples.task.has_classes else "sigmoid"
     # At its best temperature, so that a choice gains nothing by merely making every answer more confident.
     losses = min((OUTPUTS[output].loss(_outputs(sums * each, output), targets) for each in TEMPERATURES), key=np.sum)
     return _Trial(choice, exam, sums, losses, float(exam.samples.task.marks(_outputs(sums, output), targets).mean()))
@@ -187,11 +182,11 @@ def _clearly_better(trial: _Trial, best: _Trial) -> bool:
     return bool(beyond_luck and trial.losses.mean() < CLEARLY_LOWER * best.losses.mean() - 1e-4)
 
 
-def _output(draft: Draft, choice: _Choice, trial: _Trial | None) -> str:
+def _output(partial: PartialNetwork, choice: _Choice, trial: _Trial | None) -> str:
     """Both pick the same winner, but only sums that were trained through a sigmoid give sound values through one."""
-    if choice.chain.ends[1] == 1 or (trial and trial.exam.samples.targets is not None):
+    if choice.chain.ends[1] == 1 or (trial and not trial.exam.samples.task.has_classes):
         return "sigmoid"
-    if draft.usual_activation == "sigmoid" and set(choice.activations) <= {"sigmoid"}:
+    if partial.usual_activation == "sigmoid" and set(choice.activations) <= {"sigmoid"}:
         return "sigmoid"
     if trial is None or trial.near_chance or choice.chain.ends[1] == 2:  # two opposite sums suit either
         return "softmax"
@@ -199,15 +194,15 @@ def _output(draft: Draft, choice: _Choice, trial: _Trial | None) -> str:
     return "sigmoid" if errors["sigmoid"] < 2 * errors["softmax"] + 0.02 else "softmax"
 
 
-def _told(draft: Draft, choice: _Choice, output: str, trial: _Trial | None) -> Iterator[str]:
+def _told(partial: PartialNetwork, choice: _Choice, output: str, trial: _Trial | None) -> Iterator[str]:
     if choice.chain.note:
         yield choice.chain.note
     chosen = {}
-    if draft.activations is None and choice.activations:
+    if partial.activations is None and choice.activations:
         chosen["activation"] = f"{choice.activations[0].replace('relu', 'ReLU').replace('_', ' ')} hidden neurons"
-    if draft.output is None:
+    if partial.output is None:
         chosen["kind of output"] = f"{output} outputs"
-    if not draft.scaling_stated:
+    if not partial.scaling_stated:
         pictures = trial and trial.exam.samples.picture
         chosen["input scaling"] = choice.scaling.name or ("pixels from 0 to 1" if pictures else "inputs as they are")
     if chosen:

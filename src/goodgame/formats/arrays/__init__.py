@@ -1,0 +1,1 @@
+"""Files that hold only named arrays, as PyTorch, Keras and NumPy users save them."""

@@ -1,0 +1,1 @@
+"""Inferring what a file does not state, by trying the usual choices on training samples."""
