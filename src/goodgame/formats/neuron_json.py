@@ -21,7 +21,7 @@ MAX_SYNAPSES = 2_000_000
 
 def read(path: Path, content: dict[str, Any]) -> PartialNetwork:
     layers = [content["inputlayer"], *(content.get("hiddenlayers") or []), content["outputlayer"]]
-    sizes = Layout(tuple(map(len, layers)), has_biases=True).sizes
+    sizes = Layout.of(tuple(map(len, layers)), True).sizes
     places = {
         str(neuron["id"]).lower(): (layer, index)
         for layer, neurons in enumerate(layers)

@@ -11,7 +11,7 @@ from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats
 
 
 def read(path: Path, content: dict[str, Any]) -> PartialNetwork:
-    sizes = Layout(tuple(map(int, content["sizes"])), has_biases=True).sizes
+    sizes = Layout.of(tuple(map(int, content["sizes"])), True).sizes
     weights = [finite_floats(path.name, np.array(matrix, np.float64)).T for matrix in content["weights"]]
     biases = [finite_floats(path.name, np.array(column, np.float64)).ravel() for column in content["biases"]]
     if [matrix.shape for matrix in weights] != list(pairwise(sizes)) or tuple(map(len, biases)) != sizes[1:]:

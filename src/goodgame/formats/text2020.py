@@ -40,7 +40,7 @@ def read(path: Path) -> PartialNetwork:
     sizes = next((line for _, line in islice(lines, _TITLE_LINES) if _SIZES.fullmatch(line)), None)
     if sizes is None:
         raise damaged(path, "it does not start with the layer sizes")
-    layout = Layout(tuple(map(int, re.findall("[0-9]+", sizes))))
+    layout = Layout.of(tuple(map(int, re.findall("[0-9]+", sizes))))
     weights = np.fromiter((_weight(path, *numbered) for numbered in islice(lines, layout.count + 1)), np.float32)
     if len(weights) != layout.count:
         held = "more" if len(weights) > layout.count else f"{len(weights):,}"

@@ -67,7 +67,7 @@ class _Walk:
             raise self.refuse("a matrix product over only a part of its input")
         if self.after_softmax:
             raise self.refuse("a softmax between layers")
-        Layout((*(len(layer.weights) for layer in self.layers), *weights.shape))
+        Layout.of((*(len(layer.weights) for layer in self.layers), *weights.shape))
         folded = np.empty(weights.shape, np.float32)
         folded[source] = weights * scale[:, None]
         self.layers.append(_Layer(folded, shift @ weights))
@@ -121,7 +121,7 @@ def _start(name: str, graph: GraphProto, constants: dict[str, Array]) -> _Walk:
     unbatched = math.prod(shape) in widths and math.prod(shape[1:]) not in widths
     if len(shape) > 1 and not unbatched:
         shape[0] = 1  # the batch that it was exported with
-    Layout((math.prod(shape), 1))
+    Layout.of((math.prod(shape), 1))
     return _Walk(name, inputs[0].name, np.arange(math.prod(shape)).reshape(shape))
 
 
