@@ -43,7 +43,7 @@ class Trial:
     def made(self, learner: Learner) -> bool:
         """Whether a learner is the outcome of this trial: its shape, its settings, one whole run and no other edit."""
         marks = [(mark.kind, mark.subject) for mark in learner.curves.marks]
-        planned = [(MarkKind.SWEEP_RESHAPE, str(Layout(sizes))) for sizes in self.shapes[:-1]]
+        planned = [(MarkKind.SWEEP_RESHAPE, str(Layout.of(sizes))) for sizes in self.shapes[:-1]]
         is_alike = (learner.network.sizes, learner.settings, marks) == (self.shapes[-1], self.settings, planned)
         return is_alike and learner.progress.epochs == self.settings.epochs and not learner.progress.mid_run
 
@@ -64,7 +64,7 @@ def plan(shapes: Sequence[Shapes], settings: Settings, varied: Mapping[str, Sequ
     for sizes, values in product(shapes, product(*varied.values())):
         changed = settings.changed(**dict(zip(varied, values, strict=True)))
         apart = [_setting_text(name, getattr(changed, name)) for name in varied if len(varied[name]) > 1]
-        shape = " then ".join(str(Layout(each)) for each in sizes)
+        shape = " then ".join(str(Layout.of(each)) for each in sizes)
         name = ", ".join([shape] * (len(shapes) > 1 or not apart) + apart)
         trials[sizes, changed] = Trial(name, sizes, changed)
     return list(trials.values())
@@ -73,7 +73,7 @@ def plan(shapes: Sequence[Shapes], settings: Settings, varied: Mapping[str, Sequ
 def check(trials: Sequence[Trial], dataset: Dataset, own: Samples | None = None) -> None:
     """Raise now whatever would stop one of the trials from starting."""
     dataset.require_labels()
-    if (count := sum(Layout(trial.shapes[-1]).count for trial in trials)) > MAX_PARAMETERS:
+    if (count := sum(Layout.of(trial.shapes[-1]).count for trial in trials)) > MAX_PARAMETERS:
         raise GoodgameError(f"Together that is {count:,} parameters; a sweep's limit is {MAX_PARAMETERS:,}.")
     for trial in trials:
         if not trial.settings.epochs:
