@@ -93,9 +93,10 @@ class Driver:
         QTest.keyClick(field, Qt.Key.Key_Return)
         self.settle()
 
-    def act(self, name):
-        """Choose a menu entry, by its action's name."""
-        self.window.menus.actions[name].trigger()
+    def act(self, text):
+        """Choose the one entry of the menu bar that ends with this text."""
+        (action,) = (each for each in self.window.menus.actions if each.iconText().endswith(text))
+        action.trigger()
         self.settle()
 
     def pick(self, text):

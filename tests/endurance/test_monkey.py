@@ -40,12 +40,11 @@ KEYS = ["Tab", "Shift+Tab", "Return", "Escape", "Home", "End", "PgDown", "Ctrl+Z
 class Monkey:
     def __init__(self, game):
         self.game, self.chance = game, random.Random(SEED)
-        shortcuts = [
-            key for name, action in game.window.menus.actions.items() if name != "quit" for key in action.shortcuts()
-        ]
+        (quitting,) = (action for action in game.window.menus.actions if action.iconText() == "Quit")
+        quitting.setVisible(False)
+        self.menu_entries = [action for action in game.window.menus.actions if action is not quitting]
+        shortcuts = [key for action in self.menu_entries for key in action.shortcuts()]
         self.keys = [*shortcuts, *map(QKeySequence, [*KEYS, "Left", "Right", "Up", "Down", "Del"])]
-        self.menu_entries = [action for name, action in game.window.menus.actions.items() if name != "quit"]
-        game.window.menus.actions["quit"].setVisible(False)
 
     def act(self):
         """It never answers a file dialog, so it cannot touch a file."""

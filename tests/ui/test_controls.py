@@ -31,7 +31,7 @@ ACTIONS = [action for items in actions.MENUS.values() for action in declared(ite
 
 
 def test_no_two_actions_share_a_name_or_a_key():
-    counts = Counter(key for action in ACTIONS for key in (action.name, *action.keys))
+    counts = Counter(key for action in ACTIONS for key in (action.key or action.text + action.tip, *action.keys))
     assert [key for key, count in counts.items() if count > 1] == []
 
 
@@ -206,9 +206,9 @@ def test_help_lists_every_key_and_the_palette_switches(game):
     text = game.window.findChild(Gestures).page.toPlainText()
     keys = {key for action in ACTIONS for key in action.keys if not re.fullmatch(r"(Ctrl\+)?\d", key)}
     assert [key for key in keys if key not in text] == []
-    for name in ("about", "warps"):
+    for name in ("About goodgame", "Warps"):
         game.act(name)
     assert len([sheet for sheet in game.window.findChildren(SheetDialog) if sheet.isVisible()]) == 3
-    game.act("palette")
+    game.act("Palette")
     assert theme.palette is theme.PALETTES["blue and orange"]
     assert game.snapshot.preferences.view["palette"] == "blue and orange"

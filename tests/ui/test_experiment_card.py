@@ -15,7 +15,7 @@ def test_xor_from_the_menu_to_its_moral_with_a_restart_on_the_way(open_window):
     game = open_window((1280, 720))
     card = game.window.experiment
     assert not card.isVisible()
-    game.act("experiment_xor")
+    game.act(BY_KEY["xor"].title)
     assert card.isVisible() and card.question.text() == BY_KEY["xor"].question
     assert card.awaited.text().startswith("Waiting") and not card.result.isVisible()
     game.link.prefer(pace=0)
@@ -37,10 +37,9 @@ def test_xor_from_the_menu_to_its_moral_with_a_restart_on_the_way(open_window):
 def test_teaching_by_hand_then_undoing_a_start(game):
     card = game.window.experiment
     actions = {step.action for each in EXPERIMENTS for step in each.steps} - {None}
-    tabs = {f"tab_{each.setup.tab.lower()}" for each in EXPERIMENTS}
-    assert actions | tabs <= game.window.menus.actions.keys()
+    assert actions <= game.window.menus.by_key.keys()
 
-    game.act("experiment_teaching")
+    game.act(BY_KEY["teaching"].title)
     game.draw()
     game.until(lambda: "outputs" in card.progress.notes)
     assert card.awaited.text().startswith("It reads this as 7")

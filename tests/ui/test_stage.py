@@ -12,7 +12,7 @@ from goodgame.session.commands import playing
 from goodgame.ui import theme
 from goodgame.ui.sheets.new_class import NewClass
 from goodgame.ui.sheets.table_editor import TableEditor
-from goodgame.ui.stage.geometry import Geometry, Spot, Viewpoint
+from goodgame.ui.stage.geometry import Geometry, Spot, SpotKind, Viewpoint
 from goodgame.ui.stage.wires import MOST_LINES
 from goodgame.ui.state.focus import NeuronFocus, WeightFocus
 
@@ -176,7 +176,7 @@ def test_a_large_network_is_zoomed_and_its_weights_picked(game):
 
 
 def test_the_same_game_on_a_table(game):
-    game.act("xor")
+    game.act("XOR")
     assert game.stage.surface.isVisible()
     assert not game.window.tabs.bar.isTabVisible(1)
     game.train()
@@ -211,4 +211,4 @@ def test_every_neuron_is_on_the_stage_apart_from_the_others(size, sizes):
     assert all(visible.all() for visible in places.visible)
     for layer in range(1, len(sizes) - 1):
         for index, (x, y, width, height) in enumerate(places.cells[layer]):
-            assert places.spot_at(x + width / 2, y + height / 2) == Spot("neuron", layer, index)
+            assert places.spot_at(x + width / 2, y + height / 2) == Spot(SpotKind.NEURON, layer, index)

@@ -1,98 +1,29 @@
-"""The main window: it lays the panels out, and remembers how."""
+"""The main window: the panels, together with the menus, keys and dropped files that act on them."""
 
-from pathlib import Path
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QLineEdit
 
-from PySide6.QtCore import QEvent, QRect, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent, QResizeEvent, QStatusTipEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QScrollArea, QSplitter, QWidget
-
-from goodgame.session.commands import playing
-from goodgame.ui import theme
 from goodgame.ui.actions import files as file_actions
 from goodgame.ui.actions.menu_bar import Menus
-from goodgame.ui.link import EVERYTHING, Link
-from goodgame.ui.panels.browser import Browser
-from goodgame.ui.panels.class_bars import ClassBars
-from goodgame.ui.panels.experiment import ExperimentCard
-from goodgame.ui.panels.inspector import InspectorPanel
-from goodgame.ui.panels.messages import Banner, Messenger
-from goodgame.ui.panels.status import Status
-from goodgame.ui.panels.top_bar import TopBar
-from goodgame.ui.panels.training import TrainingPanel
-from goodgame.ui.stage.stage import Stage
-from goodgame.ui.state.jobs import Collector
-from goodgame.ui.tabs.tab_area import Tabs
-from goodgame.ui.widgets.basics import column
-
-FIRST_SIZE = (1440, 900)
-SIDE_WIDTH = 260
-TABS_SHARE = 0.28
-TALL_TABS_SHARE = 0.6
+from goodgame.ui.link import Link
+from goodgame.ui.panel_window import PanelWindow
+from goodgame.ui.widgets.basics import describe
 
 
-class Window(QMainWindow):
-    link: Link
-    top_bar: TopBar
-    browser: Browser
-    stage: Stage
-    tabs: Tabs
-
+class Window(PanelWindow):
     def __init__(self, link: Link) -> None:
-        super().__init__()
-        self.link = link
-        view = link.snapshot.preferences.view
-        self.palette_name: str = view.get("palette", next(iter(theme.PALETTES)))
-        self._apply_theme()
-        self.setWindowIcon(QIcon(str(Path(__file__).parent / "icons" / "goodgame.svg")))
+        super().__init__(link)
         self.setAcceptDrops(True)
-        self._warned_of_loss = False
-        self._collector = Collector(self)
         self.menus = Menus(self)
-        self._build()
-        self._layout_timer = QTimer(self, singleShot=True, interval=800)
-        self._layout_timer.timeout.connect(self._remember_layout)
-        self._restore_layout()
-        for splitter in self._splitters.values():
-            splitter.splitterMoved.connect(self._note_layout)
-        self.tabs.bar.currentChanged.connect(self._note_layout)
-        self.stage.class_wanted.connect(self.menus.actions["add_class"].trigger)
-        self.stage.values_wanted.connect(self.menus.actions["values"].trigger)
-        self.banner.cure_wanted.connect(self.menus.trigger)
-        self.experiment.action_wanted.connect(self.menus.trigger)
-        self.experiment.tab_wanted.connect(self.tabs.open)
-        link.changed.connect(self._refresh)
-        self._refresh(set(EVERYTHING))
-        self.menus.refresh(set(EVERYTHING))
-        self.stage.setFocus()
-
-    def type_into(self, field: QLineEdit) -> None:
-        field.setFocus()
-        field.selectAll()
-
-    def fit_on_screen(self) -> None:
-        """The size of the title bar is known only once the window manager has added it."""
-        frame = self.frameGeometry().size() - self.size()
-        if self.windowState() == Qt.WindowState.WindowNoState:
-            self.resize(self.size().boundedTo(self.screen().availableSize() - frame))
-
-    def toggle_palette(self) -> None:
-        self.palette_name = next(name for name in theme.PALETTES if name != self.palette_name)
-        self._apply_theme()
-        self.link.changed.emit({"palette"})
-        self._remember_layout()
-
-    def toggle_full_screen(self) -> None:
-        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
-
-    def toggle_tall_tabs(self) -> None:
-        upper, lower = self._splitters["tabs"].sizes()
-        self._share_height(TABS_SHARE if lower > 0.4 * (upper + lower) else TALL_TABS_SHARE)
+        for key, button in self.top_bar.buttons.items():
+            describe(button, button.text(), self.menus.by_key[key].statusTip())
+        for panel in (self.top_bar, self.banner, self.stage, self.experiment):
+            panel.action_wanted.connect(self.menus.trigger)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        leaves_field = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(
-            self.focusWidget(), QLineEdit
-        )
-        if leaves_field or event.key() == Qt.Key.Key_Escape:
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if event.key() == Qt.Key.Key_Escape or (is_enter and isinstance(self.focusWidget(), QLineEdit)):
             self.stage.setFocus()
         elif not self.menus.take_key(event):
             super().keyPressEvent(event)
@@ -103,120 +34,3 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         file_actions.take(self.link, event.mimeData())
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        """The side bar spreads out when there is room."""
-        spacing = min(max((self.height() - 700) // 25, 2), 9)
-        for panel, gap in ((self.training, spacing), (self.browser, spacing), (self._side, 2 * spacing + 3)):
-            if layout := panel.layout():
-                layout.setSpacing(gap)
-
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QStatusTipEvent):
-            self.link.hinted.emit(event.tip())
-            return True
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.Move) and self.isVisible():
-            self._note_layout()
-        return super().event(event)
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        if self.link.snapshot.saved == "failed" and not self._warned_of_loss:
-            self._warned_of_loss = True
-            self.banner.say(
-                "Autosave is failing, so closing loses your latest work. Save it elsewhere, or close again.", "save_as"
-            )
-            event.ignore()
-            return
-        self.finish()
-
-    def finish(self) -> None:
-        """Save everything and end the worker."""
-        self._remember_layout()
-        self._layout_timer.stop()
-        self.hide()
-        self.link.close()
-        self._collector.finish()
-
-    def _build(self) -> None:
-        """Widgets are made in the order in which Tab should reach them."""
-        link, centre = self.link, QWidget(self)
-        self.top_bar, self.banner = TopBar(centre, link, self.menus.actions), Banner(centre)
-        across = QSplitter(Qt.Orientation.Horizontal, centre)
-        side = QScrollArea(across, widgetResizable=True)
-        side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        side.setMinimumWidth(SIDE_WIDTH - 10)
-        side.setWidget(panels := QWidget(side))
-        self.training, self.browser = TrainingPanel(panels, link), Browser(panels, link)
-        self.class_bars, self._side = ClassBars(panels, link), panels
-        panels.setLayout(column(self.training, self.browser, self.class_bars, spacing=12, margins=(16, 12, 16, 4)))
-        down = QSplitter(Qt.Orientation.Vertical, across)
-        self._upper = QSplitter(Qt.Orientation.Horizontal, down)
-        self.stage, right = Stage(self._upper, link), QWidget(self._upper)
-        self.experiment, self.inspector = ExperimentCard(right, link), InspectorPanel(right, link)
-        right.setLayout(stacked := column(self.experiment, self.inspector, spacing=0))
-        stacked.setStretch(1, 1)
-        right.setMinimumWidth(SIDE_WIDTH - 10)
-        self.tabs = Tabs(down, link)
-        self._splitters = {"side": across, "tabs": down, "inspector": self._upper}
-        for splitter, stretching in ((across, 1), (down, 0), (self._upper, 0)):
-            splitter.setHandleWidth(1)
-            splitter.setStretchFactor(stretching, 1)
-            splitter.setCollapsible(stretching, False)
-        layout = column(self.top_bar, self.banner, across, spacing=0)
-        layout.setStretch(2, 1)
-        centre.setLayout(layout)
-        self.setCentralWidget(centre)
-        self.status = Status(self, link)
-        self.statusBar().addPermanentWidget(self.status, 1)
-        self.statusBar().setSizeGripEnabled(False)
-        self.messenger = Messenger(link, self.banner, self.stage, self.tabs)
-        self.messenger.toast.toggled.connect(self.stage.cover_legend)
-
-    def _refresh(self, changes: set[str]) -> None:
-        snapshot = self.link.snapshot
-        if "file" in changes:
-            self.setWindowTitle(f"{Path(snapshot.file).name} – goodgame" if snapshot.file else "goodgame")
-        if "saved" in changes:
-            self._warned_of_loss = False
-        if "preferences" in changes:
-            self._upper.setVisible(not snapshot.preferences.stage_hidden)
-
-    def _apply_theme(self) -> None:
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
-        theme.apply(application, self.palette_name)
-
-    def _share_height(self, share: float) -> None:
-        room = self.height() - 110
-        self._splitters["tabs"].setSizes([round(room * (1 - share)), round(room * share)])
-
-    def _note_layout(self) -> None:
-        self._layout_timer.start()
-
-    def _remember_layout(self) -> None:
-        sizes = {name: splitter.sizes() for name, splitter in self._splitters.items()}
-        if self._upper.isHidden():
-            sizes = self.link.snapshot.preferences.view.get("splitters", {})
-        area = self.normalGeometry()
-        place = {"geometry": [area.x(), area.y(), area.width(), area.height()], "maximised": self.isMaximized()}
-        layout = place | {"splitters": sizes, "tab": self.tabs.title, "palette": self.palette_name}
-        if not layout.items() <= self.link.snapshot.preferences.view.items():
-            self.link.send(playing.remember, **layout)
-
-    def _restore_layout(self) -> None:
-        view = self.link.snapshot.preferences.view
-        area = QRect(*view.get("geometry", (0, 0, *FIRST_SIZE)))
-        screen = QApplication.screenAt(area.center()) if "geometry" in view else None
-        if screen and screen.availableGeometry().contains(area.topLeft()):
-            self.setGeometry(area)
-        else:  # a first start, or the screen that it was on is gone
-            self.resize(area.size().boundedTo(self.screen().availableSize()))
-        if view.get("maximised"):
-            self.setWindowState(Qt.WindowState.WindowMaximized)
-        self._share_height(TABS_SHARE)
-        rest = self.width() - SIDE_WIDTH
-        usual = {"side": [SIDE_WIDTH, rest], "inspector": [rest - SIDE_WIDTH, SIDE_WIDTH]}
-        for name, sizes in (usual | view.get("splitters", {})).items():
-            self._splitters[name].setSizes(sizes)
-        self.tabs.open(view.get("tab", ""))

@@ -1,7 +1,6 @@
 """The actions that ask for something first: a file, the clipboard or some values."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QMimeData
@@ -16,45 +15,43 @@ from goodgame.session.commands import files, stage
 from goodgame.session.sample import Sample
 from goodgame.ui import dialogs
 from goodgame.ui.link import Link
-
-if TYPE_CHECKING:
-    from goodgame.ui.window import Window
+from goodgame.ui.panel_window import PanelWindow
 
 DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".npz", ".json", "ubyte")
 
 
-def open_network(window: "Window") -> None:
+def open_network(window: PanelWindow) -> None:
     then = window.link.bound(files.open_any)
     dialogs.choose_files(window, "Open a network", "Networks", formats.READABLE_SUFFIXES, then)
 
 
-def save(window: "Window") -> None:
+def save(window: PanelWindow) -> None:
     if file := window.link.snapshot.file:
         window.link.send(files.save, Path(file))
     else:
         save_as(window)
 
 
-def save_as(window: "Window") -> None:
+def save_as(window: PanelWindow) -> None:
     snapshot = window.link.snapshot
     name = Path(snapshot.file).stem or str(snapshot.network.layout)[:60]
     dialogs.choose_target(window, "Save the network", name, formats.WRITABLE, window.link.bound(files.save))
 
 
-def open_picture(window: "Window") -> None:
+def open_picture(window: PanelWindow) -> None:
     then = window.link.bound(stage.open_picture)
     dialogs.choose_files(window, "Open a picture", "Pictures", PICTURE_SUFFIXES, then)
 
 
-def open_data(window: "Window") -> None:
+def open_data(window: PanelWindow) -> None:
     dialogs.choose_files(window, "Open data", "Data", DATA_SUFFIXES, window.link.bound(files.open_data))
 
 
-def open_folder(window: "Window") -> None:
+def open_folder(window: PanelWindow) -> None:
     dialogs.choose_folder(window, "Open a data folder", window.link.bound(files.open_data))
 
 
-def export_table(window: "Window") -> None:
+def export_table(window: PanelWindow) -> None:
     name, kinds = (
         safe_file_name(window.link.snapshot.dataset.name),
         {".csv": "CSV table", ".json": "Values/Targets JSON"},
@@ -62,7 +59,7 @@ def export_table(window: "Window") -> None:
     dialogs.choose_target(window, "Export the table", name, kinds, window.link.bound(files.export_table))
 
 
-def paste(window: "Window") -> None:
+def paste(window: PanelWindow) -> None:
     content = QGuiApplication.clipboard().mimeData()
     if content is None or not take(window.link, content):
         window.link.refuse("The clipboard holds no picture. Copy one first.")
@@ -82,7 +79,7 @@ def take(link: Link, content: QMimeData) -> bool:
     return can_take(content)
 
 
-def type_values(window: "Window") -> None:
+def type_values(window: PanelWindow) -> None:
     link = window.link
 
     def put(text: str) -> None:

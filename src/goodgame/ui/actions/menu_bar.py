@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from goodgame.ui.actions.table import MENUS, Action, MenuItem, Submenu
+from goodgame.ui.panel_window import PanelWindow
 from goodgame.ui.widgets.basics import fill_menu, menu_text
-
-if TYPE_CHECKING:
-    from goodgame.ui.window import Window
 
 YIELDING_KEYS = {"Space", "Left", "Right", "Up", "Down", "Del"}
 """Buttons, sliders and lists need these, so they act only when the control with the focus passes them on."""
@@ -20,39 +18,40 @@ STATE = {"history", "history_position", "preferences", "dataset", "focus", "pale
 
 
 class Menus(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: PanelWindow) -> None:
         super().__init__(window)
         self._window = window
-        self.actions: dict[str, QAction] = {}
-        self._declared: dict[str, Action] = {}
+        self.actions: dict[QAction, Action] = {}
+        self.by_key: dict[str | None, QAction] = {}
         for title, items in MENUS.items():
             self._add(window.menuBar().addMenu(title), items)
         window.link.changed.connect(self.refresh)
+        self.refresh(STATE)
 
-    def trigger(self, name: str) -> None:
-        self.actions[name].trigger()
+    def trigger(self, key: str) -> None:
+        self.by_key[key].trigger()
 
     def take_key(self, event: QKeyEvent) -> bool:
         """Run the action of a key that no control wanted. Returns whether there is one."""
         modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
         key = "" if modifiers else QKeySequence(event.key()).toString()
-        name = next((name for name, each in self._declared.items() if key in YIELDING_KEYS & set(each.keys)), None)
-        if name:
-            self.actions[name].trigger()
-        return name is not None
+        action = next((action for action, each in self.actions.items() if key in YIELDING_KEYS & set(each.keys)), None)
+        if action:
+            action.trigger()
+        return action is not None
 
     def refresh(self, changes: set[str]) -> None:
         if changes.isdisjoint(STATE):
             return
-        for name, declared in self._declared.items():
+        for action, declared in self.actions.items():
             if declared.enabled:
-                self.actions[name].setEnabled(declared.enabled(self._window))
+                action.setEnabled(declared.enabled(self._window))
             if declared.checked:
-                self.actions[name].setChecked(declared.checked(self._window))
+                action.setChecked(declared.checked(self._window))
         snapshot = self._window.link.snapshot
         position, names = snapshot.history_position, ("", *snapshot.history, "")
-        for name, text, entry in (("undo", "&Undo", names[position]), ("redo", "&Redo", names[position + 1])):
-            self.actions[name].setText(f"{text} “{menu_text(entry[:50])}”" if entry else text)
+        for key, text, entry in (("undo", "&Undo", names[position]), ("redo", "&Redo", names[position + 1])):
+            self.by_key[key].setText(f"{text} “{menu_text(entry[:50])}”" if entry else text)
 
     def _add(self, menu: QMenu, items: Iterable[MenuItem]) -> None:
         for item in items:
@@ -70,9 +69,11 @@ class Menus(QObject):
         yielding = [key for key in declared.keys if key in YIELDING_KEYS]
         action = QAction("\t".join([declared.text, *yielding[:1]]), self, checkable=declared.checked is not None)
         action.setShortcuts([QKeySequence(key) for key in declared.keys if key not in yielding])
+        action.setIconText(declared.text.replace("&", "").rstrip("…"))
         action.setStatusTip(declared.tip)
         action.triggered.connect(lambda: declared.run(self._window))
-        self.actions[declared.name], self._declared[declared.name] = action, declared
+        action.setData(list(declared.keys))
+        self.actions[action], self.by_key[declared.key] = declared, action
         return action
 
     def _fill(self, menu: QMenu, submenu: Submenu) -> None:

@@ -1,24 +1,21 @@
 """The keyboard's way to the neurons: move the inspector's focus, and act on the neuron that has it."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from goodgame.ui.panel_window import PanelWindow
 from goodgame.ui.state.focus import NeuronFocus, WeightFocus, focus_at
 
-if TYPE_CHECKING:
-    from goodgame.ui.window import Window
 
-
-def has_neuron(window: "Window") -> bool:
+def has_neuron(window: PanelWindow) -> bool:
     return isinstance(window.link.inspection.focus, NeuronFocus)
 
 
-def send_for_neuron(command: Callable[..., object], window: "Window") -> None:
+def send_for_neuron(command: Callable[..., object], window: PanelWindow) -> None:
     if isinstance(focus := window.link.inspection.focus, NeuronFocus):
         window.link.send(command, focus.neuron)
 
 
-def move_focus(layers: int, places: int, window: "Window") -> None:
+def move_focus(layers: int, places: int, window: PanelWindow) -> None:
     link, network = window.link, window.link.snapshot.network
     focus = link.inspection.focus.target if isinstance(link.inspection.focus, WeightFocus) else link.inspection.focus
     layer, index = 1, 0

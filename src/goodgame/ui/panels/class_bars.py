@@ -8,17 +8,11 @@ from goodgame.session.commands import playing
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.stage.painting import LEFT, RIGHT
 from goodgame.ui.widgets.basics import CTRL, describe
+from goodgame.ui.widgets.hint import Hint
+from goodgame.ui.widgets.lettering import LEFT, RIGHT, write
 
-HINT = "  ·  ".join(
-    [
-        "left-click takes it into training",
-        "right-click leaves it out",
-        "Shift+click boosts it",
-        f"{CTRL}+click: it alone",
-    ]
-)
+HINT = Hint("Class bar", "left-click trains on it", "right-click leaves it out", "Shift boosts it", f"{CTRL}: it alone")
 HEADING = 20
 FOOT = 20
 ROW_RANGE = (12, 23)
@@ -52,17 +46,15 @@ class ClassBars(Panel):
         weakest = min(trained, key=trained.__getitem__, default=None)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(theme.font(11, bold=True))
-            painter.setPen(QColor(theme.MUTED))
-            painter.drawText(QRectF(0, 0, self.width(), HEADING - 4), LEFT, "TEST ACCURACY BY CLASS")
+            write(painter, QRectF(0, 0, self.width(), HEADING - 4), "TEST ACCURACY BY CLASS", pixels=11, bold=True)
             name_width = min(80, painter.fontMetrics().horizontalAdvance(max(classes, key=len)) + 12)
             for index, name in enumerate(classes):
                 self._paint_row(painter, self.row_area(index), name, name_width, accuracies.get(name), name == weakest)
             foot = self.row_area(len(classes))
             if foot.top() + FOOT <= self.height():
-                painter.setFont(theme.font(11))
-                painter.setPen(QColor(theme.MUTED))
-                painter.drawText(QRectF(0, foot.top() + 3, self.width(), FOOT - 3), LEFT, self._footnote(list(trained)))
+                write(
+                    painter, QRectF(0, foot.top() + 3, self.width(), FOOT - 3), self._footnote(list(trained)), pixels=11
+                )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         modifiers = event.modifiers()
@@ -75,7 +67,7 @@ class ClassBars(Panel):
                 return
 
     def enterEvent(self, event: QEnterEvent) -> None:
-        self.link.hinted.emit(f"Class:  {HINT}" if self._classes() else "")
+        self.link.hinted.emit(str(HINT) if self._classes() else "")
 
     def leaveEvent(self, event: QEvent) -> None:
         self.link.hinted.emit("")
@@ -96,14 +88,10 @@ class ClassBars(Panel):
         settings = self.link.snapshot.settings
         is_out, tall = name in settings.left_out, min(12, area.height() - 4)
         size = 12 if area.height() > 14 else 11
-        painter.setFont(theme.font(size, bold=True))
-        painter.setPen(QColor(theme.FAINT if is_out else theme.TEXT))
-        painter.drawText(
-            area, LEFT, painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, name_width - 4)
-        )
-        painter.setFont(theme.font(size))
-        painter.setPen(QColor(theme.FAINT if is_out else theme.MUTED))
-        painter.drawText(area, RIGHT, "–" if accuracy is None else f"{100 * accuracy:.1f}")
+        name_area = QRectF(0, area.top(), name_width - 4, area.height())
+        write(painter, name_area, name, LEFT, theme.FAINT if is_out else theme.TEXT, size, bold=True)
+        text = "–" if accuracy is None else f"{100 * accuracy:.1f}"
+        write(painter, area, text, RIGHT, theme.FAINT if is_out else theme.MUTED, size)
         bar = QRectF(name_width, area.center().y() - tall / 2, area.width() - name_width - 42, tall)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(theme.BACKGROUND))
@@ -114,6 +102,5 @@ class ClassBars(Panel):
             "left out" if is_out else "boosted" if name in settings.boosted else "no test samples" * (accuracy is None)
         )
         if tag and self.link.snapshot.score:
-            painter.setFont(theme.font(9, bold=True))
-            painter.setPen(QColor(theme.BACKGROUND if not is_out and (accuracy or 0) > 0.35 else theme.MUTED))
-            painter.drawText(bar.adjusted(5, -3, 0, 3), LEFT, tag)
+            colour = theme.BACKGROUND if not is_out and (accuracy or 0) > 0.35 else theme.MUTED
+            write(painter, bar.adjusted(5, -3, 0, 3), tag, LEFT, colour, 9, bold=True)

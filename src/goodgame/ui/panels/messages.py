@@ -53,7 +53,7 @@ class Toast(QLabel):
 
 
 class Banner(QFrame):
-    cure_wanted = Signal(str)
+    action_wanted = Signal(str)
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -77,7 +77,7 @@ class Banner(QFrame):
 
     def _apply_cure(self) -> None:
         self.hide()
-        self.cure_wanted.emit(self._cure)
+        self.action_wanted.emit(self._cure)
 
 
 class Messenger(QObject):

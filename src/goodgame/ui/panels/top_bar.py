@@ -1,10 +1,10 @@
 """The bar under the menus: the main buttons, the shape, the pace and the score."""
 
-from collections.abc import Mapping
+from functools import partial
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layout import Layout, parse_shape
@@ -16,7 +16,7 @@ from goodgame.ui.panels.panel import Panel
 from goodgame.ui.widgets.basics import Readout, button, column, describe, row
 from goodgame.ui.widgets.slider import Scale, Slider, ValueField, round_stops
 
-BUTTONS = {"train": "Train", "step": "Step", "test": "Test", "reset": "Reset", "undo": "Undo", "redo": "Redo"}
+BUTTONS = ("train", "step", "test", "reset", "undo", "redo")
 PACE = Scale(
     (*(stop for stop in round_stops(1, 100_000) if stop.is_integer()), FLAT_OUT),
     lambda pace: "1 sample/s" if pace == 1 else f"{pace:,.0f} samples/s",
@@ -29,8 +29,7 @@ class TopBar(Panel):
     watches = frozenset(
         {
             "network",
-            "score",
-            "score_is_current",
+            "scores",
             "training",
             "testing",
             "run",
@@ -40,13 +39,13 @@ class TopBar(Panel):
         }
     )
     interval = 0.1
+    action_wanted = Signal(str)
 
-    def __init__(self, parent: QWidget, link: Link, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
-        self._actions = actions
-        self.buttons: dict[str, QPushButton] = {
-            name: button(self, text, actions[name].statusTip(), actions[name].trigger, "primary" * (name == "train"))
-            for name, text in BUTTONS.items()
+        self.buttons = {
+            key: button(self, key.title(), "", partial(self.action_wanted.emit, key), "primary" * (key == "train"))
+            for key in BUTTONS
         }
         self.buttons["train"].setFixedWidth(100)
         self._icons = {True: _symbol(pause=True), False: _symbol(pause=False)}
@@ -56,7 +55,7 @@ class TopBar(Panel):
         describe(
             self.shape, "Shape", "The size of each layer. Type another and press Enter; the weights that fit are kept."
         )
-        self.shape.typed.connect(self._reshape)
+        self.shape.typed.connect(link.bound(surgery.reshape))
         self.shape.textChanged.connect(self._count)
         self.count = Readout(self)
         self.count.setFixedWidth(138)
@@ -130,9 +129,6 @@ class TopBar(Panel):
             self.count.set_text("too large" if "limit" in str(error) else "like 784-16-16-10", theme.GOLD)
         else:
             self.count.set_text(f"{layout.count:,} {'parameters' if layout.has_biases else 'weights'}")
-
-    def _reshape(self, text: str) -> None:
-        self.link.send(surgery.reshape, text)
 
 
 def _symbol(pause: bool) -> QIcon:

@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from goodgame.ui import theme
-from goodgame.ui.stage.painting import CENTRE, LEFT, RIGHT
 from goodgame.ui.widgets.basics import describe, tooltip
+from goodgame.ui.widgets.lettering import CENTRE, LEFT, RIGHT
 
 PITCH = (15, 22)
 FIGURE = 38

@@ -1,14 +1,12 @@
 """Help: every gesture and key, taken from where each is declared."""
 
 import html
-import re
-from collections.abc import Iterable, Iterator
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QTextBrowser, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QTextBrowser, QWidget
 
 from goodgame.ui import theme
-from goodgame.ui.actions import table as actions
 from goodgame.ui.link import Link
 from goodgame.ui.panels import class_bars
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
@@ -26,9 +24,12 @@ class Gestures(SheetDialog):
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
-        hints = [*stage.HINTS.values(), f"Storage slot:  {tray.SLOT_HINT}", f"Class accuracy bar:  {class_bars.HINT}"]
-        sections = {"The mouse": [hint.replace("  ·  ", "; ").split(":  ", 1) for hint in hints]}
-        sections |= {f"Keys: {title.replace('&', '')}": list(_keys(items)) for title, items in actions.MENUS.items()}
+        hints = [*stage.HINTS.values(), tray.SLOT_HINT, class_bars.HINT]
+        sections = {"The mouse": [[hint.subject, "; ".join(hint.gestures)] for hint in hints]}
+        assert isinstance(parent, QMainWindow)
+        for menu in parent.menuBar().findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            rows = [row for each in (menu, *menu.findChildren(QMenu)) for row in _keys(each)]
+            sections[f"Keys: {menu.menuAction().iconText()}"] = rows
         self.page = QTextBrowser(self)
         self.page.setAccessibleName(self.title)
         self.page.setHtml(f"<p>{RULES}</p>" + "".join(_section(*section) for section in sections.items() if section[1]))
@@ -36,16 +37,15 @@ class Gestures(SheetDialog):
         self.resize(820, 620)
 
 
-def _keys(items: Iterable["actions.MenuItem"]) -> Iterator[list[str]]:
-    for item in items:
-        if isinstance(item, actions.Submenu) and isinstance(item.entries, tuple):
-            rows = list(_keys(item.entries))
-            if rows and all(re.search(r"Slot \d", text) for _, text in rows):
-                rows = [[f"{rows[0][0]} to {rows[-1][0]}", f"{item.text.replace('&', '')}."]]
-            yield from rows
-        elif isinstance(item, actions.Action) and item.keys:
-            keys = " or ".join(QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in item.keys)
-            yield [keys, f"{item.text.replace('&', '').rstrip('…')}. {item.tip}"]
+def _keys(menu: QMenu) -> list[list[str]]:
+    """A row for each action that has a key. A series of actions that are explained alike gets one row."""
+    actions, rows = [action for action in menu.actions() if action.data()], []
+    for action in actions:
+        keys = " or ".join(QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in action.data())
+        rows.append([keys, f"{action.iconText()}. {action.statusTip()}"])
+    if len(actions) > 1 and len({action.statusTip() for action in actions}) == 1:
+        return [[f"{rows[0][0]} to {rows[-1][0]}", f"{menu.menuAction().iconText()}."]]
+    return rows
 
 
 def _section(title: str, rows: list[list[str]]) -> str:

@@ -19,9 +19,9 @@ from goodgame.ui.sheets.sweep import SweepSheet
 from goodgame.ui.shelf.rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.shelf.size_plot import SizePlot
 from goodgame.ui.shelf.table import FIGURES, NAME, Cell, ShelfColumn, ShelfTable, answers
-from goodgame.ui.stage.painting import CENTRE
 from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import CTRL, STRETCH, Segments, button, column, fill_menu, label, pop_up, row
+from goodgame.ui.widgets.lettering import CENTRE
 
 CONTROLS_WIDTH = 172
 GAPS = 36

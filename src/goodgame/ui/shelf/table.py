@@ -28,9 +28,9 @@ from goodgame.files.names import natural_order
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
 from goodgame.ui.shelf.rows import LIVE, Row
-from goodgame.ui.stage.painting import LEFT, RIGHT
 from goodgame.ui.widgets.basics import describe, tooltip
 from goodgame.ui.widgets.images import paint_sample
+from goodgame.ui.widgets.lettering import LEFT, RIGHT
 
 ROW_HEIGHT = 21
 THUMBNAIL = 22

@@ -5,6 +5,7 @@ The inputs and outputs stay in place, so the canvas is always at hand; zoom and 
 
 import math
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import numpy as np
 
@@ -39,10 +40,22 @@ class Viewpoint:
         return Viewpoint(self.zoom, min(max(self.across, 0), 1), min(max(self.down, 0), 1))
 
 
+class SpotKind(Enum):
+    """What the pointer can be on."""
+
+    CANVAS = auto()
+    VALUE = auto()
+    NEURON = auto()
+    BAR = auto()
+    TILE = auto()
+    ADD_CLASS = auto()
+    HEADING = auto()
+    NOTHING = auto()
+
+
 @dataclass(frozen=True)
 class Spot:
-    kind: str
-    """`input`, `neuron`, `bar`, `tile`, `add`, `heading` or `nothing`."""
+    kind: SpotKind
     layer: int = 0
     index: int = 0
 
@@ -90,22 +103,22 @@ class Geometry:
     def spot_at(self, x: float, y: float) -> Spot:
         last = len(self.sizes) - 1
         if self.picture and _contains(self.grid, x, y):
-            return Spot("input")
+            return Spot(SpotKind.CANVAS)
         if _contains(self.add_tile, x, y):
-            return Spot("add")
+            return Spot(SpotKind.ADD_CLASS)
         if y < self.top - 4:
             near = [abs(x - centre) for centre in self.centres]
             layer = int(np.argmin(near))
-            return Spot("heading", layer) if near[layer] < 56 and y > 8 else Spot("nothing")
-        groups = [("tile", last, self.tiles), ("bar", last, self.cells[last])]
-        groups += [("neuron", layer, self.cells[layer]) for layer in range(1, last)]
-        groups += [] if self.picture else [("input", 0, self.cells[0])]
+            return Spot(SpotKind.HEADING, layer) if near[layer] < 56 and y > 8 else Spot(SpotKind.NOTHING)
+        groups = [(SpotKind.TILE, last, self.tiles), (SpotKind.BAR, last, self.cells[last])]
+        groups += [(SpotKind.NEURON, layer, self.cells[layer]) for layer in range(1, last)]
+        groups += [] if self.picture else [(SpotKind.VALUE, 0, self.cells[0])]
         for kind, layer, cells in groups:
             across, down = x - cells[:, 0], y - cells[:, 1]
             inside = (across >= -1) & (across <= cells[:, 2] + 1) & (down >= -1) & (down <= cells[:, 3] + 1)
             if (inside := inside & self.visible[layer]).any():
                 return Spot(kind, layer, int(inside.argmax()))
-        return Spot("nothing")
+        return Spot(SpotKind.NOTHING)
 
     def _place_inputs(self, most_width: float, with_tray: bool) -> float:
         """Returns the right edge of what they take."""

@@ -1,6 +1,7 @@
 """Paints one frame of the stage: a network, a sample and where things are."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cache, cached_property
 
 import numpy as np
@@ -17,15 +18,23 @@ from goodgame.ui.stage.geometry import MARGIN, Geometry
 from goodgame.ui.stage.stamps import stamp_box, stamp_text, text_width
 from goodgame.ui.stage.wires import FLEETING_LINES, LEVELS, MOST_LINES, Wires, choose_wires
 from goodgame.ui.state.focus import Focus, WeightFocus
+from goodgame.ui.widgets.lettering import CENTRE, RIGHT, write
 
-CENTRE = Qt.AlignmentFlag.AlignCenter
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 SMOOTH = QPainter.RenderHint.Antialiasing
 SHADES = 24
 HEADING_Y = 10
 ROUGH_LEVELS = 6
 """While samples flash by, lines this faint are not smoothed: their steps do not show, and they take a third as long."""
+
+
+class Verdict(Enum):
+    RIGHT = auto()
+    WRONG = auto()
+    UNMARKED = auto()
+
+    @property
+    def colour(self) -> str:
+        return {Verdict.RIGHT: theme.palette.positive, Verdict.WRONG: theme.palette.negative}.get(self, theme.TEXT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,7 +165,6 @@ def _paint_labelled_neurons(painter: QPainter, cells: Shapes, values: Floats, sh
 def paint_outputs(painter: QPainter, frame: Frame) -> None:
     geometry, sample, outputs = frame.geometry, frame.sample, frame.values[-1]
     tall = int(geometry.tiles[0, 3])
-    colours = {"right": theme.palette.positive, "wrong": theme.palette.negative, "answer": theme.TEXT}
     for index in np.flatnonzero(geometry.visible[-1]).tolist():
         name, output = frame.network.classes[index], float(outputs[index])
         bar, tile = QRectF(*geometry.cells[-1][index].tolist()), QRectF(*geometry.tiles[index].tolist())
@@ -164,34 +172,36 @@ def paint_outputs(painter: QPainter, frame: Frame) -> None:
         verdict = _verdict(frame, index)
         stamp_box(painter, bar, QColor(theme.WELL))
         filled = QRectF(bar.left(), bar.top(), max(2, bar.width() * output), bar.height())
-        stamp_box(painter, filled, QColor(colours.get(verdict, theme.palette.accent)))
+        stamp_box(painter, filled, QColor(verdict.colour if verdict else theme.palette.accent))
         stamp_box(
-            painter, tile, QColor(theme.GOLD if is_target else theme.TEXT if verdict == "answer" else theme.CONTROL)
+            painter,
+            tile,
+            QColor(theme.GOLD if is_target else theme.TEXT if verdict is Verdict.UNMARKED else theme.CONTROL),
         )
-        if verdict == "wrong":
+        if verdict is Verdict.WRONG:
             _outline(painter, bar.united(tile), theme.palette.negative)
         if tall < 9:
             continue
-        text, pixels = f"{output:.0%}  ✗" if verdict == "wrong" else f"{output:.0%}", min(12, tall - 1)
+        text, pixels = f"{output:.0%}  ✗" if verdict is Verdict.WRONG else f"{output:.0%}", min(12, tall - 1)
         inside = filled.width() > text_width(text, pixels, bool(verdict)) + 7
         ink = theme.BACKGROUND if inside else theme.TEXT if verdict or output > 0.3 else theme.MUTED
         stamp_text(painter, bar.adjusted(5, 0, -5, 0), text, ink, pixels, bool(verdict), across=0 if inside else 1)
-        ink = theme.BACKGROUND if is_target or verdict == "answer" else theme.TEXT
+        ink = theme.BACKGROUND if is_target or verdict is Verdict.UNMARKED else theme.TEXT
         stamp_text(
             painter, tile.adjusted(2, 0, -2, 0), name, ink, min(16 if len(name) < 3 else 12, tall - 1), bold=True
         )
 
 
-def _verdict(frame: Frame, index: int) -> str:
-    """`right` or `wrong` for an answer that can be marked, `answer` for one that cannot, and nothing for the rest."""
+def _verdict(frame: Frame, index: int) -> Verdict | None:
+    """None for an output that is not the answer."""
     sample = frame.sample
     if sample.targets is not None:
-        return "right" if abs(frame.values[-1][index] - sample.targets[index]) < 0.5 else "wrong"
+        return Verdict.RIGHT if abs(frame.values[-1][index] - sample.targets[index]) < 0.5 else Verdict.WRONG
     if index != frame.winner:
-        return ""
+        return None
     if sample.label not in frame.network.classes:
-        return "answer"
-    return "right" if frame.network.classes[index] == sample.label else "wrong"
+        return Verdict.UNMARKED
+    return Verdict.RIGHT if frame.network.classes[index] == sample.label else Verdict.WRONG
 
 
 def paint_headings(painter: QPainter, frame: Frame, caption: str, output_heading: str) -> None:
@@ -200,9 +210,7 @@ def paint_headings(painter: QPainter, frame: Frame, caption: str, output_heading
     centres, last = geometry.centres, len(network.sizes) - 1
     pitch = centres[2] - centres[1] if last > 2 else width
     right = geometry.tiles[0, 0] + geometry.tiles[0, 2]
-    painter.setFont(theme.font(12))
-    painter.setPen(QColor(theme.MUTED))
-    _fitted_text(painter, QRectF(MARGIN, HEADING_Y, left - MARGIN + min(20, pitch / 2), 20), LEFT, caption)
+    write(painter, QRectF(MARGIN, HEADING_Y, left - MARGIN + min(20, pitch / 2), 20), caption)
     room = right - left - width + (40 if pitch > 100 else 0)
     heading = "Output · frozen" if last - 1 in network.frozen else output_heading
     heading = heading if text_width(heading, 12) <= room else "Output"
@@ -232,8 +240,6 @@ def paint_focus(painter: QPainter, frame: Frame, focus: Focus, pinned: bool) -> 
 
 
 def paint_legend(painter: QPainter, frame: Frame, area: QRectF) -> None:
-    painter.setFont(theme.font(11))
-    painter.setPen(QColor(theme.MUTED))
     x = area.left()
     for colour, height, text in (
         (theme.palette.positive, 2, "positive weight"),
@@ -247,15 +253,13 @@ def paint_legend(painter: QPainter, frame: Frame, area: QRectF) -> None:
     drawn, active, zoom = len(frame.wires.lines), frame.wires.active, frame.geometry.viewpoint.zoom
     notes = [f"Zoom {zoom:.1f}× (Z shows all)"] if zoom > 1 else []
     notes += [f"Strongest {drawn:,} of {active:,} active weights"] if drawn < active else []
-    _fitted_text(painter, QRectF(QPointF(x, area.top()), area.bottomRight()), RIGHT, " · ".join(notes))
+    write(painter, QRectF(QPointF(x, area.top()), area.bottomRight()), " · ".join(notes), RIGHT, pixels=11)
 
 
 def paint_add_tile(painter: QPainter, frame: Frame) -> None:
     area = QRectF(*frame.geometry.add_tile)
     _outline(painter, area, theme.RAISED, -0.5, 1)
-    painter.setFont(theme.font(int(max(6, min(16, area.height())))))
-    painter.setPen(QColor(theme.MUTED))
-    painter.drawText(area, CENTRE, "+")
+    write(painter, area, "+", CENTRE, pixels=int(max(6, min(16, area.height()))))
 
 
 def _outline(painter: QPainter, area: QRectF, colour: str, gap: float = 2.5, width: float = 1.5) -> None:
@@ -263,12 +267,6 @@ def _outline(painter: QPainter, area: QRectF, colour: str, gap: float = 2.5, wid
     painter.setPen(QPen(QColor(colour), width))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRoundedRect(area.adjusted(-gap, -gap, gap, gap), 5, 5)
-
-
-def _fitted_text(painter: QPainter, area: QRectF, alignment: Qt.AlignmentFlag, text: str) -> None:
-    painter.drawText(
-        area, alignment, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
-    )
 
 
 @cache

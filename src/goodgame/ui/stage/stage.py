@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QShowEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.session.commands import lessons, surgery
@@ -12,7 +12,7 @@ from goodgame.session.sample import Sample
 from goodgame.ui import theme
 from goodgame.ui.link import EVERYTHING, Link
 from goodgame.ui.stage import painting
-from goodgame.ui.stage.geometry import BOTTOM, MARGIN, Geometry, Spot, Viewpoint
+from goodgame.ui.stage.geometry import BOTTOM, MARGIN, Geometry, Spot, SpotKind, Viewpoint
 from goodgame.ui.stage.ink import Stroke, paint_ink
 from goodgame.ui.stage.menus import class_entries, layer_entries
 from goodgame.ui.stage.painting import Frame
@@ -21,17 +21,27 @@ from goodgame.ui.stage.tray import Tray, pen_size
 from goodgame.ui.stage.view import NetworkView, input_ranges
 from goodgame.ui.state.focus import Focus, focus_at, weight_at
 from goodgame.ui.widgets.basics import CTRL, pop_up
+from goodgame.ui.widgets.hint import Hint
+from goodgame.ui.widgets.lettering import CENTRE, write
 
 HINTS = {
-    "input": "Input:  left button draws  ·  right button erases  ·  drop or paste a picture",
-    "value": "Table input:  drag to change its value  ·  double-click to type the values",
-    "neuron": f"Neuron:  left-click grows one beside it  ·  right-click removes it  ·  {CTRL}+click pins the inspector",
-    "tile": "Class:  left-click teaches the shown sample one step  ·  right-click teaches until it is predicted",
-    "bar": "Output:  left-click pins the inspector  ·  right-click for more, such as adding the sample to Mine",
-    "add": "New class:  click to add a class of your own",
-    "heading": "Layer:  click to add, remove or freeze neurons and layers",
-    "weight": "Weight:  click to pin it in the inspector, where you can edit it",
-    "nothing": "Stage:  the wheel zooms the hidden layers  ·  drag pans",
+    SpotKind.CANVAS: Hint("Input", "left button draws", "right button erases", "drop or paste a picture"),
+    SpotKind.VALUE: Hint("Table input", "drag to change its value", "double-click to type the values"),
+    SpotKind.NEURON: Hint(
+        "Neuron", "left-click grows one beside it", "right-click removes it", f"{CTRL}+click pins it"
+    ),
+    SpotKind.TILE: Hint("Class", "left-click teaches the shown sample one step", "right-click until it is predicted"),
+    SpotKind.BAR: Hint("Output", "left-click pins the inspector", "right-click opens its menu"),
+    SpotKind.ADD_CLASS: Hint("New class", "click to add a class of your own"),
+    SpotKind.HEADING: Hint("Layer", "click to add, remove or freeze neurons and layers"),
+    SpotKind.NOTHING: Hint(
+        "Stage", "the wheel zooms the hidden layers", "drag pans", "click a wire to edit its weight"
+    ),
+}
+CURSORS = {
+    SpotKind.CANVAS: Qt.CursorShape.CrossCursor,
+    SpotKind.VALUE: Qt.CursorShape.SizeHorCursor,
+    SpotKind.NOTHING: Qt.CursorShape.ArrowCursor,
 }
 DWELL_MILLISECONDS = 140
 """The pointer must rest this long, so that crossing the stage on the way to the inspector does not change it."""
@@ -39,8 +49,7 @@ DWELL_MILLISECONDS = 140
 
 class Stage(NetworkView):
     with_tray = True
-    class_wanted = Signal()
-    values_wanted = Signal()
+    action_wanted = Signal(str)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent)
@@ -97,9 +106,7 @@ class Stage(NetworkView):
         elif overlay is not None and overlay.shape == sample.inputs.shape and overlay.any() and not self._over_grid:
             painting.paint_pixels(painter, frame.geometry.cells[0], overlay / np.abs(overlay).max())
         elif sample.is_blank:
-            painter.setFont(theme.font(14))
-            painter.setPen(QColor(theme.FAINT))
-            painter.drawText(grid, painting.CENTRE, "Draw here")
+            write(painter, grid, "Draw here", CENTRE, theme.FAINT, 14)
         else:
             super().paint_inputs(painter, frame)
             if sample.ink is not None and self.link.snapshot.preferences.normalise:
@@ -112,7 +119,7 @@ class Stage(NetworkView):
         elif snapshot.training and frame.sample.part == "test":
             caption = f"{frame.sample.title} · never trained on"
         painting.paint_headings(painter, frame, caption, "Output · click to teach")
-        if frame.dataset.train.targets is None:
+        if frame.dataset.train.task.has_classes:
             painting.paint_add_tile(painter, frame)
         if self.link.inspection.focus:
             painting.paint_focus(painter, frame, self.link.inspection.focus, self.link.inspection.pinned)
@@ -140,18 +147,21 @@ class Stage(NetworkView):
             return
         point, is_left = event.position(), event.button() == Qt.MouseButton.LeftButton
         spot = self.places.spot_at(point.x(), point.y())
-        if event.modifiers() & Qt.KeyboardModifier.ControlModifier and spot.kind != "input":
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier and spot.kind not in (
+            SpotKind.CANVAS,
+            SpotKind.VALUE,
+        ):
             self.link.inspection.pin(self._focus_at(spot, point))
-        elif spot.kind == "nothing" or event.button() == Qt.MouseButton.MiddleButton:
+        elif spot.kind is SpotKind.NOTHING or event.button() == Qt.MouseButton.MiddleButton:
             self._pan_from = (point, self.viewpoint)
-        elif spot.kind == "input":
+        elif spot.kind in (SpotKind.CANVAS, SpotKind.VALUE):
             self._begin_input(spot, point, erases=not is_left)
         elif is_left or event.button() == Qt.MouseButton.RightButton:
             self._click(spot, event, is_left)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if not self.places.picture and self.places.spot_at(event.position().x(), event.position().y()).kind == "input":
-            self.values_wanted.emit()
+        if self.places.spot_at(event.position().x(), event.position().y()).kind is SpotKind.VALUE:
+            self.action_wanted.emit("values")
         else:
             self.mousePressEvent(event)
 
@@ -183,24 +193,24 @@ class Stage(NetworkView):
         elif dragged is not None:
             self.link.shown.draw(self.link.shown.sample, "Set the inputs")
         elif pan and (pan[0] - event.position()).manhattanLength() < 4:
-            self.link.inspection.pin(self._focus_at(Spot("nothing"), event.position()))
+            self.link.inspection.pin(self._focus_at(Spot(SpotKind.NOTHING), event.position()))
 
     def _click(self, spot: Spot, event: QMouseEvent, is_left: bool) -> None:
         link, network = self.link, self.link.snapshot.network
-        if spot.kind == "neuron":
+        if spot.kind is SpotKind.NEURON:
             link.send(surgery.grow_beside if is_left else surgery.remove, network.ids[spot.layer - 1][spot.index])
-        elif spot.kind == "tile":
+        elif spot.kind is SpotKind.TILE:
             link.send(
                 lessons.teach, link.shown.sample, network.classes[spot.index], 1 if is_left else lessons.UNTIL_RIGHT
             )
-        elif spot.kind == "bar" and is_left:
+        elif spot.kind is SpotKind.BAR and is_left:
             link.inspection.pin(focus_at(network, spot.layer, spot.index))
-        elif spot.kind == "bar":
+        elif spot.kind is SpotKind.BAR:
             pop_up(self, class_entries(link, network.classes[spot.index])).popup(event.globalPosition().toPoint())
-        elif spot.kind == "heading":
+        elif spot.kind is SpotKind.HEADING:
             pop_up(self, layer_entries(link, spot.layer)).popup(event.globalPosition().toPoint())
-        elif link.snapshot.dataset.train.targets is None:
-            self.class_wanted.emit()
+        elif link.snapshot.dataset.train.task.has_classes:
+            self.action_wanted.emit("add_class")
 
     def _begin_input(self, spot: Spot, point: QPointF, erases: bool) -> None:
         snapshot, picture = self.link.snapshot, self.places.picture
@@ -232,26 +242,21 @@ class Stage(NetworkView):
     def _hover(self, point: QPointF) -> None:
         self._pointer = point
         kind = self.places.spot_at(point.x(), point.y()).kind
-        kind = "value" if kind == "input" and not self.places.picture else kind
-        self._set_over_grid(kind == "input")
-        self.link.hinted.emit(HINTS[kind])
-        shapes = Qt.CursorShape
-        cursors = {"input": shapes.CrossCursor, "value": shapes.SizeHorCursor, "nothing": shapes.ArrowCursor}
-        self.setCursor(cursors.get(kind, shapes.PointingHandCursor))
+        self._set_over_grid(kind is SpotKind.CANVAS)
+        self.link.hinted.emit(str(HINTS[kind]))
+        self.setCursor(CURSORS.get(kind, Qt.CursorShape.PointingHandCursor))
         self._dwell.start()
 
     def _inspect_under_pointer(self) -> None:
         if point := self._pointer:
             spot = self.places.spot_at(point.x(), point.y())
-            self.link.inspection.hover(focus := self._focus_at(spot, point))
-            if focus and spot.kind == "nothing":
-                self.link.hinted.emit(HINTS["weight"])
+            self.link.inspection.hover(self._focus_at(spot, point))
 
     def _focus_at(self, spot: Spot, point: QPointF) -> Focus | None:
         frame = self._current()
-        if spot.kind in ("neuron", "bar", "tile"):
+        if spot.kind in (SpotKind.NEURON, SpotKind.BAR, SpotKind.TILE):
             return focus_at(frame.network, spot.layer, spot.index)
-        ends = frame.wires.nearest(point.x(), point.y(), reach=3) if spot.kind == "nothing" else None
+        ends = frame.wires.nearest(point.x(), point.y(), reach=3) if spot.kind is SpotKind.NOTHING else None
         return weight_at(frame.network, *ends) if ends else None
 
     def _set_over_grid(self, over: bool) -> None:

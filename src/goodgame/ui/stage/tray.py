@@ -14,11 +14,12 @@ from goodgame.ui.panels.panel import Panel
 from goodgame.ui.stage.geometry import TRAY_PADDING
 from goodgame.ui.stage.painting import paint_card
 from goodgame.ui.widgets.basics import STRETCH, button, check_box, column, describe, label, pop_up, row
+from goodgame.ui.widgets.hint import Hint
 from goodgame.ui.widgets.images import paint_sample
 
 PEN_SIZES = range(1, 8)
 DEFAULT_PEN = 3
-SLOT_HINT = "left-click loads it (an empty slot clears the input)  ·  right-click stores the shown sample"
+SLOT_HINT = Hint("Storage slot", "left-click loads it (an empty one clears)", "right-click stores the shown sample")
 
 
 def pen_size(link: Link) -> int:
@@ -36,7 +37,7 @@ class Slot(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        describe(self, f"Slot {number}", f"Slot {number}: {SLOT_HINT.replace('  ·  ', '; ')}.")
+        describe(self, f"Slot {number}", f"Slot {number}: {'; '.join(SLOT_HINT.gestures)}.")
         self.clicked.connect(self._load)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -73,7 +74,7 @@ class Slot(QAbstractButton):
             super().keyPressEvent(event)
 
     def enterEvent(self, event: QEnterEvent) -> None:
-        self._link.hinted.emit(f"Slot {self._number}:  {SLOT_HINT}")
+        self._link.hinted.emit(str(SLOT_HINT))
 
     def leaveEvent(self, event: QEvent) -> None:
         self._link.hinted.emit("")
