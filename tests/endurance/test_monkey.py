@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QWi
 
 from driver import CONTROL, LEFT, PLAIN, RIGHT, SHIFT
 from goodgame.session.commands import files, playing
-from goodgame.ui.sheets.sheet import Sheet
+from goodgame.ui.sheets.sheet import SheetDialog
 
 LONG = bool(os.environ.get("GOODGAME_LONG"))
 EVENTS = 20_000 if LONG else 500
@@ -63,7 +63,7 @@ class Monkey:
 
     def target(self):
         """A widget and a point in it, in whatever is in front."""
-        sheets = [sheet for sheet in self.game.window.findChildren(Sheet) if sheet.isVisible()]
+        sheets = [sheet for sheet in self.game.window.findChildren(SheetDialog) if sheet.isVisible()]
         top = QApplication.activePopupWidget() or QApplication.activeModalWidget()
         top = top or self.chance.choice([*sheets, *[self.game.window] * 4])
         widget = self.chance.choice(
@@ -127,7 +127,7 @@ class Monkey:
         game = self.game
         while popup := QApplication.activePopupWidget():
             popup.close()
-        for floating in (*game.window.findChildren(Sheet), *game.window.findChildren(QDialog)):
+        for floating in (*game.window.findChildren(SheetDialog), *game.window.findChildren(QDialog)):
             floating.close()
         game.link.send(playing.cancel_task)
         game.link.send(files.open_built_in, self.chance.choice(["mnist"] * 4 + ["xor"]))

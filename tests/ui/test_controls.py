@@ -211,4 +211,4 @@ def test_help_lists_every_key_and_the_palette_switches(game):
     assert len([sheet for sheet in game.window.findChildren(SheetDialog) if sheet.isVisible()]) == 3
     game.act("Palette")
     assert theme.palette is theme.PALETTES["blue and orange"]
-    assert game.snapshot.preferences.view["palette"] == "blue and orange"
+    assert game.snapshot.preferences.window.palette == "blue and orange"

@@ -33,6 +33,6 @@ def test_train_find_draw_store_close_and_find_it_all_again(open_window):
     assert (after.settings.dropout, after.progress) == (0.25, before.progress)
     assert len(after.curves.train) > 0
     assert np.array_equal(after.curves.test, before.curves.test)
-    assert (again.window.tabs.title, again.window.height()) == ("Log", size.height())
+    assert (again.window.tabs.key, again.window.height()) == ("Log", size.height())
     again.send(playing.step)
     assert again.snapshot.progress.updates == before.progress.updates + 1

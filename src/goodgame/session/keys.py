@@ -1,4 +1,4 @@
-"""The tabs and actions of the window that the session refers to, in experiments and in the cures that it offers."""
+"""The tabs and actions of the window that buttons, experiments and the cures for problems refer to."""
 
 from enum import StrEnum, auto
 
@@ -18,7 +18,12 @@ class TabKey(StrEnum):
 
 class ActionKey(StrEnum):
     TRAIN = auto()
+    STEP = auto()
+    TEST = auto()
+    RESET = auto()
     UNDO = auto()
+    REDO = auto()
+    VALUES = auto()
     CLEAR = auto()
     ADD_CLASS = auto()
     REVIVE = auto()

@@ -11,6 +11,7 @@ from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.atomic import write_atomically
 from goodgame.files.spreadsheet import write_csv
+from goodgame.session.state import NoteKind
 from goodgame.ui.link import Link
 
 PADDING = 12
@@ -92,9 +93,9 @@ def _writer(link: Link, write: Callable[[Path], object]) -> Callable[[Path], Non
         try:
             write(path)
         except GoodgameError as error:
-            link.said.emit(str(error), "alert")
+            link.said.emit(str(error), NoteKind.ALERT)
         else:
-            link.said.emit(f"Exported {path}", "info")
+            link.said.emit(f"Exported {path}", NoteKind.INFO)
 
     return write_and_tell
 

@@ -6,14 +6,13 @@ from PySide6.QtCore import QObject, Signal
 
 from goodgame.session.commands import recovery
 from goodgame.session.process.client import Client
-from goodgame.session.process.delta import FIELDS
+from goodgame.session.process.delta import Field
 from goodgame.session.state import Snapshot
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.state.connection import Connection
 from goodgame.ui.state.focus import Inspection
 from goodgame.ui.state.scores import Scores
 from goodgame.ui.state.shown import ShownSample
-
-EVERYTHING = frozenset({"sample", "focus", "overlay", "scores", "palette", *FIELDS})
 
 
 class Link(Connection):
@@ -26,10 +25,10 @@ class Link(Connection):
         self.received.connect(self._announce)
         self.restarted.connect(self._recover)
 
-    def _announce(self, changes: set[str]) -> None:
+    def _announce(self, changes: Changes) -> None:
         """The shared state follows the snapshot first, so that no panel sees the two disagree."""
-        if changes & {"score", "score_is_current"}:
-            changes.add("scores")
+        if changes & {Field.SCORE, Field.SCORE_IS_CURRENT}:
+            changes |= {Change.SCORES}
         self.changed.emit(changes | self.shown.follow(changes) | self.inspection.follow(changes))
 
     def _recover(self, last: Snapshot) -> None:

@@ -7,8 +7,11 @@ from PySide6.QtGui import QCloseEvent, QIcon, QResizeEvent, QStatusTipEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QScrollArea, QSplitter, QWidget
 
 from goodgame.session.commands import playing
+from goodgame.session.keys import ActionKey
+from goodgame.session.process.delta import Field
+from goodgame.session.state import SaveStatus, WindowMemory
 from goodgame.ui import theme
-from goodgame.ui.link import EVERYTHING, Link
+from goodgame.ui.link import Link
 from goodgame.ui.panels.browser import Browser
 from goodgame.ui.panels.class_bars import ClassBars
 from goodgame.ui.panels.experiment import ExperimentCard
@@ -18,6 +21,7 @@ from goodgame.ui.panels.status import Status
 from goodgame.ui.panels.top_bar import TopBar
 from goodgame.ui.panels.training import TrainingPanel
 from goodgame.ui.stage.stage import Stage
+from goodgame.ui.state.changes import EVERYTHING, Change, Changes
 from goodgame.ui.state.jobs import Collector
 from goodgame.ui.tabs.tab_area import Tabs
 from goodgame.ui.widgets.basics import column
@@ -38,8 +42,7 @@ class PanelWindow(QMainWindow):
     def __init__(self, link: Link) -> None:
         super().__init__()
         self.link = link
-        view = link.snapshot.preferences.view
-        self.palette_name: str = view.get("palette", next(iter(theme.PALETTES)))
+        self.palette_name = link.snapshot.preferences.window.palette or next(iter(theme.PALETTES))
         self._apply_theme()
         self.setWindowIcon(QIcon(str(Path(__file__).parent / "icons" / "goodgame.svg")))
         self._warned_of_loss = False
@@ -53,7 +56,7 @@ class PanelWindow(QMainWindow):
         self.tabs.bar.currentChanged.connect(self._note_layout)
         self.experiment.tab_wanted.connect(self.tabs.open)
         link.changed.connect(self._refresh)
-        self._refresh(set(EVERYTHING))
+        self._refresh(EVERYTHING)
         self.stage.setFocus()
 
     def type_into(self, field: QLineEdit) -> None:
@@ -69,7 +72,7 @@ class PanelWindow(QMainWindow):
     def toggle_palette(self) -> None:
         self.palette_name = next(name for name in theme.PALETTES if name != self.palette_name)
         self._apply_theme()
-        self.link.changed.emit({"palette"})
+        self.link.changed.emit({Change.PALETTE})
         self._remember_layout()
 
     def toggle_full_screen(self) -> None:
@@ -95,10 +98,11 @@ class PanelWindow(QMainWindow):
         return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.link.snapshot.saved == "failed" and not self._warned_of_loss:
+        if self.link.snapshot.saved == SaveStatus.FAILED and not self._warned_of_loss:
             self._warned_of_loss = True
             self.banner.say(
-                "Autosave is failing, so closing loses your latest work. Save it elsewhere, or close again.", "save_as"
+                "Autosave is failing, so closing loses your latest work. Save it elsewhere, or close again.",
+                ActionKey.SAVE_AS,
             )
             event.ignore()
             return
@@ -148,13 +152,13 @@ class PanelWindow(QMainWindow):
         self.messenger = Messenger(link, self.banner, self.stage, self.tabs)
         self.messenger.toast.toggled.connect(self.stage.cover_legend)
 
-    def _refresh(self, changes: set[str]) -> None:
+    def _refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
-        if "file" in changes:
+        if Field.FILE in changes:
             self.setWindowTitle(f"{Path(snapshot.file).name} – goodgame" if snapshot.file else "goodgame")
-        if "saved" in changes:
+        if Field.SAVED in changes:
             self._warned_of_loss = False
-        if "preferences" in changes:
+        if Field.PREFERENCES in changes:
             self._upper.setVisible(not snapshot.preferences.stage_hidden)
 
     def _apply_theme(self) -> None:
@@ -170,28 +174,27 @@ class PanelWindow(QMainWindow):
         self._layout_timer.start()
 
     def _remember_layout(self) -> None:
+        old = self.link.snapshot.preferences.window
         sizes = {name: splitter.sizes() for name, splitter in self._splitters.items()}
-        if self._upper.isHidden():
-            sizes = self.link.snapshot.preferences.view.get("splitters", {})
-        area = self.normalGeometry()
-        place = {"geometry": [area.x(), area.y(), area.width(), area.height()], "maximised": self.isMaximized()}
-        layout = place | {"splitters": sizes, "tab": self.tabs.title, "palette": self.palette_name}
-        if not layout.items() <= self.link.snapshot.preferences.view.items():
-            self.link.send(playing.remember, **layout)
+        area, splitters = self.normalGeometry(), old.splitters if self._upper.isHidden() else sizes
+        place = (area.x(), area.y(), area.width(), area.height())
+        new = WindowMemory(place, self.isMaximized(), splitters, self.tabs.key, self.palette_name, old.pen)
+        if changed := {name: value for name, value in vars(new).items() if value != getattr(old, name)}:
+            self.link.send(playing.remember, **changed)
 
     def _restore_layout(self) -> None:
-        view = self.link.snapshot.preferences.view
-        area = QRect(*view.get("geometry", (0, 0, *FIRST_SIZE)))
-        screen = QApplication.screenAt(area.center()) if "geometry" in view else None
+        memory = self.link.snapshot.preferences.window
+        area = QRect(*memory.geometry or (0, 0, *FIRST_SIZE))
+        screen = QApplication.screenAt(area.center()) if memory.geometry else None
         if screen and screen.availableGeometry().contains(area.topLeft()):
             self.setGeometry(area)
         else:  # a first start, or the screen that it was on is gone
             self.resize(area.size().boundedTo(self.screen().availableSize()))
-        if view.get("maximised"):
+        if memory.maximised:
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self._share_height(TABS_SHARE)
         rest = self.width() - SIDE_WIDTH
         usual = {"side": [SIDE_WIDTH, rest], "inspector": [rest - SIDE_WIDTH, SIDE_WIDTH]}
-        for name, sizes in (usual | view.get("splitters", {})).items():
+        for name, sizes in {**usual, **memory.splitters}.items():
             self._splitters[name].setSizes(sizes)
-        self.tabs.open(view.get("tab", ""))
+        self.tabs.open(memory.tab)

@@ -8,13 +8,16 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from goodgame.session.keys import ActionKey
+from goodgame.session.process.delta import Field
 from goodgame.ui.actions.table import MENUS, Action, MenuItem, Submenu
 from goodgame.ui.panel_window import PanelWindow
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.widgets.basics import fill_menu, menu_text
 
 YIELDING_KEYS = {"Space", "Left", "Right", "Up", "Down", "Del"}
 """Buttons, sliders and lists need these, so they act only when the control with the focus passes them on."""
-STATE = {"history", "history_position", "preferences", "dataset", "focus", "palette"}
+STATE: Changes = {Field.HISTORY, Field.HISTORY_POSITION, Field.PREFERENCES, Field.DATASET, Change.FOCUS, Change.PALETTE}
 
 
 class Menus(QObject):
@@ -22,13 +25,13 @@ class Menus(QObject):
         super().__init__(window)
         self._window = window
         self.actions: dict[QAction, Action] = {}
-        self.by_key: dict[str | None, QAction] = {}
+        self.by_key: dict[ActionKey | None, QAction] = {}
         for title, items in MENUS.items():
             self._add(window.menuBar().addMenu(title), items)
         window.link.changed.connect(self.refresh)
         self.refresh(STATE)
 
-    def trigger(self, key: str) -> None:
+    def trigger(self, key: ActionKey) -> None:
         self.by_key[key].trigger()
 
     def take_key(self, event: QKeyEvent) -> bool:
@@ -40,7 +43,7 @@ class Menus(QObject):
             action.trigger()
         return action is not None
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         if changes.isdisjoint(STATE):
             return
         for action, declared in self.actions.items():
@@ -50,7 +53,10 @@ class Menus(QObject):
                 action.setChecked(declared.checked(self._window))
         snapshot = self._window.link.snapshot
         position, names = snapshot.history_position, ("", *snapshot.history, "")
-        for key, text, entry in (("undo", "&Undo", names[position]), ("redo", "&Redo", names[position + 1])):
+        for key, text, entry in (
+            (ActionKey.UNDO, "&Undo", names[position]),
+            (ActionKey.REDO, "&Redo", names[position + 1]),
+        ):
             self.by_key[key].setText(f"{text} “{menu_text(entry[:50])}”" if entry else text)
 
     def _add(self, menu: QMenu, items: Iterable[MenuItem]) -> None:

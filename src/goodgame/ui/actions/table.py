@@ -9,6 +9,7 @@ from typing import Any
 
 from goodgame.session.commands import experiments, files, lessons, playing, shelf, stage, surgery
 from goodgame.session.experiments import EXPERIMENTS
+from goodgame.session.keys import ActionKey, TabKey
 from goodgame.session.state import MNIST, SLOTS
 from goodgame.ui import dialogs
 from goodgame.ui.actions import files as file_actions
@@ -29,7 +30,7 @@ class Action:
     keys: tuple[str, ...] = ()
     enabled: Callable[[PanelWindow], bool] | None = None
     checked: Callable[[PanelWindow], bool] | None = None
-    key: str | None = None
+    key: ActionKey | None = None
     """Only for an action that a button, a banner or an experiment asks for."""
 
 
@@ -81,6 +82,10 @@ def _lessons(steps: int, window: PanelWindow) -> Entries:
     return {name: link.bound(lessons.teach, link.shown.sample, name, steps) for name in names}
 
 
+def _tab(key: TabKey) -> Callable[[PanelWindow], None]:
+    return lambda window: window.tabs.open(key)
+
+
 def _store(slot: int, window: PanelWindow) -> None:
     window.link.send(stage.store, slot, window.link.shown.sample)
 
@@ -122,7 +127,7 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         SEPARATOR,
         Action("&Save", "Write the network to its file.", file_actions.save, ("Ctrl+S",)),
         Action("Save &As…", "Write the network to a new file, in goodgame's format or another.",
-               file_actions.save_as, ("Ctrl+Shift+S",), key="save_as"),
+               file_actions.save_as, ("Ctrl+Shift+S",), key=ActionKey.SAVE_AS),
         Action("&Keep on the Shelf", "Keep a copy of the network, to compare or to return to.",
                send(shelf.keep), ("Ctrl+K",)),
         SEPARATOR,
@@ -135,28 +140,30 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
     ),
     "&Edit": (
         Action("&Undo", "Take back the last change, whatever it was.", send(playing.undo), ("Ctrl+Z",),
-               lambda window: window.link.snapshot.history_position > 0, key="undo"),
+               lambda window: window.link.snapshot.history_position > 0, key=ActionKey.UNDO),
         Action("&Redo", "Make the undone change again.", send(playing.redo), ("Ctrl+Shift+Z", "Ctrl+Y"),
-               lambda window: window.link.snapshot.history_position < len(window.link.snapshot.history), key="redo"),
+               lambda window: window.link.snapshot.history_position < len(window.link.snapshot.history),
+               key=ActionKey.REDO),
         Action("&History", "List the changes, to jump to any of them.",
-               lambda window: window.tabs.open("Log"), ("Ctrl+Shift+H",)),
+               _tab(TabKey.LOG), ("Ctrl+Shift+H",)),
         SEPARATOR,
         Action("&Paste a Picture", "Put the picture on the clipboard into the input.",
                file_actions.paste, ("Ctrl+V",), _has_pictures),
         Action("&Clear the Input", "Wipe the input, ready for a new drawing.",
-               lambda window: window.link.shown.clear(), ("C",), key="clear"),
+               lambda window: window.link.shown.clear(), ("C",), key=ActionKey.CLEAR),
         Action("&Wider Pen", "Draw with a wider pen.", partial(_pen, 1), ("]",), _has_pictures),
         Action("&Finer Pen", "Draw with a finer pen.", partial(_pen, -1), ("[",), _has_pictures),
         _preference("Centre &My Digit", "Size and centre drawings as MNIST's digits were.", "normalise"), ),
     "&Network": (
         Action("&Train or Pause", "Start, pause or resume training (Space).",
-               send(playing.train_or_pause), ("Space", "F5"), key="train"),
-        Action("&Step", "Make one training step.", send(playing.step), ("S",), key="step"),
-        Action("T&est", "Go through the test samples at the chosen pace.", send(playing.test), ("T",), key="test"),
+               send(playing.train_or_pause), ("Space", "F5"), key=ActionKey.TRAIN),
+        Action("&Step", "Make one training step.", send(playing.step), ("S",), key=ActionKey.STEP),
+        Action("T&est", "Go through the test samples at the chosen pace.",
+               send(playing.test), ("T",), key=ActionKey.TEST),
         Action("En&d the Run", "Give up the rest of the run, so that Train starts a new one.",
                send(playing.end_run), ("Shift+F5",)),
         Action("&Reset", "Go back to the untrained weights that the seed gives.",
-               send(playing.reset), ("Ctrl+R",), key="reset"),
+               send(playing.reset), ("Ctrl+R",), key=ActionKey.RESET),
         SEPARATOR,
         Action("Type a S&hape", "Type the size of each layer.",
                lambda window: window.type_into(window.top_bar.shape), ("Ctrl+L",)),
@@ -176,11 +183,11 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         Action("Remove the Least &Useful Neuron", "Remove the neuron that the training samples miss least.",
                send(surgery.remove_least_useful), ("U",)),
         Action("Re&vive Dead Neurons", "Give a fresh start to each neuron that never fires.",
-               send(surgery.revive), ("V",), key="revive"),
+               send(surgery.revive), ("V",), key=ActionKey.REVIVE),
         SEPARATOR,
         Submenu("&Classes", _classes),
         Action("&Add a Class…", "Teach the network a class of your own from a few examples.",
-               sheet("new_class.NewClass"), ("Ctrl+Shift+N",), _has_classes, key="add_class"),
+               sheet("new_class.NewClass"), ("Ctrl+Shift+N",), _has_classes, key=ActionKey.ADD_CLASS),
         Action("Train on All Classes Alike", "Take every class back into training, none boosted.",
                lambda window: window.link.send(playing.configure, left_out=(), boosted=())),
     ),
@@ -200,7 +207,7 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         Action("&Open a Picture…", "Put a picture or a photo of a digit into the input.",
                file_actions.open_picture, ("Ctrl+I",), _has_pictures),
         Action("Type the &Values…", "Type a value for each input.",
-               file_actions.type_values, ("Ctrl+E",), _is_table, key="values"),
+               file_actions.type_values, ("Ctrl+E",), _is_table, key=ActionKey.VALUES),
         Submenu("&Load a Slot", tuple(
             Action(f"Load Slot {slot}", "Show the stored sample.", send(stage.load, slot), (str(slot),))
             for slot in range(SLOTS)
@@ -239,8 +246,7 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         Action("Show the &Whole Network", "Zoom all the way out.", lambda window: window.stage.zoom_by(0), ("Z",)),
         SEPARATOR,
         Submenu("&Tabs", tuple(
-            Action(tab.title, tab.tip, partial(lambda title, window: window.tabs.open(title), tab.title),
-                   (f"Alt+{place % 10}",) * (place <= 10))
+            Action(tab.key, tab.tip, _tab(tab.key), (f"Alt+{place % 10}",))
             for place, tab in enumerate(TABS, start=1)
         )),
         Action("Tall Ta&bs", "Give the tabs most of the window, or give it back to the stage.",
@@ -259,7 +265,7 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         SEPARATOR,
         Action("&Sweep…", "Train a list of shapes, settings or seeds in the background.",
                sheet("sweep.SweepSheet"), ("Ctrl+Shift+W",)),
-        Action("Score&board", "Your best networks in each weight class.", lambda window: window.tabs.open("Scores")),
+        Action("Score&board", "Your best networks in each weight class.", _tab(TabKey.SCORES)),
     ),
     "&Help": (
         Action("&Gestures and Keys", "List every gesture and key.", sheet("gestures.Gestures"), ("F1",)),

@@ -7,17 +7,23 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.arrays import Ints
 from goodgame.session.filters import matching
-from goodgame.session.sample import PARTS, Part
+from goodgame.session.process.delta import Field
+from goodgame.session.sample import Part
+from goodgame.session.state import StateFilter
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.widgets.basics import Segments, column, label
 from goodgame.ui.widgets.slider import LabelledTrack
 
-STATES = {"correct": "Correct", "incorrect": "Incorrect", "all": "All"}
+PARTS: dict[str, str] = {part: part.title() for part in Part}
+STATES: dict[str, str] = {
+    state: state.title() for state in (StateFilter.CORRECT, StateFilter.INCORRECT, StateFilter.ALL)
+}
 
 
 class Browser(Panel):
-    watches = frozenset({"preferences", "sample", "scores", "dataset", "own", "network", "handled"})
+    watches = (Field.PREFERENCES, Change.SAMPLE, Change.SCORES, Field.DATASET, Field.OWN, Field.NETWORK, Field.HANDLED)
     interval = 0.1
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -30,8 +36,8 @@ class Browser(Panel):
         self.state = Segments(self, "Answers", "Only the samples that the network gets right, or wrong.", STATES)
         self.only_class = LabelledTrack(self, "Class", "Only the samples of one class (Up and Down keys).")
         self.position = LabelledTrack(self, "Sample", "Go through the chosen samples (Left and Right keys).")
-        self.part.chosen.connect(lambda part: self._filter(part=part))
-        self.state.chosen.connect(lambda state: self._filter(state=state))
+        self.part.chosen.connect(lambda part: self._filter(part=Part(part)))
+        self.state.chosen.connect(lambda state: self._filter(state=StateFilter(state)))
         self.only_class.track.moved.connect(self._slide_class)
         self.only_class.field.typed.connect(self._type_class)
         self.position.track.moved.connect(self._slide_position)
@@ -40,15 +46,15 @@ class Browser(Panel):
         heading = label(self, "BROWSE", "heading")
         self.setLayout(column(heading, self.part, self.state, self.only_class, self.position, spacing=4))
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
-        if not self.link.waiting or "dataset" in changes:
+        if not self.link.waiting or Field.DATASET in changes:
             self._filters = snapshot.preferences
         filters, classes = self._filters, snapshot.network.classes
         has_classes = snapshot.dataset.train.targets is None and snapshot.dataset.labelled
         self.part.set_value(filters.part)
-        self.part.buttons["test"].setVisible(snapshot.dataset.test is not None)
-        self.part.buttons["mine"].setVisible(has_classes)
+        self.part.buttons[Part.TEST].setVisible(snapshot.dataset.test is not None)
+        self.part.buttons[Part.MINE].setVisible(has_classes)
         self.part.setVisible(has_classes or snapshot.dataset.test is not None)
         self.state.set_value(filters.state)
         self.state.setVisible(snapshot.dataset.labelled)
@@ -87,7 +93,7 @@ class Browser(Panel):
         """The rows that pass the filters, or None while the answers are still being marked."""
         filters = self._filters
         samples, score, current = self.link.samples(filters.part), None, True
-        if filters.state != "all":
+        if filters.state != StateFilter.ALL:
             score, current = self.link.scores.of(filters.part)
             if not current and (score is None or (self._seeking and not self.link.snapshot.training)):
                 return None
@@ -153,5 +159,5 @@ class Browser(Panel):
             return
         rows = self._matching()
         if part != self._filters.part or rows is None or row not in rows:
-            self._filter(seek=False, part=part, state="all", only_class="")
+            self._filter(seek=False, part=part, state=StateFilter.ALL, only_class="")
         self.link.shown.show_row(part, row)

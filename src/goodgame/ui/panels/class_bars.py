@@ -5,9 +5,12 @@ from PySide6.QtGui import QColor, QEnterEvent, QMouseEvent, QPainter, QPaintEven
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from goodgame.session.commands import playing
+from goodgame.session.commands.playing import ClassTraining
+from goodgame.session.process.delta import Field
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.widgets.basics import CTRL, describe
 from goodgame.ui.widgets.hint import Hint
 from goodgame.ui.widgets.lettering import LEFT, RIGHT, write
@@ -19,7 +22,7 @@ ROW_RANGE = (12, 23)
 
 
 class ClassBars(Panel):
-    watches = frozenset({"score", "settings", "dataset", "palette"})
+    watches = (Field.SCORE, Field.SETTINGS, Field.DATASET, Change.PALETTE)
     interval = 0.2
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -28,7 +31,7 @@ class ClassBars(Panel):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         describe(self, "Class accuracy", "The share of each class's test samples that is right; gold is the weakest.")
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         self.setMinimumHeight(HEADING + len(self._classes()) * ROW_RANGE[0])
         self.update()
 
@@ -60,9 +63,9 @@ class ClassBars(Panel):
         modifiers = event.modifiers()
         for index, name in enumerate(self._classes()):
             if self.row_area(index).contains(event.position()):
-                how = "out" if event.button() == Qt.MouseButton.RightButton else "in"
-                how = "boost" if modifiers & Qt.KeyboardModifier.ShiftModifier else how
-                how = "only" if modifiers & Qt.KeyboardModifier.ControlModifier else how
+                how = ClassTraining.LEFT_OUT if event.button() == Qt.MouseButton.RightButton else ClassTraining.USUAL
+                how = ClassTraining.BOOSTED if modifiers & Qt.KeyboardModifier.ShiftModifier else how
+                how = ClassTraining.ALONE if modifiers & Qt.KeyboardModifier.ControlModifier else how
                 self.link.send(playing.set_class_training, name, how)
                 return
 
@@ -74,7 +77,7 @@ class ClassBars(Panel):
 
     def _classes(self) -> tuple[str, ...]:
         dataset = self.link.snapshot.dataset
-        return self.link.snapshot.network.classes if dataset.labelled and dataset.train.targets is None else ()
+        return self.link.snapshot.network.classes if dataset.labelled and dataset.train.task.has_classes else ()
 
     def _footnote(self, trained: list[str]) -> str:
         snapshot = self.link.snapshot

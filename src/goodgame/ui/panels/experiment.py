@@ -13,6 +13,7 @@ from goodgame.session.state import ExperimentProgress
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, menu_text, row, tooltip
 
 MARGINS = (14, 10, 12, 10)
@@ -47,7 +48,7 @@ class ExperimentCard(Panel):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.setAccessibleName("Experiment")
         link.changed.connect(self._follow)
-        self._follow({Field.EXPERIMENT, "palette"})
+        self._follow({Field.EXPERIMENT, Change.PALETTE})
 
     def sizeHint(self) -> QSize:
         # As if the scroll bar were showing, or it might never go away again.
@@ -60,9 +61,9 @@ class ExperimentCard(Panel):
         if event.size().width() != event.oldSize().width():
             self.updateGeometry()
 
-    def _follow(self, changes: set[str]) -> None:
+    def _follow(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
-        if "palette" in changes:
+        if Change.PALETTE in changes:
             self._recolour()
         if not changes & {Field.EXPERIMENT, Field.DATA, Field.TASK, Field.TRAINING}:
             return

@@ -10,12 +10,15 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from goodgame.engine.analysis.neurons import Terms, terms
 from goodgame.session.commands import surgery
+from goodgame.session.process.delta import Field
+from goodgame.session.sample import Part
 from goodgame.ui import theme
 from goodgame.ui.charts.figures import Figure, Figures
 from goodgame.ui.charts.sample_grid import GAP, SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.panels import inspector_facts as facts
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.state.evidence import Evidence
 from goodgame.ui.state.focus import ClassFocus, NeuronFocus, WeightFocus, focus_at, weight_at
 from goodgame.ui.state.jobs import Job, dated
@@ -34,7 +37,7 @@ GUIDE = f"Point at a neuron, a wire or an output to look inside. {CTRL}+click pi
 
 
 class InspectorPanel(Panel):
-    watches = frozenset({"focus", "sample", "network", "dataset", "palette", "training", "testing"})
+    watches = (Change.FOCUS, Change.SAMPLE, Field.NETWORK, Field.DATASET, Change.PALETTE, Field.TRAINING, Field.TESTING)
     interval = 0.25
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -62,7 +65,7 @@ class InspectorPanel(Panel):
         parts = (head, self.scroller, self._neuron_buttons, self._weight_editor)
         self.setLayout(column(*parts, spacing=5, margins=(0, 8, 0, 6)))
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         focus, dataset = self.link.inspection.focus, self.link.snapshot.dataset
         if isinstance(focus, NeuronFocus | ClassFocus):
             self._study.ask(focus, facts.study, self.link.snapshot.network, dataset, focus)
@@ -197,7 +200,7 @@ class InspectorPanel(Panel):
         self.weight.show_text(f"{value:.6g}")
 
     def _show_favourite(self, row: int) -> None:
-        self.link.shown.show_row("train" if self.link.snapshot.dataset.test is None else "test", row)
+        self.link.shown.show_row(Part.TRAIN if self.link.snapshot.dataset.test is None else Part.TEST, row)
 
     def _pin(self) -> None:
         self.link.inspection.pin(self.link.inspection.focus)

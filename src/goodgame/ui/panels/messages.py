@@ -4,12 +4,15 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
-from goodgame.session.state import Note
+from goodgame.session.keys import ActionKey
+from goodgame.session.process.delta import Field
+from goodgame.session.state import Note, NoteKind
 from goodgame.ui.link import Link
+from goodgame.ui.state.changes import Changes
 from goodgame.ui.widgets.basics import button, label, row
 
 WELCOME = "Press Train and watch it learn. Then draw a digit in the grid."
-CURES = {"revive": "Revive dead neurons", "save_as": "Save As…"}
+CURES = {ActionKey.REVIVE: "Revive dead neurons", ActionKey.SAVE_AS: "Save As…"}
 MOST_CHARACTERS = 600
 
 
@@ -25,8 +28,8 @@ class Toast(QLabel):
         self._timer.timeout.connect(self.hide)
         self.hide()
 
-    def say(self, text: str, kind: str = "info", lasting: bool = False) -> None:
-        self.setProperty("role", "refusal" if kind == "refusal" else "toast")
+    def say(self, text: str, kind: NoteKind = NoteKind.INFO, lasting: bool = False) -> None:
+        self.setProperty("role", "refusal" if kind == NoteKind.REFUSAL else "toast")
         self.style().polish(self)
         self.setText(text[:MOST_CHARACTERS])
         self.show()
@@ -58,7 +61,7 @@ class Banner(QFrame):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setProperty("role", "banner")
-        self._cure = ""
+        self._cure: ActionKey | None = None
         self.text = label(self, wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.cure = button(self, "Put it right", "Do what the message suggests.", self._apply_cure)
@@ -68,10 +71,10 @@ class Banner(QFrame):
         self.setLayout(layout)
         self.hide()
 
-    def say(self, text: str, cure: str = "") -> None:
+    def say(self, text: str, cure: ActionKey | None = None) -> None:
         self._cure = cure
         self.text.setText(text[: 2 * MOST_CHARACTERS])
-        self.cure.setText(CURES.get(cure, ""))
+        self.cure.setText(CURES.get(cure, "") if cure else "")
         self.cure.setVisible(cure in CURES)
         self.show()
 
@@ -95,10 +98,10 @@ class Messenger(QObject):
         stage.installEventFilter(self)
         if not link.snapshot.log and not link.snapshot.progress.samples_seen:
             self.toast.say(WELCOME, lasting=True)
-        self._notice({"log"})
+        self._notice({Field.LOG})
 
-    def say(self, text: str, kind: str = "info") -> None:
-        if kind == "alert":
+    def say(self, text: str, kind: NoteKind = NoteKind.INFO) -> None:
+        if kind == NoteKind.ALERT:
             self._banner.say(text)
             return
         self.toast.setParent(self._instead if self._link.snapshot.preferences.stage_hidden else self._stage)
@@ -109,23 +112,25 @@ class Messenger(QObject):
             self.toast.place()
         return False
 
-    def _notice(self, changes: set[str]) -> None:
-        if "training" in changes and self.toast.text() == WELCOME:
+    def _notice(self, changes: Changes) -> None:
+        if Field.TRAINING in changes and self.toast.text() == WELCOME:
             self.toast.hide()
         log = self._link.snapshot.log
-        if "log" not in changes or not log:
+        if Field.LOG not in changes or not log:
             return
         new = [note for note in log if note.serial > self._told]
         self._told = log[-1].serial
         for note in new:
-            if note.kind == "alert":
-                self._banner.say(note.text, note.cure or "")
+            if note.kind == NoteKind.ALERT:
+                self._banner.say(note.text, note.cure)
         # Notes that came together are shown together, and again when one of them gets its figures.
-        serials = {note.serial for note in ([note for note in new if note.kind != "alert"][-2:] or self._showing)}
+        serials = {
+            note.serial for note in ([note for note in new if note.kind != NoteKind.ALERT][-2:] or self._showing)
+        }
         showing = [note for note in log[-8:] if note.serial in serials]
         if showing and showing != self._showing:
             self._showing = showing
             text = " ".join(
                 note.text if note is showing[-1] or note.text.endswith(".") else f"{note.text}." for note in showing
             )
-            self.say(text, "refusal" if any(note.kind == "refusal" for note in showing) else "info")
+            self.say(text, next((note.kind for note in showing if note.kind == NoteKind.REFUSAL), NoteKind.INFO))

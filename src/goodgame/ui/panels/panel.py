@@ -10,7 +10,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.tabular import Table
+from goodgame.session.process.delta import Field
 from goodgame.ui.link import Link
+from goodgame.ui.state.changes import Change, Changes
 
 TURN = 0.02
 LIGHT = 0.1
@@ -18,7 +20,7 @@ LIGHT = 0.1
 
 
 class Panel(QWidget):
-    watches: ClassVar[frozenset[str]] = frozenset()
+    watches: ClassVar[tuple[Field | Change, ...]] = ()
     """The changes (see Link.changed) that call for a refresh."""
     interval: ClassVar[float] = 0.0
     """During a run, the least seconds between refreshes."""
@@ -29,7 +31,7 @@ class Panel(QWidget):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent)
         self.link = link
-        self._missed = set(self.watches)
+        self._missed: Changes = set(self.watches)
         self._refreshed = 0.0
         self._later = QTimer(self, singleShot=True)
         self._later.timeout.connect(self._take_turn)
@@ -38,7 +40,7 @@ class Panel(QWidget):
         self._next_part.timeout.connect(self._show_parts)
         link.changed.connect(self._notice)
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         """Bring the panel up to `link.snapshot`. `changes` are those of `watches` since the last refresh."""
         raise NotImplementedError
 
@@ -60,12 +62,12 @@ class Panel(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._catch_up()
 
-    def _notice(self, changes: set[str]) -> None:
-        if self.watches.isdisjoint(changes) and not (self._missed and "training" in changes):
+    def _notice(self, changes: Changes) -> None:
+        if changes.isdisjoint(self.watches) and not (self._missed and Field.TRAINING in changes):
             return
-        self._missed |= self.watches & changes
+        self._missed |= changes & set(self.watches)
         snapshot = self.link.snapshot
-        if (snapshot.training or snapshot.testing) and changes.isdisjoint({"handled", "dataset", "focus"}):
+        if (snapshot.training or snapshot.testing) and changes.isdisjoint({Field.HANDLED, Field.DATASET, Change.FOCUS}):
             self._take_turn()
         else:
             self._catch_up()

@@ -4,18 +4,31 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from goodgame.session.commands import playing, stage
+from goodgame.session.process.delta import Field
+from goodgame.session.state import SaveStatus
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.changes import Changes
 from goodgame.ui.widgets.basics import Readout, button, row
 
 DEFAULT_HINT = "Space trains and pauses  ·  the arrow keys browse samples  ·  F1 lists every gesture"
 PATIENCE_MILLISECONDS = 250
-SAVED = {"saved": "saved", "saving": "autosaving", "failed": "not saved"}
+SAVED = {SaveStatus.SAVED: "saved", SaveStatus.SAVING: "autosaving", SaveStatus.FAILED: "not saved"}
 
 
 class Status(Panel):
-    watches = frozenset({"progress", "saved", "task", "handled", "run", "following", "training", "dataset", "imported"})
+    watches = (
+        Field.PROGRESS,
+        Field.SAVED,
+        Field.TASK,
+        Field.HANDLED,
+        Field.RUN,
+        Field.FOLLOWING,
+        Field.TRAINING,
+        Field.DATASET,
+        Field.IMPORTED,
+    )
     interval = 0.2
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -42,7 +55,7 @@ class Status(Panel):
     def show_hint(self, text: str) -> None:
         self.hint.set_text(text or DEFAULT_HINT)
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
         self.follow.setVisible(snapshot.training and not snapshot.following)
         self._show_work()
@@ -64,5 +77,5 @@ class Status(Panel):
             where = "1 epoch" if progress.epochs == 1 else f"{progress.epochs:,} epochs"
         parts = [snapshot.dataset.name, where, f"{'imported + ' * snapshot.imported}{progress.samples_seen:,} samples"]
         parts = ["Working…"] if is_kept_waiting else [task.label] if task else parts
-        colour = theme.GOLD if snapshot.saved == "failed" else theme.MUTED
+        colour = theme.GOLD if snapshot.saved == SaveStatus.FAILED else theme.MUTED
         self.state.set_text("  ·  ".join([*parts, SAVED[snapshot.saved]]), colour)

@@ -9,14 +9,17 @@ from PySide6.QtWidgets import QWidget
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layout import Layout, parse_shape
 from goodgame.session.commands import surgery
+from goodgame.session.keys import ActionKey
+from goodgame.session.process.delta import Field
 from goodgame.session.state import FLAT_OUT
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.widgets.basics import Readout, button, column, describe, row
 from goodgame.ui.widgets.slider import Scale, Slider, ValueField, round_stops
 
-BUTTONS = ("train", "step", "test", "reset", "undo", "redo")
+BUTTONS = (ActionKey.TRAIN, ActionKey.STEP, ActionKey.TEST, ActionKey.RESET, ActionKey.UNDO, ActionKey.REDO)
 PACE = Scale(
     (*(stop for stop in round_stops(1, 100_000) if stop.is_integer()), FLAT_OUT),
     lambda pace: "1 sample/s" if pace == 1 else f"{pace:,.0f} samples/s",
@@ -26,17 +29,15 @@ PACE = Scale(
 
 
 class TopBar(Panel):
-    watches = frozenset(
-        {
-            "network",
-            "scores",
-            "training",
-            "testing",
-            "run",
-            "preferences",
-            "palette",
-            "history_position",
-        }
+    watches = (
+        Field.NETWORK,
+        Change.SCORES,
+        Field.TRAINING,
+        Field.TESTING,
+        Field.RUN,
+        Field.PREFERENCES,
+        Change.PALETTE,
+        Field.HISTORY_POSITION,
     )
     interval = 0.1
     action_wanted = Signal(str)
@@ -44,10 +45,12 @@ class TopBar(Panel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.buttons = {
-            key: button(self, key.title(), "", partial(self.action_wanted.emit, key), "primary" * (key == "train"))
+            key: button(
+                self, key.title(), "", partial(self.action_wanted.emit, key), "primary" * (key is ActionKey.TRAIN)
+            )
             for key in BUTTONS
         }
-        self.buttons["train"].setFixedWidth(100)
+        self.buttons[ActionKey.TRAIN].setFixedWidth(100)
         self._icons = {True: _symbol(pause=True), False: _symbol(pause=False)}
         self.shape = ValueField(self, role="")
         self.shape.setMinimumWidth(150)
@@ -73,19 +76,19 @@ class TopBar(Panel):
         items = (train, step, test, reset, 10, undo, redo, 10, self.shape, 2, self.count, self.pace, notes, self.score)
         self.setLayout(row(*items, spacing=6, margins=(14, 6, 14, 10)))
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
-        is_busy, train = snapshot.training or snapshot.testing is not None, self.buttons["train"]
+        is_busy, train = snapshot.training or snapshot.testing is not None, self.buttons[ActionKey.TRAIN]
         text = "Pause" if is_busy else "Resume" if snapshot.run else "Train"
         if train.accessibleName() != text or train.icon().isNull():
             train.setText(text)
             train.setAccessibleName(text)
             train.setIcon(self._icons[is_busy])
-        self.buttons["undo"].setEnabled(snapshot.history_position > 0)
-        self.buttons["redo"].setEnabled(snapshot.history_position < len(snapshot.history))
+        self.buttons[ActionKey.UNDO].setEnabled(snapshot.history_position > 0)
+        self.buttons[ActionKey.REDO].setEnabled(snapshot.history_position < len(snapshot.history))
         self.shape.show_text(str(snapshot.network.layout))
         self._count()
-        if "preferences" in changes:
+        if Field.PREFERENCES in changes:
             self.pace.set_value(FLAT_OUT if snapshot.preferences.stage_hidden else snapshot.preferences.pace)
             self.pace.setEnabled(not snapshot.preferences.stage_hidden)
         self._show_score()
@@ -124,7 +127,7 @@ class TopBar(Panel):
     def _count(self) -> None:
         layout = self.link.snapshot.network.layout
         try:
-            layout = Layout(parse_shape(self.shape.text()), layout.has_biases) if self.shape.isModified() else layout
+            layout = Layout.of(parse_shape(self.shape.text()), layout.has_biases) if self.shape.isModified() else layout
         except GoodgameError as error:
             self.count.set_text("too large" if "limit" in str(error) else "like 784-16-16-10", theme.GOLD)
         else:

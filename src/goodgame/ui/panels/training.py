@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.settings import KINDS, SPECS, Settings
 from goodgame.session.commands import files, playing
+from goodgame.session.process.delta import Field
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.changes import Changes
 from goodgame.ui.widgets.basics import Choice, button, check_box, column, label, row
 from goodgame.ui.widgets.slider import LabelledTrack, RangeTrack, Scale, Slider, round_stops
 
@@ -47,7 +49,7 @@ def _decimal(value: float) -> str:
 
 
 class TrainingPanel(Panel):
-    watches = frozenset({"settings", "dataset"})
+    watches = (Field.SETTINGS, Field.DATASET)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
@@ -67,7 +69,7 @@ class TrainingPanel(Panel):
         heading = label(self, "TRAINING", "heading")
         self.setLayout(column(heading, self.preset, 2, *at_hand, self.range, self.more_button, self.more, spacing=4))
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         settings, count = self.link.snapshot.settings, len(self.link.snapshot.dataset.train)
         for name, control in self.controls.items():
             if isinstance(control, QCheckBox):

@@ -11,11 +11,13 @@ from goodgame.data.pictures.files import PICTURE_SUFFIXES
 from goodgame.engine.edits import MAX_NAME_LENGTH
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.commands import lessons, stage
+from goodgame.session.process.delta import Field
 from goodgame.session.sample import Sample, stack
 from goodgame.ui import dialogs
 from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
+from goodgame.ui.state.changes import Changes
 from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, row
 
@@ -24,7 +26,7 @@ ADVICE = "Draw an example in the main window and add it here. About ten, each a 
 
 class NewClass(SheetDialog):
     title = "Add a class"
-    watches = frozenset({"dataset"})
+    watches = (Field.DATASET,)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
@@ -47,7 +49,7 @@ class NewClass(SheetDialog):
         self.resize(400, 300)
         self.move(parent.geometry().right() - 420, parent.geometry().bottom() - 350)  # clear of the input grid
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         dataset = self.link.snapshot.dataset
         self.examples = [sample for sample in self.examples if sample.fits(dataset)]
         self.pictures.setVisible(dataset.train.picture is not None)

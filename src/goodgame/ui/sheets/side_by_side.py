@@ -12,7 +12,7 @@ from goodgame.engine.analysis.comparison import Comparison
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.curves import ACCURACY, SEEN
 from goodgame.engine.errors import GoodgameError
-from goodgame.session.sample import Sample
+from goodgame.session.sample import Part, Sample
 from goodgame.ui import dialogs, theme
 from goodgame.ui.charts.plots import plot
 from goodgame.ui.charts.sample_grid import SampleGrid
@@ -21,6 +21,7 @@ from goodgame.ui.sheets.class_gaps import ClassGaps, side_colours
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
 from goodgame.ui.shelf.rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.stage.view import NetworkView
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.widgets.basics import STRETCH, Choice, Readout, button, column, label, pop_up, row
 
 SIZE = (1180, 760)
@@ -89,8 +90,8 @@ class SideBySide(SheetDialog):
             side.choice.set_value(key)
         self._show_pair()
 
-    def refresh(self, changes: set[str]) -> None:
-        if changes == {"sample"}:
+    def refresh(self, changes: Changes) -> None:
+        if changes == {Change.SAMPLE}:
             self._show_scenes()
         else:
             self._show_pair()
@@ -99,7 +100,7 @@ class SideBySide(SheetDialog):
         pair, exam = self.comparison, self.link.snapshot.dataset.exam
         header = ("test sample", "label", *(each.name for each in self._pair))
         rows = pair.disagreements.tolist() if pair else []
-        return header, [(row + 1, Sample.of(exam, "test", row).label, *self._answers(row)) for row in rows]
+        return header, [(row + 1, Sample.of(exam, Part.TEST, row).label, *self._answers(row)) for row in rows]
 
     def _lay_out(self) -> None:
         self._class_heading, self._count = (
@@ -182,7 +183,7 @@ class SideBySide(SheetDialog):
         self.curves.setRange(xRange=(0, end), yRange=(np.floor(min(low, 0.99) * 20) / 20, 1), padding=0.04)
 
     def _show_sample(self, row: int) -> None:
-        self.link.shown.show_row("test", row)
+        self.link.shown.show_row(Part.TEST, row)
 
     def _offer(self) -> None:
         entries = {

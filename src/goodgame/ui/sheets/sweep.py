@@ -8,9 +8,11 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.settings import KINDS, SPECS
 from goodgame.session import sweeps
 from goodgame.session.commands.sweeps import start
+from goodgame.session.process.delta import Field
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
+from goodgame.ui.state.changes import Changes
 from goodgame.ui.tabs.tab_area import Tabs
 from goodgame.ui.widgets.basics import STRETCH, Choice, button, column, describe, label, row
 
@@ -23,7 +25,7 @@ MOST_NAMED = 6
 
 class SweepSheet(SheetDialog):
     title = "Sweep"
-    watches = frozenset({"settings", "dataset", "task"})
+    watches = (Field.SETTINGS, Field.DATASET, Field.TASK)
     interval = 0.5
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -55,7 +57,7 @@ class SweepSheet(SheetDialog):
             field.textChanged.connect(self._show_plan)
             field.returnPressed.connect(self.start.click)
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
         first, last = snapshot.dataset.train.inputs.shape[1], len(snapshot.dataset.train.classes)
         self.examples.setText(

@@ -7,10 +7,12 @@ from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.settings import SPECS
 from goodgame.engine.training.warps import warp
 from goodgame.session.commands import playing
+from goodgame.session.process.delta import Field
 from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.panels.training import scale_of
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.widgets.basics import column, label
 from goodgame.ui.widgets.slider import Slider
 
@@ -19,7 +21,7 @@ COPIES = 24
 
 class WarpPreview(SheetDialog):
     title = "Warps"
-    watches = frozenset({"sample", "settings"})
+    watches = (Change.SAMPLE, Field.SETTINGS)
     interval = 0.5
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -33,7 +35,7 @@ class WarpPreview(SheetDialog):
         self.setLayout(column(self.note, self.grid, self.strength, spacing=10, margins=MARGINS))
         self.resize(610, 340)
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         strength, picture = self.link.snapshot.settings.warp, self.link.snapshot.dataset.train.picture
         self.strength.set_value(strength)
         self.note.setText(

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from goodgame import formats
 from goodgame.engine.analysis.tabular import Table
 from goodgame.session.commands import files, shelf
+from goodgame.session.process.delta import Field
 from goodgame.session.sample import Sample
 from goodgame.ui import dialogs, theme
 from goodgame.ui.link import Link
@@ -19,6 +20,7 @@ from goodgame.ui.sheets.sweep import SweepSheet
 from goodgame.ui.shelf.rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.shelf.size_plot import SizePlot
 from goodgame.ui.shelf.table import FIGURES, NAME, Cell, ShelfColumn, ShelfTable, answers
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import CTRL, STRETCH, Segments, button, column, fill_menu, label, pop_up, row
 from goodgame.ui.widgets.lettering import CENTRE
@@ -37,7 +39,7 @@ HINT = (
 
 
 class ComparePanel(Panel):
-    watches = WATCHED | {"slots", "following", "training", "testing"}
+    watches = (*WATCHED, Field.SLOTS, Field.FOLLOWING, Field.TRAINING, Field.TESTING)
     interval = 0.2
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -63,8 +65,8 @@ class ComparePanel(Panel):
         self.shelf.viewport().setLayout(column(self.note, margins=(24, 24, 24, 0)))
         self.setLayout(row(controls, self.shelf, self.plot, spacing=12))
 
-    def refresh(self, changes: set[str]) -> None:
-        if changes != {"sample"}:
+    def refresh(self, changes: Changes) -> None:
+        if changes != {Change.SAMPLE}:
             self._show_all()
         elif self.view.value == "figures" and not self._soon.isActive():
             self._soon.start()

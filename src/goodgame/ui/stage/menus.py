@@ -1,8 +1,10 @@
 """What can be done to a layer or a class, for the stage's pop-up menus and the menu bar alike."""
 
 from collections.abc import Callable
+from functools import partial
 
 from goodgame.session.commands import lessons, playing, surgery
+from goodgame.session.commands.playing import ClassTraining
 from goodgame.ui.link import Link
 
 Entries = dict[str, Callable[[], object]]
@@ -29,21 +31,19 @@ def layer_entries(link: Link, layer: int) -> Entries:
 
 
 def class_entries(link: Link, name: str) -> Entries:
-    def train(how: str) -> Callable[[], None]:
-        return link.bound(playing.set_class_training, name, how)
-
+    train = partial(link.bound, playing.set_class_training, name)
     sample = link.shown.sample
     entries: Entries = {
         f"Teach the shown sample as {name}": link.bound(lessons.teach, sample, name),
         "Teach it until it is predicted": link.bound(lessons.teach, sample, name, lessons.UNTIL_RIGHT),
     }
-    if link.snapshot.dataset.train.targets is None:
+    if link.snapshot.dataset.train.task.has_classes:
         entries |= {
             f"Add the shown sample to Mine as {name}": link.bound(lessons.add_to_mine, [sample], name),
-            "Train on this class as usual": train("in"),
-            "Boost it in training": train("boost"),
-            "Leave it out of training": train("out"),
-            "Train on it alone": train("only"),
+            "Train on this class as usual": train(ClassTraining.USUAL),
+            "Boost it in training": train(ClassTraining.BOOSTED),
+            "Leave it out of training": train(ClassTraining.LEFT_OUT),
+            "Train on it alone": train(ClassTraining.ALONE),
             "Remove this class": link.bound(surgery.remove_class, name),
         }
     return entries

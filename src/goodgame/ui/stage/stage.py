@@ -8,9 +8,11 @@ from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QShowEvent, QWhee
 from PySide6.QtWidgets import QWidget
 
 from goodgame.session.commands import lessons, surgery
-from goodgame.session.sample import Sample
+from goodgame.session.keys import ActionKey
+from goodgame.session.process.delta import Field
+from goodgame.session.sample import Part, Sample
 from goodgame.ui import theme
-from goodgame.ui.link import EVERYTHING, Link
+from goodgame.ui.link import Link
 from goodgame.ui.stage import painting
 from goodgame.ui.stage.geometry import BOTTOM, MARGIN, Geometry, Spot, SpotKind, Viewpoint
 from goodgame.ui.stage.ink import Stroke, paint_ink
@@ -19,6 +21,7 @@ from goodgame.ui.stage.painting import Frame
 from goodgame.ui.stage.surface import DecisionSurface
 from goodgame.ui.stage.tray import Tray, pen_size
 from goodgame.ui.stage.view import NetworkView, input_ranges
+from goodgame.ui.state.changes import EVERYTHING, Change, Changes
 from goodgame.ui.state.focus import Focus, focus_at, weight_at
 from goodgame.ui.widgets.basics import CTRL, pop_up
 from goodgame.ui.widgets.hint import Hint
@@ -70,7 +73,7 @@ class Stage(NetworkView):
         self.setAccessibleName("Stage")
         self.setAccessibleDescription("The network at work. The Network and Sample menus have each of its gestures.")
         link.changed.connect(self._refresh)
-        self._refresh(set(EVERYTHING))
+        self._refresh(EVERYTHING)
 
     @property
     def places(self) -> Geometry:
@@ -116,7 +119,7 @@ class Stage(NetworkView):
         snapshot, caption = self.link.snapshot, frame.caption
         if self.link.inspection.overlay is not None and frame.geometry.picture and not self._over_grid:
             caption = "Pixels for and against the inspected class"
-        elif snapshot.training and frame.sample.part == "test":
+        elif snapshot.training and frame.sample.part is Part.TEST:
             caption = f"{frame.sample.title} · never trained on"
         painting.paint_headings(painter, frame, caption, "Output · click to teach")
         if frame.dataset.train.task.has_classes:
@@ -161,7 +164,7 @@ class Stage(NetworkView):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.places.spot_at(event.position().x(), event.position().y()).kind is SpotKind.VALUE:
-            self.action_wanted.emit("values")
+            self.action_wanted.emit(ActionKey.VALUES)
         else:
             self.mousePressEvent(event)
 
@@ -210,7 +213,7 @@ class Stage(NetworkView):
         elif spot.kind is SpotKind.HEADING:
             pop_up(self, layer_entries(link, spot.layer)).popup(event.globalPosition().toPoint())
         elif link.snapshot.dataset.train.task.has_classes:
-            self.action_wanted.emit("add_class")
+            self.action_wanted.emit(ActionKey.ADD_CLASS)
 
     def _begin_input(self, spot: Spot, point: QPointF, erases: bool) -> None:
         snapshot, picture = self.link.snapshot, self.places.picture
@@ -268,9 +271,9 @@ class Stage(NetworkView):
         self.viewpoint = viewpoint.clamped()
         self.update()
 
-    def _refresh(self, changes: set[str]) -> None:
+    def _refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
-        if "dataset" in changes:
+        if Field.DATASET in changes:
             self._stroke = self._dragged_input = None
             self.viewpoint = Viewpoint()
         is_quick = not 0 < snapshot.preferences.pace < 20
@@ -280,9 +283,9 @@ class Stage(NetworkView):
             snapshot.dataset,
             is_quick and bool(snapshot.training or snapshot.testing),
         )
-        if changes & {"focus", "overlay", "palette", "preferences", "training"}:
+        if changes & {Change.FOCUS, Change.OVERLAY, Change.PALETTE, Field.PREFERENCES, Field.TRAINING}:
             self.update()
-        if changes & {"network", "dataset"} and self.isVisible():
+        if changes & {Field.NETWORK, Field.DATASET} and self.isVisible():
             self._place_children()
 
     def _place_children(self) -> None:

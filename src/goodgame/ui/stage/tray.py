@@ -7,12 +7,14 @@ from PySide6.QtGui import QColor, QEnterEvent, QKeyEvent, QMouseEvent, QPainter,
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
 from goodgame.session.commands import playing, stage
+from goodgame.session.process.delta import Field
 from goodgame.session.state import SLOTS
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.stage.geometry import TRAY_PADDING
 from goodgame.ui.stage.painting import paint_card
+from goodgame.ui.state.changes import Changes
 from goodgame.ui.widgets.basics import STRETCH, button, check_box, column, describe, label, pop_up, row
 from goodgame.ui.widgets.hint import Hint
 from goodgame.ui.widgets.images import paint_sample
@@ -23,7 +25,7 @@ SLOT_HINT = Hint("Storage slot", "left-click loads it (an empty one clears)", "r
 
 
 def pen_size(link: Link) -> int:
-    return int(link.snapshot.preferences.view.get("pen", DEFAULT_PEN))
+    return link.snapshot.preferences.window.pen or DEFAULT_PEN
 
 
 def set_pen(link: Link, size: int) -> None:
@@ -87,7 +89,7 @@ class Slot(QAbstractButton):
 
 
 class Tray(Panel):
-    watches = frozenset({"slots", "preferences", "dataset"})
+    watches = (Field.SLOTS, Field.PREFERENCES, Field.DATASET)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
@@ -116,7 +118,7 @@ class Tray(Panel):
             painter.fillRect(self.rect(), QColor(theme.BACKGROUND))
             paint_card(painter, QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5))
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
         self.pen.setText(f"Pen {pen_size(self.link)}")
         self.centre.setChecked(snapshot.preferences.normalise)

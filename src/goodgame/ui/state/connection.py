@@ -10,11 +10,11 @@ from PySide6.QtCore import QObject, Qt, Signal
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import Samples
 from goodgame.session.commands import playing
-from goodgame.session.process.client import NEXT, Client
-from goodgame.session.process.delta import patched
-from goodgame.session.sample import samples_of
+from goodgame.session.process.client import Client, Command, Greeting, Request
+from goodgame.session.process.delta import Field, patched
+from goodgame.session.sample import Part, samples_of
 from goodgame.session.session import Session
-from goodgame.session.state import Snapshot
+from goodgame.session.state import NoteKind, Snapshot
 
 Arguments = ParamSpec("Arguments")
 
@@ -25,8 +25,8 @@ MAX_RELAPSES = 3
 class Connection(QObject):
     changed = Signal(object)
     """The set of things that have changed."""
-    said = Signal(str, str)
-    """A message of the window's own, and its kind (see Note)."""
+    said = Signal(str, object)
+    """A message of the window's own, and its NoteKind."""
     sent = Signal()
     received = Signal(object)
     """The fields that differ in a new snapshot."""
@@ -47,14 +47,14 @@ class Connection(QObject):
         self._deaths: list[float] = []
         self._arrived.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         client.listen(self._arrived.emit)
-        client.send(NEXT)
+        client.send(Request.NEXT)
 
     @property
     def waiting(self) -> bool:
         """Whether the worker has yet to answer a command."""
         return self.snapshot.handled < self.commands_sent
 
-    def samples(self, part: str) -> Samples:
+    def samples(self, part: Part) -> Samples:
         return samples_of(part, self.snapshot.dataset, self.snapshot.own)
 
     def send(
@@ -64,7 +64,7 @@ class Connection(QObject):
         **keywords: Arguments.kwargs,
     ) -> None:
         self.commands_sent += 1
-        self.client.send((command, arguments, keywords))
+        self.client.send(Command(command, arguments, keywords))
         self.sent.emit()
 
     def bound(self, command: Callable[..., object], *first: Any) -> Callable[..., None]:
@@ -75,21 +75,21 @@ class Connection(QObject):
         self.send(playing.prefer, **changes)
 
     def refuse(self, reason: str) -> None:
-        self.said.emit(reason, "refusal")
+        self.said.emit(reason, NoteKind.REFUSAL)
 
     def close(self) -> None:
         self._closed = True
         self.client.close()
 
-    def _receive(self, message: dict[str, Any] | tuple[int, int] | None) -> None:
-        if self._closed or isinstance(message, tuple):
+    def _receive(self, message: dict[str, Any] | Greeting | None) -> None:
+        if self._closed or isinstance(message, Greeting):
             return
         if message is None:
             self._restart()
             return
-        self.client.send(NEXT)
+        self.client.send(Request.NEXT)
         self.snapshot = patched(self.snapshot, message)
-        self.received.emit(set(message))
+        self.received.emit(set(map(Field, message)))
 
     def _restart(self) -> None:
         self.client.close()
@@ -97,7 +97,7 @@ class Connection(QObject):
         self._deaths = [*(then for then in self._deaths if now - then < RELAPSE_SECONDS), now]
         if len(self._deaths) > MAX_RELAPSES:
             self.said.emit(
-                "The training process keeps stopping. Restart goodgame to go on from the last autosave.", "alert"
+                "The training process keeps stopping. Restart goodgame to go on from the last autosave.", NoteKind.ALERT
             )
             return
         last = self.snapshot

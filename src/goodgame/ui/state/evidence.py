@@ -5,8 +5,10 @@ from PySide6.QtCore import QObject, Signal
 from goodgame.engine.analysis.tracing import evidence
 from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
+from goodgame.session.process.delta import Field
 from goodgame.session.sample import Sample
 from goodgame.ui.link import Link
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.state.focus import ClassFocus
 from goodgame.ui.state.jobs import Job
 
@@ -30,15 +32,15 @@ class Evidence(QObject):
         self._job.ask(name, _find, network, self._link.shown.sample, name, at_once=is_small)
         return self._job.result, self._job.is_current
 
-    def _follow(self, changes: set[str]) -> None:
+    def _follow(self, changes: Changes) -> None:
         """The overlay hides the digit, so it is there only while its class is pinned or under the pointer."""
-        if changes & {"focus", "sample", "network", "dataset"}:
+        if changes & {Change.FOCUS, Change.SAMPLE, Field.NETWORK, Field.DATASET}:
             inspection, focus = self._link.inspection, self._link.inspection.focus
             is_wanted = (inspection.pinned or inspection.hovering) and not self._link.shown.sample.is_blank
             inspection.set_overlay(self.newest(focus.name)[0] if is_wanted and isinstance(focus, ClassFocus) else None)
 
     def _take(self) -> None:
-        self._follow({"sample"})
+        self._follow({Change.SAMPLE})
         self.arrived.emit()
 
 

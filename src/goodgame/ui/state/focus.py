@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
+from goodgame.session.process.delta import Field
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.state.connection import Connection
 
 
@@ -78,7 +80,7 @@ class Inspection:
         """Pinning what is already pinned lets it go."""
         self.pinned = focus is not None and not (self.pinned and focus == self.focus)
         self.focus = focus
-        self._link.changed.emit({"focus"})
+        self._link.changed.emit({Change.FOCUS})
 
     def hover(self, focus: Focus | None) -> None:
         """The pointer has come to rest on this, or on nothing. A neuron stays in focus, for its buttons."""
@@ -87,18 +89,18 @@ class Inspection:
             self.focus = focus
         self.hovering = focus is not None and focus == self.focus
         if before != (self.focus, self.hovering):
-            self._link.changed.emit({"focus"})
+            self._link.changed.emit({Change.FOCUS})
 
     def set_overlay(self, overlay: Floats | None) -> None:
         if overlay is not self.overlay:
             self.overlay = overlay
-            self._link.changed.emit({"overlay"})
+            self._link.changed.emit({Change.OVERLAY})
 
-    def follow(self, changes: set[str]) -> set[str]:
+    def follow(self, changes: Changes) -> Changes:
         """Let go of what a new snapshot no longer has. Returns what that changed."""
-        if "dataset" in changes:
+        if Field.DATASET in changes:
             self.overlay = None
-        if "network" in changes and self.focus and not exists(self.focus, self._link.snapshot.network):
+        if Field.NETWORK in changes and self.focus and not exists(self.focus, self._link.snapshot.network):
             self.focus, self.pinned = None, False
-            return {"focus"}
+            return {Change.FOCUS}
         return set()

@@ -9,7 +9,9 @@ from goodgame.engine.network import Network
 from goodgame.engine.passes import neuron_values
 from goodgame.engine.samples import as_floats
 from goodgame.session.commands import stage
-from goodgame.session.sample import Sample
+from goodgame.session.process.delta import Field
+from goodgame.session.sample import Part, Sample
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.state.connection import Connection
 
 
@@ -29,7 +31,7 @@ class ShownSample:
         self._link.send(stage.show, sample)
         self._put(sample)
 
-    def show_row(self, part: str, row: int) -> None:
+    def show_row(self, part: Part, row: int) -> None:
         self.show(Sample.of(self._link.samples(part), part, row))
 
     def clear(self) -> None:
@@ -45,20 +47,20 @@ class ShownSample:
         self._link.send(stage.draw, sample, name, on)
         self._put(sample)
 
-    def follow(self, changes: set[str]) -> set[str]:
+    def follow(self, changes: Changes) -> Changes:
         """Take the sample of a new snapshot, unless ours is newer. Returns what that changed."""
         snapshot = self._link.snapshot
-        self._is_sketch = self._is_sketch and "dataset" not in changes
+        self._is_sketch = self._is_sketch and Field.DATASET not in changes
         is_newer = self._is_sketch or snapshot.handled < self.sent_at
         if self.sample is snapshot.shown or (is_newer and self.sample.fits(snapshot.dataset)):
             return set()
         self.sample = snapshot.shown
-        return {"sample"}
+        return {Change.SAMPLE}
 
     def _put(self, sample: Sample, is_sketch: bool = False) -> None:
         self._is_sketch, self.sent_at = is_sketch, self._link.commands_sent
         self.sample = sample if sample.fits(self._link.snapshot.dataset) else self._link.snapshot.shown
-        self._link.changed.emit({"sample"})
+        self._link.changed.emit({Change.SAMPLE})
 
 
 @lru_cache(maxsize=1)

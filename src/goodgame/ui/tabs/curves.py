@@ -7,10 +7,12 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.curves import ACCURACY, LOSS, SEEN, Curves
+from goodgame.session.process.delta import Field
 from goodgame.ui import theme
 from goodgame.ui.charts.plots import plot
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.widgets.basics import STRETCH, column, label, row
 
 MARK_REACH = 6
@@ -58,7 +60,7 @@ class CurvePlot:
 
 
 class CurvesPanel(Panel):
-    watches = frozenset({"curves", "palette"})
+    watches = (Field.CURVES, Change.PALETTE)
     interval = 0.3
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -78,9 +80,9 @@ class CurvesPanel(Panel):
         for each in self.plots:
             each.widget.scene().sigMouseMoved.connect(self._name_mark)
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
-        if "palette" in changes:
+        if Change.PALETTE in changes:
             for key, colour in zip(self._keys, (theme.palette.accent, theme.palette.positive, theme.GOLD), strict=True):
                 key.setStyleSheet(f"color: {colour}")
             for each in self.plots:

@@ -7,15 +7,17 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from goodgame.engine.analysis.tabular import Table
 from goodgame.session.commands import playing
-from goodgame.session.state import Note
+from goodgame.session.process.delta import Field
+from goodgame.session.state import Note, NoteKind
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.changes import Changes
 from goodgame.ui.widgets.basics import column, describe, label, row
 
 
 class LogPanel(Panel):
-    watches = frozenset({"log", "history", "history_position"})
+    watches = (Field.LOG, Field.HISTORY, Field.HISTORY_POSITION)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
@@ -31,14 +33,15 @@ class LogPanel(Panel):
             row(left, column(label(self, "HISTORY: CLICK TO GO THERE", "heading"), self.history, spacing=4), spacing=20)
         )
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
-        if "log" in changes:
+        if Field.LOG in changes:
             lines = [
-                (_line(note), theme.TEXT if note.kind == "info" else theme.GOLD) for note in reversed(snapshot.log)
+                (_line(note), theme.TEXT if note.kind == NoteKind.INFO else theme.GOLD)
+                for note in reversed(snapshot.log)
             ]
             _fill(self.log, lines or [("Runs, edits and lessons will be listed here.", theme.MUTED)])
-        if changes & {"history", "history_position"}:
+        if changes & {Field.HISTORY, Field.HISTORY_POSITION}:
             names, position = ("Start", *snapshot.history), snapshot.history_position
             self.history.blockSignals(True)
             _fill(

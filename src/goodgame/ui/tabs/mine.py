@@ -9,15 +9,18 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from goodgame.session.commands import lessons, playing
+from goodgame.session.process.delta import Field
+from goodgame.session.sample import Part
 from goodgame.ui import dialogs
 from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.widgets.basics import CTRL, STRETCH, button, check_box, column, pop_up, row
 
 
 class MinePanel(Panel):
-    watches = frozenset({"own", "scores", "settings", "network"})
+    watches = (Field.OWN, Change.SCORES, Field.SETTINGS, Field.NETWORK)
     interval = 0.3
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -26,7 +29,7 @@ class MinePanel(Panel):
             self, "Mine", f"Click a sample to see it; {CTRL} or Shift selects several.", select_many=True
         )
         self.grid.empty_text = "Draw a digit, then press “Add the shown sample as…” to start a collection of your own."
-        self.grid.chosen.connect(partial(link.shown.show_row, "mine"))
+        self.grid.chosen.connect(partial(link.shown.show_row, Part.MINE))
         self.grid.selection_changed.connect(self._enable)
         self.add = button(self, "Add the shown sample as…", "Keep the sample on the stage, with its class.", self._add)
         self.relabel = button(self, "Relabel…", "Give the selected samples another class.", self._relabel)
@@ -40,9 +43,9 @@ class MinePanel(Panel):
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         own = self.link.snapshot.own
-        score, current = self.link.scores.of("mine")
+        score, current = self.link.scores.of(Part.MINE)
 
         def caption(row: int) -> str:
             name = own.classes[own.labels[row]]

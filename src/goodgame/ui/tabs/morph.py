@@ -13,10 +13,12 @@ from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
-from goodgame.session.sample import Sample
+from goodgame.session.process.delta import Field
+from goodgame.session.sample import Part, Sample
 from goodgame.ui.charts.figures import Figure, Figures
 from goodgame.ui.charts.morph_plot import MorphPlot
 from goodgame.ui.link import Link
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.state.jobs import Job, dated
 from goodgame.ui.tabs.view_panel import ViewPanel
 from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, pop_up, row
@@ -29,7 +31,7 @@ GUIDE = "Drag along the plot, and the stage follows. Click a stop to replace it.
 
 
 class MorphPanel(ViewPanel):
-    watches = frozenset({"network", "dataset", "palette"})
+    watches = (Field.NETWORK, Field.DATASET, Change.PALETTE)
     interval = 0.15
     hint = "Morph:  drag along the plot to slide from sample to sample  ·  dashed lines mark where the answer leaps"
 
@@ -83,7 +85,7 @@ class MorphPanel(ViewPanel):
         self.note.setText(GUIDE)
         self.refresh(set())
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         if self.link.snapshot.dataset is not self._dataset:
             self._reset()
         self._job.ask(self.stops, partial(morph, steps=self._steps), self.link.snapshot.network)
@@ -97,7 +99,7 @@ class MorphPanel(ViewPanel):
         train = self.link.snapshot.dataset.train
         names = USUAL_CHAIN if set(USUAL_CHAIN) <= set(train.classes) else train.classes[: len(USUAL_CHAIN)]
         rows = typical_rows(train, names)
-        self.set_stops([Sample.of(train, "train", row) for row in (rows if len(rows) > 1 else [0, len(train) - 1])])
+        self.set_stops([Sample.of(train, Part.TRAIN, row) for row in (rows if len(rows) > 1 else [0, len(train) - 1])])
 
     def _show(self) -> None:
         self.plot.show_morph(self._job.result, self._dataset.train.picture)

@@ -13,9 +13,11 @@ from goodgame.engine.analysis.projection import Projection, mapped_values, proje
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
+from goodgame.session.process.delta import Field
 from goodgame.session.sample import Sample
 from goodgame.ui.charts.scatter import Scatter
 from goodgame.ui.link import Link
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.state.jobs import Job, dated
 from goodgame.ui.tabs.view_panel import NO_SAMPLES, ViewPanel
 from goodgame.ui.widgets.basics import STRETCH, Choice, column, label, row
@@ -28,7 +30,7 @@ KEY = "Each dot is a sample, coloured by class. The white ring is the one on the
 
 
 class MapPanel(ViewPanel):
-    watches = frozenset({"network", "sample", "preferences", "dataset", "own"})
+    watches = (Field.NETWORK, Change.SAMPLE, Field.PREFERENCES, Field.DATASET, Field.OWN)
     interval = 0.04
     hint = "Map:  point at a dot to see its sample  ·  click to put it on the stage"
 
@@ -56,7 +58,7 @@ class MapPanel(ViewPanel):
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         network, samples = self.link.snapshot.network, self.samples
         every = range(len(network.sizes))
         self.layer.set_options({OVERVIEW: "Overview"} | {str(layer): layer_name(network, layer) for layer in every})

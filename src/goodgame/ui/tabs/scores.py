@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from goodgame.engine.analysis.tabular import Table
 from goodgame.session.commands import shelf
+from goodgame.session.process.delta import Field
 from goodgame.session.scoreboard import WEIGHT_CLASSES, WeightClass, holder
 from goodgame.session.state import MNIST, Kept
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.widgets.basics import STRETCH, Readout, button, column, describe, label, menu_text, row
 
 
@@ -81,14 +83,14 @@ class Card(QFrame):
 
 
 class ScoresPanel(Panel):
-    watches = frozenset({"records", "data", "palette"})
+    watches = (Field.RECORDS, Field.DATA, Change.PALETTE)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.cards = [Card(self, link, each) for each in WEIGHT_CLASSES]
         self.setLayout(row(*self.cards, spacing=10, margins=(0, 0, 0, 4)))
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
         for card in self.cards:
             card.show_records(snapshot.records)

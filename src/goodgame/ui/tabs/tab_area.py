@@ -16,16 +16,19 @@ from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from goodgame.data.dataset import Dataset
+from goodgame.session.keys import TabKey
+from goodgame.session.process.delta import Field
 from goodgame.ui import dialogs
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.changes import Changes
 from goodgame.ui.widgets.basics import Readout, button, column, pop_up, row, tooltip
 
 WARMING_SLICE = 0.012
 
 
 def has_classes(dataset: Dataset) -> bool:
-    return dataset.labelled and dataset.train.targets is None
+    return dataset.labelled and dataset.train.task.has_classes
 
 
 def has_pictures(dataset: Dataset) -> bool:
@@ -34,7 +37,7 @@ def has_pictures(dataset: Dataset) -> bool:
 
 @dataclass(frozen=True)
 class Tab:
-    title: str
+    key: TabKey
     panel: str
     """`module.Class`, within `goodgame.ui`."""
     tip: str
@@ -46,32 +49,39 @@ class Tab:
 
 
 TABS = (
-    Tab("Curves", "tabs.curves.CurvesPanel", "Accuracy and loss over the network's life."),
-    Tab("Mistakes", "tabs.mistakes.MistakesPanel", "Every sample that the network gets wrong.", has_classes),
-    Tab("Confusion", "tabs.confusion.ConfusionPanel", "Which classes are taken for which.", has_classes),
-    Tab("Weights", "tabs.weights.WeightsPanel", "What each neuron looks for, and the health of each layer."),
-    Tab("Map", "tabs.sample_map.MapPanel", "How a layer arranges the samples, flattened onto a plane.", has_classes),
-    Tab("Morph", "tabs.morph.MorphPanel", "Slide from one sample to another and watch the answer leap.", has_pictures),
-    Tab("Compare", "shelf.compare.ComparePanel", "The shelf of kept networks, side by side."),
-    Tab("Scores", "tabs.scores.ScoresPanel", "Your best networks in each weight class."),
-    Tab("Mine", "tabs.mine.MinePanel", "Your own labelled samples.", has_classes),
-    Tab("Log", "tabs.log.LogPanel", "What has happened, and the history to jump around in."),
+    Tab(TabKey.CURVES, "tabs.curves.CurvesPanel", "Accuracy and loss over the network's life."),
+    Tab(TabKey.MISTAKES, "tabs.mistakes.MistakesPanel", "Every sample that the network gets wrong.", has_classes),
+    Tab(TabKey.CONFUSION, "tabs.confusion.ConfusionPanel", "Which classes are taken for which.", has_classes),
+    Tab(TabKey.WEIGHTS, "tabs.weights.WeightsPanel", "What each neuron looks for, and the health of each layer."),
+    Tab(
+        TabKey.MAP, "tabs.sample_map.MapPanel", "How a layer arranges the samples, flattened onto a plane.", has_classes
+    ),
+    Tab(
+        TabKey.MORPH,
+        "tabs.morph.MorphPanel",
+        "Slide from one sample to another and watch the answer leap.",
+        has_pictures,
+    ),
+    Tab(TabKey.COMPARE, "shelf.compare.ComparePanel", "The shelf of kept networks, side by side."),
+    Tab(TabKey.SCORES, "tabs.scores.ScoresPanel", "Your best networks in each weight class."),
+    Tab(TabKey.MINE, "tabs.mine.MinePanel", "Your own labelled samples.", has_classes),
+    Tab(TabKey.LOG, "tabs.log.LogPanel", "What has happened, and the history to jump around in."),
 )
 
 
 class Tabs(Panel):
-    watches = frozenset({"dataset"})
+    watches = (Field.DATASET,)
     warmed = Signal()
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
-        self.panels: dict[str, Panel] = {}
-        self._summaries: dict[str, str] = {}
+        self.panels: dict[TabKey, Panel] = {}
+        self._summaries: dict[TabKey, str] = {}
         self.bar = QTabBar(self, expanding=False, usesScrollButtons=False)
         self.bar.setAccessibleName("Views")
         self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for tab in TABS:
-            self.bar.setTabToolTip(self.bar.addTab(tab.title), tooltip(tab.tip))
+            self.bar.setTabToolTip(self.bar.addTab(tab.key), tooltip(tab.tip))
         self.summary = Readout(self, right=True)
         self.export = button(
             self, "Export", "Save this view as a picture, or its numbers as a table.", self._offer, "quiet"
@@ -89,24 +99,24 @@ class Tabs(Panel):
         self._warming.timeout.connect(self._warm_up)
 
     @property
-    def title(self) -> str:
-        return TABS[self.bar.currentIndex()].title
+    def key(self) -> TabKey:
+        return TABS[self.bar.currentIndex()].key
 
-    def open(self, title: str) -> None:
+    def open(self, key: str) -> None:
         for index, tab in enumerate(TABS):
-            if tab.title == title and tab.suits(self.link.snapshot.dataset):
+            if tab.key == key and tab.suits(self.link.snapshot.dataset):
                 self.bar.setCurrentIndex(index)
 
     def current(self) -> Panel:
         tab = TABS[self.bar.currentIndex()]
-        if tab.title not in self.panels:
+        if tab.key not in self.panels:
             panel: Panel = getattr(import_module(tab.module), tab.panel.rpartition(".")[2])(self._stack, self.link)
-            panel.summarised.connect(partial(self._summarise, tab.title))
-            self.panels[tab.title] = panel
+            panel.summarised.connect(partial(self._summarise, tab.key))
+            self.panels[tab.key] = panel
             self._stack.addWidget(panel)
-        return self.panels[tab.title]
+        return self.panels[tab.key]
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         suited = [tab.suits(self.link.snapshot.dataset) for tab in TABS]
         if not suited[self.bar.currentIndex()]:
             self.bar.setCurrentIndex(0)
@@ -115,12 +125,12 @@ class Tabs(Panel):
         self.bar.setElideMode(self.bar.elideMode())  # Qt lays the bar out again only if the last of those changed it
 
     def export_entries(self) -> dict[str, Callable[[], object]]:
-        panel, name = self.current(), self.title.lower()
+        panel, name = self.current(), self.key.lower()
         entries: dict[str, Callable[[], object]] = {
-            f"{self.title} as a picture (PNG)…": partial(dialogs.export_picture, panel, self.link, name)
+            f"{self.key} as a picture (PNG)…": partial(dialogs.export_picture, panel, self.link, name)
         }
         if panel.table() is not None:
-            entries[f"{self.title} as a table (CSV)…"] = partial(
+            entries[f"{self.key} as a table (CSV)…"] = partial(
                 dialogs.export_table, panel, self.link, name, panel.table
             )
         return entries
@@ -148,11 +158,11 @@ class Tabs(Panel):
             if (focused := QApplication.focusWidget()) and self._stack.isAncestorOf(focused):
                 focused.clearFocus()  # or Qt would pass it to a button of the next panel, which Space would press
             self._stack.setCurrentWidget(self.current())
-            self.summary.set_text(self._summaries.get(self.title, ""))
+            self.summary.set_text(self._summaries.get(self.key, ""))
 
-    def _summarise(self, title: str, text: str) -> None:
-        self._summaries[title] = text
-        if title == self.title:
+    def _summarise(self, key: TabKey, text: str) -> None:
+        self._summaries[key] = text
+        if key == self.key:
             self.summary.set_text(text)
 
     def _offer(self) -> None:

@@ -9,11 +9,14 @@ from PySide6.QtWidgets import QWidget
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
+from goodgame.session.process.delta import Field
+from goodgame.session.sample import Part
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.state.jobs import Job, dated
 
-SET_NAMES = {"train": "the training set", "test": "the test set", "mine": "Mine"}
+SET_NAMES = {Part.TRAIN: "the training set", Part.TEST: "the test set", Part.MINE: "Mine"}
 NO_SAMPLES = "Mine is empty. Add samples in the Mine tab, or choose Train or Test on the left."
 PATIENCE_MILLISECONDS = 100
 FIRST_LOOK = 1.5e9
@@ -24,7 +27,7 @@ class ViewPanel(Panel):
     hint: ClassVar[str]
 
     @property
-    def part(self) -> str:
+    def part(self) -> Part:
         return self.link.snapshot.preferences.part
 
     @property
@@ -33,7 +36,7 @@ class ViewPanel(Panel):
 
     @property
     def set_name(self) -> str:
-        return SET_NAMES["train" if self.samples is self.link.snapshot.dataset.train else self.part]
+        return SET_NAMES[Part.TRAIN if self.samples is self.link.snapshot.dataset.train else self.part]
 
     def show_hint(self, text: str = "") -> None:
         self.link.hinted.emit(text or self.hint)
@@ -48,7 +51,7 @@ class ViewPanel(Panel):
 class MarkedPanel(ViewPanel):
     """A view of the network's answers to the chosen set."""
 
-    watches = frozenset({"scores", "network", "preferences", "dataset", "own", "palette"})
+    watches = (Change.SCORES, Field.NETWORK, Field.PREFERENCES, Field.DATASET, Field.OWN, Change.PALETTE)
     interval = 0.3
     ending: ClassVar[str] = ""
 
@@ -68,8 +71,8 @@ class MarkedPanel(ViewPanel):
     def show_nothing(self, why: str) -> None:
         raise NotImplementedError
 
-    def refresh(self, changes: set[str]) -> None:
-        if "palette" in changes:
+    def refresh(self, changes: Changes) -> None:
+        if Change.PALETTE in changes:
             self._shown = None
         self._mark()
 

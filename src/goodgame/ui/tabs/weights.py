@@ -13,10 +13,12 @@ from goodgame.engine.analysis.tracing import TRACED_ON, input_weights
 from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.session.commands import surgery
+from goodgame.session.process.delta import Field
 from goodgame.ui import theme
 from goodgame.ui.charts.layer_table import LayerTable
 from goodgame.ui.charts.neuron_grid import NeuronGrid
 from goodgame.ui.link import Link
+from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.state.focus import ClassFocus, NeuronFocus, exists, focus_at
 from goodgame.ui.state.jobs import Job, dated
 from goodgame.ui.tabs.view_panel import ViewPanel
@@ -39,7 +41,7 @@ class Survey:
 
 
 class WeightsPanel(ViewPanel):
-    watches = frozenset({"network", "dataset", "focus", "palette"})
+    watches = (Field.NETWORK, Field.DATASET, Change.FOCUS, Change.PALETTE)
     interval = 0.15
     hint = "Weights:  click a layer to see its neurons  ·  point at a neuron to inspect it, and click to pin it"
 
@@ -68,17 +70,17 @@ class WeightsPanel(ViewPanel):
         self.revive.hide()
         self.view.hide()
 
-    def refresh(self, changes: set[str]) -> None:
+    def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
         self._layer = min(self._layer, len(snapshot.network.sizes) - 1)
-        if "dataset" in changes:
+        if Field.DATASET in changes:
             self._shown = None
             self.drop_waiting_parts()
             self.layers.show_layers({}, self._layer)
             self.grid.show_tiles(self.grid.tiles[:0], None, (), ())
         question = (snapshot.dataset, self._layer, self.view.value == "traced")
         self._job.ask(question, _survey, snapshot.network, *question)
-        if "palette" in changes:
+        if Change.PALETTE in changes:
             self.update()
         self._annotate()
 

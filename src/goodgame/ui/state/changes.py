@@ -1,0 +1,18 @@
+"""What panels are told about: the fields of the snapshot that have changed, and changes in the window's own state."""
+
+from collections.abc import Set
+from enum import Enum, auto
+
+from goodgame.session.process.delta import Field
+
+
+class Change(Enum):
+    SAMPLE = auto()
+    FOCUS = auto()
+    OVERLAY = auto()
+    SCORES = auto()
+    PALETTE = auto()
+
+
+Changes = Set[Field | Change]
+EVERYTHING: Changes = {*Field, *Change}
