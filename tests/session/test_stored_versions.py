@@ -1,17 +1,27 @@
 """What a released goodgame saved must open, whole, for ever. Never make these fixtures again: add new ones."""
 
+import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import goodgame
+from goodgame.engine.inputs import Column, Style
+from goodgame.engine.scoring import predict, score
+from goodgame.engine.tasks import NUMBERS, SWITCHES
+from goodgame.formats import native
+from goodgame.formats.native.container import read_json
 from goodgame.session.commands import playing, shelf
 from goodgame.session.running.scheduler import run_until_idle
 from goodgame.session.session import Session
+from goodgame.session.state import Reading
 from goodgame.session.storage.workspace import Workspace
 
 HOME_1 = Path(__file__).parent.parent / "fixtures" / "home-1"
+HOME_1_TABLES = HOME_1.with_name("home-1-tables")
+FRUIT_COLUMNS = (Column("Q1: weight"), Column("Q1: width"), Column("colour", ("green", "red")))
 
 
 def test_the_home_folder_of_version_1_opens(tmp_path):
@@ -51,3 +61,64 @@ def test_the_home_folder_of_version_1_opens(tmp_path):
 def test_the_network_files_of_version_1_open():
     shapes = sorted(goodgame.load(path).layers for path in HOME_1.glob("*/networks/*"))
     assert shapes == [(2, 8, 2), (784, 4, 3, 10), (784, 4, 3, 10)]
+
+
+def test_tables_pictures_and_an_experiment_of_version_1_come_through_the_migration(tmp_path):
+    shutil.copytree(HOME_1_TABLES, tmp_path / "home")
+    workspace = Workspace(tmp_path / "home" / "window-1")
+    workspace.save(workspace.load())
+    session = Session(Workspace(tmp_path / "home" / "window-1").load())
+    experiment, window = session.game.experiment, session.preferences.window
+    assert (workspace.notices, session.network.task) == ([], SWITCHES)
+    assert (experiment.key, experiment.data, len(experiment.results)) == ("xor", session.game.data, 1)
+    assert experiment.readings[1] == Reading(2400, 0.0, {"y": 0.0})
+    assert (window.pen, window.tab, window.geometry) == (7, "Compare", (1, 2, 1200, 700))
+
+    curve, bars, fruit = session.game.shelf
+    for kept in (curve, bars, fruit):
+        shelf.switch_to(session, kept.key)
+        assert_gives_the_outputs_of_version_1(kept.name, session.network)
+        assert session.own.classes == {"curve": (), "bars": ("slash",), "fruit": ("plum",)}[kept.name]
+        assert score(session.network, session.dataset.exam).figure == pytest.approx(kept.accuracy)
+        playing.step(session)
+    assert (curve.learner.network.task, bars.learner.network.inputs.size) == (NUMBERS, (8, 8))
+    assert fruit.learner.network.inputs.columns == FRUIT_COLUMNS
+    assert [(mark.kind, mark.subject) for mark in fruit.learner.curves.marks] == [("lesson", "plum"), ("edit", "")]
+
+
+def test_the_origin_in_a_network_file_of_version_1_becomes_its_inputs():
+    learners = {name: native.read(HOME_1_TABLES / f"{name}.safetensors") for name in ("curve", "bars", "fruit")}
+    for name, learner in learners.items():
+        assert_gives_the_outputs_of_version_1(name, learner.network)
+    assert learners["fruit"].network.inputs.columns == FRUIT_COLUMNS
+    assert (learners["bars"].network.inputs.style, learners["bars"].trained_on.name) == (Style.STROKES, "bars.npz")
+    assert not learners["curve"].network.task.has_classes
+
+
+def test_no_setting_of_version_1_has_been_dropped_or_renamed():
+    (path,) = HOME_1.glob("*/autosave-*")
+    settings = native.read(path).settings
+    for name, value in read_json(path)["settings"].items():
+        assert getattr(settings, name) == (tuple(value) if isinstance(value, list) else value)
+
+
+@pytest.mark.parametrize("damaged", ["", "autosave-*", "networks/2*", "data/*"])
+def test_the_files_of_version_1_are_never_changed_even_if_they_cannot_be_read(tmp_path, damaged):
+    shutil.copytree(HOME_1 / "window-1", folder := tmp_path / "window-1")
+    for path in folder.glob(damaged or "nothing"):
+        path.write_bytes(path.read_bytes()[:-9])
+    before = {path: path.read_bytes() for path in folder.rglob("*.safetensors")}
+    workspace = Workspace(folder)
+    session = Session(workspace.load())
+    for _ in range(3):
+        playing.step(session)
+        workspace.save(session.state())
+    assert {path: path.read_bytes() for path in before} == before
+    assert ["left untouched" in notice for notice in workspace.notices] == [True] * bool(damaged)
+    assert len(session.game.shelf) == {"autosave-*": 0, "networks/2*": 1}.get(damaged, 2)
+
+
+def assert_gives_the_outputs_of_version_1(name, network):
+    recorded = json.loads((HOME_1_TABLES / "outputs.json").read_text())[name]
+    inputs = np.array([recorded["inputs"]], np.uint8 if name == "bars" else np.float32)
+    assert predict(network, inputs)[0] == pytest.approx(recorded["outputs"], abs=1e-6)

@@ -15,7 +15,7 @@ PARTIAL_SUFFIX = ".partial"
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Write beside `path`, flush to the disk, then rename: readers see the old file or the new one, never a part."""
+    """Write a temporary file, flush it to the disk and rename it. Readers see either the old file or the new one."""
     target = path.resolve()  # through a link, so that the link survives
     partial = _partial_beside(target)
     try:

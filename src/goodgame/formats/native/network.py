@@ -119,6 +119,7 @@ _TRAINING = record(
     progress=_PROGRESS,
     curves=record(Curves, train=_POINTS, test=_POINTS, marks=sequence(_MARK)),
     imported=FLAG,
+    assumed=converted(NAMES, sorted, frozenset),
     trained_on=optional(TRAINING_DATA),
 )
 

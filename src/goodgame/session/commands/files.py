@@ -25,7 +25,7 @@ RECENT_FILES = 8
 
 
 def new(session: Session, preset_name: str = "") -> None:
-    """A fresh network for the present data, from a preset."""
+    """Start a fresh network for the present data, from a preset."""
     preset = preset_named(preset_name) if preset_name else suggested_preset(session.dataset.train)
     learner = fresh(session.dataset, preset)
     shelf.replace_network(
@@ -44,7 +44,7 @@ def fresh(dataset: Dataset, preset: Preset, sizes: Sequence[int] | None = None, 
 
 
 def open_any(session: Session, path: Path) -> None:
-    """A picture, a network or a data set, whichever it is."""
+    """Open a picture, a network or a data set, whichever the file is."""
     if path.suffix.lower() in PICTURE_SUFFIXES and not path.is_dir():
         stage.open_picture(session, path)
     elif not path.is_dir() and formats.looks_like_network(path):
@@ -54,7 +54,7 @@ def open_any(session: Session, path: Path) -> None:
 
 
 def open_several(session: Session, paths: Sequence[Path]) -> None:
-    """Networks that come together go on the shelf, to be compared. Of anything else, the first is opened."""
+    """Put several networks on the shelf, to be compared. Of any other files, only the first is opened."""
     if len(paths) > 1 and all(path.is_file() and formats.looks_like_network(path) for path in paths):
         for path in paths:
             session.execute(add_to_shelf, path)
@@ -73,7 +73,7 @@ def open_network(session: Session, path: Path) -> None:
 
 
 def open_parcel(session: Session, path: Path) -> None:
-    """A network and its data from the Python API."""
+    """Open the network and the data that the Python API has handed over."""
     state = parcel.take(path)
     learner, dataset = state.game.learner, state.datasets.get(state.game.data, load_mnist())
     _switch_data(session, "Opened the model from Python", learner, dataset.split() if dataset.labelled else dataset)
@@ -86,7 +86,7 @@ def add_to_shelf(session: Session, path: Path) -> None:
 
 
 def save(session: Session, path: Path) -> None:
-    """In the format that the suffix names. Only goodgame's own becomes the file that Save writes to."""
+    """Save in the format that the suffix names. Only a file in goodgame's own format is used by later saves."""
     notes = formats.write_network(session.learner, path, Origin.of(session.dataset))
     if path.suffix.lower() == ".safetensors":
         session.adopt(replace(session.game, file=str(path.absolute()), name=path.stem))
@@ -101,7 +101,7 @@ def open_data(session: Session, path: Path) -> None:
 
 
 def open_built_in(session: Session, name: str) -> None:
-    """MNIST comes back with the network with which it was left."""
+    """Going back to MNIST also brings back the network that was live when the user left it."""
     left_with = session.preferences.left_with
     if name == MNIST != session.game.data and any(kept.key == left_with for kept in session.game.shelf):
         shelf.switch_to(session, left_with)
@@ -127,9 +127,13 @@ def _switch_data(session: Session, name: str, learner: Learner, dataset: Dataset
 
 
 def edit_table(session: Session, dataset: Dataset) -> None:
-    """Carry on with the same network if it still fits. Its mark has it shelved, and the table with it, if replaced."""
+    """Use an edited table, with the same network if that still fits.
+
+    The network gets a mark on its curves, so that it counts as work and goes on the shelf when it is replaced. That
+    also keeps the typed table, which may exist nowhere else.
+    """
     dataset, network = dataset.split(), session.learner.network
-    same_kind = (dataset.train.targets is None) == (session.dataset.train.targets is None)
+    same_kind = dataset.train.task is session.dataset.train.task
     fits = (dataset.train.inputs.shape[1], dataset.train.classes) == (network.sizes[0], network.classes)
     # With a test part, changed rows would be split anew, and the network would sit an exam that it has seen.
     if session.dataset.train.picture or not same_kind or not fits or dataset.test is not None:

@@ -12,6 +12,7 @@ from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import predict
+from goodgame.engine.tasks import one_hot, rounded_text
 from goodgame.engine.training import teaching
 from goodgame.files.atomic import make_folder, write_atomically
 from goodgame.files.names import safe_file_name
@@ -26,18 +27,19 @@ SHARE_FOR_NEW_CLASSES = 0.05
 
 
 def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> Outcome:
-    """Teach a sample as a class. For a table without classes, teach that output to be 1 and the others 0."""
-    index = session.learner.network.class_index(name)
+    """Teach a sample as a class. In a table without classes, `name` is the output whose change is reported."""
+    index, task = session.learner.network.class_index(name), session.dataset.train.task
     lesson = trainable([sample], name, session.dataset)
-    if session.dataset.train.targets is not None:
-        targets, task = _targets(session, sample, index), session.dataset.train.task
+    if not task.has_classes:
+        targets = _targets(session, sample, index)
         lesson = replace(lesson, classes=session.learner.network.classes, targets=targets, task=task)
     learner = about_to_learn(session.learner, session.dataset)
     taught = teaching.teach(learner, lesson, session.dataset.train, session.own, max_steps)
     steps = "1 step" if taught.steps == 1 else f"{taught.steps} steps"
     before, after = (predict(each.network, lesson.inputs)[0, index] for each in (learner, taught.learner))
     more = "" if taught.learnt else "; teach it again to finish"
-    told = f"Taught as {name} in {steps}: that output went from {before:.0%} to {after:.0%}{more}. Test accuracy"
+    was, now = (f"{each:.0%}" if task.has_right_answers else rounded_text(each, 4) for each in (before, after))
+    told = f"Taught as {name} in {steps}: that output went from {was} to {now}{more}. Test {task.figure_name}"
     return session.edit(f"Taught as {name}", taught.learner, told, taught=name)
 
 
@@ -76,8 +78,8 @@ def export_mine(session: Session, folder: Path) -> None:
 
 
 def learn_class(session: Session, name: str, samples: Sequence[Sample]) -> Outcome:
-    """Add a class if it is new, put its examples in Mine, and learn it from all its examples there."""
-    if session.dataset.train.targets is not None:
+    """Put these examples in Mine, add their class if it is new, and learn it from all its examples there."""
+    if not session.dataset.train.task.has_classes:
         raise GoodgameError("The outputs are this table's columns. Edit the table to add one.")
     name, learner = name.strip(), about_to_learn(session.learner, session.dataset)
     if name not in learner.network.classes:
@@ -97,7 +99,7 @@ def learn_class(session: Session, name: str, samples: Sequence[Sample]) -> Outco
 
 
 def trainable(samples: Sequence[Sample], name: str, dataset: Dataset) -> Samples:
-    """These samples as one class, if the rules of the game allow training on them."""
+    """These samples, labelled as one class. Blank samples and test samples are refused."""
     if not all(sample.fits(dataset) for sample in samples):
         raise GoodgameError("That sample belongs to another data set.")
     if any(sample.is_blank for sample in samples):
@@ -108,13 +110,16 @@ def trainable(samples: Sequence[Sample], name: str, dataset: Dataset) -> Samples
 
 
 def _targets(session: Session, sample: Sample, index: int) -> np.ndarray:
-    """A row of the table is taught its own targets."""
-    outputs = np.eye(session.learner.network.sizes[-1], dtype=np.float32)[index]
-    return (outputs if sample.targets is None else sample.targets)[None]
+    """A row of the table is taught its own targets. Typed values are taught to switch on only this output."""
+    if (known := sample.targets) is not None:
+        return known[None]
+    if not session.dataset.train.task.has_right_answers:
+        raise GoodgameError("These values have no known answer to teach. Edit the table to add them as a row.")
+    return one_hot(np.array([index]), len(session.learner.network.classes))
 
 
 def _with_added(session: Session, samples: Sequence[Sample], name: str) -> tuple[Sample, ...]:
-    if session.dataset.train.targets is not None:
+    if not session.dataset.train.task.has_classes:
         raise GoodgameError("Mine is for data with classes. Edit the table to add a row.")
     if len(session.game.mine) + len(samples) > MAX_MINE:
         raise GoodgameError(f"Mine holds at most {MAX_MINE:,} samples. Open a larger collection as a data set.")

@@ -1,4 +1,4 @@
-"""Carrying on after the worker was lost."""
+"""Carrying on after the worker process has died."""
 
 from dataclasses import replace
 
@@ -9,12 +9,14 @@ from goodgame.session.state import Game, NoteKind, Snapshot
 
 
 def recover(session: Session, last: Snapshot) -> None:
-    """Bring the autosave up to the last picture that the window had, which lacks only the optimiser's state."""
+    """Go on from the window's last snapshot. What snapshots lack, such as the optimiser's state, is the autosave's."""
     saved = session.learner
     fits = (saved.network.ids, saved.network.layout) == (last.network.ids, last.network.layout)
     same_rule = saved.settings.optimizer == last.settings.optimizer
     moments = saved.moments if fits and same_rule else no_moments(last.network, last.settings)
     learner = Learner(last.network, last.settings, moments, last.progress, last.curves, last.imported)
+    if fits:
+        learner = replace(learner, trained_on=saved.trained_on, assumed=saved.assumed)
     session.register(last.dataset, last.data)
     shelf = tuple(kept.among(session.datasets) for kept in last.shelf)
     game = Game(learner, last.data, last.file, session.game.name, last.drawing, last.slots, last.mine, shelf)

@@ -20,7 +20,7 @@ def keep(session: Session, name: str = "") -> None:
 
 
 def add(session: Session, kept: Kept, undoable: bool = True) -> None:
-    """What arrives by itself, from a sweep, is no step of the user's: it is on the shelf at every point in history."""
+    """A network that arrives by itself, as from a sweep, is not `undoable`: Undo never takes it off the shelf."""
     shelf = _with(session.game.shelf, kept)
     if undoable:
         session.change(f"Keep {shelf[-1].name}", shelf=shelf)
@@ -65,7 +65,7 @@ def find(session: Session, key: str) -> Kept:
 
 
 def replace_network(session: Session, text: str, learner: Learner, /, **values: Any) -> Outcome:
-    """Put another network on the stage, and the present one on the shelf unless it is there or has learnt nothing."""
+    """Put another network on the stage. The present one goes on the shelf, unless it is there or is untrained."""
     game = session.game
     shelf, kept = game.shelf, next((kept for kept in game.shelf if _same(kept.learner, game.learner)), None)
     if kept is None and not is_untouched(game.learner):
