@@ -201,7 +201,7 @@ class Playing(RuleBasedStateMachine):
         assert fingerprint(native.read(path)) == fingerprint(session.learner)
         if (unbroken := session.loop) and not unbroken.finished:
             resumed = Trainer(native.read(path), session.dataset.train, session.own)
-            if unbroken.advance(500, 3) and unbroken.network and not unbroken.diverged:
+            if unbroken.advance(500, 3) and unbroken.network and not unbroken.rolled_back:
                 resumed.advance(500, 3)
                 assert fingerprint(resumed.learner()) == fingerprint(unbroken.learner)
 

@@ -17,6 +17,8 @@ def matching(samples: Samples, preferences: Preferences, correct: Bools | None, 
     passes = np.ones(len(samples), np.bool_)
     if preferences.only_class and samples.task.has_classes:
         passes &= samples.labels_for([preferences.only_class]) == 0
+    if not samples.task.has_right_answers:  # a regression's answers are never simply right or wrong
+        return np.flatnonzero(passes)
     wanted = {StateFilter.CORRECT: correct, StateFilter.INCORRECT: wrong}.get(preferences.state)
     return np.flatnonzero(passes if wanted is None else passes & wanted)
 
@@ -26,7 +28,7 @@ def latest_match(network: Network, samples: Samples, rows: Ints, preferences: Pr
     if preferences.only_class and samples.task.has_classes:
         named = np.array([name == preferences.only_class for name in (*samples.classes, None)])
         rows = rows[named[samples.labels[rows]]]
-    if preferences.state != StateFilter.ALL and len(rows):
+    if preferences.state != StateFilter.ALL and len(rows) and samples.task.has_right_answers:
         rows = rows[-CANDIDATES:]
         marked = score(network, samples.select(rows))
         rows = rows[marked.covered & (marked.correct == (preferences.state == StateFilter.CORRECT))]

@@ -23,7 +23,9 @@ from goodgame.session import scoreboard
 from goodgame.session.history import Entry, History
 from goodgame.session.keys import ActionKey
 from goodgame.session.log import Log
+from goodgame.session.rules import trained_samples
 from goodgame.session.running.activities import Activities, PendingEffect
+from goodgame.session.running.diagnosis import ProblemKind
 from goodgame.session.running.loop import TrainingLoop
 from goodgame.session.running.scorer import Scorer
 from goodgame.session.sample import Part, Sample, belonging, stack
@@ -41,6 +43,7 @@ from goodgame.session.state import (
     Snapshot,
     State,
     StateFilter,
+    figure_of,
     marked,
     new_key,
 )
@@ -203,10 +206,12 @@ class Session:
     def leave_loop(self) -> None:
         """Take the learner out of the training loop, and warn of any problem that the loop has found."""
         self._game, loop, self._loop, run = self.game, self._loop, None, self.activities.run
-        if loop and loop.problem and loop.diverged:
+        if loop and loop.problem and loop.rolled_back:
             self.activities.run = None
             self.tell(f"Training stopped and went back to the last good weights. {loop.problem.text}", NoteKind.ALERT)
         elif loop and loop.problem and not (run and run.has_warned):
+            if loop.problem.kind is ProblemKind.ONE_ANSWER and (progress := self._game.experiment) and progress.awaited:
+                return  # the experiment's step is about to explain this itself
             self.tell(loop.problem.text, NoteKind.ALERT, loop.problem.cure)
 
     def stop_run(self) -> None:
@@ -237,7 +242,7 @@ class Session:
         if self.dataset.labelled:
             known = known or self.scorer.known(learner.network, self.dataset.exam)
             known = known or score(learner.network, self.dataset.exam)
-        return Kept(name, learner, self._game.data, known.accuracy if known and known.samples else None)
+        return Kept(name, learner, self._game.data, figure_of(known))
 
     def enter_for_records(self, kept: Kept) -> None:
         self._records = scoreboard.entered(self.records, kept)
@@ -283,6 +288,7 @@ class Session:
             preferences=self.preferences,
             experiment=game.experiment,
             score=self.scorer.latest(network, test_set),
+            trained_samples=trained_samples(resting, test_set),
             score_is_current=self.scorer.known(network, test_set) is not None,
             training=doing.run is not None,
             run=self._run_under_way(trainer),
@@ -294,7 +300,7 @@ class Session:
         )
 
     def _trainer(self) -> Trainer | None:
-        if self._loop and self._loop.diverged:
+        if self._loop and self._loop.rolled_back:
             self.leave_loop()
         return self._loop.trainer if self._loop else None
 

@@ -1,5 +1,6 @@
 """What the game consists of. All of it is immutable, so undo, autosave and the window can share it freely."""
 
+import math
 import secrets
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -41,6 +42,11 @@ def is_untouched(learner: Learner) -> bool:
     return not (learner.imported or learner.progress.samples_seen or learner.curves.marks)
 
 
+def figure_of(score: Score | None) -> float | None:
+    """The figure to keep with a network. There is none if no sample is covered, or if a regression has one target."""
+    return score.figure if score and math.isfinite(score.figure) else None
+
+
 @dataclass(frozen=True, eq=False)
 class Kept:
     """A network on the shelf or the scoreboard."""
@@ -50,7 +56,7 @@ class Kept:
     data: str
     """The key of the data set that it was kept with."""
     accuracy: float | None
-    """On that data's test set, if it has labels."""
+    """Its `Score.figure` on that data's test set, if there is one. For a regression this is R²."""
     key: str = field(default_factory=new_key)
 
     def among(self, datasets: Container[str]) -> "Kept":
@@ -226,6 +232,8 @@ class Snapshot:
     score: Score | None
     """On the test set. None until the first is ready, and for data without labels."""
     score_is_current: bool
+    trained_samples: int
+    """How many of the samples behind `score` the network has been trained on."""
     training: bool
     run: Activity | None
     """The training run under way, also while it is paused."""

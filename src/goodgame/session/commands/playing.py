@@ -87,7 +87,7 @@ def end_run(session: Session) -> None:
 
 def finish_run(session: Session, text: str) -> None:
     """Leave a training loop that has come to its end, so that the next press of Train starts a new run."""
-    diverged = session.loop and session.loop.diverged
+    diverged = session.loop and session.loop.rolled_back
     session.leave_loop()
     session.stop_run()
     if not diverged:
@@ -148,6 +148,8 @@ def configure(session: Session, /, **changes: Any) -> None:
 def set_class_training(session: Session, name: str, how: str) -> None:
     learner = session.learner
     learner.network.class_index(name)
+    if not session.dataset.train.task.has_classes:
+        raise GoodgameError("The outputs are this table's columns, not classes, so all of them are always trained.")
     left_out, boosted = set(learner.settings.left_out) - {name}, set(learner.settings.boosted) - {name}
     left_out |= {ClassTraining.LEFT_OUT: {name}, ClassTraining.ALONE: set(learner.network.classes) - {name}}.get(
         ClassTraining(how), set()

@@ -7,7 +7,7 @@ from goodgame.session import sweeps
 from goodgame.session.commands import shelf
 from goodgame.session.running.activities import BackgroundWork
 from goodgame.session.session import Session
-from goodgame.session.state import Activity, Kept, NoteKind
+from goodgame.session.state import Activity, Kept, NoteKind, figure_of
 
 TICKS = 50
 """Steps of the progress bar for each network."""
@@ -28,8 +28,9 @@ def _steps(session: Session, sweep: Iterator[sweeps.SweepProgress], count: int, 
         if isinstance(result, DivergedError):
             session.tell(f"The sweep goes on without “{name}”. {result}", NoteKind.ALERT)
         elif result:
-            accuracy = result.score.accuracy if result.score.samples else None
-            shelf.add(session, Kept(name, result.learner, data, accuracy), undoable=False)
+            shelf.add(session, Kept(name, result.learner, data, figure_of(result.score)), undoable=False)
+            if result.problem:
+                session.tell(f"About “{name}”: {result.problem.text}")
         yield _activity(progress.done, count)
 
 

@@ -30,6 +30,7 @@ class Field(StrEnum):
     EXPERIMENT = auto()
     SCORE = auto()
     SCORE_IS_CURRENT = auto()
+    TRAINED_SAMPLES = auto()
     TRAINING = auto()
     RUN = auto()
     TESTING = auto()

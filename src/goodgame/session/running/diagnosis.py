@@ -1,12 +1,24 @@
-"""Finding out why a network has stopped learning, and what would help."""
+"""Finding out why a network has learnt nothing, and what would help. It is judged on training samples only."""
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from goodgame.engine.analysis.usefulness import dead_layer
+import numpy as np
+
+from goodgame.engine.analysis.usefulness import dead_layer, dead_neurons
 from goodgame.engine.learner import Learner
-from goodgame.engine.samples import Samples
+from goodgame.engine.samples import NO_CLASS, Samples
+from goodgame.engine.scoring import Score, layer_outputs, score
 from goodgame.session.keys import ActionKey
+
+JUDGED_ON = 256
+NEARLY_ALL = 0.95
+FLAT = 0.01
+"""A regression gives one answer if its outputs vary by less than this share of the targets' spread."""
+WILD_R2 = -100
+"""Below this, a regression misses by more than ten times the targets' spread."""
+NARROW = 4
+"""A layer with no more neurons than this can die at any learning rate, through an unlucky start."""
 
 
 class ProblemKind(StrEnum):
@@ -23,11 +35,60 @@ class Problem:
     cure: ActionKey | None = None
 
 
-def diagnose(learner: Learner, samples: Samples) -> Problem | None:
-    if (layer := dead_layer(learner.network, samples.spread(256))) is None:
+def diagnose(learner: Learner, training_set: Samples) -> Problem | None:
+    network, samples = learner.network, training_set.spread(JUDGED_ON)
+    lower = f"Lower the learning rate (now {learner.settings.learning_rate:g})"
+    taught = samples.labels_for([name for name in network.classes if name not in learner.settings.left_out])
+    result = score(network, samples.select(np.flatnonzero(taught != NO_CLASS)))
+    if result.samples and (not np.isfinite(result.loss) or result.r2 < WILD_R2):
+        return Problem(ProblemKind.DIVERGED, f"Training diverged: the outputs are far too large. {lower} and reset.")
+    if (layer := dead_layer(network, samples)) is not None:
+        return _dead_layer(learner, layer, lower)
+    if not _gives_one_answer(result):
         return None
-    text = (
-        f"Hidden layer {layer} has died: none of its neurons fires, so nothing gets through and nothing can be "
-        "learnt. Steps that are too large do this. Lower the learning rate, then revive the dead neurons."
-    )
+    _, values = next(layer_outputs(network, samples.inputs))
+    for layer, outputs in enumerate(values[1:-1], start=1):
+        if (outputs == 0).all(axis=1).mean() > NEARLY_ALL:
+            return _dead_layer(learner, layer, lower)
+    dead, hidden = len(dead_neurons(network, samples)), sum(map(len, network.ids))
+    if 2 * dead > hidden:
+        cause = f"{dead:,} of its {hidden:,} hidden neurons have died. Steps that are too large do this."
+        text = f"The network gives nearly every sample the same answer: {cause} {lower}, then revive them or reset."
+        return Problem(ProblemKind.ONE_ANSWER, text, ActionKey.REVIVE)
+    return Problem(ProblemKind.ONE_ANSWER, f"The network gives nearly every sample the same answer. {_advice(learner)}")
+
+
+def _dead_layer(learner: Learner, layer: int, lower: str) -> Problem:
+    network, effect = learner.network, "so nothing gets through and nothing can be learnt"
+    if network.muted.issuperset(network.ids[layer - 1]):
+        return Problem(ProblemKind.DEAD_LAYER, f"All of hidden layer {layer} is muted, {effect}. Unmute a neuron.")
+    advice = f"Steps that are too large do this. {lower}, then revive the dead neurons or reset."
+    if len(network.ids[layer - 1]) <= NARROW:
+        advice = f"So few neurons die easily. {lower}, choose another seed, add neurons, or revive the dead ones."
+    text = f"Hidden layer {layer} has died: its neurons respond to almost no sample, {effect}. {advice}"
     return Problem(ProblemKind.DEAD_LAYER, text, ActionKey.REVIVE)
+
+
+def _gives_one_answer(result: Score) -> bool:
+    """Whether the answers are nearly all the same, and no better than always giving the commonest right one."""
+    answers, wanted = result.predictions, result.labels
+    if result.values is not None:
+        if not result.task.has_right_answers:
+            given_spread, wanted_spread = result.values.std(axis=1)
+            return bool((given_spread < FLAT * wanted_spread).all())
+        answers, wanted = result.values >= 0.5
+    same, usual = (np.unique(each, axis=0, return_counts=True)[1].max(initial=0) for each in (answers, wanted))
+    others = result.samples - usual
+    return bool(others and same > NEARLY_ALL * result.samples and result.hits - usual <= (1 - NEARLY_ALL) * others)
+
+
+def _advice(learner: Learner) -> str:
+    network, rate = learner.network, learner.settings.learning_rate
+    if network.frozen:
+        return "Frozen weights cannot learn, so unfreeze them."
+    if network.activations.count("sigmoid") > 2:
+        return "Each layer of sigmoids weakens the corrections that pass through it. Use ReLU, or fewer layers."
+    return (
+        f"The learning rate (now {rate:g}) may be far too high or too low. If it is not, train for longer, or use "
+        "a larger network."
+    )

@@ -40,8 +40,8 @@ class TrainingLoop:
     """Each call of `advance` does a few milliseconds of a run. How the calls are spaced never changes the weights.
 
     The loop scores the test set at up to `test_points` even distances, the last at the end. With 0, the caller adds
-    the points to the curves, as the window does by the clock. If training diverges, the loop ends on the last good
-    weights.
+    the points to the curves, as the window does by the clock. If the weights overflow, the loop ends on the last
+    good ones.
     """
 
     def __init__(self, learner: Learner, dataset: Dataset, own: Samples | None = None, test_points: int = 0) -> None:
@@ -51,6 +51,7 @@ class TrainingLoop:
         self.trainer = Trainer(self._start, dataset.train, own)
         self.seconds = time.perf_counter() - began
         self.problem: Problem | None = None
+        self.rolled_back = False
         self._dataset, self._scorer, self._score_is_due = dataset, Scorer(), bool(test_points and self.trainer.finished)
         # Copies of the trainer's buffers are made only when someone asks for them, and are None while out of date.
         self._network: Network | None = learner.network
@@ -59,12 +60,8 @@ class TrainingLoop:
         self._test_points = min(test_points, max(1, affordable // max(1, len(dataset.exam))))
 
     @property
-    def diverged(self) -> bool:
-        return self.problem is not None and self.problem.kind is ProblemKind.DIVERGED
-
-    @property
     def finished(self) -> bool:
-        return self.diverged or (self.trainer.finished and not self._score_is_due)
+        return self.rolled_back or (self.trainer.finished and not self._score_is_due)
 
     @property
     def network(self) -> Network:
@@ -112,15 +109,15 @@ class TrainingLoop:
 
     def record(self, score: Score | None = None) -> None:
         """Add a point to the curves. Weights that come with a score are remembered as the last good ones."""
-        if not self.diverged:
+        if not self.rolled_back:
             self.trainer.record(score)
             self._learner, train = None, self.trainer.curves.train
             if score and len(train) and train[-1, LOSS] < SOUND_LOSS:
                 self._last_good = self.learner
 
     def outcome(self) -> RunOutcome:
-        """The result of a finished loop that had test points. Raises DivergedError if it diverged."""
-        if self.problem and self.diverged:
+        """The result of a finished loop that had test points. Raises DivergedError if the weights overflowed."""
+        if self.problem and self.rolled_back:
             raise DivergedError(self.problem.text)
         assert self._scorer.score
         before, after = self._start.progress, self.learner.progress
@@ -132,4 +129,5 @@ class TrainingLoop:
 
     def _roll_back(self, error: DivergedError) -> Network:
         self._learner, self.problem = self._last_good.stopped(), Problem(ProblemKind.DIVERGED, str(error))
+        self.rolled_back = True
         return self._learner.network

@@ -32,7 +32,7 @@ def do_slice(session: Session, now: float) -> float:
     """Do one slice of what is most urgent. Returns the seconds until there is more to do."""
     with np.errstate(all="ignore"):  # a diverging network is reported in words
         doing = session.activities
-        if session.loop and session.loop.diverged:
+        if session.loop and session.loop.rolled_back:
             session.leave_loop()
         if _needs_score(session, now):
             _score(session, now)
@@ -113,18 +113,17 @@ def _score(session: Session, now: float) -> None:
     run.next_point = now + 2 * SCORE_EVERY
     share = SCORING_SHARE if session.pace == FLAT_OUT else 3 * SCORING_SHARE
     run.next_score = now + max(SCORE_EVERY, session.scorer.cost / share)
-    # A network that still tells classes apart is alive. Early in a run, giving one answer is no problem yet.
-    if not run.has_warned and len(np.unique(score.predictions)) <= 2:
-        problem = diagnose(session.learner, session.dataset.train)
-        if problem and problem.kind is ProblemKind.DEAD_LAYER:
-            run.has_warned = True
-            session.tell(problem.text, NoteKind.ALERT, problem.cure)
+    # Only a dead layer is reported in the middle of a run, since every network starts by giving poor answers.
+    problem = None if run.has_warned else diagnose(session.learner, session.dataset.train)
+    if problem and problem.kind is ProblemKind.DEAD_LAYER:
+        run.has_warned = True
+        session.tell(problem.text, NoteKind.ALERT, problem.cure)
 
 
 def _change(before: Score | None, after: Score, test_size: int) -> str:
     if not after.samples:
         return "no test sample is of its classes"
-    text = f"{before.accuracy:.2%} → {after.accuracy:.2%}" if before and before.samples else f"{after.accuracy:.2%}"
+    text = f"{before} → {after}" if before and before.samples else str(after)
     return text if after.samples == test_size else f"{text} on the {after.samples:,} test samples of its classes"
 
 
@@ -139,7 +138,8 @@ def _test(session: Session, testing: Testing, now: float) -> float:
     show_passing_sample(session)
     session.activities.testing = None
     if score := session.scorer.known(session.network, session.dataset.exam):
-        session.tell(f"Tested: {score.hits:,} of {score.samples:,} right, {_change(None, score, size)}")
+        right = f"{score.hits:,} of {score.samples:,} right, " if score.task.has_right_answers else ""
+        session.tell(f"Tested: {right}{_change(None, score, size)}")
     return 0
 
 
