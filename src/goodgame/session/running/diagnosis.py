@@ -48,8 +48,8 @@ def diagnose(learner: Learner, training_set: Samples) -> Problem | None:
         return None
     _, values = next(layer_outputs(network, samples.inputs))
     for layer, outputs in enumerate(values[1:-1], start=1):
-        if (outputs == 0).all(axis=1).mean() > NEARLY_ALL:
-            return _dead_layer(learner, layer, lower)
+        if (silent := float((outputs == 0).all(axis=1).mean())) > 0.5:
+            return _dead_layer(learner, layer, lower, silent)
     dead, hidden = len(dead_neurons(network, samples)), sum(map(len, network.ids))
     if 2 * dead > hidden:
         cause = f"{dead:,} of its {hidden:,} hidden neurons have died. Steps that are too large do this."
@@ -58,14 +58,20 @@ def diagnose(learner: Learner, training_set: Samples) -> Problem | None:
     return Problem(ProblemKind.ONE_ANSWER, f"The network gives nearly every sample the same answer. {_advice(learner)}")
 
 
-def _dead_layer(learner: Learner, layer: int, lower: str) -> Problem:
+def _dead_layer(learner: Learner, layer: int, lower: str, silent: float = 1.0) -> Problem:
+    """`silent` is the share of the samples for which the layer passes nothing on."""
     network, effect = learner.network, "so nothing gets through and nothing can be learnt"
     if network.muted.issuperset(network.ids[layer - 1]):
         return Problem(ProblemKind.DEAD_LAYER, f"All of hidden layer {layer} is muted, {effect}. Unmute a neuron.")
     advice = f"Steps that are too large do this. {lower}, then revive the dead neurons or reset."
     if len(network.ids[layer - 1]) <= NARROW:
         advice = f"So few neurons die easily. {lower}, choose another seed, add neurons, or revive the dead ones."
-    text = f"Hidden layer {layer} has died: its neurons respond to almost no sample, {effect}. {advice}"
+    text = f"Hidden layer {layer} has died: none of its neurons responds to the input, {effect}. {advice}"
+    if silent < 1:
+        text = (
+            f"Hidden layer {layer} is dead for {min(silent, 0.99):.0%} of the samples: none of its neurons fires for "
+            f"them, and the network gives nearly every sample the same answer. {advice}"
+        )
     return Problem(ProblemKind.DEAD_LAYER, text, ActionKey.REVIVE)
 
 
