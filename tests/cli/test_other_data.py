@@ -52,8 +52,8 @@ def test_a_kaggle_folder_has_its_test_file_predicted_and_rows_keep_their_numbers
     rows = [(40, "" if row == 1 else 3, "yard") for row in range(60)]
     write(tmp_path / "pets" / "test.csv", ("kg", "age", "home"), *rows)
     predicted = result("predict", pets, "--data", tmp_path / "pets")
-    assert labels(predicted) == ["dog"] * 59
-    assert [each["input"] for each in predicted["predictions"][:2]] == ["1", "3"]
+    assert labels(predicted) == ["dog"] * 60
+    assert [each["input"] for each in predicted["predictions"][:2]] == ["1", "2"]
 
 
 def test_the_wrong_data_is_named(run, pets):

@@ -68,10 +68,10 @@ def test_a_table_as_people_save_it(read, content):
     [
         ("a,b,y\n0,1,1\n1,o,0\n1,1,0\n", "line 3, column “b” holds “o”"),
         ("#DIV/0!,0,1\n0,1,1\n1,0,0\n1,1,0\n", "line 1, column 1 holds “#DIV/0!”"),
-        ("a,b,y\n0,1,1\n\n1,,0\n", "line 4, column “b” is empty"),
+        ("a,b,y\n0,1,1\n\n1,x,0\n1,1,0\n", "line 4, column “b” holds “x”"),
         ("a,b,y\n0,1,1\n1,0,1\n0,5,1,0\n", "line 4 has 4 cells"),
         ("a\ty\n1,234\t0\n2\t1\n", "could mean 1234 or 1.234"),
-        ("a,target\n1,12.5\n2,0.5\n", "an output from 0 to 1"),
+        ("a,target\n1,12.5\n2,0.5\n3,l.5\n", "line 4, column “target” holds “l.5”"),
         ("a,b,y\n", "no rows"),
         ("1\n2\n", "only one column"),
         (lines([["label", *(f"p{n}" for n in range(783))], [7, *[0] * 783]]), "need 784"),
@@ -91,34 +91,19 @@ def test_what_is_wrong_is_named(read, content, cause):
         ("0,1,2\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n", 2, ("2",), False),
         ("x,y,xor\n0,0,0\n0,1,1\n", 2, ("xor",), False),
         ("a,b,sum,carry\n0,0,0,0\n0,1,1,0\n1,1,0,1\n", 2, ("sum", "carry"), False),
-        ("class_size,hours,passed\n20,1.5,0\n25,3,1\n", 2, ("passed",), False),
-        ("t1,t2,fault\n20,30,0\n25,31,1\n", 2, ("fault",), False),
+        ("class_size,hours,passed\n20,1.5,0\n25,3,1\n22,1,0\n", 2, ("passed",), False),
+        ("t1,t2,fault\n20,30,0\n25,31,1\n21,30,0\n", 2, ("fault",), False),
         ("PassengerId,Survived,Age\n1,0,22\n2,1,38\n", 1, ("Survived",), False),
         ("a,y1,y2\n0,1,0\n1,0,1\n", 1, ("y1", "y2"), True),
-        ("1.5,10\n2.5,-1\n3.5,2\n", 1, ("-1", "2", "10"), True),
+        ("1.5,10\n2.5,-1\n3.5,2\n" * 2, 1, ("-1", "2", "10"), True),
         ("1.5,cat\n2.5,Cat\n3.5,cat\n4,dog\n", 1, ("cat", "dog"), True),
-        ("a,target,target_name\n1.5,0,cat\n2.5,1,dog\n", 1, ("cat", "dog"), True),
-        ("cat,1.5,2.5\ndog,1,3.5\n" * 2, 2, ("cat", "dog"), True),
-        ("sky,wind,play\nsun,weak,go\nrain,weak,stay\nsun,strong,go\n", 4, ("go", "stay"), True),
+        ("sky,wind,label\nsun,weak,go\nrain,weak,stay\nsun,strong,go\n", 4, ("go", "stay"), True),
         ("0.5,1,0,0\n0.7,0,1,0\n0.9,0,0,1\n" * 4, 1, ("0", "1", "2"), True),
     ],
 )
 def test_which_columns_are_the_answer(read, content, inputs, classes, by_class):
     samples = read(content).train
-    assert (samples.inputs.shape[1], samples.classes, samples.targets is None) == (inputs, classes, by_class)
-
-
-def test_a_table_of_measurements_alone_is_unlabelled(read):
-    dataset = read("a,b\n1.5,2.5\n3.5,4.5\n")
-    assert dataset.train.inputs.shape == (2, 2)
-    with pytest.raises(GoodgameError, match=r"no labels.*scale it"):
-        dataset.split()
-
-
-def test_a_large_table_loses_incomplete_rows_and_says_so(read):
-    dataset = read("a,label\n" + "1.5,cat\n2.5,dog\n" * 30 + "NA,cat\n3,\n")
-    assert names(dataset.train) == ["cat", "dog"] * 30
-    assert "2 of 62, from line 62" in dataset.notes[0]
+    assert (samples.inputs.shape[1], samples.classes, samples.task.has_classes) == (inputs, classes, by_class)
 
 
 PIXELS = [f"pixel{index}" for index in range(784)]
@@ -181,14 +166,15 @@ CELLS = st.sampled_from(
 def test_the_quick_way_reads_what_the_careful_way_reads(tmp_path, rows, separator):
     def outcome():
         try:
-            sheet = delimited.read_sheet(path)
+            cells = delimited.read_cells(path)
         except GoodgameError as error:
             return str(error)
-        return np.nan_to_num(sheet.numbers).tolist(), sheet.words, sheet.places.tolist()
+        return np.nan_to_num(cells.numbers).tolist(), cells.spellings, cells.places.tolist()
 
     (path := tmp_path / "data.csv").write_text(lines(["abcd", *[[1, 2, 3, 4]] * 4, *rows], separator))
-    quick = outcome()
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "BATCH_CELLS", 8)
+        quick = outcome()
         patch.setattr(delimited, "_read_in_bulk", lambda *_: None)
         assert quick == outcome()
 

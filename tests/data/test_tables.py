@@ -7,7 +7,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from goodgame.data.reading import read_dataset
-from goodgame.data.tables.typed import BUILT_IN, parse_values, table_cells, table_from_cells, write_table
+from goodgame.data.tables.rows import parse_values
+from goodgame.data.tables.typed import BUILT_IN, table_cells, table_from_cells, write_table
 from goodgame.engine.errors import GoodgameError
 
 
@@ -32,7 +33,6 @@ def test_typed_cells():
     [
         ([["", ""], ["x", "1"]], "row 2, column “a” holds “x”"),
         ([["1", "1"], ["1"]], "row 2, column “y” is empty"),
-        ([["1", "2.5"]], "row 1, column “y” holds “2.5”. It needs an output from 0 to 1"),
         ([], "no rows"),
     ],
 )
@@ -48,6 +48,7 @@ TABLES = {
         1,
     ),
     "several outputs": (["label", "b", "p", "q"], [["1", "2", "0.5", "1"], ["3", "4", "0", "0"]], 2),
+    "a regression": (["a", "price"], [["1", "-2.5"], ["2", "1200"]], 1),
     "one-hot": (["a", "zebra", "ant"], [["1", "1", "0"], ["2", "0", "1"]], 2),
     "classes named 0 and 1": (["a", "0", "1"], [["1", "1", "0"], ["2", "0", "1"]], 2),
     "numbered classes": (["a", "class"], [["1", "3"], ["2", "10"]], 1),
@@ -104,7 +105,9 @@ def test_values(text, values):
     assert np.array_equal(parse_values(text, len(values)), values)
 
 
-@pytest.mark.parametrize(("text", "cause"), [("1,0,1", "2 inputs, but 3"), ("1,x", "“x”"), ("1,nan", "“nan”")])
+@pytest.mark.parametrize(
+    ("text", "cause"), [("1,0,1", "2 inputs, but 3"), ("1,x", "“x”"), ("1,nan", "no value for “x2”")]
+)
 def test_wrong_values(text, cause):
     with pytest.raises(GoodgameError, match=cause):
         parse_values(text, 2)

@@ -16,6 +16,8 @@ from goodgame.data.inputs import Origin
 from goodgame.data.mnist import load_mnist
 from goodgame.data.pictures.files import Source, read_sample
 from goodgame.data.reading import read_dataset
+from goodgame.data.request import Request
+from goodgame.data.tables.encoding import inputs_named
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import PictureInputs
@@ -45,7 +47,8 @@ def data_for(source: Data, origin: Origin | None) -> Dataset:
         raise GoodgameError(f"Give data as a path or as (inputs, labels), not as a {type(source).__name__}.")
     if source is None or (str(source).lower() == "mnist" and not Path(source).exists()):
         return load_mnist()
-    return read_dataset(Path(source).expanduser(), origin)
+    known = (inputs_named(origin.input_names) if origin.input_names else origin.pictures) if origin else None
+    return read_dataset(Path(source).expanduser(), Request(inputs=known))
 
 
 def sizes_of(shape: Shape) -> tuple[int, ...]:

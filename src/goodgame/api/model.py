@@ -22,7 +22,7 @@ from goodgame.api.training import batch_of, train_on_batch, train_with_progress
 from goodgame.data.dataset import Dataset
 from goodgame.data.inputs import Origin, matched
 from goodgame.data.mnist import load_mnist
-from goodgame.data.tables.answers import input_names
+from goodgame.data.tables.encoding import input_names
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner

@@ -15,7 +15,7 @@ from goodgame.cli import flags, output
 from goodgame.data.inputs import matched
 from goodgame.data.pictures.folders import pictures_in
 from goodgame.data.reading import DATA_SUFFIXES
-from goodgame.data.tables.typed import parse_values
+from goodgame.data.tables.rows import parse_values
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import as_floats

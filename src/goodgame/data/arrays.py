@@ -9,12 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from goodgame.data.assembly import Part, assemble, renamed, role_of, train_and_test
+from goodgame.data.assembly import RawSamples, assemble, renamed, role_of, train_and_test
 from goodgame.data.classes import is_one_hot, is_whole, number_labels
 from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
-from goodgame.data.tables.answers import input_names, with_answers
+from goodgame.data.request import Request
+from goodgame.data.tables.answers import with_answers
+from goodgame.data.tables.encoding import numbered_inputs
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import TableInputs
+from goodgame.engine.tasks import Task
 from goodgame.files.content import read_head
 from goodgame.files.npz import NPY_SIGNATURE, Arrays, read_npy, read_npz
 from goodgame.files.numbers import LARGEST
@@ -38,7 +42,9 @@ def picture_shape(values: NDArray[Any]) -> tuple[int, int] | None:
     return (side, side) if pixels else None
 
 
-def array_part(name: str, inputs: NDArray[Any], labels: NDArray[Any] | None) -> Part:
+def array_part(
+    name: str, inputs: NDArray[Any], labels: NDArray[Any] | None, request: Request | None = None
+) -> RawSamples:
     """Samples from an array of pictures or rows, and one of labels, one-hot rows or outputs."""
     if inputs.dtype.kind not in "biuf" or not 2 <= inputs.ndim <= 4:
         raise GoodgameError(f"{name} holds an array shaped {inputs.shape}: neither pictures nor rows of numbers.")
@@ -49,14 +55,18 @@ def array_part(name: str, inputs: NDArray[Any], labels: NDArray[Any] | None) -> 
     if inputs.ndim == 4:
         inputs, notes = _grey(name, inputs)
     rows = inputs.reshape(len(inputs), -1)
-    picture = (
-        (inputs.shape[1], inputs.shape[2]) if inputs.ndim == 3 and 1 not in inputs.shape[1:] else picture_shape(rows)
-    )
-    part = Part(rows, picture, input_names=() if picture else input_names(rows.shape[1]), notes=notes)
-    return part if labels is None else _labelled(name, part, labels)
+    request = request or Request()
+    if inputs.ndim == 3 and 1 not in inputs.shape[1:]:
+        picture: tuple[int, int] | None = (inputs.shape[1], inputs.shape[2])
+    elif request.inputs and request.inputs.count == rows.shape[1]:
+        picture = None if isinstance(request.inputs, TableInputs) else request.inputs.size
+    else:
+        picture = picture_shape(rows)
+    part = RawSamples(rows, picture, description=None if picture else numbered_inputs(rows.shape[1]), notes=notes)
+    return part if labels is None else _labelled(name, part, labels, request.task)
 
 
-def read_array_files(name: str, files: list[Path]) -> Dataset:
+def read_array_files(name: str, files: list[Path], request: Request) -> Dataset:
     """One .npz file, or several .npz or .npy files whose names say what each holds."""
     arrays: Arrays = {}
     for file in files:
@@ -65,12 +75,13 @@ def read_array_files(name: str, files: list[Path]) -> Dataset:
     stated = next((arrays.pop(key) for key in list(arrays) if _CLASS_NAMES.search(key)), np.array([]))
     pairs = _pairs(name, arrays)
     roles = train_and_test(list(pairs))
-    parts = [array_part(name, *pairs[role]) for role in roles]
+    parts = [array_part(name, *pairs[roles[0]], request)]
+    parts += [array_part(name, *pairs[role], replace(request, task=parts[0].task)) for role in roles[1:]]
     if stated.dtype.kind in "US" and len(set(classes := _texts(stated))) == len(classes):
         parts = [renamed(part, classes) for part in parts]
     if len(pairs) > len(roles):
         parts[0] = replace(parts[0], notes=(*parts[0].notes, "Its validation part is not used."))
-    return assemble(name, *parts)
+    return assemble(name, *parts, known=request.inputs)
 
 
 def _pairs(name: str, arrays: Arrays) -> dict[str, tuple[NDArray[Any], NDArray[Any] | None]]:
@@ -105,7 +116,7 @@ def _grey(name: str, pictures: NDArray[Any]) -> tuple[NDArray[Any], tuple[str, .
     return grey.clip(pictures.min(), pictures.max()), ("The colour pictures were turned grey.",)
 
 
-def _labelled(name: str, part: Part, labels: NDArray[Any]) -> Part:
+def _labelled(name: str, part: RawSamples, labels: NDArray[Any], task: Task | None) -> RawSamples:
     count = len(part.inputs)
     if labels.ndim == 2 and len(labels) != count == labels.shape[1]:
         labels = labels.T
@@ -114,10 +125,10 @@ def _labelled(name: str, part: Part, labels: NDArray[Any]) -> Part:
     labels = labels.reshape(count, -1)
     if labels.dtype.kind in "US" and labels.shape[1] == 1:
         return replace(part, labels=_texts(labels))
-    if labels.dtype.kind not in "biuf" or not -LARGEST <= float(labels.min()) <= float(labels.max()) <= LARGEST:
+    if labels.dtype.kind not in "biuf" or (np.abs(labels.astype(np.float64)) > LARGEST).any():
         raise GoodgameError(f"{name} has labels that are neither finite numbers nor names.")
     if not part.picture or is_one_hot(labels):
-        return with_answers(part, labels.astype(np.float32))
+        return with_answers(part, labels.astype(np.float64), task=None if part.picture else task)
     if labels.shape[1] > 1 or not is_whole(labels):
         raise GoodgameError(f"{name} does not give each picture one class: a whole number, a name or a one-hot row.")
     return replace(part, labels=number_labels(labels))

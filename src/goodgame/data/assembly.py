@@ -12,14 +12,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from goodgame.data.classes import checked_classes, class_indices, class_order, is_whole
-from goodgame.data.dataset import Dataset
+from goodgame.data.classes import checked_classes, class_indices, class_order
+from goodgame.data.dataset import Dataset, filled, with_fills
 from goodgame.data.limits import check_amount
 from goodgame.data.mnist import DIGITS, PICTURE
-from goodgame.engine.arrays import Floats, Pixels
+from goodgame.data.pixels import as_pixels
+from goodgame.engine.arrays import Bools, Floats, Pixels
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import Inputs, PictureInputs, TableInputs
 from goodgame.engine.samples import Samples
-from goodgame.engine.tasks import CLASSES, task_for_values
+from goodgame.engine.tasks import CLASSES, Task
 from goodgame.files.names import folded
 from goodgame.files.numbers import LARGEST
 
@@ -36,21 +38,29 @@ _ROLES = {"train": "train(ing)?", "test": "test(ing)?|t10k", "validation": "val(
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class RawSamples:
     """The samples of one file, folder or pair of arrays, in the file's own units."""
 
     inputs: NDArray[Any]
-    """(samples, inputs)."""
+    """(samples, inputs). In a table, NaN marks a missing value."""
     picture: tuple[int, int] | None = None
     labels: Sequence[str] | None = None
     """Each sample's class name, empty where it has none."""
     targets: Floats | None = None
+    """(samples, outputs), for a task without classes. A row with NaN has no answer."""
     classes: tuple[str, ...] = ()
     """The outputs' names, where the file gives them an order."""
-    input_names: tuple[str, ...] = ()
+    description: TableInputs | None = None
     notes: tuple[str, ...] = ()
     why_unlabelled: str = ""
     sample_names: tuple[str, ...] = ()
+    task: Task = CLASSES
+    target: tuple[str, ...] = ()
+    """The titles of the answer columns."""
+
+    @property
+    def labelled(self) -> bool:
+        return not self.task.has_classes or any(self.labels or ())
 
 
 def role_of(name: str) -> str:
@@ -66,50 +76,83 @@ def train_and_test(roles: Sequence[str]) -> list[str]:
     return [present[0], *[role for role in present[1:] if role][:1]]
 
 
-def assemble(name: str, train: Part, test: Part | None = None) -> Dataset:
-    """One data set, with the same classes and the same brightness scale in both parts."""
-    if test and test.targets is None and not any(test.labels or ()) and (train.labels or train.targets is not None):
-        rest = assemble(name, train)
+def assemble(name: str, train: RawSamples, test: RawSamples | None = None, *, known: Inputs | None = None) -> Dataset:
+    """One data set, with the same classes, brightness and fills in both parts. `known` are a network's inputs."""
+    if test and train.labelled and not test.labelled:
+        rest = assemble(name, train, known=known)
         note = "Its test part has no labels, so it can only be predicted."
-        return replace(rest, notes=(*rest.notes, note), to_predict=assemble(f"the test part of {name}", test))
-    notes = [*train.notes, *(test.notes if test else ())]
+        unlabelled = assemble(f"the test part of {name}", test, known=rest.train.description)
+        return replace(rest, notes=(*rest.notes, note), to_predict=unlabelled)
     parts = [train, test] if test else [train]
+    notes = [note for part in parts for note in part.notes]
     for part in parts:
-        check_amount(name, *part.inputs.shape)
-        if not -LARGEST <= float(part.inputs.min()) <= float(part.inputs.max()) <= LARGEST:
-            raise GoodgameError(f"{name} holds values that are NaN or infinite. Remove those samples.")
+        _check_values(name, part)
     if test and _form(test) != _form(train):
         raise GoodgameError(f"{name} has {_form(train)} in its training part, but {_form(test)} in its test part.")
 
-    if test and test.input_names != train.input_names:
-        parts[1] = test = _in_order(name, test, train.input_names)
-
-    arrays = [part.inputs for part in parts]
-    inputs: list[NDArray[Any]] = (
-        _as_pixels(arrays, notes) if train.picture else [np.ascontiguousarray(each, np.float32) for each in arrays]
-    )
+    inputs, description = _inputs(parts, known, notes)
     parts = _with_one_spelling(parts, notes)
-    if 0 < (unlabelled := sum(_names(part).count("") for part in parts if part.labels)) < sum(map(len, arrays)):
-        notes.append(f"Samples without a label are neither trained on nor scored: {unlabelled:,}.")
     classes = _classes(name, parts)
-    samples = [
-        Samples(
-            values,
-            np.zeros(len(values), np.int32) if part.targets is not None else class_indices(_names(part), classes),
-            classes,
-            train.picture,
-            part.targets,
-            held_out=part is not parts[0],
-            task=CLASSES if train.targets is None else task_for_values(train.targets),
-        )
-        for part, values in zip(parts, inputs, strict=True)
-    ]
-    held_out = samples[1] if test else None
-    told = tuple(dict.fromkeys(notes))
-    return Dataset(name, samples[0], held_out, train.input_names, told, train.why_unlabelled, parts[-1].sample_names)
+    samples, answered = [], list(map(_answered, parts))
+    for part, values in zip(parts, inputs, strict=True):
+        labels = class_indices(_names(part), classes) if part.task.has_classes else np.zeros(len(values), np.int32)
+        held_out = part is not parts[0]
+        samples.append(Samples(values, labels, classes, train.picture, part.targets, held_out, train.task, description))
+    if train.labelled and (unanswered := sum(np.count_nonzero(~each) for each in answered)):
+        notes.append(f"Samples without a label are neither trained on nor scored: {unanswered:,}.")
+    gaps = np.isnan(train.inputs) if train.description and not test else None
+
+    to_predict = None
+    if not train.task.has_classes and not all(each.all() for each in answered):
+        # Target values have no way to say "unknown", so such rows are only kept for predicting.
+        bare = RawSamples(parts[-1].inputs, description=train.description, notes=parts[-1].notes)
+        to_predict = assemble(name, bare, known=description)
+        samples = [part.select(np.flatnonzero(rows)) for part, rows in zip(samples, answered, strict=True)]
+        gaps = None if gaps is None else gaps[answered[0]]
+    return Dataset(
+        name,
+        samples[0],
+        samples[1] if test else None,
+        input_names=description.names if isinstance(description, TableInputs) else (),
+        notes=tuple(dict.fromkeys(notes)),
+        why_unlabelled=train.why_unlabelled,
+        exam_names=parts[-1].sample_names,
+        to_predict=to_predict,
+        target=train.target,
+        gaps=gaps if gaps is not None and gaps.any() else None,
+    )
 
 
-def upright(part: Part, path: Path) -> Part:
+def _check_values(name: str, part: RawSamples) -> None:
+    check_amount(name, *part.inputs.shape)
+    values = part.inputs if part.picture else np.where(np.isnan(part.inputs), 0, part.inputs)
+    if not -LARGEST <= float(values.min()) <= float(values.max()) <= LARGEST:
+        raise GoodgameError(f"{name} holds values that are NaN or infinite. Remove those samples.")
+
+
+def _inputs(
+    parts: list[RawSamples], known: Inputs | None, notes: list[str]
+) -> tuple[Sequence[Pixels | Floats], Inputs]:
+    """Each part's inputs as a network takes them, and their description."""
+    first, arrays = parts[0], [part.inputs for part in parts]
+    if first.picture:
+        pixels, pictures, more = as_pixels(arrays, first.picture, known if isinstance(known, PictureInputs) else None)
+        notes += more
+        return pixels, pictures
+    assert first.description is not None
+    floats = [array.astype(np.float32, copy=False) for array in arrays]
+    table = known if isinstance(known, TableInputs) and known.count == floats[0].shape[1] else None
+    complete = with_fills(table or first.description, floats[0])
+    return [filled(array, complete) for array in floats], table or complete
+
+
+def _answered(part: RawSamples) -> Bools:
+    if part.task.has_classes:
+        return np.fromiter(map(bool, _names(part)), np.bool_, len(part.inputs))
+    return np.asarray(~np.isnan(np.asarray(part.targets)).any(axis=1))
+
+
+def upright(part: RawSamples, path: Path) -> RawSamples:
     """EMNIST is stored column by column, with numbers for letters. Only the file's name says that it is EMNIST."""
     if part.picture != PICTURE or not re.search(r"(?<![a-z])emnist", path.name.lower()):
         return part
@@ -118,7 +161,7 @@ def upright(part: Part, path: Path) -> Part:
     return renamed(part, next((names for split, names in EMNIST_CLASSES.items() if split in path.name.lower()), ()))
 
 
-def renamed(part: Part, by_number: Sequence[str]) -> Part:
+def renamed(part: RawSamples, by_number: Sequence[str]) -> RawSamples:
     """With names for numbered labels, if each has one."""
     names = {str(number): name for number, name in enumerate(by_number) if name}
     if part.labels is None or not names.keys() >= set(part.labels):
@@ -126,13 +169,7 @@ def renamed(part: Part, by_number: Sequence[str]) -> Part:
     return replace(part, labels=[names[label] for label in part.labels], classes=tuple(names.values()))
 
 
-def _in_order(name: str, test: Part, input_names: tuple[str, ...]) -> Part:
-    if sorted(test.input_names) != sorted(input_names):
-        raise GoodgameError(f"The training and test parts of {name} title their columns differently. Make them agree.")
-    return replace(test, inputs=test.inputs[:, [test.input_names.index(each) for each in input_names]])
-
-
-def _with_one_spelling(parts: list[Part], notes: list[str]) -> list[Part]:
+def _with_one_spelling(parts: list[RawSamples], notes: list[str]) -> list[RawSamples]:
     """`Setosa`, `setosa` and `setosa.` are one class, under its commonest spelling. `A` and `a` stay two."""
     counts = Counter(chain.from_iterable(part.labels or () for part in parts if not part.classes))
     usual: dict[str, str] = {}
@@ -146,16 +183,16 @@ def _with_one_spelling(parts: list[Part], notes: list[str]) -> list[Part]:
     return [replace(part, labels=[merged.get(label, label) for label in _names(part)]) for part in parts]
 
 
-def _names(part: Part) -> Sequence[str]:
+def _names(part: RawSamples) -> Sequence[str]:
     return [""] * len(part.inputs) if part.labels is None else part.labels
 
 
-def _form(part: Part) -> str:
+def _form(part: RawSamples) -> str:
     inputs = "{}×{} pictures".format(*part.picture) if part.picture else f"{part.inputs.shape[1]:,} inputs"
-    return inputs if part.targets is None else f"{inputs} and {part.targets.shape[1]:,} outputs"
+    return inputs if part.task.has_classes else f"{inputs} and {len(part.classes):,} outputs"
 
 
-def _classes(name: str, parts: list[Part]) -> tuple[str, ...]:
+def _classes(name: str, parts: list[RawSamples]) -> tuple[str, ...]:
     counts = Counter(chain.from_iterable(part.labels or () for part in parts))
     del counts[""]
     present = checked_classes(name, counts)
@@ -165,27 +202,3 @@ def _classes(name: str, parts: list[Part]) -> tuple[str, ...]:
     if parts[0].picture == PICTURE and present and set(present) < set(DIGITS) and min(counts.values()) < FEW_OF_A_CLASS:
         return DIGITS
     return present
-
-
-def _as_pixels(arrays: list[NDArray[Any]], notes: list[str]) -> list[Pixels]:
-    low, high = min(float(array.min()) for array in arrays), max(float(array.max()) for array in arrays)
-    if low >= 0 and 0 < high <= 1:
-        black, white = 0.0, 1.0
-    elif low >= 0 and high == 16 and all(map(is_whole, arrays)):  # as in scikit-learn's digits
-        black, white = 0.0, 16.0
-    elif (low >= 0 and high <= 255) or low == high:
-        black, white = 0.0, 255.0
-    else:
-        black, white = low, high
-    if (black, white) != (0, 255):
-        notes.append(f"Pixel values from {black:.4g} to {white:.4g} are taken as black to white.")
-    elif all(array.dtype == np.uint8 for array in arrays):
-        return [np.ascontiguousarray(array) for array in arrays]
-    scale = np.float32(255 / max(white - black, 1e-30))
-    converted = [np.empty(array.shape, np.uint8) for array in arrays]
-    for array, pixels in zip(arrays, converted, strict=True):
-        for start in range(0, len(array), 256):
-            block = array[start : start + 256] * scale
-            block -= black * scale
-            pixels[start : start + 256] = np.rint(block, out=block).clip(0, 255, out=block)
-    return converted

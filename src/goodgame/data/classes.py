@@ -1,6 +1,7 @@
 """From the labels in a file to class names and indices."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from itertools import repeat
 from typing import Any
@@ -14,6 +15,33 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import NO_CLASS
 from goodgame.files.names import natural_order
 from goodgame.files.numbers import parse_number
+
+MOST_NUMBERED_CLASSES = 20
+"""More different whole numbers than this are a quantity, unless there is other evidence."""
+CLASS_TITLE = re.compile(r"(.*[ _.])?(labels?|class(es)?|category|species|digit|type|cluster|group|code|id)", re.I)
+QUANTITY_TITLE = re.compile(
+    r"(.*[ _.]|sale|house)?(price|cost|charges|salary|income|sales|revenue|profit|amount|value|score|count|cnt|total"
+    r"|mpg|medv|rings|yield)s?([ _.(\[].*)?",
+    re.I,
+)
+"""Quantities that people often want to predict."""
+_MEASURE_TITLE = re.compile(r"(.*[ _.])?(age|year|day|hour|minute|weight|height|temp(erature)?)s?|(num|n)[ _].*", re.I)
+
+
+def are_numbered_classes(values: NDArray[Any], title: str = "") -> bool:
+    """Whether answers that are whole numbers name classes, such as ratings or codes, and are no quantity."""
+    distinct, counts = np.unique(values, return_counts=True)
+    few = len(distinct) <= MOST_NUMBERED_CLASSES
+    if CLASS_TITLE.fullmatch(title):
+        return few or 5 * len(distinct) <= len(values)
+    if QUANTITY_TITLE.fullmatch(title) or _MEASURE_TITLE.fullmatch(title):
+        return False
+    repeat = 2 * len(distinct) <= len(values)
+    # Classes are usually numbered from 0 or 1 without a gap. If there are many, they are about equally common.
+    numbered = distinct[0] in (0, 1) and np.ptp(distinct) == len(distinct) - 1
+    if few:
+        return bool(repeat or (numbered and (distinct[0] == 0 or len(distinct) < len(values))))
+    return bool(numbered and repeat and 4 * counts.min() >= 3 * counts.max())
 
 
 def class_order(names: Iterable[str]) -> tuple[str, ...]:

@@ -1,19 +1,20 @@
 """A data set: training samples, test samples, and what users should know about them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from hashlib import blake2b
 
 import numpy as np
-from numpy.typing import NDArray
 
+from goodgame.data.request import Request
+from goodgame.data.splitting import held_out
+from goodgame.engine.arrays import Bools, Floats
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import TableInputs
 from goodgame.engine.samples import NO_CLASS, Samples
-from goodgame.engine.tasks import CLASSES
+from goodgame.engine.tasks import CLASSES, SWITCHES
 
-TEST_SHARE = 0.2
-SPLIT_SEED = b"goodgame"
-"""Fixed, so that networks of any seed sit the same exam and never train on each other's."""
 SMALLEST_SPLIT_TABLE = 50
 """A table with fewer rows is a puzzle such as XOR, in which every row is needed."""
 
@@ -25,24 +26,54 @@ class Dataset:
     test: Samples | None = None
     """None for data that came without a test part; see `split`."""
     input_names: tuple[str, ...] = ()
-    """A table's column names."""
+    """The name of each of a table's inputs. A column of words gives several."""
     notes: tuple[str, ...] = ()
     """What was decided while reading or splitting it, in sentences for the user."""
     why_unlabelled: str = ""
     """For data without labels, a sentence on what is missing."""
     exam_names: tuple[str, ...] = ()
-    """What the samples of `exam` are called, if not 1, 2, 3…: pictures' files, or rows among which some are missing."""
+    """What the samples of `exam` are called, if not 1, 2, 3…: the files of pictures."""
     to_predict: "Dataset | None" = None
-    """A test part that came without labels, as on Kaggle."""
+    """The rows to predict, where these are not `exam`: a test part without labels, or a partly answered table."""
+    target: tuple[str, ...] = ()
+    """The titles of a table's answer columns."""
+    source: str = ""
+    """The file or folder from which it was read, if any."""
+    request: Request = field(default_factory=Request)
+    """What the reader was asked for."""
+    gaps: Bools | None = None
+    """Until the split, this marks the inputs of `train` that were missing and have been filled."""
 
     @property
     def labelled(self) -> bool:
-        return self.train.targets is not None or bool((self.train.labels != NO_CLASS).any())
+        return not self.train.task.has_classes or bool((self.train.labels != NO_CLASS).any())
 
     @property
     def exam(self) -> Samples:
         """The samples that a network is scored on: the test part or, without one, everything."""
         return self.train if self.test is None else self.test
+
+    @property
+    def parts(self) -> tuple[Samples, ...]:
+        return (self.train,) if self.test is None else (self.train, self.test)
+
+    @property
+    def input_columns(self) -> tuple[str, ...]:
+        """The titles of a table's input columns."""
+        about = self.train.description
+        return tuple(column.title for column in about.columns) if isinstance(about, TableInputs) else self.input_names
+
+    @cached_property
+    def identity(self) -> str:
+        """A digest of the samples, which is the same whatever the data is called and however its rows are ordered."""
+        whole = self.split() if self.labelled and self.gaps is not None else self  # the split changes the fills
+        digests = []
+        for part in whole.parts:
+            names = [*(name.encode(errors="replace") for name in part.classes), b""]
+            answers = (names[each] for each in part.labels) if part.task.has_classes else map(bytes, part.values)
+            rows = zip(part.inputs, answers, strict=True)
+            digests += [blake2b(row.tobytes() + answer, digest_size=8).digest() for row, answer in rows]
+        return blake2b(b"".join(sorted(digests)), digest_size=8).hexdigest()
 
     def require_labels(self) -> None:
         if not self.labelled:
@@ -53,42 +84,57 @@ class Dataset:
         return replace(self, train=change(self.train), test=None if self.test is None else change(self.test))
 
     def with_two_classes(self) -> "Dataset":
-        """For a network of two outputs: one column of zeros and ones is as well the classes 0 and 1."""
-        columns = (self.train.targets, self.exam.targets)
-        if not all(each is not None and each.shape[1] == 1 and np.isin(each, (0, 1)).all() for each in columns):
+        """For a network of two outputs, one column of zeros and ones stands for the classes 0 and 1."""
+        if self.train.task is not SWITCHES or len(self.train.classes) != 1:
             return self
         return self.changed(
             lambda part: replace(
-                part, labels=np.ravel(part.targets == 1).astype(int), classes=("0", "1"), targets=None, task=CLASSES
+                part, labels=np.ravel(part.values == 1).astype(int), classes=("0", "1"), targets=None, task=CLASSES
             )
         )
 
     def split(self) -> "Dataset":
         """Ready for training: with a test part held out, if it came without one and is not a small table."""
         self.require_labels()
-        count = len(self.train)
+        whole, count = self.train, len(self.train)
         if self.test is not None:
             return self
-        if self.train.picture is None and count < SMALLEST_SPLIT_TABLE:
+        if whole.picture is None and count < SMALLEST_SPLIT_TABLE:
             return replace(
                 self, notes=tuple(dict.fromkeys([*self.notes, f"All {count} rows are trained on, and scored."]))
             )
-        # Class by class, so that each keeps its share and a class of one sample stays in training.
-        # The order follows from each sample's content, so the split survives sorting the file or adding to it.
-        shuffled = np.argsort(_fingerprints(self.train), kind="stable")
-        by_class = shuffled[np.argsort(self.train.labels[shuffled], kind="stable")]
-        held = np.zeros(count, np.bool_)
-        for rows in np.split(by_class, np.flatnonzero(np.diff(self.train.labels[by_class])) + 1):
-            held[rows[: max(round(len(rows) * TEST_SHARE), len(rows) > 1)]] = True
+        held = held_out(whole, self.gaps)
         if not held.any():
             raise GoodgameError(f"{self.name} has one sample a class, too few to hold any out for a test.")
-        test = replace(self.train.select(np.flatnonzero(held)), held_out=True)
+        if isinstance(whole.description, TableInputs) and self.request.inputs is None:
+            inputs = whole.inputs if self.gaps is None else np.where(self.gaps, np.float32(np.nan), whole.inputs)
+            unfilled = TableInputs(tuple(replace(column, fill=None) for column in whole.description.columns))
+            description = with_fills(unfilled, inputs[~held].astype(np.float32), otherwise=0.0)
+            whole = replace(whole, inputs=filled(inputs.astype(np.float32), description), description=description)
+        train, test = whole.select(np.flatnonzero(~held)), replace(whole.select(np.flatnonzero(held)), held_out=True)
         note = f"It has no test part, so a seeded split holds out {len(test):,} of its {count:,} samples."
-        train = self.train.select(np.flatnonzero(~held))
-        return replace(self, train=train, test=test, notes=(*self.notes, note), exam_names=())
+        return replace(self, train=train, test=test, notes=(*self.notes, note), exam_names=(), gaps=None)
 
 
-def _fingerprints(samples: Samples) -> NDArray[np.uint64]:
-    """A number for each row that looks random and depends on its values alone."""
-    digests = b"".join(blake2b(row.tobytes(), digest_size=8, salt=SPLIT_SEED).digest() for row in samples.inputs)
-    return np.frombuffer(digests, "<u8")
+def with_fills(description: TableInputs, inputs: Floats, otherwise: float | None = None) -> TableInputs:
+    """Each column of numbers that has no fill gets its median in these rows, or `otherwise` if it is empty."""
+    columns, start = [], 0
+    for column in description.columns:
+        if not column.words and column.fill is None:
+            known = inputs[:, start][~np.isnan(inputs[:, start])]
+            column = replace(column, fill=float(np.median(known)) if len(known) else otherwise)
+        columns.append(column)
+        start += len(column.input_names)
+    return TableInputs(tuple(columns))
+
+
+def filled(inputs: Floats, description: TableInputs) -> Floats:
+    """The inputs with each NaN replaced by the fill of its column."""
+    fills = np.array([column.fill for column in description.columns for _ in column.input_names], np.float32)
+    if (unfillable := np.isnan(inputs) & np.isnan(fills)).any():
+        row, place = np.argwhere(unfillable)[0]
+        raise GoodgameError(
+            f"Row {row + 1:,} has no value for “{description.names[place]}”, "
+            "and the network does not know what is usual there. Fill it in."
+        )
+    return np.ascontiguousarray(np.where(np.isnan(inputs), fills, inputs), np.float32)

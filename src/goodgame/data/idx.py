@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goodgame.data.arrays import array_part
-from goodgame.data.assembly import Part, assemble, role_of, train_and_test, upright
+from goodgame.data.assembly import RawSamples, assemble, role_of, train_and_test, upright
 from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
 from goodgame.engine.errors import GoodgameError
@@ -85,7 +85,7 @@ def _read_family(name: str, files: list[Path]) -> Dataset:
     return assemble(name, *(_read_part(pictures[role][0], labels[role]) for role in roles))
 
 
-def _read_part(pictures: Path, labels: list[Path]) -> Part:
+def _read_part(pictures: Path, labels: list[Path]) -> RawSamples:
     inputs = read_array(pictures)
     answers = read_array(labels[0]) if labels else None
     if answers is not None and answers.ndim == 2 and "qmnist" in pictures.name.lower():

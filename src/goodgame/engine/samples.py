@@ -38,6 +38,12 @@ class Samples:
     def __post_init__(self) -> None:
         assert self.task.has_classes == (self.targets is None), "samples have either classes or target values"
 
+    @property
+    def values(self) -> Floats:
+        """The target values, for a task that has no classes."""
+        assert self.targets is not None
+        return self.targets
+
     @cached_property
     def variance(self) -> Floats:
         """Of each target value; 1 for samples with classes."""

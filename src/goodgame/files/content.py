@@ -22,6 +22,7 @@ MAX_EXPANSION = 300
 FREE_EXPANSION_BYTES = 2**26
 HEAD_BYTES = 2**16
 GZIP_SIGNATURE, ZIP_SIGNATURE = b"\x1f\x8b", b"PK\x03\x04"
+_NOT_BLANK = re.compile(r"\S")
 
 PICKLE = (
     "is a Python pickle, which can run code when it is opened, so goodgame never opens one. "
@@ -102,11 +103,14 @@ def check_size(path: Path, packed: int, unpacked: int, limit: int = MAX_FILE_BYT
 
 
 def as_text(content: bytes) -> str:
-    """The text in these bytes; empty if they are not text."""
+    """The text in these bytes: UTF-8 whenever they are valid as that, and otherwise UTF-16 or Windows-1252."""
     from charset_normalizer import from_bytes
 
-    # Rows of numbers look like noise to the detector, so it is told not to judge by that.
-    return str(from_bytes(content, threshold=10, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"]).best() or "")
+    # Left to judge how plausible the text looks, the library would prefer âœ“ to ✓. It is shown only one character,
+    # so it takes the first encoding in which all the bytes are valid.
+    encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
+    matches = from_bytes(content, 1, 1, threshold=10, cp_isolation=encodings, preemptive_behaviour=False)
+    return str(matches.best() or "")
 
 
 def glimpse(head: bytes) -> str:
@@ -120,9 +124,24 @@ def is_json(path: Path, start: str) -> bool:
 
 def read_json(path: Path) -> Any:
     """The file's JSON, with keys in lower case, since programs differ in that."""
-    text = as_text(read_bytes(path, MAX_JSON_BYTES))
-    try:
+    with _parsing_json(path) as text:
         return json.loads(text, object_pairs_hook=lambda pairs: {key.lower(): value for key, value in pairs})
+
+
+def read_json_values(path: Path) -> list[Any]:
+    """All the values in a file, as they are: JSON has one, and JSON Lines has one on each line."""
+    values, decoder, end = [], json.JSONDecoder(), 0
+    with _parsing_json(path) as text:
+        while start := _NOT_BLANK.search(text, end):
+            value, end = decoder.raw_decode(text, start.start())
+            values.append(value)
+    return values
+
+
+@contextmanager
+def _parsing_json(path: Path) -> Iterator[str]:
+    try:
+        yield as_text(read_bytes(path, MAX_JSON_BYTES))
     except json.JSONDecodeError as error:
         raise GoodgameError(
             f"{path.name} is cut short or is not valid JSON: line {error.lineno:,}, column {error.colno:,}: "

@@ -11,12 +11,14 @@ LARGEST = 3.4e38
 
 _TIDY = str.maketrans({"−": "-", "–": "-", "－": "-", "．": ".", "’": "'", "\xa0": " ", "\u202f": " ", "\u2009": " "})
 _PLAIN = re.compile(r"-?[0-9]+(\.[0-9]*)?")
+_MONEY = re.compile(r"(?=.*[$€£¥₹])(?P<sign>-?)[$€£¥₹]?(?P<amount>[-0-9.,' ]+)[$€£¥₹]?")
+_POWER_OF_TEN = re.compile(r"((?P<factor>[^*×x·]+)[*×x·] *)?10 *(\^|\*\*) *\(?(?P<exponent>[-+]?[0-9]+)\)?")
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?P<group>[., '])[0-9]{3}((?P=group)[0-9]{3})*((?!(?P=group))[.,][0-9]*)?")
 
 
 def parse_number(text: str, decimal_mark: str = "") -> float:
-    """The value of `0.5`, `0,5`, `−1e3`, `1 234,5` or `50%`; NaN for anything else.
+    """The value of `0.5`, `0,5`, `−1e3`, `1 234,5`, `$1,200` or `50%`; NaN for anything else.
 
     `decimal_mark` settles only `1,234` and `1.234`. Without it, their mark is a decimal mark.
     """
@@ -28,8 +30,18 @@ def parse_number(text: str, decimal_mark: str = "") -> float:
     return value if abs(value) <= LARGEST else math.nan
 
 
+def typed_number(text: str) -> float:
+    """Like `parse_number`, but also `1/100`, `10^-3` and `3*10^-3`, which in a table might be dates or codes."""
+    if power := _POWER_OF_TEN.fullmatch(text.strip().translate(_TIDY)):
+        return parse_number(f"{parse_number(power['factor'] or '1'):.17f}e{power['exponent']}")
+    above, slash, below = text.partition("/")
+    return parse_number(above) / (parse_number(below) or math.nan) if slash else parse_number(text)
+
+
 def _spelt_out(text: str, decimal_mark: str) -> float:
     text = text.strip().translate(_TIDY)
+    if money := _MONEY.fullmatch(text):
+        text, decimal_mark = money["sign"] + money["amount"].strip(), decimal_mark or "." * ("€" not in text)
     scale = 100 if text.endswith("%") else 1
     text = text.removesuffix("%").rstrip()
     mark = doubtful_mark(text)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from goodgame.data.assembly import Part, assemble, role_of, train_and_test
+from goodgame.data.assembly import RawSamples, assemble, role_of, train_and_test
 from goodgame.data.classes import checked_classes
 from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
@@ -88,7 +88,7 @@ def _way_to_read(files: list[Path]) -> tuple[PictureInputs, str]:
     return PictureInputs(PICTURE), "The pictures are taken as handwriting, and made to look like MNIST."
 
 
-def _read_part(folder: Path, files: dict[Path, str], inputs: PictureInputs, note: str) -> Part:
+def _read_part(folder: Path, files: dict[Path, str], inputs: PictureInputs, note: str) -> RawSamples:
     pixels, labels, names, failures = [], [], [], []
     for (file, label), result in zip(files.items(), read_pictures(list(files), inputs), strict=True):
         if isinstance(result, str):
@@ -102,7 +102,7 @@ def _read_part(folder: Path, files: dict[Path, str], inputs: PictureInputs, note
     notes = (note, *(f"Pictures that cannot be used are left out: {len(failures):,}. {each}" for each in failures[:1]))
     classes = checked_classes("The folder", labels)
     advice = "" if classes else "Put the pictures of each class in a subfolder named after it."
-    return Part(
+    return RawSamples(
         np.array(pixels),
         inputs.size,
         labels,

@@ -1,9 +1,10 @@
-"""A sheet of cells: a table as it was typed or saved, before its columns have a meaning."""
+"""The cells of a table as it was typed or saved, before its columns have a meaning."""
 
 import math
-from collections import Counter
+import re
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
 
@@ -14,61 +15,85 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.files.numbers import doubtful_mark, number_text, parse_number
 from goodgame.files.spreadsheet import unguarded
 
-MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
-"""How people and programs write that a value is not known."""
+BLANK = {"", "?", "n/a", "#n/a", "nan", "null", "<na>"}
+"""How people and programs write that a value is not known, in lower case."""
+MISSING = BLANK | {"na", "none", "unknown", "missing", "-", "--", "–", "—", ".", ".."}
+"""Among numbers, these mean the same. Among names they are names: NA is North America, and Namibia."""
 
 INPUT_MARK, OUTPUT_MARK = " (input)", " (output)"
 """At the end of a column's title, these say what it is, whatever else it is called."""
 
-Words = dict[tuple[int, int], str]
+EXACT_BELOW = 10**7
+"""Larger whole numbers may be codes, which float32 would alter."""
+_CODE = re.compile(r"0[0-9]+|-?[0-9]{8,}")
+
+Spellings = dict[int, dict[int, str]]
+"""The text of some cells, by column and then by row."""
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class Cells:
     name: str
     header: tuple[str, ...]
     """A title for each column, empty where it has none."""
     numbers: Pixels | Floats
     """(rows, columns); NaN where a cell holds no number."""
-    words: Words
-    """The text of those cells, by (row, column)."""
+    spellings: Spellings
+    """The text of the cells that hold no number, and of codes such as 007 and 20240101, which float32 would alter."""
     places: Ints
     """Where users find each row, counted from 1 in `place_name`s."""
     place_name: str = "line"
     notes: tuple[str, ...] = ()
+    _texts: dict[int, list[str]] = field(default_factory=dict, init=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def text(self, row: int, column: int) -> str:
+        return self.spellings.get(column, {}).get(row, number_text(self.numbers[row, column]))
 
     def texts(self, column: int) -> list[str]:
-        values, which = np.unique(self.numbers[:, column], return_inverse=True)
-        names = [number_text(value) for value in values]
-        return [self.words.get((row, column), names[index]) for row, index in enumerate(which.tolist())]
+        if column not in self._texts:
+            values, which = np.unique(self.numbers[:, column], return_inverse=True)
+            texts = self._texts[column] = np.array(list(map(number_text, values)), object)[which].tolist()
+            for row, text in self.spellings.get(column, {}).items():
+                texts[row] = text
+        return self._texts[column]
 
-    def holds_words(self, column: int) -> bool:
-        return bool(np.isnan(self.numbers[:, column]).mean() > 0.5)
+    def words(self, column: int) -> dict[int, str]:
+        """The text of each cell that holds no number, by row."""
+        spellings = self.spellings.get(column, {})
+        return {row: spellings[row] for row in np.flatnonzero(np.isnan(self.numbers[:, column])).tolist()}
 
-    def labels(self, column: int) -> list[str]:
-        """Each row's class name, empty where it is not known. A lone word among many numbers is a typing slip."""
-        texts = ["" if text.lower() in MISSING else text for text in self.texts(column)]
-        counts = Counter(filter(None, texts))
-        names = [name for name in counts if not is_number(name)]
-        if 0 < sum(map(counts.__getitem__, names)) == len(names) < counts.total() / 4 and max(map(len, names)) > 1:
-            raise self.complaint(texts.index(names[0]), column, "a number, like the other labels")
-        return texts
+    def names(self, column: int) -> list[str]:
+        """A column as names of classes or categories, which are empty where they are not known."""
+        texts = self.texts(column)
+        distinct = set(texts)
+        among_numbers = any(map(is_number, distinct)) and all(
+            text.lower() in MISSING or is_number(text) for text in distinct
+        )
+        unknown = {text for text in distinct if text.lower() in (MISSING if among_numbers else BLANK)}
+        return ["" if text in unknown else text for text in texts]
+
+    def own_title(self, column: int) -> str:
+        """The column's title without a mark. It may be empty."""
+        title = self.header[column]
+        marks = [mark for mark in (INPUT_MARK, OUTPUT_MARK) if title.lower().endswith(mark)]
+        return title[: -len(marks[0])] if marks else title
 
     def title(self, column: int) -> str:
-        return f"column “{self.header[column][:40]}”" if self.header[column] else f"column {column + 1}"
+        return self.own_title(column) or f"column {column + 1}"
+
+    def mention(self, column: int) -> str:
+        """The column as a sentence names it."""
+        return f"column “{self.title(column)[:40]}”" if self.own_title(column) else self.title(column)
 
     def complaint(self, row: int, column: int, wanted: str = "a number") -> GoodgameError:
-        text = self.words.get((row, column), number_text(self.numbers[row, column]))
+        text = self.text(row, column)
         problem = f"holds “{' '.join(text.split())[:40]}”" if text else "is empty"
         return GoodgameError(
-            f"{self.name}, {self.place_name} {self.places[row]:,}, {self.title(column)} {problem}. It needs {wanted}."
+            f"{self.name}, {self.place_name} {self.places[row]:,}, {self.mention(column)} {problem}. It needs {wanted}."
         )
-
-    def require_numbers(self, columns: Sequence[int]) -> None:
-        chosen = set(columns)
-        for row, column in self.words:
-            if column in chosen:
-                raise self.complaint(row, column)
 
 
 class _Values(dict[str, float]):
@@ -89,14 +114,29 @@ class _Values(dict[str, float]):
 
 def parse_cells(
     name: str, rows: Sequence[Sequence[str]], width: int, decimal_mark: str | None = ""
-) -> tuple[Floats, Words]:
-    """Rows of `width` cells as a sheet's numbers and words. With `decimal_mark` None, `1,234` is an error."""
-    values = map(_Values(name, decimal_mark).__getitem__, chain.from_iterable(rows))
-    numbers = np.fromiter(values, np.float32, len(rows) * width).reshape(len(rows), width)
-    cells = zip(*(each.tolist() for each in np.nonzero(np.isnan(numbers))), strict=True)
-    word = cache(lambda text: unguarded(text.strip()))
-    return numbers, {(row, column): word(rows[row][column]) for row, column in cells}
+) -> tuple[Floats, Spellings]:
+    """Rows of `width` texts as numbers and spellings. With `decimal_mark` None, `1,234` is an error."""
+    values = _Values(name, decimal_mark)
+    numbers = np.fromiter(map(values.__getitem__, chain.from_iterable(rows)), np.float32, len(rows) * width)
+    spelt = np.isnan(numbers)
+    if codes := {text for text in values if is_code(text)}:
+        spelt |= np.fromiter(map(codes.__contains__, chain.from_iterable(rows)), np.bool_, len(numbers))
+    tidied = cache(lambda text: unguarded(text.strip()))
+    spellings: Spellings = defaultdict(dict)
+    for index in np.flatnonzero(spelt).tolist():
+        row, column = divmod(index, width)
+        spellings[column][row] = tidied(rows[row][column])
+    return numbers.reshape(len(rows), width), dict(spellings)
+
+
+def cells_from_texts(name: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> Cells:
+    titles = tuple(title.strip() for title in header)
+    return Cells(name, titles, *parse_cells(name, rows, len(header)), np.arange(1, len(rows) + 1), "row")
 
 
 def is_number(cell: str) -> bool:
     return not math.isnan(parse_number(cell))
+
+
+def is_code(cell: str) -> bool:
+    return bool(_CODE.fullmatch(cell.strip()))

@@ -8,25 +8,26 @@ from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
 from goodgame.data.limits import MAX_COLUMNS
-from goodgame.data.tables.cells import MISSING, OUTPUT_MARK, is_number
+from goodgame.data.tables.cells import MISSING, OUTPUT_MARK, is_code, is_number
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.numbers import decimal_marks, parse_number
 from goodgame.files.spreadsheet import unguarded
 
 SEPARATORS = "\t;|, "
 """A comma may be a decimal mark and a space part of a name, so they come last."""
-SURVEY_CELLS, SURVEY_ROWS = 20_000, range(24, 201)
+SAMPLE_CELLS, SAMPLE_ROWS = 20_000, range(24, 201)
 MOST_EMPTY_AT_THE_END = 3
 
 COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
 """But not a spreadsheet's error, such as #DIV/0!."""
+_PLAIN_NUMBER = re.compile(r"-?[0-9.]+([eE][-+]?[0-9]+)?")
 _LABEL_TITLE = re.compile(r"(?i)labels?|class|target|output|y|id")
 
 Row = list[str]
 
 
 @dataclass(frozen=True)
-class Plan:
+class Dialect:
     """What the first rows of a file say about all of it."""
 
     separator: str
@@ -35,36 +36,49 @@ class Plan:
     start: int
     """How many lines come before the data."""
     decimal_mark: str | None
+    word_columns: set[int]
+    text_columns: list[int]
+    """The columns that may hold anything but plain numbers."""
     notes: tuple[str, ...]
 
 
 def split_rows(lines: Iterator[str], separator: str) -> Iterator[tuple[int, Row]]:
-    """Each row without its trailing empty cells, with the number of lines read so far."""
+    """Each row, with the number of lines read so far."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     for row in reader:
-        while row and not row[-1].strip():
-            row.pop()
         yield reader.line_num, row
 
 
-def survey(name: str, lines: list[str]) -> Plan:
+def trimmed(row: Row) -> Row:
+    """The row without the empty cells at its end."""
+    end = len(row)
+    while end and not row[end - 1].strip():
+        end -= 1
+    return row[:end]
+
+
+def detect_dialect(name: str, lines: list[str]) -> Dialect:
     longest = max(lines, key=len, default="")
     if "\0" in longest or not longest.strip():
         raise GoodgameError(f"{name} is not a data set that goodgame reads: CSV, JSON, IDX, .npz or a picture folder.")
     if (columns := max(map(longest.count, SEPARATORS.strip(" "))) or longest.count(" ")) > 2 * MAX_COLUMNS:
         raise GoodgameError(f"{name} has a line of {columns:,} cells; the limit is {MAX_COLUMNS:,}.")
-    count = min(max(SURVEY_CELLS // (columns + 1), SURVEY_ROWS[0]), SURVEY_ROWS[-1])
+    count = min(max(SAMPLE_CELLS // (columns + 1), SAMPLE_ROWS[0]), SAMPLE_ROWS[-1])
     separator = _separator(list(islice(filter(re.compile(r"\s*[^#\s]").match, lines), count)))
     ends, rows = [], []
-    for end, row in islice(filter(lambda numbered: numbered[1], split_rows(iter(lines), separator)), count):
+    written = []
+    for end, row in islice(filter(lambda numbered: trimmed(numbered[1]), split_rows(iter(lines), separator)), count):
         ends.append(end)
-        rows.append(row)
+        rows.append(trimmed(row))
+        written.append(len(row))
     first = _first_data_row(rows)
     if first == len(rows):
         raise GoodgameError(f"{name} has no rows of data. A table needs a row of values for each sample.")
     data = [row for row in rows[first:] if not is_remark(row)] or rows[first:]
     width = Counter(map(len, data)).most_common(1)[0][0]
-    header = _header(rows[:first], data, width)
+    # Where most rows end in empty cells, their separators still show the width.
+    width = max(width, min(max(map(len, data)), Counter(written[first:]).most_common(1)[0][0]))
+    header = _header(rows[:first], data, width, max(written[first:]))
     if header and len(header) == width - 1 and _has_row_names(data):
         header = ["", *header]  # R writes no title over its row names
     width = max(width, len(header))
@@ -75,14 +89,21 @@ def survey(name: str, lines: list[str]) -> Plan:
     if skipped := first - bool(header):
         notes.append(f"Lines of text above the data were skipped: {skipped}.")
     mark = marks.pop() if len(marks) == 1 else "" if separator == ";" else None
-    return Plan(separator, header, width, ends[first - 1] if first else 0, mark, tuple(notes))
+    cells = {(column, cell) for row in data for column, cell in enumerate(row[:width])}
+    words = {column for column, cell in cells if cell.strip() and not is_number(cell)}
+    texts = {column for column, cell in cells if not _PLAIN_NUMBER.fullmatch(cell) or is_code(cell)}
+    # Labels stand at the ends, where a word or a code may turn up later in the file.
+    texts |= {0, width - 1} - {column for column, cell in cells if "." in cell}
+    return Dialect(separator, header, width, ends[first - 1] if first else 0, mark, words, sorted(texts), tuple(notes))
 
 
 def _separator(lines: list[str]) -> str:
     """The one that parts the most lines into the same number of cells."""
 
     def agreeing(separator: str) -> int:
-        widths = Counter(len(row) for line in lines for _, row in split_rows(iter([line]), separator) if len(row) > 1)
+        widths = Counter(
+            len(row) for line in lines for _, row in split_rows(iter([line.strip(" \r\n")]), separator) if len(row) > 1
+        )
         return max(widths.values(), default=0)
 
     votes = {separator: agreeing(separator) for separator in SEPARATORS if any(separator in line for line in lines)}
@@ -123,9 +144,9 @@ def _numbers_the_columns(row: Row, below: list[Row]) -> bool:
     return len(counted) == len(row) > 2 and counted[0] == 0 and unheard_of and len(below) > 2
 
 
-def _header(above: list[Row], data: list[Row], width: int) -> Row:
+def _header(above: list[Row], data: list[Row], width: int, written: int) -> Row:
     """The fullest of the rows above the data, if it covers the columns. NumPy writes it as a comment."""
-    widest = max(map(len, data)) + MOST_EMPTY_AT_THE_END
+    widest = max(max(map(len, data)) + MOST_EMPTY_AT_THE_END, written)
     plain = [row for row in above if row[0] == "#" or row[-1].endswith(OUTPUT_MARK) or not COMMENT.match(row[0])]
     comments = [[row[0].lstrip("# "), *row[1:]] for row in above if row not in plain]
     rows = [row[1:] if row[0] == "#" and len(row) > width else row for row in plain]

@@ -52,7 +52,9 @@ from goodgame.session.state import (
 GROUP_SIZE = 500
 """Mine is stored in groups of at most this many samples, so that adding one rewrites only the last group."""
 
-DATASET = record(Dataset, name=TEXT, train=SAMPLES, test=optional(SAMPLES), input_names=NAMES, notes=NAMES)
+DATASET = record(
+    Dataset, name=TEXT, train=SAMPLES, test=optional(SAMPLES), input_names=NAMES, notes=NAMES, target=NAMES, source=TEXT
+)
 
 _PART = choice({"train": Part.TRAIN, "test": Part.TEST, "mine": Part.MINE, "": None})
 SAMPLE = record(

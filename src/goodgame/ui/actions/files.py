@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 
 from goodgame import formats
 from goodgame.data.pictures.files import PICTURE_SUFFIXES
-from goodgame.data.tables.typed import parse_values
+from goodgame.data.tables.rows import parse_values
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.names import safe_file_name
 from goodgame.session.commands import files, stage

@@ -1,0 +1,86 @@
+"""What one column of a table holds, judged by its values and its title."""
+
+import re
+from collections import Counter
+from enum import Enum, auto
+
+import numpy as np
+
+from goodgame.data.classes import MOST_NUMBERED_CLASSES, is_whole
+from goodgame.data.tables.cells import MISSING, Cells
+from goodgame.engine.arrays import Floats
+
+TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0, "wahr": 1, "falsch": 0, "vrai": 1, "faux": 0, "t": 1, "f": 0}
+CATEGORY_LIMITS = (30, 100)
+"""How many different words an input column may have: in a short table, and in one of ten rows for each or more."""
+SHORTEST_COUNT = 20
+"""In fewer rows, 1, 2, 3… may well be a measurement or a label."""
+
+ID_TITLE = re.compile(
+    r"#|id|idx|index|no\.?|nr\.?|row|row ?(names?|number)|unnamed: 0(\.[0-9]+)?|(s|sr|sl|serial)\.? ?no\.?|uuid"
+    r"|.*[ _.-]id|id[ _.-].*|(?-i:.*[a-z]I[dD])",
+    re.I,
+)
+
+
+class Content(Enum):
+    EMPTY = auto()
+    NUMBERS = auto()
+    """Numbers or truth values, perhaps with gaps."""
+    WORDS = auto()
+    """Words that repeat, so that each can be a category."""
+    FREE_TEXT = auto()
+    ROW_NUMBERS = auto()
+    """Row numbers or identifiers."""
+
+
+def content_of(cells: Cells, column: int) -> Content:
+    words = Counter(text for text in cells.words(column).values() if text.lower() not in MISSING)
+    numbers = cells.numbers[:, column][~np.isnan(cells.numbers[:, column])]
+    if not words and not len(numbers):
+        return Content.EMPTY
+    if all(word.lower() in TRUTH for word in words):
+        return Content.ROW_NUMBERS if not words and _identifies_rows(cells, column) else Content.NUMBERS
+    count, kinds = words.total() + len(numbers), len(set(cells.names(column)) - {""})
+    many = kinds > np.clip(count // 10, *CATEGORY_LIMITS)
+    # A few words among numbers are slips, which `numbers_in` names, unless they repeat as in 0, 1, 2, 3+.
+    if len(numbers) >= words.total() and (words.total() == len(words) <= 2 or (many and len(words) <= 2)):
+        return Content.NUMBERS
+    hardly_repeat = kinds == count > 2 or (count >= SHORTEST_COUNT and 2 * kinds > count)
+    return Content.FREE_TEXT if many or hardly_repeat else Content.WORDS
+
+
+def numbers_in(cells: Cells, column: int) -> Floats:
+    """The column's values, with true and false as 1 and 0, and NaN where one is missing. Other words are errors."""
+    numbers = cells.numbers[:, column].astype(np.float32)
+    for row, text in cells.words(column).items():
+        if text.lower() in TRUTH:
+            numbers[row] = TRUTH[text.lower()]
+        elif text.lower() not in MISSING:
+            raise cells.complaint(row, column)
+    return numbers
+
+
+def could_be_classes(cells: Cells, column: int) -> bool:
+    """Whether the column holds a few different words or whole numbers, which repeat."""
+    kinds = len(set(cells.names(column)) - {""})
+    if content_of(cells, column) is Content.WORDS:
+        return kinds > 1
+    whole = is_whole(np.nan_to_num(cells.numbers[:, column]))
+    return whole and 1 < kinds <= min(MOST_NUMBERED_CLASSES, max(2, len(cells) // 2))
+
+
+def _identifies_rows(cells: Cells, column: int) -> bool:
+    values, title = cells.numbers[:, column].astype(np.float64), cells.header[column]
+    if not is_whole(values := values[~np.isnan(values)]):
+        return False
+    kinds = len(set(cells.texts(column))) if column in cells.spellings else len(np.unique(values))
+    nearly_distinct = 5 * kinds >= 4 * len(cells)
+    if ID_TITLE.fullmatch(title) or (column == 0 and not title and any(cells.header)):
+        return nearly_distinct or kinds > CATEGORY_LIMITS[0]
+    if len(cells) < SHORTEST_COUNT or not nearly_distinct:
+        return False
+    # Under any title, a count in any order, perhaps with rows taken out. Without one, also serial numbers.
+    if kinds == len(cells) and np.ptp(values) < (1.5 if column == 0 else 1) * len(cells):
+        return True
+    return bool(column == 0 and not title and ((np.diff(values) > 0).all() or np.median(values) >= 100_000))

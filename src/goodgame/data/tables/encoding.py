@@ -1,0 +1,93 @@
+"""Turning a table's columns into a network's inputs: numbers as they are, and each word as an input of 0 or 1."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+
+from goodgame.data.classes import class_order
+from goodgame.data.limits import check_amount
+from goodgame.data.tables.cells import Cells
+from goodgame.data.tables.contents import Content, content_of, numbers_in
+from goodgame.data.tables.roles import columns_titled, listing
+from goodgame.engine.arrays import Floats
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import Column, TableInputs
+from goodgame.files.names import folded
+
+
+def input_names(count: int) -> tuple[str, ...]:
+    """What a table's inputs are called where it does not say."""
+    return tuple(f"x{number + 1}" for number in range(count))
+
+
+def numbered_inputs(count: int) -> TableInputs:
+    return TableInputs(tuple(map(Column, input_names(count))))
+
+
+def inputs_named(names: Sequence[str]) -> TableInputs:
+    """The columns that give these inputs: `Sex: female` and `Sex: male` come from one column of words."""
+    columns: list[Column] = []
+    for title, group in groupby(names, lambda name: name.partition(": ")[0]):
+        together = list(group)
+        words = tuple(name.partition(": ")[2] for name in together)
+        columns += [Column(title, words)] if len(words) > 1 and all(words) else map(Column, together)
+    return TableInputs(tuple(columns))
+
+
+def describe_columns(cells: Cells, columns: Sequence[int]) -> TableInputs:
+    """How these columns become inputs. Words that differ only in case are one, under the commonest spelling."""
+    described = []
+    for column, default in zip(columns, input_names(len(columns)), strict=True):
+        usual: dict[str, str] = {}
+        if content_of(cells, column) in (Content.WORDS, Content.FREE_TEXT):
+            for word, _ in Counter(cells.names(column)).most_common():
+                usual.setdefault(folded(word) if len(word) > 2 else word, word)
+        described.append(Column(cells.own_title(column) or default, class_order(usual.values())))
+    return TableInputs(tuple(described))
+
+
+def encode(cells: Cells, columns: Sequence[int], description: TableInputs) -> tuple[Floats, list[str]]:
+    """The inputs from these columns, with NaN for a missing number, and notes for the user."""
+    check_amount(cells.name, len(cells), description.count)
+    inputs, notes, start = np.zeros((len(cells), description.count), np.float32), [], 0
+    for column, about in zip(columns, description.columns, strict=True):
+        if about.words:
+            exact = {word: index for index, word in enumerate(about.words)}
+            loose = {folded(word): index for word, index in exact.items()}
+            texts, known = cells.texts(column), set(cells.names(column)) - {""}
+            index_of = {text: exact.get(text, loose.get(folded(text), -1)) for text in set(texts)}
+            indices = np.array([index_of[text] for text in texts])
+            inputs[indices >= 0, start + indices[indices >= 0]] = 1
+            if new := sorted(word for word in known if index_of[word] < 0):
+                usual = ", ".join(about.words)[:100]
+                notes.append(f"“{new[0][:40]}” is new in {cells.mention(column)}, so it counts as none of {usual}.")
+        else:
+            inputs[:, start] = numbers_in(cells, column)
+        start += len(about.input_names)
+    gaps = np.isnan(inputs).sum(axis=0)
+    if counts := [f"{count:,} in “{name[:40]}”" for name, count in zip(description.names, gaps, strict=True) if count]:
+        listed = ", ".join(counts[:8]) + "…" * (len(counts) > 8)
+        notes.append(f"Missing values are filled with the median of the training rows: {listed}.")
+    return inputs, notes
+
+
+def columns_by_title(cells: Cells, description: TableInputs) -> tuple[list[int], TableInputs] | None:
+    """The columns that have the titles of a network's inputs, and how to encode them. None if they go by place."""
+    if not any(map(cells.own_title, range(len(cells.header)))):
+        return None
+    # An exported table has a column for each word.
+    spread = tuple(Column(name, fill=each.fill) for each in description.columns for name in each.input_names)
+    for about in (description, TableInputs(spread)):
+        columns: list[int] = []
+        for each in about.columns:
+            columns += [column for column in columns_titled(cells, each.title) if column not in columns][:1]
+        if len(columns) == len(about.columns):
+            return columns, about
+    titles = tuple(each.title for each in description.columns)
+    missing = [title for title in titles if not columns_titled(cells, title)] or list(titles)
+    if titles == input_names(len(titles)) or len(missing) == len(titles) == len(cells.header):
+        return None
+    names = ", ".join(f"“{title[:40]}”" for title in missing[:8])
+    raise GoodgameError(f"{cells.name} lacks columns that the network takes: {names}. {listing(cells)}")
