@@ -1,6 +1,7 @@
 """The window meets a lost worker, an unexpected exception, a failing disk and a twin."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from driver import RIGHT
 from goodgame.session.commands import playing, stage
+from goodgame.session.storage.workspace import Workspace
 from goodgame.ui.app import ExceptionReporter
 
 
@@ -62,6 +64,19 @@ def test_when_autosave_fails_the_work_can_be_saved_elsewhere(open_window, traine
     game.choose_file(tmp_path / "elsewhere.safetensors")
     assert (tmp_path / "elsewhere.safetensors").exists()
     assert game.window.close()
+
+
+def test_closing_just_after_the_disk_has_failed_warns(trained_game):
+    game = trained_game
+    game.until(lambda: game.snapshot.saved == "saved")
+    shutil.rmtree(folder := home() / "window-1" / "format-2" / "networks")
+    folder.write_text("a file where the folder should be")
+    game.link.send(playing.step)
+    assert not game.window.close()
+    assert "closing loses your latest work" in game.window.banner.text.text()
+    folder.unlink()
+    assert game.window.close()
+    assert Workspace(home() / "window-1").load().game.learner.progress == game.snapshot.progress
 
 
 def test_two_windows_keep_their_own_work(open_window, trained):

@@ -98,6 +98,7 @@ class PanelWindow(QMainWindow):
         return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.link.save_now()
         if self.link.snapshot.saved == SaveStatus.FAILED and not self._warned_of_loss:
             self._warned_of_loss = True
             self.banner.say(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Concatenate, ParamSpec
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import Samples
@@ -20,6 +20,7 @@ Arguments = ParamSpec("Arguments")
 
 RELAPSE_SECONDS = 20
 MAX_RELAPSES = 3
+LONGEST_SAVE_MS = 10_000
 
 
 class Connection(QObject):
@@ -76,6 +77,19 @@ class Connection(QObject):
 
     def refuse(self, reason: str) -> None:
         self.said.emit(reason, NoteKind.REFUSAL)
+
+    def save_now(self) -> None:
+        """Autosave at once, and wait until the snapshot says whether that worked."""
+        if self._closed:
+            return
+        self.client.send(Request.SAVE)
+        self.prefer()  # a command that changes nothing, and is answered after the save
+        loop = QEventLoop()
+        self.received.connect(loop.quit)
+        (patience := QTimer(loop, singleShot=True)).timeout.connect(loop.quit)
+        patience.start(LONGEST_SAVE_MS)
+        while self.waiting and not self._closed and patience.isActive():
+            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
 
     def close(self) -> None:
         self._closed = True
