@@ -62,7 +62,13 @@ def sample_print(sample):
 def game_print(game):
     shelf = [(kept.key, kept.name, kept.data, kept.accuracy, fingerprint(kept.learner)) for kept in game.shelf]
     samples = [sample_print(sample) for sample in (game.drawing, *game.slots, *game.mine)]
-    return fingerprint(game.learner), game.data, shelf, samples
+    return (
+        fingerprint(game.learner),
+        game.data,
+        game.experiment and replace(game.experiment, awaited=""),
+        shelf,
+        samples,
+    )
 
 
 def ink(seed):

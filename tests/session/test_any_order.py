@@ -16,7 +16,7 @@ from goodgame.engine.passes import Passes
 from goodgame.engine.training import teaching
 from goodgame.engine.training.trainer import Trainer
 from goodgame.formats import native
-from goodgame.session.commands import files, lessons, playing, shelf, stage, surgery
+from goodgame.session.commands import experiments, files, lessons, playing, shelf, stage, surgery
 from goodgame.session.running.scheduler import do_slice, show_passing_sample
 from goodgame.session.sample import Sample, samples_of
 from goodgame.session.session import Session
@@ -75,10 +75,11 @@ class Playing(RuleBasedStateMachine):
         session = self.session
         before, position = game_print(session.game), session.history.position
         try:
-            command(session, *arguments, **keywords)
+            outcome = command(session, *arguments, **keywords)
         except GoodgameError:
             assert game_print(session.game) == before
             return
+        assert outcome is None or outcome.after is session.network
         if session.history.position > position:
             after, end, run, shown = (
                 game_print(session.game),
@@ -96,7 +97,7 @@ class Playing(RuleBasedStateMachine):
     @staticmethod
     def with_drawing(before, now, command):
         """Undoing a stroke on a sample returns to that sample."""
-        return (*before[:3], [now[3][0], *before[3][1:]]) if command is stage.draw else before
+        return (*before[:-1], [now[-1][0], *before[-1][1:]]) if command is stage.draw else before
 
     @rule(command=st.sampled_from([playing.train, playing.train, playing.pause, playing.test, playing.end_run]))
     def transport(self, command):
@@ -179,6 +180,10 @@ class Playing(RuleBasedStateMachine):
         key = pick([kept.key for kept in self.session.game.shelf], at)
         commands = {"xor": (files.open_built_in, "xor"), "new": (files.new,), "switch": (shelf.switch_to, key)}
         self.do(*commands.get(how, (shelf.delete, [key])))
+
+    @rule(how=st.sampled_from([(experiments.start, "xor"), (experiments.leave,)]))
+    def experiment(self, how):
+        self.do(*how)
 
     @rule(by=st.integers(-4, 3))
     def travel(self, by):

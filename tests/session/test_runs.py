@@ -5,7 +5,9 @@ import pytest
 
 from goodgame.engine import edits
 from goodgame.engine.curves import Mark
+from goodgame.session import sweeps
 from goodgame.session.commands import playing, stage, surgery
+from goodgame.session.process.delta import Field
 from goodgame.session.running.scheduler import run_until_idle, show_passing_sample
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
@@ -30,6 +32,21 @@ def test_pace_pauses_steps_and_tests_do_not_change_the_weights(mnist, settings):
     assert fitful.activities.run
     run_until_idle(fitful)
     assert fingerprint(fitful.learner) == fingerprint(straight.learner)
+
+
+@pytest.mark.parametrize("settings", [{}, {"optimizer": "adam", "dropout": 0.2, "warp": 1.0}, {"optimizer": "classic"}])
+def test_the_window_the_api_and_a_sweep_train_the_same_weights(mnist, settings):
+    window, headless = (small_session(mnist, epochs=2, **settings) for _ in range(2))
+    trial = sweeps.Trial("", (window.network.sizes,), window.learner.settings)
+    *_, swept = sweeps.train([trial], window.dataset)
+    train(window)
+    outcome = playing.train_to_the_end(headless)
+    assert fingerprint(window.learner) == fingerprint(headless.learner) == fingerprint(swept.result.learner)
+    assert (outcome.samples, outcome.epochs, outcome.score.hits) == (1200, 2, window.snapshot().score.hits)
+
+
+def test_each_field_of_a_snapshot_has_a_name():
+    assert set(Field) == set(vars(Session().snapshot()))
 
 
 def test_the_default_pace_takes_six_seconds_an_epoch():

@@ -1,5 +1,7 @@
-"""Undo and redo. An entry holds the other value of each part of the game that its gesture changed, so that undoing a
-stroke leaves the training since then alone. Undo and redo are the same swap.
+"""Undo and redo.
+
+An entry holds the earlier value of only those parts of the game that its change touched, so undoing a stroke leaves
+later training alone. Undoing swaps those values with the present ones, and redoing swaps them back.
 """
 
 import time

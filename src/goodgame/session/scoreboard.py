@@ -27,7 +27,7 @@ WEIGHT_CLASSES = (
 
 
 def holder(records: Sequence[Kept], weight_class: WeightClass, imported: bool) -> Kept | None:
-    """The best within a weight class, among the imported networks or the user's own. A tie goes to the earlier."""
+    """The best imported or home-trained network within a weight class. In a tie, the earlier one wins."""
     entrants = [
         kept
         for kept in records

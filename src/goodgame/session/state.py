@@ -60,7 +60,7 @@ class Kept:
     key: str = field(default_factory=new_key)
 
     def among(self, datasets: Container[str]) -> "Kept":
-        """If its data set is not one of these, it has lost it, and its accuracy with it."""
+        """This entry, moved to MNIST and without its score if its own data set is not one of these."""
         return self if self.data == MNIST or self.data in datasets else replace(self, data=MNIST, accuracy=None)
 
 

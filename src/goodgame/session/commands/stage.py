@@ -56,7 +56,7 @@ def picture_sample(source: Path | bytes, dataset: Dataset, normalise: bool) -> S
 
 
 def store(session: Session, slot: int, sample: Sample) -> None:
-    """Storing a blank input empties the slot."""
+    """Put a sample in a storage slot. Storing a blank input empties the slot."""
     slots = list(session.game.slots)
     slots[slot] = None if sample.is_blank else sample
     if tuple(slots) != session.game.slots:
@@ -64,7 +64,7 @@ def store(session: Session, slot: int, sample: Sample) -> None:
 
 
 def load(session: Session, slot: int) -> None:
-    """Loading an empty slot clears the input."""
+    """Show the sample in a storage slot. Loading an empty slot clears the input."""
     sample = session.game.slots[slot]
     if sample is None:
         clear(session)

@@ -52,7 +52,7 @@ class Worker:
         self._helpers, self._spare_cores = ExitStack(), -1
 
     def serve(self) -> bool:
-        """Until told to quit. Returns whether all is saved."""
+        """Work until the window says to quit. Returns whether everything is saved."""
         np.seterr(all="ignore")  # overflow is reported in words
         wait = 0.0
         while True:
@@ -76,11 +76,11 @@ class Worker:
         """Carry out the commands that arrive within `wait` seconds. Returns whether to go on."""
         while (message := self._next_message(wait)) is not None:
             wait = 0
-            if message == Request.QUIT:
+            if message is Request.QUIT:
                 return False
-            if message == Request.NEXT:
+            if message is Request.NEXT:
                 self._window_is_ready = True
-            elif message == Request.SAVE:
+            elif message is Request.SAVE:
                 self._autosave.save_now(time.monotonic())
                 self._has_news = True
             else:
@@ -140,7 +140,7 @@ class Worker:
             self._helpers.enter_context(helpers(spare_cores))
 
     def _survive(self, error: Exception) -> None:
-        """Stop, save and say so."""
+        """After an unexpected exception, stop all work, save the game and tell the user."""
         session = self._session
         session.activities.halt()
         session.activities.background = session.activities.effect = None

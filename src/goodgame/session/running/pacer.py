@@ -1,4 +1,4 @@
-"""Pace decides only when a step is made, never what it does."""
+"""Keeps a run to a number of samples a second. The pace decides when each step is made, and never changes the step."""
 
 import sys
 from dataclasses import dataclass
