@@ -127,7 +127,7 @@ def waits(window, meter):
     from pathlib import Path
 
     from goodgame.session.commands import files, playing, surgery
-    from goodgame.session.process.client import SAVE
+    from goodgame.session.process.channel import WorkerRequest
 
     link, results, file = window.link, {}, Path(os.environ["GOODGAME_HOME"]) / "network.safetensors"
 
@@ -142,7 +142,7 @@ def waits(window, meter):
         results[name] = (1000 * (clock() - began), 1000 * meter.stall)
 
     def autosave():
-        link.client.send(SAVE)
+        link.client.send(WorkerRequest.SAVE)
         link.send(playing.remember)
 
     for shape in ("784-16-16-10", "784-2048-2048-10"):

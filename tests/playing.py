@@ -60,7 +60,7 @@ def sample_print(sample):
 
 
 def game_print(game):
-    shelf = [(kept.key, kept.name, kept.data, kept.accuracy, fingerprint(kept.learner)) for kept in game.shelf]
+    shelf = [(kept.key, kept.name, kept.data, kept.figure, fingerprint(kept.learner)) for kept in game.shelf]
     samples = [sample_print(sample) for sample in (game.drawing, *game.slots, *game.mine)]
     return (
         fingerprint(game.learner),

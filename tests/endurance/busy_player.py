@@ -14,7 +14,7 @@ from goodgame.ui.window import Window
 def play(window, show=Window.show):
     show(window)
     link = window.link
-    moves = itertools.count(link.snapshot.preferences.view.get("moves", 0) + 1)
+    moves = itertools.count(link.snapshot.preferences.window.pen + 1)
     link.prefer(pace=0)
     link.send(playing.configure, epochs=0)
     link.send(playing.train)
@@ -22,14 +22,14 @@ def play(window, show=Window.show):
     def move():
         if link.waiting:
             return
-        print(link.snapshot.preferences.view.get("moves", 0), time.time(), flush=True)
+        print(link.snapshot.preferences.window.pen, time.time(), flush=True)
         count, snapshot = next(moves), link.snapshot
         ids = snapshot.network.ids[0]
         link.send(surgery.remove if len(ids) > 16 else surgery.grow_beside, ids[count % len(ids)])
         if count % 5 == 0:
             link.send(shelf.keep)
             link.send(shelf.delete, [kept.key for kept in snapshot.shelf[:-2]])
-        link.send(playing.remember, moves=count)
+        link.send(playing.remember, pen=count)  # the pen is not used here, so its size can count the moves
 
     QTimer(window, interval=30, timeout=move).start()
 

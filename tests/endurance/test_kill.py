@@ -69,7 +69,7 @@ def test_after_any_kill_a_whole_and_recent_state_opens(start, tmp_path):
         moves = confirmed_moves(process)
         assert (process.returncode, survivors(process)) == (-signal.SIGKILL, [])
         state = saved(tmp_path)
-        moves_saved = state.preferences.view.get("moves", 0) if state else 0
+        moves_saved = state.preferences.window.pen if state else 0
         assert moves_saved >= max([moves_before, *(move for move, at in moves if at < killed_at - OLDEST)])
         assert state is None or np.isfinite(state.game.learner.network.parameters).all()
         moves_before = moves_saved
@@ -83,4 +83,4 @@ def test_a_signal_in_mid_run_saves_everything(start, tmp_path, send, number):
     send(process.pid, number)
     confirmed += [move for move, _ in confirmed_moves(process)]
     assert (process.returncode, survivors(process)) == (0, [])
-    assert saved(tmp_path).preferences.view["moves"] >= max(confirmed) > 0
+    assert saved(tmp_path).preferences.window.pen >= max(confirmed) > 0

@@ -129,7 +129,7 @@ class Monkey:
             popup.close()
         for floating in (*game.window.findChildren(SheetDialog), *game.window.findChildren(QDialog)):
             floating.close()
-        game.link.send(playing.cancel_task)
+        game.link.send(playing.cancel_background_work)
         game.link.send(files.open_built_in, self.chance.choice(["mnist"] * 4 + ["xor"]))
         game.link.send(playing.configure, epochs=0, until_error=0)
         game.link.prefer(stage_hidden=False)

@@ -283,7 +283,7 @@ def test_a_network_whose_data_is_lost_cannot_be_put_on_other_data(session):
     shelf.add(session, orphan)
     with pytest.raises(GoodgameError, match="2 inputs"):
         shelf.switch_to(session, orphan.key)
-    assert orphan.accuracy is None
+    assert orphan.figure is None
 
 
 def test_the_stage_follows_its_sample_through_changes_to_mine(session):

@@ -59,7 +59,7 @@ class Player:
         assert self.session.learner.progress.mid_run
 
     def shelved(self):
-        return {kept.name: kept.accuracy for kept in self.session.game.shelf}
+        return {kept.name: kept.figure for kept in self.session.game.shelf}
 
 
 def drawing(*strokes):

@@ -42,10 +42,10 @@ def test_the_home_folder_of_version_1_opens(tmp_path):
     assert (len(learner.curves.marks), len(learner.curves.train) > 0) == (4, True)
     assert session.snapshot().score.hits == pytest.approx(5143, abs=3)
     assert (game.drawing.ink.shape, game.slots[3].ink.any(), game.slots[4].held_out) == ((112, 112), True, True)
-    assert (session.own.classes, session.preferences.pace, session.preferences.view["pen"]) == (("1",), 700, 5)
+    assert (session.own.classes, session.preferences.pace, session.preferences.window.pen) == (("1",), 700, 5)
     assert session.log.notes[-1].text == "Added 1 sample to Mine as 1"
-    assert [(kept.name, kept.accuracy) for kept in game.shelf] == [("My network", 0.6033), ("Grid", 1.0)]
-    assert [kept.accuracy for kept in session.records] == [0.6033]
+    assert [(kept.name, kept.figure) for kept in game.shelf] == [("My network", 0.6033), ("Grid", 1.0)]
+    assert [kept.figure for kept in session.records] == [0.6033]
 
     playing.step(session)
     assert session.learner.progress.updates == 627
@@ -79,7 +79,7 @@ def test_tables_pictures_and_an_experiment_of_version_1_come_through_the_migrati
         shelf.switch_to(session, kept.key)
         assert_gives_the_outputs_of_version_1(kept.name, session.network)
         assert session.own.classes == {"curve": (), "bars": ("slash",), "fruit": ("plum",)}[kept.name]
-        assert score(session.network, session.dataset.exam).figure == pytest.approx(kept.accuracy)
+        assert score(session.network, session.dataset.exam).figure == pytest.approx(kept.figure)
         playing.step(session)
     assert (curve.learner.network.task, bars.learner.network.inputs.size) == (NUMBERS, (8, 8))
     assert fruit.learner.network.inputs.columns == FRUIT_COLUMNS

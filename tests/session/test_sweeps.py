@@ -111,7 +111,7 @@ def test_results_land_one_by_one_and_equal_plain_runs_whatever_the_user_does_mea
         trainer = Trainer(Learner.fresh_for(dataset.train, trial.shapes[0], trial.settings), dataset.train)
         sum(trainer.run())
         assert fingerprint(kept.learner) == fingerprint(trainer.learner())
-        assert (kept.name, kept.data, kept.accuracy) == (trial.name, key, score(trainer.network, dataset.test).accuracy)
+        assert (kept.name, kept.data, kept.figure) == (trial.name, key, score(trainer.network, dataset.test).accuracy)
         assert [each.made(kept.learner) for each in trials] == [each is trial for each in trials]
 
 
@@ -132,7 +132,7 @@ def test_cancel_keeps_what_is_done_and_divergence_costs_one_network_only(mnist):
     start(session, sweeps.plan([((784, 8, 8, 10),)], wild, {"learning_rate": [10, 0.01, 0.02]}))
     while not session.game.shelf:
         next(session.activities.background.steps)
-    playing.cancel_task(session)
+    playing.cancel_background_work(session)
     run_until_idle(session)
     assert [kept.name for kept in session.game.shelf] == ["learning rate 0.01"]
     assert any("without “learning rate 10”" in note.text for note in session.log.notes)

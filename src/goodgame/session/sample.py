@@ -27,9 +27,6 @@ class Part(StrEnum):
     MINE = auto()
 
 
-PARTS = {"train": "Train", "test": "Test", "mine": "Mine"}
-
-
 @dataclass(frozen=True, eq=False)
 class Sample:
     inputs: Pixels | Floats
@@ -50,11 +47,11 @@ class Sample:
     """For a sample in Mine, the data set whose classes its label speaks of."""
 
     @classmethod
-    def of(cls, samples: Samples, part: str, row: int) -> "Sample":
+    def of(cls, samples: Samples, part: Part, row: int) -> "Sample":
         targets = None if samples.task.has_classes else np.asarray(samples.targets)[row].copy()
         named = samples.task.has_classes and samples.labels[row] != NO_CLASS
         label = samples.classes[samples.labels[row]] if named else None
-        return cls(samples.inputs[row].copy(), label, targets, Part(part), int(row), samples.held_out)
+        return cls(samples.inputs[row].copy(), label, targets, part, int(row), samples.held_out)
 
     @classmethod
     def blank(cls, dataset: Dataset) -> "Sample":
@@ -119,5 +116,5 @@ def belonging(mine: Sequence[Sample], dataset: Dataset) -> list[Sample]:
     return [sample for sample, is_barred in zip(own, barred, strict=True) if not is_barred]
 
 
-def samples_of(part: str, dataset: Dataset, own: Samples) -> Samples:
-    return {Part.TRAIN: dataset.train, Part.TEST: dataset.exam, Part.MINE: own}[Part(part)]
+def samples_of(part: Part, dataset: Dataset, own: Samples) -> Samples:
+    return {Part.TRAIN: dataset.train, Part.TEST: dataset.exam, Part.MINE: own}[part]

@@ -33,7 +33,7 @@ def holder(records: Sequence[Kept], weight_class: WeightClass, imported: bool) -
         for kept in records
         if kept.learner.imported == imported and kept.learner.network.layout.count <= weight_class.limit
     ]
-    return max(entrants, key=lambda kept: kept.accuracy or 0, default=None)
+    return max(entrants, key=lambda kept: kept.figure or 0, default=None)
 
 
 def entered(records: tuple[Kept, ...], kept: Kept) -> tuple[Kept, ...]:

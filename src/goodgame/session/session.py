@@ -7,11 +7,11 @@ from typing import Any, Concatenate, Final, ParamSpec
 import numpy as np
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.inputs import PHOTOS, Origin
 from goodgame.data.mnist import load_mnist
 from goodgame.engine.arrays import Floats
 from goodgame.engine.curves import MarkKind
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import PictureInputs, Style
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.presets import suggested_preset
@@ -169,7 +169,8 @@ class Session:
             self.prefer(part=Part.TRAIN, state=StateFilter.ALL, only_class="")
         if self.dataset.name != self._datasets[old.data].name:
             pace = SMALL_DATA_PACE if suggested_preset(self.dataset.train).settings.until_error else DEFAULT_PACE
-            self.prefer(pace=pace, normalise=Origin.of(self.dataset).manner != PHOTOS)
+            inputs = self.dataset.train.description
+            self.prefer(pace=pace, normalise=isinstance(inputs, PictureInputs) and inputs.style is not Style.PHOTOS)
         if game.mine is not old.mine or game.data != old.data:
             self._own = self._stack_own()
             self._find_shown_in_mine()
@@ -293,7 +294,7 @@ class Session:
             training=doing.run is not None,
             run=self._run_under_way(trainer),
             testing=Activity("Testing", doing.testing.done, len(test_set)) if doing.testing else None,
-            task=doing.background.activity if doing.background else None,
+            background=doing.background.activity if doing.background else None,
             history=self.history.names,
             history_position=self.history.position,
             log=self.log.notes,

@@ -55,13 +55,13 @@ class Kept:
     learner: Learner
     data: str
     """The key of the data set that it was kept with."""
-    accuracy: float | None
+    figure: float | None
     """Its `Score.figure` on that data's test set, if there is one. For a regression this is R²."""
     key: str = field(default_factory=new_key)
 
     def among(self, datasets: Container[str]) -> "Kept":
         """This entry, moved to MNIST and without its score if its own data set is not one of these."""
-        return self if self.data == MNIST or self.data in datasets else replace(self, data=MNIST, accuracy=None)
+        return self if self.data == MNIST or self.data in datasets else replace(self, data=MNIST, figure=None)
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,6 @@ class Preferences:
     left_with: str = ""
     """The key on the shelf of the network with which MNIST was left for other data."""
     window: WindowMemory = field(default_factory=WindowMemory)
-    view: Mapping[str, Any] = field(default_factory=dict)
 
 
 class NoteKind(StrEnum):
@@ -238,7 +237,7 @@ class Snapshot:
     run: Activity | None
     """The training run under way, also while it is paused."""
     testing: Activity | None
-    task: Activity | None
+    background: Activity | None
     history: tuple[str, ...]
     history_position: int
     """How many of `history` are done; the rest can be redone."""

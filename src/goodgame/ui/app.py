@@ -16,7 +16,8 @@ from threadpoolctl import threadpool_limits
 from goodgame.data.home import home_folder
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.commands import files
-from goodgame.session.process.client import NOT_SAVED, STOP_SIGNALS, Client, Request
+from goodgame.session.process.channel import WorkerRequest
+from goodgame.session.process.client import NOT_SAVED, STOP_SIGNALS, Client
 from goodgame.session.state import NoteKind, SaveStatus
 from goodgame.session.storage import crash_log
 from goodgame.ui.launch import NO_DISPLAY
@@ -71,7 +72,7 @@ class ExceptionReporter:
         if isinstance(error, GoodgameError):
             self._link.refuse(str(error))
         elif repr(error) != last or time.monotonic() - then > REPEAT_SECONDS:
-            self._link.client.send(Request.SAVE)
+            self._link.client.send(WorkerRequest.SAVE)
             saving = "" if self._link.snapshot.saved == SaveStatus.FAILED else " Your work is being saved."
             self._link.said.emit(crash_log.record(error) + saving, NoteKind.ALERT)
 

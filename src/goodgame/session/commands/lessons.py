@@ -37,7 +37,7 @@ def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> Ou
     taught = teaching.teach(learner, lesson, session.dataset.train, session.own, max_steps)
     steps = "1 step" if taught.steps == 1 else f"{taught.steps} steps"
     before, after = (predict(each.network, lesson.inputs)[0, index] for each in (learner, taught.learner))
-    more = "" if taught.learnt else "; teach it again to finish"
+    more = "" if taught.learnt or not task.has_right_answers else "; teach it again to finish"
     was, now = (f"{each:.0%}" if task.has_right_answers else rounded_text(each, 4) for each in (before, after))
     told = f"Taught as {name} in {steps}: that output went from {was} to {now}{more}. Test {task.figure_name}"
     return session.edit(f"Taught as {name}", taught.learner, told, taught=name)

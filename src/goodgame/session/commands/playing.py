@@ -17,7 +17,7 @@ from goodgame.session.running.activities import Run, Testing
 from goodgame.session.running.loop import RunOutcome, TrainingLoop
 from goodgame.session.sample import Part, Sample
 from goodgame.session.session import Session
-from goodgame.session.state import Outcome, WindowMemory, is_untouched
+from goodgame.session.state import Outcome, is_untouched
 
 LONG_TRAINING = 300_000
 TEST_POINTS_AN_EPOCH, MOST_TEST_POINTS = 4, 12
@@ -145,14 +145,14 @@ def configure(session: Session, /, **changes: Any) -> None:
     session.change(name, gesture=tuple(changes), learner=learner)
 
 
-def set_class_training(session: Session, name: str, how: str) -> None:
+def set_class_training(session: Session, name: str, how: ClassTraining) -> None:
     learner = session.learner
     learner.network.class_index(name)
     if not session.dataset.train.task.has_classes:
         raise GoodgameError("The outputs are this table's columns, not classes, so all of them are always trained.")
     left_out, boosted = set(learner.settings.left_out) - {name}, set(learner.settings.boosted) - {name}
     left_out |= {ClassTraining.LEFT_OUT: {name}, ClassTraining.ALONE: set(learner.network.classes) - {name}}.get(
-        ClassTraining(how), set()
+        how, set()
     )
     boosted |= {name} if how == ClassTraining.BOOSTED else set()
     if left_out >= set(learner.network.classes):
@@ -164,7 +164,7 @@ def set_class_training(session: Session, name: str, how: str) -> None:
             ClassTraining.LEFT_OUT: f"Leave out class {name}",
             ClassTraining.BOOSTED: f"Boost class {name}",
             ClassTraining.ALONE: f"Train on class {name} only",
-        }[ClassTraining(how)]
+        }[how]
         session.change(said, learner=changed)
         session.tell(said if session.activities.run else f"{said}: this applies when you train")
 
@@ -178,8 +178,7 @@ def prefer(session: Session, /, **changes: Any) -> None:
 
 def remember(session: Session, /, **values: Any) -> None:
     """Change fields of the window's own memory."""
-    known = {name: value for name, value in values.items() if name in vars(WindowMemory())}
-    session.prefer(window=replace(session.preferences.window, **known), view={**session.preferences.view, **values})
+    session.prefer(window=replace(session.preferences.window, **values))
 
 
 def undo(session: Session) -> Outcome:
@@ -212,7 +211,7 @@ def go_to(session: Session, position: int) -> Outcome:
     return session.report(text, before.learner.network if same_data else None)
 
 
-def cancel_task(session: Session) -> None:
+def cancel_background_work(session: Session) -> None:
     if work := session.activities.background:
         session.activities.background = None
         session.tell(f"Cancelled: {work.activity.label}")

@@ -34,7 +34,7 @@ SEEDS = (1, 2, 3)
 
 
 def _scores(networks: list[Kept]) -> list[float]:
-    return [kept.accuracy or 0 for kept in networks]
+    return [kept.figure or 0 for kept in networks]
 
 
 def _few_answers(now: Observation) -> StepResult:
@@ -137,7 +137,7 @@ def _hasty_run(now: Observation) -> StepResult:
 
 def _by_rate(now: Observation, networks: list[Kept]) -> str:
     lines = [
-        f"{_firing(now, kept.learner.network)} at {kept.learner.settings.learning_rate:g} ({kept.accuracy:.2%} right)"
+        f"{_firing(now, kept.learner.network)} at {kept.learner.settings.learning_rate:g} ({kept.figure:.2%} right)"
         for kept in networks
     ]
     return "\n".join(["Neurons firing, out of 32:", *lines])

@@ -1,14 +1,36 @@
-"""One end of the pipe between the window and its worker. Only these two processes ever see what is pickled here."""
+"""The pipe between the window and its worker, and its messages. Only these two processes see what is pickled here."""
 
 import contextlib
 import io
 import pickle
 import queue
 import threading
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
+
+
+class WorkerRequest(Enum):
+    """What the window can ask of the worker, besides a Command."""
+
+    NEXT = auto()
+    SAVE = auto()
+    QUIT = auto()
+
+
+class Command(NamedTuple):
+    function: Callable[..., object]
+    arguments: tuple[Any, ...]
+    keywords: dict[str, Any]
+
+
+class Greeting(NamedTuple):
+    window_number: int
+    last_old_note: int
+    """The serial number of the last note that was in the log before this start."""
 
 
 class Channel:

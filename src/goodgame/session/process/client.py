@@ -9,11 +9,10 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
-from enum import Enum, auto
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from goodgame.files.processes import end_with_parent, may_start_processes
-from goodgame.session.process.channel import Channel
+from goodgame.session.process.channel import Channel, WorkerRequest
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -24,33 +23,10 @@ LONGEST_FAREWELL = 60.0
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
-class Request(Enum):
-    """What the window can ask of the worker, besides a Command."""
-
-    NEXT = auto()
-    SAVE = auto()
-    QUIT = auto()
-
-
-NEXT, SAVE, QUIT = Request
-
-
-class Command(NamedTuple):
-    function: Callable[..., object]
-    arguments: tuple[Any, ...]
-    keywords: dict[str, Any]
-
-
-class Greeting(NamedTuple):
-    window_number: int
-    last_old_note: int
-    """The serial number of the last note that was in the log before this start."""
-
-
 class Client:
     """Starts a worker. Its first message is a Greeting, and each later one holds the snapshot's changed fields.
 
-    The worker sends the next of those only after `Request.NEXT`.
+    The worker sends the next of those only after `WorkerRequest.NEXT`.
     """
 
     def __init__(self, window_number: int = 0) -> None:
@@ -83,7 +59,7 @@ class Client:
         if self._channel.connection.closed:
             return
         atexit.unregister(self.close)
-        self.send(Request.QUIT)
+        self.send(WorkerRequest.QUIT)
         self._channel.finish()
         self.process.join(LONGEST_FAREWELL)
         self.process.kill()

@@ -34,7 +34,7 @@ class Field(StrEnum):
     TRAINING = auto()
     RUN = auto()
     TESTING = auto()
-    TASK = auto()
+    BACKGROUND = auto()
     HISTORY = auto()
     HISTORY_POSITION = auto()
     LOG = auto()
@@ -42,7 +42,6 @@ class Field(StrEnum):
     HANDLED = auto()
 
 
-FIELDS = list(Field)
 _KEPT = (Field.SHELF, Field.RECORDS)
 
 

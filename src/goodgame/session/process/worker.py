@@ -11,8 +11,7 @@ import numpy as np
 from goodgame.data.home import home_folder
 from goodgame.data.mnist import load_mnist
 from goodgame.engine.speed.threads import helpers
-from goodgame.session.process.channel import Channel
-from goodgame.session.process.client import Greeting, Request
+from goodgame.session.process.channel import Channel, Greeting, WorkerRequest
 from goodgame.session.process.delta import difference
 from goodgame.session.running.scheduler import NOTHING_TO_DO, do_slice, show_passing_sample
 from goodgame.session.session import Session
@@ -76,11 +75,11 @@ class Worker:
         """Carry out the commands that arrive within `wait` seconds. Returns whether to go on."""
         while (message := self._next_message(wait)) is not None:
             wait = 0
-            if message is Request.QUIT:
+            if message is WorkerRequest.QUIT:
                 return False
-            if message is Request.NEXT:
+            if message is WorkerRequest.NEXT:
                 self._window_is_ready = True
-            elif message is Request.SAVE:
+            elif message is WorkerRequest.SAVE:
                 self._autosave.save_now(time.monotonic())
                 self._has_news = True
             else:
@@ -97,7 +96,7 @@ class Worker:
             has_one = self._channel.connection.poll(None if wait == NOTHING_TO_DO else max(wait, 0))
             return self._channel.receive() if has_one else None
         except (EOFError, OSError):
-            return Request.QUIT
+            return WorkerRequest.QUIT
 
     def _work(self) -> float:
         self._choose_helpers()

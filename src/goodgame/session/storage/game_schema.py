@@ -105,7 +105,6 @@ _PREFERENCES = record(
     normalise=FLAG,
     recent=NAMES,
     left_with=TEXT,
-    view=OBJECT,
     window=_WINDOW,
 )
 _NOTE_KIND = choice({"info": NoteKind.INFO, "refusal": NoteKind.REFUSAL, "alert": NoteKind.ALERT})
@@ -127,7 +126,14 @@ class LargeParts:
 
 def game_schema(parts: LargeParts) -> Codec:
     """The schema of a `State`."""
-    kept = record(Kept, key=TEXT, name=TEXT, data=TEXT, accuracy=optional(NUMBER), network=parts.network.at("learner"))
+    kept = record(
+        Kept,
+        key=TEXT,
+        name=TEXT,
+        data=TEXT,
+        accuracy=optional(NUMBER).at("figure"),
+        network=parts.network.at("learner"),
+    )
     shelf = converted(sequence(kept), tuple, lambda read: tuple(each for each in read if each.learner))
     game = record(
         Game,

@@ -65,7 +65,7 @@ class ExperimentCard(Panel):
         snapshot = self.link.snapshot
         if Change.PALETTE in changes:
             self._recolour()
-        if not changes & {Field.EXPERIMENT, Field.DATA, Field.TASK, Field.TRAINING}:
+        if not changes & {Field.EXPERIMENT, Field.DATA, Field.BACKGROUND, Field.TRAINING}:
             return
         old, new = self.progress, snapshot.experiment
         self.progress = new = new if new and new.key in BY_KEY else None
@@ -79,7 +79,10 @@ class ExperimentCard(Panel):
         self.awaited.setText("Measuring once the run ends or pauses." if snapshot.training else new.awaited)
         self.awaited.setVisible(bool(step and self.awaited.text()))
         self.go.setDisabled(
-            bool(step and ((step.trials and snapshot.task) or (step.action is ActionKey.TRAIN and snapshot.training)))
+            bool(
+                step
+                and ((step.trials and snapshot.background) or (step.action is ActionKey.TRAIN and snapshot.training))
+            )
         )
         self._show(new)
 

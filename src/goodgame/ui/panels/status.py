@@ -21,7 +21,7 @@ class Status(Panel):
     watches = (
         Field.PROGRESS,
         Field.SAVED,
-        Field.TASK,
+        Field.BACKGROUND,
         Field.HANDLED,
         Field.RUN,
         Field.FOLLOWING,
@@ -41,7 +41,9 @@ class Status(Panel):
         self.bar = QProgressBar(self, textVisible=False)
         self.bar.setFixedWidth(120)
         self.bar.setAccessibleName("Progress")
-        self.cancel = button(self, "Cancel", "Stop the background work.", link.bound(playing.cancel_task), "quiet")
+        self.cancel = button(
+            self, "Cancel", "Stop the background work.", link.bound(playing.cancel_background_work), "quiet"
+        )
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MILLISECONDS)
         self._patience.timeout.connect(self._show_work)
         self.setLayout(
@@ -61,13 +63,13 @@ class Status(Panel):
         self._show_work()
 
     def _show_work(self) -> None:
-        snapshot, task = self.link.snapshot, self.link.snapshot.task
+        snapshot, work = self.link.snapshot, self.link.snapshot.background
         is_kept_waiting = self.link.waiting and not self._patience.isActive()
-        self.bar.setVisible(is_kept_waiting or task is not None)
-        self.cancel.setVisible(task is not None)
-        self.bar.setRange(0, 1000 if task and task.total else 0)
-        if task and task.total:
-            self.bar.setValue(round(1000 * task.done / task.total))
+        self.bar.setVisible(is_kept_waiting or work is not None)
+        self.cancel.setVisible(work is not None)
+        self.bar.setRange(0, 1000 if work and work.total else 0)
+        if work and work.total:
+            self.bar.setValue(round(1000 * work.done / work.total))
         progress, epochs = snapshot.progress, snapshot.settings.epochs
         if snapshot.run:
             where = f"Epoch {progress.epochs + 1:,}" + f" of {progress.epochs - progress.run_epoch + epochs:,}" * (
@@ -76,6 +78,6 @@ class Status(Panel):
         else:
             where = "1 epoch" if progress.epochs == 1 else f"{progress.epochs:,} epochs"
         parts = [snapshot.dataset.name, where, f"{'imported + ' * snapshot.imported}{progress.samples_seen:,} samples"]
-        parts = ["Working…"] if is_kept_waiting else [task.label] if task else parts
+        parts = ["Working…"] if is_kept_waiting else [work.label] if work else parts
         colour = theme.GOLD if snapshot.saved == SaveStatus.FAILED else theme.MUTED
         self.state.set_text("  ·  ".join([*parts, SAVED[snapshot.saved]]), colour)

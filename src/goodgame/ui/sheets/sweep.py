@@ -25,7 +25,7 @@ MOST_NAMED = 6
 
 class SweepSheet(SheetDialog):
     title = "Sweep"
-    watches = (Field.SETTINGS, Field.DATASET, Field.TASK)
+    watches = (Field.SETTINGS, Field.DATASET, Field.BACKGROUND)
     interval = 0.5
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -103,7 +103,7 @@ class SweepSheet(SheetDialog):
 
     def _planned(self) -> list[sweeps.Trial]:
         snapshot = self.link.snapshot
-        if snapshot.task:
+        if snapshot.background:
             raise GoodgameError("A sweep is running. Wait for it, or press Cancel in the status bar.")
         typed = {self.setting.value: self.values.text(), "seed": self.seeds.text()}
         varied: dict[str, Any] = {name: sweeps.parse_values(name, text) for name, text in typed.items() if text.strip()}

@@ -105,9 +105,9 @@ class ShelfRows(QObject):
             return old
         remarks = ["Imported."] * learner.imported
         if kept.data != snapshot.data:
-            there = "" if kept.accuracy is None else f", on which it scored {kept.accuracy:.2%}"
+            there = "" if kept.figure is None else f", on which it scored {kept.figure:.2%}"
             remarks.append(f"Kept with other data{there}. Switching to it opens that data.")
-        accuracy = kept.accuracy if kept.data == snapshot.data else None
+        accuracy = kept.figure if kept.data == snapshot.data else None
         bare = self._bare_row(kept.key, kept.name, learner)
         return replace(
             bare, score=known, kept_accuracy=accuracy, remark=" ".join(remarks), is_foreign=kept.data != snapshot.data

@@ -10,7 +10,8 @@ from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import Samples
 from goodgame.session.commands import playing
-from goodgame.session.process.client import Client, Command, Greeting, Request
+from goodgame.session.process.channel import Command, Greeting, WorkerRequest
+from goodgame.session.process.client import Client
 from goodgame.session.process.delta import Field, patched
 from goodgame.session.sample import Part, samples_of
 from goodgame.session.session import Session
@@ -48,7 +49,7 @@ class Connection(QObject):
         self._deaths: list[float] = []
         self._arrived.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         client.listen(self._arrived.emit)
-        client.send(Request.NEXT)
+        client.send(WorkerRequest.NEXT)
 
     @property
     def waiting(self) -> bool:
@@ -82,7 +83,7 @@ class Connection(QObject):
         """Autosave at once, and wait until the snapshot says whether that worked."""
         if self._closed:
             return
-        self.client.send(Request.SAVE)
+        self.client.send(WorkerRequest.SAVE)
         self.prefer()  # a command that changes nothing, and is answered after the save
         loop = QEventLoop()
         self.received.connect(loop.quit)
@@ -101,7 +102,7 @@ class Connection(QObject):
         if message is None:
             self._restart()
             return
-        self.client.send(Request.NEXT)
+        self.client.send(WorkerRequest.NEXT)
         self.snapshot = patched(self.snapshot, message)
         self.received.emit(set(map(Field, message)))
 

@@ -21,7 +21,7 @@ from goodgame.ui.widgets.basics import STRETCH, Readout, button, column, describ
 
 def margin(kept: Kept, weight_class: WeightClass) -> float:
     """Points above the 2020 mark, to the hundredth in which that was published."""
-    return round(100 * ((kept.accuracy or 0) - weight_class.mark), 2)
+    return round(100 * ((kept.figure or 0) - weight_class.mark), 2)
 
 
 class Card(QFrame):
@@ -51,7 +51,7 @@ class Card(QFrame):
         own = self._holders[False]
         ahead = margin(own, self.weight_class) if own else 0
         colour = theme.FAINT if own is None else theme.palette.positive if ahead > 0 else theme.TEXT
-        self.score.set_text(f"{own.accuracy:.2%}" if own else "–", colour)
+        self.score.set_text(f"{own.figure:.2%}" if own else "–", colour)
         standing = f"{ahead:.2f} ahead" if ahead > 0 else f"{-ahead:.2f} to go" if ahead else "level"
         self.standing.set_text(standing if own else "", theme.palette.positive if ahead > 0 else theme.MUTED)
         self._name_holders()
@@ -62,7 +62,7 @@ class Card(QFrame):
     def _name_holders(self) -> None:
         own, imported = self._holders.get(False), self._holders.get(True)
         self._name(self.own, own, str(own.learner.network.layout) if own else f"Try {self.weight_class.mark_shape}")
-        text = f"Imported: {imported.accuracy:.2%}, {imported.learner.network.layout}" if imported else ""
+        text = f"Imported: {imported.figure:.2%}, {imported.learner.network.layout}" if imported else ""
         self._name(self.imported, imported, text)
 
     def _name(self, link: QPushButton, kept: Kept | None, text: str) -> None:
@@ -109,5 +109,5 @@ class ScoresPanel(Panel):
             rows.append((each.label, "2020", each.mark_shape, each.mark))
             for whose, imported in (("yours", False), ("imported", True)):
                 if kept := holder(self.link.snapshot.records, each, imported):
-                    rows.append((each.label, whose, str(kept.learner.network.layout), kept.accuracy))
+                    rows.append((each.label, whose, str(kept.learner.network.layout), kept.figure))
         return ("weight class", "whose", "shape", "test accuracy"), rows
