@@ -1,6 +1,7 @@
 """Whatever a player does, in whatever order, the game stays whole."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
@@ -73,12 +74,16 @@ class Playing(RuleBasedStateMachine):
     def do(self, command, *arguments, **keywords):
         """A refusal changes nothing, and whatever else happens is undone and redone bit for bit."""
         session = self.session
-        before, position = game_print(session.game), session.history.position
+        game, position, at_risk = session.game, session.history.position, session.state().at_risk
+        before = game_print(game)
         try:
             outcome = command(session, *arguments, **keywords)
         except GoodgameError:
             assert game_print(session.game) == before
             return
+        # Undo leaves a recovered network on the shelf.
+        recovered = [kept for kept in session.game.shelf if kept.key in {each.key for each in at_risk}]
+        before = game_print(replace(game, shelf=(*game.shelf, *recovered)))
         assert outcome is None or outcome.after is session.network
         if session.history.position > position:
             after, end, run, shown = (

@@ -121,7 +121,7 @@ def test_odd_class_names_are_exported_as_they_are_and_overwrite_nothing(mnist, t
     lessons.export_mine(session, folder)
     assert sorted(read_dataset(folder).train.classes) == sorted(ODD_NAMES)
     assert list(tmp_path.iterdir()) == [folder]
-    first = next(folder.glob("*/1.png"))
+    first = next(folder.glob("*/1-*.png"))
     first.write_bytes(b"somebody's own")
     lessons.export_mine(session, folder)
     assert first.read_bytes() == b"somebody's own"

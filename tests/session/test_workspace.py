@@ -11,6 +11,7 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.formats import native, read_network
 from goodgame.formats.native.container import pack, unpack
 from goodgame.session.commands import files, lessons, playing, shelf, stage
+from goodgame.session.running.scheduler import run_until_idle
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
 from goodgame.session.state import MNIST
@@ -40,6 +41,7 @@ def test_everything_comes_back_and_old_files_are_swept(session, tmp_path):
     workspace = Workspace(tmp_path)
     for _ in range(4):
         playing.step(session)
+        run_until_idle(session)
         workspace.save(session.state())
     state = Workspace(tmp_path).load()
     assert game_print(state.game) == game_print(session.game)

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import hashlib
 import os
 import secrets
 import shutil
@@ -46,6 +47,15 @@ def check_writable(path: Path) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise _cannot_write(path, error) from error
+
+
+def file_digest(path: Path) -> str:
+    """The SHA-256 of a file's content, or nothing if it is not a file that can be read."""
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""
 
 
 def make_folder(path: Path) -> None:

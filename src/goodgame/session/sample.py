@@ -13,6 +13,7 @@ from goodgame.data.pictures.handwriting import BOX_SHARE
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.inputs import PictureInputs
 from goodgame.engine.samples import NO_CLASS, Samples
+from goodgame.session.data_mark import DataMark
 from goodgame.session.rules import copies_of_tests
 
 DOT = 0.12
@@ -43,7 +44,7 @@ class Sample:
     """A drawing or picture as the user made it, from which `inputs` was prepared."""
     file: str = ""
     """The name of the picture that it was read from."""
-    data_name: str = ""
+    collected_for: DataMark | None = None
     """For a sample in Mine, the data set whose classes its label speaks of."""
 
     @classmethod
@@ -111,7 +112,9 @@ def stack(samples: Sequence[Sample], dataset: Dataset) -> Samples:
 
 def belonging(mine: Sequence[Sample], dataset: Dataset) -> list[Sample]:
     """Those of the user's samples that were collected for this data set, but for any that are in its test part now."""
-    own = [sample for sample in mine if sample.data_name == dataset.name and sample.fits(dataset)]
+    marks = {sample.collected_for for sample in mine if sample.fits(dataset)}
+    marks = {mark for mark in marks if mark and mark.recognises(dataset)}
+    own = [sample for sample in mine if sample.collected_for in marks and sample.fits(dataset)]
     barred = copies_of_tests(stack(own, dataset).inputs, dataset)
     return [sample for sample, is_barred in zip(own, barred, strict=True) if not is_barred]
 

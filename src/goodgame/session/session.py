@@ -1,6 +1,6 @@
 """The session owns the game. Commands (see `commands/`) change it through these methods, and readers take snapshots."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Concatenate, Final, ParamSpec
 
@@ -23,6 +23,7 @@ from goodgame.session import scoreboard
 from goodgame.session.history import Entry, History
 from goodgame.session.keys import ActionKey
 from goodgame.session.log import Log
+from goodgame.session.rescue import Rescue, is_ruined
 from goodgame.session.rules import trained_samples
 from goodgame.session.running.activities import Activities, PendingEffect
 from goodgame.session.running.diagnosis import ProblemKind
@@ -58,11 +59,15 @@ class Session:
         self.log: Final = Log(state.log)
         self.scorer: Final = Scorer()
         self.activities: Final = Activities()
+        self.rescue: Final = Rescue(state.game)
         self._game, self._datasets = state.game, {MNIST: load_mnist(), **state.datasets}
         self._preferences, self._records = state.preferences, state.records
         self._shown, self._following = state.shown, False
         self._loop: TrainingLoop | None = None
         self._own = self._stack_own()
+        for kept in self.ruined(state.at_risk):
+            self._game = replace(self._game, shelf=(*self._game.shelf, kept))
+            self.log.add(f"Changes had ruined your network last time, so the good one is on the shelf: “{kept.name}”")
 
     @property
     def game(self) -> Game:
@@ -165,6 +170,7 @@ class Session:
         self._game = game
         if game.data != old.data:
             self.activities.halt()
+            self.rescue.clear()
             self._shown = Sample.of(self.dataset.train, Part.TRAIN, 0)
             self.prefer(part=Part.TRAIN, state=StateFilter.ALL, only_class="")
         if self.dataset.name != self._datasets[old.data].name:
@@ -228,6 +234,12 @@ class Session:
         elif len((learner := self.learner).curves.test):
             curves = learner.curves.with_test(learner.progress.samples_seen, score.loss, score.figure)
             self.adopt(replace(self.game, learner=replace(learner, curves=curves)))
+        self.rescue.observe(self.game, figure_of(score), in_run=self.activities.run is not None)
+
+    def ruined(self, at_risk: Sequence[Kept]) -> list[Kept]:
+        """Those of these earlier states of the live network that it now falls clearly short of."""
+        live = self.kept("", self.learner) if at_risk else None
+        return [kept for kept in at_risk if live and is_ruined(kept, live)]
 
     def known_training_samples(self, count: int) -> Samples:
         """A spread of the training samples whose classes the network has. Edits are judged on these."""
@@ -263,8 +275,8 @@ class Session:
     def state(self) -> State:
         game = self.game
         used = {game.data, *(kept.data for kept in game.shelf)} - {MNIST}
-        datasets = {key: self.datasets[key] for key in used}
-        return State(game, self.shown, datasets, self.records, self.preferences, self.log.notes)
+        datasets, at_risk = {key: self.datasets[key] for key in used}, self.rescue.at_risk(game)
+        return State(game, self.shown, datasets, self.records, self.preferences, self.log.notes, at_risk)
 
     def snapshot(self) -> Snapshot:
         network, trainer, game, doing = self.network, self._trainer(), self._game, self.activities

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from typing import Any
 
+import numpy as np
+
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import load_mnist
 from goodgame.engine.curves import Curves, Mark, MarkKind
@@ -45,6 +47,14 @@ def is_untouched(learner: Learner) -> bool:
 def figure_of(score: Score | None) -> float | None:
     """The figure to keep with a network. There is none if no sample is covered, or if a regression has one target."""
     return score.figure if score and math.isfinite(score.figure) else None
+
+
+def same_network(one: Learner, other: Learner) -> bool:
+    """Whether the two give the same outputs because they have the same layers and weights."""
+    first, second = one.network, other.network
+    same_layers = (first.layout, first.activations, first.output) == (second.layout, second.activations, second.output)
+    same_neurons = (first.classes, first.muted) == (second.classes, second.muted)
+    return same_layers and same_neurons and np.array_equal(first.parameters, second.parameters)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +105,8 @@ class Game:
     data: str = MNIST
     file: str = ""
     """Where Save writes."""
+    file_digest: str = ""
+    """Of that file's content when it was last opened or saved, to notice if another program has changed it."""
     name: str = ""
     """What the network is called if it goes on the shelf: after its file, its preset or its experiment."""
     drawing: Sample | None = None
@@ -135,6 +147,8 @@ class Preferences:
     recent: tuple[str, ...] = ()
     left_with: str = ""
     """The key on the shelf of the network with which MNIST was left for other data."""
+    export_key: str = ""
+    """Tells the pictures that this workspace has exported from anyone else's."""
     window: WindowMemory = field(default_factory=WindowMemory)
 
 
@@ -176,6 +190,8 @@ class State:
     records: tuple[Kept, ...] = ()
     preferences: Preferences = field(default_factory=Preferences)
     log: tuple[Note, ...] = ()
+    at_risk: tuple[Kept, ...] = ()
+    """Earlier states of the live network that changes may have ruined. See `rescue.py`."""
 
     @classmethod
     def first(cls) -> "State":

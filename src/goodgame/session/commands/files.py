@@ -16,9 +16,14 @@ from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import Preset, preset_named, suggested_preset
+from goodgame.files.atomic import file_digest
+from goodgame.formats.saving import NATIVE_SUFFIX
 from goodgame.session.commands import shelf, stage
+from goodgame.session.data_mark import mark_of
+from goodgame.session.keys import ActionKey
+from goodgame.session.sample import belonging
 from goodgame.session.session import Session
-from goodgame.session.state import MNIST, marked
+from goodgame.session.state import MNIST, NoteKind, marked
 from goodgame.session.storage import parcel
 
 RECENT_FILES = 8
@@ -63,11 +68,10 @@ def open_several(session: Session, paths: Sequence[Path]) -> None:
 
 
 def open_network(session: Session, path: Path) -> None:
+    digest = file_digest(path) if path.suffix.lower() == NATIVE_SUFFIX else ""
     loaded = _read(session, path)
-    file = (
-        "" if loaded.notes or loaded.learner.imported or path.suffix.lower() != ".safetensors" else str(path.absolute())
-    )
-    shelf.replace_network(session, f"Opened {path.name}", loaded.learner, file=file, name=path.stem)
+    file = str(path.absolute()) if digest and not (loaded.notes or loaded.learner.imported) else ""
+    shelf.replace_network(session, f"Opened {path.name}", loaded.learner, file=file, file_digest=digest, name=path.stem)
     _tell(session, loaded.notes)
     _remember(session, path)
 
@@ -88,11 +92,22 @@ def add_to_shelf(session: Session, path: Path) -> None:
 def save(session: Session, path: Path) -> None:
     """Save in the format that the suffix names. Only a file in goodgame's own format is used by later saves."""
     notes = formats.write_network(session.learner, path, Origin.of(session.dataset))
-    if path.suffix.lower() == ".safetensors":
-        session.adopt(replace(session.game, file=str(path.absolute()), name=path.stem))
+    if path.suffix.lower() == NATIVE_SUFFIX:
+        session.adopt(replace(session.game, file=str(path.absolute()), file_digest=file_digest(path), name=path.stem))
     session.log.add(f"Saved {path}")
     _tell(session, notes)
     _remember(session, path)
+
+
+def save_again(session: Session) -> None:
+    """Save to the file that the network came from, unless another program has changed that file since."""
+    path, known = Path(session.game.file), session.game.file_digest
+    if not path.exists() or (known and known == file_digest(path)):
+        save(session, path)
+        return
+    changed = "has changed" if known else "may have changed"  # goodgame 1.0 kept no digest
+    text = f"Not saved: another program {changed} {path.name} since it was opened or saved here."
+    session.tell(f"{text} Save As can keep both, or replace it.", NoteKind.ALERT, ActionKey.SAVE_AS)
 
 
 def open_data(session: Session, path: Path) -> None:
@@ -120,8 +135,8 @@ def use_data(session: Session, dataset: Dataset) -> None:
     _switch_data(session, f"Opened {dataset.name}", learner, dataset)
 
 
-def _switch_data(session: Session, name: str, learner: Learner, dataset: Dataset) -> None:
-    shelf.replace_network(session, name, learner, data=session.register(dataset))
+def _switch_data(session: Session, name: str, learner: Learner, dataset: Dataset, **values: Any) -> None:
+    shelf.replace_network(session, name, learner, data=session.register(dataset), **values)
     notes = dataset.notes if dataset.labelled else (*dataset.notes, "It has no labels: browse it to see the answers.")
     _tell(session, notes)
 
@@ -135,13 +150,18 @@ def edit_table(session: Session, dataset: Dataset) -> None:
     dataset, network = dataset.split(), session.learner.network
     same_kind = dataset.train.task is session.dataset.train.task
     fits = (dataset.train.inputs.shape[1], dataset.train.classes) == (network.sizes[0], network.classes)
+    own, mark = set(belonging(session.game.mine, session.dataset)), mark_of(dataset)
+    mine = tuple(replace(sample, collected_for=mark) if sample in own else sample for sample in session.game.mine)
     # With a test part, changed rows would be split anew, and the network would sit an exam that it has seen.
     if session.dataset.train.picture or not same_kind or not fits or dataset.test is not None:
         learner = fresh(dataset, suggested_preset(dataset.train))
-        _switch_data(session, f"Typed {dataset.name}", marked(learner, "Typed the table"), dataset)
+        _switch_data(session, f"Typed {dataset.name}", marked(learner, "Typed the table"), dataset, mine=mine)
         return
     run, learner = session.activities.run, edits.configure(session.learner, first_sample=1, last_sample=0)
-    session.change("Edit the table", data=session.register(dataset), learner=marked(learner, "Edited the table"))
+    shelf.keep_ruined(session)
+    session.change(
+        "Edit the table", data=session.register(dataset), learner=marked(learner, "Edited the table"), mine=mine
+    )
     session.activities.run = run
     session.report("Edited the table")
 

@@ -7,19 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.pictures.files import png_bytes
 from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import predict
 from goodgame.engine.tasks import one_hot, rounded_text
 from goodgame.engine.training import teaching
-from goodgame.files.atomic import make_folder, write_atomically
-from goodgame.files.names import safe_file_name
+from goodgame.session.data_mark import mark_of
 from goodgame.session.rules import about_to_learn, refuse_test_samples
 from goodgame.session.sample import Sample, belonging, stack
 from goodgame.session.session import Session
-from goodgame.session.state import Outcome
+from goodgame.session.state import Outcome, new_key
+from goodgame.session.storage.exports import export_pictures
 
 UNTIL_RIGHT = 100
 MAX_MINE = 20_000
@@ -64,17 +63,15 @@ def delete_from_mine(session: Session, rows: Sequence[int]) -> None:
 
 
 def export_mine(session: Session, folder: Path) -> None:
-    """One subfolder a class, which opens again as a data set. Files that are there already are left alone."""
-    own = session.own
-    if own.picture is None or not len(own):
+    """Write Mine as a folder of pictures that opens as a data set, or bring an earlier export up to date."""
+    own, dataset = session.own, session.dataset
+    session.prefer(export_key=session.preferences.export_key or new_key())
+    collection = (session.preferences.export_key, dataset.name, dataset.source)
+    removed = export_pictures(own, folder, collection) if own.picture else 0
+    if not own.picture or not (len(own) or removed):
         raise GoodgameError("Mine has no pictures to export yet.")
-    for row, label in enumerate(own.labels):
-        make_folder(subfolder := folder / safe_file_name(own.classes[label], own.classes))
-        content, number = png_bytes(np.asarray(own.inputs[row], np.uint8).reshape(own.picture)), row + 1
-        while (path := subfolder / f"{number}.png").exists() and path.read_bytes() != content:
-            number += len(own)
-        write_atomically(path, content)
-    session.log.add(f"Exported {_samples(len(own))} to {folder}")
+    more = f", and removed {_samples(removed)} that had been relabelled or deleted" if removed else ""
+    session.log.add(f"Exported {_samples(len(own))} to {folder}{more}")
 
 
 def learn_class(session: Session, name: str, samples: Sequence[Sample]) -> Outcome:
@@ -124,7 +121,8 @@ def _with_added(session: Session, samples: Sequence[Sample], name: str) -> tuple
     if len(session.game.mine) + len(samples) > MAX_MINE:
         raise GoodgameError(f"Mine holds at most {MAX_MINE:,} samples. Open a larger collection as a data set.")
     trainable(samples, name, session.dataset)
-    added = (Sample(sample.inputs, name, data_name=session.dataset.name) for sample in samples)
+    mark = mark_of(session.dataset)
+    added = (Sample(sample.inputs, name, collected_for=mark) for sample in samples)
     return (*session.game.mine, *added)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from goodgame.engine.learner import Learner, no_moments
 from goodgame.session.commands import playing
 from goodgame.session.session import Session
-from goodgame.session.state import Game, NoteKind, Snapshot
+from goodgame.session.state import NoteKind, Snapshot
 
 
 def recover(session: Session, last: Snapshot) -> None:
@@ -19,8 +19,11 @@ def recover(session: Session, last: Snapshot) -> None:
         learner = replace(learner, trained_on=saved.trained_on, assumed=saved.assumed)
     session.register(last.dataset, last.data)
     shelf = tuple(kept.among(session.datasets) for kept in last.shelf)
-    game = Game(learner, last.data, last.file, session.game.name, last.drawing, last.slots, last.mine, shelf)
-    session.adopt(replace(game, experiment=last.experiment))
+    # The shelf of the autosave may hold ruined networks that this start has recovered.
+    shelf += tuple(kept for kept in session.game.shelf if kept.key not in {each.key for each in shelf})
+    game = replace(session.game, learner=learner, data=last.data, file=last.file, shelf=shelf, mine=last.mine)
+    session.rescue.clear()
+    session.adopt(replace(game, drawing=last.drawing, slots=last.slots, experiment=last.experiment))
     session.prefer(**vars(last.preferences))
     for kept in last.records:
         session.enter_for_records(kept)

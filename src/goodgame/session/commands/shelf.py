@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.session.session import Session
-from goodgame.session.state import MNIST, Kept, Outcome, is_untouched
+from goodgame.session.state import MNIST, Kept, Outcome, is_untouched, same_network
 
 MAX_NAME_LENGTH = 80
 
@@ -31,6 +29,13 @@ def add(session: Session, kept: Kept, undoable: bool = True) -> None:
                 entry.values["shelf"] = _with(entry.values["shelf"], shelf[-1])
     session.enter_for_records(shelf[-1])
     session.log.add(f"Kept “{shelf[-1].name}” on the shelf")
+
+
+def keep_ruined(session: Session) -> None:
+    """Before the live network goes away, put the better networks that it once was on the shelf."""
+    for kept in session.ruined(session.rescue.at_risk(session.game)):
+        add(session, kept, undoable=False)
+    session.rescue.clear()
 
 
 def rename(session: Session, key: str, name: str) -> None:
@@ -66,14 +71,15 @@ def find(session: Session, key: str) -> Kept:
 
 def replace_network(session: Session, text: str, learner: Learner, /, **values: Any) -> Outcome:
     """Put another network on the stage. The present one goes on the shelf, unless it is there or is untrained."""
+    keep_ruined(session)
     game = session.game
-    shelf, kept = game.shelf, next((kept for kept in game.shelf if _same(kept.learner, game.learner)), None)
+    shelf, kept = game.shelf, next((kept for kept in game.shelf if same_network(kept.learner, game.learner)), None)
     if kept is None and not is_untouched(game.learner):
         shelf = _with(shelf, kept := session.kept(_name(session), game.learner))
     if game.data == MNIST != values.get("data", MNIST):
         session.prefer(left_with=kept.key if kept else "")
     session.activities.halt()
-    session.change(text, **{"file": "", "name": "", **values}, learner=learner, shelf=shelf)
+    session.change(text, **{"file": "", "file_digest": "", "name": "", **values}, learner=learner, shelf=shelf)
     told = session.report(f"{text} (the network before is on the shelf)" if shelf is not game.shelf else text)
     return replace(told, before=game.learner.network)
 
@@ -89,10 +95,3 @@ def _with(shelf: tuple[Kept, ...], kept: Kept) -> tuple[Kept, ...]:
         number += 1
         name = f"{stem} ({number})"
     return (*shelf, replace(kept, name=name))
-
-
-def _same(one: Learner, other: Learner) -> bool:
-    traits = ("layout", "classes", "activations", "output", "muted")
-    return all(getattr(one.network, trait) == getattr(other.network, trait) for trait in traits) and np.array_equal(
-        one.network.parameters, other.network.parameters
-    )

@@ -36,8 +36,8 @@ class Worker:
     def __init__(self, channel: Channel, window_number: int) -> None:
         self._channel = channel
         workspace, self._window_number = Workspace.claim(home_folder(), window_number)
-        self._session = Session(workspace.load())
-        self._old_notes = self._session.log.notes[-1].serial if self._session.log.notes else 0
+        self._session = Session(state := workspace.load())
+        self._old_notes = state.log[-1].serial if state and state.log else 0
         if workspace.notices:
             self._session.log.add(" ".join(workspace.notices), NoteKind.ALERT)
         self._autosave = Autosave(self._session, workspace)

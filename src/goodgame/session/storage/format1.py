@@ -62,7 +62,7 @@ def _migrate_game(old: dict[str, Any], tensors: Tensors) -> dict[str, Any]:
 
     def group(entry: dict[str, Any], place: Place) -> dict[str, Any]:
         tensors[(place / "inputs").name] = array(*entry["inputs"])[None]
-        return {"inputs": [], "labels": [entry["label"]], "data_name": entry["data_name"]}
+        return {"inputs": [], "labels": [entry["label"]], "collected_for": {"name": entry["data_name"]}}
 
     shelf, records = ([kept | {"network": kept["key"]} for kept in game[key]] for key in ("shelf", "records"))
     return {

@@ -7,6 +7,7 @@ their own. A workspace keeps them apart, so that an autosave need not write them
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any
 
@@ -32,6 +33,7 @@ from goodgame.formats.native.schema import (
     sequence,
     tensor,
 )
+from goodgame.session.data_mark import DataMark
 from goodgame.session.keys import ActionKey
 from goodgame.session.sample import Part, Sample
 from goodgame.session.state import (
@@ -72,22 +74,24 @@ SAMPLE = record(
 
 def _stacked(group: Sequence[Sample]) -> SimpleNamespace:
     inputs, labels = np.array([each.inputs for each in group]), [each.label for each in group]
-    return SimpleNamespace(inputs=inputs, labels=labels, data_name=group[0].data_name)
+    return SimpleNamespace(inputs=inputs, labels=labels, collected_for=group[0].collected_for)
 
 
-def _unstacked(inputs: Any, labels: Sequence[str], **collected_for: Any) -> tuple[Sample, ...]:
-    return tuple(Sample(row, label, **collected_for) for row, label in zip(inputs, labels, strict=True))
+def _unstacked(inputs: Any, labels: Sequence[str], collected_for: DataMark) -> tuple[Sample, ...]:
+    return tuple(Sample(row, label, collected_for=collected_for) for row, label in zip(inputs, labels, strict=True))
 
 
+_FINGERPRINT = converted(TEXT, "{:x}".format, lambda text: int(np.uint64(int(text, 16))))
+_DATA_MARK = record(DataMark, name=TEXT, source=TEXT, rows=sequence(_FINGERPRINT))
 GROUP = converted(
-    record(dict, inputs=tensor(2, "float32", "uint8"), labels=NAMES, data_name=TEXT),
+    record(dict, inputs=tensor(2, "float32", "uint8"), labels=NAMES, collected_for=_DATA_MARK),
     _stacked,
     lambda values: _unstacked(**values),
 )
 
 
 def _groups(mine: Sequence[Sample]) -> list[tuple[Sample, ...]]:
-    runs = [tuple(run) for _, run in groupby(mine, lambda each: (each.data_name, each.inputs.shape, each.inputs.dtype))]
+    runs = [tuple(run) for _, run in groupby(mine, attrgetter("collected_for", "inputs.shape", "inputs.dtype"))]
     return [run[start : start + GROUP_SIZE] for run in runs for start in range(0, len(run), GROUP_SIZE)]
 
 
@@ -105,6 +109,7 @@ _PREFERENCES = record(
     normalise=FLAG,
     recent=NAMES,
     left_with=TEXT,
+    export_key=TEXT,
     window=_WINDOW,
 )
 _NOTE_KIND = choice({"info": NoteKind.INFO, "refusal": NoteKind.REFUSAL, "alert": NoteKind.ALERT})
@@ -140,6 +145,7 @@ def game_schema(parts: LargeParts) -> Codec:
         network=parts.network.at("learner"),
         data=TEXT,
         file=TEXT,
+        file_digest=TEXT,
         name=TEXT,
         drawing=optional(parts.sample),
         slots=sequence(optional(parts.sample), SLOTS),
@@ -153,12 +159,15 @@ def game_schema(parts: LargeParts) -> Codec:
         shown=SAMPLE,
         datasets=mapping(parts.dataset),
         records=shelf,
+        at_risk=shelf,
         preferences=_PREFERENCES,
         log=sequence(_NOTE),
     )
 
 
-def _without_what_is_lost(game: Game, shown: Sample, datasets: dict[str, Dataset | None], **others: Any) -> State:
+def _without_what_is_lost(
+    game: Game, shown: Sample, datasets: dict[str, Dataset | None], at_risk: Sequence[Kept] = (), **others: Any
+) -> State:
     """A game whose network or data set is lost goes back to MNIST, and keeps everything else."""
     found = {key: dataset for key, dataset in datasets.items() if dataset}
     learner: Learner | None = game.learner
@@ -167,4 +176,4 @@ def _without_what_is_lost(game: Game, shown: Sample, datasets: dict[str, Dataset
         orphans = [Kept(f"{learner.network.layout} (its data is lost)", learner, MNIST, None)] if learner else []
         game = replace(game, learner=State.first().game.learner, data=MNIST, file="", shelf=(*game.shelf, *orphans))
         shown = Sample.of(load_mnist().train, Part.TRAIN, 0)
-    return State(game, shown, found, **others)
+    return State(game, shown, found, at_risk=tuple(kept.among(found) for kept in at_risk), **others)
