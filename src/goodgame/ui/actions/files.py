@@ -26,8 +26,8 @@ def open_network(window: PanelWindow) -> None:
 
 
 def save(window: PanelWindow) -> None:
-    if file := window.link.snapshot.file:
-        window.link.send(files.save, Path(file))
+    if window.link.snapshot.file:
+        window.link.send(files.save_again)
     else:
         save_as(window)
 
