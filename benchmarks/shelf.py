@@ -15,10 +15,10 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.timing import print_table
 from goodgame.data.mnist import load_mnist
-from goodgame.engine.layout import parse_shape
 from goodgame.engine.learner import Learner
 from goodgame.engine.scoring import score
 from goodgame.engine.settings import Settings
+from goodgame.engine.shapes import parse_shape
 from goodgame.session.commands import shelf, stage
 from goodgame.session.process.client import Client
 from goodgame.session.state import MNIST, Kept

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 from hypothesis import strategies as st
 
-from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS
+from goodgame.engine.layers.activations import ACTIVATIONS
+from goodgame.engine.layers.outputs import OUTPUTS
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
 from goodgame.engine.settings import Settings

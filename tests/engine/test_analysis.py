@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from formulas import FORMULAS
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,14 +24,6 @@ from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
 from goodgame.engine.training.trainer import Trainer
 
-FUNCTIONS = {
-    "relu": lambda sums: np.maximum(sums, 0),
-    "leaky_relu": lambda sums: np.maximum(sums, 0.01 * sums),
-    "sigmoid": lambda sums: 1 / (1 + np.exp(-sums)),
-    "tanh": np.tanh,
-    "linear": lambda sums: sums,
-}
-
 
 def all_sums(network, inputs):
     """Each layer's sums in double precision, without the engine's passes."""
@@ -41,7 +34,7 @@ def all_sums(network, inputs):
         found.append(signal @ weights + (network.biases[layer] if network.biases else 0))
         if layer < len(network.ids):
             heard = [neuron not in network.muted for neuron in network.ids[layer]]
-            signal = FUNCTIONS[network.activations[layer]](found[-1]) * heard
+            signal = FORMULAS[network.activations[layer]](found[-1]) * heard
     return found
 
 
@@ -50,9 +43,11 @@ def cases(draw, activations=tuple(ACTIVATIONS)):
     """A small network of any kind, and samples for it, some without a class."""
     random = np.random.default_rng(draw(st.integers(0, 999)))
     sizes = (*draw(st.lists(st.integers(1, 6), min_size=1, max_size=4)), draw(st.integers(2, 4)))
-    layout = Layout(sizes, draw(st.booleans()))
+    layout = Layout.of(sizes, draw(st.booleans()))
     kinds = (draw(st.sampled_from(activations)), draw(st.sampled_from(["softmax", "sigmoid"])))
-    network = Network.from_buffer(layout, random.normal(0, 0.7, layout.count).astype(np.float32), *kinds)
+    network = Network.from_buffer(
+        layout.with_activations(*kinds), random.normal(0, 0.7, layout.count).astype(np.float32)
+    )
     if draw(st.booleans()):
         network = replace(network, scaling=random.uniform(0.5, 1.5, (2, sizes[0])).astype(np.float32))
     if network.ids and draw(st.booleans()):
@@ -71,7 +66,7 @@ def test_a_sum_written_out_is_the_sum_with_its_largest_terms_first(case):
         assert sum(row[-1] for row in found.table()[1]) == pytest.approx(found.total, abs=1e-4)
         assert (np.diff(np.abs(found.contributions[found.order])) <= 0).all()
         if layer <= len(network.ids):
-            incoming = FUNCTIONS[network.activations[0]](sums[layer - 1][0]).astype(np.float32)
+            incoming = FORMULAS[network.activations[0]](sums[layer - 1][0]).astype(np.float32)
             incoming *= [neuron not in network.muted for neuron in network.ids[layer - 1]]
 
 
@@ -142,7 +137,7 @@ def test_a_layers_gradient_is_the_slope_of_the_mean_loss(case):
     def loss(change):
         sums = all_sums(replace(network, parameters=network.parameters + change), known.inputs)[-1]
         if network.output == "sigmoid":
-            return np.square(FUNCTIONS["sigmoid"](sums) - targets).sum(axis=1).mean() / 2
+            return np.square(FORMULAS["sigmoid"](sums) - targets).sum(axis=1).mean() / 2
         return (np.log(np.exp(sums).sum(axis=1)) - (sums * targets).sum(axis=1)).mean()
 
     slopes = np.array([(loss(step) - loss(-step)) / 2e-6 for step in 1e-6 * np.eye(network.layout.count)])

@@ -212,3 +212,14 @@ def test_a_new_optimiser_starts_without_state(trained):
 def test_refusals_name_their_cause(edit, arguments, cause):
     with pytest.raises(GoodgameError, match=cause):
         edit(Learner.fresh((5, 4, 2), Settings()), *arguments)
+
+
+def test_each_layer_keeps_its_own_activation_through_resets_and_edits():
+    mixed = Learner.fresh((5, 4, 4, 3), Settings(activation=["Tanh", "leaky-relu:0.20"]))
+    assert mixed.network.activations == mixed.reset().network.activations == ("tanh", "leaky_relu:0.2")
+    assert edits.configure(mixed, activation="tanh").network.activations == ("tanh", "tanh")
+    assert edits.set_activation(mixed, 2, "gelu").settings.activation == "tanh,gelu"
+    assert edits.insert_layer(mixed, 1).settings.activation == "tanh,tanh,leaky_relu:0.2"
+    assert edits.remove_layer(mixed, 1).settings.activation == "leaky_relu:0.2"
+    with pytest.raises(GoodgameError, match="2 hidden layers"):
+        edits.configure(mixed, activation="tanh,relu,elu")

@@ -4,15 +4,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.layout import Layout, parse_shape
+from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner
 from goodgame.engine.passes import neuron_values
 from goodgame.engine.settings import Settings
+from goodgame.engine.shapes import parse_shape
 
 
 @given(sizes=st.lists(st.integers(1, 9), min_size=2, max_size=22).map(tuple), biases=st.booleans())
 def test_the_views_tile_the_buffer_in_order(sizes, biases):
-    layout = Layout(sizes, biases)
+    layout = Layout.of(sizes, biases)
     buffer = np.arange(layout.count, dtype=np.float32)
     assert np.array_equal(np.concatenate([block.ravel() for block in layout.blocks(buffer)]), buffer)
     for view in layout.weights(buffer) + layout.biases(buffer):

@@ -4,29 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from formulas import FORMULAS
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS
+from goodgame.engine.layers.activations import ACTIVATIONS
+from goodgame.engine.layers.outputs import OUTPUTS
 from goodgame.engine.layout import Layout
+from goodgame.engine.learner import no_moments
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes, neuron_values
 from goodgame.engine.samples import as_floats
+from goodgame.engine.settings import Settings
 from goodgame.engine.tasks import one_hot
-
-FORMULAS = {
-    "relu": lambda x: np.where(x > 0, x, 0),
-    "leaky_relu": lambda x: np.where(x > 0, x, x / 100),
-    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
-    "tanh": np.tanh,
-    "linear": lambda x: x,
-    "softmax": lambda x: np.exp(x) / np.exp(x).sum(axis=1, keepdims=True),
-}
+from goodgame.engine.training.step import Step, centre
 
 
 def example(sizes=(5, 6, 4, 3), activation="relu", output="softmax", biases=True, rows=7, seed=0):
-    random, layout = np.random.default_rng(seed), Layout(tuple(sizes), biases)
-    network = Network.from_buffer(layout, random.uniform(-1, 1, layout.count).astype(np.float32), activation, output)
+    random, layout = np.random.default_rng(seed), Layout.of(sizes, biases, activation, output)
+    network = Network.from_buffer(layout, random.uniform(-1, 1, layout.count).astype(np.float32))
     return network, random.random((rows, sizes[0]), np.float32), one_hot(random.integers(0, sizes[-1], rows), sizes[-1])
 
 
@@ -58,19 +54,19 @@ def finite_differences(network, inputs, targets, gates=None):
 
 def gradient(network, inputs, targets, centring=0.0):
     passes = Passes(network, len(inputs))
-    passes.backward(passes.forward(inputs) - targets, centring)
-    return passes.gradient
+    errors = passes.backward(passes.forward(inputs) - targets)
+    return passes.gradient(errors, centre(passes, errors, centring))
 
 
 @given(
     sizes=st.lists(st.integers(1, 5), min_size=2, max_size=5),
-    activation=st.sampled_from(list(ACTIVATIONS)),
+    activations=st.lists(st.sampled_from(sorted({*FORMULAS} - {"softmax"})), min_size=3, max_size=3),
     output=st.sampled_from(list(OUTPUTS)),
     biases=st.booleans(),
     rows=st.integers(1, 6),
 )
-def test_any_network_computes_its_formula_and_its_slopes(sizes, activation, output, biases, rows):
-    network, inputs, targets = example(sizes, activation, output, biases, rows)
+def test_any_network_computes_its_formula_and_its_slopes(sizes, activations, output, biases, rows):
+    network, inputs, targets = example(sizes, activations[: len(sizes) - 2], output, biases, rows)
     expected = reference_outputs(network, network.parameters, inputs)
     assert neuron_values(network, inputs)[-1] == pytest.approx(expected, abs=1e-5)
     assert gradient(network, inputs, targets) == pytest.approx(finite_differences(network, inputs, targets), abs=2e-4)
@@ -86,15 +82,39 @@ def test_slopes_hold_with_muted_neurons_and_scaled_inputs(activation, output):
 
 
 @pytest.mark.parametrize("kept", [[0, 1, 2, 3, 4, 5, 6], [5, 1], []])
-@pytest.mark.parametrize("activation", ["sigmoid", "tanh"])
+@pytest.mark.parametrize("activation", ["sigmoid", "tanh", "silu"])
 def test_slopes_hold_under_dropout_for_the_samples_kept(activation, kept):
     network, inputs, targets = example(activation=activation)
     passes, kept = Passes(network, len(inputs)), np.array(kept, np.intp)
     errors = passes.forward(inputs, 0.25, np.random.default_rng(1)) - targets
     gates = [(layer[kept] != 0) / 0.75 for layer in passes.neurons[1:-1]]
     passes.narrow(kept)
-    passes.backward(errors[kept])
-    assert passes.gradient == pytest.approx(finite_differences(network, inputs[kept], targets[kept], gates), abs=2e-4)
+    assert passes.gradient(passes.backward(errors[kept])) == pytest.approx(
+        finite_differences(network, inputs[kept], targets[kept], gates), abs=2e-4
+    )
+
+
+def test_outputs_in_their_own_units_learn_as_standardised_ones_do():
+    plain, inputs, targets = example(output="linear")
+    mean, spread = units = np.array([[300, -2, 0], [50, 0.1, 1]], np.float32)
+    network = replace(plain, units=units)
+    expected = mean + spread * neuron_values(plain, inputs)[-1]
+    assert neuron_values(network, inputs)[-1] == pytest.approx(expected, rel=1e-5)
+    assert neuron_values(network.plain(), inputs)[-1] == pytest.approx(expected, rel=1e-5)
+    expected = finite_differences(plain, inputs, targets)
+    assert gradient(network, inputs, mean + spread * targets) == pytest.approx(expected, abs=2e-4)
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "adam"])
+def test_a_plain_step_goes_down_the_gradient_and_leaves_it_to_be_read(optimizer):
+    network, inputs, targets = example()
+    slopes = np.array(finite_differences(network, inputs, targets)) / len(inputs)
+    settings, moving = Settings(optimizer=optimizer, weight_decay=0, centring=0, clip=0), network.writable()
+    step = Step(moving, no_moments(network, settings).copy(), settings, len(inputs))
+    step.make(inputs, targets, 0.01, 1)
+    assert step.gradient == pytest.approx(slopes, abs=1e-5)
+    direction = slopes if optimizer == "sgd" else np.sign(slopes.round(7))
+    assert moving.parameters == pytest.approx(network.parameters - 0.01 * direction, abs=1e-5)
 
 
 def test_dropout_silences_its_share_and_keeps_the_mean():

@@ -11,7 +11,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS, preset_named, suggested_preset
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import score
-from goodgame.engine.tasks import SWITCHES, one_hot
+from goodgame.engine.tasks import CLASSES, SWITCHES, one_hot
 from goodgame.engine.training.trainer import Trainer
 
 
@@ -81,7 +81,9 @@ def test_a_long_noisy_table_is_learnt_in_a_bounded_run(as_targets):
     inputs = (random.normal(size=(classes, 40))[labels] + random.normal(size=(3000, 40))).astype(np.float32)
     labels[::20] = 0
     targets = one_hot(labels, classes) if as_targets else None
-    table = Samples(inputs, labels, tuple(map(str, range(classes))), task=SWITCHES, targets=targets)
+    table = Samples(
+        inputs, labels, tuple(map(str, range(classes))), task=SWITCHES if as_targets else CLASSES, targets=targets
+    )
     learner = fit(suggested_preset(table), table)
     assert learner.progress.samples_seen <= 300_000
     assert score(learner.network, table).accuracy > 0.94

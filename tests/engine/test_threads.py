@@ -1,5 +1,6 @@
 """Work that is shared among cores gives the plain result, whichever threads happen to do it."""
 
+import os
 import threading
 from contextlib import contextmanager, nullcontext
 from contextvars import copy_context
@@ -17,7 +18,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.passes import Passes
 from goodgame.engine.samples import Samples
 from goodgame.engine.settings import Settings
-from goodgame.engine.speed import products, threads
+from goodgame.engine.speed import bands, threads
 from goodgame.engine.speed.threads import helpers, shares, together
 from goodgame.engine.training.trainer import Trainer
 
@@ -27,8 +28,8 @@ def banded(cores):
     """Treat even small layers as large ones."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(threads, "CORES", cores)
-        for name, value in {"BAND_WORK": 1, "BAND_ROWS": 4, "SPARSE_OUTPUTS": 8, "SPARSE_SAMPLES": 1}.items():
-            patch.setattr(products, name, value)
+        for name, value in {"BAND_WORK": 1, "BAND_ROWS": 4}.items():
+            patch.setattr(bands, name, value)
         yield
 
 
@@ -64,29 +65,14 @@ RECIPES = st.fixed_dictionaries(
     ink=st.sampled_from([0, 0.1, 1]),
     cores=st.sampled_from([1, 2, 5]),
 )
-def test_bands_and_left_out_inputs_change_only_the_rounding(recipe, hidden, frozen, ink, cores):
+def test_bands_change_only_the_rounding(recipe, hidden, frozen, ink, cores):
     learner, samples = Learner.fresh((36, *hidden, 3), Settings().changed(**recipe)), specks(30, ink)
     muted = frozenset({2} if hidden else ())
     learner = replace(learner, network=replace(learner.network, frozen=frozenset(frozen), muted=muted))
     plain = trained(learner, samples)
     with banded(cores), helpers():
-        assert len(Passes(learner.network, 7).bands[0]) == cores
+        assert len(Passes(learner.network, 7).layers[0].layer.bands) == cores
         assert trained(learner, samples) == pytest.approx(plain, abs=1e-4)
-
-
-@pytest.mark.parametrize("kept", [[4, 0], []])
-def test_a_narrowed_batch_leaves_out_its_own_blank_inputs(kept):
-    network = Learner.fresh((36, 9, 3), Settings()).network
-    inputs, kept, gradients = np.float32(specks(6, 0.1).inputs / 255), np.array(kept, np.intp), []
-    for context in (nullcontext(), banded(2)):
-        with context:
-            passes = Passes(network, 6)
-        passes.backward(passes.forward(inputs) - 1)
-        errors = passes.forward(inputs)[kept] - 1
-        passes.narrow(kept)
-        passes.backward(errors)
-        gradients.append(passes.gradient)
-    assert gradients[1] == pytest.approx(gradients[0], abs=1e-6)
 
 
 @pytest.mark.parametrize("changes", [{"warp": 1}, {"optimizer": "adam"}])
@@ -124,7 +110,7 @@ def test_helpers_work_at_the_same_time_pass_errors_on_and_end_with_their_context
 def test_work_goes_on_while_the_helpers_are_held_up():
     began, release = threading.Event(), threading.Event()
     with banded(2), helpers():
-        threads.Task(lambda: (began.set(), release.wait(30)))
+        threads.Offer(lambda: (began.set(), release.wait(30)))
         began.wait(30)
         assert together([threading.get_ident] * 3) == [threading.get_ident()] * 3
         release.set()
@@ -149,7 +135,16 @@ def test_a_programs_own_blas_threads_come_back_after_the_last_of_overlapping_run
 def test_many_cores_do_not_multiply_the_memory_of_a_huge_batch():
     network = Learner.fresh((784, 1000, 3), Settings()).network
     with banded(8):
-        assert [len(Passes(network, rows).bands[0]) for rows in (256, 60_000)] == [8, 2]
+        assert [len(Passes(network, rows).layers[0].layer.bands) for rows in (256, 60_000)] == [8, 2]
+
+
+def test_cores_are_counted_without_blas_and_within_the_users_limit(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(6)), raising=False)
+    for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
+        monkeypatch.delenv(name, raising=False)
+    assert threads.count_cores() == 6
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    assert threads.count_cores() == 2
 
 
 @given(length=st.integers(40, 500), most=st.integers(0, 9), head_start=st.integers(0, 30))

@@ -21,7 +21,7 @@ from goodgame.data.tables.encoding import inputs_named
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import PictureInputs
-from goodgame.engine.layout import parse_shape
+from goodgame.engine.shapes import parse_shape
 
 FilePath = str | os.PathLike[str]
 Data = Dataset | FilePath | tuple[ArrayLike, ArrayLike] | None

@@ -13,7 +13,7 @@ from goodgame.engine.inputs import TrainingData
 from goodgame.engine.layout import Layout
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
-from goodgame.engine.settings import Settings
+from goodgame.engine.settings import Settings, joined_activations
 
 MOMENT_ROWS = {"sgd": 1, "classic": 1, "adam": 2}
 """How many numbers each optimiser remembers for a parameter."""
@@ -55,26 +55,34 @@ class Learner:
     trained_on: TrainingData | None = None
     assumed: frozenset[str] = frozenset()
     """What its file did not state and no data has confirmed. Opening it with suitable data infers these again."""
+    examples: Samples | None = None
+    """The examples of classes that were added by hand, which travel with a saved network."""
 
     def __post_init__(self) -> None:
         if self.moments.shape != (MOMENT_ROWS[self.settings.optimizer], self.network.layout.count):
             raise GoodgameError("The optimiser's state does not match the network.")
+        # The layers are the one truth about activations and biases. The settings only repeat it.
+        layout, settings = self.network.layout, self.settings
+        activation = joined_activations(layout.activations) or settings.activation.partition(",")[0]
+        if (settings.activation, settings.output, settings.biases) != (activation, layout.output, layout.has_biases):
+            settings = replace(settings, activation=activation, output=layout.output, biases=layout.has_biases)
+            object.__setattr__(self, "settings", settings)
 
     @classmethod
-    def fresh(cls, sizes: Sequence[int], settings: Settings, classes: Sequence[str] | None = None) -> "Learner":
-        layout = Layout(tuple(sizes), settings.biases)
+    def fresh(cls, shape: Sequence[int], settings: Settings, classes: Sequence[str] | None = None) -> "Learner":
+        layout = Layout.of(shape, settings.biases, settings.activation, settings.output)
         parameters = initial_parameters(layout, settings.init, settings.seed)
-        network = Network.from_buffer(layout, parameters, settings.activation, settings.output, classes)
+        network = Network.from_buffer(layout, parameters, classes)
         return cls(network, settings, no_moments(network, settings))
 
     @classmethod
-    def fresh_for(cls, samples: Samples, sizes: Sequence[int], settings: Settings) -> "Learner":
+    def fresh_for(cls, samples: Samples, shape: Sequence[int], settings: Settings) -> "Learner":
         """A fresh network for these training samples. With fewer outputs than classes, it has the first classes."""
-        if sizes[-1] > len(samples.classes):
-            raise GoodgameError(f"The shape ends in {sizes[-1]:,}, but the data has {len(samples.classes):,} classes.")
+        if shape[-1] > len(samples.classes):
+            raise GoodgameError(f"The shape ends in {shape[-1]:,}, but the data has {len(samples.classes):,} classes.")
         if settings.output not in samples.task.outputs[: None if samples.task.has_classes else 1]:
             settings = settings.changed(output=samples.task.outputs[0])
-        learner = cls.fresh(sizes, settings, samples.classes[: sizes[-1]])
+        learner = cls.fresh(shape, settings, samples.classes[: shape[-1]])
         samples.check_fits(learner.network)
         network = replace(
             learner.network,
@@ -88,15 +96,13 @@ class Learner:
     @classmethod
     def from_elsewhere(cls, network: Network, settings: Settings | None = None) -> "Learner":
         """Wrap a network that another program trained."""
-        settings = (settings or Settings()).changed(
-            activation=next(iter(network.activations), "relu"), output=network.output, biases=network.layout.has_biases
-        )
+        settings = settings or Settings()
         return cls(network, settings, no_moments(network, settings), imported=True)
 
     def reset(self) -> "Learner":
         """The same shape, classes and settings, back at the start that the seed gives."""
-        fresh = Learner.fresh(self.network.sizes, self.settings, self.network.classes)
-        kept = {name: getattr(self.network, name) for name in ("activations", "scaling", "units", "task", "inputs")}
+        fresh = Learner.fresh(self.network.layout.shape, self.settings, self.network.classes)
+        kept = {name: getattr(self.network, name) for name in ("scaling", "units", "task", "inputs")}
         return replace(fresh, network=replace(fresh.network, **kept))
 
     def stopped(self) -> "Learner":

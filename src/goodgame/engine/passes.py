@@ -1,139 +1,151 @@
-"""The forward pass and the backward pass. Every training rule, every lesson and the picture use these two."""
+"""The forward pass and the backward pass. Every training rule, every lesson and every picture uses these two."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from goodgame.engine.arrays import Floats, Ints
-from goodgame.engine.layers.activations import ACTIVATIONS
+from goodgame.engine.layers.activations import Activation, activation_named
+from goodgame.engine.layers.layer import FixedLayer, WeightedLayer
 from goodgame.engine.network import Network
-from goodgame.engine.speed.buffers import aligned
-from goodgame.engine.speed.products import Work, products_for
+from goodgame.engine.speed.bands import banded
+from goodgame.engine.speed.buffers import aligned, some_rows
+
+
+@dataclass(eq=False, slots=True)
+class LayerPass:
+    """A layer with its weights, and what the last forward pass left in it for the backward pass."""
+
+    layer: WeightedLayer
+    activation: Activation
+    weights: Floats
+    biases: Floats | None
+    before: Sequence[FixedLayer]
+    """The layers without weights between the layer before and this one."""
+    heard: Floats | None
+    """0 for each input that comes from a muted unit, and 1 for the others."""
+
+    arrivals: list[Floats] = field(default_factory=list)
+    """The outputs of the layer before, and then those of each layer in `before`."""
+    gate: Floats | None = None
+    """What the last of those was multiplied with: 0 for a muted or dropped unit."""
+    inputs: Floats = field(init=False)
+    sums: Floats = field(init=False)
+    outputs: Floats = field(init=False)
 
 
 class Passes:
-    """Runs batches of up to `rows` samples through a network, in buffers that are allocated once.
-
-    After `forward`, `neurons[l]` is the (samples, size) output of layer `l`. The next `forward` overwrites it.
-    """
+    """Sends batches of about `rows` samples through a network."""
 
     def __init__(self, network: Network, rows: int) -> None:
-        self.network = network
-        self.biases = network.biases
-        self.functions = [*(ACTIVATIONS[name] for name in network.activations), network.output_function]
-        self.neurons: list[Floats] = []
-        self._neuron_views = _stacked(network.sizes[1:], rows)
-        self._error_views = _stacked(network.sizes[1:-1], rows)
-        # A gate multiplies a layer's outputs: 0 for a muted or dropped neuron.
-        self._mute_gates = [_mute_gate(ids, network.muted) for ids in network.ids] + [None]
-        self._gates = self._mute_gates
-        self._keep = 1.0
-        self._ones = np.ones(rows, np.float32)  # a product with these is the quickest sum over samples
-        self.gradient: Floats = aligned(network.layout.count)
-        gradients = network.layout.weights(self.gradient)
-        self._products = [
-            products_for(weights, gradient, rows, first=layer == 0)
-            for layer, (weights, gradient) in enumerate(zip(network.weights, gradients, strict=True))
+        self.network, layout = network, network.layout
+        activations = [*map(activation_named, layout.activations), network.output_function]
+        weights, biases = network.weights, network.biases
+        self.layers = [
+            LayerPass(
+                banded(layer, rows),
+                activations[before],
+                weights[before],
+                biases[before] if biases else None,
+                layout.fixed_after(before),
+                network.heard(before),
+            )
+            for before, layer in enumerate(layout.weighted)
         ]
-        self._bias_gradients = network.layout.biases(self.gradient)
 
     def forward(self, inputs: Floats, dropout: float = 0.0, random: np.random.Generator | None = None) -> Floats:
-        """The outputs, (samples, classes), for inputs shaped (samples, inputs)."""
-        count = len(inputs)
-        self._keep = 1.0 - dropout
-        self._gates = self._dropout_gates(count, random) if dropout and random else self._mute_gates
-        if self.network.scaling is not None:
-            inputs = (inputs - self.network.scaling[0]) * self.network.scaling[1]
-
-        self.neurons = [inputs]
-        for layer, products in enumerate(self._products):
-            signal = self._neuron_views[layer][:count]
-            products.forward(self.neurons[layer], signal)
-            if self.biases:
-                signal += self.biases[layer]
-            self.functions[layer].apply(signal)
-            if (gate := self._gates[layer]) is not None:
-                signal *= gate
-            self.neurons.append(signal)
+        """The outputs, (samples, outputs), for inputs shaped (samples, inputs)."""
+        scaling = self.network.scaling
+        signal = inputs if scaling is None else (inputs - scaling[0]) * scaling[1]
+        for each in self.layers:
+            each.arrivals, each.gate = [signal], each.heard
+            for fixed in each.before:
+                each.arrivals.append(signal := fixed.forward(signal))
+            if dropout and random and each is not self.layers[0] and len(each.layer.outgoing) == 1:
+                # The neurons that stay are scaled up, so that the sums keep their mean.
+                kept = (random.random(signal.shape, np.float32) < 1 - dropout).astype(np.float32)
+                kept /= 1 - dropout
+                each.gate = kept if each.heard is None else kept * each.heard
+            each.inputs = signal if each.gate is None else signal * each.gate
+            each.sums = each.layer.forward(each.inputs, each.weights, each.biases)
+            each.outputs = signal = each.activation.apply(each.sums)
         return signal
 
-    def narrow(self, samples: Ints) -> None:
-        """Keep only these samples of the last forward pass, for a backward pass that leaves out the others."""
-        self.neurons = [layer.take(samples, axis=0) for layer in self.neurons]
-        if self._gates is not self._mute_gates:
-            self._gates = [None if gate is None else gate.take(samples, axis=0) for gate in self._gates]
+    def backward(self, errors: Floats, at_sums: bool = False) -> list[Floats]:
+        """Each layer's errors, which are the slopes of the loss at its sums, by the chain rule.
 
-    def backward(self, errors: Floats, centring: float = 0.0, then: Sequence[Work] = ()) -> Floats:
-        """Fill `gradient` with the loss's slope at each parameter, summed over the samples.
-
-        `errors` is `outputs - targets` for the first `len(errors)` samples of the last forward pass, and is
-        overwritten. Returns the loss's slope at the first layer's sums, from which that at the inputs follows.
-        With `centring`, the weights' part of the gradient is evened out as `_centred` explains.
-        `then` is work for each core, to do as soon as the gradient of that core's `bands` is complete.
+        `errors` is `outputs - targets`, and is overwritten. With `at_sums`, it is the last layer's errors already.
         """
-        count = len(errors)
-        neurons = self.neurons if count == len(self.neurons[0]) else [layer[:count] for layer in self.neurons]
-        for layer in reversed(range(len(self._products))):
-            inputs, outputs = neurons[layer], neurons[layer + 1]
-            if (gate := self._gates[layer]) is not None:
-                errors *= gate[:count]
-                outputs = outputs * np.float32(self._keep)  # as they were before dropout scaled them up
-            self.functions[layer].chain(errors, outputs)
-            if self.biases:
-                self._ones[:count].dot(errors, self._bias_gradients[layer])
-            evened = self._centred(errors, inputs, centring) if centring else errors
-            if layer:
-                input_errors = self._error_views[layer - 1][:count]
-                self._products[layer].backward(inputs, errors, evened, input_errors)
-                errors = input_errors
-        self._products[0].finish(inputs, evened, then)
-        return errors
+        by_layer: list[Floats] = []
+        for each in reversed(self.layers):
+            if (slope := each.activation.slope) and (by_layer or not at_sums):
+                errors *= slope(each.sums if each.activation.slope_needs_sums else each.outputs)
+            by_layer.append(errors)
+            if each is not self.layers[0]:
+                errors = _handed_back(each, errors)
+        return by_layer[::-1]
+
+    def gradient(self, errors: Sequence[Floats], centred: Sequence[Floats] = ()) -> Floats:
+        """The slope of the loss at each parameter, summed over the samples. The next call overwrites it.
+
+        A weight's slope is its input times its neuron's error. With `centred` errors, the weights use those.
+        """
+        gradient, of_weights, of_biases = self._gradient
+        for each, layer_errors, part in zip(self.layers, centred or errors, of_weights, strict=True):
+            each.layer.weight_gradient(each.inputs, layer_errors, part)
+        for each, layer_errors, part in zip(self.layers, errors, of_biases, strict=False):
+            each.layer.bias_gradient(layer_errors, part)
+        return gradient
+
+    def input_errors(self, errors: Sequence[Floats]) -> Floats:
+        """The slope of the loss at each input, from what `backward` gave."""
+        slopes, scaling = _handed_back(self.layers[0], errors[0]), self.network.scaling
+        return slopes if scaling is None else slopes * scaling[1]
+
+    def narrow(self, samples: Ints | slice) -> None:
+        """Keep only these samples of the last forward pass, for a backward pass that leaves out the others."""
+        signal = some_rows(self.layers[0].arrivals[0], samples)
+        for each in self.layers:
+            each.arrivals[0] = signal
+            for place in range(1, len(each.arrivals)):
+                each.arrivals[place] = some_rows(each.arrivals[place], samples)
+            if each.gate is not None and each.gate is not each.heard:
+                each.gate = some_rows(each.gate, samples)
+            each.inputs = each.arrivals[-1] if each.gate is None else each.arrivals[-1] * each.gate
+            if each.activation.slope_needs_sums:
+                each.sums = some_rows(each.sums, samples)
+            each.outputs = signal = some_rows(each.outputs, samples)
 
     @property
-    def bands(self) -> list[list[slice]]:
-        """For each layer, the rows of weights that each core works on."""
-        return [products.bands for products in self._products]
+    def neurons(self) -> list[Floats]:
+        """What each layer passed on in the last forward pass, from the input to the output."""
+        return [*(each.inputs for each in self.layers), self.layers[-1].outputs]
 
-    def _centred(self, errors: Floats, inputs: Floats, share: float) -> Floats:
-        """Errors that give the weights' gradient with this share of its part along the mean input taken out.
-
-        Pixels and ReLU outputs are never negative, so all samples have much in common, and the loss is far steeper
-        along that common direction than along any other. Damping it lets the learning rate suit all the others.
-        """
-        common = self._ones[: len(inputs)].dot(inputs)  # (inputs,)
-        size = float(common.dot(common))
-        if size < 1e-20:
-            return errors
-        centred: Floats = errors - inputs.dot(common).dot(errors) * (share / size)
-        return centred
-
-    def _dropout_gates(self, count: int, random: np.random.Generator) -> list[Floats | None]:
-        """Silence a random share of the hidden neurons, and scale the rest up so that sums keep their mean."""
-        gates: list[Floats | None] = []
-        for size, mute in zip(self.network.sizes[1:-1], self._mute_gates, strict=False):
-            gate = (random.random((count, size), np.float32) < self._keep).astype(np.float32)
-            gate /= self._keep
-            gates.append(gate if mute is None else gate * mute)
-        return [*gates, None]
+    @cached_property
+    def _gradient(self) -> tuple[Floats, list[Floats], list[Floats]]:
+        layout = self.network.layout
+        return (buffer := aligned(layout.count)), layout.weights(buffer), layout.biases(buffer)
 
 
-def _stacked(sizes: tuple[int, ...], rows: int) -> list[Floats]:
-    """One buffer with the layers stacked in order, each a (rows, size) view."""
-    buffer = aligned(rows * sum(sizes))
-    return [
-        buffer[rows * start : rows * stop].reshape(rows, -1) for start, stop in pairwise(accumulate(sizes, initial=0))
-    ]
+def _handed_back(each: LayerPass, errors: Floats) -> Floats:
+    """The errors at the outputs of the layer before, from those at this layer's sums."""
+    errors = each.layer.backward(errors, each.weights)
+    if each.gate is not None:
+        errors *= each.gate
+    for place in range(len(each.before) - 1, -1, -1):
+        errors = each.before[place].backward(errors, each.arrivals[place], each.arrivals[place + 1])
+    return errors
 
 
-def _mute_gate(ids: tuple[int, ...], muted: frozenset[int]) -> Floats | None:
-    if not muted or muted.isdisjoint(ids):
-        return None
-    return np.array([[neuron not in muted for neuron in ids]], np.float32)
+def forward_pass(network: Network, inputs: Floats) -> Passes:
+    """One forward pass of a few samples, with all that it left in the layers."""
+    passes = Passes(network, max(1, len(inputs)))
+    passes.forward(inputs)
+    return passes
 
 
 def neuron_values(network: Network, inputs: Floats) -> list[Floats]:
-    """Every layer's outputs, (samples, size) each, from the input layer on. For a few samples at a time."""
-    passes = Passes(network, max(1, len(inputs)))
-    passes.forward(inputs)
-    return passes.neurons
+    """What each layer passes on for a few samples, from the input to the output."""
+    return forward_pass(network, inputs).neurons

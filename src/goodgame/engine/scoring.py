@@ -15,7 +15,7 @@ CHUNK_ROWS = 256
 
 
 def layer_outputs(network: Network, inputs: Pixels | Floats) -> Iterator[tuple[slice, list[Floats]]]:
-    """Every layer's outputs, a chunk of rows at a time. The next chunk overwrites them."""
+    """Every layer's outputs, a chunk of rows at a time."""
     passes = Passes(network, CHUNK_ROWS)
     for start in range(0, len(inputs), CHUNK_ROWS):
         rows = slice(start, start + CHUNK_ROWS)

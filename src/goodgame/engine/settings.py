@@ -1,11 +1,13 @@
 """Every setting, declared once. Sliders, command-line flags, checks and the saved form all derive from here."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layers.activations import ACTIVATIONS, spelt_activation
+from goodgame.engine.layers.outputs import OUTPUTS
 
 _Value = TypeVar("_Value")
 
@@ -133,14 +135,14 @@ class Settings:
     activation: str = _setting(
         "relu",
         "Activation",
-        "What a hidden neuron does with its sum.",
-        choices={"relu": "ReLU", "leaky_relu": "Leaky ReLU", "sigmoid": "Sigmoid", "tanh": "Tanh", "linear": "None"},
+        "What a hidden neuron does with its sum. Layers can differ, as in tanh,relu.",
+        choices={name: activation.label for name, activation in ACTIVATIONS.items()},
     )
     output: str = _setting(
         "softmax",
         "Outputs",
         "Softmax outputs add up to 100% and learn by cross-entropy; the others learn by squared error.",
-        choices={"softmax": "Softmax", "sigmoid": "Sigmoid", "linear": "Linear"},
+        choices={name: output.label for name, output in OUTPUTS.items()},
     )
     biases: bool = _setting(False, "Biases", "Give each neuron a number of its own to add to its sum.")
     init: str = _setting(
@@ -171,8 +173,16 @@ SPECS: dict[str, Spec] = {each.name: each.metadata["spec"] for each in fields(Se
 KINDS: dict[str, type] = {each.name: type(each.default) for each in fields(Settings)}
 
 
+def joined_activations(names: Sequence[str]) -> str:
+    """The setting for hidden layers with these activations: `relu` if all have that one, or else `tanh,relu`."""
+    return ",".join(names if len(set(names)) > 1 else names[:1])
+
+
 def _checked(name: str, value: Any) -> Any:
     spec, kind = SPECS[name], KINDS[name]
+    if name == "activation":
+        text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        return joined_activations([spelt_activation(each) for each in text.split(",")])
     if kind is str:
         choice = str(value).lower().replace("-", "_")
         if choice not in spec.choices:

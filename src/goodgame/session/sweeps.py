@@ -12,10 +12,11 @@ from goodgame.data.dataset import Dataset
 from goodgame.engine import edits
 from goodgame.engine.curves import MarkKind
 from goodgame.engine.errors import DivergedError, GoodgameError
-from goodgame.engine.layout import MAX_PARAMETERS, Layout, parse_shape
+from goodgame.engine.layout import MAX_PARAMETERS, Layout
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.settings import KINDS, SPECS, Settings
+from goodgame.engine.shapes import parse_shape
 from goodgame.engine.training.feed import Feed
 from goodgame.session.running.loop import RunOutcome, TrainingLoop
 from goodgame.session.state import marked

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from goodgame.engine.analysis.layers import chunks, layer_name
+from goodgame.engine.analysis.layers import by_unit, chunks, layer_name
 from goodgame.engine.analysis.tabular import Table, Tabular
 from goodgame.engine.analysis.usefulness import dead_neurons
 from goodgame.engine.arrays import Bools, Floats, Ints
@@ -93,11 +93,11 @@ def _firing_and_gradient(network: Network, samples: Samples) -> tuple[list[Float
     gradient = np.zeros(network.layout.count, np.float32)
     for rows in pieces:
         outputs = passes.forward(as_floats(samples.inputs[rows]))
-        for counts, activation, values in zip(firing, network.activations, passes.neurons[1:-1], strict=True):
-            counts += (values > (0.5 if activation == "sigmoid" else 0)).sum(axis=0)  # where the sum is above zero
+        for layer, counts in enumerate(firing, start=1):
+            fires = (by_unit(network, layer, passes.layers[layer - 1].sums) > 0).mean(axis=2).sum(axis=0)
+            counts += fires * [unit not in network.muted for unit in network.ids[layer - 1]]
         targets = samples.select(rows).targets_for(network)
-        passes.backward((outputs - targets) * (labels[rows, None] != NO_CLASS))
-        gradient += passes.gradient
+        gradient += passes.gradient(passes.backward((outputs - targets) * (labels[rows, None] != NO_CLASS)))
     gradient /= int(np.count_nonzero(labels != NO_CLASS)) or np.nan
     return [counts / np.float32(len(samples)) for counts in firing], gradient
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from goodgame.engine.analysis.layers import after, check_place, chunks, sums_into
+from goodgame.engine.analysis.layers import by_unit, check_place, chunks
 from goodgame.engine.analysis.tabular import Table, Tabular
 from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.network import Network
-from goodgame.engine.passes import neuron_values
+from goodgame.engine.passes import forward_pass, neuron_values
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.scoring import score_outputs
 
@@ -75,12 +75,13 @@ def profile(network: Network, samples: Samples, layer: int, index: int) -> Profi
         network = replace(network, muted=network.muted - {network.ids[layer - 1][index]})
     sums = np.empty(len(samples), np.float32)
     heard, silenced = np.empty((2, len(samples), network.sizes[-1]), np.float32)
-    rest = after(network, layer) if is_hidden else None
+    rest = network.after(layer) if is_hidden else None
     for rows in chunks(network, len(samples)):
-        neurons = neuron_values(network, as_floats(samples.inputs[rows]))
-        sums[rows], heard[rows] = sums_into(network, layer, neurons[layer - 1], index), neurons[-1]
+        passes = forward_pass(network, as_floats(samples.inputs[rows]))
+        neurons, own = passes.neurons, by_unit(network, layer, passes.layers[layer - 1].sums)[:, index]
+        sums[rows], heard[rows] = own.max(axis=1), neurons[-1]
         if rest:
-            neurons[layer][:, index] = 0
+            by_unit(network, layer, neurons[layer])[:, index] = 0
             silenced[rows] = neuron_values(rest, neurons[layer])[-1]
     firing = int(np.count_nonzero(sums > 0))
     return Profile(

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from goodgame.engine.analysis.layers import check_place, layer_name, sums_into
+from goodgame.engine.analysis.layers import check_place, layer_name
 from goodgame.engine.analysis.tabular import Table, Tabular
 from goodgame.engine.arrays import Floats, Ints, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
-from goodgame.engine.passes import neuron_values
+from goodgame.engine.passes import forward_pass
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 
 CANDIDATES = 12
@@ -58,8 +58,8 @@ class Projection(Tabular):
 def mapped_values(network: Network, inputs: Pixels | Floats) -> list[Floats]:
     """Each layer's outputs, but the last one's sums: probabilities would crowd into a few corners."""
     with np.errstate(all="ignore"):
-        values = neuron_values(network, as_floats(inputs))
-        values[-1] = sums_into(network, len(values) - 1, values[-2])
+        passes = forward_pass(network, as_floats(inputs))
+    values = [*passes.neurons[:-1], passes.layers[-1].sums]
     return [values[0], *(np.clip(np.nan_to_num(each), -LARGEST_VALUE, LARGEST_VALUE) for each in values[1:])]
 
 

@@ -1,14 +1,12 @@
 """Tracing a neuron or a class back to the inputs."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from goodgame.engine.analysis.layers import check_place, sums_into
+from goodgame.engine.analysis.layers import check_place
 from goodgame.engine.arrays import Floats, Pixels
-from goodgame.engine.layers.activations import ACTIVATIONS, softmax
+from goodgame.engine.layers.outputs import softmax
 from goodgame.engine.network import Network
-from goodgame.engine.passes import Passes, neuron_values
+from goodgame.engine.passes import Passes, forward_pass
 from goodgame.engine.samples import as_floats
 
 PATH_STEPS = 24
@@ -20,17 +18,15 @@ class Lead:
     """How far one class's sum is ahead of its rivals', and which way the inputs would raise that."""
 
     def __init__(self, network: Network, target: int, rows: int = 1) -> None:
-        self._network, self._target = network, target
-        # Softmax's link in the chain is 1, so the backward pass starts at the sums, whatever the real outputs are.
-        self._passes = Passes(replace(network, output="softmax"), rows)
+        self._passes, self._target = Passes(network, rows), target
 
     def contrast(self, inputs: Floats) -> Floats:
         """For one sample, a factor for each output's sum: 1 for the class, and −1 shared by rivals as they threaten."""
         self._passes.forward(inputs[None])
-        shares = sums_into(self._network, len(self._network.sizes) - 1, self._passes.neurons[-2])
+        shares = self._passes.layers[-1].sums
         if shares.size > 1:
             shares[0, self._target] = -np.inf
-            softmax(shares)
+            shares = softmax(shares)
         shares[0, self._target] = -1
         contrast: Floats = -shares[0]
         return contrast
@@ -38,8 +34,7 @@ class Lead:
     def slopes(self, inputs: Floats, contrast: Floats) -> Floats:
         """The slope of `contrast · sums` at each input, for each of these samples."""
         self._passes.forward(inputs)
-        slopes = self._passes.backward(np.tile(contrast, (len(inputs), 1))) @ self._network.weights[0].T
-        return slopes if self._network.scaling is None else slopes * self._network.scaling[1]
+        return self._passes.input_errors(self._passes.backward(np.tile(contrast, (len(inputs), 1)), at_sums=True))
 
 
 def evidence(network: Network, inputs: Pixels | Floats, target: int) -> Floats:
@@ -65,10 +60,10 @@ def input_weights(network: Network, inputs: Pixels | Floats, layer: int, neurons
     """
     check_place(network, layer)
     traced = network.weights[layer - 1][:, neurons].T
-    values = neuron_values(network, as_floats(inputs)) if layer > 1 else []
-    for before in range(layer - 1, 0, -1):
-        slopes = np.ones_like(values[before])
-        ACTIVATIONS[network.activations[before - 1]].chain(slopes, values[before])
-        heard = [neuron not in network.muted for neuron in network.ids[before - 1]]
-        traced = (traced * (slopes.mean(axis=0) * heard)) @ network.weights[before - 1].T
+    earlier = forward_pass(network, as_floats(inputs)).layers[: layer - 1] if layer > 1 else []
+    for number, each in reversed(list(enumerate(earlier, start=1))):
+        slope, heard = each.activation.slope, network.heard(number)
+        if slope:
+            traced = traced * slope(each.sums if each.activation.slope_needs_sums else each.outputs).mean(axis=0)
+        traced = each.layer.backward(traced if heard is None else traced * heard, each.weights)
     return np.nan_to_num(traced, posinf=0, neginf=0)

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from goodgame.engine.analysis.layers import by_unit
 from goodgame.engine.arrays import Floats
 from goodgame.engine.edits import hidden_size
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.layers.activations import OUTPUTS
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes, neuron_values
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
@@ -74,21 +74,20 @@ def _costs(
     network: Network, layer: int, values: Floats, targets: Floats, gone: list[int], work: float
 ) -> list[tuple[float, int]]:
     """The rise in loss, and the index, of each neuron of a layer whose outputs on the samples are `values`."""
-    plain, loss = network.plain(), OUTPUTS[network.output].loss
-    tail = Network.from_layers(plain.weights[layer:], plain.biases[layer:], plain.activations[layer:], plain.output)
+    tail, loss, units = network.after(layer), network.output_function.loss, by_unit(network, layer, values)
     passes = Passes(tail, len(values))
     outputs = passes.forward(values)
     before = loss(outputs, targets)
     # The loss's slope says how much each sample's loss would change. Gains count as harm too, since a straight line
     # promises more than the curve gives, and a sample with little loss is nearer to where the curve bends.
-    changes = values * (passes.backward(outputs - targets) @ tail.weights[0].T)
+    changes = by_unit(network, layer, values * passes.input_errors(passes.backward(outputs - targets))).sum(axis=2)
     estimates = (np.square(changes) / (2 * np.maximum(before, 1e-6))[:, None]).mean(axis=0)
     order = [index for index in np.argsort(estimates) if network.ids[layer - 1][index] not in gone]
-    trials = int(work / (len(values) * tail.layout.count))
+    trials = int(work / (len(values) * tail.layout.work))
     for index in order[:trials]:
-        kept, values[:, index] = values[:, index].copy(), 0
+        kept, units[:, index] = units[:, index].copy(), 0
         estimates[index] = (loss(passes.forward(values), targets) - before).mean()
-        values[:, index] = kept
+        units[:, index] = kept
     return [(float(estimates[index]), index) for index in order]
 
 
@@ -103,9 +102,10 @@ def _ranges(network: Network, samples: Samples) -> list[Floats]:
     _check(network, samples)
     ranges = [np.repeat(np.array([[np.inf], [-np.inf]], np.float32), size, axis=1) for size in network.sizes[1:-1]]
     for _, neurons in layer_outputs(network, samples.inputs):
-        for (low, high), values in zip(ranges, neurons[1:-1], strict=True):
-            np.minimum(low, values.min(axis=0), out=low)
-            np.maximum(high, values.max(axis=0), out=high)
+        for layer, (low, high) in enumerate(ranges, start=1):
+            values = by_unit(network, layer, neurons[layer])
+            np.minimum(low, values.min(axis=(0, 2)), out=low)
+            np.maximum(high, values.max(axis=(0, 2)), out=high)
     return ranges
 
 

@@ -1,138 +1,143 @@
-"""What a neuron does with its sum: each function beside its derivative.
-
-All of them work in place. A derivative is written in terms of the neuron's output, which the forward pass has kept.
-"""
+"""What a neuron does with its sum: each function beside its slope."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from goodgame.engine.arrays import Floats
-from goodgame.engine.speed.buffers import constant
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.speed.buffers import constant, zeros_for
 
-HALF, ONE, LEAK, TINY = map(constant, (0.5, 1, 0.01, 1.2e-38))
-SAFE_EXPONENT = 60
-_ZEROS = np.zeros(2**20, np.float32)
+HALF, ONE = constant(0.5), constant(1)
+LEAK = 0.01
+"""The slope of `leaky_relu` below zero. Any other is written after a colon, as in `leaky_relu:0.2`."""
+STEEPEST_LEAK = 10
 
 
 @dataclass(frozen=True)
 class Activation:
-    apply: Callable[[Floats], None]
-    """Turn sums into outputs."""
-    chain: Callable[[Floats, Floats], None]
-    """Multiply errors by the slope at these outputs: one link of the chain rule."""
+    label: str
+    apply: Callable[[Floats], Floats]
+    """Turns sums into outputs."""
+    slope: Callable[[Floats], Floats] | None
+    """The slope, worked out from the outputs. None means that it is 1 everywhere."""
+    slope_needs_sums: bool = False
+    """Whether `slope` takes the sums instead, because one output can come from two different sums."""
 
 
-def relu(sums: Floats) -> None:
-    np.maximum(sums, _zeros(sums.shape), out=sums)
+def relu(sums: Floats) -> Floats:
+    outputs: Floats = np.maximum(sums, zeros_for(sums))
+    return outputs
 
 
-@lru_cache(maxsize=256)
-def _zeros(shape: tuple[int, ...]) -> Floats:
-    """NumPy takes a maximum several times as fast against as many zeros as against a single one."""
-    count = math.prod(shape)
-    return _ZEROS[:count].reshape(shape) if count <= len(_ZEROS) else _ZEROS[0, ...]
+def relu_slope(outputs: Floats) -> Floats:
+    return np.sign(outputs)
 
 
-def relu_chain(errors: Floats, outputs: Floats) -> None:
-    errors *= np.sign(outputs)
+def leaky_relu(leak: np.float32, sums: Floats) -> Floats:
+    return np.asarray((np.maximum if leak <= 1 else np.minimum)(sums, leak * sums))
 
 
-def leaky_relu(sums: Floats) -> None:
-    np.maximum(sums, LEAK * sums, out=sums)
+def leaky_relu_slope(leak: np.float32, sums: Floats) -> Floats:
+    return np.where(sums > 0, ONE, leak)
 
 
-def leaky_relu_chain(errors: Floats, outputs: Floats) -> None:
-    errors *= np.maximum(np.sign(outputs), LEAK)
+def sigmoid(sums: Floats) -> Floats:
+    """1 / (1 + exp(−x)), written with tanh, which cannot overflow."""
+    outputs: Floats = np.tanh(sums * HALF)
+    outputs *= HALF
+    outputs += HALF
+    return outputs
 
 
-def sigmoid(sums: Floats) -> None:
-    # 1 / (1 + exp(-x)), written with tanh, which cannot overflow.
-    sums *= HALF
-    np.tanh(sums, out=sums)
-    sums *= HALF
-    sums += HALF
+def sigmoid_slope(outputs: Floats) -> Floats:
+    return outputs * (ONE - outputs)
 
 
-def sigmoid_chain(errors: Floats, outputs: Floats) -> None:
-    errors *= outputs * (ONE - outputs)
+def tanh_slope(outputs: Floats) -> Floats:
+    return ONE - outputs * outputs
 
 
-def tanh(sums: Floats) -> None:
-    np.tanh(sums, out=sums)
+def elu(sums: Floats) -> Floats:
+    return np.asarray(np.maximum(sums, np.expm1(np.minimum(sums, 0))))
 
 
-def tanh_chain(errors: Floats, outputs: Floats) -> None:
-    errors *= ONE - outputs * outputs
+def elu_slope(outputs: Floats) -> Floats:
+    return np.asarray(np.minimum(outputs + ONE, ONE))
 
 
-def linear(sums: Floats) -> None:
-    """The sum is the output."""
+def silu(sums: Floats) -> Floats:
+    return sums * sigmoid(sums)
 
 
-def linear_chain(errors: Floats, outputs: Floats) -> None:
-    """The slope is 1."""
+def silu_slope(sums: Floats) -> Floats:
+    share = sigmoid(sums)
+    return share + sums * sigmoid_slope(share)
+
+
+def gelu(sums: Floats) -> Floats:
+    return sums * _normal_share(sums)
+
+
+def gelu_slope(sums: Floats) -> Floats:
+    return _normal_share(sums) + sums * _normal_density(sums)
+
+
+def _normal_density(values: Floats) -> Floats:
+    return np.asarray(np.exp(-0.5 * np.square(np.clip(values, -12, 12))) / math.sqrt(2 * math.pi))
+
+
+def _normal_share(values: Floats) -> Floats:
+    """The share of a normal distribution below each value. NumPy has no erf; this is Abramowitz and Stegun 26.2.17."""
+    t = 1 / (1 + 0.2316419 * np.abs(values))
+    series = t * (0.319381530 + t * (-0.356563782 + t * (1.781477937 + t * (-1.821255978 + t * 1.330274429))))
+    return np.asarray(HALF + np.copysign(HALF - _normal_density(values) * series, values))
+
+
+def linear(sums: Floats) -> Floats:
+    return sums
+
+
+def _leaky(label: str, leak: float) -> Activation:
+    return Activation(label, partial(leaky_relu, np.float32(leak)), partial(leaky_relu_slope, np.float32(leak)), True)
 
 
 ACTIVATIONS = {
-    "relu": Activation(relu, relu_chain),
-    "leaky_relu": Activation(leaky_relu, leaky_relu_chain),
-    "sigmoid": Activation(sigmoid, sigmoid_chain),
-    "tanh": Activation(tanh, tanh_chain),
-    "linear": Activation(linear, linear_chain),
+    "relu": Activation("ReLU", relu, relu_slope),
+    "leaky_relu": _leaky("Leaky ReLU", LEAK),
+    "sigmoid": Activation("Sigmoid", sigmoid, sigmoid_slope),
+    "tanh": Activation("Tanh", np.tanh, tanh_slope),
+    "gelu": Activation("GELU", gelu, gelu_slope, slope_needs_sums=True),
+    "silu": Activation("SiLU", silu, silu_slope, slope_needs_sums=True),
+    "elu": Activation("ELU", elu, elu_slope),
+    "linear": Activation("None", linear, None),
 }
 
 
-@dataclass(frozen=True)
-class Output(Activation):
-    """The last layer with its loss. `chain` turns `outputs - targets` into the loss's slope at each sum."""
-
-    loss: Callable[[Floats, Floats], Floats]
-    """The loss of each sample, from (outputs, targets)."""
+@lru_cache(maxsize=64)
+def activation_named(name: str) -> Activation:
+    name = spelt_activation(name)
+    return ACTIVATIONS.get(name) or _leaky(f"Leaky ReLU ({leak_of(name):g})", leak_of(name))
 
 
-def softmax(sums: Floats) -> None:
-    if sums.size and (sums.item(sums.argmax()) > SAFE_EXPONENT or sums.item(sums.argmin()) < -SAFE_EXPONENT):
-        sums -= sums.max(axis=1, keepdims=True)  # changes no result, and keeps exp from overflowing
-    np.exp(sums, sums)
-    sums /= sums.dot(_totalling(sums.shape[1]))
+def leak_of(name: str) -> float:
+    """The slope below zero of a leaky ReLU with this name."""
+    return float(name.partition(":")[2] or LEAK)
 
 
-@lru_cache(maxsize=16)
-def _totalling(size: int) -> Floats:
-    """A product with this gives each sample's total: in every column if they are few, which is quicker to divide by."""
-    return np.ones((size, size if size <= 16 else 1), np.float32)
-
-
-def cross_entropy(outputs: Floats, targets: Floats) -> Floats:
-    losses: Floats = -np.vecdot(targets, np.log(np.maximum(outputs, TINY)))
-    return losses
-
-
-def squared_error(outputs: Floats, targets: Floats) -> Floats:
-    losses: Floats = HALF * np.square(outputs - targets).sum(axis=1)
-    return losses
-
-
-OUTPUTS = {
-    # The slopes of softmax and cross-entropy cancel, leaving `outputs - targets` as it is.
-    "softmax": Output(softmax, linear_chain, cross_entropy),
-    "sigmoid": Output(sigmoid, sigmoid_chain, squared_error),
-    "linear": Output(linear, linear_chain, squared_error),
-}
-
-
-def in_units(mean: Floats, spread: Floats) -> Output:
-    """Linear outputs in a table's own units. The loss counts in spreads, so that prices learn as fractions do."""
-
-    def apply(sums: Floats) -> None:
-        sums *= spread
-        sums += mean
-
-    def chain(errors: Floats, outputs: Floats) -> None:
-        errors /= spread
-
-    return Output(apply, chain, lambda outputs, targets: squared_error(outputs / spread, targets / spread))
+def spelt_activation(text: str) -> str:
+    """The one spelling of an activation's name: `Leaky-ReLU:0.20` becomes `leaky_relu:0.2`."""
+    kind, colon, _ = text.lower().partition(":")
+    kind = "_".join(kind.replace("-", " ").split())
+    if kind not in ACTIVATIONS or (colon and kind != "leaky_relu"):
+        raise GoodgameError(f"Activation must be one of {', '.join(ACTIVATIONS)} or leaky_relu:SLOPE, not “{text}”.")
+    try:
+        leak = leak_of(text)
+    except ValueError:
+        leak = math.nan
+    if not abs(leak) <= STEEPEST_LEAK:
+        raise GoodgameError(f"“{text}” needs a slope from −{STEEPEST_LEAK} to {STEEPEST_LEAK}, as in leaky_relu:0.2.")
+    return kind if f"{leak:.6g}" == f"{LEAK:.6g}" else f"{kind}:{leak:.6g}"

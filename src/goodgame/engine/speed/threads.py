@@ -5,6 +5,7 @@ those wait for each other by spinning. So the engine keeps products on one threa
 How work is cut up never depends on which helpers are free, so neither do the results.
 """
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -18,15 +19,24 @@ from threadpoolctl import ThreadpoolController
 
 _Result = TypeVar("_Result")
 
-# BLAS starts with a thread for each core that this process may use, or with as many as the user has allowed it.
+MOST_CORES = 8
+"""Python's own part of the work runs on one thread at a time, which leaves little for a ninth core to gain."""
+
+
+def count_cores() -> int:
+    """The cores that this process may use, or fewer if the user has set one of the usual limits on threads."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    limits = (os.environ.get(name, "") for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"))
+    return min(MOST_CORES, cores, next((int(each) for each in limits if each.isdecimal() and int(each)), cores))
+
+
+CORES = count_cores()
 _BLAS = ThreadpoolController().select(user_api="blas")
-CORES = min(8, max((library["num_threads"] for library in _BLAS.info()), default=1))
-"""Python's own part of the work runs on one thread at a time, which leaves little for a ninth to gain."""
 
 _team: ContextVar["_Team | None"] = ContextVar("team", default=None)
 
 
-class Task(Generic[_Result]):
+class Offer(Generic[_Result]):
     """Work on offer to the helpers. If none has begun it when its result is wanted, it is done there and then."""
 
     def __init__(self, work: Callable[[], _Result]) -> None:
@@ -57,10 +67,10 @@ def together(works: Sequence[Callable[[], _Result]]) -> list[_Result]:
     """The result of each work, on as many threads as are free."""
     if len(works) < 2 or _team.get() is None:
         return [work() for work in works]
-    others = [Task(work) for work in works[1:]]
+    others = [Offer(work) for work in works[1:]]
     first = works[0]()
-    # Helpers take tasks from the front, so going from the back, this thread waits only when all are under way.
-    return [first, *reversed([task.result() for task in reversed(others)])]
+    # Helpers take offers from the front, so going from the back, this thread waits only when all are under way.
+    return [first, *reversed([offer.result() for offer in reversed(others)])]
 
 
 def shares(length: int, most: int, head_start: int = 0) -> list[slice]:
@@ -72,7 +82,7 @@ def shares(length: int, most: int, head_start: int = 0) -> list[slice]:
 
 @contextmanager
 def helpers(spare_cores: int = 0) -> Iterator[None]:
-    """Inside this context, the tasks of this thread are offered to a helper on each other core that is not spared."""
+    """Inside this context, the work of this thread is offered to a helper on each other core that is not spared."""
     team = _Team(CORES - 1 - spare_cores)
     with _one_blas_thread:
         before = _team.set(team if team.size > 0 else None)
@@ -84,18 +94,18 @@ def helpers(spare_cores: int = 0) -> Iterator[None]:
 
 
 class _Team:
-    """Its threads start with the first task, since small networks seldom have any."""
+    """Its threads start with the first offer, since small networks seldom have any."""
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self._offers: SimpleQueue[Task[Any] | None] = SimpleQueue()
+        self._offers: SimpleQueue[Offer[Any] | None] = SimpleQueue()
         self._threads: list[Thread] = []
 
-    def offer(self, task: Task[Any]) -> None:
+    def offer(self, offer: Offer[Any]) -> None:
         while len(self._threads) < self.size:
             (thread := Thread(target=self._help, daemon=True)).start()
             self._threads.append(thread)
-        self._offers.put(task)
+        self._offers.put(offer)
 
     def dismiss(self) -> None:
         for _ in range(self.size):
@@ -105,8 +115,8 @@ class _Team:
 
     def _help(self) -> None:
         with np.errstate(all="ignore"):  # overflow is found in the results, and reported in words
-            for task in iter(self._offers.get, None):
-                task.do()
+            for offer in iter(self._offers.get, None):
+                offer.do()
 
 
 class _BlasLimit:

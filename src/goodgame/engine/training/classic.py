@@ -6,8 +6,8 @@ import numpy as np
 
 from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
-from goodgame.engine.speed.buffers import aligned, aligned_copy, constant
-from goodgame.engine.training.optimizers import flush_tiny
+from goodgame.engine.speed.buffers import aligned, aligned_copy, constant, flush_tiny
+from goodgame.engine.training.step import spare_frozen_layers
 
 BLOCK = 20
 """Samples run forward together. Weights change only at a mistake, so up to the first one this is exact."""
@@ -32,9 +32,9 @@ class ClassicRule:
         self._limits = aligned(len(self._weights))
         neurons_a_layer = sum(network.sizes) // len(network.layout.spans)
         for layer, span in enumerate(network.layout.spans):
-            limit = math.sqrt(2 / (network.sizes[layer] + network.sizes[layer + 1])) * neurons_a_layer
+            limit = math.sqrt(2 / sum(network.weights[layer].shape)) * neurons_a_layer
             self._limits[span] = -1 if layer in network.frozen else limit
-        self._frozen = [network.layout.spans[layer] for layer in network.frozen]
+        self._network = network
         # The value at which each parameter counts as cut out for good: zero for a weight, and none for a bias.
         self._pruned = aligned_copy(np.zeros_like(self._weights))
         for biases in network.layout.biases(self._pruned):
@@ -46,8 +46,7 @@ class ClassicRule:
         self._collected *= self._momentum
 
     def collect(self, gradient: Floats) -> None:
-        for span in self._frozen:
-            gradient[span] = 0
+        spare_frozen_layers(self._network, gradient)
         self._collected -= gradient
 
     def update(self, rate: float, samples: int, updates: int) -> None:

@@ -14,7 +14,7 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.settings import Settings
-from goodgame.engine.speed.threads import Task
+from goodgame.engine.speed.threads import Offer
 from goodgame.engine.training.warps import warp
 
 BOOST = 3
@@ -43,7 +43,7 @@ class Feed:
         self._labels = np.concatenate([samples.labels_for(network.classes), self.own.labels_for(network.classes)])
         self._pool = self._choose(network)
         self._order = (-1, self._pool)
-        self._ahead: tuple[tuple[int, int, float], Task[Chunk]] | None = None
+        self._ahead: tuple[tuple[int, int, float], Offer[Chunk]] | None = None
 
     def __len__(self) -> int:
         """The length of an epoch."""
@@ -63,8 +63,8 @@ class Feed:
     def look_ahead(self, epoch: int, start: int, warping: float) -> None:
         """Have a free core, if there is one, prepare the chunk that will be asked for next."""
         if start < len(self):
-            task = Task(partial(self._prepare, self._rows(epoch, start), epoch, start, warping))
-            self._ahead = (epoch, start, warping), task
+            offer = Offer(partial(self._prepare, self._rows(epoch, start), epoch, start, warping))
+            self._ahead = (epoch, start, warping), offer
 
     def _rows(self, epoch: int, start: int) -> Ints:
         return self.order(epoch)[start : start + self.chunk_rows]

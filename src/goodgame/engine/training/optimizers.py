@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -10,36 +9,35 @@ from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes
 from goodgame.engine.settings import Settings
-from goodgame.engine.speed.buffers import constant
+from goodgame.engine.speed.bands import PIECE, pieces_by_core
+from goodgame.engine.speed.buffers import aligned, constant, flush_tiny
 from goodgame.engine.speed.threads import together
 
 ADAM_DECAY = 0.999
 _DECAY, _EPSILON = constant(ADAM_DECAY), constant(1e-8 / math.sqrt(1 - ADAM_DECAY))
-PIECE = 262_144
-"""Parameters updated at a time: few enough for the cache, and enough that threads seldom wait for the interpreter."""
 
-_Piece = tuple[Floats, Floats, list[Floats], Floats | float]
+_Piece = tuple[slice, Floats, list[Floats], Floats, Floats | float]
 
 
-def sgd(weights: Floats, gradient: Floats, moments: list[Floats], rate: Floats, momentum: Floats) -> None:
+def sgd(gradient: Floats, moments: list[Floats], rate: Floats, momentum: Floats, step: Floats) -> None:
+    """Fill in `step`, which is then taken from the weights."""
     (velocity,) = moments
     velocity *= momentum
     velocity += gradient
-    weights -= np.multiply(velocity, rate, gradient)
+    np.multiply(velocity, rate, step)
 
 
-def adam(weights: Floats, gradient: Floats, moments: list[Floats], rate: Floats, momentum: Floats) -> None:
+def adam(gradient: Floats, moments: list[Floats], rate: Floats, momentum: Floats, step: Floats) -> None:
     """Kingma and Ba's rule, with moments that are decaying sums. The rate must include `adam_correction`."""
     mean, square = moments
     mean *= momentum
     mean += gradient
     square *= _DECAY
-    square += np.multiply(gradient, gradient, gradient)
-    step = np.sqrt(square, gradient)
+    square += np.square(gradient, step)
+    np.sqrt(square, step)
     step += _EPSILON
     np.divide(mean, step, step)
     step *= rate
-    weights -= step
 
 
 def adam_correction(momentum: float, number: int) -> float:
@@ -48,79 +46,55 @@ def adam_correction(momentum: float, number: int) -> float:
 
 
 class Optimizer:
-    """Applies SGD or Adam to the layers of a network that are not frozen. Each core has its share of them."""
+    """Applies weight decay, and SGD or Adam, to the layers that are not frozen. Each core has its pieces of them."""
 
     def __init__(self, passes: Passes, moments: Floats, settings: Settings) -> None:
-        self._passes = passes
+        network = passes.network
         self._rule = adam if settings.optimizer == "adam" else sgd
         self._settings = settings
-        self._momentum = constant(settings.momentum)
-        network = passes.network
+        self._rate, self._momentum = np.zeros((), np.float32), constant(settings.momentum)
         awake = _awake(network) if network.muted else None
-        self._shares: list[list[_Piece]] = [
-            [
-                (network.parameters[at], passes.gradient[at], list(moments[:, at]), 1.0 if awake is None else awake[at])
-                for at in pieces
-            ]
-            for pieces in _trainable_shares(network, passes.bands)
-        ]
-        self._measures = [partial(self._measure, core) for core in range(len(self._shares))]
-        self._updates = [partial(self._update, share) for share in self._shares]
-        # What the cores need to know of the present step.
-        self._squared_lengths = [0.0] * len(self._shares)
-        self._rate, self._clipping, self._decay, self._flushes = np.zeros((), np.float32), 1.0, 0.0, False
+        layers = zip([each.layer for each in passes.layers], network.layout.spans, strict=True)
+        self._cores: list[list[_Piece]] = []
+        for pieces in pieces_by_core([each for number, each in enumerate(layers) if number not in network.frozen]):
+            room = aligned(min(PIECE, network.layout.count))
+            self._cores.append(
+                [
+                    (
+                        at,
+                        network.parameters[at],
+                        list(moments[:, at]),
+                        room[: at.stop - at.start],
+                        1.0 if awake is None else awake[at],
+                    )
+                    for at in pieces
+                ]
+            )
 
-    def step(self, errors: Floats, rate: float, number: int) -> None:
-        """Send the errors of the last forward pass backward, and make step `number`, counted from 1."""
-        settings = self._settings
-        self._rate[()] = rate * adam_correction(settings.momentum, number) if self._rule is adam else rate
-        self._decay, self._flushes = min(1.0, rate * settings.weight_decay), number % 128 == 0
-        if settings.clip:  # no core can begin until the whole gradient's length is known
-            self._passes.backward(errors, settings.centring, then=self._measures)
-            self._clipping = settings.clip / max(math.sqrt(sum(self._squared_lengths)), settings.clip)
-            together(self._updates)
+    def update(self, gradient: Floats, rate: float, number: int) -> None:
+        """Make step `number`, counted from 1. The gradient is left as it is."""
+        self._rate[()] = rate * adam_correction(self._settings.momentum, number) if self._rule is adam else rate
+        decay = min(1.0, rate * self._settings.weight_decay)
+        if len(self._cores) == 1:
+            self._update(self._cores[0], gradient, decay, number)
         else:
-            self._passes.backward(errors, settings.centring, then=self._updates)
+            together([partial(self._update, pieces, gradient, decay, number) for pieces in self._cores])
 
-    def _measure(self, core: int) -> None:
-        self._squared_lengths[core] = sum([float(gradient.dot(gradient)) for _, gradient, _, _ in self._shares[core]])
-
-    def _update(self, share: list[_Piece]) -> None:
-        for weights, gradient, moments, awake in share:
-            if self._clipping < 1:
-                gradient *= self._clipping
-            if self._decay:
-                weights *= 1 - self._decay * awake
-            self._rule(weights, gradient, moments, self._rate, self._momentum)
-            if self._flushes:
+    def _update(self, pieces: list[_Piece], gradient: Floats, decay: float, number: int) -> None:
+        for at, weights, moments, step, awake in pieces:
+            self._rule(gradient[at], moments, self._rate, self._momentum, step)
+            if decay:
+                weights *= 1 - decay * awake
+            weights -= step
+            if number % 128 == 0:
                 for row in moments:
                     flush_tiny(row)
 
 
 def _awake(network: Network) -> Floats:
-    """1 for each parameter, but 0 for those of a muted neuron, which must not waste away while it cannot learn."""
-    awake = np.ones_like(network.parameters)
-    blocks = network.layout.blocks(awake)
+    """1 for each parameter, but 0 for those of a muted unit, which must not waste away while it cannot learn."""
+    awake, layout = np.ones_like(network.parameters), network.layout
+    blocks, weights = layout.blocks(awake), layout.weights(awake)
     for layer, index in map(network.locate, network.muted):
-        blocks[layer - 1][:, index] = blocks[layer][index] = 0
+        blocks[layer - 1][:, index] = layout.weighted[layer].rows_of(weights[layer])[index] = 0
     return awake
-
-
-def flush_tiny(moments: Floats) -> None:
-    """Momentum that only decays would become denormal numbers, which some processors work on very slowly."""
-    moments *= np.abs(moments) > 1e-25
-
-
-def _trainable_shares(network: Network, bands: list[list[slice]]) -> list[list[slice]]:
-    """The pieces of the buffer that each core updates: its band of each layer. Biases go with the last band."""
-    shares: list[list[slice]] = [[] for _ in max(bands, key=len)]
-    for layer, (span, rows) in enumerate(zip(network.layout.spans, bands, strict=True)):
-        if layer not in network.frozen:
-            starts = [span.start + band.start * network.sizes[layer + 1] for band in rows]
-            for share, (start, stop) in zip(shares, pairwise([*starts, span.stop]), strict=False):
-                share.append(slice(share.pop().start if share and share[-1].stop == start else start, stop))
-    return [[piece for stretch in share for piece in _pieces(stretch)] for share in shares]
-
-
-def _pieces(stretch: slice) -> list[slice]:
-    return [slice(at, min(at + PIECE, stretch.stop)) for at in range(stretch.start, stretch.stop, PIECE)]

@@ -12,14 +12,13 @@ import numpy as np
 
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import DivergedError, GoodgameError
-from goodgame.engine.layers.activations import ACTIVATIONS
 from goodgame.engine.learner import Learner, no_moments
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes, neuron_values
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.settings import Settings
 from goodgame.engine.training.feed import Chunk, Feed
-from goodgame.engine.training.optimizers import Optimizer
+from goodgame.engine.training.step import Step, centre, clip, spare_frozen_layers
 from goodgame.engine.training.warps import warp
 
 Batch = tuple[Floats, Floats]
@@ -40,7 +39,7 @@ SPARING = 0.001
 CLASS_BATCH = {"old": 96, "new": 32, "added before": 24}
 CLASS_WARP = 1.3
 CLASS_WORK = 80_000_000
-"""Steps times parameters: a larger network gets fewer steps, from 700 down to 100."""
+"""Steps times the work of a sample: a larger network gets fewer steps, from 700 down to 100."""
 CLASS_RULE = Settings(optimizer="sgd", learning_rate=0.1, momentum=0.9, weight_decay=0.0, centring=0.9, clip=1.0)
 
 
@@ -89,14 +88,14 @@ def learn_class(learner: Learner, examples: Samples, old: Samples, own: Samples 
         added = set(others).difference(old.classes, learner.settings.left_out)
         if own.task.has_classes and len(rows := np.flatnonzero(own.labels_for(sorted(added)) != NO_CLASS)):
             sources.append(_copies(network, own.select(rows), CLASS_BATCH["added before"], random))
-    passes = _summing(network, sum(CLASS_BATCH.values()))
-    optimizer = Optimizer(passes, no_moments(network, CLASS_RULE).copy(), CLASS_RULE)
-    steps = min(max(CLASS_WORK // network.layout.count, 100), 700)
+    step = Step(network, no_moments(network, CLASS_RULE).copy(), CLASS_RULE, sum(CLASS_BATCH.values()))
+    steps = min(max(CLASS_WORK // network.layout.work, 100), 700)
     with np.errstate(all="ignore"):
-        for step in range(steps):
+        for done in range(steps):
             mixed, targets = map(np.vstack, zip(*map(next, sources), strict=True))
-            errors = _errors(network, passes.forward(mixed), targets)
-            optimizer.step(errors / np.float32(len(errors)), CLASS_RULE.learning_rate * (1 - step / steps), step + 1)
+            step.passes.forward(mixed)
+            errors = step.passes.backward(_errors(step.passes, targets) / np.float32(len(mixed)), at_sums=True)
+            step.learn_from(errors, CLASS_RULE.learning_rate * (1 - done / steps), done + 1)
     return _taught(learner, network, inputs)
 
 
@@ -104,31 +103,30 @@ def _raw_steps(network: Network, lesson: Batch, settings: Settings) -> Iterator[
     inputs, targets = lesson
     passes = Passes(network, len(inputs))
     while True:
-        passes.backward(passes.forward(inputs) - targets)
-        gradient = _trainable_gradient(passes) / np.float32(len(inputs))
-        excess = max(1, np.linalg.norm(gradient) / settings.clip) if settings.clip else 1
-        network.parameters[:] -= settings.learning_rate / excess * gradient
+        gradient = _gradient(passes, passes.backward(passes.forward(inputs) - targets)) / np.float32(len(inputs))
+        if settings.clip:
+            clip(gradient, settings.clip)
+        network.parameters[:] -= settings.learning_rate * gradient
         yield
 
 
 def _careful_steps(network: Network, lesson: Batch, rehearsal: Iterator[Batch]) -> Iterator[None]:
     """Each step goes over some old samples, and then moves towards the lesson in the way that disturbs them least."""
     inputs, targets = lesson
-    passes = _summing(network, max(len(inputs), REHEARSED))
+    passes = Passes(network, max(len(inputs), REHEARSED))
     passes.forward(next(rehearsal)[0])
-    familiar = [_familiar(signals) for signals in passes.neurons[:-1]]
+    familiar = [_familiar(each.layer.weighed_inputs(each.inputs)) for each in passes.layers]
     while True:
-        before = passes.forward(inputs).copy()
+        before = _sums(passes, inputs)
         for _ in range(REHEARSALS):
             _rehearse(passes, next(rehearsal))
-        sums = passes.forward(inputs)
-        errors = _errors(network, sums, targets)
+        sums = _sums(passes, inputs)
+        errors = _errors(passes, targets)
         wrongness = max(float(np.linalg.norm(errors)), 1e-30)
         errors /= np.float32(wrongness)
         lost = max(0.0, float(np.vdot(sums - before, errors)))  # to the rehearsal; the step makes up for it
         stride = STRIDE * min(1, max(wrongness, 0.2)) + lost
-        passes.backward(errors)
-        gradient = _trainable_gradient(passes)
+        gradient = _gradient(passes, passes.backward(errors, at_sums=True))
         step = gradient.copy()
         for weights, (signals, shares) in zip(network.layout.weights(step), familiar, strict=True):
             weights -= signals.T @ (shares @ (signals @ weights))
@@ -155,11 +153,11 @@ def _familiar(signals: Floats) -> tuple[Floats, Floats]:
 def _rehearse(passes: Passes, batch: Batch) -> None:
     """A step of ordinary training, cut back if it turns out to be large."""
     network, (inputs, targets) = passes.network, batch
-    before = passes.forward(inputs).copy()
-    passes.backward(_errors(network, before, targets), CLASS_RULE.centring)
-    step = REHEARSAL_RATE / len(inputs) * _trainable_gradient(passes)
+    before = _sums(passes, inputs)
+    errors = passes.backward(_errors(passes, targets), at_sums=True)
+    step = REHEARSAL_RATE / len(inputs) * _gradient(passes, errors, CLASS_RULE.centring)
     network.parameters[:] -= step
-    moved = float(np.sqrt(np.square(passes.forward(inputs) - before).mean()))
+    moved = float(np.sqrt(np.square(_sums(passes, inputs) - before).mean()))
     if moved > REHEARSAL_STRIDE:
         network.parameters[:] += (1 - REHEARSAL_STRIDE / moved) * step
 
@@ -205,26 +203,21 @@ def _batch(network: Network, samples: Samples) -> Batch:
     return as_floats(samples.inputs), samples.targets_for(network)
 
 
-def _summing(network: Network, rows: int) -> Passes:
-    """Passes that stop at the output sums, where a sigmoid that is sure and wrong still has a slope to follow."""
-    passes = Passes(network, rows)
-    passes.functions[-1] = ACTIVATIONS["linear"]
-    return passes
+def _sums(passes: Passes, inputs: Floats) -> Floats:
+    passes.forward(inputs)
+    return passes.layers[-1].sums
 
 
-def _errors(network: Network, sums: Floats, targets: Floats) -> Floats:
-    outputs = sums.copy()
-    network.output_function.apply(outputs)
-    errors = outputs - targets
-    if network.output == "linear":
-        network.output_function.chain(errors, outputs)  # out of the targets' units
-    return errors
+def _errors(passes: Passes, targets: Floats) -> Floats:
+    """Errors at the output sums that leave a sigmoid's slope out, so that one which is sure and wrong still learns."""
+    errors, units = passes.layers[-1].outputs - targets, passes.network.units
+    return errors if units is None else errors / units[1]
 
 
-def _trainable_gradient(passes: Passes) -> Floats:
-    for layer in passes.network.frozen:
-        passes.gradient[passes.network.layout.spans[layer]] = 0
-    return passes.gradient
+def _gradient(passes: Passes, errors: list[Floats], centring: float = 0.0) -> Floats:
+    gradient = passes.gradient(errors, centre(passes, errors, centring) if centring else errors)
+    spare_frozen_layers(passes.network, gradient)
+    return gradient
 
 
 def _taught(learner: Learner, network: Network, inputs: Floats) -> Learner:

@@ -1,4 +1,4 @@
-"""A run: the loop of forward pass, backward pass and update."""
+"""A run: step after step through the training samples, with the schedule and the curves."""
 
 import sys
 from collections.abc import Iterator
@@ -12,11 +12,11 @@ from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.passes import Passes
 from goodgame.engine.samples import Samples, as_floats, as_floats_in
 from goodgame.engine.scoring import Score, score
-from goodgame.engine.speed.buffers import aligned, aligned_copy, constant
+from goodgame.engine.speed.buffers import aligned, aligned_copy
 from goodgame.engine.training import classic
 from goodgame.engine.training.feed import Chunk, Feed
-from goodgame.engine.training.optimizers import Optimizer
 from goodgame.engine.training.schedules import restart_share, scheduled_rate, scheduled_warp
+from goodgame.engine.training.step import Step
 
 MAX_BATCH_NEURONS = 500_000_000
 _DROPOUT = 2
@@ -46,20 +46,19 @@ class Trainer:
         self._task, self._variance = samples.task, samples.variance
         self._is_classic = self.settings.optimizer == "classic"
         self._rows = min(classic.BLOCK if self._is_classic else self.settings.batch_size, len(self.feed))
-        if self._rows * sum(self.network.sizes) > MAX_BATCH_NEURONS:
-            largest = MAX_BATCH_NEURONS // sum(self.network.sizes)
+        if self._rows * self.network.layout.memory > MAX_BATCH_NEURONS:
+            largest = MAX_BATCH_NEURONS // self.network.layout.memory
             raise GoodgameError(f"That batch would take too much memory. This network's largest is {largest:,}.")
-        self._passes = Passes(self.network, self._rows)
         # Bytes become floats a batch at a time, always here, so that they stay in the cache.
         self._batch = aligned(self._rows, self.network.sizes[0])
-        self._per_sample = constant(1 / self._rows)
         if self._is_classic:
+            self._passes = Passes(self.network, self._rows)
             self._classic = classic.ClassicRule(self.network, self._moments, self.settings.momentum)
         else:
-            self._optimizer = Optimizer(self._passes, self._moments, self.settings)
+            self._step = Step(self.network, self._moments, self.settings, self._rows)
         self._chunk: tuple[tuple[int, int], Chunk] | None = None
         self._restart = 1.0
-        work = self.network.layout.count * max(32, self._rows)
+        work = self.network.layout.work * max(32, self._rows)
         self._steps_at_once = max(1, min(_LAYERS_AT_ONCE // len(self.network.sizes), _WORK_AT_ONCE // work))
         self._tally = np.zeros(3)  # samples, loss and hits since the last curve point
         # The settings may have changed under the run, and left it past its end.
@@ -142,20 +141,13 @@ class Trainer:
         count = len(inputs)
         if count > limit:
             return 0
-        outputs[...] = self._forward(inputs)
-        errors = outputs - targets
-        if self.settings.skip_within:
-            unsure = (np.abs(errors) > self.settings.skip_within).any(axis=1).nonzero()[0]
-            errors = errors.take(unsure, axis=0)
-            self._passes.narrow(unsure)
-        errors *= self._per_sample  # a short last batch makes a short step
         self._updates += 1
-        self._optimizer.step(errors, self._rate(count), self._updates)
+        outputs[...] = self._step.make(inputs, targets, self._rate(count), self._updates, self._dropout_random())
         return count
 
     def _classic_step(self, inputs: Floats, targets: Floats, outputs: Floats, limit: int) -> int:
         """Go through the samples up to and including the first mistake."""
-        outputs[...] = self._forward(inputs)
+        outputs[...] = self._passes.forward(inputs, self.settings.dropout, self._dropout_random())
         right = self._task.marks(outputs, targets).tolist()
         mistaken = False in right
         count = right.index(False) + 1 if mistaken else len(inputs)
@@ -165,8 +157,8 @@ class Trainer:
             self._classic.start_run()
         outputs, targets = outputs[:count], targets[:count]
         errors, unsure = classic.errors_of_the_unsure(outputs, targets, mistaken)
-        self._passes.backward(errors)
-        self._classic.collect(self._passes.gradient)
+        self._passes.narrow(slice(count))
+        self._classic.collect(self._passes.gradient(self._passes.backward(errors)))
         self._pending += unsure
         if mistaken:
             self._updates += 1
@@ -174,11 +166,10 @@ class Trainer:
             self._pending = 0
         return count
 
-    def _forward(self, inputs: Floats) -> Floats:
+    def _dropout_random(self) -> np.random.Generator | None:
         if not self.settings.dropout:
-            return self._passes.forward(inputs)
-        random = np.random.default_rng([self.settings.seed, _DROPOUT, self._epochs, self._position])
-        return self._passes.forward(inputs, self.settings.dropout, random)
+            return None
+        return np.random.default_rng([self.settings.seed, _DROPOUT, self._epochs, self._position])
 
     def _rate(self, count: int) -> float:
         return self._restart * scheduled_rate(self.settings, self._share_done(self._position + count / 2))

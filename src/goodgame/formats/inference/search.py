@@ -14,7 +14,8 @@ from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import DIGITS, PICTURE, load_mnist
 from goodgame.data.pictures.recognition import is_test_digit
 from goodgame.engine.arrays import Floats
-from goodgame.engine.layers.activations import ACTIVATIONS, OUTPUTS
+from goodgame.engine.layers.activations import ACTIVATIONS
+from goodgame.engine.layers.outputs import OUTPUTS
 from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.scoring import predict

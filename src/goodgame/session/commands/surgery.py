@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from goodgame.engine import edits
 from goodgame.engine.analysis import usefulness
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.layout import parse_shape
 from goodgame.engine.network import Network
+from goodgame.engine.shapes import parse_shape
 from goodgame.session.session import Session
 from goodgame.session.state import Outcome, is_untouched
 

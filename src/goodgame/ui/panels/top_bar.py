@@ -7,7 +7,8 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.layout import Layout, parse_shape
+from goodgame.engine.layout import Layout
+from goodgame.engine.shapes import parse_shape
 from goodgame.session.commands import surgery
 from goodgame.session.keys import ActionKey
 from goodgame.session.process.delta import Field

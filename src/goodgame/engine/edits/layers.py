@@ -1,0 +1,129 @@
+"""Edits that add and remove whole layers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from goodgame.engine.arrays import Floats
+from goodgame.engine.edits.blocks import SILENT, blocks_of, fresh_weights, rebuilt
+from goodgame.engine.edits.units import grow, hidden_size, rearrange
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layers.dense import Dense
+from goodgame.engine.layout import Layout
+from goodgame.engine.learner import Learner
+from goodgame.engine.network import Network
+from goodgame.engine.passes import neuron_values
+
+FITTED_ROWS = 512
+
+
+def insert_layer(learner: Learner, after: int, size: int | None = None, probe: Floats | None = None) -> Learner:
+    """Add a hidden layer that starts as a copy of layer `after`.
+
+    ReLU passes on what ReLU gave it, so between ReLU layers, at the same width or more, no prediction changes.
+    """
+    network = learner.network
+    if not 0 <= after < len(network.sizes) - 1:
+        raise GoodgameError("A layer can be inserted only between the input and the output.")
+    width, place = network.layout.weighted[after].fan_in, network.layout.places[after]
+    size = width if size is None else size
+    activation = network.activations[max(0, after - 1)] if network.ids else learner.settings.activation
+    layout = network.layout.spliced(place, place, Dense(size, activation))
+    blocks = blocks_of(learner)
+    following, shared = blocks[after], min(width, size)
+    inserted = np.zeros((len(following), width + layout.has_biases, size), np.float32)
+    outgoing = np.zeros((len(following), size + layout.has_biases, following.shape[2]), np.float32)
+    inserted[0, :width], outgoing[0, :size] = SILENT, SILENT
+    outgoing[:, size:] = following[:, width:]
+    if after == 0 and size < width:
+        # A few pixels would be a poor copy. The directions that the next layer reads most are the best one.
+        directions = _strongest_directions(following[0, :width], size)
+        inserted[0, :width, : directions.shape[1]] = directions
+        outgoing[0, : directions.shape[1]] = directions.T @ following[0, :width]
+        shared = directions.shape[1]
+    else:
+        inserted[0, range(shared), range(shared)] = 1
+        outgoing[:, :shared] = following[:, :shared]
+    inserted[0, :width, shared:] = fresh_weights(learner, after + 1, size - shared, size, probe)
+    return rebuilt(
+        learner,
+        layout,
+        [*blocks[:after], inserted, outgoing, *blocks[after + 1 :]],
+        ids=(*network.ids[:after], tuple(range(network.next_id, network.next_id + size)), *network.ids[after:]),
+        next_id=network.next_id + size,
+        frozen=frozenset(each + (each >= after) for each in network.frozen),
+    )
+
+
+def remove_layer(learner: Learner, layer: int, probe: Floats | None = None) -> Learner:
+    """Take out a hidden layer, joining its neighbours with the product of the weights into and out of it.
+
+    With `probe`, the layer is replaced by the linear map that comes closest to it on those inputs.
+    """
+    network = learner.network
+    size = hidden_size(network, layer)
+    layout = network.layout.spliced(network.layout.places[layer - 1], network.layout.places[layer])
+    blocks = blocks_of(learner)
+    outgoing = blocks[layer][0]
+    joined = np.zeros((len(blocks[layer]), blocks[layer - 1].shape[1], outgoing.shape[1]), np.float32)
+    joined[0] = _straightened(network, layer, probe) @ outgoing[:size]
+    if layout.has_biases:
+        joined[0, -1] += outgoing[-1]
+    return rebuilt(
+        learner,
+        layout,
+        [*blocks[: layer - 1], joined, *blocks[layer + 1 :]],
+        ids=(*network.ids[: layer - 1], *network.ids[layer:]),
+        frozen=frozenset(each - (each > layer) for each in network.frozen - {layer - 1, layer}),
+    )
+
+
+def reshape(learner: Learner, shape: Sequence[int], probe: Floats | None = None) -> Learner:
+    """Reach a new shape by growing, trimming, inserting and removing, so that the weights that fit are kept."""
+    now = learner.network.sizes
+    wanted = Layout.of(shape, learner.network.layout.has_biases).sizes
+    if wanted[0] != now[0]:
+        raise GoodgameError(f"The shape must start with {now[0]}: one input for each number in a sample.")
+    if wanted[-1] != now[-1]:
+        raise GoodgameError(
+            f"The shape must end with {now[-1]}: one output a class. Add or remove classes to change it."
+        )
+    # Layers come and go after the start that both shapes share, and otherwise just before the ending that they share.
+    shorter, start, ending = min(len(now), len(wanted)), 1, 1
+    while start < shorter - 1 and now[start] == wanted[start]:
+        start += 1
+    while start + ending < shorter and now[-ending - 1] == wanted[-ending - 1]:
+        ending += 1
+    common = shorter - ending
+    for _ in range(len(now) - len(wanted)):
+        learner = remove_layer(learner, common, probe)
+    for layer in sorted(range(1, common), key=lambda layer: wanted[layer] - now[layer]):
+        if wanted[layer] < now[layer]:
+            learner = rearrange(learner, layer, range(wanted[layer]))
+        elif wanted[layer] > now[layer]:
+            learner = grow(learner, layer, wanted[layer] - now[layer], probe=probe)
+    for layer in range(common, common + len(wanted) - len(now)):
+        learner = insert_layer(learner, layer - 1, wanted[layer], probe)
+    return learner
+
+
+def _strongest_directions(weights: Floats, count: int) -> Floats:
+    """Up to `count` input directions, each followed by its opposite, since a ReLU passes only half of a direction."""
+    directions = np.linalg.svd(weights, full_matrices=False).U
+    return np.stack([directions, -directions], axis=2).reshape(len(weights), -1)[:, :count]
+
+
+def _straightened(network: Network, layer: int, probe: Floats | None) -> Floats:
+    """Weights and biases whose plain sums stand in for the outputs of a hidden layer."""
+    heard = np.array([neuron not in network.muted for neuron in network.ids[layer - 1]], np.float32)
+    block = network.layout.blocks(network.parameters)[layer - 1] * heard
+    if probe is None:
+        return block
+    inputs, outputs = neuron_values(network, probe[:FITTED_ROWS])[layer - 1 : layer + 1]
+    inputs = np.pad(inputs, [(0, 0), (0, int(network.layout.has_biases))], constant_values=1)
+    # First each neuron's activation becomes its best straight line; then ridge regression fits what that leaves.
+    sums = inputs @ block
+    slopes = (sums * outputs).sum(axis=0) / np.maximum(np.square(sums).sum(axis=0), np.float32(1e-20))
+    overlaps = inputs @ inputs.T
+    overlaps[np.diag_indices_from(overlaps)] += np.trace(overlaps) / 2000 + 1e-12
+    return np.asarray(block * slopes + inputs.T @ np.linalg.solve(overlaps, outputs - sums * slopes), np.float32)
