@@ -19,8 +19,7 @@ from goodgame.data.reading import read_dataset
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.settings import Settings
-from goodgame.formats import looks_like_network, native, neuron_json, read_network, text2020
-from goodgame.formats.onnx import file as onnx_file
+from goodgame.formats import looks_like_network, native, neuron_json, onnx, read_network, text2020
 
 
 def zipped(members):
@@ -132,7 +131,7 @@ SEEDS = {
     "net.txt": text2020.to_bytes(RELU),
     "net.json": neuron_json.to_bytes(SIGMOID),
     "nielsen.json": b'{"sizes": [2, 1], "weights": [[[0.5, -1]]], "biases": [[[0.1]]]}',
-    "net.onnx": onnx_file.to_bytes(SIGMOID),
+    "net.onnx": onnx.to_bytes(SIGMOID),
     "net.npz": npz(**LAYERS),
     "foreign.safetensors": safetensors.numpy.save(LAYERS),
     "net.safetensors": native.to_bytes(RELU),

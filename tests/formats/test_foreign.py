@@ -1,5 +1,6 @@
 """Other programs' files, but for ONNX."""
 
+import gzip
 import json
 import struct
 from dataclasses import replace
@@ -11,10 +12,12 @@ import safetensors.numpy
 from goodgame.data.tables.typed import BUILT_IN
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
+from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
 from goodgame.engine.training.trainer import Trainer
-from goodgame.formats import looks_like_network, read_network
+from goodgame.formats import NetworkFile, looks_like_network, read_network, write_network
+from goodgame.formats.inference.records import Basis, Inference, Topic
 
 
 def train(samples, sizes=(784, 16, 16, 10), **settings):
@@ -86,23 +89,130 @@ def test_input_scaling_is_found_and_folded_in(load, network, some, scale, shift,
 
 
 @pytest.mark.parametrize(
-    "settings", [{"activation": "tanh"}, {"activation": "sigmoid", "output": "sigmoid", "learning_rate": 1.0}]
+    "settings",
+    [
+        {"activation": "tanh"},
+        {"activation": "elu"},
+        {"activation": "sigmoid", "output": "sigmoid", "learning_rate": 1.0},
+    ],
 )
 def test_activations_are_found(load, some, settings):
     network = train(some, (784, 16, 10), **settings)
     assert_same(load(numbered(network.weights, network.biases)), network, some)
 
 
-def test_batch_normalisation_is_folded_in(load, network, some):
-    gain, shift, mean, variance = np.random.default_rng(0).uniform(0.5, 2, (4, 16))
-    scale = gain / np.sqrt(variance + 1e-5)
-    weights, biases = network.weights, network.biases
-    arrays = numbered([weights[0] / scale, *weights[1:]], [(biases[0] - shift) / scale + mean, *biases[1:]])
-    norm = {"bn.weight": gain, "bn.bias": shift, "bn.running_mean": mean, "bn.running_var": variance}
-    assert_same(load(arrays | norm), network, some)
+def test_activations_are_found_layer_by_layer(load, some):
+    network = train(some, (784, 24, 16, 10), activation="tanh,relu")
+    loaded = load(numbered(network.weights, network.biases))
+    assert Inference(Topic.ACTIVATIONS, ("tanh", "relu"), Basis.SAMPLES) in loaded.inferences
+    assert_same(loaded, network, some)
 
 
-def test_test_samples_never_settle_anything(load, network, mnist):
+def test_indices_of_a_sequential_show_where_an_activation_is_missing(load):
+    def activations(*indices):
+        sizes = [(4, 5), (3, 4), (2, 3)]
+        return load(
+            {f"{n}.weight": np.ones(size) for n, size in zip(indices, sizes, strict=True)}
+        ).learner.network.activations
+
+    assert activations(0, 2, 3) == ("relu", "linear")
+    assert activations(0, 1, 2) == ("relu", "relu")
+
+
+def with_batch_norm(network, layer, before, epsilon=1e-5):
+    """The same function as separate layers and (gain, shift, mean, variance), with means as training leaves them."""
+    gain, shift, mean, variance = np.random.default_rng(0).uniform(0.3, 3, (4, 16))
+    mean -= 1.5 * before
+    scale = gain / np.sqrt(variance + epsilon)
+    weights, biases = list(network.weights), list(network.biases)
+    if before:
+        weights[layer - 1], biases[layer - 1] = weights[layer - 1] / scale, (biases[layer - 1] - shift) / scale + mean
+    else:
+        weights[layer] = weights[layer] / scale[:, None]
+        biases[layer] = biases[layer] - (shift - mean * scale) @ weights[layer]
+    return weights, biases, [gain, shift, mean, variance]
+
+
+@pytest.mark.parametrize("layer", [1, 2])
+@pytest.mark.parametrize("before", [True, False])
+@pytest.mark.parametrize("naming", ["Sequential", "numbered", "Keras", "unhelpful"])
+def test_batch_normalisation_finds_its_place(tmp_path, network, some, layer, before, naming):
+    weights, biases, norm = with_batch_norm(network, layer, before, 1e-3 if naming == "Keras" else 1e-5)
+    names, name = {
+        "Sequential": (["0", str(4 - layer), "5"], str(2 * layer - before)),
+        "numbered": (["fc1", "fc2", "fc3"], f"bn{layer}"),
+    }.get(naming, (["a", "b", "c"], "norm"))
+    arrays = {
+        f"{name}.{part}": each
+        for part, each in zip(["weight", "bias", "running_mean", "running_var"], norm, strict=True)
+    }
+    for each, matrix, row in zip(names, weights, biases, strict=True):
+        arrays |= {f"{each}.weight": matrix.T, f"{each}.bias": row}
+    if naming == "Keras":
+        pairs = [array for pair in zip(weights, biases, strict=True) for array in pair]
+        arrays = {f"arr_{n}": each for n, each in enumerate([*pairs[: 2 * layer], *norm, *pairs[2 * layer :]])}
+    np.savez(path := tmp_path / "net.npz", **arrays)
+    file = NetworkFile(path)
+    assert_same(file.load(some), network, some)
+    if naming != "unhelpful":  # the file's own evidence is enough: no samples can fit a network with one input fewer
+        np.savez(
+            path,
+            **{
+                key: np.delete(each, 0, each.shape.index(784)) if 784 in each.shape else each
+                for key, each in arrays.items()
+            },
+        )
+        inputs = some.inputs[:50]
+        assert np.allclose(
+            predict(read_network(path).learner.network, inputs[:, 1:]), predict(network, inputs), atol=1e-3
+        )
+
+
+def test_a_skip_connection_is_refused_as_what_it_is(load, some):
+    # The second hidden layer is made to be the first plus a residual branch, and the last layer is fitted to that.
+    first = train(some, (784, 32, 10))
+    branch = np.random.default_rng(0).normal(0, 0.1, (32, 32)).astype(np.float32)
+    hidden = np.maximum(some.inputs / np.float32(255) @ first.weights[0] + first.biases[0], 0)
+    last = train(Samples(hidden + np.maximum(hidden @ branch, 0), some.labels, some.classes), (32, 10)).plain()
+    arrays = numbered([first.weights[0], branch, *last.weights], [first.biases[0], np.zeros(32), *last.biases])
+    with pytest.raises(GoodgameError, match=r"skip \(residual\) connection"):
+        load(arrays)
+
+
+@pytest.mark.parametrize("suffix", [".safetensors", ".onnx"])
+def test_conversion_leaves_open_what_no_data_supports(tmp_path, load, some, suffix):
+    upside_down = replace(some, inputs=np.ascontiguousarray(some.inputs[:, ::-1]))
+    network = train(upside_down, (784, 16, 10), activation="tanh")
+    arrays = numbered([network.weights[0] / 255, network.weights[1]], network.biases)
+    loaded = load(arrays, None)
+    assert np.array_equal(loaded.learner.network.weights[0], arrays["W0"])
+    assert {each.basis for each in loaded.inferences} == {Basis.ASSUMED}
+    assert "made for other data" in loaded.notes[-1]
+    write_network(loaded.learner, path := tmp_path / f"converted{suffix}")
+    assert_same(confirmed := read_network(path, upside_down), network, upside_down)
+    write_network(confirmed.learner, path)
+    assert_same(final := read_network(path), network, upside_down)
+    assert final.notes == ()
+
+
+@pytest.mark.parametrize("spare_first", [True, False])
+def test_an_output_that_no_class_uses(load, network, some, spare_first):
+    padding, letters = (int(spare_first), int(not spare_first)), tuple("abcdefghij")
+    weights = [*network.weights[:2], np.pad(network.weights[2], ((0, 0), padding))]
+    biases = [*network.biases[:2], np.pad(network.biases[2], padding, constant_values=-9)]
+    loaded = load(numbered(weights, biases), replace(some, classes=letters))
+    assert loaded.learner.network.classes[spare_first:][:10] == letters
+
+
+def test_gzipped_files_open(tmp_path, load, network, some):
+    write_network(load(numbered(network.weights, network.biases)).learner, tmp_path / "net.safetensors")
+    for name in ("net.npz", "net.safetensors"):
+        (path := tmp_path / f"{name}.gz").write_bytes(gzip.compress((tmp_path / name).read_bytes()))
+        assert looks_like_network(path)
+        assert_same(read_network(path), network, some)
+
+
+def test_test_samples_never_decide_anything(load, network, mnist):
     for samples in (mnist.test, replace(mnist.test, held_out=False), BUILT_IN["xor"].train, None):
         assert "Chosen on MNIST's training digits" in load(numbered(network.weights, network.biases), samples).notes[0]
 

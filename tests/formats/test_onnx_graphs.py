@@ -1,5 +1,7 @@
 """Graphs in the manner of the usual exporters, each checked against onnxruntime."""
 
+import sys
+
 import numpy as np
 import onnx
 import onnxruntime
@@ -8,6 +10,7 @@ from onnx import helper, numpy_helper
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.scoring import predict
+from goodgame.engine.tasks import NUMBERS
 from goodgame.formats import read_network
 
 _random = np.random.default_rng(0)
@@ -27,6 +30,10 @@ CONSTANTS = {
         ]
     },
     "one": np.float32(1),
+    **{
+        name: np.float32(value)
+        for name, value in {"half": 0.5, "root": 2**0.5, "six": 6, "nought": 0, "slope": 0.25}.items()
+    },
     "rest": np.array([-1]),
     "zero": np.array([0]),
     "rows": np.array([-1, 6]),
@@ -34,14 +41,17 @@ CONSTANTS = {
 }
 
 
+ML_OPERATORS = ("Scaler", "ArrayFeatureExtractor", "LinearClassifier", "LinearRegressor", "Normalizer")
+
+
 def node(text, **attributes):
     """From `output = Operator input input`."""
     output, _, operator, *inputs = text.split()
-    domain = "ai.onnx.ml" if operator in ("Scaler", "ArrayFeatureExtractor") else ""
-    return helper.make_node(operator, inputs, [output], domain=domain, **attributes)
+    domain = "ai.onnx.ml" if operator in ML_OPERATORS else ""
+    return helper.make_node(operator, inputs, output.split(","), domain=domain, **attributes)
 
 
-def save(path, shape, nodes, **options):
+def save(path, shape, nodes, producer="", **options):
     nodes = [node(each) if isinstance(each, str) else each for each in nodes]
     used = {name for each in nodes for name in each.input}
     graph = helper.make_graph(
@@ -51,11 +61,16 @@ def save(path, shape, nodes, **options):
         [helper.make_tensor_value_info("y", onnx.TensorProto.FLOAT, None)],
         [numpy_helper.from_array(np.asarray(value), name) for name, value in CONSTANTS.items() if name in used],
     )
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 1)]
-    onnx.save(helper.make_model(graph, ir_version=8, opset_imports=opsets), path, **options)
+    opsets = [helper.make_opsetid("", 20), helper.make_opsetid("ai.onnx.ml", 1)]
+    onnx.save(helper.make_model(graph, ir_version=9, producer_name=producer, opset_imports=opsets), path, **options)
     return path
 
 
+def runtime_outputs(path):
+    return onnxruntime.InferenceSession(path).run(None, {"x": ROWS})[0]
+
+
+ROWS = _random.normal(size=(20, 6)).astype(np.float32)
 END = ["z = MatMul h V", "y = Softmax z"]
 GRAPHS = {
     "PyTorch, normalising": (
@@ -99,6 +114,20 @@ GRAPHS = {
         [6, 1],
         ["m = MatMul Wt x", "s = Add m column", "h = Relu s", "z = MatMul Vt h", node("y = Softmax z", axis=0)],
     ),
+    "an activation before the softmax": ([1, 6], ["h = MatMul x W", "z = MatMul h V", "r = Relu z", "y = Softmax r"]),
+    "logistic regression": (
+        ["batch", 6],
+        [
+            node(
+                "label,p = LinearClassifier x",
+                coefficients=np.linspace(-1, 1, 18).tolist(),
+                intercepts=[0.5, 0.0, -1.0],
+                classlabels_ints=[0, 1, 2],
+                post_transform="SOFTMAX",
+            ),
+            node("y = Normalizer p", norm="L1"),
+        ],
+    ),
     "no batch": ([2, 3], ["f = Reshape x rows", "h = MatMul f W", *END]),
     "scikit-learn": (
         ["batch", 6],
@@ -136,26 +165,116 @@ def test_scikit_learns_two_classes_are_one_sigmoid(tmp_path):
     assert np.allclose(predict(read_network(path).learner.network, inputs), theirs[:, 1:], atol=1e-5)
 
 
-def test_weights_in_a_second_file(tmp_path):
+FORMULAS = [
+    ("elu", ["h = Elu s"]),
+    ("gelu", ["h = Gelu s"]),
+    ("gelu", [node("h = Gelu s", approximate="tanh")]),
+    ("gelu", ["a = Div s root", "e = Erf a", "c = Add e one", "d = Mul s c", "h = Mul d half"]),
+    ("gelu", ["d = Mul half s", "a = Div s root", "e = Erf a", "c = Add one e", "h = Mul d c"]),
+    ("silu", ["a = Sigmoid s", node("c = Cast a", to=1), "h = Mul s c"]),
+    ("leaky_relu:0.3", [node("h = LeakyRelu s", alpha=0.3)]),
+    ("leaky_relu:0.25", ["h = PRelu s slope"]),
+    ("leaky_relu:0.25", ["a = Mul s slope", "h = Max a s"]),
+    ("relu", ["h = Clip s nought"]),
+    ("tanh", ["a = Mul s k", "t = Tanh a", "h = Mul t six"]),
+]
+
+
+@pytest.mark.parametrize(("activation", "nodes"), FORMULAS)
+def test_activations_however_they_are_spelt(tmp_path, activation, nodes):
+    path = save(tmp_path / "net.onnx", ["batch", 6], ["s = MatMul x W", *nodes, *END])
+    network = read_network(path).learner.network
+    assert network.activations == (activation,)
+    assert np.allclose(predict(network, ROWS), runtime_outputs(path), atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("producer", "nodes"),
+    [
+        ("pytorch", ["s = MatMul x W", "h = Relu s", "y = MatMul h v"]),
+        ("pytorch", ["h = MatMul x W", "z = MatMul h v", "y = Tanh z"]),
+        ("pytorch", ["h = MatMul x W", "z = MatMul h v", "p = Sigmoid z", "y = Mul p six"]),
+        ("skl2onnx", ["s = MatMul x W", "h = Relu s", "y = MatMul h V"]),
+        (
+            "skl2onnx",
+            [
+                node(
+                    "y = LinearRegressor x",
+                    coefficients=np.linspace(-1, 1, 12).tolist(),
+                    intercepts=[1.0, 2.0],
+                    targets=2,
+                )
+            ],
+        ),
+    ],
+)
+def test_a_regressor_gives_its_numbers(tmp_path, producer, nodes):
+    path = save(tmp_path / "net.onnx", ["batch", 6], nodes, producer)
+    network = read_network(path).learner.network
+    assert network.task is NUMBERS
+    assert np.allclose(predict(network, ROWS), runtime_outputs(path), atol=1e-5)
+
+
+def test_weights_in_bfloat16(tmp_path):
+    model = onnx.load(path := save(tmp_path / "net.onnx", [1, 6], ["y = MatMul x W"]))
+    upper_halves = (CONSTANTS["W"].view(np.uint32) >> 16).astype("<u2")
+    model.graph.initializer[0].CopyFrom(
+        onnx.TensorProto(name="W", dims=(6, 4), data_type=onnx.TensorProto.BFLOAT16, raw_data=upper_halves.tobytes())
+    )
+    onnx.save(model, path)
+    assert np.allclose(read_network(path).learner.network.weights[0], CONSTANTS["W"], atol=0.01)
+
+
+@pytest.fixture
+def in_two_files(tmp_path):
     options = {"save_as_external_data": True, "location": "net.onnx.data", "size_threshold": 0}
-    path = save(tmp_path / "net.onnx", [1, 6], ["y = MatMul x W"], **options)
-    loaded = read_network(path)
-    assert np.array_equal(loaded.learner.network.weights[0], CONSTANTS["W"])
-    assert "raw scores" in loaded.notes[0]
-    (tmp_path / "net.onnx.data").unlink()
-    with pytest.raises(GoodgameError, match="second file"):
-        read_network(path)
+    return save(tmp_path / "net.onnx", [1, 6], ["h = MatMul x W", "y = MatMul h V"], **options)
+
+
+def test_weights_in_a_second_file(in_two_files):
+    assert np.array_equal(read_network(in_two_files).learner.network.weights[1], CONSTANTS["V"])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need special rights")
+def test_the_second_file_may_be_a_link(tmp_path, in_two_files):
+    (tmp_path / "blobs").mkdir()
+    for name in ("net.onnx", "net.onnx.data"):
+        (tmp_path / name).symlink_to((tmp_path / name).rename(tmp_path / "blobs" / str(len(name))))
+    assert np.array_equal(read_network(in_two_files).learner.network.weights[1], CONSTANTS["V"])
+
+
+def test_a_missing_or_short_second_file_is_named(tmp_path, in_two_files):
+    (data := tmp_path / "net.onnx.data").write_bytes(b"short")
+    with pytest.raises(GoodgameError, match=r"net\.onnx\.data is damaged or cut short"):
+        read_network(in_two_files)
+    data.rename(tmp_path / "other.onnx.data")
+    with pytest.raises(GoodgameError, match=r"“net\.onnx\.data”"):
+        read_network(in_two_files.rename(tmp_path / "other.onnx"))
+
+
+def test_a_model_cannot_name_a_file_outside_its_folder(tmp_path, in_two_files):
+    model = onnx.load(in_two_files, load_external_data=False)
+    (tmp_path / "inner").mkdir()
+    for location in ("../net.onnx.data", str(tmp_path / "net.onnx.data")):
+        model.graph.initializer[0].external_data[0].value = location
+        (path := tmp_path / "inner/net.onnx").write_bytes(model.SerializeToString())
+        with pytest.raises(GoodgameError, match="outside its folder"):
+            read_network(path)
 
 
 @pytest.mark.parametrize(
     ("nodes", "cause"),
     [
         (["y = Conv x W"], "convolutional"),
-        (["s = MatMul x W", "y = Elu s"], "the operator Elu"),
-        (["s = MatMul x W", node("y = LeakyRelu s", alpha=0.3)], "slope 0.3"),
-        (["s = MatMul x W", "h = Relu s", "y = Add h s"], "skip connection"),
+        (["s = MatMul x W", "y = Selu s"], "the operator Selu"),
+        (["s = MatMul x W", node("y = Elu s", alpha=0.3)], "Elu with these parameters"),
+        (["s = MatMul x W", "h = Tanh s", "y = Add h s"], "skip connection"),
         (["s = MatMul x W", "h = Softmax s", *END], "softmax between layers"),
-        (["s = MatMul x W", "p = Sigmoid s", "y = Mul p k"], "after its last activation"),
+        (["s = MatMul x W", "y = Clip s nought six"], "the operator Clip"),
+        (["s = MatMul x W", "y = PRelu s positive"], "the operator PRelu"),
+        (["s = MatMul x W", "y = LayerNormalization s positive"], "layer normalisation"),
+        (["s = MatMul x W", "h = Relu s", "z = MatMul h V", "t = MatMul z Vt", "y = Add t h"], "skip connection"),
+        (["s = MatMul x W", "p = Softmax s", "y = Mul p k"], "arithmetic after it"),
         (["y = Identity x"], "no dense layer"),
     ],
 )

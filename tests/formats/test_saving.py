@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import Column, TableInputs, TrainingData
 from goodgame.engine.learner import Learner
 from goodgame.engine.scoring import predict
 from goodgame.engine.settings import Settings
+from goodgame.engine.tasks import NUMBERS, SWITCHES
 from goodgame.formats import check_output, looks_like_network, read_network, write_network
 
 INPUTS = np.random.default_rng(0).random((5, 3), np.float32)
@@ -55,8 +57,11 @@ def test_muting_and_scaling_are_folded_in_and_told(tmp_path, suffix):
     assert np.allclose(predict(read_network(path).learner.network, INPUTS), predict(network, INPUTS), atol=1e-6)
 
 
-@pytest.mark.parametrize("activation", ["relu", "leaky_relu", "sigmoid", "tanh", "linear"])
-@pytest.mark.parametrize(("output", "biases"), [("softmax", False), ("sigmoid", True)])
+@pytest.mark.parametrize(
+    "activation",
+    ["relu", "leaky_relu", "sigmoid", "tanh", "linear", "gelu", "silu", "elu", "leaky_relu:0.2", "silu,gelu"],
+)
+@pytest.mark.parametrize(("output", "biases"), [("softmax", False), ("sigmoid", True), ("linear", True)])
 def test_onnxruntime_agrees(tmp_path, activation, output, biases):
     import onnx
     import onnxruntime
@@ -66,6 +71,42 @@ def test_onnxruntime_agrees(tmp_path, activation, output, biases):
     onnx.checker.check_model(path, full_check=True)
     (theirs,) = onnxruntime.InferenceSession(path).run(None, {"input": INPUTS})
     assert np.allclose(theirs, predict(learner.network, INPUTS), atol=1e-5)
+    assert read_network(path).learner.network.layout == learner.network.layout
+
+
+def test_onnx_keeps_what_the_network_knows_of_its_data(tmp_path):
+    learner = learner_of(("price", "tax"), output="linear", biases=True)
+    table = TableInputs((Column("area", fill=2.5), Column("kind", ("flat", "house"))))
+    network = replace(learner.network, task=NUMBERS, inputs=table, units=np.array([[100, 5], [30, 2]], np.float32))
+    data = TrainingData("homes.csv", ("price", "tax"), np.array([3, 2**63], np.uint64))
+    write_network(replace(learner, network=network, trained_on=data), path := tmp_path / "net.onnx")
+    after = read_network(path).learner
+    assert (after.network.task, after.network.inputs, after.network.classes) == (NUMBERS, table, network.classes)
+    assert (after.trained_on.name, after.trained_on.target) == (data.name, data.target)
+    assert np.array_equal(after.trained_on.fingerprints, data.fingerprints)
+    assert np.allclose(predict(after.network, INPUTS), predict(network, INPUTS), rtol=1e-4)
+
+
+def test_onnx_from_the_first_release_keeps_its_origin(tmp_path):
+    import onnx
+
+    write_network(SIGMOID, path := tmp_path / "net.onnx")
+    names = ["age", "sex: f", "sex: m"]
+    origin = {
+        "name": "t.csv",
+        "picture": None,
+        "manner": "photos",
+        "box": 0.7,
+        "input_names": names,
+        "has_classes": False,
+    }
+    onnx.helper.set_model_props(model := onnx.load(path), {"classes": json.dumps(NAMES), "origin": json.dumps(origin)})
+    onnx.save(model, path)
+    loaded = read_network(path)
+    network = loaded.learner.network
+    assert (network.classes, network.task, loaded.learner.trained_on.name) == (NAMES, SWITCHES, "t.csv")
+    assert network.inputs == TableInputs((Column("age"), Column("sex", ("f", "m"))))
+    assert loaded.notes == ()
 
 
 def test_neuron_json_computes_the_same_neuron_by_neuron(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from dataclasses import replace
 from itertools import count, pairwise
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,16 @@ from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.settings import SPECS
-from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats, has_default_classes, stated_classes
+from goodgame.engine.tasks import TASKS
+from goodgame.formats.inference.records import Topic
+from goodgame.formats.partial import (
+    Arrangement,
+    PartialNetwork,
+    finite_floats,
+    imported_network,
+    numbered,
+    with_class_names,
+)
 
 MAX_SYNAPSES = 2_000_000
 """At 200 bytes each, a larger network would be written to a file too large to read back."""
@@ -21,7 +31,7 @@ MAX_SYNAPSES = 2_000_000
 
 def read(path: Path, content: dict[str, Any]) -> PartialNetwork:
     layers = [content["inputlayer"], *(content.get("hiddenlayers") or []), content["outputlayer"]]
-    sizes = Layout.of(tuple(map(len, layers)), True).sizes
+    sizes = Layout.of(tuple(map(len, layers)), has_biases=True).sizes
     places = {
         str(neuron["id"]).lower(): (layer, index)
         for layer, neurons in enumerate(layers)
@@ -54,18 +64,18 @@ def read(path: Path, content: dict[str, Any]) -> PartialNetwork:
         settings = settings.changed(**{name: max(spec.low, min(given, spec.high))})
         if getattr(settings, name) != given:
             notes.append(f"{spec.label} {given:g} is out of range, and became {getattr(settings, name):g}.")
-    chain = Arrangement(
-        [finite_floats(path.name, each) for each in weights], [finite_floats(path.name, row) for row in biases]
-    )
-    classes = stated_classes(content.get("classes"), sizes[-1])
-    return PartialNetwork([chain], ["sigmoid"] * (len(sizes) - 2), "sigmoid", classes, True, settings, tuple(notes))
+    matrices, rows = ([finite_floats(path.name, each) for each in arrays] for arrays in (weights, biases))
+    network = imported_network(matrices, rows, "sigmoid", "sigmoid")
+    network = replace(network, task=TASKS.get(content.get("task", ""), network.task))
+    partial = PartialNetwork([Arrangement(network)], frozenset({Topic.CLASSES}), tuple(notes), settings)
+    return with_class_names(partial, content.get("classes"))
 
 
 def obstacles(learner: Learner) -> list[str]:
     network = learner.network
     found = {
         "activations other than the sigmoid": set(network.activations) - {"sigmoid"},
-        "softmax outputs": network.output != "sigmoid",
+        f"{network.output} outputs": network.output != "sigmoid",
         f"more than {MAX_SYNAPSES:,} weights": network.layout.count > MAX_SYNAPSES,
     }
     return [what for what, present in found.items() if present]
@@ -103,5 +113,7 @@ def to_bytes(learner: Learner) -> bytes:
         "Synapses": synapses,
     }
     # The format has no place for names, and its readers pass over keys that they do not know.
-    names = {} if has_default_classes(network) else {"Classes": network.classes}
+    names = (
+        {} if network.classes == numbered(network.sizes[-1]) else {"Classes": network.classes, "Task": network.task.key}
+    )
     return json.dumps(content | names, indent=2 if len(synapses) < 10_000 else None).encode()

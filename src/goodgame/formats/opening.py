@@ -1,23 +1,38 @@
-"""Opening any network file: telling its format by its content, and settling what it leaves unsaid."""
+"""Opening any network file: telling its format by its content, and inferring what it does not state."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import safetensors
 
 from goodgame.data.inputs import Origin
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.learner import Learner
+from goodgame.engine.inputs import PictureInputs
+from goodgame.engine.learner import Learner, no_moments
 from goodgame.engine.samples import Samples
-from goodgame.files.content import ZIP_SIGNATURE, check_size, damaged, glimpse, is_json, read_head, read_json, reading
+from goodgame.files.content import (
+    GZIP_SIGNATURE,
+    ZIP_SIGNATURE,
+    check_size,
+    damaged,
+    glimpse,
+    is_json,
+    read_bytes,
+    read_head,
+    read_json,
+    reading,
+)
 from goodgame.files.npz import npz_shapes, read_npz
-from goodgame.formats import native, neuron_json, nielsen, text2020
+from goodgame.formats import native, neuron_json, nielsen, onnx, text2020
 from goodgame.formats.arrays import containers, parameters
-from goodgame.formats.inference.search import infer
-from goodgame.formats.onnx import file as onnx_file
-from goodgame.formats.partial import PartialNetwork, finite_floats
+from goodgame.formats.inference.completion import complete
+from goodgame.formats.inference.records import Inference, sentences, topics_named
+from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats
 
 READABLE_SUFFIXES = (".safetensors", ".onnx", ".npz", ".json", ".txt")
 _NETWORK_SUFFIXES = (".safetensors", ".onnx", ".pt", ".pth", ".ckpt", ".pkl", ".pickle", ".joblib", ".h5", ".keras")
@@ -28,7 +43,14 @@ class Loaded:
     learner: Learner
     notes: tuple[str, ...] = ()
     """What was decided while reading it, in sentences for the user."""
-    origin: Origin | None = None
+    inferences: tuple[Inference, ...] = ()
+
+    @property
+    def origin(self) -> Origin | None:
+        network, name = self.learner.network, self.learner.trained_on.name if self.learner.trained_on else ""
+        if isinstance(inputs := network.inputs, PictureInputs):
+            return Origin(name, inputs.size, inputs.style, inputs.box)
+        return Origin(name, input_names=inputs.names, has_classes=network.task.has_classes) if inputs else None
 
 
 class NetworkFile:
@@ -36,32 +58,40 @@ class NetworkFile:
 
     def __init__(self, path: Path) -> None:
         self._path, head = path, read_head(path)
-        self._content: Learner | PartialNetwork
-        with reading(path):
+        with reading(path), np.errstate(all="ignore"):  # what overflows is refused as not finite
             try:
-                if containers.is_safetensors(head) and _is_native(path):
-                    self._content, self.origin = native.read(path), native.read_origin(path)
-                    return
-                with np.errstate(all="ignore"):  # what overflows is refused as not finite
-                    self._content = _read_partial(path, head)
-                self.origin = self._content.origin
+                content = _read(path, head)
             except KeyError as error:
                 raise damaged(path, f"{error} is missing") from error
             except native.MALFORMED as error:
                 raise damaged(path, error) from error
+        if isinstance(content, Learner):
+            # A converted file lists what was only assumed. Once the network has learnt here, that is beyond change.
+            unstated = topics_named(() if content.progress.samples_seen else content.assumed)
+            self._learner, self._partial = content, PartialNetwork([Arrangement(content.network)], unstated)
+        else:
+            learner = Learner.from_elsewhere(content.arrangements[0].network, content.settings)
+            self._learner, self._partial = replace(learner, trained_on=content.trained_on), content
+        self.inputs, self.trained_on = self._learner.network.inputs, self._learner.trained_on
+        self.origin, self.settled = Loaded(self._learner).origin, self.load
 
-    def settled(self, samples: Samples | None) -> Loaded:
-        """The network, with what the file does not state settled on these training samples."""
-        if isinstance(self._content, Learner):
-            return Loaded(self._content, origin=self.origin)
+    def load(self, samples: Samples | None) -> Loaded:
+        """The network, with what the file does not state inferred from these training samples if it suits them."""
+        partial, learner = self._partial, self._learner
+        if not partial.unstated:
+            return Loaded(learner, partial.notes)
         with reading(self._path):
-            network, notes = infer(self._content, samples)
+            completion = complete(self._path.name, partial, samples)
+            network = completion.network
             finite_floats(self._path.name, network.parameters)
-            return Loaded(Learner.from_elsewhere(network, self._content.settings), notes, self.origin)
+        assumed = frozenset(() if completion.is_confirmed else partial.unstated)
+        learner = replace(learner, network=network, moments=no_moments(network, learner.settings), assumed=assumed)
+        notes = (*partial.notes, *sentences(completion.inferences, completion.fit))
+        return Loaded(learner, notes, completion.inferences)
 
 
 def read_network(path: Path, samples: Samples | None = None) -> Loaded:
-    return NetworkFile(path).settled(samples)
+    return NetworkFile(path).load(samples)
 
 
 def looks_like_network(path: Path) -> bool:
@@ -73,13 +103,28 @@ def looks_like_network(path: Path) -> bool:
     try:
         head = read_head(path)
         if head.startswith(ZIP_SIGNATURE):
-            return parameters.holds_weights(npz_shapes(path))
+            with _unpacked(path) as unpacked:
+                return parameters.holds_weights(npz_shapes(unpacked))
     except GoodgameError:
         return False  # either reader names the cause
     start = glimpse(head)
     if is_json(path, start):
         return not re.search(r'"(values|targets)"\s*:', start, re.IGNORECASE)
-    return containers.is_safetensors(head) or onnx_file.is_onnx(head) or text2020.recognises(start)
+    return containers.is_safetensors(head) or onnx.is_onnx(head) or text2020.recognises(start)
+
+
+@contextmanager
+def _unpacked(path: Path) -> Iterator[Path]:
+    """The file itself or, if it is gzipped, an unpacked copy, for the readers that move about in a file."""
+    with reading(path):
+        with path.open("rb") as file:
+            is_gzipped = file.read(len(GZIP_SIGNATURE)) == GZIP_SIGNATURE
+        if not is_gzipped:
+            yield path
+            return
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            (copy := Path(folder, path.name)).write_bytes(read_bytes(path))
+            yield copy
 
 
 def _is_native(path: Path) -> bool:
@@ -88,13 +133,17 @@ def _is_native(path: Path) -> bool:
         return native.METADATA_KEY in (file.metadata() or {})
 
 
-def _read_partial(path: Path, head: bytes) -> PartialNetwork:
+def _read(path: Path, head: bytes) -> Learner | PartialNetwork:
     if containers.is_safetensors(head):
-        return parameters.read(path.name, containers.read_safetensors(path))
+        with _unpacked(path) as unpacked:
+            if _is_native(unpacked):
+                return native.read(unpacked)
+            return parameters.read(path.name, containers.read_safetensors(unpacked))
     if head.startswith(ZIP_SIGNATURE):
-        return parameters.read(path.name, read_npz(path))
-    if onnx_file.is_onnx(head):
-        return onnx_file.read(path)
+        with _unpacked(path) as unpacked:
+            return parameters.read(path.name, read_npz(unpacked))
+    if onnx.is_onnx(head):
+        return onnx.read(path)
     if is_json(path, start := glimpse(head)):
         return _read_json(path)
     if text2020.recognises(start):

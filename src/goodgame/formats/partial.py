@@ -1,51 +1,82 @@
-"""What a reader makes of another program's file: the layers, and what the file leaves unsaid about them."""
+"""What every reader of another program's file returns: a network, and the topics on which the file is silent."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from goodgame.data.inputs import Origin
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import TrainingData
 from goodgame.engine.network import Network
 from goodgame.engine.settings import Settings
+from goodgame.engine.tasks import CLASSES, NUMBERS, SWITCHES
+from goodgame.formats.inference.records import Inference, Topic
+
+UNSTATED_IN_ARRAYS = frozenset({Topic.ACTIVATIONS, Topic.OUTPUT, Topic.SCALING, Topic.CLASSES})
 
 
 @dataclass(frozen=True, eq=False)
 class Arrangement:
-    """One way of putting a file's arrays in a row."""
+    """One way of putting a file's layers together."""
 
-    weights: Sequence[Floats]
-    """(inputs, outputs) for each layer."""
-    biases: Sequence[Floats] = ()
-    """For every layer or for none."""
-    note: str = ""
-    """What users are told if this way is chosen."""
-
-    @property
-    def ends(self) -> tuple[int, int]:
-        return self.weights[0].shape[0], self.weights[-1].shape[1]
+    network: Network
+    """It has the usual choice for whatever the file does not state."""
+    inferences: tuple[Inference, ...] = ()
+    """What had to be decided to arrange the layers in this way."""
 
 
 @dataclass(frozen=True, eq=False)
 class PartialNetwork:
-    """None stands for what the file does not state."""
-
-    chains: Sequence[Arrangement]
-    """The ways in which the layers could be joined, the likeliest first."""
-    activations: Sequence[str] | None = None
-    output: str | None = None
-    classes: Sequence[str] | None = None
-    scaling_stated: bool = False
-    """Whether the network is known to take inputs as goodgame gives them: pixels from 0 to 1, row by row."""
-    settings: Settings | None = None
+    arrangements: Sequence[Arrangement]
+    """The likeliest comes first."""
+    unstated: frozenset[Topic]
     notes: tuple[str, ...] = ()
-    usual_activation: str = "relu"
-    """What is taken, for want of `activations`, unless another does clearly better."""
-    origin: Origin | None = None
+    """Sentences on whatever in the file is left out or changed."""
+    settings: Settings | None = None
+    trained_on: TrainingData | None = None
+
+
+def imported_network(
+    weights: Sequence[Floats], biases: Sequence[Floats], activations: str | Sequence[str], output: str | None
+) -> Network:
+    """Without an `output`, a lone output is left as the number that it is, and several are taken for classes."""
+    is_lone = weights[-1].shape[1] == 1
+    output = output or ("linear" if is_lone else "softmax")
+    task = NUMBERS if output == "linear" else SWITCHES if is_lone else CLASSES
+    return replace(Network.from_layers(weights, biases, activations, output), task=task)
+
+
+def with_class_names(partial: PartialNetwork, names: object) -> PartialNetwork:
+    """Use the file's list of names if it has one for each output. Names such as 0, 1, 2 only number the outputs."""
+    texts = tuple(map(str, names)) if isinstance(names, list) else ()
+    if texts == numbered(len(texts)) or len(set(texts)) < len(texts):
+        return partial
+    networks = [
+        (each, as_two_classes(each.network) if len(texts) == 2 else each.network) for each in partial.arrangements
+    ]
+    named = [
+        replace(each, network=replace(network, classes=texts))
+        for each, network in networks
+        if network.sizes[-1] == len(texts)
+    ]
+    return replace(partial, arrangements=named, unstated=partial.unstated - {Topic.CLASSES}) if named else partial
+
+
+def as_two_classes(network: Network) -> Network:
+    """Give a lone output a partner: the sigmoid of a sum is the same as the softmax of 0 and that sum."""
+    if network.sizes[-1] != 1:
+        return network
+    weights = [*network.weights[:-1], np.pad(network.weights[-1], ((0, 0), (1, 0)))]
+    biases = [*network.biases[:-1], *(np.pad(row, (1, 0)) for row in network.biases[-1:])]
+    return imported_network(weights, biases, network.activations, "softmax")
+
+
+def numbered(count: int) -> tuple[str, ...]:
+    """The names of outputs that have no others."""
+    return tuple(map(str, range(count)))
 
 
 def finite_floats(name: str, values: NDArray[Any]) -> Floats:
@@ -56,21 +87,7 @@ def finite_floats(name: str, values: NDArray[Any]) -> Floats:
     return floats
 
 
-def stated_classes(names: object, count: int) -> tuple[str, ...] | None:
-    """A file's list of class names, if it has a different one for each output."""
-    texts = tuple(map(str, names)) if isinstance(names, list) else ()
-    return texts if len(set(texts)) == len(texts) == count else None
-
-
-def has_default_classes(network: Network) -> bool:
-    return network.classes == tuple(map(str, range(len(network.classes))))
-
-
 def not_dense(name: str, evidence: str) -> GoodgameError:
     return GoodgameError(
-        f"{name} is a convolutional network ({evidence[:80]}). goodgame runs only dense (fully connected) layers."
+        f"{name} is a convolutional network ({evidence[:80]}). goodgame opens only dense (fully connected) layers."
     )
-
-
-def some(names: Sequence[str]) -> str:
-    return ", ".join(" ".join(name.split())[:40] for name in names[:6]) + ("…" if len(names) > 6 else "")

@@ -6,12 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from goodgame.data.inputs import Origin
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.files.atomic import check_writable, write_atomically
-from goodgame.formats import native, neuron_json, text2020
-from goodgame.formats.onnx import file as onnx_file
+from goodgame.formats import native, neuron_json, onnx, text2020
 
 NATIVE_SUFFIX = ".safetensors"
 
@@ -19,16 +17,16 @@ NATIVE_SUFFIX = ".safetensors"
 @dataclass(frozen=True)
 class _Format:
     label: str
-    to_bytes: Callable[[Learner, Origin | None], bytes]
+    to_bytes: Callable[[Learner], bytes]
     obstacles: Callable[[Learner], list[str]] = lambda _: []
     """What the network has and the format cannot hold."""
 
 
 _FORMATS = {
     NATIVE_SUFFIX: _Format("goodgame network", native.to_bytes),
-    ".onnx": _Format("ONNX", onnx_file.to_bytes),
-    ".txt": _Format("goodgame 2020 text", lambda learner, _: text2020.to_bytes(learner), text2020.obstacles),
-    ".json": _Format("Neuron JSON", lambda learner, _: neuron_json.to_bytes(learner), neuron_json.obstacles),
+    ".onnx": _Format("ONNX", onnx.to_bytes),
+    ".txt": _Format("goodgame 2020 text", text2020.to_bytes, text2020.obstacles),
+    ".json": _Format("Neuron JSON", neuron_json.to_bytes, neuron_json.obstacles),
 }
 WRITABLE = {suffix: each.label for suffix, each in _FORMATS.items()}
 
@@ -42,12 +40,12 @@ def check_output(path: Path, learner: Learner | None = None) -> None:
     check_writable(path)
 
 
-def write_network(learner: Learner, path: Path, origin: Origin | None = None) -> tuple[str, ...]:
+def write_network(learner: Learner, path: Path, _origin: object = None) -> tuple[str, ...]:
     """Save atomically. Returns sentences on whatever the file does not keep."""
     chosen = _format_for(path, learner)
     if not np.isfinite(learner.network.parameters).all():
         raise GoodgameError("The network has weights that are NaN or infinite, so it was not saved. Undo or reset it.")
-    write_atomically(path, chosen.to_bytes(learner, origin))
+    write_atomically(path, chosen.to_bytes(learner))
     if path.suffix.lower() == NATIVE_SUFFIX:
         return ()
     network = learner.network
@@ -66,7 +64,7 @@ def _format_for(path: Path, learner: Learner | None) -> _Format:
     if (chosen := _FORMATS.get(path.suffix.lower())) is None:
         raise GoodgameError(f"Cannot tell a format from the name {path.name}. End it in one of {', '.join(_FORMATS)}.")
     if path.suffix.lower() == ".onnx":
-        onnx_file.require_library()
+        onnx.require_library()
     if learner and (obstacles := chosen.obstacles(learner)):
         raise GoodgameError(
             f"{chosen.label} cannot hold {' or '.join(obstacles)}, which this network has. "

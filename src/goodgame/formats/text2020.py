@@ -12,7 +12,8 @@ from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner
 from goodgame.files.content import as_text, damaged, read_bytes
 from goodgame.files.numbers import LARGEST, parse_number
-from goodgame.formats.partial import Arrangement, PartialNetwork, has_default_classes
+from goodgame.formats.inference.records import Topic
+from goodgame.formats.partial import Arrangement, PartialNetwork, imported_network, numbered
 
 _PADDING = " \t\xa0,;\"'\x1a"
 """What a spreadsheet or an editor leaves around a line's content."""
@@ -41,13 +42,12 @@ def read(path: Path) -> PartialNetwork:
     if sizes is None:
         raise damaged(path, "it does not start with the layer sizes")
     layout = Layout.of(tuple(map(int, re.findall("[0-9]+", sizes))))
-    weights = np.fromiter((_weight(path, *numbered) for numbered in islice(lines, layout.count + 1)), np.float32)
+    weights = np.fromiter((_weight(path, *line) for line in islice(lines, layout.count + 1)), np.float32)
     if len(weights) != layout.count:
         held = "more" if len(weights) > layout.count else f"{len(weights):,}"
         raise damaged(path, f"{layout} has {layout.count:,} weights, but the file holds {held}")
-    return PartialNetwork(
-        [Arrangement(layout.weights(weights))], ["relu"] * (len(layout.sizes) - 2), "softmax", scaling_stated=True
-    )
+    network = imported_network(layout.weights(weights), (), "relu", "softmax")
+    return PartialNetwork([Arrangement(network)], frozenset({Topic.CLASSES}))
 
 
 def obstacles(learner: Learner) -> list[str]:
@@ -55,8 +55,8 @@ def obstacles(learner: Learner) -> list[str]:
     found = {
         "biases": any(row.any() for row in network.biases),
         "activations other than ReLU": set(network.activations) - {"relu"},
-        "sigmoid outputs": network.output != "softmax",
-        "class names": not has_default_classes(network),
+        f"{network.output} outputs": network.output != "softmax",
+        "class names": network.classes != numbered(network.sizes[-1]),
     }
     return [what for what, present in found.items() if present]
 
@@ -84,10 +84,7 @@ def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _weight(path: Path, number: int, text: str) -> float:
-    try:
-        weight = float(text.replace(",", "."))
-    except ValueError:
-        weight = parse_number(text)
+    weight = parse_number(text.replace(",", "."))
     if not abs(weight) <= LARGEST:
         raise GoodgameError(f"{path.name}, line {number:,}: “{text[:40]}” is not a finite number.")
     return weight

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 import numpy as np
 
 from goodgame.engine.arrays import Floats
-from goodgame.formats.partial import Arrangement, some
+from goodgame.formats.arrays.batch_norm import BatchNorm, folded, placings, sequential_place
+from goodgame.formats.inference.records import Inference, Topic
+from goodgame.formats.partial import Arrangement, imported_network
 
 MAX_ORDERS = 6
 MAX_SEARCH_STEPS = 2000
+MAX_ARRANGEMENTS = 16
+MAX_PARAMETERS_HELD = 50_000_000
+"""Each arrangement has its own copy of the parameters, so large networks get fewer arrangements."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,31 +27,42 @@ class NamedLayer:
 
 
 @dataclass(frozen=True, eq=False)
-class BatchNorm:
-    """Batch normalisation, which outside training is `x * scale + shift`."""
+class _Chain:
+    names: list[str]
+    weights: list[Floats]
+    biases: list[Floats]
+    inferences: tuple[Inference, ...]
 
-    scale: Floats
-    shift: Floats
+    @property
+    def sizes(self) -> list[int]:
+        return [len(self.weights[0]), *(matrix.shape[1] for matrix in self.weights)]
 
 
-def chains(layers: list[NamedLayer], spare_biases: Sequence[Floats], norms: list[BatchNorm]) -> list[Arrangement]:
-    """Every order and orientation in which the shapes fit, with the order of the names first."""
-    found: list[tuple[bool, Arrangement]] = []
+def arrangements(layers: list[NamedLayer], spare_biases: Sequence[Floats], norms: list[BatchNorm]) -> list[Arrangement]:
+    """Every order, orientation and place of batch normalisation that the shapes allow, the likeliest first."""
+    names = [layer.name for layer in layers]
+    # Without biases, a chain also fits backwards; but networks narrow towards their outputs.
+    chains = sorted(
+        _chains(layers, spare_biases), key=lambda each: (each.names != names, each.sizes[0] < each.sizes[-1])
+    )
+    count = min(MAX_ARRANGEMENTS, max(2, MAX_PARAMETERS_HELD // sum(layer.matrix.size for layer in layers)))
+    return list(islice((each for chain in chains for each in _arranged(chain, norms)), count))
+
+
+def _chains(layers: list[NamedLayer], spare_biases: Sequence[Floats]) -> Iterator[_Chain]:
     has_biases = bool(spare_biases) or any(layer.bias is not None for layer in layers)
-    # Some keep their biases as one more row of each matrix, for an input that is always 1.
+    # Some people keep their biases as one more row of each matrix, for an input that is always 1.
     for extra_row, turned in product((0,) if has_biases else (0, 1), (True, False)):
         oriented = [replace(layer, matrix=layer.matrix.T) if turned else layer for layer in layers]
         for order in islice(_orders(oriented, extra_row), MAX_ORDERS):
-            shuffled = order != oriented
-            note = f"The layers are taken in the order {some([layer.name for layer in order])}." if shuffled else ""
-            weights = [layer.matrix for layer in order]
-            if extra_row:
-                found += [(shuffled, chain) for chain in _with_bias_rows(weights, note)]
-            elif (biases := _biases(order, spare_biases)) is not None:
-                found.append((shuffled, Arrangement(weights, biases if has_biases else (), note)))
-    # Without biases, a chain also fits backwards; but networks narrow towards their outputs.
-    found.sort(key=lambda each: (each[0], each[1].ends[0] < each[1].ends[1]))
-    return [each for _, chain in found for each in _with_norms(chain, norms)]
+            names, matrices = [layer.name for layer in order], [layer.matrix for layer in order]
+            inferences = (Inference(Topic.LAYER_ORDER, tuple(names)),) if order != oriented else ()
+            if not extra_row and (biases := _biases(order, spare_biases)) is not None:
+                yield _Chain(names, matrices, biases if has_biases else [], inferences)
+            elif extra_row and min(map(len, matrices)) > 1:
+                for row, rest, which in [(0, slice(1, None), "first"), (-1, slice(-1), "last")]:
+                    weights, rows = [each[rest] for each in matrices], [each[row] for each in matrices]
+                    yield _Chain(names, weights, rows, (*inferences, Inference(Topic.BIASES, (which,))))
 
 
 def _orders(layers: list[NamedLayer], extra_row: int) -> Iterator[list[NamedLayer]]:
@@ -76,31 +92,18 @@ def _biases(order: list[NamedLayer], spare_biases: Sequence[Floats]) -> list[Flo
     return None if spare else biases
 
 
-def _with_bias_rows(matrices: list[Floats], note: str) -> Iterator[Arrangement]:
-    if min(map(len, matrices)) > 1:
-        for row, rest, which in [(0, slice(1, None), "first"), (-1, slice(-1), "last")]:
-            told = f"{note} Each neuron's {which} weight is taken as its bias.".strip()
-            yield Arrangement([matrix[rest] for matrix in matrices], [matrix[row] for matrix in matrices], told)
+def _arranged(chain: _Chain, norms: list[BatchNorm]) -> Iterator[Arrangement]:
+    for places in placings(norms, chain.names, chain.sizes):
+        weights, biases = folded(chain.weights, chain.biases, norms, places)
+        placed = [Inference(Topic.BATCH_NORM, tuple(map(str, places)))] if places else []
+        yield Arrangement(
+            imported_network(weights, biases, _usual_activations(chain.names), None), (*chain.inferences, *placed)
+        )
 
 
-def _with_norms(chain: Arrangement, norms: list[BatchNorm]) -> Iterator[Arrangement]:
-    """The chain with batch normalisation folded in: before each activation, and after it."""
-    if not norms:
-        yield chain
-        return
-    for before in (True, False):
-        weights, waiting = list(chain.weights), list(norms)
-        biases = list(chain.biases) or [np.zeros_like(matrix[0]) for matrix in weights]
-        for layer, size in enumerate([chain.ends[0], *(matrix.shape[1] for matrix in weights)]):
-            if not waiting or len(waiting[0].scale) != size:
-                continue
-            norm = waiting.pop(0)
-            if layer == len(weights) or (before and layer > 0):
-                weights[layer - 1] = weights[layer - 1] * norm.scale
-                biases[layer - 1] = biases[layer - 1] * norm.scale + norm.shift
-            else:
-                biases[layer] = biases[layer] + norm.shift @ weights[layer]
-                weights[layer] = weights[layer] * norm.scale[:, None]
-        if not waiting:
-            note = f"Batch normalisation {'before' if before else 'after'} the activations is folded into the weights."
-            yield Arrangement(weights, biases, f"{chain.note} {note}".strip())
+def _usual_activations(names: Sequence[str]) -> list[str]:
+    """ReLU, except between two layers of an `nn.Sequential` whose indices leave no room for an activation."""
+    places = pairwise(map(sequential_place, names))
+    gaps = [second[1] - first[1] if first and second and first[0] == second[0] else 0 for first, second in places]
+    # If no indices are left out at all, the layers are in a plain list, and the activations are in the code.
+    return ["linear" if gap == 1 < max(gaps) else "relu" for gap in gaps]

@@ -1,8 +1,7 @@
-"""Named arrays as PyTorch, Keras and NumPy users save them: which are weights, which biases, and which neither."""
+"""Telling which of a file's named arrays are weights, which are biases, and which are neither."""
 
 import re
-from dataclasses import replace
-from itertools import pairwise, product
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,12 +10,18 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layout import MAX_LAYERS, MAX_PARAMETERS
 from goodgame.files.names import natural_order
 from goodgame.files.npz import Arrays, Shapes
-from goodgame.formats.arrays.arrangements import BatchNorm, NamedLayer, chains
+from goodgame.formats.arrays.arrangements import NamedLayer, arrangements
+from goodgame.formats.arrays.batch_norm import take_batch_norms
+from goodgame.formats.inference.records import Inference, Topic, listed
 from goodgame.formats.inference.scalings import Scaling
-from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats, not_dense, some, stated_classes
-
-BATCH_NORM_EPSILON = {"running_mean": 1e-5, "moving_mean": 1e-3}
-"""PyTorch's default and Keras's, which their files do not record."""
+from goodgame.formats.partial import (
+    UNSTATED_IN_ARRAYS,
+    Arrangement,
+    PartialNetwork,
+    finite_floats,
+    not_dense,
+    with_class_names,
+)
 
 _WEIGHT = re.compile(r"weights?|kernel|theta|coefs?|(?<![a-z])w(?=[a-z]{0,2}(?![a-z]))", re.I)
 _BIAS = re.compile(r"bias(es)?|intercepts?|(?<![a-z])b(?=[a-z]{0,2}(?![a-z]))", re.I)
@@ -42,21 +47,25 @@ def holds_weights(shapes: Shapes) -> bool:
 
 def read(name: str, arrays: Arrays) -> PartialNetwork:
     if any(map(_DATA.search, arrays)) and not holds_weights({key: array.shape for key, array in arrays.items()}):
-        raise GoodgameError(f"{name} holds a data set ({some(list(arrays))}), not the weights of a dense network.")
+        raise GoodgameError(f"{name} holds a data set ({listed(list(arrays))}), not the weights of a dense network.")
     names = next((arrays.pop(key).tolist() for key in list(arrays) if _CLASS_NAMES.fullmatch(key)), None)
     left = _parameters(name, arrays)
     candidates = set(left)
-    norms = _take_norms(left)
+    norms = take_batch_norms(left)
     scaling = _take_scaling(left)
     layers, spare_biases = _take_layers(name, left)
-    if not (found := chains(layers, spare_biases, norms)):
-        shapes = some([f"{layer.name} {'×'.join(map(str, layer.matrix.shape))}" for layer in layers])
-        raise GoodgameError(f"The layers in {name} ({shapes}) do not join up into one chain of dense layers.")
+    if not (found := arrangements(layers, spare_biases, norms)):
+        shapes = listed([f"{layer.name} {'×'.join(map(str, layer.matrix.shape))}" for layer in layers])
+        raise GoodgameError(
+            f"The layers in {name} ({shapes}) do not join up into one chain of dense layers. "
+            "It may have branches, skip connections or layer normalisation, which goodgame cannot run."
+        )
     if scaling:
-        found = [*(_scaled(chain, scaling) for chain in found if np.size(scaling.shift) in (1, chain.ends[0])), *found]
+        fitting = [each for each in found if np.size(scaling.centre) in (1, each.network.sizes[0])]
+        found = [*(_scaled(each, scaling) for each in fitting), *found]
     unused = [key for key in arrays if (key in left or key not in candidates) and "num_batches" not in key]
-    notes = (f"These arrays are not layers, and are not used: {some(unused)}.",) if unused else ()
-    return PartialNetwork(found, classes=stated_classes(names, found[0].ends[1]), notes=notes)
+    notes = (f"These arrays are not layers, and are not used: {listed(unused)}.",) if unused else ()
+    return with_class_names(PartialNetwork(found, UNSTATED_IN_ARRAYS, notes), names)
 
 
 def _parameters(name: str, arrays: Arrays) -> dict[str, Floats]:
@@ -78,34 +87,17 @@ def _parameters(name: str, arrays: Arrays) -> dict[str, Floats]:
     return {key: finite_floats(name, array) for key, array in parameters.items()}
 
 
-def _take_norms(arrays: dict[str, Floats]) -> list[BatchNorm]:
-    norms = []
-    for key, (mean_name, epsilon) in product(list(arrays), BATCH_NORM_EPSILON.items()):
-        if mean_name in key:
-            mean = arrays.pop(key)
-            variance, gain, shift = (
-                next((arrays.pop(each) for word in words if (each := key.replace(mean_name, word)) in arrays), default)
-                for words, default in [
-                    (("running_var", "moving_variance"), np.ones_like(mean)),
-                    (("weight", "gamma"), np.ones_like(mean)),
-                    (("bias", "beta"), np.zeros_like(mean)),
-                ]
-            )
-            scale = gain / np.sqrt(variance + np.float32(epsilon))
-            norms.append(BatchNorm(scale.ravel(), (shift - mean * scale).ravel()))
-    return norms
-
-
 def _take_scaling(arrays: dict[str, Floats]) -> Scaling | None:
     keys = [next(filter(pattern.search, arrays), "") for pattern in (_MEAN, _DEVIATION)]
     if not all(keys):
         return None
     mean, deviation = (arrays.pop(key).ravel() for key in keys)
-    return Scaling.standardising(f"The inputs are standardised by the file's {some(keys)}.", mean, deviation)
+    return Scaling.dividing(f"inputs standardised by the file's {' and '.join(keys)}", mean, deviation)
 
 
-def _scaled(chain: Arrangement, scaling: Scaling) -> Arrangement:
-    return replace(scaling.folded_into(chain), note=f"{chain.note} {scaling.name}".strip())
+def _scaled(arrangement: Arrangement, scaling: Scaling) -> Arrangement:
+    inference = Inference(Topic.STORED_SCALING, (scaling.name,))
+    return Arrangement(scaling.folded_into(arrangement.network), (*arrangement.inferences, inference))
 
 
 def _take_layers(name: str, arrays: dict[str, Floats]) -> tuple[list[NamedLayer], list[Floats]]:

@@ -1,76 +1,126 @@
-"""The ways in which people prepare inputs for their networks, and folding one into a first layer."""
+"""The ways in which people prepare the inputs of their networks."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from goodgame.engine.arrays import Floats, Ints
+from goodgame.engine.inputs import PictureInputs, TableInputs
+from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples, as_floats
-from goodgame.formats.partial import Arrangement
 
 MNIST_MEAN, MNIST_DEVIATION = 0.1307, 0.3081
+MEASURED_SAMPLES = 5000
+FEWEST_BLANK_PIXELS = 30
 
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """The network expects `inputs[:, order] * scale + shift`."""
+    """The network expects `(inputs[:, order] - centre) * factor`."""
 
     name: str
-    scale: Floats | float = 1.0
-    shift: Floats | float = 0.0
-    order: Ints | slice = field(default_factory=lambda: slice(None))
+    centre: Floats | float = 0.0
+    factor: Floats | float = 1.0
+    order: Ints | None = None
+    rarity: float = 1
+    """How much speaks against it before it is tried, from 0 up."""
 
     @classmethod
-    def standardising(cls, name: str, centre: Floats, spread: Floats) -> "Scaling":
-        scale = (1 / np.where(spread > 0, spread, 1)).astype(np.float32)
-        return cls(name, scale, -centre * scale)
+    def dividing(cls, name: str, centre: Floats, spread: Floats) -> "Scaling":
+        return cls(name, centre, np.asarray(1 / np.where(spread > 0, spread, 1), np.float32))
+
+    @property
+    def changes_nothing(self) -> bool:
+        return self.order is None and not np.any(self.centre) and bool(np.all(self.factor == 1))
 
     def apply(self, inputs: Floats) -> Floats:
-        return np.asarray(inputs[:, self.order] * self.scale + self.shift, np.float32)
+        if self.changes_nothing:
+            return inputs
+        ordered = inputs if self.order is None else inputs.take(self.order, axis=1)
+        return np.asarray((ordered - self.centre) * self.factor, np.float32)
 
-    def folded_into(self, chain: Arrangement) -> Arrangement:
-        """A chain that gives for goodgame's inputs what this one gives for the scaled ones."""
-        first, biases = chain.weights[0], list(chain.biases)
-        folded = np.empty_like(first)
-        folded[self.order] = first * np.reshape(self.scale, (-1, 1))
-        if np.any(self.shift):
-            biases = biases or [np.zeros_like(matrix[0]) for matrix in chain.weights]
-            biases[0] = biases[0] + np.broadcast_to(self.shift, len(first)) @ first
-        return replace(chain, weights=[folded, *chain.weights[1:]], biases=biases)
+    def placed_before(self, network: Network) -> Network:
+        """The network with this scaling as its own first step. The order of the inputs stays as it is."""
+        rows = [np.broadcast_to(row, network.sizes[0]) for row in (self.centre, self.factor)]
+        return network if self.changes_nothing else replace(network, scaling=np.array(rows, np.float32))
+
+    def folded_into(self, network: Network) -> Network:
+        """The network with this scaling, and this order of the inputs, made part of its first layer."""
+        if self.changes_nothing:
+            return network
+        folded = self.placed_before(network).plain().writable()
+        if self.order is not None:
+            folded.weights[0][self.order] = folded.weights[0].copy()
+        return folded.sealed()
 
 
-AS_GIVEN = Scaling("")
+AS_GIVEN = Scaling("inputs as they are", rarity=0)
 
 
-def usual_scalings(samples: Samples) -> list[Scaling]:
-    """The commonest first."""
-    inputs = as_floats(samples.inputs)
-    mean, deviation = inputs.mean(axis=0), inputs.std(axis=0)
-    if samples.picture is None:
-        return [
-            AS_GIVEN,
-            Scaling.standardising("each input standardised", mean, deviation),
-            Scaling.standardising("each input scaled to run from 0 to 1", inputs.min(axis=0), np.ptp(inputs, axis=0)),
-        ]
-    by_column = np.arange(inputs.shape[1]).reshape(samples.picture).T.ravel()
-    like_mnist = abs(inputs.mean() - MNIST_MEAN) < 0.02
-    overall = (MNIST_MEAN, MNIST_DEVIATION) if like_mnist else (float(inputs.mean()), float(inputs.std()) or 1.0)
-    standardised = Scaling(
-        "pixels standardised by mean {:.4f} and deviation {:.4f}".format(*overall),
-        1 / overall[1],
-        -overall[0] / overall[1],
-    )
-    return [
+def usual_scalings(samples: Samples, network: Network) -> list[Scaling]:
+    """The first leaves the inputs as they are, and the commonest come next."""
+    inputs = as_floats(samples.spread(MEASURED_SAMPLES).inputs)
+    if not samples.picture:
+        return _for_tables(inputs, samples)
+    scalings = _for_pictures(inputs, samples.picture, samples)
+    if (was_zero := _background_was_zero(inputs, network)) is None:
+        return scalings
+    return [replace(each, rarity=each.rarity + 3 * (bool(np.any(each.centre)) == was_zero)) for each in scalings]
+
+
+def _background_was_zero(inputs: Floats, network: Network) -> bool | None:
+    """What the weights of pixels that are always blank tell, or None if they tell nothing.
+
+    An input of 0 leaves its weights at their random start. Any other value moves all of a neuron's by the same amount.
+    """
+    weights = network.weights[0][~inputs.any(axis=0)]
+    if len(weights) < FEWEST_BLANK_PIXELS or not weights.any():
+        return None
+    # By chance alone this is about 1. Medians pass over the pixels that had ink in some other sample.
+    middle = np.median(weights, axis=0)
+    moved = len(weights) * np.square(middle).sum() / np.square(2 * np.median(np.abs(weights - middle), axis=0)).sum()
+    return True if moved < 2 else False if moved > 10 else None
+
+
+def _for_tables(inputs: Floats, samples: Samples) -> list[Scaling]:
+    mean, deviation, lowest, span = inputs.mean(axis=0), inputs.std(axis=0), inputs.min(axis=0), np.ptp(inputs, axis=0)
+    scalings = [
         AS_GIVEN,
-        standardised,
-        Scaling("pixels from −1 to 1", 2.0, -1.0),
-        Scaling("pixels from 0 to 255", 255.0),
-        Scaling("pixels from −0.5 to 0.5", 1.0, -0.5),
-        *([Scaling("pixels from 0 to 16", 16.0)] if samples.picture == (8, 8) else []),
-        # A pixel that is nearly always blank has a deviation that a few samples cannot tell.
-        Scaling.standardising("each pixel standardised", mean, np.maximum(deviation, np.float32(0.05))),
-        Scaling("pixels from 1 for black to 0 for white", -1.0, 1.0),
-        Scaling("pixels from 0 to 1, column by column", order=by_column),
-        replace(standardised, name=f"{standardised.name}, column by column", order=by_column),
-        Scaling("pixels from −1 to 1, column by column", 2.0, -1.0, by_column),
+        Scaling.dividing("each input standardised", mean, deviation),
+        Scaling.dividing("each input scaled to run from 0 to 1", lowest, span),
+        Scaling.dividing("each input scaled to run from −1 to 1", lowest + span / 2, span / 2),
     ]
+    if isinstance(table := samples.description, TableInputs) and any(column.words for column in table.columns):
+        is_number = np.array([not column.words for column in table.columns for _ in column.input_names])
+        scalings.append(Scaling.dividing("columns of numbers standardised", mean * is_number, deviation * is_number))
+    return scalings
+
+
+def _for_pictures(inputs: Floats, size: tuple[int, int], samples: Samples) -> list[Scaling]:
+    mean, deviation = float(inputs.mean()), float(inputs.std()) or 1.0
+    if abs(mean - MNIST_MEAN) < 0.01 and abs(deviation - MNIST_DEVIATION) < 0.01:
+        mean, deviation = MNIST_MEAN, MNIST_DEVIATION
+    common = [
+        _from_to(0, 1, rarity=0),
+        Scaling(f"pixels standardised by mean {mean:.4f} and deviation {deviation:.4f}", mean, 1 / deviation),
+        _from_to(-1, 1),
+        _from_to(0, 255),
+    ]
+    own = samples.description
+    if isinstance(own, PictureInputs) and own.black != own.white and (own.black, own.white) not in [(0, 1), (0, 255)]:
+        common.append(_from_to(own.black, own.white))
+    by_column = np.arange(inputs.shape[1]).reshape(size).T.ravel()
+    # A few samples cannot tell the deviation of a pixel that is nearly always blank.
+    deviations = np.maximum(inputs.std(axis=0), np.float32(0.05))
+    rare = [
+        _from_to(-0.5, 0.5),
+        _from_to(1, 0),
+        Scaling.dividing("each pixel standardised", inputs.mean(axis=0), deviations),
+        *(replace(each, name=f"{each.name}, column by column", order=by_column) for each in common[:4]),
+    ]
+    return [*common, *(replace(each, rarity=each.rarity + 1) for each in rare)]
+
+
+def _from_to(black: float, white: float, rarity: float = 1) -> Scaling:
+    name = f"pixels from {black:g} to {white:g}".replace("-", "−")
+    return Scaling(name, black / (black - white), white - black, rarity=rarity)

@@ -1,0 +1,106 @@
+"""Records of what was inferred about a network, and the sentences that tell users about it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+
+from goodgame.engine.layers.activations import activation_named
+
+
+class Topic(StrEnum):
+    """Something that a file may not state. Converted files store these values."""
+
+    LAYER_ORDER = "layer order"
+    BIASES = "biases"
+    BATCH_NORM = "batch normalisation"
+    STORED_SCALING = "use of its statistics"
+    ACTIVATIONS = "activations"
+    OUTPUT = "kind of output"
+    SCALING = "input scaling"
+    UNITS = "output scaling"
+    CLASSES = "class order"
+
+
+def topics_named(names: Iterable[str]) -> frozenset[Topic]:
+    return frozenset(topic for topic in Topic if topic in set(names))
+
+
+class Basis(Enum):
+    FILE = auto()
+    """The names, shapes or statistics in the file point to it."""
+    SAMPLES = auto()
+    """It does best on training samples that the network suits."""
+    ASSUMED = auto()
+    """It is the usual choice, and nothing has confirmed it."""
+
+
+@dataclass(frozen=True)
+class Inference:
+    topic: Topic
+    choice: tuple[str, ...]
+    """One name, or one for each layer or class."""
+    basis: Basis = Basis.FILE
+
+    def __str__(self) -> str:
+        match self.topic:
+            case Topic.LAYER_ORDER:
+                return f"layers in the order {listed(self.choice)}"
+            case Topic.BIASES:
+                return f"each neuron's {self.choice[0]} weight as its bias"
+            case Topic.BATCH_NORM:
+                return f"batch normalisation {' and '.join(self.choice)}"
+            case Topic.ACTIVATIONS:
+                names = self.choice if len(set(self.choice)) > 1 else self.choice[:1]
+                return f"{' then '.join(map(_activation_text, names))} hidden neurons"
+            case Topic.OUTPUT:
+                return f"{self.choice[0]} outputs"
+            case Topic.CLASSES:
+                return f"outputs in the order {listed(self.choice)}"
+        return self.choice[0]
+
+
+class Verdict(Enum):
+    SUITS = auto()
+    POOR = auto()
+    NEAR_CHANCE = auto()
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How the network does on the samples that it was tried on."""
+
+    data: str
+    samples: int
+    figure: str
+    verdict: Verdict
+
+
+def sentences(inferences: Sequence[Inference], fit: Fit | None) -> Iterator[str]:
+    """One sentence for each basis, and a warning if the network does not suit the samples."""
+    result = f"{fit.data} ({fit.figure} on {fit.samples:,} of them)" if fit else ""
+    openings = {
+        Basis.FILE: "Its contents point to",
+        Basis.SAMPLES: f"Chosen on {result}",
+        Basis.ASSUMED: "Without data that the network suits, goodgame assumes",
+    }
+    for basis, opening in openings.items():
+        if found := [each for each in inferences if each.basis is basis]:
+            topics = " or ".join(", ".join(each.topic for each in found).rsplit(", ", 1))
+            yield f"The file does not state its {topics}. {opening}: {', '.join(map(str, found))}."
+    if fit and fit.verdict is Verdict.NEAR_CHANCE:
+        yield f"This network is near chance on {result}. It may be untrained, or made for other data."
+    if fit and fit.verdict is Verdict.POOR and any(each.basis is Basis.ASSUMED for each in inferences):
+        yield (
+            f"This network does poorly on {result}. It may be barely trained, be made for other data, "
+            "or have parts that its file does not show."
+        )
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first few of a file's names, short enough for a message."""
+    return ", ".join(" ".join(name.split())[:40] for name in names[:6]) + ("…" if len(names) > 6 else "")
+
+
+def _activation_text(name: str) -> str:
+    label = "Linear" if name == "linear" else activation_named(name).label
+    return label if label.endswith("LU") and " " not in label else label[0].lower() + label[1:]

@@ -1,0 +1,162 @@
+"""Trying a candidate network on training samples, and judging the result.
+
+Trials are compared by their loss, since accuracy is too coarse to tell similar activations or scalings apart.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from goodgame.data.mnist import DIGITS, PICTURE
+from goodgame.engine.arrays import Floats
+from goodgame.engine.layers.outputs import OUTPUTS
+from goodgame.engine.network import Network
+from goodgame.engine.samples import Samples, as_floats
+from goodgame.engine.scoring import predict
+from goodgame.formats.inference.endings import Ending, matched_order
+from goodgame.formats.inference.records import Fit, Verdict
+from goodgame.formats.inference.scalings import Scaling
+from goodgame.formats.partial import Arrangement
+
+FEW_SAMPLES = 50
+MARGIN = 0.05
+"""The share by which an unusual choice must lower the loss."""
+DOUBLINGS = (-3, -2, -1.5, -1, -0.5, -0.25, 0, 0.25, 0.5, 0.75, 1, 1.5, 2, 2.5, 3)
+NEGLIGIBLE_LOSS = 1e-3
+CONVINCING = 0.6
+"""The share of a blind guess's loss that a network must remove to suit digits, where it means about 75% right."""
+USEFUL = 0.15
+"""The same for other data, which may be much harder."""
+NEAR_CHANCE = 0.06
+"""How far above guessing a network must be, as a share of the way from guessing to perfect."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    arrangement: Arrangement
+    activations: tuple[str, ...]
+    scaling: Scaling
+
+    @cached_property
+    def network(self) -> Network:
+        """The network for inputs that are already scaled. It ends at its last layer's sums."""
+        network = self.arrangement.network
+        return replace(network, layout=network.layout.with_activations(self.activations, "linear"))
+
+
+@dataclass(frozen=True, eq=False)
+class TrialData:
+    """Some training samples, with the endings that a network could have for them."""
+
+    name: str
+    samples: Samples
+    endings: Sequence[Ending]
+    may_reorder: bool
+    """Whether the file leaves the order of the classes open."""
+
+    @cached_property
+    def inputs(self) -> Floats:
+        return as_floats(self.samples.inputs)
+
+    def first(self, count: int) -> "TrialData":
+        return replace(self, samples=self.samples.select(slice(count)))
+
+    def run(self, candidate: Candidate) -> "Trial":
+        return self.judge(predict(candidate.network, candidate.scaling.apply(self.inputs)))
+
+    def judge(self, sums: Floats) -> "Trial":
+        """The trial of these sums of a last layer, with the ending that suits them best."""
+        sums = np.nan_to_num(sums).clip(-1e15, 1e15)
+        best, *others = (Trial(self, sums, ending) for ending in self.endings)
+        for trial in others:
+            if trial.beats(best, MARGIN):
+                best = trial
+        # Any order at all is so much freedom that it could flatter an untrained network, so it has to convince.
+        if self.may_reorder and (order := matched_order(self.samples, sums)):
+            trial = Trial(self, sums, replace(best.ending, classes=order))
+            if trial.explained > CONVINCING and trial.beats(best, MARGIN):
+                return trial
+        return best
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    data: TrialData
+    sums: Floats
+    ending: Ending
+
+    @cached_property
+    def targets(self) -> Floats:
+        samples, classes = self.data.samples, self.ending.classes
+        return samples.task.targets(samples.labels_for(classes), samples.targets, len(classes))
+
+    @cached_property
+    def _sharpened(self) -> tuple[float, Floats]:
+        """The number of doublings of the sums that gives the lowest loss, and each sample's loss with them."""
+        task = self.data.samples.task
+        ending = replace(self.ending, output="softmax") if task.has_classes else self.ending
+        options = DOUBLINGS if task.has_right_answers else [0]
+        losses = ((each, self._losses(ending.outputs(self.sums * np.float32(2**each)))) for each in options)
+        return min(losses, key=lambda option: float(option[1].sum()))
+
+    @property
+    def losses(self) -> Floats:
+        """Each sample's loss at the best level of confidence, so that mere confidence gains a candidate nothing."""
+        return self._sharpened[1]
+
+    @property
+    def miscalibration(self) -> float:
+        """Training leaves a network about as confident as it is right, and then this is near 0."""
+        return abs(self._sharpened[0] - 0.25) if self.data.samples.task.has_classes else 0.0
+
+    @cached_property
+    def loss(self) -> float:
+        return float(self.losses.mean(dtype=np.float64))
+
+    @cached_property
+    def figure(self) -> float:
+        """The accuracy, or a regression's R²."""
+        samples = self.data.samples
+        return float(samples.task.credit(self.ending.outputs(self.sums), self.targets, samples.variance).mean())
+
+    @cached_property
+    def explained(self) -> float:
+        """The share of a blind guess's loss that the network removes: 1 is perfect, and 0 is no use."""
+        blind = float(self._losses(np.broadcast_to(self.targets.mean(axis=0), self.targets.shape)).mean())
+        return 1 - self.loss / blind if blind > 0 else 0.0
+
+    @property
+    def suits(self) -> bool:
+        """Whether the network was evidently made for such samples. Only then do they decide anything."""
+        samples = self.data.samples
+        are_digits = samples.picture == PICTURE and samples.classes == DIGITS
+        return self.explained > (CONVINCING if are_digits or len(samples) < FEW_SAMPLES else USEFUL)
+
+    @property
+    def log_loss(self) -> float:
+        return math.log(self.loss + NEGLIGIBLE_LOSS)
+
+    def beats(self, other: "Trial", margin: float) -> bool:
+        """Whether its loss is lower than the other's by this share, and by what luck could add to that."""
+        if len(self.losses) < FEW_SAMPLES:
+            return other.figure < self.figure and self.loss < other.loss / 2
+        luck = float((other.losses - self.losses).std()) / math.sqrt(len(self.losses)) / (other.loss + NEGLIGIBLE_LOSS)
+        return other.log_loss - self.log_loss > margin + luck
+
+    def fit(self) -> Fit:
+        task, count = self.data.samples.task, len(self.targets)
+        chance = np.unique(self.targets, axis=0, return_counts=True)[1].max() / count if task.has_right_answers else 0
+        luck = min(0.25, 3 * math.sqrt(chance * (1 - chance) / count))
+        near_chance = self.figure < chance + max(NEAR_CHANCE, luck) * (1 - chance)
+        verdict = Verdict.SUITS if self.suits else Verdict.NEAR_CHANCE if near_chance else Verdict.POOR
+        return Fit(self.data.name, count, task.figure_text(self.figure), verdict)
+
+    def _losses(self, outputs: Floats) -> Floats:
+        samples = self.data.samples
+        if samples.task.has_classes:
+            return np.abs(OUTPUTS["softmax"].loss(outputs, self.targets))
+        spread = np.asarray(np.sqrt(np.where(samples.variance > 0, samples.variance, 1)), np.float32)
+        return OUTPUTS["linear"].loss(outputs / spread, self.targets / spread)
