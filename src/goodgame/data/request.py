@@ -24,13 +24,16 @@ class Request:
     """The inputs of the network that is to read the data. The data is made to agree with them."""
     learnt_target: tuple[str, ...] = ()
     """That network's answer columns, which new data may lack."""
+    classes: tuple[str, ...] = ()
+    """The names of that network's outputs."""
 
     @classmethod
     def of(cls, target: Columns = None, ignore: Columns = None, learner: Learner | None = None) -> "Request":
         if learner is None:
             return cls(_listed(target), _listed(ignore))
         network, learnt = learner.network, learner.trained_on.target if learner.trained_on else ()
-        return cls(_listed(target), _listed(ignore), (), network.task, network.inputs, learnt)
+        task = None if network.task.has_classes and len(network.classes) == 1 else network.task
+        return cls(_listed(target), _listed(ignore), (), task, network.inputs, learnt, network.classes)
 
 
 def _listed(columns: Columns) -> tuple[str | int, ...]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from goodgame.data.assembly import RawSamples
 from goodgame.data.classes import are_numbered_classes, is_one_hot, is_whole, number_labels
+from goodgame.data.request import Request
 from goodgame.data.tables.cells import Cells, is_number
 from goodgame.data.tables.contents import Content, content_of, numbers_in
 from goodgame.engine.errors import GoodgameError
@@ -20,8 +21,9 @@ def output_names(count: int) -> tuple[str, ...]:
     return ("y",) if count == 1 else tuple(f"y{number + 1}" for number in range(count))
 
 
-def with_answer_columns(samples: RawSamples, cells: Cells, columns: Sequence[int], task: Task | None) -> RawSamples:
-    """The samples with these columns as their answers. `task` is the kind of answer that is wanted, if known."""
+def with_answer_columns(samples: RawSamples, cells: Cells, columns: Sequence[int], request: Request) -> RawSamples:
+    """The samples with these columns as their answers."""
+    task = request.task
     samples = replace(samples, target=tuple(map(cells.title, columns)))
     contents = [content_of(cells, column) for column in columns]
     if set(contents) == {Content.EMPTY}:
@@ -30,8 +32,8 @@ def with_answer_columns(samples: RawSamples, cells: Cells, columns: Sequence[int
     if len(columns) == 1 and task in (None, CLASSES):
         names = set(cells.names(first))
         padded = any(name.isdecimal() and name.startswith("0") and len(name) > 1 for name in names)
-        # A few new rows for a network of classes may hold nothing but the classes "yes" and "no".
-        if wordy or padded or (task is CLASSES and not any(map(is_number, names))):
+        # Yes and no are 1 and 0, unless they are among a network's classes.
+        if wordy or padded or any(name in request.classes and not is_number(name) for name in names):
             return replace(samples, labels=class_labels(cells, first))
     elif wordy and len(columns) > 1:
         raise GoodgameError(f"Several answers must all be numbers, but in {cells.name} some are words. Choose one.")
@@ -58,7 +60,7 @@ def with_answers(
         labels[answered] = [classes[index] for index in known.argmax(axis=1)]
         return replace(samples, labels=labels.tolist(), classes=classes)
     evident = task_for_values(known)
-    if count == 1 and evident is NUMBERS and is_whole(known) and task is not NUMBERS:
+    if count == 1 and is_whole(known) and (task is CLASSES or (evident is NUMBERS and task is not NUMBERS)):
         as_classes = task is CLASSES or are_numbered_classes(known, titles[0] if titles else "")
         if task is None:
             meaning = f"{len(np.unique(known)):,} classes" if as_classes else "a quantity, so this is a regression"

@@ -1,7 +1,7 @@
 """Giving each column of a table its role: input, answer, or left out."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -15,6 +15,8 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.files.names import folded
 
 PREVIEW_ROWS = 8
+
+Candidates = Mapping[str, tuple[int, ...]]
 
 
 class Role(StrEnum):
@@ -50,18 +52,18 @@ class TablePreview:
 
 
 class AmbiguousAnswerError(GoodgameError):
-    """More than one column could be the answer. Each of the `candidates` can be given as the target."""
+    """More than one column could be the answer. `candidates` names each choice, and `columns` gives its indices."""
 
-    def __init__(self, candidates: tuple[str, ...], preview: TablePreview) -> None:
+    def __init__(self, candidates: Candidates, preview: TablePreview) -> None:
         *others, last = (f"“{name[:60]}”" for name in candidates)
         super().__init__(
             f"Which column of {preview.name} is the answer? It could be {', '.join(others)} or {last}. "
             "Choose one, or any other, with --target COLUMN (in Python, target=)."
         )
-        self.candidates, self.preview = candidates, preview
+        self.candidates, self.columns, self.preview = tuple(candidates), candidates, preview
 
-    def __reduce__(self) -> tuple[type, tuple[tuple[str, ...], TablePreview]]:
-        return type(self), (self.candidates, self.preview)
+    def __reduce__(self) -> tuple[type, tuple[Candidates, TablePreview]]:
+        return type(self), (self.columns, self.preview)
 
 
 def column_roles(cells: Cells, request: Request) -> list[Role]:
@@ -145,7 +147,7 @@ def _only_answer(cells: Cells, roles: list[Role], kept: set[int]) -> list[int]:
     others = [column for column, role in enumerate(roles) if role in (Role.EMPTY, Role.FREE_TEXT)]
     candidates = [each for each in answer_candidates(cells, usable, others) if kept.isdisjoint(each)]
     if len(candidates) > 1:
-        names = tuple(",".join(_target_name(cells, column) for column in each) for each in candidates)
+        names = {",".join(_target_name(cells, column) for column in each): tuple(each) for each in candidates}
         raise AmbiguousAnswerError(names, TablePreview.of(cells, roles))
     return candidates[0] if candidates else []
 

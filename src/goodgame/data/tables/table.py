@@ -87,7 +87,7 @@ def _samples(
     values, more = encode(cells, inputs, description)
     samples = RawSamples(values, description=description, notes=(*cells.notes, *notes, *more))
     if answers:
-        return with_answer_columns(samples, cells, answers, request.task)
+        return with_answer_columns(samples, cells, answers, request)
     wanted = " or ".join(f"“{title}”" for title in request.learnt_target)
     return replace(samples, why_unlabelled=f"It has no column {wanted}." if wanted else "It has no answer column.")
 

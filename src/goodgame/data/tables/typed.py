@@ -11,6 +11,7 @@ import numpy as np
 
 from goodgame.data.assembly import RawSamples, assemble
 from goodgame.data.classes import are_numbered_classes, class_order
+from goodgame.data.request import Request
 from goodgame.data.dataset import Dataset
 from goodgame.data.tables.answers import output_names, with_answer_columns, with_answers
 from goodgame.data.tables.cells import INPUT_MARK, MISSING, OUTPUT_MARK, cells_from_texts, is_number
@@ -55,7 +56,7 @@ def table_from_cells(name: str, header: Sequence[str], rows: Sequence[Sequence[s
                 raise cells.complaint(place, column, "a number" if column in inputs else "a value")
     description = describe_columns(cells, inputs)
     samples = RawSamples(encode(cells, inputs, description)[0], description=description)
-    return assemble(name, with_answer_columns(samples, cells, range(width - outputs, width), None))
+    return assemble(name, with_answer_columns(samples, cells, range(width - outputs, width), Request()))
 
 
 def table_cells(dataset: Dataset) -> tuple[list[str], list[list[str]], int]:
