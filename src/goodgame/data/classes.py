@@ -25,7 +25,7 @@ QUANTITY_TITLE = re.compile(
     re.I,
 )
 """Quantities that people often want to predict."""
-_MEASURE_TITLE = re.compile(r"(.*[ _.])?(age|year|day|hour|minute|weight|height|temp(erature)?)s?|(num|n)[ _].*", re.I)
+MEASURE_TITLE = re.compile(r"(.*[ _.])?(age|year|day|hour|minute|weight|height|temp(erature)?)s?|(num|n)[ _].*", re.I)
 
 
 def are_numbered_classes(values: NDArray[Any], title: str = "") -> bool:
@@ -34,7 +34,7 @@ def are_numbered_classes(values: NDArray[Any], title: str = "") -> bool:
     few = len(distinct) <= MOST_NUMBERED_CLASSES
     if CLASS_TITLE.fullmatch(title):
         return few or 5 * len(distinct) <= len(values)
-    if QUANTITY_TITLE.fullmatch(title) or _MEASURE_TITLE.fullmatch(title):
+    if QUANTITY_TITLE.fullmatch(title) or MEASURE_TITLE.fullmatch(title):
         return False
     repeat = 2 * len(distinct) <= len(values)
     # Classes are usually numbered from 0 or 1 without a gap. If there are many, they are about equally common.

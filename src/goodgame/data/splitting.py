@@ -24,7 +24,9 @@ def held_out(samples: Samples, gaps: Bools | None = None) -> Bools:
     But if the inputs have few possible values, as in XOR, repeats are independent cases, and both sides get them.
     """
     inputs = samples.inputs if gaps is None else np.where(gaps, np.float32(np.inf), samples.inputs)
-    keys, strata = _fingerprints(inputs), _strata(samples)
+    # Equal inputs with different quantities are no copies.
+    keys = _fingerprints(inputs if samples.task.has_right_answers else np.hstack([inputs, samples.values]))
+    strata = _strata(samples)
     order = np.lexsort((keys, strata))
     groups = np.split(order, np.flatnonzero(np.diff(strata[order])) + 1)
     first, spread = np.zeros((2, len(samples)), np.bool_)

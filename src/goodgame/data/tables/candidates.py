@@ -28,7 +28,7 @@ def answer_candidates(cells: Cells, columns: list[int], unusable: list[int]) -> 
         return [marked]
     columns = [column for column in every if column in set(columns) or _is_titled(cells, column)]
     if len(columns) < 2:
-        return []
+        return [[column] for column in columns if _is_titled(cells, column)]
     first, last = columns[:1], _series(cells, columns) or columns[-1:]
     if len(leading := _series(cells, columns[::-1])[::-1]) > 1 and is_one_hot(cells.numbers[:, leading]):
         return [leading]
@@ -74,7 +74,7 @@ def _by_place(cells: Cells, columns: list[int]) -> list[list[int]]:
     if could_be_classes(cells, last):
         # Under a title, small whole numbers may be a count, such as bedrooms.
         named = content_of(cells, last) is Content.WORDS or len(set(cells.names(last)) - {""}) == 2
-        last_is = named or not last_title or bool(_RATING_TITLE.fullmatch(last_title))
+        last_is = named or bool(_RATING_TITLE.fullmatch(last_title)) or (not last_title and last + 1 == len(cells.header))
     else:
         last_is = bool(QUANTITY_TITLE.fullmatch(last_title)) or (len(columns) == 2 and not last_title)
     return [[last]] if last_is and not first_could else [[first], [last]]

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from goodgame.data.classes import MOST_NUMBERED_CLASSES, is_whole
+from goodgame.data.classes import MEASURE_TITLE, MOST_NUMBERED_CLASSES, is_whole
 from goodgame.data.tables.cells import MISSING, Cells
 from goodgame.engine.arrays import Floats
 
@@ -40,6 +40,8 @@ def content_of(cells: Cells, column: int) -> Content:
     if not words and not len(numbers):
         return Content.EMPTY
     if all(word.lower() in TRUTH for word in words):
+        if words and any(text.lower() in ("none", "unknown") for text in set(cells.words(column).values())):
+            return Content.WORDS  # a third answer beside yes and no
         return Content.ROW_NUMBERS if not words and _identifies_rows(cells, column) else Content.NUMBERS
     count, kinds = words.total() + len(numbers), len(set(cells.names(column)) - {""})
     many = kinds > np.clip(count // 10, *CATEGORY_LIMITS)
@@ -78,7 +80,7 @@ def _identifies_rows(cells: Cells, column: int) -> bool:
     nearly_distinct = 5 * kinds >= 4 * len(cells)
     if ID_TITLE.fullmatch(title) or (column == 0 and not title and any(cells.header)):
         return nearly_distinct or kinds > CATEGORY_LIMITS[0]
-    if len(cells) < SHORTEST_COUNT or not nearly_distinct:
+    if len(cells) < SHORTEST_COUNT or not nearly_distinct or MEASURE_TITLE.fullmatch(title):
         return False
     # Under any title, a count in any order, perhaps with rows taken out. Without one, also serial numbers.
     if kinds == len(cells) and np.ptp(values) < (1.5 if column == 0 else 1) * len(cells):

@@ -35,6 +35,7 @@ from goodgame.files.content import as_text, read_bytes
 
 BATCH_CELLS = 200_000
 MOST_TRUTH_TABLE_LETTERS = 20_000
+_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean):?", re.I)
 _BITS = r"[(\[]?(-?[01](?:(?:, *|[ \t]+)-?[01])*)[)\]]?"
 _TRUTH_ROW = re.compile(rf"{_BITS}(?:[ \t]*(?:-+>|=>|→|=)[ \t]*| +[|:] +){_BITS}")
 
@@ -96,17 +97,22 @@ def _read_body(name: str, lines: list[str], dialect: Dialect) -> Cells:
         for column, texts in batch.spellings.items():
             spellings[column].update((len(places) + row, text) for row, text in texts.items())
             word_count += int(np.isnan(batch.numbers[:, column]).sum())
-        blocks.append(batch.numbers)
+        blocks += [batch.numbers] if batch.places else []
         places += batch.places
         remarks += batch.remarks
         done = batch.end
         if word_count > MAX_WORDS:
             raise GoodgameError(f"{name} has more than {MAX_WORDS:,} cells without a number, which is the limit.")
+    if len(places) > 2 and _is_total(spellings.get(0, {}), len(places) - 1):
+        blocks[-1] = blocks[-1][:-1]
+        remarks.append(places.pop())
+        for texts in spellings.values():
+            texts.pop(len(places), None)
     if not places:
         raise GoodgameError(f"{name} has no rows of data. A table needs a row of values for each sample.")
     notes = dialect.notes
     if remarks:
-        notes += (f"Lines of text among the data were skipped: {len(remarks):,}, from line {remarks[0]:,}.",)
+        notes += (f"Lines of text or totals were skipped: {len(remarks):,}, from line {remarks[0]:,}.",)
     header = (*dialect.header, *[""] * (dialect.width - len(dialect.header)))
     return Cells(name, header, np.concatenate(blocks), dict(spellings), np.array(places), notes=notes)
 
@@ -162,6 +168,12 @@ def _is_aside(row: Row, written: int, dialect: Dialect) -> bool:
         is_data = written >= dialect.width and len(row) - 1 in dialect.word_columns and len(row[-1].split()) < 3
         return bool(COMMENT.match(row[0])) or (is_remark(row) and not is_data)
     return bool(dialect.header) and row[0] == dialect.header[0] and row == dialect.header and has_words(row)
+
+
+def _is_total(first_column: dict[int, str], last_row: int) -> bool:
+    """Whether the last row is a spreadsheet's line of sums, and no sample."""
+    text = first_column.get(last_row, "")
+    return bool(_TOTAL.fullmatch(text)) and list(first_column.values()).count(text) == 1
 
 
 def _fitted(name: str, line: int, row: Row, dialect: Dialect) -> Row:
