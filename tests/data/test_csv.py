@@ -45,6 +45,8 @@ SAVED = {
     "NumPy's header": "# " + CLEAN,
     "comment and footnote": "# a, b, c\n" + CLEAN + "Source: us\n",
     "a line of totals": CLEAN + "Total,1203.75,2\n",
+    "dashes for units": CLEAN.replace("out\n", "out\n-,-,\n"),
+    "remarks": CLEAN.replace("out\n", "out,Remarks\n").replace(",0\n", ",0,odd\n"),
     "units": CLEAN.replace("out\n", "out\ncm,kg,-\n"),
     "pandas' index": ",a,b,out\n0,0.5,1200,0\n1,-1.25,3,1\n2,2,0.75,1\n",
     "R's row names": '"a" "b" "out"\n"1" 0.5 1200 0\n"2" -1.25 3 1\n"3" 2 0.75 1\n',

@@ -9,6 +9,7 @@ import numpy as np
 from goodgame.data.classes import MEASURE_TITLE, MOST_NUMBERED_CLASSES, is_whole
 from goodgame.data.tables.cells import MISSING, Cells
 from goodgame.engine.arrays import Floats
+from goodgame.files.names import folded
 
 TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0, "wahr": 1, "falsch": 0, "vrai": 1, "faux": 0, "t": 1, "f": 0}
 CATEGORY_LIMITS = (30, 100)
@@ -21,6 +22,7 @@ ID_TITLE = re.compile(
     r"|.*[ _.-]id|id[ _.-].*|(?-i:.*[a-z]I[dD])",
     re.I,
 )
+_REMARKS_TITLE = re.compile(r"notes?|comments?|remarks?|description", re.I)
 
 
 class Content(Enum):
@@ -43,13 +45,14 @@ def content_of(cells: Cells, column: int) -> Content:
         if words and any(text.lower() in ("none", "unknown") for text in set(cells.words(column).values())):
             return Content.WORDS  # a third answer beside yes and no
         return Content.ROW_NUMBERS if not words and _identifies_rows(cells, column) else Content.NUMBERS
-    count, kinds = words.total() + len(numbers), len(set(cells.names(column)) - {""})
+    count, kinds = words.total() + len(numbers), len(set(map(folded, set(cells.names(column)))) - {""})
     many = kinds > np.clip(count // 10, *CATEGORY_LIMITS)
     # A few words among numbers are slips, which `numbers_in` names, unless they repeat as in 0, 1, 2, 3+.
     if len(numbers) >= words.total() and (words.total() == len(words) <= 2 or (many and len(words) <= 2)):
         return Content.NUMBERS
     hardly_repeat = kinds == count > 2 or (count >= SHORTEST_COUNT and 2 * kinds > count)
-    return Content.FREE_TEXT if many or hardly_repeat else Content.WORDS
+    remarks = _REMARKS_TITLE.fullmatch(cells.header[column])
+    return Content.FREE_TEXT if many or hardly_repeat or remarks else Content.WORDS
 
 
 def numbers_in(cells: Cells, column: int) -> Floats:

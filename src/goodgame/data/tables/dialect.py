@@ -43,10 +43,10 @@ class Dialect:
 
 
 def split_rows(lines: Iterator[str], separator: str) -> Iterator[tuple[int, Row]]:
-    """Each row, with the number of lines read so far."""
+    """Each row, with the number of lines read so far. A row of nothing but dashes counts as empty."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     for row in reader:
-        yield reader.line_num, row
+        yield reader.line_num, row if any(cell.strip("-–— ") for cell in row) else []
 
 
 def trimmed(row: Row) -> Row:
