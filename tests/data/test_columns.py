@@ -260,7 +260,9 @@ def test_a_few_new_rows_keep_the_kind_of_answer_that_was_learnt(save):
     assert read_dataset(path, replace(request, task=NUMBERS)).train.task is NUMBERS
 
 
-@pytest.mark.parametrize("change", [lambda x: 255 - x, lambda x: 1 - x / 255, lambda x: np.where(x == 255, 1.001, x / 255)])
+@pytest.mark.parametrize(
+    "change", [lambda x: 255 - x, lambda x: 1 - x / 255, lambda x: np.where(x == 255, 1.001, x / 255)]
+)
 def test_pictures_in_other_ranges_give_the_same_bytes(mnist, change):
     some = mnist.train.select(slice(30))
     assert np.array_equal(dataset_from((change(some.inputs), some.labels)).train.inputs, some.inputs)

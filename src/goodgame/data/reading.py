@@ -158,6 +158,8 @@ def _read_files(folder: Path, files: list[Path], request: Request) -> Dataset:
         raise GoodgameError(f"{folder.name} holds several data files ({names}). Open the one you want.")
     train = _read_text(files[roles.index("train")], request)
     # The test part is read as new data for a network that has learnt the training part.
-    learnt = Request(task=train.task, inputs=train.description, learnt_target=train.target, classes=tuple(set(train.labels or ())))
+    learnt = Request(
+        task=train.task, inputs=train.description, learnt_target=train.target, classes=tuple(set(train.labels or ()))
+    )
     test = _read_text(files[roles.index(chosen[1])], learnt) if chosen[1:] else None
     return assemble(folder.name, train, test, known=request.inputs)

@@ -30,12 +30,12 @@ def parse_number(text: str, decimal_mark: str = "") -> float:
     return value if abs(value) <= LARGEST else math.nan
 
 
-def typed_number(text: str) -> float:
+def typed_number(text: str, decimal_mark: str = "") -> float:
     """Like `parse_number`, but also `1/100`, `10^-3` and `3*10^-3`, which in a table might be dates or codes."""
     if power := _POWER_OF_TEN.fullmatch(text.strip().translate(_TIDY)):
         return parse_number(f"{parse_number(power['factor'] or '1'):.17f}e{power['exponent']}")
     above, slash, below = text.partition("/")
-    return parse_number(above) / (parse_number(below) or math.nan) if slash else parse_number(text)
+    return parse_number(above) / (parse_number(below) or math.nan) if slash else parse_number(text, decimal_mark)
 
 
 def _spelt_out(text: str, decimal_mark: str) -> float:

@@ -74,7 +74,9 @@ def _by_place(cells: Cells, columns: list[int]) -> list[list[int]]:
     if could_be_classes(cells, last):
         # Under a title, small whole numbers may be a count, such as bedrooms.
         named = content_of(cells, last) is Content.WORDS or len(set(cells.names(last)) - {""}) == 2
-        last_is = named or bool(_RATING_TITLE.fullmatch(last_title)) or (not last_title and last + 1 == len(cells.header))
+        last_is = (
+            named or bool(_RATING_TITLE.fullmatch(last_title)) or (not last_title and last + 1 == len(cells.header))
+        )
     else:
         last_is = bool(QUANTITY_TITLE.fullmatch(last_title)) or (len(columns) == 2 and not last_title)
     return [[last]] if last_is and not first_could else [[first], [last]]

@@ -76,6 +76,8 @@ def _for_network(cells: Cells, request: Request, description: TableInputs) -> Ra
             f"The network takes {count:,} columns, but {cells.name} has {len(inputs):,} besides any answer, "
             "and no titles by which to find them."
         )
+    if any(cells.header[column] in about.words for column, about in zip(inputs, description.columns, strict=True)):
+        raise GoodgameError(f"The first row of {cells.name} could be titles or values. Put a row of titles above it.")
     titled = any(map(cells.own_title, inputs)) and description.names != input_names(description.count)
     notes = ["Its titles are not the network's, so the columns are taken in order."] if titled else []
     return _samples(cells, inputs, answers, description, request, notes)

@@ -11,8 +11,8 @@ import numpy as np
 
 from goodgame.data.assembly import RawSamples, assemble
 from goodgame.data.classes import are_numbered_classes, class_order
-from goodgame.data.request import Request
 from goodgame.data.dataset import Dataset
+from goodgame.data.request import Request
 from goodgame.data.tables.answers import output_names, with_answer_columns, with_answers
 from goodgame.data.tables.cells import INPUT_MARK, MISSING, OUTPUT_MARK, cells_from_texts, is_number
 from goodgame.data.tables.contents import ID_TITLE, TRUTH
