@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from goodgame.files.content import as_text
 from goodgame.files.names import name_from_file, natural_order, safe_file_name
-from goodgame.files.numbers import number_text, parse_number
+from goodgame.files.numbers import number_text, parse_number, typed_number
 from goodgame.files.spreadsheet import unguarded, write_csv
 
 
@@ -101,3 +101,16 @@ def test_text_stays_text_in_a_spreadsheet(tmp_path):
 def test_plain_ascii_has_no_byte_order_mark(tmp_path):
     write_csv(path := tmp_path / "out.csv", ["a"], [[1]])
     assert path.read_bytes() == b"a\r\n1\r\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("1/100", 0.01), ("3*10^-3", 0.003), ("2,5 × 10^2", 250), ("10**-2", 0.01), ("1e3", 1000), ("-$1,200", -1200)],
+)
+def test_typed_numbers(text, value):
+    assert typed_number(text) == value
+
+
+@pytest.mark.parametrize("text", ["1/0", "1/2/3", "3*4", "x*10^2", "10^999", "2^3", "$"])
+def test_what_is_no_typed_number(text):
+    assert math.isnan(typed_number(text))

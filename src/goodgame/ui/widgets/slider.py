@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QStyle, QWidget
 
-from goodgame.files.numbers import parse_number
+from goodgame.files.numbers import typed_number
 from goodgame.ui import theme
 from goodgame.ui.widgets.basics import column, describe, label, row
 
@@ -116,7 +116,7 @@ class ValueField(QLineEdit):
         """The value of typed text, or None after a refusal. The words that the field itself shows after it may stay."""
         _, space, unit = self._shown.partition(" ")
         decimal_mark = ("," if "." in text else ".") if whole else ""  # in a whole number, 1.000 is a thousand
-        value = parse_number(text.removesuffix(space + unit), decimal_mark)
+        value = typed_number(text.removesuffix(space + unit), decimal_mark)
         if math.isnan(value) or (whole and (value < 0 or not value.is_integer())):
             self.refused.emit(f"“{text[:40]}” is not a {'whole number, like 250' if whole else 'number, like 0.01'}.")
             return None
