@@ -79,6 +79,29 @@ def test_closing_just_after_the_disk_has_failed_warns(trained_game):
     assert Workspace(home() / "window-1").load().game.learner.progress == game.snapshot.progress
 
 
+def test_a_network_that_a_mistyped_shape_ruined_is_on_the_shelf_at_the_next_start(trained_game, open_window, trained):
+    trained_game.type_into(trained_game.window.top_bar.shape, "784-1-16-10")
+    trained_game.close()
+    game = open_window()
+    (kept,) = game.snapshot.shelf
+    assert np.array_equal(kept.learner.network.parameters, trained.network.parameters)
+    assert kept.name in game.said
+
+
+def test_ctrl_s_offers_save_as_if_another_program_has_changed_the_file(trained_game, tmp_path):
+    game, path = trained_game, tmp_path / "net.safetensors"
+    game.press("Ctrl+S")
+    game.choose_file(path)
+    path.write_bytes(b"newer work")
+    game.press("Ctrl+S")
+    assert (path.read_bytes(), "another program" in game.window.banner.text.text()) == (b"newer work", True)
+    game.click(game.window.banner.cure)
+    game.choose_file(other := tmp_path / "other.safetensors")
+    other.unlink()
+    game.press("Ctrl+S")
+    assert other.exists()
+
+
 def test_two_windows_keep_their_own_work(open_window, trained):
     first, second = open_window(), open_window()
     assert "window 2" in second.window.banner.text.text()
