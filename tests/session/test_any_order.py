@@ -136,7 +136,14 @@ class Playing(RuleBasedStateMachine):
 
     @rule(
         how=st.sampled_from(
-            [(surgery.insert_layer,), (surgery.remove_layer,), (surgery.set_frozen, True), (surgery.grow_layer, 3)]
+            [
+                (surgery.insert_layer,),
+                (surgery.remove_layer,),
+                (surgery.set_frozen, True),
+                (surgery.grow_layer, 3),
+                (surgery.set_activation, "gelu"),
+                (surgery.set_activation, "leaky_relu:0.2"),
+            ]
         ),
         at=picks,
     )

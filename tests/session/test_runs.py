@@ -148,6 +148,19 @@ def test_an_edit_reports_its_effect(mnist, trained):
     assert session.learner.curves.marks == (Mark(60_000, "Removed neuron 11 of hidden 1"),)
 
 
+def test_one_layer_takes_another_activation_in_the_middle_of_a_run(mnist):
+    session = small_session(mnist, epochs=0)
+    playing.train(session)
+    work_for(session, 0.1)
+    handle = surgery.layer_handle(session.network, 2)
+    outcome = surgery.set_activation(session, handle, "tanh")
+    assert (outcome.before.activations, outcome.after.activations) == (("relu", "relu"), ("relu", "tanh"))
+    assert surgery.set_activation(session, handle, "tanh").text == "Nothing changed"
+    assert session.activities.run and session.learner.settings.activation == "relu,tanh"
+    playing.undo(session)
+    assert session.network is outcome.before
+
+
 def test_divergence_stops_the_run_at_the_last_good_weights(mnist):
     session = small_session(mnist, epochs=50, activation="linear")
     playing.configure(session, learning_rate=10, clip=0, weight_decay=0, schedule="constant")

@@ -35,6 +35,7 @@ def test_a_list_of_shapes_can_be_typed_in_many_ways(text):
         ("learning_rate", "0.001,0.01", [0.001, 0.01]),
         ("learning_rate", "0,001, 0,01", [0.001, 0.01]),
         ("learning_rate", "0,001;0,01", [0.001, 0.01]),
+        ("learning_rate", "1/100 10^-3", [0.01, 0.001]),
         ("batch_size", "16,32", [16, 32]),
         ("seed", "1..3 7", [1, 2, 3, 7]),
         ("biases", "On off", [True, False]),

@@ -18,6 +18,7 @@ from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.settings import KINDS, SPECS, Settings
 from goodgame.engine.shapes import parse_shape
 from goodgame.engine.training.feed import Feed
+from goodgame.files.numbers import typed_number
 from goodgame.session.running.loop import RunOutcome, TrainingLoop
 from goodgame.session.state import marked
 
@@ -137,19 +138,21 @@ def parse_values(name: str, text: str) -> list[Any]:
             raise GoodgameError(
                 f"“{word}” could be one number or several. Write each without commas, with spaces between."
             )
-        is_decimal = kind is float and re.fullmatch(r"\d+,\d+", word)
-        pieces += [word.replace(",", ".")] if is_decimal else [piece for piece in word.split(",") if piece]
+        pieces += (
+            [word]
+            if kind is float and re.fullmatch(r"\d+,\d+", word)
+            else [piece for piece in word.split(",") if piece]
+        )
     if not pieces:
         raise GoodgameError(f"Give the values of {SPECS[name].label.lower()} to try, with spaces between them.")
     return [_value(kind, each) for piece in pieces for each in _unrolled(piece)]
 
 
 def _value(kind: type, text: str) -> Any:
-    """Text that is no such value stays text, for the setting's own check to say what is wanted."""
-    try:
-        return _SWITCHES.get(text.lower(), text) if kind is bool else kind(text)
-    except ValueError:
-        return text
+    """Text that is not a value of this kind stays text, so that the setting's own check can say what is wanted."""
+    if kind is bool:
+        return _SWITCHES.get(text.lower(), text)
+    return text if kind is str or math.isnan(number := typed_number(text)) else number
 
 
 def _unrolled(text: str) -> list[str]:

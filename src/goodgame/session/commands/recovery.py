@@ -28,11 +28,8 @@ def recover(session: Session, last: Snapshot) -> None:
     for kept in last.records:
         session.enter_for_records(kept)
     session.log.notes = last.log
-    tell(session, "The training process stopped unexpectedly. It was restarted from the last good state.")
+    text = "The training process stopped unexpectedly. It was restarted from the last good state."
+    session.tell(text, NoteKind.ALERT)
     if last.training:
         playing.train(session)
     session.show(last.shown, last.following)
-
-
-def tell(session: Session, text: str, kind: NoteKind = NoteKind.ALERT) -> None:
-    session.log.add(text, kind)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from goodgame.engine import edits
 from goodgame.engine.analysis import usefulness
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layers.activations import activation_named
 from goodgame.engine.network import Network
 from goodgame.engine.shapes import parse_shape
 from goodgame.session.session import Session
@@ -16,12 +17,12 @@ INPUT, OUTPUT = -1, -2
 
 
 def layer_handle(network: Network, layer: int) -> int:
-    """What names a layer in a command."""
+    """The number that names a layer in a command, and still does after other layers have come or gone."""
     return INPUT if layer == 0 else OUTPUT if layer == len(network.sizes) - 1 else network.ids[layer - 1][0]
 
 
 def grow_beside(session: Session, neuron: int) -> Outcome:
-    layer, index = session.learner.network.locate(neuron)
+    layer, index = session.network.locate(neuron)
     grown = edits.grow(session.learner, layer, at=index + 1, probe=session.probe())
     return session.edit(f"Grew {_neuron_name(layer, index + 1)}", grown)
 
@@ -33,13 +34,13 @@ def grow_layer(session: Session, handle: int, count: int) -> Outcome:
 
 
 def remove(session: Session, *neurons: int) -> Outcome:
-    return session.edit(f"Removed {_named(session.learner.network, neurons)}", edits.remove(session.learner, neurons))
+    return session.edit(f"Removed {_named(session.network, neurons)}", edits.remove(session.learner, neurons))
 
 
 def remove_least_useful(session: Session, handle: int | None = None, count: int = 1) -> Outcome:
     """In one layer, or wherever in the network they are."""
     session.dataset.require_labels()
-    network, layer = session.learner.network, None if handle is None else _layer(session, handle)
+    network, layer = session.network, None if handle is None else _layer(session, handle)
     neurons = usefulness.least_useful(network, session.known_training_samples(JUDGED_ON), layer, count)
     if not neurons:
         raise GoodgameError("No hidden neuron can be spared: each layer needs at least one.")
@@ -56,16 +57,16 @@ def revive(session: Session) -> Outcome:
 
 
 def reinitialise(session: Session, neuron: int) -> Outcome:
-    name = _neuron_name(*session.learner.network.locate(neuron))
+    name = _neuron_name(*session.network.locate(neuron))
     return session.edit(f"Re-initialised {name}", edits.reinitialise(session.learner, [neuron], session.probe()))
 
 
 def toggle_mute(session: Session, neuron: int) -> Outcome:
-    return set_muted(session, neuron, neuron not in session.learner.network.muted)
+    return set_muted(session, neuron, neuron not in session.network.muted)
 
 
 def set_muted(session: Session, neuron: int, mute: bool) -> Outcome:
-    name = _neuron_name(*session.learner.network.locate(neuron))
+    name = _neuron_name(*session.network.locate(neuron))
     return session.edit(f"{'Muted' if mute else 'Unmuted'} {name}", edits.mute(session.learner, neuron, mute))
 
 
@@ -75,9 +76,17 @@ def set_frozen(session: Session, handle: int, freeze: bool) -> Outcome:
     return session.edit(name, edits.freeze(session.learner, layer, freeze))
 
 
+def set_activation(session: Session, handle: int, name: str) -> Outcome:
+    layer = _layer(session, handle)
+    learner = edits.set_activation(session.learner, layer, name)
+    if learner.network.activations == session.network.activations:
+        return session.unchanged()
+    return session.edit(f"Set the activation of hidden {layer} to {activation_named(name).label}", learner)
+
+
 def set_weight(session: Session, source: int, target: int | str, value: float) -> Outcome:
     """`target` is a hidden neuron or a class. `source` is a hidden neuron or, before the first layer, an input."""
-    network = session.learner.network
+    network = session.network
     layer, column = (
         (len(network.sizes) - 1, network.class_index(target)) if isinstance(target, str) else network.locate(target)
     )
@@ -90,7 +99,7 @@ def set_weight(session: Session, source: int, target: int | str, value: float) -
 
 def insert_layer(session: Session, handle: int, size: int | None = None) -> Outcome:
     """After this layer. After a wide input, twice the next layer's size is enough to keep what that reads."""
-    after, sizes = _layer(session, handle), session.learner.network.sizes
+    after, sizes = _layer(session, handle), session.network.sizes
     if size is None and after == 0 and 2 * sizes[1] < sizes[0]:
         size = 2 * sizes[1]
     inserted = edits.insert_layer(session.learner, after, size, session.probe())
@@ -124,12 +133,12 @@ def remove_class(session: Session, name: str) -> Outcome:
 
 
 def _layer(session: Session, handle: int) -> int:
-    network = session.learner.network
+    network = session.network
     return 0 if handle == INPUT else len(network.sizes) - 1 if handle == OUTPUT else network.locate(handle)[0]
 
 
 def _layer_name(session: Session, layer: int) -> str:
-    return "the outputs" if layer == len(session.learner.network.sizes) - 1 else f"hidden {layer}"
+    return "the outputs" if layer == len(session.network.sizes) - 1 else f"hidden {layer}"
 
 
 def _named(network: Network, neurons: Sequence[int]) -> str:

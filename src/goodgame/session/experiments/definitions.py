@@ -67,7 +67,8 @@ class StepResult:
     """Values to have at hand later. They must be ones that JSON can hold."""
 
 
-AWAITING_A_RUN = StepResult("Waiting for a run to finish.", passed=False)
+def waiting(text: str, **notes: Any) -> StepResult:
+    return StepResult(text, passed=False, notes=notes)
 
 
 @dataclass(frozen=True)
@@ -96,13 +97,22 @@ def outcome(trial: Trial, shelf: Sequence[Kept]) -> Kept | None:
     return next((kept for kept in shelf if kept.data == MNIST and trial.made(kept.learner)), None)
 
 
+def run_step(text: str, tell: Callable[[Observation], str]) -> Step:
+    """A step that is passed once a run has finished."""
+
+    def measure(now: Observation) -> StepResult:
+        return StepResult(tell(now)) if now.has_run else waiting("Waiting for a run to finish.")
+
+    return Step(text, measure, "Train", ActionKey.TRAIN)
+
+
 def sweep_step(text: str, button: str, trials: Sequence[Trial], tell: Callable[[Observation, list[Kept]], str]) -> Step:
     """A step that is passed once all of its trials are on the shelf."""
 
     def measure(now: Observation) -> StepResult:
         done = [kept for trial in trials if (kept := outcome(trial, now.game.shelf))]
         if len(done) < len(trials):
-            return StepResult(f"Trained so far: {len(done)} of {len(trials)}.", passed=False)
+            return waiting(f"Trained so far: {len(done)} of {len(trials)}.")
         return StepResult(tell(now, done))
 
     return Step(text, measure, button, trials=tuple(trials))

@@ -12,16 +12,17 @@ from goodgame.engine.presets import PRESETS
 from goodgame.engine.settings import Settings
 from goodgame.session.commands import surgery
 from goodgame.session.experiments.definitions import (
-    AWAITING_A_RUN,
     WATCHING_PACE,
     Experiment,
     Observation,
     Setup,
     Step,
     StepResult,
+    run_step,
     sweep_step,
+    waiting,
 )
-from goodgame.session.keys import ActionKey, TabKey
+from goodgame.session.keys import TabKey
 from goodgame.session.session import Session
 from goodgame.session.state import Kept
 from goodgame.session.sweeps import Trial, parse_shapes, plan
@@ -37,12 +38,10 @@ def _scores(networks: list[Kept]) -> list[float]:
     return [kept.figure or 0 for kept in networks]
 
 
-def _few_answers(now: Observation) -> StepResult:
-    if not now.has_run:
-        return AWAITING_A_RUN
+def _few_answers(now: Observation) -> str:
     given = [now.score.classes[index] for index in np.unique(now.score.predictions)]
     answers = f"only ever answers {' or '.join(given)}" if len(given) <= 3 else f"gives {len(given)} different answers"
-    return StepResult(f"{now.game.network.layout} scores {now.score.accuracy:.2%}, and {answers}.")
+    return f"{now.game.network.layout} scores {now.score.accuracy:.2%}, and {answers}."
 
 
 def _by_neurons(now: Observation, networks: list[Kept]) -> str:
@@ -59,7 +58,7 @@ ONE_NEURON = Experiment(
     "Squeeze all 784 pixels through a single neuron. How many digits can it tell apart?",
     Setup(TabKey.COMPARE, sizes=(784, 1, 10)),
     (
-        Step("Press Train, and watch the class accuracy bars on the left.", _few_answers, "Train", ActionKey.TRAIN),
+        run_step("Press Train, and watch the class accuracy bars on the left.", _few_answers),
         sweep_step(
             "How many neurons does it need to get 90% right? Make a guess. The rival is logistic regression: "
             "no hidden layer at all.",
@@ -76,11 +75,9 @@ ONE_NEURON = Experiment(
 )
 
 
-def _deep_run(now: Observation) -> StepResult:
-    if not now.has_run:
-        return AWAITING_A_RUN
+def _deep_run(now: Observation) -> str:
     layout = now.game.network.layout
-    return StepResult(f"{len(layout.sizes) - 1} layers with {layout.count:,} weights score {now.score.accuracy:.2%}.")
+    return f"{len(layout.sizes) - 1} layers with {layout.count:,} weights score {now.score.accuracy:.2%}."
 
 
 def _deep_or_wide(now: Observation, networks: list[Kept]) -> str:
@@ -97,12 +94,7 @@ TWENTY_LAYERS = Experiment(
     "“Deep learning” means many layers. Is deeper always better?",
     Setup(TabKey.WEIGHTS, sizes=DEEP, settings=GENTLE),
     (
-        Step(
-            "Press Train. Each correction has to travel back through all twenty layers.",
-            _deep_run,
-            "Train",
-            ActionKey.TRAIN,
-        ),
+        run_step("Press Train. Each correction has to travel back through all twenty layers.", _deep_run),
         sweep_step(
             "Now two rivals of the same size: one wide layer, and twenty layers of sigmoids, an older kind of neuron.",
             "Train the rivals",
@@ -125,11 +117,9 @@ def _firing(now: Observation, network: Network) -> str:
     return f"{firing:.1f}"
 
 
-def _hasty_run(now: Observation) -> StepResult:
-    if not now.has_run:
-        return AWAITING_A_RUN
+def _hasty_run(now: Observation) -> str:
     game = now.game
-    return StepResult(
+    return (
         f"At {game.settings.learning_rate:g}, an average digit makes {_firing(now, game.network)} of the "
         f"{sum(game.network.sizes[1:-1])} hidden neurons fire. It scores {now.score.accuracy:.2%}."
     )
@@ -149,9 +139,7 @@ LEARNING_RATE = Experiment(
     "The learning rate is the size of each correction. How many neurons stay active at 0.001, and at 0.01?",
     Setup(TabKey.WEIGHTS, preset="classic", settings={"learning_rate": 0.01}),
     (
-        Step(
-            "The rate is 0.01. Press Train, and watch the hidden neurons go dark.", _hasty_run, "Train", ActionKey.TRAIN
-        ),
+        run_step("The rate is 0.01. Press Train, and watch the hidden neurons go dark.", _hasty_run),
         sweep_step(
             "Now the same start with three sizes of step, to compare.",
             "Train at three rates",
@@ -174,9 +162,9 @@ def _grown(now: Observation) -> StepResult:
     game = now.game
     edits, neurons = [mark.seen for mark in game.curves.marks if mark.seen], sum(game.network.sizes[1:-1])
     if not edits or neurons <= SMALL[1]:
-        return StepResult("Waiting for it to learn a little, and then to grow.", passed=False)
+        return waiting("Waiting for it to learn a little, and then to grow.")
     if not now.has_run or edits[0] == game.progress.samples_seen:
-        return StepResult("Waiting for the grown network to finish a run. Press Train.", passed=False)
+        return waiting("Waiting for the grown network to finish a run. Press Train.")
     earlier = [accuracy for seen, _, accuracy in game.curves.test.tolist() if seen <= edits[0]]
     return StepResult(
         f"You grew it after {edits[0]:,} samples{f', at {earlier[-1]:.2%}' if earlier else ''}. "

@@ -7,13 +7,14 @@ from goodgame.engine.analysis.morphing import blends, morph, typical_rows
 from goodgame.engine.curves import MarkKind
 from goodgame.engine.presets import PRESETS
 from goodgame.session.experiments.definitions import (
-    AWAITING_A_RUN,
     WATCHING_PACE,
     Experiment,
     Observation,
     Setup,
     Step,
     StepResult,
+    run_step,
+    waiting,
 )
 from goodgame.session.keys import ActionKey, TabKey
 from goodgame.session.sample import Part, Sample
@@ -22,12 +23,10 @@ from goodgame.session.session import Session
 DOUBTFUL_ROW = 59_915
 
 
-def _first_run(now: Observation) -> StepResult:
-    if not now.has_run:
-        return AWAITING_A_RUN
+def _first_run(now: Observation) -> str:
     game, score = now.game, now.score
     is_classic = game.settings == PRESETS["classic"].settings and game.progress.epochs == 1 and not game.curves.marks
-    return StepResult(
+    return (
         f"{'The classic rule' if is_classic else 'Your run'} went from {now.readings[0].accuracy:.2%} to "
         f"{score.accuracy:.2%}: {score.hits:,} right of {score.samples:,} digits that it had never seen."
     )
@@ -36,9 +35,9 @@ def _first_run(now: Observation) -> StepResult:
 def _beaten(now: Observation) -> StepResult:
     first, latest = now.readings[-1].accuracy, now.score.accuracy
     if now.game.imported or not now.score.covered.all():
-        return StepResult("Only a network trained here, on all ten digits, counts.", passed=False)
+        return waiting("Only a network trained here, on all ten digits, counts.")
     if latest <= first:
-        return StepResult(f"Waiting for a score above {first:.2%}.", passed=False)
+        return waiting(f"Waiting for a score above {first:.2%}.")
     return StepResult(f"You beat it: {latest:.2%} against {first:.2%}, with {now.game.network.layout}.")
 
 
@@ -48,11 +47,9 @@ FIRST = Experiment(
     "A new network only guesses. How well can it read after one look at 60,000 handwritten digits?",
     Setup(TabKey.CURVES, preset="classic"),
     (
-        Step(
+        run_step(
             "Press Train. After each mistake, the weights (the coloured lines) are nudged towards the right answer.",
             _first_run,
-            "Train",
-            ActionKey.TRAIN,
         ),
         Step(
             "Now beat that. Lower the learning rate and train again, or choose the preset Default and train that.",
@@ -68,7 +65,7 @@ def _a_mistake(now: Observation) -> StepResult:
     answer, sure = now.answer(shown)
     wrong = score.covered & ~score.correct
     if shown.label in (None, answer) or not wrong.any():
-        return StepResult("Waiting for one of its mistakes on the stage.", passed=False)
+        return waiting("Waiting for one of its mistakes on the stage.")
     pairs = Counter(zip(score.labels[wrong].tolist(), score.predictions[wrong].tolist(), strict=True))
     (label, taken_for), count = pairs.most_common(1)[0]
     return StepResult(
@@ -84,7 +81,7 @@ def _show_doubtful(session: Session) -> None:
 def _doubtful(now: Observation) -> StepResult:
     shown = now.game.shown
     if (shown.part, shown.row) != (Part.TRAIN, DOUBTFUL_ROW):
-        return StepResult("Waiting for training sample 59,916 on the stage.", passed=False)
+        return waiting("Waiting for training sample 59,916 on the stage.")
     outputs = now.outputs(shown)
     return StepResult(
         f"Its label says {shown.label}. Your network says {now.answer(shown)[0]}: "
@@ -115,11 +112,11 @@ def _lessons(now: Observation) -> list[tuple[int, str]]:
 def _taught(now: Observation) -> StepResult:
     shown, lessons = now.game.shown, _lessons(now)
     if shown.is_blank:
-        return StepResult("Waiting for your drawing.", passed=False)
+        return waiting("Waiting for your drawing.")
     outputs, fingerprint = now.outputs(shown), zlib.crc32(shown.inputs.tobytes())
     if not lessons:
         text = "It reads this as {} ({:.0%} sure). Waiting for a lesson.".format(*now.answer(shown))
-        return StepResult(text, passed=False, notes={"sample": fingerprint, "outputs": outputs})
+        return waiting(text, sample=fingerprint, outputs=outputs)
     name = lessons[-1][1]
     before = now.notes["outputs"].get(name) if now.notes.get("sample") == fingerprint else None
     return StepResult(
@@ -134,7 +131,7 @@ def _taught_in_a_run(now: Observation) -> StepResult:
     epoch = len(game.dataset.train)
     lessons = [(seen % epoch, name) for seen, name in _lessons(now) if seen > began and seen % epoch]
     if not lessons:
-        return StepResult("Waiting for a lesson in the middle of a run.", passed=False)
+        return waiting("Waiting for a lesson in the middle of a run.")
     seen, name = lessons[-1]
     return StepResult(
         f"You taught it {name} after {seen:,} samples of the run. The test score is now {now.score.accuracy:.2%}"
@@ -171,7 +168,7 @@ TEACHING = Experiment(
 def _leaps(now: Observation) -> StepResult:
     shown, train = now.game.shown, now.game.dataset.train
     if shown.part or shown.is_blank or shown.ink is not None:
-        return StepResult("Waiting for a blend on the stage.", passed=False)
+        return waiting("Waiting for a blend on the stage.")
     way = morph(now.game.network, blends([train.inputs[row] for row in typical_rows(train, ("8", "6", "5"))]))
     answers = [way.classes[int(way.outputs[0].argmax())], *(leap.after for leap in way.leaps)]
     return StepResult(

@@ -8,7 +8,15 @@ from goodgame.data.mnist import DIGITS
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.scoring import predict, score
 from goodgame.session.commands import files, playing, shelf
-from goodgame.session.experiments.definitions import AWAITING_A_RUN, Experiment, Observation, Setup, Step, StepResult
+from goodgame.session.experiments.definitions import (
+    Experiment,
+    Observation,
+    Setup,
+    Step,
+    StepResult,
+    run_step,
+    waiting,
+)
 from goodgame.session.keys import ActionKey, TabKey
 from goodgame.session.sample import Part, Sample
 from goodgame.session.session import Session
@@ -48,22 +56,22 @@ def _boosted(now: Observation) -> StepResult:
     if now.has_run and boosted:
         return StepResult(_push(now, boosted[0]))
     weakest = _weakest(before)
-    return StepResult(f"The weakest is {weakest}, at {before[weakest]:.1%}. Waiting for a boosted run.", passed=False)
+    return waiting(f"The weakest is {weakest}, at {before[weakest]:.1%}. Waiting for a boosted run.")
 
 
 def _overdone(now: Observation) -> StepResult:
     trained = [name for name in now.score.classes if name not in now.game.settings.left_out]
     if now.has_run and len(trained) == 1:
         return StepResult(_push(now, trained[0]))
-    return StepResult("Waiting for a run on one class alone.", passed=False)
+    return waiting("Waiting for a run on one class alone.")
 
 
 def _undone(now: Observation) -> StepResult:
     _, good, bad = now.readings
     if now.game.progress.samples_seen >= bad.seen:
-        return StepResult("Waiting for the run to be undone.", passed=False)
+        return waiting("Waiting for the run to be undone.")
     if now.game.settings.left_out:
-        return StepResult("The weights are back. Undo once more, to train on every class again.", passed=False)
+        return waiting("The weights are back. Undo once more, to train on every class again.")
     return StepResult(
         f"The bad push took the score from {good.accuracy:.2%} to {bad.accuracy:.2%}. "
         f"After Undo it is {now.score.accuracy:.2%}."
@@ -97,11 +105,9 @@ PUSHING = Experiment(
 )
 
 
-def _three_of_ten(now: Observation) -> StepResult:
-    if not now.has_run:
-        return AWAITING_A_RUN
+def _three_of_ten(now: Observation) -> str:
     trained = [name for name in now.score.classes if name not in now.game.settings.left_out]
-    return StepResult(
+    return (
         f"On the {len(trained)} digits in training it scores {now.score.accuracy_on(trained):.2%}; "
         f"on all of them, {now.score.accuracy:.2%}."
     )
@@ -117,7 +123,7 @@ def _stranger(now: Observation) -> StepResult:
     strangers = np.isin(marked.labels, [index for index, name in enumerate(marked.classes) if name in left_out])
     is_chosen = not now.game.following and (shown.ink is not None or shown.label in left_out)
     if not strangers.any() or shown.is_blank or not is_chosen:
-        return StepResult("Waiting for a digit that training left out.", passed=False)
+        return waiting("Waiting for a digit that training left out.")
     answer, sure = now.answer(shown)
     return StepResult(
         f"It calls this {answer} ({sure:.0%} sure). Of the {strangers.sum():,} test digits of classes that it never "
@@ -132,7 +138,7 @@ THREE_CLASSES = Experiment(
     "What does a network that has only ever seen 0, 1 and 2 make of a 7?",
     Setup(TabKey.CONFUSION, settings={"left_out": DIGITS[3:]}, pace=5_000),
     (
-        Step("The digits 3 to 9 are left out of training. Press Train.", _three_of_ten, "Train", ActionKey.TRAIN),
+        run_step("The digits 3 to 9 are left out of training. Press Train.", _three_of_ten),
         Step("Will it admit that it does not know? Show it a stranger.", _stranger, "Show a 7", command=_show_a_seven),
     ),
     "A network cannot say “I don't know”. It picks among the answers that it was taught, and being sure is not "
@@ -146,7 +152,7 @@ def _own_class(now: Observation) -> str | None:
 
 def _learnt(now: Observation) -> StepResult:
     if (name := _own_class(now)) is None:
-        return StepResult("Waiting for a new class.", passed=False)
+        return waiting("Waiting for a new class.")
     examples = int(np.count_nonzero(now.game.own.labels_for([name]) == 0))
     taken = np.count_nonzero(now.score.predictions == now.score.classes.index(name))
     return StepResult(
@@ -159,10 +165,10 @@ def _learnt(now: Observation) -> StepResult:
 def _recognised(now: Observation) -> StepResult:
     shown, name = now.game.shown, _own_class(now)
     if shown.is_blank or shown.part or any(np.array_equal(shown.inputs, each) for each in now.game.own.inputs):
-        return StepResult("Waiting for a new drawing.", passed=False)
+        return waiting("Waiting for a new drawing.")
     answer, sure = now.answer(shown)
     if answer != name:
-        return StepResult(f"It reads this as {answer}. Try again, or add more examples.", passed=False)
+        return waiting(f"It reads this as {answer}. Try again, or add more examples.")
     return StepResult(f"It read a drawing that it had never seen as “{name}” ({sure:.0%} sure).")
 
 
@@ -194,8 +200,8 @@ def _truth_table(now: Observation) -> str:
     return f"{verdict}:\nwanted 0, 1, 1, 0\ngiven {said}"
 
 
-def _without_hidden(now: Observation) -> StepResult:
-    return StepResult(f"{now.game.network.layout} {_truth_table(now)}") if now.has_run else AWAITING_A_RUN
+def _without_hidden(now: Observation) -> str:
+    return f"{now.game.network.layout} {_truth_table(now)}"
 
 
 def _train_with_hidden(session: Session) -> None:
@@ -207,7 +213,7 @@ def _train_with_hidden(session: Session) -> None:
 def _with_hidden(now: Observation) -> StepResult:
     game = now.game
     if now.score.hits < now.score.samples or game.progress.mid_run:
-        return StepResult("Waiting for a run that ends with all four right.", passed=False)
+        return waiting("Waiting for a run that ends with all four right.")
     return StepResult(f"After {game.progress.epochs:,} epochs, {game.network.layout} {_truth_table(now)}")
 
 
@@ -217,11 +223,9 @@ XOR = Experiment(
     "Two switches, and a lamp that is on when exactly one is. Only four cases: can a single neuron learn them?",
     Setup(TabKey.CURVES, "xor", "table", (2, 1), {"epochs": 600}, pace=SMALL_DATA_PACE),
     (
-        Step(
+        run_step(
             "Press Train. The square shows its answer for each pair of inputs; opposite corners should match.",
             _without_hidden,
-            "Train",
-            ActionKey.TRAIN,
         ),
         Step(
             "Put four neurons in between, and watch the square again.",

@@ -1,7 +1,7 @@
 """What a session is in the middle of. The scheduler carries each of these on between commands."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
@@ -14,8 +14,7 @@ from goodgame.session.state import Activity
 class Run:
     """Training, from a press of Train to the next pause. It outlasts the training loops that edits replace."""
 
-    pacer: Pacer | None = None
-    seconds: float = 0.0
+    pacer: Pacer = field(default_factory=Pacer)
     samples: int = 0
     next_score: float = 0.0
     next_point: float = 0.0
@@ -28,7 +27,7 @@ class Run:
 class Testing:
     """The test samples going by on the stage, after a press of Test."""
 
-    pacer: Pacer | None = None
+    pacer: Pacer = field(default_factory=Pacer)
     done: int = 0
 
 

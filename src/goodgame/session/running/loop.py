@@ -56,7 +56,7 @@ class TrainingLoop:
         # Copies of the trainer's buffers are made only when someone asks for them, and are None while out of date.
         self._network: Network | None = learner.network
         self._learner: Learner | None = None
-        affordable = max(self.trainer.total // TRAINED_PER_SCORED, QUICK_SCORING // learner.network.layout.count)
+        affordable = max(self.trainer.total // TRAINED_PER_SCORED, QUICK_SCORING // learner.network.layout.work)
         self._test_points = min(test_points, max(1, affordable // max(1, len(dataset.exam))))
 
     @property

@@ -13,11 +13,13 @@ LONGEST_CATCH_UP = 0.25
 class Pacer:
     """Counts the samples that have fallen due and are not done yet."""
 
-    then: float
+    then: float | None = None
     due: float = 1.0
+    seconds: float = 0.0
 
     def allowance(self, now: float, pace: float) -> int:
-        elapsed, self.then = now - self.then, now
+        elapsed, self.then = 0 if self.then is None else now - self.then, now
+        self.seconds += elapsed
         if pace == FLAT_OUT:
             self.due = 0
             return sys.maxsize

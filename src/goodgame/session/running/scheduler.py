@@ -13,7 +13,6 @@ from goodgame.session.experiments.tracking import measure_step
 from goodgame.session.filters import latest_match
 from goodgame.session.running.activities import BackgroundWork, Run, Testing
 from goodgame.session.running.diagnosis import ProblemKind, diagnose
-from goodgame.session.running.pacer import Pacer
 from goodgame.session.running.scorer import SLICE_SECONDS
 from goodgame.session.sample import Part, Sample, samples_of
 from goodgame.session.session import Session
@@ -66,7 +65,7 @@ def show_passing_sample(session: Session) -> None:
     if testing:
         part, end = Part.TEST, testing.done
         rows = np.arange(max(0, end - LOOK_BACK), end)
-    elif run and run.pacer and loop:
+    elif run and loop:
         trainer = loop.trainer
         # The samples that wait for their batch to fill have passed too, so a slow pace shows each of them.
         end = trainer.progress.position + min(int(run.pacer.due), trainer.settings.batch_size)
@@ -128,7 +127,6 @@ def _change(before: Score | None, after: Score, test_size: int) -> str:
 
 
 def _test(session: Session, testing: Testing, now: float) -> float:
-    testing.pacer = testing.pacer or Pacer(now)
     size = len(session.dataset.exam)
     count = min(testing.pacer.allowance(now, session.pace), size - testing.done)
     testing.pacer.spend(count, session.pace)
@@ -150,8 +148,6 @@ def _train(session: Session, run: Run, now: float) -> float:
         session.activities.run = None
         session.tell(f"Training stopped. {error}", NoteKind.REFUSAL)
         return 0
-    run.pacer = run.pacer or Pacer(now)
-    run.seconds += now - run.pacer.then
     allowed, done = run.pacer.allowance(now, session.pace), 0
     until = time.perf_counter() + SLICE_SECONDS
     while count := loop.advance(allowed - done, STEPS_AT_ONCE):
@@ -164,7 +160,8 @@ def _train(session: Session, run: Run, now: float) -> float:
         run.next_point = now + 2 * SCORE_EVERY
         loop.record()
     if loop.finished:
-        playing.finish_run(session, f"Trained {loop.network.layout} on {run.samples:,} samples in {run.seconds:.1f} s")
+        done_in = f"{run.samples:,} samples in {run.pacer.seconds:.1f} s"
+        playing.finish_run(session, f"Trained {loop.network.layout} on {done_in}")
     return 0 if count or loop.finished else PACED_WAIT
 
 
