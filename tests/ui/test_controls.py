@@ -32,7 +32,7 @@ ACTIONS = [action for items in actions.MENUS.values() for action in declared(ite
 
 def test_no_two_actions_share_a_name_or_a_key():
     counts = Counter(key for action in ACTIONS for key in (action.key or action.text + action.tip, *action.keys))
-    assert [key for key, count in counts.items() if count > 1] == []
+    assert [key for key, count in counts.items() if count > 1] == ["Alt+3"]  # Confusion, or else Fit
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_train_pause_step_test_and_reset(game):
     assert game.snapshot.progress.updates == updates + 1
 
     game.click(bar.buttons["test"])
-    game.until(lambda: bar.score_name.text() == "Testing so far" and game.link.shown.sample.part == "test")
+    game.until(lambda: bar.score.name.text() == "Testing so far" and game.link.shown.sample.part == "test")
     game.press("H")
     game.until(lambda: game.said.startswith("Tested"))
     assert not game.stage.isVisible()

@@ -9,7 +9,7 @@ def test_train_find_draw_store_close_and_find_it_all_again(open_window):
     window = game.window
     game.train()
     assert game.snapshot.score.accuracy > 0.94
-    assert window.top_bar.score.text() == f"{game.snapshot.score.accuracy:.2%}"
+    assert window.top_bar.score.figure.text() == f"{game.snapshot.score.accuracy:.2%}"
 
     game.type_into(window.browser.position.field, "59916")
     assert game.stage.frame().caption == "Training sample 59,916 · labelled 4"

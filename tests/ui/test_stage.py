@@ -178,9 +178,9 @@ def test_a_large_network_is_zoomed_and_its_weights_picked(game):
 def test_the_same_game_on_a_table(game):
     game.act("XOR")
     assert game.stage.surface.isVisible()
-    assert not game.window.tabs.bar.isTabVisible(1)
+    assert not game.window.tabs.bar.isTabVisible(2)
     game.train()
-    assert game.window.top_bar.score.text() == "100.00%"
+    assert game.window.top_bar.score.figure.text() == "100.00%"
     left, top, width, _ = game.stage.places.cells[0][0]
     for x, wanted in ((left + width, 1), (left, 0)):
         game.link.shown.show_row("train", 0)
@@ -196,7 +196,7 @@ def test_the_same_game_on_a_table(game):
     editor.cells.item(4, 0).setText("1")
     editor.cells.item(4, 2).setText("1")
     game.click(editor.use)
-    assert game.window.top_bar.score.text() == "75.00%"
+    assert game.window.top_bar.score.figure.text() == "75.00%"
 
 
 @pytest.mark.parametrize("size", [(600, 300), (758, 440), (918, 580), (2000, 1100)])

@@ -7,6 +7,7 @@ class TabKey(StrEnum):
     CURVES = "Curves"
     MISTAKES = "Mistakes"
     CONFUSION = "Confusion"
+    FIT = "Fit"
     WEIGHTS = "Weights"
     MAP = "Map"
     MORPH = "Morph"

@@ -63,6 +63,9 @@ class Comparison:
     def disagreements(self) -> Ints:
         """The rows with two different answers, which may both be wrong. Those on which both are surest come first."""
         differ = self.first.credit != self.second.credit
+        if self.first.values is not None and self.second.values is not None and not self.first.task.has_right_answers:
+            gaps = np.abs(self.first.values[0] - self.second.values[0]).sum(axis=1)
+            return np.argsort(-gaps, kind="stable")[: np.count_nonzero(gaps)]  # the widest gap first
         if self.first.task.has_classes:
             first, second = (np.array(each.classes)[each.predictions] for each in (self.first, self.second))
             differ = first != second

@@ -14,7 +14,7 @@ MAX_MATRIX_CLASSES = 1000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Answers(Tabular):
-    """Some of a score's answers, the most confident first."""
+    """Some of a score's answers, the most confident first. In a regression the largest errors come first."""
 
     score: Score
     rows: Ints
@@ -22,16 +22,24 @@ class Answers(Tabular):
     @classmethod
     def where(cls, score: Score, chosen: Bools) -> "Answers":
         rows = np.flatnonzero(chosen)
-        return cls(score, rows[np.argsort(-score.confidence[rows], kind="stable")])
+        order = -score.confidence if score.task.has_classes else score.credit
+        return cls(score, rows[np.argsort(order[rows], kind="stable")])
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def names(self, row: int) -> tuple[str, str]:
         """A sample's label, and the network's answer to it."""
+        if self.score.values is not None:
+            answer, label = (self.score.task.answer(each[row], self.score.classes) for each in self.score.values)
+            return label, answer
         return self.score.classes[self.score.labels[row]], self.score.classes[self.score.predictions[row]]
 
     def table(self) -> Table:
+        if self.score.values is not None:
+            header = [f"{kind} {name}" for kind in ("true", "predicted") for name in self.score.classes]
+            values = np.hstack(list(self.score.values[::-1]))
+            return ("sample", *header), ((int(row) + 1, *values[row].tolist()) for row in self.rows)
         rows = ((int(row) + 1, *self.names(row), float(self.score.confidence[row])) for row in self.rows)
         return ("sample", "label", "answer", "confidence"), rows
 

@@ -26,6 +26,7 @@ class Menus(QObject):
         self._window = window
         self.actions: dict[QAction, Action] = {}
         self.by_key: dict[ActionKey | None, QAction] = {}
+        self._submenus: dict[QAction, Submenu] = {}
         for title, items in MENUS.items():
             self._add(window.menuBar().addMenu(title), items)
         window.link.changed.connect(self.refresh)
@@ -46,10 +47,10 @@ class Menus(QObject):
     def refresh(self, changes: Changes) -> None:
         if changes.isdisjoint(STATE):
             return
-        for action, declared in self.actions.items():
+        for action, declared in (self.actions | self._submenus).items():
             if declared.enabled:
                 action.setEnabled(declared.enabled(self._window))
-            if declared.checked:
+            if isinstance(declared, Action) and declared.checked:
                 action.setChecked(declared.checked(self._window))
         snapshot = self._window.link.snapshot
         position, names = snapshot.history_position, ("", *snapshot.history, "")
@@ -69,6 +70,7 @@ class Menus(QObject):
                 self._add(menu.addMenu(item.text), item.entries)
             else:
                 submenu = menu.addMenu(item.text)
+                self._submenus[submenu.menuAction()] = item
                 submenu.aboutToShow.connect(partial(self._fill, submenu, item))
 
     def _action(self, declared: Action) -> QAction:

@@ -17,7 +17,7 @@ from goodgame.ui.actions import neurons as neuron_actions
 from goodgame.ui.panel_window import PanelWindow
 from goodgame.ui.stage.menus import Entries, class_entries, layer_entries
 from goodgame.ui.stage.tray import pen_size, set_pen
-from goodgame.ui.tabs.tab_area import TABS
+from goodgame.ui.tabs.tab_area import TABS, Tab
 
 MOST_LISTED = 100
 
@@ -39,6 +39,7 @@ class Submenu:
     text: str
     entries: Callable[[PanelWindow], Mapping[str, Callable[[], object] | Entries]] | tuple[Action, ...]
     """Fixed actions, or a function that lists the entries each time the menu opens."""
+    enabled: Callable[[PanelWindow], bool] | None = None
 
 
 def send(command: Callable[..., object], *arguments: Any) -> Callable[[PanelWindow], None]:
@@ -63,6 +64,10 @@ def _has_classes(window: PanelWindow) -> bool:
     return window.link.snapshot.dataset.train.task.has_classes
 
 
+def _has_right_answers(window: PanelWindow) -> bool:
+    return window.link.snapshot.dataset.train.task.has_right_answers
+
+
 def _recent(window: PanelWindow) -> Entries:
     return {path: window.link.bound(files.open_any, Path(path)) for path in window.link.snapshot.preferences.recent}
 
@@ -84,6 +89,10 @@ def _lessons(steps: int, window: PanelWindow) -> Entries:
 
 def _tab(key: TabKey) -> Callable[[PanelWindow], None]:
     return lambda window: window.tabs.open(key)
+
+
+def _suits(tab: Tab, window: PanelWindow) -> bool:
+    return tab.suits(window.link.snapshot.dataset)
 
 
 def _store(slot: int, window: PanelWindow) -> None:
@@ -185,20 +194,21 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         Action("Re&vive Dead Neurons", "Give a fresh start to each neuron that never fires.",
                send(surgery.revive), ("V",), key=ActionKey.REVIVE),
         SEPARATOR,
-        Submenu("&Classes", _classes),
+        Submenu("&Classes", _classes, _has_right_answers),
         Action("&Add a Class…", "Teach the network a class of your own from a few examples.",
                sheet("new_class.NewClass"), ("Ctrl+Shift+N",), _has_classes, key=ActionKey.ADD_CLASS),
         Action("Train on All Classes Alike", "Take every class back into training, none boosted.",
-               lambda window: window.link.send(playing.configure, left_out=(), boosted=())),
+               lambda window: window.link.send(playing.configure, left_out=(), boosted=()), enabled=_has_classes),
     ),
     "&Sample": (
         Action("&Next", "Show the next sample that passes the filters.",
                lambda window: window.browser.step(1), ("Right",)),
         Action("&Previous", "Show the previous sample that passes the filters.",
                lambda window: window.browser.step(-1), ("Left",)),
-        Action("Next &Class", "Browse the next class.", lambda window: window.browser.step_class(1), ("Up",)),
+        Action("Next &Class", "Browse the next class.",
+               lambda window: window.browser.step_class(1), ("Up",), _has_classes),
         Action("Previous Cl&ass", "Browse the previous class.",
-               lambda window: window.browser.step_class(-1), ("Down",)),
+               lambda window: window.browser.step_class(-1), ("Down",), _has_classes),
         Action("&Go to a Number", "Type a sample's number.",
                lambda window: window.type_into(window.browser.position.field), ("Ctrl+G",)),
         Action("&Follow the Run", "Let the run's samples flash by again.", send(stage.follow), ("F",)),
@@ -217,8 +227,8 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
             for slot in range(SLOTS)
         )),
         SEPARATOR,
-        Submenu("&Teach One Step As", partial(_lessons, 1)),
-        Submenu("Teach &Until Predicted As", partial(_lessons, lessons.UNTIL_RIGHT)),
+        Submenu("&Teach One Step As", partial(_lessons, 1), _has_right_answers),
+        Submenu("Teach &Until Predicted As", partial(_lessons, lessons.UNTIL_RIGHT), _has_right_answers),
     ),
     "&Data": (
         Action("&MNIST Digits", "Play with the 70,000 handwritten digits.", send(files.open_built_in, MNIST)),
@@ -246,8 +256,7 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         Action("Show the &Whole Network", "Zoom all the way out.", lambda window: window.stage.zoom_by(0), ("Z",)),
         SEPARATOR,
         Submenu("&Tabs", tuple(
-            Action(tab.key, tab.tip, _tab(tab.key), (f"Alt+{place % 10}",))
-            for place, tab in enumerate(TABS, start=1)
+            Action(tab.key, tab.tip, _tab(tab.key), (f"Alt+{tab.digit}",), partial(_suits, tab)) for tab in TABS
         )),
         Action("Tall Ta&bs", "Give the tabs most of the window, or give it back to the stage.",
                lambda window: window.toggle_tall_tabs(), ("B",)),
@@ -265,7 +274,8 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         SEPARATOR,
         Action("&Sweep…", "Train a list of shapes, settings or seeds in the background.",
                sheet("sweep.SweepSheet"), ("Ctrl+Shift+W",)),
-        Action("Score&board", "Your best networks in each weight class.", _tab(TabKey.SCORES)),
+        Action("Score&board", "Your best networks in each weight class.",
+               _tab(TabKey.SCORES), enabled=_has_right_answers),
     ),
     "&Help": (
         Action("&Gestures and Keys", "List every gesture and key.", sheet("gestures.Gestures"), ("F1",)),

@@ -45,7 +45,8 @@ class NeuronGrid(SampleGrid):
 
     def _lay_out(self) -> None:
         """The tiles are as large as they can be with all of them in view."""
-        for self._side in SIDES:
+        for side in SIDES:
+            self._width = self._height = side
             if -(-len(self.rows) // self._columns()) * self._pitch() <= self.viewport().height():
                 break
         super()._lay_out()

@@ -1,7 +1,5 @@
 """pyqtgraph plots in the window's style. Importing pyqtgraph is slow, so only panels that plot import this."""
 
-import html
-
 import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
@@ -14,14 +12,18 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     percent = False
 
+    def show_percent(self, percent: bool) -> None:
+        if percent != self.percent:
+            self.percent, self.picture = percent, None  # pyqtgraph keeps a picture of the axis
+            self.update()
+
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         values = [10**value for value in values] if self.logMode else values
         return [f"{100 * value:.4g}%" if self.percent else _short(value) for value in values]
 
 
-def plot(parent: QWidget, name: str, tip: str, x_label: str = "", percent: bool = False) -> pg.PlotWidget:
+def plot(parent: QWidget, name: str, tip: str) -> pg.PlotWidget:
     axes = {side: Axis(side, maxTickLength=0) for side in ("left", "bottom")}
-    axes["left"].percent = percent
     widget = pg.PlotWidget(parent, background=theme.PANEL, axisItems=axes, enableMenu=False)
     for axis in axes.values():
         axis.setPen(theme.BORDER)
@@ -32,8 +34,6 @@ def plot(parent: QWidget, name: str, tip: str, x_label: str = "", percent: bool 
     axes["left"].setGrid(255)
     axes["left"].setTickPen(theme.WELL)
     axes["left"].setZValue(-1000)
-    if x_label:
-        axes["bottom"].setLabel(html.escape(x_label), color=theme.MUTED, **{"font-size": "11px"})
     menu = widget.plotItem.ctrlMenu
     menu.setParent(widget, menu.windowFlags())  # pyqtgraph makes it without a parent, even when it is switched off
     widget.hideButtons()

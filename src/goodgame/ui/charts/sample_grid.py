@@ -16,6 +16,8 @@ from goodgame.ui.widgets.images import paint_sample
 
 GAP = 7
 CAPTION = 17
+TABLE_ROW = (128, 26)
+"""The size of a table's row that has a caption, which needs more width than a picture's."""
 
 
 class SampleGrid(QAbstractScrollArea):
@@ -31,7 +33,8 @@ class SampleGrid(QAbstractScrollArea):
         """What to do next, shown while there are no rows."""
         self._samples: Samples | None = None
         self._caption: Callable[[int], str] | None = None
-        self._side, self._select_many = side, select_many
+        self._side = self._width = self._height = side
+        self._select_many = select_many
         self._current = -1
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -44,6 +47,8 @@ class SampleGrid(QAbstractScrollArea):
             self.selected = set()
             self.selection_changed.emit()
         self._samples, self.rows, self._caption = samples, rows, caption
+        is_table = samples is not None and samples.picture is None
+        self._width, self._height = TABLE_ROW if is_table and caption else (self._side, self._side)
         self._lay_out()
         self.viewport().update()
 
@@ -51,7 +56,7 @@ class SampleGrid(QAbstractScrollArea):
         """Where the thumbnail at this place in the order is."""
         line, across = divmod(place, self._columns())
         top = line * self._pitch() - self.verticalScrollBar().value()
-        return QRectF(across * (self._side + GAP) + 2, top + 2, self._side, self._side)
+        return QRectF(across * (self._width + GAP) + 2, top + 2, self._width, self._height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
@@ -70,7 +75,7 @@ class SampleGrid(QAbstractScrollArea):
                 self._paint_cell(painter, self._samples, place)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        across = int(event.position().x()) // (self._side + GAP)
+        across = int(event.position().x()) // (self._width + GAP)
         place = (
             int(event.position().y()) + self.verticalScrollBar().value()
         ) // self._pitch() * self._columns() + across
@@ -110,16 +115,16 @@ class SampleGrid(QAbstractScrollArea):
             painter.setPen(QPen(QColor(theme.TEXT if self.hasFocus() else theme.palette.accent), 2))
             painter.drawRect(cell)
         if self._caption:
-            text, width = self._caption(row), self._side + 4
+            text, width = self._caption(row), self._width + 4
             if text_width(text, 11) > width:
                 text = QFontMetrics(theme.font(11)).elidedText(text, Qt.TextElideMode.ElideMiddle, width)
             stamp_text(painter, QRectF(cell.left() - 3, cell.bottom(), width + 2, CAPTION), text, theme.MUTED, 11)
 
     def _columns(self) -> int:
-        return max(1, (self.viewport().width() + GAP - 4) // (self._side + GAP))
+        return max(1, (self.viewport().width() + GAP - 4) // (self._width + GAP))
 
     def _pitch(self) -> int:
-        return self._side + GAP + (CAPTION - 3 if self._caption else 0)
+        return self._height + GAP + (CAPTION - 3 if self._caption else 0)
 
     def _lay_out(self) -> None:
         lines = -(-len(self.rows) // self._columns())

@@ -51,13 +51,13 @@ class Browser(Panel):
         if not self.link.waiting or Field.DATASET in changes:
             self._filters = snapshot.preferences
         filters, classes = self._filters, snapshot.network.classes
-        has_classes = snapshot.dataset.train.targets is None and snapshot.dataset.labelled
+        has_classes = snapshot.dataset.train.task.has_classes and snapshot.dataset.labelled
         self.part.set_value(filters.part)
         self.part.buttons[Part.TEST].setVisible(snapshot.dataset.test is not None)
         self.part.buttons[Part.MINE].setVisible(has_classes)
         self.part.setVisible(has_classes or snapshot.dataset.test is not None)
         self.state.set_value(filters.state)
-        self.state.setVisible(snapshot.dataset.labelled)
+        self.state.setVisible(snapshot.dataset.labelled and snapshot.dataset.train.task.has_right_answers)
         self.only_class.setVisible(has_classes)
         self.only_class.track.setRange(0, len(classes))
         self.only_class.track.setValue(

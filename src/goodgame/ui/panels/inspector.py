@@ -175,8 +175,8 @@ class InspectorPanel(Panel):
         if source is not None or (isinstance(focus, NeuronFocus) and layer == 1):
             return [incoming]
         traced = Figure(f"Traced back to the {inputs}, on average", found.at_inputs if found else None, picture)
-        if isinstance(focus, NeuronFocus):
-            return [incoming, traced]
+        if isinstance(focus, NeuronFocus) or not self.link.snapshot.dataset.train.task.has_right_answers:
+            return [incoming, traced] if focus and layer > 1 else [incoming]
         values, is_current = self._evidence.newest(name := self.link.snapshot.network.classes[index])
         if focus:
             here = Figure(dated("For and against it in this sample", is_current), values, picture)

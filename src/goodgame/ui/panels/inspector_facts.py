@@ -14,7 +14,7 @@ from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.ui.link import Link
 from goodgame.ui.state.focus import ClassFocus, NeuronFocus
-from goodgame.ui.widgets.lettering import figure, percent
+from goodgame.ui.widgets.lettering import amount, figure, percent
 
 MOST_SAMPLES = 10_000
 MULTIPLICATIONS = 6e9
@@ -67,21 +67,32 @@ def neuron_facts(link: Link, layer: int, index: int, found: Study | None) -> dic
         firing: f"{percent(found.profile.firing)} of samples" if found else PENDING,
     }
     if link.snapshot.dataset.labelled:
-        name, text = f"Accuracy {'with' if is_muted else 'without'} it", PENDING
+        task = link.snapshot.dataset.train.task
+        name, text = f"{task.figure_name.capitalize()} {'with' if is_muted else 'without'} it", PENDING
         if found:
             heard, silenced = found.profile.accuracy_with, found.profile.accuracy_without
             now, then = (silenced, heard) if is_muted else (heard, silenced)
-            text = "–" if math.isnan(now) else f"{then:.2%} ({100 * (then - now):+.2f})".replace("-", "−")
+            text = (
+                f"{then:.2%} ({100 * (then - now):+.2f})"
+                if task.has_right_answers
+                else f"{then:.3f} ({then - now:+.3f})"
+            )
+            text = "–" if math.isnan(now) else text.replace("-", "−")
         facts[name] = text
     return facts
 
 
 def class_facts(link: Link, index: int) -> dict[str, str]:
     snapshot, outputs = link.snapshot, link.shown.neurons[-1]
-    facts, classes = {"Output": f"{outputs[index]:.1%}"}, snapshot.network.classes
-    if link.shown.sample.targets is not None:
-        facts["Wanted"] = f"{link.shown.sample.targets[index]:.1%}"
-    if snapshot.dataset.train.targets is None and len(classes) > 1:
+    task, classes, wanted = snapshot.dataset.train.task, snapshot.network.classes, link.shown.sample.targets
+    if not task.has_right_answers:
+        values = {"Predicted": outputs} | ({} if wanted is None else {"True": wanted, "Error": outputs - wanted})
+        facts = {name: amount(each[index]) for name, each in values.items()}
+        if (units := snapshot.network.units) is not None and snapshot.network.output == "linear":
+            facts["Output"] = f"{amount(units[0, index])} + sum × {amount(units[1, index])}"
+        return facts
+    facts = {"Output": f"{outputs[index]:.1%}"} | ({} if wanted is None else {"Wanted": f"{wanted[index]:.1%}"})
+    if task.has_classes and len(classes) > 1:
         rival = next(each for each in np.argsort(-outputs, kind="stable") if each != index)
         facts["Strongest rival"] = f"{classes[rival]} ({outputs[rival]:.1%})"
     return facts
@@ -102,7 +113,7 @@ def weight_facts(link: Link, layer: int, source: int, target: int, terms: Terms)
 
 def answer_facts(link: Link, answer: int) -> dict[str, str]:
     snapshot = link.snapshot
-    is_choice = snapshot.dataset.train.targets is None and not link.shown.sample.is_blank
+    is_choice = snapshot.dataset.train.task.has_classes and not link.shown.sample.is_blank
     return ({"Answer": snapshot.network.classes[answer]} if is_choice else {}) | class_facts(link, answer)
 
 

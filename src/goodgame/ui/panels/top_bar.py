@@ -16,8 +16,9 @@ from goodgame.session.state import FLAT_OUT
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.panels.score_box import ScoreBox
 from goodgame.ui.state.changes import Change, Changes
-from goodgame.ui.widgets.basics import Readout, button, column, describe, row
+from goodgame.ui.widgets.basics import Readout, button, describe, row
 from goodgame.ui.widgets.slider import Scale, Slider, ValueField, round_stops
 
 BUTTONS = (ActionKey.TRAIN, ActionKey.STEP, ActionKey.TEST, ActionKey.RESET, ActionKey.UNDO, ActionKey.REDO)
@@ -32,7 +33,6 @@ PACE = Scale(
 class TopBar(Panel):
     watches = (
         Field.NETWORK,
-        Change.SCORES,
         Field.TRAINING,
         Field.TESTING,
         Field.RUN,
@@ -67,15 +67,12 @@ class TopBar(Panel):
         self.pace.setFixedWidth(190)
         self.pace.chosen.connect(lambda pace: link.prefer(pace=min(pace, 10**9)))
         self.pace.field.refused.connect(link.refuse)
-        self.score_name, self.score_detail = Readout(self, right=True), Readout(self, right=True)
-        self.score_name.setMinimumWidth(112)
-        self.score = Readout(self, 26, right=True, bold=True)
-        self.score.setFixedWidth(126)
-        describe(self.score, "Test accuracy", "Your score: the share of test samples, never trained on, that is right.")
+        self.score = ScoreBox(self, link)
         train, step, test, reset, undo, redo = self.buttons.values()
-        notes = column(self.score_name, self.score_detail, spacing=0)
-        items = (train, step, test, reset, 10, undo, redo, 10, self.shape, 2, self.count, self.pace, notes, self.score)
-        self.setLayout(row(*items, spacing=6, margins=(14, 6, 14, 10)))
+        items = (train, step, test, reset, 10, undo, redo, 10, self.shape, 2, self.count, self.pace, self.score)
+        self.setLayout(layout := row(*items, spacing=6, margins=(14, 6, 14, 10)))
+        layout.setStretchFactor(self.shape, 1)
+        layout.setStretchFactor(self.score, 2)
 
     def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
@@ -92,7 +89,6 @@ class TopBar(Panel):
         if Field.PREFERENCES in changes:
             self.pace.set_value(FLAT_OUT if snapshot.preferences.stage_hidden else snapshot.preferences.pace)
             self.pace.setEnabled(not snapshot.preferences.stage_hidden)
-        self._show_score()
         self.update(0, self.height() - 2, self.width(), 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -103,27 +99,6 @@ class TopBar(Panel):
             if activity and activity.total:
                 done = QRectF(0, self.height() - 2, self.width() * activity.done / activity.total, 2)
                 painter.fillRect(done, QColor(theme.palette.positive))
-
-    def _show_score(self) -> None:
-        snapshot = self.link.snapshot
-        score, dataset = snapshot.score, snapshot.dataset
-        name = "Test accuracy" if dataset.test is not None else "Accuracy, all rows"
-        if score is None or not score.samples:
-            self.score_name.set_text(name if dataset.labelled else "No score")
-            self.score_detail.set_text("scoring…" if dataset.labelled else "the data has no labels")
-            self.score.set_text("–")
-            return
-        hits, samples = score.hits, score.samples
-        if snapshot.testing and snapshot.score_is_current:
-            done = snapshot.testing.done
-            name, hits, samples = "Testing so far", int(score.correct[:done].sum()), int(score.covered[:done].sum())
-        elif samples < len(dataset.exam):
-            name = f"Test, {len(score.class_accuracy)} classes"
-        self.score_name.set_text(name)
-        self.score_detail.set_text(f"{hits:,} of {samples:,}" if snapshot.score_is_current else "catching up")
-        colour = theme.palette.positive
-        stale = theme.mix(theme.PANEL, colour, 0.8).name()
-        self.score.set_text(f"{hits / max(1, samples):.2%}", colour if snapshot.score_is_current else stale)
 
     def _count(self) -> None:
         layout = self.link.snapshot.network.layout

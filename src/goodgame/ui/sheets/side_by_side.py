@@ -12,7 +12,7 @@ from goodgame.engine.analysis.comparison import Comparison
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.curves import ACCURACY, SEEN
 from goodgame.engine.errors import GoodgameError
-from goodgame.session.sample import Part, Sample
+from goodgame.session.sample import Part
 from goodgame.ui import dialogs, theme
 from goodgame.ui.charts.plots import plot
 from goodgame.ui.charts.sample_grid import SampleGrid
@@ -23,6 +23,7 @@ from goodgame.ui.shelf.rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.stage.view import NetworkView
 from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.widgets.basics import STRETCH, Choice, Readout, button, column, label, pop_up, row
+from goodgame.ui.widgets.lettering import answer_text
 
 SIZE = (1180, 760)
 
@@ -43,7 +44,7 @@ class Side:
         self.layout = column(row(self.choice, self.figures), self.view, spacing=6)
 
     def show_row(self, each: Row) -> None:
-        accuracy = "" if each.accuracy is None else f"  ·  {each.accuracy:.2%}"
+        accuracy = "" if each.figure is None else f"  ·  {each.figure_text}"
         cover = " on its classes" * each.is_partial
         self.figures.set_text(f"{each.parameters:,} parameters{accuracy}{cover}", self.colour)
         for curve, points in ((self.train, each.curves.train), (self.test, each.curves.test)):
@@ -70,7 +71,7 @@ class SideBySide(SheetDialog):
         self._scroller.setFixedWidth(270)
         self.grid = SampleGrid(self, "Disagreements", "Click a sample to see both networks at work on it.", side=46)
         self.grid.chosen.connect(self._show_sample)
-        self.curves = plot(self, "Curves", "Accuracy by samples seen: test in full colour, train faint.", percent=True)
+        self.curves = plot(self, "Curves", "The score by samples seen: test in full colour, train faint.")
         self.curves.setFixedWidth(330)
         for side in self.sides:
             side.choice.chosen.connect(self._show_pair)
@@ -100,7 +101,9 @@ class SideBySide(SheetDialog):
         pair, exam = self.comparison, self.link.snapshot.dataset.exam
         header = ("test sample", "label", *(each.name for each in self._pair))
         rows = pair.disagreements.tolist() if pair else []
-        return header, [(row + 1, Sample.of(exam, Part.TEST, row).label, *self._answers(row)) for row in rows]
+        targets = exam.targets_for(self._pair[0].network)
+        labels = (answer_text(exam.task, targets[row], self._pair[0].network.classes) for row in rows)
+        return header, [(row + 1, label, *self._answers(row)) for row, label in zip(rows, labels, strict=True)]
 
     def _lay_out(self) -> None:
         self._class_heading, self._count = (
@@ -157,16 +160,20 @@ class SideBySide(SheetDialog):
         rows = pair.disagreements if pair else np.empty(0, np.intp)
         self.gaps.show_classes(pair.class_accuracies if pair else {})
         for widget in (self._class_heading, self._scroller):
-            widget.setVisible(dataset.train.targets is None)
-        self._count.set_text(f"THEY DISAGREE ON {len(rows):,}  ·  LEFT | RIGHT" if len(rows) else "DISAGREEMENTS")
+            widget.setVisible(dataset.train.task.has_classes)
+        which = f"THEY DISAGREE ON {len(rows):,}" if dataset.train.task.has_right_answers else "FURTHEST APART"
+        self._count.set_text(f"{which}  ·  LEFT | RIGHT" if len(rows) else "DISAGREEMENTS")
         self.grid.empty_text = "They give the same answer to every test sample." if pair else ""
         self.grid.show_rows(dataset.exam, rows, lambda row: " | ".join(self._answers(row)))
 
     def _answers(self, row: int) -> list[str]:
         scores = [each.score for each in self._pair if each.score]
-        if self.link.snapshot.dataset.train.targets is None:
-            return [each.classes[each.predictions[row]] for each in scores]
-        return ["✓" if each.correct[row] else "✗" for each in scores]
+        return [
+            each.classes[each.predictions[row]]
+            if each.values is None
+            else answer_text(each.task, each.values[0, row], each.classes)
+            for each in scores
+        ]
 
     def _show_scenes(self) -> None:
         for side, each in zip(self.sides, self._pair, strict=True):
@@ -177,7 +184,11 @@ class SideBySide(SheetDialog):
     def _fit_curves(self) -> None:
         """The first steep part may leave the plot, so that the part in which they differ fills it."""
         curves = [points for each in self._pair for points in (each.curves.train, each.curves.test) if len(points)]
-        self._curves_heading.setText("ACCURACY BY SAMPLES SEEN" if curves else "NO CURVES: NOT TRAINED HERE")
+        task = self.link.snapshot.dataset.train.task
+        self.curves.getAxis("left").show_percent(task.has_right_answers)
+        self._curves_heading.setText(
+            f"{task.figure_name.upper()} BY SAMPLES SEEN" if curves else "NO CURVES: NOT TRAINED HERE"
+        )
         end = max((points[-1, SEEN] for points in curves), default=1)
         low = min((points[points[:, SEEN] >= 0.1 * points[-1, SEEN], ACCURACY].min() for points in curves), default=0)
         self.curves.setRange(xRange=(0, end), yRange=(np.floor(min(low, 0.99) * 20) / 20, 1), padding=0.04)

@@ -73,11 +73,17 @@ class ComparePanel(Panel):
 
     def table(self) -> Table:
         asked = [f"slot {slot}" for slot in self._stored()] if self.view.value == "stored" else ["answer"]
-        header = ("network", "shape", "parameters", "samples seen", "test accuracy", "test samples", "weakest class")
-        return (*header, "its accuracy", *asked), [
+        is_numbers = not self.link.snapshot.dataset.train.task.has_right_answers
+        scores = (
+            ("test R²", "test samples", "RMSE")
+            if is_numbers
+            else ("test accuracy", "test samples", "weakest class", "its accuracy")
+        )
+        return ("network", "shape", "parameters", "samples seen", *scores, *asked), [
             (
-                *(each.name, str(each.network.layout), each.parameters, each.seen, each.accuracy),
-                *(each.score and each.score.samples, *(each.weakest or ("", ""))),
+                *(each.name, str(each.network.layout), each.parameters, each.seen, each.figure),
+                each.score and each.score.samples,
+                *([each.score and each.score.rmse] if is_numbers else each.weakest or ("", "")),
                 *(self._answer(place, each).text for place in range(len(asked))),
             )
             for each in self.shelf.networks.rows
@@ -125,8 +131,11 @@ class ComparePanel(Panel):
 
     def _columns(self) -> list[ShelfColumn]:
         if self.view.value == "figures":
-            tip = "What it says to the sample on the stage, and how sure it is."
-            return [*FIGURES, ShelfColumn("Answer", tip, 68, partial(self._answer, 0))]
+            tip = "What it says to the sample on the stage."
+            return [
+                *FIGURES[self.link.snapshot.dataset.train.task],
+                ShelfColumn("Answer", tip, 68, partial(self._answer, 0)),
+            ]
         slots = self.link.snapshot.slots
         return [NAME] + [
             ShelfColumn(
@@ -177,7 +186,7 @@ class ComparePanel(Panel):
     def _show_selection(self) -> None:
         self.switch.setEnabled(len(self._chosen()) == 1)
         self.pair.setEnabled(sum(each.fits for each in self._rows) > 1)
-        self.plot.show_rows(self._rows, self.shelf.selected)
+        self.plot.show_rows(self._rows, self.shelf.selected, self.link.snapshot.dataset.train.task)
 
     def _chosen(self) -> list[Row]:
         """The selected networks that are on the shelf."""

@@ -19,6 +19,7 @@ from goodgame.session.state import Kept, Snapshot
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Change
 from goodgame.ui.state.jobs import Job
+from goodgame.ui.widgets.lettering import score_text
 
 LIVE = "live"
 WATCHED = (Field.SHELF, Field.NETWORK, Change.SCORES, Field.DATA, Change.SAMPLE, Change.PALETTE)
@@ -40,7 +41,7 @@ class Row:
     cover: float
     """The share of the test samples that are of its classes."""
     score: Score | None
-    kept_accuracy: float | None = None
+    kept_figure: float | None = None
     """What it scored on this data when it was kept, to show until `score` is there."""
     is_current: bool = True
     remark: str = ""
@@ -52,13 +53,19 @@ class Row:
         return self.network.layout.count
 
     @cached_property
-    def accuracy(self) -> float | None:
-        return self.score.accuracy if self.score and self.score.samples else self.kept_accuracy
+    def figure(self) -> float | None:
+        """Its accuracy, or a regression's R²."""
+        figure = self.score.figure if self.score and self.score.samples else self.kept_figure
+        return figure if figure is not None and np.isfinite(figure) else None
+
+    @property
+    def figure_text(self) -> str:
+        return "–" if self.figure is None else score_text(self.network.task, self.figure)
 
     @property
     def is_partial(self) -> bool:
         """Whether it lacks some of the data's classes, and so sat an easier exam."""
-        return self.accuracy is not None and self.cover < 1
+        return self.figure is not None and self.cover < 1
 
     @cached_property
     def weakest(self) -> tuple[str, float] | None:
@@ -105,12 +112,14 @@ class ShelfRows(QObject):
             return old
         remarks = ["Imported."] * learner.imported
         if kept.data != snapshot.data:
-            there = "" if kept.figure is None else f", on which it scored {kept.figure:.2%}"
+            there = (
+                "" if kept.figure is None else f", on which it scored {score_text(learner.network.task, kept.figure)}"
+            )
             remarks.append(f"Kept with other data{there}. Switching to it opens that data.")
         accuracy = kept.figure if kept.data == snapshot.data else None
         bare = self._bare_row(kept.key, kept.name, learner)
         return replace(
-            bare, score=known, kept_accuracy=accuracy, remark=" ".join(remarks), is_foreign=kept.data != snapshot.data
+            bare, score=known, kept_figure=accuracy, remark=" ".join(remarks), is_foreign=kept.data != snapshot.data
         )
 
     def _ask(self, rows: list[Row]) -> None:
@@ -127,7 +136,7 @@ def _fits(network: Network, dataset: Dataset) -> bool:
         dataset.exam.check_fits(network)
     except GoodgameError:
         return False
-    return True
+    return network.task.has_right_answers == dataset.train.task.has_right_answers
 
 
 def _scores(networks: dict[str, Network], exam: Samples) -> dict[str, Score]:

@@ -1,4 +1,4 @@
-"""Accuracy against parameter count, with the best for each size marked."""
+"""The score against the number of parameters, with the best for each size marked."""
 
 import math
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.comparison import best_for_size
+from goodgame.engine.tasks import Task
 from goodgame.ui import theme
 from goodgame.ui.charts.plots import plot
 from goodgame.ui.shelf.rows import LIVE, Row
@@ -21,7 +22,7 @@ TICKS = (0, 1, 0.9, 0.99, 0.5, 0.95, 0.98, 0.8, 0.97, 0.92, 0.7, 0.2, 0.85, 0.96
 TICK_PIXELS = 18
 REACH = 9
 TIP = (
-    "Test accuracy against the number of parameters. Gold marks a network that no smaller one matches. "
+    "The score (accuracy or R²) against the number of parameters. Gold marks a network that no smaller one matches. "
     "Equal steps up the plot remove equal shares of the mistakes."
 )
 
@@ -38,13 +39,14 @@ class SizePlot(QWidget):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.widget = plot(self, "Accuracy by size", TIP)
+        self.widget = plot(self, "Score by size", TIP)
         self.widget.disableAutoRange()
         self.widget.getAxis("bottom").setLogMode(True)
         self.rows: list[Row] = []
         self.best: list[Row] = []
         self._shown: object = None
         self._range: object = None
+        self._as_percent = True
         self._steps, self._dots = pg.PlotCurveItem(pen=theme.faded(theme.GOLD, 0.5)), pg.ScatterPlotItem()
         self.widget.addItem(self._steps)
         self.widget.addItem(self._dots)
@@ -55,12 +57,13 @@ class SizePlot(QWidget):
         head = row(label(self, "BY SIZE", "heading"), STRETCH, key, margins=(8, 2, 0, 0))
         self.setLayout(column(head, self.widget, spacing=0))
 
-    def show_rows(self, rows: Sequence[Row], selected: Sequence[str]) -> None:
+    def show_rows(self, rows: Sequence[Row], selected: Sequence[str], task: Task) -> None:
         """A network that lacks classes sat an easier exam: it is hollow, and takes no part in the contest."""
-        self.rows = [each for each in reversed(rows) if each.accuracy is not None]
+        self.rows = [each for each in reversed(rows) if each.figure is not None]
+        self._as_percent = task.has_right_answers
         cover = max((each.cover for each in self.rows), default=0)
         entrants = [each for each in self.rows if each.cover == cover]
-        is_best = best_for_size([each.parameters for each in entrants], [each.accuracy or 0 for each in entrants])
+        is_best = best_for_size([each.parameters for each in entrants], [each.figure or 0 for each in entrants])
         self.best = sorted((each for each, best in zip(entrants, is_best, strict=True) if best), key=_place)
         shown = ([(each.key, _place(each)) for each in self.rows], list(selected), theme.palette)
         if shown == self._shown:
@@ -101,19 +104,21 @@ class SizePlot(QWidget):
         low, high = np.floor(places.min(axis=0) * 4 - 0.2) / 4, np.ceil(places.max(axis=0) * 4 + 0.2) / 4
         if high[0] - low[0] < 1:
             low[0], high[0] = low[0] - 0.25, high[0] + 0.25
-        if self._range == (limits := (*low, *high, self.height())):
+        if self._range == (limits := (*low, *high, self.height(), self._as_percent)):
             return
         self._range, room = limits, TICK_PIXELS * (high[1] - low[1]) / max(40, self.height() - 40)
         ticks: dict[float, str] = {}
-        for tick in TICKS:
+        for tick in (*TICKS, -1, -10, -100):
             if low[1] <= (height := height_of(tick)) <= high[1] and all(abs(height - each) > room for each in ticks):
-                ticks[height] = f"{100 * tick:g}%"
+                ticks[height] = f"{100 * tick:g}%" if self._as_percent else f"{tick:g}"
         self.widget.getAxis("left").setTicks([list(ticks.items())])
         leads = (1, 2, 5) if high[0] - low[0] <= 1.5 else (1,)
         sizes = [math.log10(lead) + power for power in range(9) for lead in leads]
         axis = self.widget.getAxis("bottom")
         axis.setTicks([list(zip(sizes, axis.tickStrings(sizes, 1, 1), strict=True))])
-        self.widget.setRange(xRange=(low[0], high[0]), yRange=(max(low[1], -0.05), high[1]), padding=0.05)
+        self.widget.setRange(
+            xRange=(low[0], high[0]), yRange=(max(low[1], min(0, places[:, 1].min()) - 0.05), high[1]), padding=0.05
+        )
 
     def _nearest(self, point: QPointF) -> Row | None:
         distances = {each: (self.point_of(each) - point).manhattanLength() for each in self.rows}
@@ -126,7 +131,7 @@ class SizePlot(QWidget):
             self.pointed.emit("")
             return
         remark = ", on its own classes only" if near.is_partial else ", the best for its size" * (near in self.best)
-        self.pointed.emit(f"{near.name}: {near.accuracy:.2%} with {near.parameters:,} parameters{remark}")
+        self.pointed.emit(f"{near.name}: {near.figure_text} with {near.parameters:,} parameters{remark}")
 
     def _click(self, event: MouseClickEvent) -> None:
         if near := self._nearest(event.scenePos()):
@@ -134,4 +139,4 @@ class SizePlot(QWidget):
 
 
 def _place(each: Row) -> tuple[float, float]:
-    return math.log10(each.parameters), height_of(each.accuracy or 0)
+    return math.log10(each.parameters), height_of(each.figure or 0)

@@ -1,7 +1,7 @@
 """The shelf as a sortable table: each network's figures, or its answers to the stored samples."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -23,14 +23,14 @@ from goodgame.data.dataset import Dataset
 from goodgame.engine.network import Network
 from goodgame.engine.passes import neuron_values
 from goodgame.engine.samples import as_floats
-from goodgame.engine.tasks import SWITCHES
+from goodgame.engine.tasks import CLASSES, NUMBERS, SWITCHES, Task
 from goodgame.files.names import natural_order
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
 from goodgame.ui.shelf.rows import LIVE, Row
 from goodgame.ui.widgets.basics import describe, tooltip
 from goodgame.ui.widgets.images import paint_sample
-from goodgame.ui.widgets.lettering import LEFT, RIGHT
+from goodgame.ui.widgets.lettering import LEFT, RIGHT, amount, answer_text
 
 ROW_HEIGHT = 21
 THUMBNAIL = 22
@@ -78,11 +78,13 @@ def _seen(row: Row) -> Cell:
 
 
 def _accuracy(row: Row) -> Cell:
-    if row.accuracy is None:
+    if row.figure is None:
         return Cell("–" if row.fits else "other data", colour=theme.MUTED, tip=row.remark)
-    tip = f"{row.score.hits:,} of {row.score.samples:,}{', those of its classes' * row.is_partial}" if row.score else ""
+    score, tip = row.score, ""
+    if score and score.task.has_right_answers:
+        tip = f"{score.hits:,} of {score.samples:,}{', those of its classes' * row.is_partial}"
     colour = theme.TEXT if row.is_current else theme.MUTED
-    return Cell(f"{'*' * row.is_partial}{row.accuracy:.2%}", row.accuracy, colour, tip)
+    return Cell(f"{'*' * row.is_partial}{row.figure_text}", row.figure, colour, tip)
 
 
 def _weakest(row: Row) -> Cell:
@@ -91,15 +93,23 @@ def _weakest(row: Row) -> Cell:
     return Cell(text := "{} · {:.1%}".format(*row.weakest), row.weakest[1], theme.MUTED, text)
 
 
+def _rmse(row: Row) -> Cell:
+    return Cell(amount(row.score.rmse), row.score.rmse) if row.score else Cell(colour=theme.MUTED)
+
+
 NAME = ShelfColumn("Network", "The one on the stage stays at the top.", NAME_WIDTH, _name, LEFT)
-FIGURES = (
+SIZES = (
     NAME,
     ShelfColumn("Shape", "The size of each layer.", 116, _shape, LEFT),
     ShelfColumn("Parameters", "Weights and biases.", 84, lambda row: Cell(f"{row.parameters:,}", row.parameters)),
     ShelfColumn("Seen", "Samples that it has been trained on.", 68, _seen),
-    ShelfColumn("Accuracy", "On the test set of the present data.", 72, _accuracy),
-    ShelfColumn("Weakest", "The class that it gets right least often.", 72, _weakest),
 )
+ACCURACY = ShelfColumn("Accuracy", "On the samples that your score is measured on.", 72, _accuracy)
+FIGURES: dict[Task, tuple[ShelfColumn, ...]] = {
+    CLASSES: (*SIZES, ACCURACY, ShelfColumn("Weakest", "The class that it gets right least often.", 72, _weakest)),
+    SWITCHES: (*SIZES, ACCURACY),
+    NUMBERS: (*SIZES, replace(ACCURACY, title="Fit"), ShelfColumn("RMSE", "Its typical error.", 72, _rmse)),
+}
 
 
 def answers(networks: Mapping[str, Network], samples: Sequence[Sample], dataset: Dataset) -> dict[str, list[Cell]]:
@@ -116,7 +126,9 @@ def answers(networks: Mapping[str, Network], samples: Sequence[Sample], dataset:
 def _answer(network: Network, sample: Sample, outputs: Any, dataset: Dataset) -> Cell:
     if sample.is_blank:
         return Cell(colour=theme.MUTED)
-    if dataset.train.targets is not None:
+    if not dataset.train.task.has_right_answers:
+        text, order, is_wrong = answer_text(NUMBERS, outputs, network.classes), tuple(outputs.tolist()), False
+    elif not dataset.train.task.has_classes:
         text, order = " ".join(f"{value:.2f}" for value in outputs), tuple(outputs.tolist())
         is_wrong = sample.targets is not None and not SWITCHES.marks(outputs[None], sample.targets[None])[0]
     else:
@@ -136,7 +148,7 @@ class ShelfModel(QAbstractTableModel):
 
     def show(self, rows: Sequence[Row], columns: Sequence[ShelfColumn]) -> None:
         live, *kept = rows
-        if column := next((each for each in (*columns, *FIGURES) if each.title == self._sorted_by), None):
+        if column := next((each for each in (*columns, *SIZES, ACCURACY) if each.title == self._sorted_by), None):
             known = [row for row in kept if column.cell(row).order is not None]
             known.sort(key=lambda row: column.cell(row).order, reverse=self._descending)
             kept = known + [row for row in kept if row not in known]

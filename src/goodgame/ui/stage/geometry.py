@@ -48,6 +48,7 @@ class SpotKind(Enum):
     NEURON = auto()
     BAR = auto()
     TILE = auto()
+    NUMBER = auto()
     ADD_CLASS = auto()
     HEADING = auto()
     NOTHING = auto()

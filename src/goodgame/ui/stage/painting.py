@@ -1,7 +1,6 @@
 """Paints one frame of the stage: a network, a sample and where things are."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import cache, cached_property
 
 import numpy as np
@@ -11,6 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from goodgame.data.dataset import Dataset
 from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.network import Network
+from goodgame.engine.tasks import Task
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
 from goodgame.ui.stage.batches import Shapes, draw_lines, draw_rectangles
@@ -18,23 +18,13 @@ from goodgame.ui.stage.geometry import MARGIN, Geometry
 from goodgame.ui.stage.stamps import stamp_box, stamp_text, text_width
 from goodgame.ui.stage.wires import FLEETING_LINES, LEVELS, MOST_LINES, Wires, choose_wires
 from goodgame.ui.state.focus import Focus, WeightFocus
-from goodgame.ui.widgets.lettering import CENTRE, RIGHT, write
+from goodgame.ui.widgets.lettering import CENTRE, RIGHT, amount, write
 
 SMOOTH = QPainter.RenderHint.Antialiasing
 SHADES = 24
 HEADING_Y = 10
 ROUGH_LEVELS = 6
 """While samples flash by, lines this faint are not smoothed: their steps do not show, and they take a third as long."""
-
-
-class Verdict(Enum):
-    RIGHT = auto()
-    WRONG = auto()
-    UNMARKED = auto()
-
-    @property
-    def colour(self) -> str:
-        return {Verdict.RIGHT: theme.palette.positive, Verdict.WRONG: theme.palette.negative}.get(self, theme.TEXT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +44,14 @@ class Frame:
             self.network, self.values, self.geometry, FLEETING_LINES if self.is_fleeting else MOST_LINES
         )
 
+    @property
+    def task(self) -> Task:
+        return self.dataset.train.task
+
     @cached_property
     def winner(self) -> int | None:
         """The highest output, if the outputs are classes."""
-        is_choice = self.dataset.train.targets is None and not self.sample.is_blank
+        is_choice = self.task.has_classes and not self.sample.is_blank
         return int(self.values[-1].argmax()) if is_choice else None
 
     @property
@@ -66,7 +60,8 @@ class Frame:
         if sample.is_blank:
             return "Input"
         if sample.targets is not None:
-            return f"{sample.title} · wanted {', '.join(f'{target:.3g}' for target in sample.targets[:4])}"
+            wanted = ", ".join(map(amount, sample.targets[:4].tolist()))
+            return f"{sample.title} · {'wanted' if self.task.has_right_answers else 'true'} {wanted}"
         return sample.title if sample.label is None else f"{sample.title} · labelled {sample.label}"
 
 
@@ -118,7 +113,7 @@ def paint_table_inputs(painter: QPainter, frame: Frame, ranges: Floats) -> None:
         return
     pixels = min(12, int(cells[0, 3]) - 2)
     for index, cell in enumerate(cells.tolist()):
-        area, value = QRectF(*cell), f"{frame.values[0][index]:.4g}"
+        area, value = QRectF(*cell), amount(float(frame.values[0][index]))
         stamp_box(painter, area, QColor(theme.CONTROL))
         filled = QRectF(area.left(), area.top(), max(3, area.width() * float(shares[index])), area.height())
         stamp_box(painter, filled, theme.mix(theme.CONTROL, theme.palette.negative, 0.75))
@@ -162,48 +157,6 @@ def _paint_labelled_neurons(painter: QPainter, cells: Shapes, values: Floats, sh
             stamp_text(painter, area, text, theme.BACKGROUND if abs(level) > 0.5 * SHADES else theme.TEXT, pixels)
 
 
-def paint_outputs(painter: QPainter, frame: Frame) -> None:
-    geometry, sample, outputs = frame.geometry, frame.sample, frame.values[-1]
-    tall = int(geometry.tiles[0, 3])
-    for index in np.flatnonzero(geometry.visible[-1]).tolist():
-        name, output = frame.network.classes[index], float(outputs[index])
-        bar, tile = QRectF(*geometry.cells[-1][index].tolist()), QRectF(*geometry.tiles[index].tolist())
-        is_target = name == sample.label if sample.targets is None else sample.targets[index] >= 0.5
-        verdict = _verdict(frame, index)
-        stamp_box(painter, bar, QColor(theme.WELL))
-        filled = QRectF(bar.left(), bar.top(), max(2, bar.width() * output), bar.height())
-        stamp_box(painter, filled, QColor(verdict.colour if verdict else theme.palette.accent))
-        stamp_box(
-            painter,
-            tile,
-            QColor(theme.GOLD if is_target else theme.TEXT if verdict is Verdict.UNMARKED else theme.CONTROL),
-        )
-        if verdict is Verdict.WRONG:
-            _outline(painter, bar.united(tile), theme.palette.negative)
-        if tall < 9:
-            continue
-        text, pixels = f"{output:.0%}  ✗" if verdict is Verdict.WRONG else f"{output:.0%}", min(12, tall - 1)
-        inside = filled.width() > text_width(text, pixels, bool(verdict)) + 7
-        ink = theme.BACKGROUND if inside else theme.TEXT if verdict or output > 0.3 else theme.MUTED
-        stamp_text(painter, bar.adjusted(5, 0, -5, 0), text, ink, pixels, bool(verdict), across=0 if inside else 1)
-        ink = theme.BACKGROUND if is_target or verdict is Verdict.UNMARKED else theme.TEXT
-        stamp_text(
-            painter, tile.adjusted(2, 0, -2, 0), name, ink, min(16 if len(name) < 3 else 12, tall - 1), bold=True
-        )
-
-
-def _verdict(frame: Frame, index: int) -> Verdict | None:
-    """None for an output that is not the answer."""
-    sample = frame.sample
-    if sample.targets is not None:
-        return Verdict.RIGHT if abs(frame.values[-1][index] - sample.targets[index]) < 0.5 else Verdict.WRONG
-    if index != frame.winner:
-        return None
-    if sample.label not in frame.network.classes:
-        return Verdict.UNMARKED
-    return Verdict.RIGHT if frame.network.classes[index] == sample.label else Verdict.WRONG
-
-
 def paint_headings(painter: QPainter, frame: Frame, caption: str, output_heading: str) -> None:
     network, geometry = frame.network, frame.geometry
     left, _, width, _ = geometry.window
@@ -236,16 +189,20 @@ def paint_focus(painter: QPainter, frame: Frame, focus: Focus, pinned: bool) -> 
         return
     layer, index = focus.place(frame.network)
     if geometry.visible[layer][index]:
-        _outline(painter, QRectF(*geometry.cells[layer][index]), colour, 0.5)
+        outline(painter, QRectF(*geometry.cells[layer][index]), colour, 0.5)
 
 
 def paint_legend(painter: QPainter, frame: Frame, area: QRectF) -> None:
-    x = area.left()
+    x, marks = area.left(), [(theme.GOLD, 10, "right answer"), (theme.palette.negative, 10, "wrong")]
+    if not frame.task.has_right_answers:
+        marks = [(theme.palette.accent, 10, "predicted"), (theme.GOLD, 10, "true value")]
+        if frame.geometry.surface:
+            name = frame.network.classes[0][:12]
+            marks += [(theme.palette.negative, 10, f"low {name}"), (theme.palette.positive, 10, f"high {name}")]
     for colour, height, text in (
         (theme.palette.positive, 2, "positive weight"),
         (theme.palette.negative, 2, "negative weight"),
-        (theme.GOLD, 10, "right answer"),
-        (theme.palette.negative, 10, "wrong"),
+        *marks,
     ):
         stamp_box(painter, QRectF(x, area.center().y() - height / 2, 10, height), QColor(colour))
         stamp_text(painter, QRectF(x + 15, area.top(), 200, area.height()), text, theme.MUTED, 11, across=0)
@@ -258,11 +215,11 @@ def paint_legend(painter: QPainter, frame: Frame, area: QRectF) -> None:
 
 def paint_add_tile(painter: QPainter, frame: Frame) -> None:
     area = QRectF(*frame.geometry.add_tile)
-    _outline(painter, area, theme.RAISED, -0.5, 1)
+    outline(painter, area, theme.RAISED, -0.5, 1)
     write(painter, area, "+", CENTRE, pixels=int(max(6, min(16, area.height()))))
 
 
-def _outline(painter: QPainter, area: QRectF, colour: str, gap: float = 2.5, width: float = 1.5) -> None:
+def outline(painter: QPainter, area: QRectF, colour: str, gap: float = 2.5, width: float = 1.5) -> None:
     painter.setRenderHint(SMOOTH)
     painter.setPen(QPen(QColor(colour), width))
     painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -18,9 +18,10 @@ from goodgame.ui.stage.geometry import BOTTOM, MARGIN, Geometry, Spot, SpotKind,
 from goodgame.ui.stage.ink import Stroke, paint_ink
 from goodgame.ui.stage.menus import class_entries, layer_entries
 from goodgame.ui.stage.painting import Frame
+from goodgame.ui.stage.ranges import input_ranges
 from goodgame.ui.stage.surface import DecisionSurface
 from goodgame.ui.stage.tray import Tray, pen_size
-from goodgame.ui.stage.view import NetworkView, input_ranges
+from goodgame.ui.stage.view import NetworkView
 from goodgame.ui.state.changes import EVERYTHING, Change, Changes
 from goodgame.ui.state.focus import Focus, focus_at, weight_at
 from goodgame.ui.widgets.basics import CTRL, pop_up
@@ -35,6 +36,7 @@ HINTS = {
     ),
     SpotKind.TILE: Hint("Class", "left-click teaches the shown sample one step", "right-click until it is predicted"),
     SpotKind.BAR: Hint("Output", "left-click pins the inspector", "right-click opens its menu"),
+    SpotKind.NUMBER: Hint("Predicted number", "click pins the inspector"),
     SpotKind.ADD_CLASS: Hint("New class", "click to add a class of your own"),
     SpotKind.HEADING: Hint("Layer", "click to add, remove or freeze neurons and layers"),
     SpotKind.NOTHING: Hint(
@@ -121,8 +123,10 @@ class Stage(NetworkView):
             caption = "Pixels for and against the inspected class"
         elif snapshot.training and frame.sample.part is Part.TEST:
             caption = f"{frame.sample.title} · never trained on"
-        painting.paint_headings(painter, frame, caption, "Output · click to teach")
-        if frame.dataset.train.task.has_classes:
+        painting.paint_headings(
+            painter, frame, caption, "Output · click to teach" if frame.task.has_right_answers else "Prediction"
+        )
+        if frame.task.has_classes:
             painting.paint_add_tile(painter, frame)
         if self.link.inspection.focus:
             painting.paint_focus(painter, frame, self.link.inspection.focus, self.link.inspection.pinned)
@@ -149,7 +153,7 @@ class Stage(NetworkView):
         if self._stroke or self._dragged_input is not None:
             return
         point, is_left = event.position(), event.button() == Qt.MouseButton.LeftButton
-        spot = self.places.spot_at(point.x(), point.y())
+        spot = self._spot_at(point)
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier and spot.kind not in (
             SpotKind.CANVAS,
             SpotKind.VALUE,
@@ -163,7 +167,7 @@ class Stage(NetworkView):
             self._click(spot, event, is_left)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.places.spot_at(event.position().x(), event.position().y()).kind is SpotKind.VALUE:
+        if self._spot_at(event.position()).kind is SpotKind.VALUE:
             self.action_wanted.emit(ActionKey.VALUES)
         else:
             self.mousePressEvent(event)
@@ -198,6 +202,13 @@ class Stage(NetworkView):
         elif pan and (pan[0] - event.position()).manhattanLength() < 4:
             self.link.inspection.pin(self._focus_at(Spot(SpotKind.NOTHING), event.position()))
 
+    def _spot_at(self, point: QPointF) -> Spot:
+        """Only classes can be added, and a number cannot be taught by a click."""
+        spot, task = self.places.spot_at(point.x(), point.y()), self.link.snapshot.dataset.train.task
+        if spot.kind in (SpotKind.TILE, SpotKind.BAR) and not task.has_right_answers:
+            return replace(spot, kind=SpotKind.NUMBER)
+        return Spot(SpotKind.NOTHING) if spot.kind is SpotKind.ADD_CLASS and not task.has_classes else spot
+
     def _click(self, spot: Spot, event: QMouseEvent, is_left: bool) -> None:
         link, network = self.link, self.link.snapshot.network
         if spot.kind is SpotKind.NEURON:
@@ -206,13 +217,13 @@ class Stage(NetworkView):
             link.send(
                 lessons.teach, link.shown.sample, network.classes[spot.index], 1 if is_left else lessons.UNTIL_RIGHT
             )
-        elif spot.kind is SpotKind.BAR and is_left:
+        elif spot.kind is SpotKind.NUMBER or (spot.kind is SpotKind.BAR and is_left):
             link.inspection.pin(focus_at(network, spot.layer, spot.index))
         elif spot.kind is SpotKind.BAR:
             pop_up(self, class_entries(link, network.classes[spot.index])).popup(event.globalPosition().toPoint())
         elif spot.kind is SpotKind.HEADING:
             pop_up(self, layer_entries(link, spot.layer)).popup(event.globalPosition().toPoint())
-        elif link.snapshot.dataset.train.task.has_classes:
+        else:
             self.action_wanted.emit(ActionKey.ADD_CLASS)
 
     def _begin_input(self, spot: Spot, point: QPointF, erases: bool) -> None:
@@ -244,7 +255,7 @@ class Stage(NetworkView):
 
     def _hover(self, point: QPointF) -> None:
         self._pointer = point
-        kind = self.places.spot_at(point.x(), point.y()).kind
+        kind = self._spot_at(point).kind
         self._set_over_grid(kind is SpotKind.CANVAS)
         self.link.hinted.emit(str(HINTS[kind]))
         self.setCursor(CURSORS.get(kind, Qt.CursorShape.PointingHandCursor))
@@ -252,12 +263,12 @@ class Stage(NetworkView):
 
     def _inspect_under_pointer(self) -> None:
         if point := self._pointer:
-            spot = self.places.spot_at(point.x(), point.y())
+            spot = self._spot_at(point)
             self.link.inspection.hover(self._focus_at(spot, point))
 
     def _focus_at(self, spot: Spot, point: QPointF) -> Focus | None:
         frame = self._current()
-        if spot.kind in (SpotKind.NEURON, SpotKind.BAR, SpotKind.TILE):
+        if spot.kind in (SpotKind.NEURON, SpotKind.BAR, SpotKind.TILE, SpotKind.NUMBER):
             return focus_at(frame.network, spot.layer, spot.index)
         ends = frame.wires.nearest(point.x(), point.y(), reach=3) if spot.kind is SpotKind.NOTHING else None
         return weight_at(frame.network, *ends) if ends else None

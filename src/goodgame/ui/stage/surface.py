@@ -15,11 +15,12 @@ from goodgame.session.sample import Sample
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.stage.view import input_ranges
+from goodgame.ui.stage.ranges import input_ranges, target_ranges
 from goodgame.ui.state.changes import Change, Changes
 from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.images import image_of, rgb
+from goodgame.ui.widgets.lettering import amount
 
 RESOLUTION = 96
 BORDER_SHARE = 0.15
@@ -37,7 +38,7 @@ class DecisionSurface(Panel):
             self,
             "Decision surface",
             "The network's answer for every pair of inputs (the first across, the second up), under the table's rows. "
-            "A single output goes from the negative colour at 0, through grey, to the positive at 1. "
+            "A single output goes from the negative colour at its lowest, through grey, to the positive. "
             "Click or drag to try a point.",
         )
 
@@ -51,10 +52,7 @@ class DecisionSurface(Panel):
         if snapshot.network.sizes[0] != 2:
             return
         rows = snapshot.dataset.train.spread(MOST_POINTS)
-        labels = rows.labels_for(snapshot.network.classes)
-        colours = _colours(
-            np.eye(len(snapshot.network.classes), dtype=np.float32)[labels] if rows.targets is None else rows.targets
-        )
+        colours = self._colours(rows.targets_for(snapshot.network))
         radius = 6 if len(rows) < 30 else 3
         with QPainter(self) as painter:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
@@ -84,11 +82,19 @@ class DecisionSurface(Panel):
         dataset, area = self.link.snapshot.dataset, QRectF(self.rect()).adjusted(5, 2, -5, -2)
         low, high = input_ranges(dataset)
         names = dataset.input_names or ("x1", "x2")
-        across, up = (f"{name[:14]}: {low[at]:.3g} to {high[at]:.3g}" for at, name in enumerate(names))
+        across, up = (f"{name[:14]}: {amount(low[at])} to {amount(high[at])}" for at, name in enumerate(names))
         painter.setFont(theme.font(11))
         painter.setPen(QColor(theme.TEXT))
         painter.drawText(area, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft, f"↑ {up}")
         painter.drawText(area, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, f"{across} →")
+
+    def _colours(self, outputs: Floats) -> Floats:
+        """Of predicted numbers, the first gives the colour, by its place in that column's range."""
+        dataset = self.link.snapshot.dataset
+        if dataset.train.task.has_right_answers:
+            return _colours(outputs)
+        low, high = target_ranges(dataset)[:, 0]
+        return _colours((outputs[:, :1] - low) / (high - low))
 
     def _extent(self) -> Floats:
         low, high = input_ranges(self.link.snapshot.dataset)
@@ -101,7 +107,7 @@ class DecisionSurface(Panel):
 
     def _take(self) -> None:
         if (outputs := self._job.result) is not None:
-            self._image = image_of((0.6 * _colours(outputs)).astype(np.uint8).reshape(RESOLUTION, RESOLUTION, 3))
+            self._image = image_of((0.6 * self._colours(outputs)).astype(np.uint8).reshape(RESOLUTION, RESOLUTION, 3))
         self.update()
 
 

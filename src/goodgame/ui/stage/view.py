@@ -1,20 +1,18 @@
 """A picture of a network at work on one sample. It only shows; `Stage` adds the gestures."""
 
-from functools import lru_cache
-
-import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.data.dataset import Dataset
-from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
 from goodgame.ui.stage import painting
 from goodgame.ui.stage.geometry import Geometry, Viewpoint
+from goodgame.ui.stage.outputs import paint_outputs
 from goodgame.ui.stage.painting import Frame
+from goodgame.ui.stage.ranges import input_ranges
 from goodgame.ui.state.shown import sample_values
 
 
@@ -74,7 +72,7 @@ class NetworkView(QWidget):
                 painting.paint_card(painter, QRectF(*frame.geometry.grid).adjusted(-1.5, -1.5, 0.5, 0.5))
             painting.paint_wires(painter, frame)
             painting.paint_hidden(painter, frame)
-            painting.paint_outputs(painter, frame)
+            paint_outputs(painter, frame)
 
     def paint_inputs(self, painter: QPainter, frame: Frame) -> None:
         if frame.geometry.picture:
@@ -92,10 +90,3 @@ class NetworkView(QWidget):
             name_width = QFontMetrics(theme.font(12, bold=True)).horizontalAdvance(max(network.classes, key=len))
             self._geometry = (key, Geometry(network.sizes, picture, size, name_width, self.viewpoint, self.with_tray))
         return self._geometry[1]
-
-
-@lru_cache(maxsize=1)
-def input_ranges(dataset: Dataset) -> Floats:
-    """(2, inputs): each column's lowest and highest value, never the same."""
-    low, high = dataset.train.inputs.min(axis=0), dataset.train.inputs.max(axis=0)
-    return np.array([low, np.where(high > low, high, low + np.maximum(1, np.abs(low)))], np.float32)

@@ -37,6 +37,7 @@ class Evidence(QObject):
         if changes & {Change.FOCUS, Change.SAMPLE, Field.NETWORK, Field.DATASET}:
             inspection, focus = self._link.inspection, self._link.inspection.focus
             is_wanted = (inspection.pinned or inspection.hovering) and not self._link.shown.sample.is_blank
+            is_wanted = is_wanted and self._link.snapshot.dataset.train.task.has_right_answers
             inspection.set_overlay(self.newest(focus.name)[0] if is_wanted and isinstance(focus, ClassFocus) else None)
 
     def _take(self) -> None:

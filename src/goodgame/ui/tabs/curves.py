@@ -1,4 +1,4 @@
-"""Loss and accuracy by samples seen, with edits and lessons marked."""
+"""The loss and the score by samples seen, with edits and lessons marked."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -21,7 +21,7 @@ MARK_REACH = 6
 class CurvePlot:
     def __init__(self, parent: QWidget, name: str, tip: str, column: int) -> None:
         self.column = column
-        self.widget = plot(parent, name, tip, percent=column == ACCURACY)
+        self.widget = plot(parent, name, tip)
         self.widget.disableAutoRange()
         self.marks, self.train, self.test = (pg.PlotCurveItem(antialias=True) for _ in range(3))
         for curve in (self.marks, self.train, self.test):
@@ -52,26 +52,25 @@ class CurvePlot:
         later = points[points[:, SEEN] >= 0.04 * end, self.column]
         values = later if len(later) > 4 else points[:, self.column]
         if self.column == ACCURACY:
-            return next(
-                low for low in (0.95, 0.9, 0.8, 0.6, 0.0) if low <= values.min(initial=1) * (len(values) > 0)
-            ), 1.0
+            lowest = float(values.min()) if len(values) else 0.0
+            return next((low for low in (0.95, 0.9, 0.8, 0.6, 0.0, -1.0) if low <= lowest), lowest), 1.0
         highest = float(values.max(initial=0)) or 2.5
         return 0.0, next((top for top in (0.01, 0.03, 0.1, 0.25, 0.5, 1, 2.5, 5, 10) if top >= highest), highest)
 
 
 class CurvesPanel(Panel):
-    watches = (Field.CURVES, Change.PALETTE)
+    watches = (Field.CURVES, Field.DATASET, Change.PALETTE)
     interval = 0.3
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.plots = [
-            CurvePlot(self, "Accuracy", "The share of right answers, by samples seen.", ACCURACY),
+            CurvePlot(self, "Score", "The accuracy, or a regression's R², by samples seen.", ACCURACY),
             CurvePlot(self, "Loss", "How far the outputs are from the targets, by samples seen.", LOSS),
         ]
         self._keys = [label(self, text, "small") for text in ("- - train", "— test", "| edits and lessons")]
-        accuracy, loss = (label(self, text, "heading") for text in ("ACCURACY", "LOSS"))
-        left = column(row(accuracy, STRETCH), self.plots[0].widget, spacing=0)
+        self.heading, loss = label(self, "", "heading"), label(self, "LOSS", "heading")
+        left = column(row(self.heading, STRETCH), self.plots[0].widget, spacing=0)
         right = column(row(loss, STRETCH, *self._keys, spacing=12), self.plots[1].widget, spacing=0)
         layout = row(left, right, spacing=20)
         layout.setStretch(0, 1)
@@ -87,6 +86,9 @@ class CurvesPanel(Panel):
                 key.setStyleSheet(f"color: {colour}")
             for each in self.plots:
                 each.recolour()
+        task = snapshot.dataset.train.task
+        self.heading.setText(task.figure_name.upper())
+        self.plots[0].widget.getAxis("left").show_percent(task.has_right_answers)
         self._keys[1].setText("— all rows" if snapshot.dataset.test is None else "— test")
         seen, run = snapshot.progress.samples_seen, snapshot.run
         ahead = run.total - run.done if run and run.total and not snapshot.settings.until_error else 0
@@ -105,7 +107,10 @@ class CurvesPanel(Panel):
             (part, int(seen), *rest, "") for part in ("train", "test") for seen, *rest in getattr(curves, part).tolist()
         ]
         marks = [("mark", mark.seen, "", "", mark.text) for mark in curves.marks]
-        return ("curve", "samples seen", "loss", "accuracy", "event"), [*points, *marks]
+        return ("curve", "samples seen", "loss", self.link.snapshot.dataset.train.task.figure_name, "event"), [
+            *points,
+            *marks,
+        ]
 
     def leaveEvent(self, event: QEvent) -> None:
         self.link.hinted.emit("")

@@ -31,13 +31,19 @@ def has_classes(dataset: Dataset) -> bool:
     return dataset.labelled and dataset.train.task.has_classes
 
 
-def has_pictures(dataset: Dataset) -> bool:
-    return dataset.train.picture is not None
+def has_picture_classes(dataset: Dataset) -> bool:
+    return dataset.train.picture is not None and dataset.train.task.has_classes
+
+
+def has_numbers(dataset: Dataset) -> bool:
+    return not dataset.train.task.has_right_answers
 
 
 @dataclass(frozen=True)
 class Tab:
     key: TabKey
+    digit: int
+    """Alt and this digit open it. Two tabs that never suit the same data may share one."""
     panel: str
     """`module.Class`, within `goodgame.ui`."""
     tip: str
@@ -48,25 +54,24 @@ class Tab:
         return f"goodgame.ui.{self.panel.rpartition('.')[0]}"
 
 
+# fmt: off
 TABS = (
-    Tab(TabKey.CURVES, "tabs.curves.CurvesPanel", "Accuracy and loss over the network's life."),
-    Tab(TabKey.MISTAKES, "tabs.mistakes.MistakesPanel", "Every sample that the network gets wrong.", has_classes),
-    Tab(TabKey.CONFUSION, "tabs.confusion.ConfusionPanel", "Which classes are taken for which.", has_classes),
-    Tab(TabKey.WEIGHTS, "tabs.weights.WeightsPanel", "What each neuron looks for, and the health of each layer."),
-    Tab(
-        TabKey.MAP, "tabs.sample_map.MapPanel", "How a layer arranges the samples, flattened onto a plane.", has_classes
-    ),
-    Tab(
-        TabKey.MORPH,
-        "tabs.morph.MorphPanel",
-        "Slide from one sample to another and watch the answer leap.",
-        has_pictures,
-    ),
-    Tab(TabKey.COMPARE, "shelf.compare.ComparePanel", "The shelf of kept networks, side by side."),
-    Tab(TabKey.SCORES, "tabs.scores.ScoresPanel", "Your best networks in each weight class."),
-    Tab(TabKey.MINE, "tabs.mine.MinePanel", "Your own labelled samples.", has_classes),
-    Tab(TabKey.LOG, "tabs.log.LogPanel", "What has happened, and the history to jump around in."),
+    Tab(TabKey.CURVES, 1, "tabs.curves.CurvesPanel", "The score and the loss over the network's life."),
+    Tab(TabKey.MISTAKES, 2, "tabs.mistakes.MistakesPanel", "The samples that the network gets wrong, the worst first.",
+        lambda dataset: dataset.labelled),
+    Tab(TabKey.CONFUSION, 3, "tabs.confusion.ConfusionPanel", "Which classes are taken for which.", has_classes),
+    Tab(TabKey.FIT, 3, "tabs.fit.FitPanel", "The predicted values against the true ones.", has_numbers),
+    Tab(TabKey.WEIGHTS, 4, "tabs.weights.WeightsPanel", "What each neuron looks for, and the health of each layer."),
+    Tab(TabKey.MAP, 5, "tabs.sample_map.MapPanel", "How a layer arranges the samples, on a plane.", has_classes),
+    Tab(TabKey.MORPH, 6, "tabs.morph.MorphPanel", "Slide from one sample to another and watch the answer leap.",
+        has_picture_classes),
+    Tab(TabKey.COMPARE, 7, "shelf.compare.ComparePanel", "The shelf of kept networks, side by side."),
+    Tab(TabKey.SCORES, 8, "tabs.scores.ScoresPanel", "Your best networks in each weight class.",
+        lambda dataset: not has_numbers(dataset)),
+    Tab(TabKey.MINE, 9, "tabs.mine.MinePanel", "Your own labelled samples.", has_classes),
+    Tab(TabKey.LOG, 0, "tabs.log.LogPanel", "What has happened, and the history to jump around in."),
 )
+# fmt: on
 
 
 class Tabs(Panel):

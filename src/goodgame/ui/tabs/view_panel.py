@@ -51,9 +51,16 @@ class ViewPanel(Panel):
 class MarkedPanel(ViewPanel):
     """A view of the network's answers to the chosen set."""
 
-    watches = (Change.SCORES, Field.NETWORK, Field.PREFERENCES, Field.DATASET, Field.OWN, Change.PALETTE)
+    watches: ClassVar[tuple[Field | Change, ...]] = (
+        Change.SCORES,
+        Field.NETWORK,
+        Field.PREFERENCES,
+        Field.DATASET,
+        Field.OWN,
+        Change.PALETTE,
+    )
     interval = 0.3
-    ending: ClassVar[str] = ""
+    ending = ""
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.ui import theme
+from goodgame.ui.widgets.lettering import amount
 
 
 def image_of(pixels: Pixels) -> QImage:
@@ -45,7 +46,7 @@ def paint_sample(painter: QPainter, area: QRectF, inputs: Pixels | Floats, pictu
     painter.fillRect(area, QColor("black"))
     painter.setFont(theme.font(10))
     painter.setPen(QColor(theme.TEXT))
-    values = (
-        [f"{value:.3g}" for value in inputs[:3]] if len(inputs) <= 3 else [f"{inputs[0]:.3g}", f"{inputs[1]:.3g}", "…"]
-    )
-    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "\n".join(values))
+    is_wide = area.width() > 2 * area.height()
+    room = 4 if is_wide else 3
+    values = [amount(value) for value in inputs[: room - (len(inputs) > room)].tolist()] + ["…"] * (len(inputs) > room)
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, ("  " if is_wide else "\n").join(values))

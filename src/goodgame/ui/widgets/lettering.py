@@ -1,16 +1,20 @@
 """Text in views that paint themselves: short numbers, lines that fit, and a colour for each class."""
 
 import math
+from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
+from goodgame.engine.arrays import Floats
+from goodgame.engine.tasks import Task
 from goodgame.ui import theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 UNCLIPPED_LINE = int(Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine)
+LOWEST_R2 = -9
 GOLDEN_TURN = 0.381966
 FORMS = {1e-4: ".0e", 1e-2: ".4f", 1: ".3f", 100: ".2f", 1e5: ",.0f"}
 """How a number is written, by the size that it is below."""
@@ -42,6 +46,23 @@ def figure(value: float, signed: bool = False) -> str:
     size = abs(value)
     form = next((form for below, form in FORMS.items() if size < below), ".0e")
     return f"{value:{'+' if signed else ''}{form}}".replace("-", "−") if value else "0"
+
+
+def amount(value: float) -> str:
+    """A quantity in a table's own units: `234,218`, `3.217`."""
+    return (f"{value:,.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:.4g}").replace("-", "−")
+
+
+def score_text(task: Task, value: float) -> str:
+    """An accuracy or an R². R² has no lower limit, and no value if all true values are the same."""
+    if not value >= LOWEST_R2:
+        return "–" if math.isnan(value) else f"{task.figure_name} < −{-LOWEST_R2}"
+    return task.figure_text(value).replace("-", "−")
+
+
+def answer_text(task: Task, outputs: Floats, names: Sequence[str]) -> str:
+    """One sample's outputs or targets, as the answer that they stand for."""
+    return task.answer(outputs, names) if task.has_right_answers else "; ".join(map(amount, outputs.tolist()))
 
 
 def percent(share: float) -> str:

@@ -1,0 +1,89 @@
+"""Paints the output layer: a bar and a named tile for each class, or for each number that is predicted."""
+
+from enum import Enum, auto
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from goodgame.ui import theme
+from goodgame.ui.stage.painting import Frame, outline
+from goodgame.ui.stage.ranges import target_ranges
+from goodgame.ui.stage.stamps import stamp_box, stamp_text, text_width
+from goodgame.ui.widgets.lettering import amount
+
+TRUTH_HEIGHT = 15
+
+
+class Verdict(Enum):
+    RIGHT = auto()
+    WRONG = auto()
+    UNMARKED = auto()
+
+    @property
+    def colour(self) -> str:
+        return {Verdict.RIGHT: theme.palette.positive, Verdict.WRONG: theme.palette.negative}.get(self, theme.TEXT)
+
+
+def paint_outputs(painter: QPainter, frame: Frame) -> None:
+    paint = _paint_share if frame.task.has_right_answers else _paint_number
+    for index in np.flatnonzero(frame.geometry.visible[-1]).tolist():
+        bar, tile = (QRectF(*boxes[index].tolist()) for boxes in (frame.geometry.cells[-1], frame.geometry.tiles))
+        paint(painter, frame, index, bar, tile)
+
+
+def _paint_share(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile: QRectF) -> None:
+    name, output, sample = frame.network.classes[index], float(frame.values[-1][index]), frame.sample
+    verdict, text = _verdict(frame, index), f"{output:.0%}"
+    if verdict is Verdict.WRONG:
+        text += "  ✗"
+        outline(painter, bar.united(tile), theme.palette.negative)
+    _paint_bar(painter, bar, output, text, verdict)
+    is_target = name == sample.label or (sample.targets is not None and sample.targets[index] >= 0.5)
+    _paint_tile(painter, tile, name, theme.GOLD if is_target else theme.TEXT if verdict is Verdict.UNMARKED else None)
+
+
+def _paint_number(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile: QRectF) -> None:
+    """The bar runs from the column's lowest value to its highest. A gold mark under it shows the true value."""
+    (low, high), output = target_ranges(frame.dataset)[:, index].tolist(), float(frame.values[-1][index])
+    _paint_bar(painter, bar, (output - low) / (high - low), amount(output), None, is_bold=True)
+    _paint_tile(painter, tile, frame.network.classes[index], None)
+    if frame.sample.targets is not None:
+        true, tiles = float(frame.sample.targets[index]), frame.geometry.tiles
+        x = bar.left() + bar.width() * min(max((true - low) / (high - low), 0), 1)
+        painter.fillRect(QRectF(x - 1.5, bar.bottom() - 5, 3, 7), QColor(theme.GOLD))
+        if len(tiles) == 1 or tiles[1, 1] - tiles[0, 1] - bar.height() >= TRUTH_HEIGHT:
+            below = QRectF(bar.left() + 5, bar.bottom() + 3, tile.right() - bar.left(), TRUTH_HEIGHT - 2)
+            stamp_text(painter, below, f"true {amount(true)}", theme.GOLD, 11, across=0)
+
+
+def _paint_bar(
+    painter: QPainter, bar: QRectF, share: float, text: str, verdict: Verdict | None, is_bold: bool = False
+) -> None:
+    filled = QRectF(bar.left(), bar.top(), max(2, bar.width() * min(share, 1)), bar.height())
+    stamp_box(painter, bar, QColor(theme.WELL))
+    stamp_box(painter, filled, QColor(verdict.colour if verdict else theme.palette.accent))
+    if bar.height() >= 9:
+        pixels, is_bold = min(12, int(bar.height()) - 1), is_bold or verdict is not None
+        inside = filled.width() > text_width(text, pixels, is_bold) + 7
+        ink = theme.BACKGROUND if inside else theme.TEXT if is_bold or share > 0.3 else theme.MUTED
+        stamp_text(painter, bar.adjusted(5, 0, -5, 0), text, ink, pixels, is_bold, across=0 if inside else 1)
+
+
+def _paint_tile(painter: QPainter, tile: QRectF, name: str, highlight: str | None) -> None:
+    stamp_box(painter, tile, QColor(highlight or theme.CONTROL))
+    if tile.height() >= 9:
+        ink, pixels = theme.BACKGROUND if highlight else theme.TEXT, 16 if len(name) < 3 else 12
+        stamp_text(painter, tile.adjusted(2, 0, -2, 0), name, ink, min(pixels, int(tile.height()) - 1), bold=True)
+
+
+def _verdict(frame: Frame, index: int) -> Verdict | None:
+    """None for an output that is not the answer."""
+    sample = frame.sample
+    if sample.targets is not None:
+        return Verdict.RIGHT if abs(frame.values[-1][index] - sample.targets[index]) < 0.5 else Verdict.WRONG
+    if index != frame.winner:
+        return None
+    if sample.label not in frame.network.classes:
+        return Verdict.UNMARKED
+    return Verdict.RIGHT if frame.network.classes[index] == sample.label else Verdict.WRONG
