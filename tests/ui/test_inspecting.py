@@ -17,7 +17,7 @@ from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
 from goodgame.session.commands import files, lessons, playing, surgery
 from goodgame.session.sample import Sample
-from goodgame.ui.state.changes import Change
+from goodgame.ui.state.changes import Local
 from goodgame.ui.state.focus import ClassFocus, NeuronFocus, WeightFocus, focus_at, weight_at
 
 VIEWS = ("Mistakes", "Confusion", "Weights", "Map", "Morph")
@@ -140,9 +140,7 @@ def test_the_map_follows_a_drawing_and_the_weights_show_a_layer_dying(trained_ga
     assert scatter.marker is None
     markers = []
     link.changed.connect(
-        lambda changes: (
-            Change.SAMPLE in changes and markers.append(scatter.marker.toTuple()) if scatter.marker else None
-        )
+        lambda changes: Local.SAMPLE in changes and markers.append(scatter.marker.toTuple()) if scatter.marker else None
     )
     game.draw(SEVEN)
     assert len(set(markers)) >= 3

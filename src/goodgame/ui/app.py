@@ -20,8 +20,8 @@ from goodgame.session.process.channel import WorkerRequest
 from goodgame.session.process.client import NOT_SAVED, STOP_SIGNALS, Client
 from goodgame.session.state import NoteKind, SaveStatus
 from goodgame.session.storage import crash_log
-from goodgame.ui.launch import NO_DISPLAY
 from goodgame.ui.link import Link
+from goodgame.ui.system_libraries import NO_DISPLAY
 from goodgame.ui.window import Window
 
 REPEAT_SECONDS = 5

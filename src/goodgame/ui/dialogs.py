@@ -64,21 +64,14 @@ def export_picture(widget: QWidget, link: Link, name: str) -> None:
     framed.fill(picture.pixelColor(picture.width() - 1, picture.height() - 1))
     with QPainter(framed) as painter:
         painter.drawImage(QPointF(PADDING, PADDING) / picture.devicePixelRatio(), picture)
-    content = png_of(framed)
-    choose_target(
-        widget,
-        "Export a picture",
-        name,
-        {".png": "PNG picture"},
-        _writer(link, lambda path: write_atomically(path, content)),
-    )
+    write = _writer(link, lambda path: write_atomically(path, png_of(framed)))
+    choose_target(widget, "Export a picture", name, {".png": "PNG picture"}, write)
 
 
 def export_table(parent: QWidget, link: Link, name: str, table: Callable[[], Table | None]) -> None:
     header, rows = table() or ((), ())
-    choose_target(
-        parent, "Export a table", name, {".csv": "CSV table"}, _writer(link, lambda path: write_csv(path, header, rows))
-    )
+    write = _writer(link, lambda path: write_csv(path, header, rows))
+    choose_target(parent, "Export a table", name, {".csv": "CSV table"}, write)
 
 
 def png_of(image: QImage) -> bytes:

@@ -8,12 +8,7 @@ from pathlib import Path
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.process.client import Client
-from goodgame.ui.system_libraries import missing_packages
-
-NO_DISPLAY = (
-    "There is no display to open the window on. Start goodgame from a desktop (or over ssh -X), "
-    "or use the command line: goodgame --help."
-)
+from goodgame.ui.system_libraries import NO_DISPLAY, missing_packages
 
 
 def open_window(file: Path | None = None, data: Path | None = None, parcel: Path | None = None) -> None:

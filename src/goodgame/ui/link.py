@@ -6,9 +6,8 @@ from PySide6.QtCore import QObject, Signal
 
 from goodgame.session.commands import recovery
 from goodgame.session.process.client import Client
-from goodgame.session.process.delta import Field
 from goodgame.session.state import Snapshot
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.connection import Connection
 from goodgame.ui.state.focus import Inspection
 from goodgame.ui.state.scores import Scores
@@ -28,7 +27,7 @@ class Link(Connection):
     def _announce(self, changes: Changes) -> None:
         """The shared state follows the snapshot first, so that no panel sees the two disagree."""
         if changes & {Field.SCORE, Field.SCORE_IS_CURRENT}:
-            changes |= {Change.SCORES}
+            changes |= {Local.SCORES}
         self.changed.emit(changes | self.shown.follow(changes) | self.inspection.follow(changes))
 
     def _recover(self, last: Snapshot) -> None:

@@ -4,11 +4,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QRect, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QIcon, QResizeEvent, QStatusTipEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QScrollArea, QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QSplitter, QWidget
 
 from goodgame.session.commands import playing
 from goodgame.session.keys import ActionKey
-from goodgame.session.process.delta import Field
 from goodgame.session.state import SaveStatus, WindowMemory
 from goodgame.ui import theme
 from goodgame.ui.link import Link
@@ -21,10 +20,10 @@ from goodgame.ui.panels.status import Status
 from goodgame.ui.panels.top_bar import TopBar
 from goodgame.ui.panels.training import TrainingPanel
 from goodgame.ui.stage.stage import Stage
-from goodgame.ui.state.changes import EVERYTHING, Change, Changes
+from goodgame.ui.state.changes import EVERYTHING, Changes, Field, Local
 from goodgame.ui.state.jobs import Collector
 from goodgame.ui.tabs.tab_area import Tabs
-from goodgame.ui.widgets.basics import column
+from goodgame.ui.widgets.basics import column, scrolling
 
 FIRST_SIZE = (1440, 900)
 SIDE_WIDTH = 260
@@ -72,7 +71,7 @@ class PanelWindow(QMainWindow):
     def toggle_palette(self) -> None:
         self.palette_name = next(name for name in theme.PALETTES if name != self.palette_name)
         self._apply_theme()
-        self.link.changed.emit({Change.PALETTE})
+        self.link.changed.emit({Local.PALETTE})
         self._remember_layout()
 
     def toggle_full_screen(self) -> None:
@@ -122,11 +121,7 @@ class PanelWindow(QMainWindow):
         link, centre = self.link, QWidget(self)
         self.top_bar, self.banner = TopBar(centre, link), Banner(centre)
         across = QSplitter(Qt.Orientation.Horizontal, centre)
-        side = QScrollArea(across, widgetResizable=True)
-        side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        side.setMinimumWidth(SIDE_WIDTH - 10)
-        side.setWidget(panels := QWidget(side))
+        scrolling(across, panels := QWidget(self)).setMinimumWidth(SIDE_WIDTH - 10)
         self.training, self.browser = TrainingPanel(panels, link), Browser(panels, link)
         self.class_bars, self._side = ClassBars(panels, link), panels
         panels.setLayout(column(self.training, self.browser, self.class_bars, spacing=12, margins=(16, 12, 16, 4)))
@@ -134,8 +129,7 @@ class PanelWindow(QMainWindow):
         self._upper = QSplitter(Qt.Orientation.Horizontal, down)
         self.stage, right = Stage(self._upper, link), QWidget(self._upper)
         self.experiment, self.inspector = ExperimentCard(right, link), InspectorPanel(right, link)
-        right.setLayout(stacked := column(self.experiment, self.inspector, spacing=0))
-        stacked.setStretch(1, 1)
+        right.setLayout(column(self.experiment, self.inspector, spacing=0, grow=[1]))
         right.setMinimumWidth(SIDE_WIDTH - 10)
         self.tabs = Tabs(down, link)
         self._splitters = {"side": across, "tabs": down, "inspector": self._upper}
@@ -143,9 +137,7 @@ class PanelWindow(QMainWindow):
             splitter.setHandleWidth(1)
             splitter.setStretchFactor(stretching, 1)
             splitter.setCollapsible(stretching, False)
-        layout = column(self.top_bar, self.banner, across, spacing=0)
-        layout.setStretch(2, 1)
-        centre.setLayout(layout)
+        centre.setLayout(column(self.top_bar, self.banner, across, spacing=0, grow=[2]))
         self.setCentralWidget(centre)
         self.status = Status(self, link)
         self.statusBar().addPermanentWidget(self.status, 1)

@@ -5,6 +5,10 @@ installed, so it imports only the standard library.
 import ctypes
 import sys
 
+NO_DISPLAY = (
+    "There is no display to open the window on. Start goodgame from a desktop (or over ssh -X), "
+    "or use the command line: goodgame --help."
+)
 ALWAYS = {
     "libEGL.so.1": "libegl1",
     "libGL.so.1": "libgl1",

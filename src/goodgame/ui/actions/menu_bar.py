@@ -1,23 +1,21 @@
 """Turns the table of actions into a menu bar with shortcuts."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from goodgame.session.keys import ActionKey
-from goodgame.session.process.delta import Field
 from goodgame.ui.actions.table import MENUS, Action, MenuItem, Submenu
 from goodgame.ui.panel_window import PanelWindow
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import fill_menu, menu_text
 
 YIELDING_KEYS = {"Space", "Left", "Right", "Up", "Down", "Del"}
 """Buttons, sliders and lists need these, so they act only when the control with the focus passes them on."""
-STATE: Changes = {Field.HISTORY, Field.HISTORY_POSITION, Field.PREFERENCES, Field.DATASET, Change.FOCUS, Change.PALETTE}
+STATE: Changes = {Field.HISTORY, Field.HISTORY_POSITION, Field.PREFERENCES, Field.DATASET, Local.FOCUS, Local.PALETTE}
 
 
 class Menus(QObject):
@@ -86,13 +84,4 @@ class Menus(QObject):
 
     def _fill(self, menu: QMenu, submenu: Submenu) -> None:
         assert callable(submenu.entries)
-        entries: Mapping[str, Any] = submenu.entries(self._window)
-        for old in menu.findChildren(QMenu):
-            old.deleteLater()
-        runs: dict[str, Callable[[], object]] = {text: entry for text, entry in entries.items() if callable(entry)}
-        fill_menu(menu, runs)
-        for text in entries:
-            if text not in runs:
-                fill_menu(menu.addMenu(menu_text(text)), entries[text])
-        if not entries:
-            menu.addAction("Nothing yet").setEnabled(False)
+        fill_menu(menu, submenu.entries(self._window))

@@ -1,6 +1,6 @@
 """Every action, declared once. The menus, the shortcuts, the top bar's buttons and Help derive from this table."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
@@ -15,9 +15,10 @@ from goodgame.ui import dialogs
 from goodgame.ui.actions import files as file_actions
 from goodgame.ui.actions import neurons as neuron_actions
 from goodgame.ui.panel_window import PanelWindow
-from goodgame.ui.stage.menus import Entries, class_entries, layer_entries
+from goodgame.ui.stage.menus import class_entries, layer_entries
 from goodgame.ui.stage.tray import pen_size, set_pen
 from goodgame.ui.tabs.tab_area import TABS, Tab
+from goodgame.ui.widgets.basics import Entries
 
 MOST_LISTED = 100
 
@@ -37,7 +38,7 @@ class Action:
 @dataclass(frozen=True)
 class Submenu:
     text: str
-    entries: Callable[[PanelWindow], Mapping[str, Callable[[], object] | Entries]] | tuple[Action, ...]
+    entries: Callable[[PanelWindow], Entries] | tuple[Action, ...]
     """Fixed actions, or a function that lists the entries each time the menu opens."""
     enabled: Callable[[PanelWindow], bool] | None = None
 

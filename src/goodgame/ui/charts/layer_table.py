@@ -12,7 +12,7 @@ from goodgame.ui import theme
 from goodgame.ui.stage.batches import draw_rectangles
 from goodgame.ui.widgets.arrows import arrow
 from goodgame.ui.widgets.basics import describe
-from goodgame.ui.widgets.lettering import LEFT, RIGHT, figure, percent, sign_colour, write
+from goodgame.ui.widgets.lettering import LEFT, RIGHT, figure, percent, rounded_box, sign_colour, write
 
 HEAD = 18
 REACH_WIDTH = 42
@@ -76,12 +76,9 @@ class LayerTable(QAbstractScrollArea):
 
     def _paint_line(self, painter: QPainter, line: QRectF, health: LayerHealth, is_current: bool) -> None:
         ground = theme.CONTROL if is_current else theme.PANEL
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QColor(theme.FAINT) if is_current and self.hasFocus() else Qt.PenStyle.NoPen)
-        painter.setBrush(
-            theme.mix(ground, theme.palette.negative, 0.3 if health.is_off else 0.14 * health.is_nearly_off)
-        )
-        painter.drawRoundedRect(line.adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
+        fill = theme.mix(ground, theme.palette.negative, 0.3 if health.is_off else 0.14 * health.is_nearly_off)
+        edge = theme.FAINT if is_current and self.hasFocus() else None
+        rounded_box(painter, line.adjusted(0.5, 0.5, -0.5, -0.5), 5, fill, edge)
         name, weights, neurons, gradient = _cells(line)
         write(painter, name, health.name, colour=theme.TEXT if is_current or health.is_off else theme.MUTED)
         _paint_histogram(painter, weights.adjusted(0, 3, -REACH_WIDTH, -3), health)

@@ -1,6 +1,7 @@
 """A scrolling grid with a picture for each neuron of a layer."""
 
 from collections.abc import Sequence
+from enum import StrEnum, auto
 
 import numpy as np
 from PySide6.QtCore import QEvent, Signal
@@ -17,6 +18,11 @@ from goodgame.ui.widgets.lettering import CENTRE, write
 SIDES = (168, 140, 112, 100, 84, 70, 56, 46)
 
 
+class Silence(StrEnum):
+    DEAD = auto()
+    MUTED = auto()
+
+
 class NeuronGrid(SampleGrid):
     pointed = Signal(int)
     """The neuron under the pointer, or −1."""
@@ -24,21 +30,18 @@ class NeuronGrid(SampleGrid):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Neurons", "Each neuron's weights, at its own scale. Click one to pin it.", SIDES[-1])
         self.tiles: Floats = np.empty((0, 0), np.float32)
-        self.states: Sequence[str] = ()
+        self.states: Sequence[Silence | None] = ()
         self.marked: int | None = None
         self.setMouseTracking(True)
 
     def show_tiles(
-        self, tiles: Floats, picture: tuple[int, int] | None, names: Sequence[str], states: Sequence[str]
+        self, tiles: Floats, picture: tuple[int, int] | None, names: Sequence[str], states: Sequence[Silence | None]
     ) -> None:
-        """A state is `dead`, `muted` or nothing."""
         self.tiles, self.states, rows = tiles, states, np.arange(len(tiles))
         self.show_rows(Samples(tiles, rows, (), picture), rows, names.__getitem__)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        first = self.verticalScrollBar().value() // self._pitch() * self._columns()
-        in_view = range(first, min(len(self.rows), first + (self.height() // self._pitch() + 2) * self._columns()))
-        self.pointed.emit(next((place for place in in_view if self.cell(place).contains(event.position())), -1))
+        self.pointed.emit(next((place for place in self._in_view() if self.cell(place).contains(event.position())), -1))
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit(-1)
@@ -56,7 +59,9 @@ class NeuronGrid(SampleGrid):
         paint_signed(painter, cell, self.tiles[place], samples.picture)
         if state:
             painter.fillRect(cell, theme.faded(theme.PANEL, 0.8))
-            write(painter, cell, state, CENTRE, theme.palette.negative if state == "dead" else theme.GOLD, bold=True)
+            write(
+                painter, cell, state, CENTRE, theme.palette.negative if state is Silence.DEAD else theme.GOLD, bold=True
+            )
         if place == self.marked:
             painter.setPen(QPen(QColor(theme.TEXT), 2))
             painter.drawRect(cell)

@@ -69,18 +69,14 @@ class SampleGrid(QAbstractScrollArea):
                 painter.setPen(QColor(theme.MUTED))
                 painter.drawText(view, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.empty_text)
                 return
-            first = self.verticalScrollBar().value() // self._pitch() * self._columns()
-            last = first + (view.height() // self._pitch() + 2) * self._columns()
-            for place in range(first, min(last, len(self.rows))):
+            for place in self._in_view():
                 self._paint_cell(painter, self._samples, place)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        across = int(event.position().x()) // (self._width + GAP)
-        place = (
-            int(event.position().y()) + self.verticalScrollBar().value()
-        ) // self._pitch() * self._columns() + across
-        if across < self._columns() and 0 <= place < len(self.rows):
-            self._choose(place, event.modifiers())
+        for place in self._in_view():
+            if self.cell(place).adjusted(0, 0, GAP, self._pitch() - self._height).contains(event.position()):
+                self._choose(place, event.modifiers())
+                return
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys, count = Qt.Key, len(self.rows)
@@ -119,6 +115,10 @@ class SampleGrid(QAbstractScrollArea):
             if text_width(text, 11) > width:
                 text = QFontMetrics(theme.font(11)).elidedText(text, Qt.TextElideMode.ElideMiddle, width)
             stamp_text(painter, QRectF(cell.left() - 3, cell.bottom(), width + 2, CAPTION), text, theme.MUTED, 11)
+
+    def _in_view(self) -> range:
+        first = self.verticalScrollBar().value() // self._pitch() * self._columns()
+        return range(first, min(len(self.rows), first + (self.height() // self._pitch() + 2) * self._columns()))
 
     def _columns(self) -> int:
         return max(1, (self.viewport().width() + GAP - 4) // (self._width + GAP))

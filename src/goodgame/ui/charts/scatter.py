@@ -17,7 +17,7 @@ from goodgame.ui.widgets.arrows import arrow
 from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.images import paint_sample
-from goodgame.ui.widgets.lettering import CENTRE, RIGHT, class_colour, percent, write
+from goodgame.ui.widgets.lettering import CENTRE, RIGHT, class_colour, percent, rounded_box, write
 
 HEAD = 20
 PADDING = 7
@@ -131,10 +131,7 @@ class Scatter(QWidget):
         painter.drawEllipse(QPointF(x, y), 4, 4)
 
     def _draw(self, painter: QPainter) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(theme.BACKGROUND))
-        painter.drawRoundedRect(QRectF(self.rect()), 6, 6)
+        rounded_box(painter, QRectF(self.rect()), 6, theme.BACKGROUND)
         if shown := self.projection:
             self._paint_dots(painter, shown)
             head, is_last = QRectF(8, 3, self.width() - 16, 16), shown.layer == len(shown.network.sizes) - 1
@@ -150,12 +147,7 @@ class Scatter(QWidget):
         dots = np.hstack([np.rint(spots - side / 2), np.full_like(spots, side)]).astype(np.float64)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setOpacity(0.7)
-        draw_rectangles(
-            painter,
-            dots,
-            labels,
-            lambda at: painter.setBrush(QColor(theme.FAINT) if at == NO_CLASS else class_colour(at)),
-        )
+        draw_rectangles(painter, dots, labels, lambda at: painter.setBrush(class_colour(at)))
         painter.setOpacity(1)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         present = np.unique(labels[labels != NO_CLASS]).tolist()
@@ -166,9 +158,7 @@ class Scatter(QWidget):
             name = shown.network.classes[label]
             badge = QRectF(0, 0, min(70, 8 + 7 * len(name)), BADGE)
             badge.moveCenter(QPointF(*middle))
-            painter.setPen(QColor(theme.BACKGROUND))
-            painter.setBrush(class_colour(label))
-            painter.drawRoundedRect(badge, 7, 7)
+            rounded_box(painter, badge, 7, class_colour(label), theme.BACKGROUND)
             write(painter, badge, name, CENTRE, theme.BACKGROUND, 11, bold=True)
 
 

@@ -7,12 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.arrays import Ints
 from goodgame.session.filters import matching
-from goodgame.session.process.delta import Field
 from goodgame.session.sample import Part
 from goodgame.session.state import StateFilter
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import Segments, column, label
 from goodgame.ui.widgets.slider import LabelledTrack
 
@@ -23,7 +22,7 @@ STATES: dict[str, str] = {
 
 
 class Browser(Panel):
-    watches = (Field.PREFERENCES, Change.SAMPLE, Change.SCORES, Field.DATASET, Field.OWN, Field.NETWORK, Field.HANDLED)
+    watches = (Field.PREFERENCES, Local.SAMPLE, Local.SCORES, Field.DATASET, Field.OWN, Field.NETWORK, Field.HANDLED)
     interval = 0.1
 
     def __init__(self, parent: QWidget, link: Link) -> None:

@@ -1,19 +1,18 @@
 """Test accuracy class by class. The bars also choose which classes training sees."""
 
-from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QColor, QEnterEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from goodgame.session.commands import playing
 from goodgame.session.commands.playing import ClassTraining
-from goodgame.session.process.delta import Field
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import CTRL, describe
 from goodgame.ui.widgets.hint import Hint
-from goodgame.ui.widgets.lettering import LEFT, RIGHT, write
+from goodgame.ui.widgets.lettering import LEFT, RIGHT, rounded_box, write
 
 HINT = Hint("Class bar", "left-click trains on it", "right-click leaves it out", "Shift boosts it", f"{CTRL}: it alone")
 HEADING = 20
@@ -22,7 +21,7 @@ ROW_RANGE = (12, 23)
 
 
 class ClassBars(Panel):
-    watches = (Field.SCORE, Field.SETTINGS, Field.DATASET, Change.PALETTE)
+    watches = (Field.SCORE, Field.SETTINGS, Field.DATASET, Local.PALETTE)
     interval = 0.2
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -33,6 +32,7 @@ class ClassBars(Panel):
 
     def refresh(self, changes: Changes) -> None:
         self.setMinimumHeight(HEADING + len(self._classes()) * ROW_RANGE[0])
+        self.setStatusTip(str(HINT) if self._classes() else "")
         self.update()
 
     def row_area(self, index: int) -> QRectF:
@@ -48,7 +48,6 @@ class ClassBars(Panel):
         trained = {name: value for name, value in accuracies.items() if name not in snapshot.settings.left_out}
         weakest = min(trained, key=trained.__getitem__, default=None)
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             write(painter, QRectF(0, 0, self.width(), HEADING - 4), "TEST ACCURACY BY CLASS", pixels=11, bold=True)
             name_width = min(80, painter.fontMetrics().horizontalAdvance(max(classes, key=len)) + 12)
             for index, name in enumerate(classes):
@@ -68,12 +67,6 @@ class ClassBars(Panel):
                 how = ClassTraining.ALONE if modifiers & Qt.KeyboardModifier.ControlModifier else how
                 self.link.send(playing.set_class_training, name, how)
                 return
-
-    def enterEvent(self, event: QEnterEvent) -> None:
-        self.link.hinted.emit(str(HINT) if self._classes() else "")
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self.link.hinted.emit("")
 
     def _classes(self) -> tuple[str, ...]:
         dataset = self.link.snapshot.dataset
@@ -96,11 +89,9 @@ class ClassBars(Panel):
         text = "–" if accuracy is None else f"{100 * accuracy:.1f}"
         write(painter, area, text, RIGHT, theme.FAINT if is_out else theme.MUTED, size)
         bar = QRectF(name_width, area.center().y() - tall / 2, area.width() - name_width - 42, tall)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(theme.BACKGROUND))
-        painter.drawRoundedRect(bar, 3, 3)
-        painter.setBrush(QColor(theme.RAISED if is_out else theme.GOLD if is_weakest else theme.palette.accent))
-        painter.drawRoundedRect(bar.adjusted(0, 0, -bar.width() * (1 - (accuracy or 0)), 0), 3, 3)
+        fill = theme.RAISED if is_out else theme.GOLD if is_weakest else theme.palette.accent
+        rounded_box(painter, bar, 3, theme.BACKGROUND)
+        rounded_box(painter, bar.adjusted(0, 0, -bar.width() * (1 - (accuracy or 0)), 0), 3, fill)
         tag = (
             "left out" if is_out else "boosted" if name in settings.boosted else "no test samples" * (accuracy is None)
         )

@@ -2,19 +2,18 @@
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from goodgame.session.commands import experiments
 from goodgame.session.experiments import BY_KEY, EXPERIMENTS
 from goodgame.session.experiments.tracking import present_step
 from goodgame.session.keys import ActionKey, TabKey
-from goodgame.session.process.delta import Field
 from goodgame.session.state import ExperimentProgress
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Change, Changes
-from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, menu_text, row, tooltip
+from goodgame.ui.state.changes import Changes, Field, Local
+from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, menu_text, row, scrolling, tooltip
 
 MARGINS = (14, 10, 12, 10)
 
@@ -35,20 +34,18 @@ class ExperimentCard(Panel):
         self.question, self.result, self.task, self.awaited = (label(self, wrap=True) for _ in range(4))
         self.awaited.setFont(theme.font(12))
         self.go = button(self, "", "", self._go)
-        self._page, self._scroller = QWidget(self), QScrollArea(self, widgetResizable=True)
+        self._page = QWidget(self)
+        self._scroller = scrolling(self, self._page)
         self._page.setLayout(
             column(self.title, self.question, self.result, self.task, self.awaited, STRETCH, spacing=8)
         )
-        self._scroller.setWidget(self._page)
-        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         head = row(self.place, STRETCH, self.again, self.leave, spacing=10)
         self.setLayout(column(head, self._scroller, self.go, spacing=6, margins=MARGINS))
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.setAccessibleName("Experiment")
         link.changed.connect(self._follow)
-        self._follow({Field.EXPERIMENT, Change.PALETTE})
+        self._follow({Field.EXPERIMENT, Local.PALETTE})
 
     def sizeHint(self) -> QSize:
         # As if the scroll bar were showing, or it might never go away again.
@@ -63,7 +60,7 @@ class ExperimentCard(Panel):
 
     def _follow(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
-        if Change.PALETTE in changes:
+        if Local.PALETTE in changes:
             self._recolour()
         if not changes & {Field.EXPERIMENT, Field.DATA, Field.BACKGROUND, Field.TRAINING}:
             return

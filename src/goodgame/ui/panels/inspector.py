@@ -6,11 +6,10 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.neurons import Terms, terms
 from goodgame.session.commands import surgery
-from goodgame.session.process.delta import Field
 from goodgame.session.sample import Part
 from goodgame.ui import theme
 from goodgame.ui.charts.figures import Figure, Figures
@@ -18,11 +17,11 @@ from goodgame.ui.charts.sample_grid import GAP, SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.panels import inspector_facts as facts
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.evidence import Evidence
 from goodgame.ui.state.focus import ClassFocus, NeuronFocus, WeightFocus, focus_at, weight_at
 from goodgame.ui.state.jobs import Job, dated
-from goodgame.ui.widgets.basics import CTRL, STRETCH, Readout, button, column, describe, label, row, tooltip
+from goodgame.ui.widgets.basics import CTRL, STRETCH, Readout, button, column, describe, label, row, scrolling, tooltip
 from goodgame.ui.widgets.ledger import Facts, Sum
 from goodgame.ui.widgets.slider import ValueField
 
@@ -37,12 +36,12 @@ GUIDE = f"Point at a neuron, a wire or an output to look inside. {CTRL}+click pi
 
 
 class InspectorPanel(Panel):
-    watches = (Change.FOCUS, Change.SAMPLE, Field.NETWORK, Field.DATASET, Change.PALETTE, Field.TRAINING, Field.TESTING)
+    watches = (Local.FOCUS, Local.SAMPLE, Field.NETWORK, Field.DATASET, Local.PALETTE, Field.TRAINING, Field.TESTING)
     interval = 0.25
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
-        self._study: Job[facts.Study] = Job(self, link, self._show)
+        self._study: Job[facts.NeuronStatistics] = Job(self, link, self._show)
         self._evidence = Evidence(self, link)
         self._evidence.arrived.connect(self._show)
         self._place = (1, 0)
@@ -54,11 +53,8 @@ class InspectorPanel(Panel):
         self.pin = button(self, "Pin", "Keep this here while the pointer moves on, or let it go.", self._pin, "segment")
         self.pin.setCheckable(True)
         self.pin.setFixedWidth(56)
-        self.scroller = QScrollArea(self, widgetResizable=True)
-        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller = scrolling(self, self._build_page(QWidget(self)))
         self.scroller.setMinimumHeight(40)
-        self.scroller.setWidget(self._build_page(QWidget(self.scroller)))
         self._neuron_buttons, self._weight_editor = self._build_buttons(), self._build_editor()
         head = row(self.title, self.pin, spacing=4, margins=(MARGIN, 0, MARGIN - 4, 0))
         head.addStrut(24)

@@ -22,7 +22,7 @@ PENDING = "…"
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class NeuronStatistics:
     """All about a neuron that takes many samples to find out."""
 
     profile: Profile
@@ -33,13 +33,13 @@ class Study:
     measured_on: str
 
 
-def study(network: Network, dataset: Dataset, focus: NeuronFocus | ClassFocus) -> Study:
+def study(network: Network, dataset: Dataset, focus: NeuronFocus | ClassFocus) -> NeuronStatistics:
     (layer, index), exam = focus.place(network), dataset.exam
     rows = affordable_rows(network, len(exam), MOST_SAMPLES, MULTIPLICATIONS)
     found = profile(network, exam if len(rows) == len(exam) else exam.select(rows), layer, index)
     at_inputs = input_weights(network, dataset.train.spread(TRACED_ON).inputs, layer, slice(index, index + 1))[0]
     which = ("" if len(rows) == len(exam) else "of the ") + ("samples" if dataset.test is None else "test samples")
-    return Study(found, exam, rows[found.favourites], at_inputs, f"On {len(rows):,} {which}")
+    return NeuronStatistics(found, exam, rows[found.favourites], at_inputs, f"On {len(rows):,} {which}")
 
 
 def neuron_title(network: Network, layer: int, index: int) -> str:
@@ -58,7 +58,7 @@ def source_name(dataset: Dataset, layer: int, source: int) -> str:
     return dataset.input_names[source] if source < len(dataset.input_names) else f"x{source + 1}"
 
 
-def neuron_facts(link: Link, layer: int, index: int, found: Study | None) -> dict[str, str]:
+def neuron_facts(link: Link, layer: int, index: int, found: NeuronStatistics | None) -> dict[str, str]:
     network = link.snapshot.network
     is_muted = network.ids[layer - 1][index] in network.muted
     firing = "Would fire on" if is_muted else "Fires on"

@@ -5,10 +5,9 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from goodgame.session.keys import ActionKey
-from goodgame.session.process.delta import Field
 from goodgame.session.state import Note, NoteKind
 from goodgame.ui.link import Link
-from goodgame.ui.state.changes import Changes
+from goodgame.ui.state.changes import Changes, Field
 from goodgame.ui.widgets.basics import button, label, row
 
 WELCOME = "Press Train and watch it learn. Then draw a digit in the grid."
@@ -66,9 +65,7 @@ class Banner(QFrame):
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.cure = button(self, "Put it right", "Do what the message suggests.", self._apply_cure)
         self.dismiss = button(self, "Dismiss", "Hide this message; it stays in the log.", self.hide)
-        layout = row(self.text, self.cure, self.dismiss, margins=(14, 6, 14, 6))
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self.text, self.cure, self.dismiss, margins=(14, 6, 14, 6), grow=[0]))
         self.hide()
 
     def say(self, text: str, cure: ActionKey | None = None) -> None:

@@ -10,9 +10,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.tabular import Table
-from goodgame.session.process.delta import Field
 from goodgame.ui.link import Link
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 
 TURN = 0.02
 LIGHT = 0.1
@@ -20,7 +19,7 @@ LIGHT = 0.1
 
 
 class Panel(QWidget):
-    watches: ClassVar[tuple[Field | Change, ...]] = ()
+    watches: ClassVar[tuple[Field | Local, ...]] = ()
     """The changes (see Link.changed) that call for a refresh."""
     interval: ClassVar[float] = 0.0
     """During a run, the least seconds between refreshes."""
@@ -67,7 +66,7 @@ class Panel(QWidget):
             return
         self._missed |= changes & set(self.watches)
         snapshot = self.link.snapshot
-        if (snapshot.training or snapshot.testing) and changes.isdisjoint({Field.HANDLED, Field.DATASET, Change.FOCUS}):
+        if (snapshot.training or snapshot.testing) and changes.isdisjoint({Field.HANDLED, Field.DATASET, Local.FOCUS}):
             self._take_turn()
         else:
             self._catch_up()

@@ -3,11 +3,10 @@
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.scoring import Score
-from goodgame.session.process.delta import Field
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import Readout, column, describe, row
 from goodgame.ui.widgets.lettering import amount, score_text
 
@@ -19,7 +18,7 @@ R2_TIP = (
 
 
 class ScoreBox(Panel):
-    watches = (Change.SCORES, Change.PALETTE, Field.DATASET, Field.TESTING, Field.TRAINED_SAMPLES)
+    watches = (Local.SCORES, Local.PALETTE, Field.DATASET, Field.TESTING, Field.TRAINED_SAMPLES)
     interval = 0.1
 
     def __init__(self, parent: QWidget, link: Link) -> None:

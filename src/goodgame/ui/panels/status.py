@@ -4,12 +4,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from goodgame.session.commands import playing, stage
-from goodgame.session.process.delta import Field
 from goodgame.session.state import SaveStatus
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Changes
+from goodgame.ui.state.changes import Changes, Field
 from goodgame.ui.widgets.basics import Readout, button, row
 
 DEFAULT_HINT = "Space trains and pauses  ·  the arrow keys browse samples  ·  F1 lists every gesture"

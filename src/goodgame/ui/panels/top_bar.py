@@ -11,13 +11,12 @@ from goodgame.engine.layout import Layout
 from goodgame.engine.shapes import parse_shape
 from goodgame.session.commands import surgery
 from goodgame.session.keys import ActionKey
-from goodgame.session.process.delta import Field
 from goodgame.session.state import FLAT_OUT
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.panels.score_box import ScoreBox
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import Readout, button, describe, row
 from goodgame.ui.widgets.slider import Scale, Slider, ValueField, round_stops
 
@@ -37,7 +36,7 @@ class TopBar(Panel):
         Field.TESTING,
         Field.RUN,
         Field.PREFERENCES,
-        Change.PALETTE,
+        Local.PALETTE,
         Field.HISTORY_POSITION,
     )
     interval = 0.1

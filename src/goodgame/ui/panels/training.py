@@ -10,10 +10,9 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.settings import KINDS, SPECS, Settings
 from goodgame.session.commands import files, playing
-from goodgame.session.process.delta import Field
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Changes
+from goodgame.ui.state.changes import Changes, Field
 from goodgame.ui.widgets.basics import Choice, button, check_box, column, label, row
 from goodgame.ui.widgets.slider import LabelledTrack, RangeTrack, Scale, Slider, round_stops
 

@@ -1,12 +1,12 @@
 """A bar for each class, towards whichever of two networks reads it better."""
 
-from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QRectF
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from goodgame.ui import theme
 from goodgame.ui.widgets.basics import describe, tooltip
-from goodgame.ui.widgets.lettering import CENTRE, LEFT, RIGHT
+from goodgame.ui.widgets.lettering import CENTRE, LEFT, RIGHT, rounded_box, write
 
 PITCH = (15, 22)
 FIGURE = 38
@@ -35,23 +35,19 @@ class ClassGaps(QWidget):
             return
         widest = max(0.02, *(abs(first - second) for first, second in self.accuracies.values()))
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(theme.font(11))
             name_width = min(80, painter.fontMetrics().horizontalAdvance(max(self.accuracies, key=len)) + 14)
             reach, middle = (self.width() - name_width) / 2 - FIGURE, self.width() / 2
             for place, (name, (first, second)) in enumerate(self.accuracies.items()):
                 area = QRectF(0, place * self._pitch(), self.width(), self._pitch())
-                painter.setPen(QColor(theme.TEXT))
-                name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, name_width - 6)
-                painter.drawText(area, CENTRE, name)
+                write(painter, area.adjusted(FIGURE + reach, 0, -FIGURE - reach, 0), name, CENTRE, theme.TEXT, 11)
                 for value, other, side in ((first, second, LEFT), (second, first, RIGHT)):
-                    painter.setPen(QColor(theme.TEXT if value > other else theme.MUTED))
-                    painter.drawText(area, side, f"{100 * value:.1f}")
+                    write(painter, area, f"{100 * value:.1f}", side, theme.TEXT if value > other else theme.MUTED, 11)
                 length = reach * abs(first - second) / widest
                 left = middle + name_width / 2 if second > first else middle - name_width / 2 - length
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(side_colours()[second > first]))
-                painter.drawRoundedRect(QRectF(left, area.center().y() - 4.5, length, 9), 2, 2)
+                rounded_box(
+                    painter, QRectF(left, area.center().y() - 4.5, length, 9), 2, side_colours()[second > first]
+                )
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (place := event.y() // self._pitch()) < len(self.accuracies):

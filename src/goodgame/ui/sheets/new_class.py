@@ -11,13 +11,12 @@ from goodgame.data.pictures.files import PICTURE_SUFFIXES
 from goodgame.engine.edits import MAX_NAME_LENGTH
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.commands import lessons, stage
-from goodgame.session.process.delta import Field
 from goodgame.session.sample import Sample, stack
 from goodgame.ui import dialogs
 from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
-from goodgame.ui.state.changes import Changes
+from goodgame.ui.state.changes import Changes, Field
 from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, row
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from goodgame.engine.analysis.comparison import Comparison
 from goodgame.engine.analysis.tabular import Table
@@ -21,8 +21,8 @@ from goodgame.ui.sheets.class_gaps import ClassGaps, side_colours
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
 from goodgame.ui.shelf.rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.stage.view import NetworkView
-from goodgame.ui.state.changes import Change, Changes
-from goodgame.ui.widgets.basics import STRETCH, Choice, Readout, button, column, label, pop_up, row
+from goodgame.ui.state.changes import Changes, Local
+from goodgame.ui.widgets.basics import STRETCH, Choice, Readout, button, column, label, pop_up, row, scrolling
 from goodgame.ui.widgets.lettering import answer_text
 
 SIZE = (1180, 760)
@@ -66,8 +66,8 @@ class SideBySide(SheetDialog):
         self.verdict = label(self, wrap=True)
         self.verdict.setMinimumHeight(36)
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.gaps, self._scroller = ClassGaps(self), QScrollArea(self, widgetResizable=True)
-        self._scroller.setWidget(self.gaps)
+        self.gaps = ClassGaps(self)
+        self._scroller = scrolling(self, self.gaps)
         self._scroller.setFixedWidth(270)
         self.grid = SampleGrid(self, "Disagreements", "Click a sample to see both networks at work on it.", side=46)
         self.grid.chosen.connect(self._show_sample)
@@ -92,7 +92,7 @@ class SideBySide(SheetDialog):
         self._show_pair()
 
     def refresh(self, changes: Changes) -> None:
-        if changes == {Change.SAMPLE}:
+        if changes == {Local.SAMPLE}:
             self._show_scenes()
         else:
             self._show_pair()
@@ -106,28 +106,24 @@ class SideBySide(SheetDialog):
         return header, [(row + 1, label, *self._answers(row)) for row, label in zip(rows, labels, strict=True)]
 
     def _lay_out(self) -> None:
-        self._class_heading, self._count = (
-            label(self, "BY CLASS, IN %; THE BAR IS THE LEAD", "heading"),
-            Readout(self, 11, bold=True),
-        )
+        self._class_heading = label(self, "BY CLASS, IN %; THE BAR IS THE LEAD", "heading")
+        self._count = Readout(self, 11, bold=True)
         self._curves_heading = label(self, "", "heading")
         details = QWidget(self)
         details.setFixedHeight(205)
-        details.setLayout(
-            row(
-                column(self._class_heading, self._scroller, spacing=6),
-                column(self._count, self.grid, spacing=6),
-                column(self._curves_heading, self.curves, spacing=6),
-                spacing=20,
+        parts = ((self._class_heading, self._scroller), (self._count, self.grid), (self._curves_heading, self.curves))
+        details.setLayout(row(*(column(*part, spacing=6) for part in parts), spacing=20))
+        told = row(self.verdict, column(self.export, STRETCH), spacing=20, grow=[0])
+        self.setLayout(
+            column(
+                row(*(side.layout for side in self.sides), spacing=12),
+                told,
+                details,
+                spacing=12,
+                margins=MARGINS,
+                grow=[0],
             )
         )
-        told = row(self.verdict, column(self.export, STRETCH), spacing=20)
-        told.setStretch(0, 1)
-        layout = column(
-            row(*(side.layout for side in self.sides), spacing=12), told, details, spacing=12, margins=MARGINS
-        )
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
 
     def _offer_rows(self) -> dict[str, Row]:
         rows = {each.key: each for each in self._shelf.rows({side.choice.value for side in self.sides}) if each.fits}
@@ -197,10 +193,6 @@ class SideBySide(SheetDialog):
         self.link.shown.show_row(Part.TEST, row)
 
     def _offer(self) -> None:
-        entries = {
-            "As a picture (PNG)…": partial(dialogs.export_picture, self, self.link, "side by side"),
-            "The disagreements as a table (CSV)…": partial(
-                dialogs.export_table, self, self.link, "disagreements", self.table
-            ),
-        }
-        pop_up(self, entries).popup(self.export.mapToGlobal(self.export.rect().bottomLeft()))
+        picture = partial(dialogs.export_picture, self, self.link, "side by side")
+        table = partial(dialogs.export_table, self, self.link, "disagreements", self.table)
+        pop_up(self.export, {"As a picture (PNG)…": picture, "The disagreements as a table (CSV)…": table})

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.settings import KINDS, SPECS
 from goodgame.session import sweeps
 from goodgame.session.commands.sweeps import start
-from goodgame.session.process.delta import Field
+from goodgame.session.keys import TabKey
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
-from goodgame.ui.state.changes import Changes
+from goodgame.ui.state.changes import Changes, Field
 from goodgame.ui.tabs.tab_area import Tabs
 from goodgame.ui.widgets.basics import STRETCH, Choice, button, column, describe, label, row
 
@@ -41,15 +41,12 @@ class SweepSheet(SheetDialog):
         self.seeds = self._field("Seeds", "Several seeds show how much of a difference is luck.")
         self.examples, self.plan = label(self, "", "small", wrap=True), label(self, wrap=True)
         self.start = button(self, "Start", "Train them one after the other.", self._start, "primary")
-        grid = QGridLayout()
+        grid = QFormLayout()
         grid.setSpacing(8)
-        grid.addWidget(label(self, "Shapes", "muted"), 0, 0)
-        grid.addWidget(self.shapes, 0, 1)
-        grid.addWidget(self.examples, 1, 1)
-        grid.addWidget(self.setting, 2, 0)
-        grid.addWidget(self.values, 2, 1)
-        grid.addWidget(label(self, "Seeds", "muted"), 3, 0)
-        grid.addWidget(self.seeds, 3, 1)
+        grid.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        names = (label(self, "Shapes", "muted"), QWidget(self), self.setting, label(self, "Seeds", "muted"))
+        for name, field in zip(names, (self.shapes, self.examples, self.values, self.seeds), strict=True):
+            grid.addRow(name, field)
         about = label(self, ABOUT, "muted", wrap=True)
         self.setLayout(column(about, grid, self.plan, STRETCH, row(STRETCH, self.start), spacing=14, margins=MARGINS))
         self.resize(600, 340)
@@ -115,5 +112,5 @@ class SweepSheet(SheetDialog):
     def _start(self) -> None:
         self.link.send(start, self.trials)
         if (window := self.parentWidget()) and (tabs := window.findChild(Tabs)):
-            tabs.open("Compare")
+            tabs.open(TabKey.COMPARE)
         self.close()

@@ -7,12 +7,11 @@ from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.settings import SPECS
 from goodgame.engine.training.warps import warp
 from goodgame.session.commands import playing
-from goodgame.session.process.delta import Field
 from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.panels.training import scale_of
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import column, label
 from goodgame.ui.widgets.slider import Slider
 
@@ -21,7 +20,7 @@ COPIES = 24
 
 class WarpPreview(SheetDialog):
     title = "Warps"
-    watches = (Change.SAMPLE, Field.SETTINGS)
+    watches = (Local.SAMPLE, Field.SETTINGS)
     interval = 0.5
 
     def __init__(self, parent: QWidget, link: Link) -> None:

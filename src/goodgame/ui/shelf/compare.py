@@ -1,16 +1,14 @@
 """Compare: the shelf of kept networks beside the live one, as a table and as a plot."""
 
-from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
-from PySide6.QtGui import QEnterEvent, QResizeEvent
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from goodgame import formats
 from goodgame.engine.analysis.tabular import Table
 from goodgame.session.commands import files, shelf
-from goodgame.session.process.delta import Field
 from goodgame.session.sample import Sample
 from goodgame.ui import dialogs, theme
 from goodgame.ui.link import Link
@@ -20,9 +18,9 @@ from goodgame.ui.sheets.sweep import SweepSheet
 from goodgame.ui.shelf.rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.shelf.size_plot import SizePlot
 from goodgame.ui.shelf.table import FIGURES, NAME, Cell, ShelfColumn, ShelfTable, answers
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job
-from goodgame.ui.widgets.basics import CTRL, STRETCH, Segments, button, column, fill_menu, label, pop_up, row
+from goodgame.ui.widgets.basics import CTRL, STRETCH, Entries, Segments, button, column, label, pop_up, row
 from goodgame.ui.widgets.lettering import CENTRE
 
 CONTROLS_WIDTH = 172
@@ -51,6 +49,7 @@ class ComparePanel(Panel):
         self._soon = QTimer(self, singleShot=True, interval=ANSWER_MILLISECONDS)
         self._soon.timeout.connect(self._ask)
         controls = self._controls()
+        self.setStatusTip(HINT)
         self.shelf, self.plot = ShelfTable(self), SizePlot(self)
         self.shelf.selectionModel().selectionChanged.connect(self._show_selection)
         self.shelf.doubleClicked.connect(self._switch)
@@ -66,7 +65,7 @@ class ComparePanel(Panel):
         self.setLayout(row(controls, self.shelf, self.plot, spacing=12))
 
     def refresh(self, changes: Changes) -> None:
-        if changes != {Change.SAMPLE}:
+        if changes != {Local.SAMPLE}:
             self._show_all()
         elif self.view.value == "figures" and not self._soon.isActive():
             self._soon.start()
@@ -92,12 +91,6 @@ class ComparePanel(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_width()
 
-    def enterEvent(self, event: QEnterEvent) -> None:
-        self.link.hinted.emit(HINT)
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self.link.hinted.emit("")
-
     def _controls(self) -> QWidget:
         box = QWidget(self)
         self.keep = button(box, "Keep", "Put a copy of the live network on the shelf.", self.link.bound(shelf.keep))
@@ -105,7 +98,7 @@ class ComparePanel(Panel):
         self.switch = button(box, "Switch to", "Put the selected network on the stage.", self._switch)
         self.pair = button(box, "Side by side", "Look at two networks in detail.", self._open_pair)
         self.sweep = button(box, "Sweep…", "Train a list of shapes, settings or seeds.", self._open_sweep)
-        self.more = button(box, "More…", "Rename, delete or sort.", self._offer_more)
+        self.more = button(box, "More…", "Sort the shelf, or rename or delete the selected network.", self._offer_more)
         grid = QGridLayout()
         grid.setSpacing(4)
         for place, each in enumerate((self.keep, self.add, self.switch, self.pair, self.sweep, self.more)):
@@ -196,29 +189,18 @@ class ComparePanel(Panel):
     def _select(self, key: str) -> None:
         self.shelf.select([key])
 
-    def _entries(self) -> dict[str, Callable[[], object]]:
+    def _entries(self) -> Entries:
         chosen = self._chosen()
-        entries: dict[str, Callable[[], object]] = {}
-        if len(chosen) == 1:
-            entries |= {"Switch to it\tReturn": self._switch, "Rename…\tF2": self._rename}
-        if chosen:
-            entries["Delete\tDel"] = self._delete
-        if self.pair.isEnabled():
-            entries["Side by side"] = self._open_pair
-        return entries | {"Select all": self.shelf.selectAll}
+        entries = {"Switch to it\tReturn": self._switch, "Rename…\tF2": self._rename} if len(chosen) == 1 else {}
+        entries |= {"Delete\tDel": self._delete} if chosen else {}
+        entries |= {"Side by side": self._open_pair} if self.pair.isEnabled() else {}
+        return {**entries, "Select all": self.shelf.selectAll, "Sort by": self.shelf.sort_entries()}
 
     def _offer(self, point: QPoint) -> None:
-        self._pop_up(self.shelf.viewport().mapToGlobal(point))
+        pop_up(self.shelf.viewport(), self._entries(), point)
 
     def _offer_more(self) -> None:
-        self._pop_up(self.more.mapToGlobal(self.more.rect().bottomLeft()))
-
-    def _pop_up(self, at: QPoint) -> None:
-        menu = pop_up(self, self._entries())
-        fill_menu(menu.addMenu("Sort by"), self.shelf.sort_entries())
-        if not self._chosen():
-            menu.addAction("Select a network to rename or delete it").setEnabled(False)
-        menu.popup(at)
+        pop_up(self.more, self._entries())
 
     def _take_key(self, key: int) -> None:
         {int(Qt.Key.Key_Delete): self._delete, int(Qt.Key.Key_F2): self._rename}.get(key, self._switch)()

@@ -14,15 +14,14 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.engine.scoring import Score, score
-from goodgame.session.process.delta import Field
 from goodgame.session.state import Kept, Snapshot
 from goodgame.ui.link import Link
-from goodgame.ui.state.changes import Change
+from goodgame.ui.state.changes import Field, Local
 from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.lettering import score_text
 
 LIVE = "live"
-WATCHED = (Field.SHELF, Field.NETWORK, Change.SCORES, Field.DATA, Change.SAMPLE, Change.PALETTE)
+WATCHED = (Field.SHELF, Field.NETWORK, Local.SCORES, Field.DATA, Local.SAMPLE, Local.PALETTE)
 """What a view of these rows has to follow."""
 SCORING_WORK = 2e9
 """Parameters times samples to score before the results so far are shown."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -81,9 +81,6 @@ class SizePlot(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self.pointed.emit("")
 
     def _spot(self, each: Row, is_entrant: bool, is_selected: bool) -> dict[str, object]:
         colour = theme.palette.positive if each.key == LIVE else theme.palette.accent

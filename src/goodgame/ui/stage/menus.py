@@ -6,12 +6,12 @@ from functools import partial
 from goodgame.session.commands import lessons, playing, surgery
 from goodgame.session.commands.playing import ClassTraining
 from goodgame.ui.link import Link
-
-Entries = dict[str, Callable[[], object]]
+from goodgame.ui.widgets.basics import Entries
 
 
 def layer_entries(link: Link, layer: int) -> Entries:
-    network, entries = link.snapshot.network, Entries()
+    network = link.snapshot.network
+    entries: dict[str, Callable[[], object] | Entries] = {}
     handle, size, last = surgery.layer_handle(network, layer), network.sizes[layer], len(network.sizes) - 1
     if 0 < layer < last:
         for count in sorted({1, 8, size}):
@@ -33,7 +33,7 @@ def layer_entries(link: Link, layer: int) -> Entries:
 def class_entries(link: Link, name: str) -> Entries:
     train = partial(link.bound, playing.set_class_training, name)
     sample = link.shown.sample
-    entries: Entries = {
+    entries = {
         f"Teach the shown sample as {name}": link.bound(lessons.teach, sample, name),
         "Teach it until it is predicted": link.bound(lessons.teach, sample, name, lessons.UNTIL_RIGHT),
     }

@@ -79,13 +79,6 @@ def paint_wires(painter: QPainter, frame: Frame) -> None:
         draw_rectangles(painter, inked, np.zeros(len(inked), np.int8), lambda _: painter.setBrush(QColor(theme.CARD)))
 
 
-def paint_card(painter: QPainter, area: QRectF) -> None:
-    painter.setRenderHint(SMOOTH)
-    painter.setPen(QColor(theme.BORDER))
-    painter.setBrush(QColor(theme.CARD))
-    painter.drawRoundedRect(area, 7, 7)
-
-
 def paint_pixels(
     painter: QPainter, cells: Shapes, shares: Floats, ground: str = theme.BACKGROUND, zeros: bool = False
 ) -> None:

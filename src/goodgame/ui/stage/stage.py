@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.session.commands import lessons, surgery
 from goodgame.session.keys import ActionKey
-from goodgame.session.process.delta import Field
 from goodgame.session.sample import Part, Sample
 from goodgame.ui import theme
 from goodgame.ui.link import Link
@@ -22,7 +21,7 @@ from goodgame.ui.stage.ranges import input_ranges
 from goodgame.ui.stage.surface import DecisionSurface
 from goodgame.ui.stage.tray import Tray, pen_size
 from goodgame.ui.stage.view import NetworkView
-from goodgame.ui.state.changes import EVERYTHING, Change, Changes
+from goodgame.ui.state.changes import EVERYTHING, Changes, Field, Local
 from goodgame.ui.state.focus import Focus, focus_at, weight_at
 from goodgame.ui.widgets.basics import CTRL, pop_up
 from goodgame.ui.widgets.hint import Hint
@@ -220,9 +219,9 @@ class Stage(NetworkView):
         elif spot.kind is SpotKind.NUMBER or (spot.kind is SpotKind.BAR and is_left):
             link.inspection.pin(focus_at(network, spot.layer, spot.index))
         elif spot.kind is SpotKind.BAR:
-            pop_up(self, class_entries(link, network.classes[spot.index])).popup(event.globalPosition().toPoint())
+            pop_up(self, class_entries(link, network.classes[spot.index]), event.position().toPoint())
         elif spot.kind is SpotKind.HEADING:
-            pop_up(self, layer_entries(link, spot.layer)).popup(event.globalPosition().toPoint())
+            pop_up(self, layer_entries(link, spot.layer), event.position().toPoint())
         else:
             self.action_wanted.emit(ActionKey.ADD_CLASS)
 
@@ -294,7 +293,7 @@ class Stage(NetworkView):
             snapshot.dataset,
             is_quick and bool(snapshot.training or snapshot.testing),
         )
-        if changes & {Change.FOCUS, Change.OVERLAY, Change.PALETTE, Field.PREFERENCES, Field.TRAINING}:
+        if changes & {Local.FOCUS, Local.OVERLAY, Local.PALETTE, Field.PREFERENCES, Field.TRAINING}:
             self.update()
         if changes & {Field.NETWORK, Field.DATASET} and self.isVisible():
             self._place_children()

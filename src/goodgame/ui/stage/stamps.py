@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
 from goodgame.ui import theme
+from goodgame.ui.widgets.lettering import rounded_box
 
 
 def stamp_box(painter: QPainter, area: QRectF, colour: QColor) -> None:
@@ -32,11 +33,7 @@ def text_width(text: str, pixels: int, bold: bool = False) -> float:
 def _box(width: int, height: int, colour: int, scale: float) -> QImage:
     image = _blank(width, height, scale)
     with QPainter(image) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colour))
-        radius = min(4, width / 2, height / 3)
-        painter.drawRoundedRect(QRectF(0, 0, max(1, width), max(1, height)), radius, radius)
+        rounded_box(painter, QRectF(0, 0, max(1, width), max(1, height)), min(4, width / 2, height / 3), QColor(colour))
     return image
 
 

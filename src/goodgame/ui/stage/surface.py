@@ -10,13 +10,12 @@ from PySide6.QtWidgets import QWidget
 from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.engine.scoring import predict
-from goodgame.session.process.delta import Field
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.stage.ranges import input_ranges, target_ranges
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.images import image_of, rgb
@@ -28,7 +27,7 @@ MOST_POINTS = 400
 
 
 class DecisionSurface(Panel):
-    watches = (Field.NETWORK, Change.SAMPLE, Field.DATASET, Change.PALETTE)
+    watches = (Field.NETWORK, Local.SAMPLE, Field.DATASET, Local.PALETTE)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
@@ -43,7 +42,7 @@ class DecisionSurface(Panel):
         )
 
     def refresh(self, changes: Changes) -> None:
-        if self.link.snapshot.network.sizes[0] == 2 and changes != {Change.SAMPLE}:
+        if self.link.snapshot.network.sizes[0] == 2 and changes != {Local.SAMPLE}:
             self._job.ask(theme.palette, partial(_answers, extent=self._extent()), self.link.snapshot.network)
         self.update()
 

@@ -2,22 +2,21 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QColor, QEnterEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
 from goodgame.session.commands import playing, stage
-from goodgame.session.process.delta import Field
 from goodgame.session.state import SLOTS
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.stage.geometry import TRAY_PADDING
-from goodgame.ui.stage.painting import paint_card
-from goodgame.ui.state.changes import Changes
+from goodgame.ui.state.changes import Changes, Field
 from goodgame.ui.widgets.basics import STRETCH, button, check_box, column, describe, label, pop_up, row
 from goodgame.ui.widgets.hint import Hint
 from goodgame.ui.widgets.images import paint_sample
+from goodgame.ui.widgets.lettering import rounded_box
 
 PEN_SIZES = range(1, 8)
 DEFAULT_PEN = 3
@@ -40,21 +39,17 @@ class Slot(QAbstractButton):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         describe(self, f"Slot {number}", f"Slot {number}: {'; '.join(SLOT_HINT.gestures)}.")
+        self.setStatusTip(str(SLOT_HINT))
         self.clicked.connect(self._load)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         snapshot, area = self._link.snapshot, QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
         sample = snapshot.slots[self._number]
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(
-                QColor(theme.TEXT if self.hasFocus() else theme.FAINT if self.underMouse() else theme.BORDER)
-            )
-            painter.setBrush(QColor("black" if sample else theme.BACKGROUND))
-            painter.drawRoundedRect(area, 6, 6)
-            if sample and (shown := sample.prepared(snapshot.dataset, snapshot.preferences.normalise)).fits(
-                snapshot.dataset
-            ):
+            edge = theme.TEXT if self.hasFocus() else theme.FAINT if self.underMouse() else theme.BORDER
+            rounded_box(painter, area, 6, "black" if sample else theme.BACKGROUND, edge)
+            shown = sample and sample.prepared(snapshot.dataset, snapshot.preferences.normalise)
+            if shown and shown.fits(snapshot.dataset):
                 square = QRectF(0, 0, *[min(area.width(), area.height()) - 5] * 2)
                 square.moveCenter(area.center())
                 paint_sample(painter, square, shown.inputs, snapshot.dataset.train.picture)
@@ -74,12 +69,6 @@ class Slot(QAbstractButton):
             self._store()
         else:
             super().keyPressEvent(event)
-
-    def enterEvent(self, event: QEnterEvent) -> None:
-        self._link.hinted.emit(str(SLOT_HINT))
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._link.hinted.emit("")
 
     def _load(self) -> None:
         self._link.send(stage.load, self._number)
@@ -116,7 +105,7 @@ class Tray(Panel):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.BACKGROUND))
-            paint_card(painter, QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5))
+            rounded_box(painter, QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, theme.CARD, theme.BORDER)
 
     def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
@@ -128,4 +117,4 @@ class Tray(Panel):
 
     def _offer_pens(self) -> None:
         sizes = {f"Pen {size}": partial(set_pen, self.link, size) for size in PEN_SIZES}
-        pop_up(self, sizes).popup(self.pen.mapToGlobal(self.pen.rect().bottomLeft()))
+        pop_up(self.pen, sizes)

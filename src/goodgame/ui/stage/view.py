@@ -14,6 +14,7 @@ from goodgame.ui.stage.outputs import paint_outputs
 from goodgame.ui.stage.painting import Frame
 from goodgame.ui.stage.ranges import input_ranges
 from goodgame.ui.state.shown import sample_values
+from goodgame.ui.widgets.lettering import rounded_box
 
 
 class NetworkView(QWidget):
@@ -31,7 +32,7 @@ class NetworkView(QWidget):
 
     def set_scene(self, network: Network, sample: Sample, dataset: Dataset, is_fleeting: bool = False) -> None:
         if self._scene != (network, sample, dataset, is_fleeting):
-            self._scene = (network, sample, dataset, is_fleeting)
+            self._scene, self._frame = (network, sample, dataset, is_fleeting), None
             self.update()
 
     def frame(self) -> Frame | None:
@@ -39,11 +40,8 @@ class NetworkView(QWidget):
         if self._scene is None:
             return None
         network, sample, dataset, is_fleeting = self._scene
-        geometry, old = self._geometry_for(network, dataset), self._frame
-        if old is None or (old.network, old.sample, old.dataset, old.is_fleeting, old.geometry) != (
-            *self._scene,
-            geometry,
-        ):
+        geometry = self._geometry_for(network, dataset)
+        if self._frame is None or self._frame.geometry is not geometry:
             self._frame = Frame(network, sample, sample_values(network, sample), dataset, geometry, is_fleeting)
         return self._frame
 
@@ -69,7 +67,8 @@ class NetworkView(QWidget):
             return
         with QPainter(self._image) as painter:
             if frame.geometry.picture:
-                painting.paint_card(painter, QRectF(*frame.geometry.grid).adjusted(-1.5, -1.5, 0.5, 0.5))
+                card = QRectF(*frame.geometry.grid).adjusted(-1.5, -1.5, 0.5, 0.5)
+                rounded_box(painter, card, 7, theme.CARD, theme.BORDER)
             painting.paint_wires(painter, frame)
             painting.paint_hidden(painter, frame)
             paint_outputs(painter, frame)

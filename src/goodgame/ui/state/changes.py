@@ -5,8 +5,12 @@ from enum import Enum, auto
 
 from goodgame.session.process.delta import Field
 
+__all__ = ["EVERYTHING", "Changes", "Field", "Local"]
 
-class Change(Enum):
+
+class Local(Enum):
+    """State that only the window has."""
+
     SAMPLE = auto()
     FOCUS = auto()
     OVERLAY = auto()
@@ -14,5 +18,5 @@ class Change(Enum):
     PALETTE = auto()
 
 
-Changes = Set[Field | Change]
-EVERYTHING: Changes = {*Field, *Change}
+Changes = Set[Field | Local]
+EVERYTHING: Changes = {*Field, *Local}

@@ -5,10 +5,9 @@ from PySide6.QtCore import QObject, Signal
 from goodgame.engine.analysis.tracing import evidence
 from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
-from goodgame.session.process.delta import Field
 from goodgame.session.sample import Sample
 from goodgame.ui.link import Link
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.focus import ClassFocus
 from goodgame.ui.state.jobs import Job
 
@@ -34,14 +33,14 @@ class Evidence(QObject):
 
     def _follow(self, changes: Changes) -> None:
         """The overlay hides the digit, so it is there only while its class is pinned or under the pointer."""
-        if changes & {Change.FOCUS, Change.SAMPLE, Field.NETWORK, Field.DATASET}:
+        if changes & {Local.FOCUS, Local.SAMPLE, Field.NETWORK, Field.DATASET}:
             inspection, focus = self._link.inspection, self._link.inspection.focus
             is_wanted = (inspection.pinned or inspection.hovering) and not self._link.shown.sample.is_blank
             is_wanted = is_wanted and self._link.snapshot.dataset.train.task.has_right_answers
             inspection.set_overlay(self.newest(focus.name)[0] if is_wanted and isinstance(focus, ClassFocus) else None)
 
     def _take(self) -> None:
-        self._follow({Change.SAMPLE})
+        self._follow({Local.SAMPLE})
         self.arrived.emit()
 
 

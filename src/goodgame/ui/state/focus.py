@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
-from goodgame.session.process.delta import Field
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.connection import Connection
 
 
@@ -80,7 +79,7 @@ class Inspection:
         """Pinning what is already pinned lets it go."""
         self.pinned = focus is not None and not (self.pinned and focus == self.focus)
         self.focus = focus
-        self._link.changed.emit({Change.FOCUS})
+        self._link.changed.emit({Local.FOCUS})
 
     def hover(self, focus: Focus | None) -> None:
         """The pointer has come to rest on this, or on nothing. A neuron stays in focus, for its buttons."""
@@ -89,12 +88,12 @@ class Inspection:
             self.focus = focus
         self.hovering = focus is not None and focus == self.focus
         if before != (self.focus, self.hovering):
-            self._link.changed.emit({Change.FOCUS})
+            self._link.changed.emit({Local.FOCUS})
 
     def set_overlay(self, overlay: Floats | None) -> None:
         if overlay is not self.overlay:
             self.overlay = overlay
-            self._link.changed.emit({Change.OVERLAY})
+            self._link.changed.emit({Local.OVERLAY})
 
     def follow(self, changes: Changes) -> Changes:
         """Let go of what a new snapshot no longer has. Returns what that changed."""
@@ -102,5 +101,5 @@ class Inspection:
             self.overlay = None
         if Field.NETWORK in changes and self.focus and not exists(self.focus, self._link.snapshot.network):
             self.focus, self.pinned = None, False
-            return {Change.FOCUS}
+            return {Local.FOCUS}
         return set()

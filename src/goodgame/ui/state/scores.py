@@ -8,7 +8,7 @@ from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
 from goodgame.engine.speed.threads import helpers
 from goodgame.session.sample import Part
-from goodgame.ui.state.changes import Change
+from goodgame.ui.state.changes import Local
 from goodgame.ui.state.connection import Connection
 from goodgame.ui.state.jobs import Job
 
@@ -16,7 +16,7 @@ from goodgame.ui.state.jobs import Job
 class Scores:
     def __init__(self, link: Connection) -> None:
         self._link = link
-        self._jobs = {part: Job[Score](link, link, lambda: link.changed.emit({Change.SCORES})) for part in Part}
+        self._jobs = {part: Job[Score](link, link, lambda: link.changed.emit({Local.SCORES})) for part in Part}
 
     def of(self, part: Part) -> tuple[Score | None, bool]:
         """The newest score on a set, and whether it is of the weights on screen. If not, a newer one will follow."""

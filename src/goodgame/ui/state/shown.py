@@ -9,9 +9,8 @@ from goodgame.engine.network import Network
 from goodgame.engine.passes import neuron_values
 from goodgame.engine.samples import as_floats
 from goodgame.session.commands import stage
-from goodgame.session.process.delta import Field
 from goodgame.session.sample import Part, Sample
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.connection import Connection
 
 
@@ -55,12 +54,12 @@ class ShownSample:
         if self.sample is snapshot.shown or (is_newer and self.sample.fits(snapshot.dataset)):
             return set()
         self.sample = snapshot.shown
-        return {Change.SAMPLE}
+        return {Local.SAMPLE}
 
     def _put(self, sample: Sample, is_sketch: bool = False) -> None:
         self._is_sketch, self.sent_at = is_sketch, self._link.commands_sent
         self.sample = sample if sample.fits(self._link.snapshot.dataset) else self._link.snapshot.shown
-        self._link.changed.emit({Change.SAMPLE})
+        self._link.changed.emit({Local.SAMPLE})
 
 
 @lru_cache(maxsize=1)

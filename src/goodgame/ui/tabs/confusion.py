@@ -26,13 +26,10 @@ class ConfusionPanel(MarkedPanel):
         """By name, so that it outlives added and removed classes. Until there is one, the worst cell is open."""
         self.matrix, self.heading = Matrix(self), Readout(self)
         self.matrix.chosen.connect(self._pick)
-        self.matrix.pointed.connect(lambda label, answer: self.show_hint(self._described(label, answer)))
+        self.matrix.pointed.connect(lambda label, answer: link.hinted.emit(self._described(label, answer)))
         self.grid = SampleGrid(self, "The cell's samples", "Each with how sure the network is, the surest first.", 40)
         self.grid.chosen.connect(lambda row: link.shown.show_row(self.part, row))
-        layout = row(self.matrix, column(self.heading, self.grid, spacing=2), spacing=20)
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self.matrix, column(self.heading, self.grid, spacing=2), spacing=20, grow=[0, 1]))
 
     def show_score(self, score: Score) -> str:
         try:

@@ -2,17 +2,16 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.curves import ACCURACY, LOSS, SEEN, Curves
-from goodgame.session.process.delta import Field
 from goodgame.ui import theme
 from goodgame.ui.charts.plots import plot
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import STRETCH, column, label, row
 
 MARK_REACH = 6
@@ -59,7 +58,7 @@ class CurvePlot:
 
 
 class CurvesPanel(Panel):
-    watches = (Field.CURVES, Field.DATASET, Change.PALETTE)
+    watches = (Field.CURVES, Field.DATASET, Local.PALETTE)
     interval = 0.3
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -68,20 +67,18 @@ class CurvesPanel(Panel):
             CurvePlot(self, "Score", "The accuracy, or a regression's R², by samples seen.", ACCURACY),
             CurvePlot(self, "Loss", "How far the outputs are from the targets, by samples seen.", LOSS),
         ]
+        self.setStatusTip("Curves:  point at a gold line to see what happened there")
         self._keys = [label(self, text, "small") for text in ("- - train", "— test", "| edits and lessons")]
         self.heading, loss = label(self, "", "heading"), label(self, "LOSS", "heading")
         left = column(row(self.heading, STRETCH), self.plots[0].widget, spacing=0)
         right = column(row(loss, STRETCH, *self._keys, spacing=12), self.plots[1].widget, spacing=0)
-        layout = row(left, right, spacing=20)
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(left, right, spacing=20, grow=[0, 1]))
         for each in self.plots:
             each.widget.scene().sigMouseMoved.connect(self._name_mark)
 
     def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
-        if Change.PALETTE in changes:
+        if Local.PALETTE in changes:
             for key, colour in zip(self._keys, (theme.palette.accent, theme.palette.positive, theme.GOLD), strict=True):
                 key.setStyleSheet(f"color: {colour}")
             for each in self.plots:
@@ -111,9 +108,6 @@ class CurvesPanel(Panel):
             *points,
             *marks,
         ]
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self.link.hinted.emit("")
 
     def _name_mark(self, point: QPointF) -> None:
         view = next(each.widget for each in self.plots if each.widget.scene() is self.sender()).getViewBox()

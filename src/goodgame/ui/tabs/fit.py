@@ -14,7 +14,7 @@ from goodgame.engine.scoring import Score
 from goodgame.ui import theme
 from goodgame.ui.charts.plots import plot
 from goodgame.ui.link import Link
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Local
 from goodgame.ui.tabs.view_panel import MarkedPanel
 from goodgame.ui.widgets.basics import STRETCH, Choice, column, label, row
 from goodgame.ui.widgets.ledger import Facts
@@ -26,7 +26,7 @@ GUIDE = "Dots on the line are predicted exactly, and those above it too high. Cl
 
 
 class FitPanel(MarkedPanel):
-    watches = (*MarkedPanel.watches, Change.SAMPLE)
+    watches = (*MarkedPanel.watches, Local.SAMPLE)
     hint = "Fit:  each dot is a sample  ·  click one to put it on the stage"
 
     def __init__(self, parent: QWidget, link: Link) -> None:

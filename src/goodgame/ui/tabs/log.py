@@ -7,12 +7,11 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from goodgame.engine.analysis.tabular import Table
 from goodgame.session.commands import playing
-from goodgame.session.process.delta import Field
 from goodgame.session.state import Note, NoteKind
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Changes
+from goodgame.ui.state.changes import Changes, Field
 from goodgame.ui.widgets.basics import column, describe, label, row
 
 

@@ -9,18 +9,17 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from goodgame.session.commands import lessons, playing
-from goodgame.session.process.delta import Field
 from goodgame.session.sample import Part
 from goodgame.ui import dialogs
 from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import CTRL, STRETCH, button, check_box, column, pop_up, row
 
 
 class MinePanel(Panel):
-    watches = (Field.OWN, Change.SCORES, Field.SETTINGS, Field.NETWORK)
+    watches = (Field.OWN, Local.SCORES, Field.SETTINGS, Field.NETWORK)
     interval = 0.3
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -39,9 +38,7 @@ class MinePanel(Panel):
         controls = column(
             self.add, row(self.relabel, self.delete, spacing=6), self.export, self.mix, STRETCH, spacing=6
         )
-        layout = row(controls, self.grid, spacing=16)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(controls, self.grid, spacing=16, grow=[1]))
 
     def refresh(self, changes: Changes) -> None:
         own = self.link.snapshot.own
@@ -70,8 +67,7 @@ class MinePanel(Panel):
         self.export.setEnabled(len(own) > 0 and own.picture is not None)
 
     def _offer_classes(self, under: QPushButton, send: Callable[[str], None]) -> None:
-        entries = {name: partial(send, name) for name in self.link.snapshot.network.classes}
-        pop_up(self, entries).popup(under.mapToGlobal(under.rect().bottomLeft()))
+        pop_up(under, {name: partial(send, name) for name in self.link.snapshot.network.classes})
 
     def _add(self) -> None:
         self._offer_classes(self.add, self.link.bound(lessons.add_to_mine, [self.link.shown.sample]))

@@ -1,24 +1,23 @@
 """Morph: slide from one sample to the next and watch the answer leap, or find a small change that makes it leap."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QIcon, QPixmap
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.morphing import STEPS, Morph, blends, morph, nudge, typical_rows
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
-from goodgame.session.process.delta import Field
 from goodgame.session.sample import Part, Sample
 from goodgame.ui.charts.figures import Figure, Figures
 from goodgame.ui.charts.morph_plot import MorphPlot
 from goodgame.ui.link import Link
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job, dated
 from goodgame.ui.tabs.view_panel import ViewPanel
 from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, pop_up, row
@@ -31,7 +30,7 @@ GUIDE = "Drag along the plot, and the stage follows. Click a stop to replace it.
 
 
 class MorphPanel(ViewPanel):
-    watches = (Field.NETWORK, Field.DATASET, Change.PALETTE)
+    watches = (Field.NETWORK, Field.DATASET, Local.PALETTE)
     interval = 0.15
     hint = "Morph:  drag along the plot to slide from sample to sample  ·  dashed lines mark where the answer leaps"
 
@@ -129,19 +128,16 @@ class MorphPanel(ViewPanel):
         self.plot.setValue(place * STEPS)
 
     def _offer_stop(self, place: int) -> None:
-        entries: dict[str, Callable[[], object]] = {
+        entries = {
             "Show on the stage": partial(self._go_to, place),
             "Replace with the sample on the stage": partial(self._replace, place, self.link.shown.sample),
         }
         if len(self.stops) > 2:
             entries["Remove"] = partial(self._replace, place)
-        self._pop_up(self.stop_buttons[place], entries)
+        pop_up(self.stop_buttons[place], entries)
 
     def _offer_classes(self) -> None:
-        self._pop_up(self.turn, {name: partial(self._nudge, name) for name in self.link.snapshot.network.classes})
-
-    def _pop_up(self, under: QPushButton, entries: dict[str, Callable[[], object]]) -> None:
-        pop_up(self, entries).popup(under.mapToGlobal(under.rect().bottomLeft()))
+        pop_up(self.turn, {name: partial(self._nudge, name) for name in self.link.snapshot.network.classes})
 
     def _nudge(self, name: str) -> None:
         self.note.setText(f"Looking for a way to {name}…")

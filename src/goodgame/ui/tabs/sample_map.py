@@ -13,11 +13,10 @@ from goodgame.engine.analysis.projection import Projection, mapped_values, proje
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
-from goodgame.session.process.delta import Field
 from goodgame.session.sample import Sample
 from goodgame.ui.charts.scatter import Scatter
 from goodgame.ui.link import Link
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job, dated
 from goodgame.ui.tabs.view_panel import NO_SAMPLES, ViewPanel
 from goodgame.ui.widgets.basics import STRETCH, Choice, column, label, row
@@ -30,7 +29,7 @@ KEY = "Each dot is a sample, coloured by class. The white ring is the one on the
 
 
 class MapPanel(ViewPanel):
-    watches = (Field.NETWORK, Change.SAMPLE, Field.PREFERENCES, Field.DATASET, Field.OWN)
+    watches = (Field.NETWORK, Local.SAMPLE, Field.PREFERENCES, Field.DATASET, Field.OWN)
     interval = 0.04
     hint = "Map:  point at a dot to see its sample  ·  click to put it on the stage"
 
@@ -54,9 +53,7 @@ class MapPanel(ViewPanel):
         for scatter in self.scatters:
             scatter.chosen.connect(self._show_row)
         self._frames = row(*self.scatters, self.empty)
-        layout = row(column(self.layer, key, STRETCH, spacing=6), self._frames, spacing=12)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(column(self.layer, key, STRETCH, spacing=6), self._frames, spacing=12, grow=[1]))
 
     def refresh(self, changes: Changes) -> None:
         network, samples = self.link.snapshot.network, self.samples

@@ -9,13 +9,12 @@ from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from goodgame.engine.analysis.tabular import Table
 from goodgame.session.commands import shelf
-from goodgame.session.process.delta import Field
 from goodgame.session.scoreboard import WEIGHT_CLASSES, WeightClass, holder
 from goodgame.session.state import MNIST, Kept
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import STRETCH, Readout, button, column, describe, label, menu_text, row
 
 
@@ -83,7 +82,7 @@ class Card(QFrame):
 
 
 class ScoresPanel(Panel):
-    watches = (Field.RECORDS, Field.DATA, Change.PALETTE)
+    watches = (Field.RECORDS, Field.DATA, Local.PALETTE)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)

@@ -17,12 +17,11 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QStackedWidget, QTabBar
 
 from goodgame.data.dataset import Dataset
 from goodgame.session.keys import TabKey
-from goodgame.session.process.delta import Field
 from goodgame.ui import dialogs
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Changes
-from goodgame.ui.widgets.basics import Readout, button, column, pop_up, row, tooltip
+from goodgame.ui.state.changes import Changes, Field
+from goodgame.ui.widgets.basics import Entries, Readout, button, column, pop_up, row, tooltip
 
 WARMING_SLICE = 0.012
 
@@ -94,9 +93,7 @@ class Tabs(Panel):
         self._stack = QStackedWidget(self)
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         head = row(self.bar, self.summary, self.export, spacing=14)
-        layout = column(head, self._stack, spacing=8, margins=(16, 2, 14, 6))
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(head, self._stack, spacing=8, margins=(16, 2, 14, 6), grow=[1]))
         self.setMinimumHeight(150)
         self.bar.currentChanged.connect(self._show_current)
         self._unmade_types = [(module, name) for module in (QtCore, QtGui, QtWidgets) for name in dir(module)]
@@ -129,16 +126,11 @@ class Tabs(Panel):
             self.bar.setTabVisible(index, suits)
         self.bar.setElideMode(self.bar.elideMode())  # Qt lays the bar out again only if the last of those changed it
 
-    def export_entries(self) -> dict[str, Callable[[], object]]:
+    def export_entries(self) -> Entries:
         panel, name = self.current(), self.key.lower()
-        entries: dict[str, Callable[[], object]] = {
-            f"{self.key} as a picture (PNG)…": partial(dialogs.export_picture, panel, self.link, name)
-        }
-        if panel.table() is not None:
-            entries[f"{self.key} as a table (CSV)…"] = partial(
-                dialogs.export_table, panel, self.link, name, panel.table
-            )
-        return entries
+        picture = {f"{self.key} as a picture (PNG)…": partial(dialogs.export_picture, panel, self.link, name)}
+        table = {f"{self.key} as a table (CSV)…": partial(dialogs.export_table, panel, self.link, name, panel.table)}
+        return picture if panel.table() is None else picture | table
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.panels:
@@ -171,4 +163,4 @@ class Tabs(Panel):
             self.summary.set_text(text)
 
     def _offer(self) -> None:
-        pop_up(self, self.export_entries()).popup(self.export.mapToGlobal(self.export.rect().bottomLeft()))
+        pop_up(self.export, self.export_entries())

@@ -2,18 +2,16 @@
 
 from typing import ClassVar
 
-from PySide6.QtCore import QEvent, QTimer
-from PySide6.QtGui import QEnterEvent
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
-from goodgame.session.process.delta import Field
 from goodgame.session.sample import Part
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job, dated
 
 SET_NAMES = {Part.TRAIN: "the training set", Part.TEST: "the test set", Part.MINE: "Mine"}
@@ -25,6 +23,10 @@ FIRST_LOOK = 1.5e9
 
 class ViewPanel(Panel):
     hint: ClassVar[str]
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self.setStatusTip(self.hint)
 
     @property
     def part(self) -> Part:
@@ -38,26 +40,17 @@ class ViewPanel(Panel):
     def set_name(self) -> str:
         return SET_NAMES[Part.TRAIN if self.samples is self.link.snapshot.dataset.train else self.part]
 
-    def show_hint(self, text: str = "") -> None:
-        self.link.hinted.emit(text or self.hint)
-
-    def enterEvent(self, event: QEnterEvent) -> None:
-        self.show_hint()
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self.link.hinted.emit("")
-
 
 class MarkedPanel(ViewPanel):
     """A view of the network's answers to the chosen set."""
 
-    watches: ClassVar[tuple[Field | Change, ...]] = (
-        Change.SCORES,
+    watches: ClassVar[tuple[Field | Local, ...]] = (
+        Local.SCORES,
         Field.NETWORK,
         Field.PREFERENCES,
         Field.DATASET,
         Field.OWN,
-        Change.PALETTE,
+        Local.PALETTE,
     )
     interval = 0.3
     ending = ""
@@ -79,7 +72,7 @@ class MarkedPanel(ViewPanel):
         raise NotImplementedError
 
     def refresh(self, changes: Changes) -> None:
-        if Change.PALETTE in changes:
+        if Local.PALETTE in changes:
             self._shown = None
         self._mark()
 

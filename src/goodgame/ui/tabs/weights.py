@@ -13,12 +13,11 @@ from goodgame.engine.analysis.tracing import TRACED_ON, input_weights
 from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.session.commands import surgery
-from goodgame.session.process.delta import Field
 from goodgame.ui import theme
 from goodgame.ui.charts.layer_table import LayerTable
-from goodgame.ui.charts.neuron_grid import NeuronGrid
+from goodgame.ui.charts.neuron_grid import NeuronGrid, Silence
 from goodgame.ui.link import Link
-from goodgame.ui.state.changes import Change, Changes
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.focus import ClassFocus, NeuronFocus, exists, focus_at
 from goodgame.ui.state.jobs import Job, dated
 from goodgame.ui.tabs.view_panel import ViewPanel
@@ -31,7 +30,7 @@ VIEWS = {"traced": "Traced back", "own": "Own weights"}
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class LayerPictures:
     network: Network
     health: Health
     layer: int
@@ -41,15 +40,15 @@ class Survey:
 
 
 class WeightsPanel(ViewPanel):
-    watches = (Field.NETWORK, Field.DATASET, Change.FOCUS, Change.PALETTE)
+    watches = (Field.NETWORK, Field.DATASET, Local.FOCUS, Local.PALETTE)
     interval = 0.15
     hint = "Weights:  click a layer to see its neurons  ·  point at a neuron to inspect it, and click to pin it"
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self._layer = 1
-        self._job: Job[Survey] = Job(self, link, self._show)
-        self._shown: Survey | None = None
+        self._job: Job[LayerPictures] = Job(self, link, self._show)
+        self._shown: LayerPictures | None = None
         self.layers = LayerTable(self)
         self.layers.chosen.connect(self._choose)
         self.heading = Readout(self)
@@ -63,10 +62,7 @@ class WeightsPanel(ViewPanel):
         self.grid.chosen.connect(lambda index: link.inspection.pin(self._focus_at(index)))
         head = row(self.heading, self.revive, self.view, spacing=12)
         head.addStrut(self.view.sizeHint().height())
-        layout = row(self.layers, column(head, self.grid, spacing=2), spacing=16)
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self.layers, column(head, self.grid, spacing=2), spacing=16, grow=[0, 1]))
         self.revive.hide()
         self.view.hide()
 
@@ -79,8 +75,8 @@ class WeightsPanel(ViewPanel):
             self.layers.show_layers({}, self._layer)
             self.grid.show_tiles(self.grid.tiles[:0], None, (), ())
         question = (snapshot.dataset, self._layer, self.view.value == "traced")
-        self._job.ask(question, _survey, snapshot.network, *question)
-        if Change.PALETTE in changes:
+        self._job.ask(question, _pictures, snapshot.network, *question)
+        if Local.PALETTE in changes:
             self.update()
         self._annotate()
 
@@ -98,14 +94,14 @@ class WeightsPanel(ViewPanel):
             layers = shown.health.layers
             self.show_in_turns(partial(self._show_neurons, shown), lambda: self.layers.show_layers(layers, self._layer))
 
-    def _show_neurons(self, shown: Survey) -> None:
+    def _show_neurons(self, shown: LayerPictures) -> None:
         self._shown, network, layer = shown, shown.network, shown.layer
         if layer < len(network.sizes) - 1:
             names = [f"{index + 1:,}" for index in range(network.sizes[layer])]
             both = zip(network.ids[layer - 1], shown.health.layers[layer].dead, strict=True)
-            states = ["dead" if is_dead else "muted" if neuron in network.muted else "" for neuron, is_dead in both]
+            states = [Silence.DEAD if dead else Silence.MUTED if each in network.muted else None for each, dead in both]
         else:
-            names, states = list(network.classes), [""] * len(network.classes)
+            names, states = list(network.classes), [None] * len(network.classes)
         self.grid.show_tiles(shown.tiles, shown.picture, names, states)
         self.heading.set_text(f"{shown.health.layers[layer].name} · {shown.caption}", theme.TEXT)
         self.view.setVisible(layer > 1)
@@ -133,13 +129,13 @@ class WeightsPanel(ViewPanel):
         return focus if focus and exists(focus, self.link.snapshot.network) else None
 
 
-def _survey(network: Network, dataset: Dataset, layer: int, traced: bool) -> Survey:
+def _pictures(network: Network, dataset: Dataset, layer: int, traced: bool) -> LayerPictures:
     train = dataset.train
     judged = train.select(affordable_rows(network, len(train), surgery.JUDGED_ON, MULTIPLICATIONS))
     traced = layer == 1 or (traced and network.sizes[layer] * max(network.sizes[:layer]) <= MOST_TRACED)
     tiles = input_weights(network, train.spread(TRACED_ON).inputs, layer) if traced else network.weights[layer - 1].T
     caption = "traced back, on average" if traced and layer > 1 else "incoming weights"
-    return Survey(network, health(network, judged), layer, tiles, train.picture if traced else None, caption)
+    return LayerPictures(network, health(network, judged), layer, tiles, train.picture if traced else None, caption)
 
 
 def _verdict(found: Health) -> str:

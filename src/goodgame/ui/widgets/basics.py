@@ -2,11 +2,11 @@
 
 import html
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QMenu,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QVBoxLayout,
     QWidget,
@@ -30,6 +31,9 @@ CTRL = "⌘" if sys.platform == "darwin" else "Ctrl"
 """What Qt calls Control is the Command key on a Mac, where the real Ctrl+click is a right click."""
 _Box = TypeVar("_Box", bound=QBoxLayout)
 Item = QWidget | QLayout | int | None
+Margins = tuple[int, int, int, int]
+Entries = Mapping[str, "Callable[[], object] | Entries"]
+"""A menu: what each entry does, or its submenu."""
 
 
 def tooltip(text: str) -> str:
@@ -74,30 +78,46 @@ def check_box(parent: QWidget, text: str, tip: str, clicked: Callable[[bool], ob
     return widget
 
 
-def pop_up(parent: QWidget, entries: Mapping[str, Callable[[], object]]) -> QMenu:
-    """A menu that deletes itself once it has closed. Show it with `popup`."""
-    menu = QMenu(parent)
+def pop_up(widget: QWidget, entries: Entries, at: QPoint | None = None) -> None:
+    """Open a menu at a point of the widget, or else under it."""
+    menu = QMenu(widget.window())
     menu.aboutToHide.connect(menu.deleteLater)
     fill_menu(menu, entries)
-    return menu
+    menu.popup(widget.mapToGlobal(widget.rect().bottomLeft() if at is None else at))
 
 
-def fill_menu(menu: QMenu, entries: Mapping[str, Callable[[], object]]) -> None:
+def fill_menu(menu: QMenu, entries: Entries) -> None:
+    for old in menu.findChildren(QMenu):
+        old.deleteLater()
     menu.clear()
-    for text, run in entries.items():
-        menu.addAction(menu_text(text)).triggered.connect(lambda _checked=False, run=run: run())
+    for text, entry in entries.items():
+        if callable(entry):
+            menu.addAction(menu_text(text)).triggered.connect(lambda _checked=False, run=entry: run())
+        else:
+            fill_menu(menu.addMenu(menu_text(text)), entry)
+    if not entries:
+        menu.addAction("Nothing yet").setEnabled(False)
 
 
-def row(*items: Item, spacing: int = 8, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QHBoxLayout:
-    """Items are widgets, layouts, gaps in pixels, or STRETCH."""
-    return _filled(QHBoxLayout(), items, spacing, margins)
+def row(*items: Item, spacing: int = 8, margins: Margins = (0, 0, 0, 0), grow: Sequence[int] = ()) -> QHBoxLayout:
+    """Items are widgets, layouts, gaps in pixels, or STRETCH. Those at the places in `grow` share the spare room."""
+    return _filled(QHBoxLayout(), items, spacing, margins, grow)
 
 
-def column(*items: Item, spacing: int = 8, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), items, spacing, margins)
+def column(*items: Item, spacing: int = 8, margins: Margins = (0, 0, 0, 0), grow: Sequence[int] = ()) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing, margins, grow)
 
 
-def _filled(box: _Box, items: tuple[Item, ...], spacing: int, margins: tuple[int, int, int, int]) -> _Box:
+def scrolling(parent: QWidget, page: QWidget) -> QScrollArea:
+    """An area that scrolls the page up and down, and leaves the keyboard focus to the page's controls."""
+    area = QScrollArea(parent, widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(page)
+    return area
+
+
+def _filled(box: _Box, items: Sequence[Item], spacing: int, margins: Margins, grow: Sequence[int]) -> _Box:
     box.setSpacing(spacing)
     box.setContentsMargins(*margins)
     for item in items:
@@ -109,6 +129,8 @@ def _filled(box: _Box, items: tuple[Item, ...], spacing: int, margins: tuple[int
             box.addLayout(item)
         else:
             box.addWidget(item)
+    for place in grow:
+        box.setStretch(place, 1)
     return box
 
 

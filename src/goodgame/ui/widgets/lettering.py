@@ -1,4 +1,4 @@
-"""Text in views that paint themselves: short numbers, lines that fit, and a colour for each class."""
+"""For views that paint themselves: lines of text that fit, rounded boxes, short numbers and colours."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from goodgame.engine.arrays import Floats
+from goodgame.engine.samples import NO_CLASS
 from goodgame.engine.tasks import Task
 from goodgame.ui import theme
 
@@ -37,6 +38,13 @@ def write(
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
     painter.drawText(area, int(side) | UNCLIPPED_LINE, text)
     return min(width, area.width())
+
+
+def rounded_box(painter: QPainter, area: QRectF, radius: float, fill: str | QColor, edge: str | None = None) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QColor(edge) if edge else Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(fill))
+    painter.drawRoundedRect(area, radius, radius)
 
 
 def figure(value: float, signed: bool = False) -> str:
@@ -76,5 +84,5 @@ def sign_colour(value: float) -> str:
 
 def class_colour(index: int) -> QColor:
     if index < len(theme.CLASS_COLOURS):
-        return QColor(theme.CLASS_COLOURS[index])
+        return QColor(theme.FAINT if index == NO_CLASS else theme.CLASS_COLOURS[index])
     return QColor.fromHsvF(index * GOLDEN_TURN % 1, 0.35 + 0.2 * (index % 3), 0.95)
