@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from safetensors import safe_open
 
 import goodgame
 from goodgame.engine.inputs import Column, Style
 from goodgame.engine.scoring import predict, score
 from goodgame.engine.tasks import NUMBERS, SWITCHES
 from goodgame.formats import native
-from goodgame.formats.native.container import read_json
 from goodgame.session.commands import playing, shelf
 from goodgame.session.running.scheduler import run_until_idle
 from goodgame.session.session import Session
@@ -98,7 +98,9 @@ def test_the_origin_in_a_network_file_of_version_1_becomes_its_inputs():
 def test_no_setting_of_version_1_has_been_dropped_or_renamed():
     (path,) = HOME_1.glob("*/autosave-*")
     settings = native.read(path).settings
-    for name, value in read_json(path)["settings"].items():
+    with safe_open(path, "numpy") as file:
+        stored = json.loads(file.metadata()["goodgame"])["settings"]
+    for name, value in stored.items():
         assert getattr(settings, name) == (tuple(value) if isinstance(value, list) else value)
 
 

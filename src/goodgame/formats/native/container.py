@@ -2,8 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -31,10 +30,6 @@ Migration = Callable[[dict[str, Any], Tensors], dict[str, Any]]
 """Turns the JSON of format 1 into that of format 2, and renames the tensors to match."""
 
 
-class NewerVersionError(GoodgameError):
-    """The file was written by a later goodgame."""
-
-
 def pack(schema: Codec, value: Any) -> bytes:
     place = Place()
     text = json.dumps({"version": VERSION, **schema.write(value, place)}, allow_nan=False, separators=(",", ":"))
@@ -43,40 +38,25 @@ def pack(schema: Codec, value: Any) -> bytes:
 
 
 def unpack(schema: Codec, path: Path, migrate: Migration | None = None) -> Any:
-    with reporting_damage(path):
-        stored, tensors = _read_checked(path)
-        if stored["version"] == 1 and migrate:
-            stored = migrate(stored, tensors)
-        return schema.read(stored, Place(tensors))
-
-
-def read_json(path: Path) -> dict[str, Any]:
-    """A file's JSON alone, which is quick to read but has not been compared with the checksum."""
-    with reporting_damage(path), safetensors.safe_open(path, "numpy") as file:
-        return dict(json.loads(file.metadata()[METADATA_KEY]))
-
-
-@contextmanager
-def reporting_damage(path: Path) -> Iterator[None]:
-    """Turn whatever a malformed file raises while it is decoded into one clear error."""
+    """Whatever a malformed file raises while it is decoded becomes one clear error."""
     try:
-        yield
-    except NewerVersionError:
-        raise
+        stored, tensors = _read_checked(path)
+        if stored["version"] <= VERSION:
+            stored = migrate(stored, tensors) if migrate and stored["version"] == 1 else stored
+            return schema.read(stored, Place(tensors))
     except KeyError as error:
         raise GoodgameError(f"{path.name} is damaged: {error} is missing.") from error
     except (GoodgameError, *MALFORMED) as error:
         raise GoodgameError(f"{path.name} is damaged or cut short: {str(error).rstrip('.')}.") from error
+    raise GoodgameError(f"{path.name} was saved by a newer goodgame. Update goodgame to open it.")
 
 
 def _read_checked(path: Path) -> tuple[dict[str, Any], Tensors]:
     with safetensors.safe_open(path, "numpy") as file:
         metadata = file.metadata()
         stored = json.loads(metadata[METADATA_KEY])
-        if stored["version"] > VERSION:
-            raise NewerVersionError(f"{path.name} was saved by a newer goodgame. Update goodgame to open it.")
         tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
-    if metadata["crc32"] != _checksum(tensors, metadata[METADATA_KEY]):
+    if stored["version"] <= VERSION and metadata["crc32"] != _checksum(tensors, metadata[METADATA_KEY]):
         raise ValueError("its checksum does not match")
     return stored, tensors
 

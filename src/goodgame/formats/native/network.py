@@ -1,10 +1,11 @@
 """How a network and its training are stored. Its tensors have the names and shapes of PyTorch's `nn.Sequential`."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 from typing import Any
 
 from goodgame.engine.curves import Curves, Mark, MarkKind
+from goodgame.engine.layers.dense import Dense
+from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.network import Network
 from goodgame.engine.settings import SPECS, Settings
@@ -24,10 +25,16 @@ from goodgame.formats.native.schema import (
     tensor,
 )
 
-_MATRIX = tensor(2, "float32")
+_VECTOR, _MATRIX = tensor(1, "float32"), tensor(2, "float32")
 _COUNT_SET = converted(sequence(COUNT), sorted, frozenset)
 
-_LAYERS = sequence(one_of(dense=(SimpleNamespace, record(SimpleNamespace, units=COUNT, activation=TEXT))))
+_LAYER = one_of(dense=(Dense, record(Dense, units=COUNT, activation=TEXT)))
+_LAYOUT = record(
+    Layout,
+    input_shape=sequence(COUNT, 1).at("incoming"),
+    architecture=sequence(_LAYER).at("layers"),
+    biases=FLAG.at("has_biases"),
+)
 
 _TRAITS = record(
     dict,
@@ -43,42 +50,25 @@ _TRAITS = record(
 )
 
 
-def _parameter_name(place: Place, layer: int, part: str) -> str:
-    """In `nn.Sequential`, each layer is followed by its activation. A file's own network has no prefix."""
-    name = f"{2 * layer}.{part}"
-    return name if place.name == Place.name else (place / name).name
+def _tensor_places(layout: Layout, place: Place, part: str) -> list[Place]:
+    """`nn.Sequential` counts each activation as a layer too. The network of a network file has no prefix."""
+    names = [f"{position + activations}.{part}" for activations, position in enumerate(layout.places)]
+    return [Place(place.tensors, name) if place.name == Place.name else place / name for name in names]
 
 
 def _write_network(network: Network, place: Place) -> dict[str, Any]:
-    place.tensors.update({_parameter_name(place, at, "weight"): each.T for at, each in enumerate(network.weights)})
-    place.tensors.update({_parameter_name(place, at, "bias"): each for at, each in enumerate(network.biases)})
-    kinds = zip(network.sizes[1:], (*network.activations, network.output), strict=True)
-    layers = [SimpleNamespace(units=units, activation=activation) for units, activation in kinds]
-    return {
-        "input_shape": network.sizes[:1],
-        "architecture": _LAYERS.write(layers, place),
-        "biases": network.layout.has_biases,
-        # A summary for other programs. goodgame does not read it.
-        "layers": network.sizes,
-        "activations": network.activations,
-        "output": network.output,
-        **_TRAITS.write(network, place),
-    }
+    for part, arrays in (("weight", network.weights), ("bias", network.biases)):
+        for array, there in zip(arrays, _tensor_places(network.layout, place, part), strict=False):
+            there.tensors[there.name] = array.T
+    summary = {"layers": network.sizes, "activations": network.activations, "output": network.output}
+    return {**_LAYOUT.write(network.layout, place), **summary, **_TRAITS.write(network, place)}
 
 
 def _read_network(stored: dict[str, Any], place: Place) -> Network:
-    layers = _LAYERS.read(stored["architecture"], place / "architecture")
-
-    def parameters(part: str, dimensions: int) -> list[Any]:
-        places = [Place(place.tensors, _parameter_name(place, at, part)) for at in range(len(layers))]
-        return [tensor(dimensions, "float32").read(None, each).T for each in places]
-
-    biases = parameters("bias", 1) if FLAG.read(stored["biases"], place / "biases") else []
-    *activations, output = [layer.activation for layer in layers]
-    network = Network.from_layers(parameters("weight", 2), biases, activations, output)
-    network = replace(network, **_TRAITS.read(stored, place))
-    if network.sizes != (*stored["input_shape"], *(layer.units for layer in layers)):
-        raise ValueError("its tensors do not match its layers")
+    layout = _LAYOUT.read(stored, place)
+    weights = [_MATRIX.read(None, there).T for there in _tensor_places(layout, place, "weight")]
+    biases = [_VECTOR.read(None, there) for there in _tensor_places(layout, place, "bias") if layout.has_biases]
+    network = replace(Network.from_weights(layout, weights, biases), **_TRAITS.read(stored, place))
     _check(network)
     return network
 
@@ -91,8 +81,6 @@ def _check(network: Network) -> None:
         raise ValueError("a frozen layer is not among its layers")
     if network.inputs and network.inputs.count != network.sizes[0]:
         raise ValueError("the description of its inputs does not match its first layer")
-    if network.units is not None and network.units.shape != (2, network.sizes[-1]):
-        raise ValueError("the units of its outputs do not match its last layer")
 
 
 # A setting's name is public, as a flag and a keyword, so it is the stored key too. `Settings` checks the values.
