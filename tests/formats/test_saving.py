@@ -145,7 +145,11 @@ def test_the_documented_lines_load_a_file_into_pytorch(tmp_path, monkeypatch, tr
     torch = pytest.importorskip("torch")
     page = (Path(__file__).parents[2] / "docs/networks.md").read_text("utf-8")
     monkeypatch.chdir(tmp_path)
-    for learner, inputs in [(trained, mnist.train.inputs[:5] / np.float32(255)), (SIGMOID, INPUTS)]:
+    for learner, inputs in [
+        (trained, mnist.train.inputs[:5] / np.float32(255)),
+        (SIGMOID, INPUTS),
+        (learner_of(activation="gelu,leaky_relu:0.2"), INPUTS),
+    ]:
         write_network(learner, Path("net.safetensors"))
         exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names := {})
         assert np.allclose(names["model"](torch.tensor(inputs)).detach(), predict(learner.network, inputs), atol=1e-5)

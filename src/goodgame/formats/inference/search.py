@@ -13,8 +13,9 @@ from goodgame.formats.partial import Arrangement
 
 ACTIVATION_MARGINS = {
     **dict.fromkeys(["relu", "sigmoid", "tanh"], 0.02),
-    # These are so like ReLU that they often do a little better in a network that was trained with ReLU.
-    **dict.fromkeys(["leaky_relu", "gelu", "silu", "elu", "leaky_relu:0.1", "leaky_relu:0.2", "leaky_relu:0.3"], 0.07),
+    **dict.fromkeys(["elu", "leaky_relu", "leaky_relu:0.1", "leaky_relu:0.2", "leaky_relu:0.3"], 0.03),
+    # These two are smooth forms of ReLU, and often do a little better in a network that was trained with ReLU.
+    **dict.fromkeys(["gelu", "silu"], 0.07),
     "linear": 0.1,
 }
 """The activations that are tried, each with the share by which it must lower the loss to replace the usual one."""

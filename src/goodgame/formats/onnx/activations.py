@@ -48,7 +48,10 @@ def recognise(nodes: Sequence[NodeProto], signal: str, constants: Mapping[str, N
 
     found = None
     for count, node in enumerate(run, start=1):
-        (outputs,) = ReferenceEvaluator(node).run(None, {name: values.get(name) for name in node.input})
+        try:
+            (outputs,) = ReferenceEvaluator(node).run(None, {name: values.get(name) for name in node.input})
+        except (RuntimeError, TypeError, AssertionError):  # an operator in a form that this onnx package lacks
+            break
         values[node.output[0]] = np.asarray(outputs)
         if name := _matching(np.asarray(outputs, np.float32)):
             found = Formula(name, count)
@@ -60,7 +63,7 @@ def _elementwise(
 ) -> Iterator[NodeProto]:
     """The leading nodes that treat every value alike. The numbers that they use are added to `values`."""
     computed = {"", *values}
-    for node in nodes[:MAX_FORMULA_NODES]:
+    for node in nodes:
         numbers = {name: constants.get(name) for name in node.input if name not in computed}
         if node.op_type not in _ELEMENTWISE or node.domain or len(node.output) != 1:
             return

@@ -9,7 +9,7 @@ from onnx import GraphProto, NodeProto
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layout import Layout
 from goodgame.formats.inference.records import Topic
-from goodgame.formats.onnx.activations import recognise
+from goodgame.formats.onnx.activations import MAX_FORMULA_NODES, recognise
 from goodgame.formats.onnx.chain import ChainBuilder
 from goodgame.formats.onnx.constants import REARRANGING, Array, attributes_of, rearranged, simplified
 from goodgame.formats.partial import (
@@ -43,7 +43,7 @@ def follow(name: str, graph: GraphProto, ends_in_numbers: bool) -> PartialNetwor
         elif not passed.isdisjoint(node.input):
             raise chain.refusal(f"a branch or a skip connection (at a {node.op_type} node)")
         elif signal in node.input:
-            if formula := recognise(nodes[place:], signal, constants):
+            if formula := recognise(nodes[place : place + MAX_FORMULA_NODES], signal, constants):
                 chain.activate(formula.activation)
                 count = formula.nodes
             elif node.op_type in ("Softmax", "LogSoftmax") and chain.last_activation in ("softmax", "sigmoid"):
