@@ -44,7 +44,7 @@ def test_every_way_of_giving_pixels_gives_the_same_answer(model, mnist):
     assert model.predict(np.kron(row.reshape(28, 28), np.ones((5, 5)))).label == "0"
 
 
-@pytest.mark.parametrize("given", [np.zeros(5), np.full(784, np.nan), np.full(784, -1.0), np.zeros((2, 784)), [["a"]]])
+@pytest.mark.parametrize("given", [np.zeros(5), np.full(784, np.nan), np.full(784, -1.0), np.zeros((2, 785)), [["a"]]])
 def test_input_that_does_not_fit_is_refused(model, given):
     with pytest.raises(GoodgameError):
         model.predict(given)

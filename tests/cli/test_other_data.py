@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 import goodgame
-from goodgame.data.inputs import LIKE_MNIST, PHOTOS, STROKES, Origin
+from goodgame.data.inputs import guessed_inputs
+from goodgame.engine.inputs import Style
 
 
 def write(path, *rows):
@@ -106,13 +107,13 @@ def test_xor_as_people_type_it(tmp_path, text):
 
 def in_each_manner(pictures):
     return {
-        LIKE_MNIST: pictures,
-        PHOTOS: pictures // 2 + np.random.default_rng(0).integers(0, 120, pictures.shape, np.uint8),
-        STROKES: np.ascontiguousarray(pictures[:, 3:26, 4:25]),
+        Style.LIKE_MNIST: pictures,
+        Style.PHOTOS: pictures // 2 + np.random.default_rng(0).integers(0, 120, pictures.shape, np.uint8),
+        Style.STROKES: np.ascontiguousarray(pictures[:, 3:26, 4:25]),
     }
 
 
-@pytest.mark.parametrize("manner", [LIKE_MNIST, STROKES, PHOTOS])
+@pytest.mark.parametrize("manner", [Style.LIKE_MNIST, Style.STROKES, Style.PHOTOS])
 def test_pictures_like_those_it_learnt_reach_the_network_unchanged(result, mnist, tmp_path, manner):
     pictures = in_each_manner(mnist.train.inputs[:300].reshape(-1, 28, 28))[manner]
     np.savez(tmp_path / "set.npz", x=pictures, y=mnist.train.labels[:300])
@@ -121,7 +122,7 @@ def test_pictures_like_those_it_learnt_reach_the_network_unchanged(result, mnist
     for index in range(3):
         Image.fromarray(pictures[index]).save(folder / f"{index}.png")
     model = goodgame.load(network)
-    assert model.origin.manner == manner
+    assert model.inputs.style == manner
     for words, names in [([folder], folder / "0.png"), (["--data", folder], "0.png")]:
         predicted = result("predict", network, *words)["predictions"]
         assert predicted[0]["input"] == str(names)
@@ -129,5 +130,5 @@ def test_pictures_like_those_it_learnt_reach_the_network_unchanged(result, mnist
 
 
 def test_a_network_of_unknown_origin_is_for_handwriting_if_it_reads_mnist(trained):
-    assert Origin.guessed(trained.network).manner == LIKE_MNIST
-    assert Origin.guessed(goodgame.Model().learner.network).manner == STROKES
+    assert guessed_inputs(trained.network).style == Style.LIKE_MNIST
+    assert guessed_inputs(goodgame.Model().learner.network).style == Style.STROKES

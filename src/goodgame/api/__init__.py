@@ -1,4 +1,4 @@
-"""The Python API. It gives the session's commands, the same ones that the window sends, a notebook's manners."""
+"""The Python API. It runs the same session commands as the window does."""
 
 from goodgame.api.comparing import compare
 from goodgame.api.inputs import load_data

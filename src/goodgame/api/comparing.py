@@ -8,31 +8,29 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from goodgame import formats
-from goodgame.api.inputs import Data, FilePath, Input, load_data
+from goodgame.api.inputs import Data, FilePath, Input
 from goodgame.api.model import Model
-from goodgame.api.results import Prediction
+from goodgame.api.opening import data_for_network, open_network
+from goodgame.api.results import Prediction, Predictions, Scored
 from goodgame.data.dataset import Dataset
-from goodgame.data.inputs import fitted_to
+from goodgame.data.request import Columns
 from goodgame.engine.analysis.comparison import Comparison, best_for_size, weakest_class
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.learner import Learner
 from goodgame.engine.scoring import Score
+from goodgame.session import rules
 
 Entrant = Model | FilePath
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Standing:
+class Standing(Scored):
     name: str
     model: Model
     """A copy, as it was when it was scored."""
     score: Score
     is_best_for_size: bool
     """Whether no smaller network is as good, and none of its size better, among those with the most classes."""
-
-    @property
-    def accuracy(self) -> float:
-        return self.score.accuracy
 
     @property
     def parameters(self) -> int:
@@ -44,7 +42,7 @@ class Standing:
 
     def __repr__(self) -> str:
         cover = "" if self.score.covered.all() else f" on the {self.score.samples:,} samples of its classes"
-        return f"{self.name}: {self.accuracy:.2%}{cover} with {self.parameters:,} parameters"
+        return f"{self.name}: {self.score}{cover} with {self.parameters:,} parameters"
 
 
 class Standings:
@@ -56,7 +54,7 @@ class Standings:
         covered = max((score.samples for *_, score in scored), default=0)
         best = best_for_size(
             [model.parameters for _, model, _ in scored],
-            [score.accuracy if score.samples == covered else math.nan for *_, score in scored],
+            [score.figure if score.samples == covered else math.nan for *_, score in scored],
         )
         self.networks = [Standing(*each, is_best) for each, is_best in zip(scored, best, strict=True)]
 
@@ -78,20 +76,27 @@ class Standings:
         return "\n".join(map(repr, self))
 
     def ranked(self) -> list[Standing]:
-        """The most accurate first. One that lacks classes, and so sat an easier exam, comes after those that do not."""
-        return sorted(self, key=lambda each: (-each.score.samples, -each.score.hits))
+        """The best first. One that lacks classes was scored on fewer samples, and comes after those that do not."""
+        return sorted(self, key=lambda each: (-each.score.samples, -each.score.figure))
 
     def pair(self, first: int | str = 0, second: int | str = 1) -> Comparison:
         """Two of them sample by sample: `verdict`, `p_value`, `class_accuracies`, `disagreements`."""
         one, other = self[first], self[second]
+        if len(one.score.labels) != len(other.score.labels):
+            raise GoodgameError(f"{one.name} and {other.name} were scored on different samples of this data.")
         return Comparison(one.score, other.score, (one.name, other.name))
 
-    def answers(self, sample: Input) -> dict[str, Prediction]:
+    def answers(self, sample: Input) -> dict[str, Prediction | Predictions]:
         """What each network makes of one sample."""
         return {each.name: each.model.predict(sample) for each in self}
 
 
-def compare(*networks: Entrant | Iterable[Entrant] | Mapping[str, Entrant], data: Data = None) -> Standings:
+def compare(
+    *networks: Entrant | Iterable[Entrant] | Mapping[str, Entrant],
+    data: Data = None,
+    target: Columns = None,
+    ignore: Columns = None,
+) -> Standings:
     """Score models or network files, given singly, as a list or by name, on `data` or else on the first one's data."""
     named: list[tuple[str, Entrant]] = []
     for given in networks:
@@ -104,28 +109,42 @@ def compare(*networks: Entrant | Iterable[Entrant] | Mapping[str, Entrant], data
     if not named:
         raise GoodgameError("Give the models or the network files to compare.")
     own_data = next((each.data for _, each in named if isinstance(each, Model)), None)
-    dataset = load_data(own_data if data is None else data)
-    dataset.require_labels()
-    scored, notes = [], list(dataset.notes)
-    for name, (_, entrant) in zip(_names(named), named, strict=True):
-        model = _model(name, entrant, dataset)
-        scored.append((name, model, model.test()))
-        notes += [f"{name}: {note}" for note in model.notes if note not in dataset.notes]
-    return Standings(scored, notes)
+    names, source = _names(named), own_data if data is None else data
+    opened = [_opened(name, entrant, source, target, ignore) for name, (_, entrant) in zip(names, named, strict=True)]
+    # If one of them was trained on this data, all are scored on the part that it has not seen.
+    held_out = next(
+        (
+            split
+            for learner, dataset, _ in opened
+            if (split := rules.with_held_out_part(dataset, learner)) is not dataset
+        ),
+        None,
+    )
+    scored = []
+    notes: list[str] = []
+    for name, (learner, dataset, own_notes) in zip(names, opened, strict=True):
+        model = Model.of(learner, dataset.split() if held_out else dataset, own_notes)
+        scored.append((name, model, score := model.test()))
+        notes += (held_out or dataset).notes
+        notes += [f"{name}: {note}" for note in (*model.notes, score.warning) if note and note not in model.data.notes]
+    return Standings(scored, list(dict.fromkeys(notes)))
 
 
-def _model(name: str, entrant: Entrant, dataset: Dataset) -> Model:
-    notes: Sequence[str] = ()
+def _opened(
+    name: str, entrant: Entrant, source: Data, target: Columns, ignore: Columns
+) -> tuple[Learner, Dataset, tuple[str, ...]]:
+    """Each network reads the data through its own description of its inputs."""
+    notes: tuple[str, ...] = ()
     if isinstance(entrant, Model):
-        learner = fitted_to(dataset, entrant.learner, entrant.origin)
+        learner, dataset = entrant.learner, data_for_network(source, entrant.learner, entrant.inputs, target, ignore)
     else:
-        loaded = formats.read_network(Path(entrant).expanduser(), dataset.train)
-        learner, notes = fitted_to(dataset, loaded.learner, loaded.origin), loaded.notes
+        learner, dataset, notes = open_network(Path(entrant).expanduser(), source, target, ignore)
+    dataset.require_labels()
     try:
         dataset.train.check_fits(learner.network)
     except GoodgameError as error:
         raise GoodgameError(f"{name} does not fit {dataset.name}. {error} Name the data that it is for.") from error
-    return Model.of(learner, dataset, notes)
+    return learner, dataset, notes
 
 
 def _names(named: Sequence[tuple[str, Entrant]]) -> list[str]:

@@ -1,19 +1,21 @@
-"""A model's surgery, lessons and undo. Each is the command that the window sends, and says what it did to the score."""
+"""Changing a model. Each method runs the command that the window sends, and says what it did to the score."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
-from goodgame.api.inputs import Input, Shape, as_bytes, row_of, sizes_of
+from goodgame.api.inputs import Input, Shape, as_bytes, row_of, rows_of, sizes_of
 from goodgame.api.results import Change
 from goodgame.data.dataset import Dataset
-from goodgame.data.inputs import Origin
-from goodgame.data.pictures.folders import pictures_in
+from goodgame.data.inputs import guessed_inputs
+from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import Inputs
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
 from goodgame.engine.speed.threads import helpers
+from goodgame.session import rules
 from goodgame.session.commands import lessons, playing, surgery
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
@@ -38,6 +40,15 @@ class Editing:
     @property
     def data(self) -> Dataset:
         return self._session.dataset
+
+    @property
+    def inputs(self) -> Inputs:
+        """What the network's inputs mean. Every sample is read through this description."""
+        return self.learner.network.inputs or self._guessed_inputs
+
+    @cached_property
+    def _guessed_inputs(self) -> Inputs:
+        return guessed_inputs(self.learner.network)
 
     @property
     def mine(self) -> Samples:
@@ -109,7 +120,7 @@ class Editing:
 
     def teach(self, sample: Input, label: ClassName, max_steps: int = lessons.UNTIL_RIGHT) -> Change:
         """Teach one sample until it is predicted, rehearsing old ones if the settings say so."""
-        return self._do(lessons.teach, self._sample(sample), str(label), max_steps)
+        return self._do(lessons.teach, self._sample(row_of(sample, self.inputs)), str(label), max_steps)
 
     def collect(self, samples: Iterable[Input], label: ClassName) -> None:
         """Add samples to `mine`."""
@@ -125,7 +136,8 @@ class Editing:
     @helpers()
     def _do(self, command: Callable[..., Outcome], *arguments: Any) -> Change:
         outcome = command(self._fitting_session(), *arguments)
-        return Change(outcome.text, outcome.before, outcome.after, self.data.exam)
+        trained = rules.trained_test_samples(self.learner, self.data)
+        return Change(outcome.text, outcome.before, outcome.after, self.data.exam, trained)
 
     def _fitting_session(self) -> Session:
         try:
@@ -135,15 +147,12 @@ class Editing:
         return self._session
 
     def _samples(self, samples: Iterable[Input]) -> list[Sample]:
-        """A lone path is a picture, or a folder of them."""
-        if isinstance(samples, str | os.PathLike):
-            samples = pictures_in(path) if (path := Path(samples).expanduser()).is_dir() else [path]
-        return list(map(self._sample, samples))
+        is_whole = isinstance(samples, str | os.PathLike) or hasattr(samples, "ndim")  # a folder, array or DataFrame
+        rows = rows_of(samples, self.inputs) if is_whole else [row_of(each, self.inputs) for each in samples]
+        return [self._sample(row) for row in rows]
 
-    def _sample(self, sample: Input) -> Sample:
-        train = self._fitting_session().dataset.train
-        row = row_of(sample, train.inputs.shape[1], train.picture, origin=Origin.of(self.data))
-        return Sample(as_bytes(row) if train.picture else row)
+    def _sample(self, row: Pixels | Floats) -> Sample:
+        return Sample(as_bytes(row) if self.data.train.picture else row)
 
     def _layer(self, layer: int) -> int:
         network = self.learner.network

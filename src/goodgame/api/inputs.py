@@ -1,7 +1,8 @@
-"""The many ways in which a caller can name data, a shape or a sample."""
+"""Turning what a caller gives as data, a shape or samples into what the engine takes."""
 
+import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,46 +10,54 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from goodgame.data.arrays import array_part
-from goodgame.data.assembly import assemble
 from goodgame.data.dataset import Dataset
-from goodgame.data.inputs import Origin
+from goodgame.data.inputs import picture_rows
 from goodgame.data.mnist import load_mnist
-from goodgame.data.pictures.files import Source, read_sample
-from goodgame.data.reading import read_dataset
-from goodgame.data.request import Request
-from goodgame.data.tables.encoding import inputs_named
+from goodgame.data.pictures.files import PICTURE_SUFFIXES, read_sample
+from goodgame.data.pictures.folders import pictures_in
+from goodgame.data.reading import dataset_from, read_dataset
+from goodgame.data.request import Columns, Request
+from goodgame.data.tables.frames import is_titled
+from goodgame.data.tables.rows import table_inputs
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.inputs import PictureInputs
+from goodgame.engine.inputs import Inputs, PictureInputs, Style
 from goodgame.engine.shapes import parse_shape
 
 FilePath = str | os.PathLike[str]
-Data = Dataset | FilePath | tuple[ArrayLike, ArrayLike] | None
+Data = Dataset | FilePath | tuple[ArrayLike, ArrayLike] | ArrayLike | None
 Shape = str | Sequence[int]
-Input = FilePath | Image.Image | ArrayLike
-"""One sample: a picture, its file, or its numbers."""
+Input = FilePath | Image.Image | ArrayLike | dict[str, Any]
+"""A picture, its file, its pixels or a table's row; or many of them."""
+CHANNELS = ((1,), (3,), (4,))
+LONGEST_PICTURE = 8
+"""An array that is this many times as wide as it is high, or as high as wide, is rows of numbers and not a picture."""
 
 
-def load_data(source: Data = None) -> Dataset:
-    """MNIST, `"xor"`, `"parity"`, a data file or folder of any kind that goodgame reads, or `(inputs, labels)`."""
-    return data_for(source, None)
+def load_data(source: Data = None, *, target: Columns = None, ignore: Columns = None) -> Dataset:
+    """Read MNIST, `"xor"`, `"parity"`, a data file or folder, a DataFrame, or `(inputs, labels)`.
+
+    For a table, `target` names the answer columns and `ignore` the columns to leave out.
+    """
+    return data_for(source, Request.of(target, ignore))
 
 
-def data_for(source: Data, origin: Origin | None) -> Dataset:
-    if isinstance(source, Dataset):
-        return source
-    if isinstance(source, tuple) and len(source) == 2:
-        inputs, labels = _numbers(source[0]), np.asarray(source[1])
-        return assemble(
-            "the data", array_part("The data", inputs, labels.astype(str) if labels.dtype == object else labels)
+def data_for(source: Data, request: Request) -> Dataset:
+    is_mnist = isinstance(source, str | Path) and str(source).lower() == "mnist" and not Path(source).exists()
+    if source is None or is_mnist:
+        source = load_mnist()
+    if isinstance(source, str | os.PathLike):
+        return read_dataset(Path(source).expanduser(), request)
+    if not isinstance(source, Dataset):
+        if not (is_titled(source) or (isinstance(source, tuple) and len(source) == 2)):
+            kind = type(source).__name__
+            raise GoodgameError(f"Give data as a path, a DataFrame or (inputs, labels), not as a {kind}.")
+        return dataset_from(source, request)
+    if request.target or request.ignore:
+        raise GoodgameError(
+            f"Only a table's file or a DataFrame has columns to choose. Name one in place of {source.name}."
         )
-    if not isinstance(source, str | os.PathLike | None):
-        raise GoodgameError(f"Give data as a path or as (inputs, labels), not as a {type(source).__name__}.")
-    if source is None or (str(source).lower() == "mnist" and not Path(source).exists()):
-        return load_mnist()
-    known = (inputs_named(origin.input_names) if origin.input_names else origin.pictures) if origin else None
-    return read_dataset(Path(source).expanduser(), Request(inputs=known))
+    return source
 
 
 def sizes_of(shape: Shape) -> tuple[int, ...]:
@@ -57,64 +66,88 @@ def sizes_of(shape: Shape) -> tuple[int, ...]:
     )
 
 
-def rows_of(numbers: ArrayLike, inputs: int, is_picture: bool) -> Pixels | Floats:
-    """Samples as (samples, inputs). Pixels are whole numbers from 0 to 255, or fractions from 0 to 1."""
-    array = _numbers(numbers)
-    values = array if array.dtype == np.uint8 and is_picture else array.astype(np.float32)
-    if array.size != inputs and (array.ndim < 2 or np.prod(array.shape[1:]) != inputs):
-        raise GoodgameError(f"The network takes {inputs:,} inputs, and an array of shape {array.shape} does not fit.")
-    if not np.isfinite(values).all():
-        raise GoodgameError("The samples hold a number that is not finite.")
-    rows: Any = values.reshape(-1, inputs)
-    if is_picture and values.dtype != np.uint8 and rows.size:
-        if rows.min() < 0 or rows.max() > 255:
-            raise GoodgameError("Pixels must run from 0 to 1, or from 0 to 255.")
-        if rows.max() > 1 or array.dtype.kind in "iu":
-            rows = np.rint(rows).astype(np.uint8)
-    result: Pixels | Floats = rows
-    return result
+def rows_of(samples: Any, inputs: Inputs, normalise: bool = True) -> Pixels | Floats:
+    """One sample or many, in any form, as the (samples, inputs) that a network with this description receives."""
+    return read_samples(samples, inputs, normalise)[0]
 
 
-def row_of(
-    sample: Input, inputs: int, picture: tuple[int, int] | None, normalise: bool = True, origin: Origin | None = None
-) -> Pixels | Floats:
-    """One sample as a flat row. A file, or an array of another size than the network's, is read as a picture."""
-    source: Source
-    if isinstance(sample, str | os.PathLike):
-        source = Path(sample).expanduser()
-    elif isinstance(sample, Image.Image):
-        source = sample
-    elif (
-        picture
-        and (array := _numbers(sample)).size != inputs
-        and array.ndim > 1
-        and array.shape[2:] in ((), (3,), (4,))
-    ):
-        source = Image.fromarray(as_bytes(rows_of(array, array.size, is_picture=True)).reshape(array.shape))
-    else:
-        rows = rows_of(in_order(sample, origin.input_names if origin else ()), inputs, picture is not None)
-        if len(rows) != 1:
-            raise GoodgameError(f"That is {len(rows):,} samples, and one is wanted.")
-        row: Pixels | Floats = rows[0]
-        return row
-    if picture is None:
-        raise GoodgameError(f"The network takes {inputs:,} numbers, such as a table's row, not a picture.")
-    return read_sample(source, (origin and origin.pictures) or PictureInputs(picture), normalise)
+def row_of(sample: Input, inputs: Inputs, normalise: bool = True) -> Pixels | Floats:
+    if len(rows := rows_of(sample, inputs, normalise)) != 1:
+        raise GoodgameError(f"That is {len(rows):,} samples, and one is wanted.")
+    row: Pixels | Floats = rows[0]
+    return row
 
 
-def in_order(inputs: ArrayLike, names: Sequence[str]) -> ArrayLike:
-    """A pandas table with the columns of these names, if it has them."""
-    table: Any = inputs
-    return table[list(names)] if names and set(names) <= set(getattr(table, "columns", ())) else inputs
+def read_samples(samples: Any, inputs: Inputs, normalise: bool = True) -> tuple[Pixels | Floats, bool]:
+    """The rows, and whether they were given as a batch, which may also be a batch of one."""
+    if isinstance(samples, str | os.PathLike):
+        samples = Path(samples).expanduser()
+    if isinstance(inputs, PictureInputs):
+        return _pictures(samples, inputs, normalise)
+    if isinstance(samples, Image.Image) or (isinstance(samples, Path) and samples.suffix.lower() in PICTURE_SUFFIXES):
+        raise GoodgameError(f"The network takes {inputs.count:,} numbers, such as a table's row, not a picture.")
+    rows, _ = table_inputs(samples, inputs)
+    is_nested = isinstance(samples, list | tuple) and any(isinstance(row, dict) or np.ndim(row) for row in samples[:1])
+    return rows, len(rows) != 1 or is_nested or isinstance(samples, Path) or getattr(samples, "ndim", 1) > 1
+
+
+def as_bytes(pixels: Pixels | Floats) -> Pixels:
+    return np.asarray(pixels if pixels.dtype == np.uint8 else np.rint(255 * np.clip(pixels, 0, 1)), np.uint8)
+
+
+def plain_pixels(values: ArrayLike) -> Pixels:
+    """An array of whole numbers from 0 to 255 or of fractions from 0 to 1, as bytes in the same shape."""
+    array = _numbers(values)
+    return as_bytes(picture_rows(array.reshape(1, -1), PictureInputs((1, array.size), Style.PHOTOS))).reshape(
+        array.shape
+    )
+
+
+def _pictures(samples: Any, inputs: PictureInputs, normalise: bool) -> tuple[Pixels | Floats, bool]:
+    if isinstance(samples, Path) and samples.is_dir():
+        if not (files := pictures_in(samples)):
+            raise GoodgameError(f"{samples.name} holds no pictures.")
+        samples = files
+    if isinstance(samples, Path | Image.Image):
+        return read_sample(samples, inputs, normalise)[None], False
+    if isinstance(samples, list | tuple) and _are_separate_pictures(samples):
+        return _one_by_one(samples, inputs, normalise), True
+    array = _numbers(samples)
+    is_batch = array.ndim > 1 and math.prod(array.shape[1:]) == inputs.count
+    if is_batch or array.size == inputs.count:
+        return picture_rows(array.reshape(-1, inputs.count), inputs, normalise), is_batch
+    if not _may_be_pictures(array.shape, inputs.count):
+        raise GoodgameError(f"The network takes {inputs.count:,} inputs. An array shaped {array.shape} does not fit.")
+    if array.ndim == 2 or array.shape[2:] in CHANNELS:
+        image = Image.fromarray(plain_pixels(array[..., 0] if array.shape[2:] == (1,) else array))
+        return read_sample(image, inputs, normalise)[None], False
+    has_channels_first = array.ndim == 4 and array.shape[1:2] in CHANNELS  # as in PyTorch
+    return _one_by_one(np.moveaxis(array, 1, 3) if has_channels_first else array, inputs, normalise), True
+
+
+def _one_by_one(pictures: Iterable[Any], inputs: PictureInputs, normalise: bool) -> Pixels:
+    return np.array([as_bytes(row_of(each, inputs, normalise)) for each in pictures])
+
+
+def _may_be_pictures(shape: tuple[int, ...], inputs: int) -> bool:
+    """Rows of samples that have one value too many, such as their label, or one too few are not a picture."""
+    if len(shape) == 2:
+        return 0 < max(shape) <= LONGEST_PICTURE * min(shape) and abs(shape[1] - inputs) > 1
+    return len(shape) in (3, 4) and all(shape)
+
+
+def _are_separate_pictures(samples: Sequence[Any]) -> bool:
+    """Whether a list holds files, images or arrays of different sizes, which do not make one array."""
+    has_files = any(isinstance(each, str | os.PathLike | Image.Image) for each in samples)
+    return has_files or len({each.shape for each in samples if isinstance(each, np.ndarray)}) > 1
 
 
 def _numbers(numbers: ArrayLike) -> NDArray[Any]:
     try:
         array = np.asarray(numbers)
-        return array if array.dtype.kind in "biuf" else array.astype(np.float32)
+        array = array if array.dtype.kind in "iuf" else array.astype(np.float32)
     except (TypeError, ValueError) as error:
         raise GoodgameError("Samples must be numbers, and equally many in each.") from error
-
-
-def as_bytes(pixels: Pixels | Floats) -> Pixels:
-    return np.asarray(pixels if pixels.dtype == np.uint8 else np.rint(255 * np.clip(pixels, 0, 1)), np.uint8)
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        raise GoodgameError("The samples hold a number that is not finite.")
+    return array

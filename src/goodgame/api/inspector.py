@@ -1,5 +1,6 @@
 """Looking inside a model: the numbers behind the window's inspector and tabs. docs/inspecting.md is the manual."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from goodgame.api.inputs import FilePath, Input, as_bytes, row_of
 from goodgame.api.pictures import Picture, signed_pictures
 from goodgame.data.dataset import Dataset
-from goodgame.data.inputs import Origin
 from goodgame.engine.analysis import morphing, neurons, projection, tracing
 from goodgame.engine.analysis.health import Health, health
 from goodgame.engine.analysis.layers import affordable_rows, check_place
@@ -15,22 +15,24 @@ from goodgame.engine.analysis.mistakes import Answers, Confusion, confusion, mis
 from goodgame.engine.analysis.tabular import Table, Tabular
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.learner import Learner
+from goodgame.engine.inputs import Inputs, PictureInputs
+from goodgame.engine.network import Network
 from goodgame.engine.passes import neuron_values
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.scoring import Score, score
 from goodgame.files.spreadsheet import write_csv
+from goodgame.session import rules
 from goodgame.session.commands.surgery import JUDGED_ON
 
 Part = str | Samples
 """`"train"`, `"test"`, or samples such as `model.mine`."""
 
 
-class Inspector:
+class Inspection:
     """Layers count from 0, the input; neurons and rows from 0. A sample is an array or a picture file."""
 
-    def __init__(self, learner: Learner, data: Dataset) -> None:
-        self._network, self._data = learner.network, data
+    def __init__(self, network: Network, inputs: Inputs, data: Dataset) -> None:
+        self._network, self._inputs, self._data = network, inputs, data
 
     def neuron(self, layer: int, index: int, part: Part = "test") -> neurons.Profile:
         """How often a neuron fires, the rows that excite it most, and the accuracy with and without it."""
@@ -74,13 +76,21 @@ class Inspector:
 
     def morph(self, *samples: Input) -> morphing.Morph:
         """The outputs along a cross-fade through two or more samples, and where the answer leaps."""
-        return morphing.morph(self._network, morphing.blends([self._row(sample) for sample in samples]))
+        stops = [self._row(sample) for sample in samples]
+        steps = morphing.blends(stops)
+        for place, stop in enumerate(stops):  # a stop has a share in the steps between its two neighbours
+            self._pass_on_mark(
+                stop, steps[max(0, (place - 1) * morphing.STEPS + 1) : (place + 1) * morphing.STEPS], stops
+            )
+        return morphing.morph(self._network, steps)
 
     def nudge(self, sample: Input, label: str | int) -> Pixels:
         """The picture with a small change that makes the network take it for this class."""
         if self._picture is None:
             raise GoodgameError("Only pictures can be nudged, and this network reads a table of numbers.")
-        return morphing.nudge(self._network, as_bytes(self._row(sample)), str(label)).reshape(self._picture)
+        nudged = morphing.nudge(self._network, as_bytes(row := self._row(sample)), str(label))
+        self._pass_on_mark(row, nudged[None], [row])
+        return nudged.reshape(self._picture)
 
     @staticmethod
     def picture(values: Floats) -> Picture:
@@ -95,11 +105,16 @@ class Inspector:
 
     @property
     def _picture(self) -> tuple[int, int] | None:
-        train = self._data.train
-        return train.picture if train.inputs.shape[1] == self._network.sizes[0] else None
+        return self._inputs.size if isinstance(self._inputs, PictureInputs) else None
 
     def _row(self, sample: Input) -> Pixels | Floats:
-        return row_of(sample, self._network.sizes[0], self._picture, origin=Origin.of(self._data))
+        return row_of(sample, self._inputs)
+
+    def _pass_on_mark(self, source: Pixels | Floats, made: Pixels | Floats, stops: Sequence[Pixels | Floats]) -> None:
+        """What is made from a test sample may not be taught either, unless it is the same as another of the stops."""
+        if rules.copies_of_tests(source[None], self._data)[0]:
+            is_new = ~np.any([(as_floats(made) == as_floats(stop)).all(axis=1) for stop in stops], axis=0)
+            rules.mark_as_made_from_tests(made[is_new], self._data)
 
     def _samples(self, part: Part) -> Samples:
         samples = part if isinstance(part, Samples) else {"train": self._data.train, "test": self._data.exam}.get(part)
@@ -111,6 +126,6 @@ class Inspector:
     def _score(self, part: Part) -> Score:
         self._data.require_labels()
         samples = self._samples(part)
-        if samples.targets is not None:
-            raise GoodgameError("This table has outputs but no classes to mix up. model.test().correct marks its rows.")
+        if not samples.task.has_classes:
+            raise GoodgameError("This table has no classes to mix up. model.test().values has its outputs and targets.")
         return score(self._network, samples)

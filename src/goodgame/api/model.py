@@ -1,10 +1,8 @@
 """A network with its data: the object that a notebook works with."""
 
-import os
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,61 +11,76 @@ from numpy.typing import ArrayLike
 
 from goodgame import formats
 from goodgame.api.editing import Editing
-from goodgame.api.inputs import Data, FilePath, Input, Shape, data_for, in_order, load_data, row_of, rows_of, sizes_of
-from goodgame.api.inspector import Inspector
+from goodgame.api.inputs import (
+    Data,
+    FilePath,
+    Input,
+    Shape,
+    load_data,
+    read_samples,
+    row_of,
+    rows_of,
+    sizes_of,
+)
+from goodgame.api.inspector import Inspection
+from goodgame.api.opening import data_for_network, open_network
 from goodgame.api.pictures import Picture, signed_pictures
-from goodgame.api.results import Prediction, Training
+from goodgame.api.reports import EpochReports
+from goodgame.api.results import Prediction, Predictions, Training
 from goodgame.api.showing import open_in_window
 from goodgame.api.training import batch_of, train_on_batch, train_with_progress
 from goodgame.data.dataset import Dataset
-from goodgame.data.inputs import Origin, matched
 from goodgame.data.mnist import load_mnist
-from goodgame.data.tables.encoding import input_names
+from goodgame.data.request import Columns
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import PictureInputs
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import preset_named, suggested_preset
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, predict, score
 from goodgame.engine.settings import Settings
 from goodgame.engine.speed.threads import helpers
+from goodgame.files.sources import refuse_to_overwrite
+from goodgame.session import rules
 from goodgame.session.commands import files, playing
 
 
 class Model(Editing):
     """A network, the data that it learns from, and its history. Layers count from 0, the input; neurons from 0."""
 
+    _reports: EpochReports | None = None
+    _problem = ""
+    """The note on what went wrong in the last run, which the next run replaces."""
+
     def __init__(
-        self, layers: Shape | None = None, *, preset: str | None = None, data: Data = None, **settings: Any
+        self,
+        layers: Shape | None = None,
+        *,
+        preset: str | None = None,
+        data: Data = None,
+        target: Columns = None,
+        ignore: Columns = None,
+        **settings: Any,
     ) -> None:
         """A fresh network, for MNIST unless `data` is given. The preset gives what `layers` and `settings` do not."""
-        dataset, sizes = load_data(data), None if layers is None else sizes_of(layers)
+        dataset, sizes = load_data(data, target=target, ignore=ignore), None if layers is None else sizes_of(layers)
         dataset = (dataset.with_two_classes() if sizes and sizes[-1] == 2 else dataset).split()
         inputs, outputs = dataset.train.inputs.shape[1], len(dataset.train.classes)
         if sizes and (sizes[0] != inputs or sizes[-1] > outputs or sizes[-1] == 1 < outputs):
-            kind = "classes" if dataset.train.targets is None else "output" + "s" * (outputs > 1)
+            kind = "classes" if dataset.train.task.has_classes else "output" + "s" * (outputs > 1)
             raise GoodgameError(
                 f"The shape has {sizes[0]} inputs and ends in {sizes[-1]}, but {dataset.name} has {inputs} inputs and "
                 f"{outputs} {kind}. Give every layer, as in {inputs}-16-{outputs}."
             )
         recipe = preset_named(preset) if preset else suggested_preset(dataset.train)
         self._start(files.fresh(dataset, recipe, sizes, **settings), dataset)
-        self.origin = Origin.of(dataset)
 
     @classmethod
-    def of(cls, learner: Learner, data: Dataset, notes: Sequence[str] = (), origin: Origin | None = None) -> "Model":
+    def of(cls, learner: Learner, data: Dataset, notes: Sequence[str] = ()) -> "Model":
         model = cls.__new__(cls)
         model._start(learner, data, notes)
-        if origin:
-            model.origin = origin
         return model
-
-    @cached_property
-    def origin(self) -> Origin:
-        """What its data was like. Where its file does not say, that is judged from the data at hand or the weights."""
-        if self._fits and self.data.labelled and self.data is not load_mnist():
-            return replace(Origin.of(self.data), name="")
-        return Origin.guessed(self.learner.network)
 
     def __repr__(self) -> str:
         seen = self.learner.progress.samples_seen
@@ -86,6 +99,11 @@ class Model(Editing):
         return self.learner.network.classes
 
     @property
+    def target(self) -> tuple[str, ...]:
+        """The titles of the answer columns, if it is a network for a table."""
+        return self.learner.trained_on.target if self.learner.trained_on else self.data.target
+
+    @property
     def settings(self) -> Settings:
         return self.learner.settings
 
@@ -99,9 +117,9 @@ class Model(Editing):
         return self.learner.network.biases
 
     @property
-    def inspect(self) -> Inspector:
+    def inspect(self) -> Inspection:
         """The numbers behind the window's inspector and tabs, for the present weights."""
-        return Inspector(self.learner, self.data)
+        return Inspection(self.learner.network, self.inputs, self.data)
 
     def train(
         self,
@@ -121,10 +139,14 @@ class Model(Editing):
             session.change("Hold out a test part", data=session.register(split))
             self.notes += split.notes[-1:]
         self._check_data()
-        self.origin = Origin.of(self.data)
         playing.configure(session, **settings | ({} if epochs is None else {"epochs": epochs}))
-        run = train_with_progress(session, progress, None if report is None else Path(report))
-        return Training(run.seconds, run.samples, run.epochs, run.score)
+        if report is not None and not (self._reports and self._reports.is_continued(Path(report), self.learner)):
+            self._reports = EpochReports(Path(report))
+        run = train_with_progress(session, progress, None if report is None else self._reports)
+        problem = run.problem.text if run.problem else ""
+        self.notes = (*(note for note in self.notes if note != self._problem), *filter(None, [problem]))
+        self._problem = problem
+        return Training(run.seconds, run.samples, run.epochs, self._marked(run.score, self.data), problem)
 
     def train_batch(self, inputs: ArrayLike, labels: ArrayLike) -> float:
         """Make one step on these samples at the full learning rate. Returns their mean loss before it."""
@@ -132,41 +154,46 @@ class Model(Editing):
             return train_on_batch(self._session, self._batch(inputs, labels))
 
     def test(
-        self, samples: Dataset | FilePath | Samples | ArrayLike | None = None, labels: ArrayLike | None = None
+        self,
+        samples: Data | Samples = None,
+        labels: ArrayLike | None = None,
+        *,
+        target: Columns = None,
+        ignore: Columns = None,
     ) -> Score:
-        """The score, with `.accuracy` and `.loss`: on the test set, other data, `data.train`, or inputs and labels."""
-        if samples is None:
-            self.data.require_labels()
-            samples = self.data.exam
-            self._check_data()
-        elif isinstance(samples, Dataset | str | os.PathLike):
-            (other := matched(data_for(samples, self.origin), self.learner.network, self.origin)).require_labels()
-            samples = other.exam
-        elif not isinstance(samples, Samples):
+        """Score it on its test set, on other data, on samples such as `data.train`, or on inputs and labels."""
+        if labels is not None:
             samples = self._batch(samples, labels)
+        if isinstance(samples, Samples):
+            data = self.data if samples is self.data.test else replace(self.data, test=samples, was_split=False)
+        elif samples is None and target is None and ignore is None:
+            (data := self.data).require_labels()
+            self._check_data()
+        elif isinstance(samples, np.ndarray):
+            raise GoodgameError(f"Each of the {len(samples):,} samples needs a label.")
+        else:
+            (data := data_for_network(samples, self.learner, self.inputs, target, ignore)).require_labels()
+            data = rules.with_held_out_part(data, self.learner)
         with helpers():
-            return score(self.learner.network, samples)
+            return self._marked(score(self.learner.network, data.exam), data)
 
-    def predict(self, sample: Input, normalise: bool = True) -> Prediction:
-        """Read one sample: a picture file or an array. `normalise` sizes and centres handwriting as MNIST's was."""
-        return self.predictions(self.inputs_of(sample, normalise))[0]
+    def predict(self, sample: Input, normalise: bool = True) -> Prediction | Predictions:
+        """Answer one sample, or each of a batch. `normalise` sizes and centres handwriting as MNIST's was."""
+        rows, is_batch = read_samples(sample, self.inputs, normalise)
+        answers = Predictions(self.learner.network, self._outputs(rows))
+        return answers if is_batch else answers[0]
 
     def inputs_of(self, sample: Input, normalise: bool = True) -> Pixels | Floats:
         """What the network receives for one sample, as a flat row."""
-        return row_of(sample, self.layers[0], self.picture_shape, normalise, self.origin)
+        return row_of(sample, self.inputs, normalise)
 
-    def predictions(self, inputs: ArrayLike) -> list[Prediction]:
-        """Read many samples, given as an array."""
-        outputs = self.probabilities(inputs)
-        if len(self.classes) > 1 and self.origin.has_classes:
-            return [Prediction(self.classes[int(row.argmax())], row) for row in outputs]
-        return [Prediction(",".join("1" if output >= 0.5 else "0" for output in row), row) for row in outputs]
+    def predictions(self, inputs: Input) -> Predictions:
+        """Answer a batch of samples."""
+        return Predictions(self.learner.network, self.probabilities(inputs))
 
-    def probabilities(self, inputs: ArrayLike) -> Floats:
-        """The outputs, (samples, classes), for an array of samples."""
-        rows = self._rows(inputs)
-        with helpers() if len(rows) > 1 else nullcontext():  # one sample takes less time than setting them up
-            return predict(self.learner.network, rows)
+    def probabilities(self, inputs: Input) -> Floats:
+        """The outputs, (samples, classes), for a batch of samples."""
+        return self._outputs(rows_of(inputs, self.inputs))
 
     def weights_picture(self, layer: int = 1) -> Picture:
         """The weights into a layer: for the first layer of a network that reads pictures, one tile a neuron."""
@@ -177,7 +204,8 @@ class Model(Editing):
 
     def save(self, path: FilePath) -> tuple[str, ...]:
         """Write the format that the suffix names: .safetensors, .onnx, .txt or .json. Returns notes on the file."""
-        return formats.write_network(self.learner, Path(path).expanduser(), self.origin if self.origin.name else None)
+        refuse_to_overwrite(path := Path(path).expanduser(), [self.data.source])
+        return formats.write_network(self.learner, path)
 
     def show(self) -> None:
         """Open a copy of this model in goodgame's window, and carry on without waiting for it."""
@@ -186,19 +214,20 @@ class Model(Editing):
     @property
     def picture_shape(self) -> tuple[int, int] | None:
         """The (height, width) of the pictures that it reads, if it does."""
-        return self.origin.picture
+        return self.inputs.size if isinstance(self.inputs, PictureInputs) else None
 
-    @property
-    def _fits(self) -> bool:
-        return self.data.train.inputs.shape[1:] == self.layers[:1]
+    def _outputs(self, rows: Pixels | Floats) -> Floats:
+        with helpers() if len(rows) > 1 else nullcontext():  # one sample takes less time than setting them up
+            return predict(self.learner.network, rows)
+
+    def _marked(self, result: Score, data: Dataset) -> Score:
+        return replace(result, trained_samples=rules.trained_test_samples(self.learner, data), target=data.target)
 
     def _check_data(self) -> None:
-        """Refuse data that does not fit. Data that fits may still be the wrong data, which gets a note."""
-        learnt, is_mnist = self.origin.name, self.data is load_mnist()
-        is_other = learnt not in ("", self.data.name) and (
-            is_mnist or Origin.of(self.data).manner != self.origin.manner
-        )
-        note = f"It was trained on {learnt}, not on {self.data.name}." if is_other else ""
+        """Refuse data that does not fit. MNIST is the default, so it gets a note if the network learnt other data."""
+        learnt, is_mnist = self.learner.trained_on, self.data is load_mnist()
+        is_other = is_mnist and learnt and learnt.name != self.data.name
+        note = f"It was trained on {learnt.name}, not on MNIST." if learnt and is_other else ""
         try:
             self.data.train.check_fits(self.learner.network)
         except GoodgameError as error:
@@ -207,23 +236,14 @@ class Model(Editing):
         if note and note not in self.notes:
             self.notes += (note,)
 
-    def _rows(self, inputs: ArrayLike) -> Pixels | Floats:
-        return rows_of(in_order(inputs, self.origin.input_names), self.layers[0], self.picture_shape is not None)
-
-    def _batch(self, inputs: ArrayLike, labels: ArrayLike | None) -> Samples:
-        return batch_of(self.learner.network, self._rows(inputs), np.asarray(labels), self.picture_shape)
+    def _batch(self, inputs: Any, labels: ArrayLike) -> Samples:
+        return batch_of(self.learner.network, rows_of(inputs, self.inputs), np.asarray(labels), self.picture_shape)
 
 
-def load(path: FilePath, data: Data = None) -> Model:
-    """Open a network file of any kind that goodgame reads. What had to be settled about it is in `notes`."""
-    file = formats.NetworkFile(Path(path).expanduser())
-    dataset = data_for(data, file.origin)
-    loaded = file.settled(dataset.train)
-    network = loaded.learner.network
-    if not file.origin and dataset.input_names and len(dataset.input_names) < network.sizes[0]:
-        dataset = data_for(data, Origin(input_names=input_names(network.sizes[0])))  # an input passed for the answer
-    if data is None:
-        return Model.of(loaded.learner, dataset, loaded.notes, file.origin)
-    model = Model.of(loaded.learner, matched(dataset, network, file.origin), loaded.notes, file.origin)
-    model._check_data()
+def load(path: FilePath, data: Data = None, *, target: Columns = None, ignore: Columns = None) -> Model:
+    """Open a network file of any kind that goodgame reads. Whatever had to be inferred about it is in `notes`."""
+    learner, dataset, notes = open_network(Path(path).expanduser(), data, target, ignore)
+    model = Model.of(learner, rules.with_held_out_part(dataset, learner), notes)
+    if data is not None:
+        model._check_data()
     return model

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from goodgame.api.inputs import FilePath, as_bytes, rows_of
+from goodgame.api.inputs import FilePath, plain_pixels
 from goodgame.data.pictures.files import png_bytes
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
@@ -36,7 +36,7 @@ def picture(sample: ArrayLike) -> Picture:
     shape, side = np.shape(sample), math.isqrt(int(np.size(sample)))
     if len(shape) != 2 and side * side != np.size(sample):
         raise GoodgameError(f"{np.size(sample):,} pixels do not make a square. Give the sample as (height, width).")
-    pixels = as_bytes(rows_of(sample, int(np.size(sample)), is_picture=True))
+    pixels = plain_pixels(sample)
     return Picture(pixels.reshape(shape if len(shape) == 2 else (side, side)))
 
 

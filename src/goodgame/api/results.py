@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from goodgame.engine.arrays import Floats
+from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
@@ -12,44 +13,92 @@ from goodgame.engine.scoring import Score, score
 @dataclass(frozen=True, eq=False)
 class Prediction:
     label: str
-    """The class with the highest output. For a table without classes, its outputs rounded: `"1"` or `"0,1"`."""
+    """The answer as text: a class, a regression's number, or a truth table's outputs such as `"0,1"`."""
     probabilities: Floats
-    """Each output, in the order of the model's classes."""
+    """Each output, in the order of the model's classes. For a regression, these are its numbers."""
+
+    @property
+    def value(self) -> float:
+        """The output of a network that has only one, such as a regression's number."""
+        if len(self.probabilities) != 1:
+            raise GoodgameError(f"The network has {len(self.probabilities):,} outputs. They are in `probabilities`.")
+        return float(self.probabilities[0])
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Training:
-    seconds: float
-    """Preparing and training, without scoring."""
-    samples: int
-    epochs: int
+class Predictions(list[Prediction]):
+    """The answers to a batch of samples, in their order."""
+
+    def __init__(self, network: Network, outputs: Floats) -> None:
+        super().__init__(Prediction(network.task.answer(row, network.classes), row) for row in outputs)
+        self.probabilities = outputs
+
+    @property
+    def labels(self) -> list[str]:
+        return [each.label for each in self]
+
+    @property
+    def label(self) -> str:
+        """The answer to a batch of one sample."""
+        if len(self) != 1:
+            raise GoodgameError(f"These are the answers to {len(self):,} samples. They are in `labels`.")
+        return self[0].label
+
+
+class Scored:
+    """A result with a score, whose main figures it repeats. Those that do not suit the task are NaN."""
+
     score: Score
-    """On the test set, at the end."""
 
     @property
     def accuracy(self) -> float:
         return self.score.accuracy
 
+    @property
+    def rmse(self) -> float:
+        return self.score.rmse
+
+    @property
+    def r2(self) -> float:
+        return self.score.r2
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Training(Scored):
+    seconds: float
+    """The time spent on preparing and training, without scoring."""
+    samples: int
+    epochs: int
+    score: Score
+    """The score on the test set at the end."""
+    problem: str = ""
+    """If a layer has died, this names it and the cure."""
+
     def __repr__(self) -> str:
-        return f"Trained on {self.samples:,} samples in {self.seconds:.2f} s: {self.accuracy:.2%}"
+        answer = f" to predict {', '.join(self.score.target)}" if self.score.target else ""
+        return (
+            f"Trained on {self.samples:,} samples in {self.seconds:.2f} s{answer}: {self.score}\n{self.problem}".strip()
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Change:
-    """What an edit or a lesson did. The test accuracies are worked out when first asked for."""
+    """What an edit or a lesson did. `before` and `after` are the test accuracy, or a regression's R²."""
 
     text: str
     _before: Network
     _after: Network
     _exam: Samples
+    _trained_samples: int
 
     @cached_property
     def before(self) -> float:
-        return score(self._before, self._exam).accuracy
+        return score(self._before, self._exam).figure
 
     @cached_property
     def after(self) -> float:
-        return score(self._after, self._exam).accuracy
+        return score(self._after, self._exam).figure
 
     def __repr__(self) -> str:
-        return f"{self.text}: {self.before:.2%} → {self.after:.2%}"
+        before, after = map(self._exam.task.figure_text, (self.before, self.after))
+        warning = f" (it was trained on {self._trained_samples:,} of these samples)" * bool(self._trained_samples)
+        return f"{self.text}: {before} → {after}{warning}"

@@ -10,11 +10,13 @@ from tqdm import tqdm
 from goodgame.api.comparing import Standings
 from goodgame.api.inputs import Data, FilePath, Shape, load_data, sizes_of
 from goodgame.api.model import Model
+from goodgame.data.request import Columns
 from goodgame.engine.errors import DivergedError
 from goodgame.engine.presets import preset_named, suggested_preset
 from goodgame.engine.speed.threads import helpers
 from goodgame.files.atomic import check_writable, make_folder
 from goodgame.files.names import safe_file_name
+from goodgame.files.sources import free_path
 from goodgame.session import sweeps
 from goodgame.session.commands import files
 
@@ -24,6 +26,8 @@ def sweep(
     *,
     preset: str | None = None,
     data: Data = None,
+    target: Columns = None,
+    ignore: Columns = None,
     out: FilePath | None = None,
     progress: bool | None = None,
     **settings: Any,
@@ -32,7 +36,7 @@ def sweep(
 
     With `out`, each network is saved in that folder as it finishes. A run that diverges is left out, with a note.
     """
-    dataset = load_data(data).split()
+    dataset = load_data(data, target=target, ignore=ignore).split()
     recipe = preset_named(preset) if preset else suggested_preset(dataset.train)
     # All go through the plan together, so that a setting given outright also holds for each optimiser in a list.
     varied = {name: list(value) if _is_list(name, value) else [value] for name, value in settings.items()}
@@ -54,9 +58,10 @@ def sweep(
             if isinstance(result, DivergedError):
                 notes.append(f"{name} is left out. {result}")
             elif result:
-                scored.append((name, Model.of(result.learner, dataset), result.score))
+                scored.append((name, model := Model.of(result.learner, dataset), model.test()))
+                notes += [f"{name}: {result.problem.text}"] if result.problem else []
                 if folder:
-                    scored[-1][1].save(_free_path(folder, name))
+                    model.save(free_path(folder / f"{_file_name(name)}.safetensors"))
     if not scored:
         raise DivergedError(f"No network finished. {notes[-1]}")
     return Standings(scored, notes)
@@ -75,9 +80,5 @@ def _shapes(layers: Any) -> list[sweeps.Shapes]:
     ]
 
 
-def _free_path(folder: Path, name: str) -> Path:
-    """The networks of an earlier sweep stay."""
-    stem, number = safe_file_name(name.replace(", ", "_").replace(" ", "-")), 1
-    while (path := folder / f"{stem}{f'_{number}' * (number > 1)}.safetensors").exists():
-        number += 1
-    return path
+def _file_name(name: str) -> str:
+    return safe_file_name(name.replace(", ", "_").replace(" ", "-"))

@@ -1,36 +1,30 @@
 """A model's runs: with a progress bar and reports, or one batch at a time."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from goodgame.api.reports import EpochReports
 from goodgame.data.classes import is_whole, number_labels
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.curves import LOSS
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
-from goodgame.engine.scoring import predict, score_outputs
 from goodgame.engine.speed.threads import helpers
 from goodgame.engine.tasks import task_for_values
 from goodgame.engine.training.trainer import Trainer
-from goodgame.files.atomic import check_writable, make_folder
-from goodgame.files.spreadsheet import write_csv
 from goodgame.session import rules
 from goodgame.session.commands import playing
 from goodgame.session.running.loop import RunOutcome, TrainingLoop
 from goodgame.session.session import Session
 
 
-def train_with_progress(session: Session, progress: bool | None, report: Path | None) -> RunOutcome:
-    """Make one run, with a progress bar if it is wanted and a report after each epoch if a folder is given."""
-    if report:
-        make_folder(report)
-        check_writable(report / "epoch.csv")
+def train_with_progress(session: Session, progress: bool | None, reports: EpochReports | None) -> RunOutcome:
+    """Make one run, with a progress bar and a report after each epoch if they are wanted."""
     reported = session.learner.stopped().progress.epochs
     hidden = None if progress is None else not progress
     bar = tqdm(unit=" samples", unit_scale=True, leave=False, disable=hidden, desc="Training")
@@ -39,16 +33,16 @@ def train_with_progress(session: Session, progress: bool | None, report: Path | 
         nonlocal reported
         bar.total = loop.trainer.total
         bar.update(max(0, loop.trainer.done - bar.n))
-        if report and reported < (reported := loop.trainer.progress.epochs):
-            _report(report, session.dataset.exam, loop.trainer)
+        if reports and reported < (reported := loop.trainer.progress.epochs):
+            reports.write(loop.trainer, session.dataset.exam)
 
     with helpers(), bar:
         return playing.train_to_the_end(session, watch)
 
 
 def train_on_batch(session: Session, batch: Samples) -> float:
-    learner = session.learner
     rules.refuse_test_samples(batch, session.dataset)
+    learner = rules.about_to_learn(session.learner, session.dataset, batch)
     once = {"epochs": 1, "batch_size": len(batch), "schedule": "constant", "shuffle": False, "until_error": 0}
     whole = {"first_sample": 1, "last_sample": 0, "left_out": (), "boosted": ()}
     trainer = Trainer(replace(learner.stopped(), settings=learner.settings.changed(**once | whole)), batch)
@@ -68,7 +62,7 @@ def batch_of(
         answers = answers[None]
     if answers.ndim == 0 or len(answers) != len(rows) or not len(rows):
         raise GoodgameError(f"Each of the {len(rows):,} samples needs a label, and there must be at least one.")
-    if answers.size == len(rows) and len(network.classes) > 1:
+    if answers.size == len(rows) and network.task.has_classes:
         is_number = answers.dtype.kind == "f" and np.isfinite(answers).all() and is_whole(answers)
         names = number_labels(answers) if is_number else map(str, answers.ravel().tolist())
         labels = np.array(list(map(network.class_index, names)))
@@ -76,26 +70,7 @@ def batch_of(
     if answers.size != len(rows) * len(network.classes) or answers.dtype.kind not in "biuf":
         raise GoodgameError(f"Each sample needs {len(network.classes):,} target values.")
     targets = answers.reshape(len(rows), -1).astype(np.float32)
-    if len(network.classes) > 1 and np.isin(targets, (0, 1)).all() and (targets.sum(axis=1) == 1).all():
+    if network.task.has_classes and np.isin(targets, (0, 1)).all() and (targets.sum(axis=1) == 1).all():
         return Samples(rows, targets.argmax(axis=1), network.classes, picture)
-    return Samples(rows, np.zeros(len(rows), np.intp), network.classes, picture, targets, task=task_for_values(targets))
-
-
-def _report(folder: Path, exam: Samples, trainer: Trainer) -> None:
-    network = trainer.network
-    outputs = predict(network, exam.inputs)
-    if exam.targets is None:
-        names = np.array([*exam.classes, ""], object)
-        labels = names[exam.labels]
-        answers = np.array(network.classes, object)[score_outputs(network, exam, outputs).predictions]
-    else:
-        labels = np.array([" ".join(f"{value:g}" for value in row) for row in exam.targets])
-        answers = np.array([" ".join(str(int(value >= 0.5)) for value in row) for row in outputs])
-    header = ["sample", "label", "prediction", *(f"output {name}" for name in network.classes)]
-    values = outputs.astype(np.float64).round(7).tolist()
-    rows = (
-        [number, label, answer, *row]
-        for number, (label, answer, row) in enumerate(zip(labels, answers, values, strict=True), 1)
-    )
-    digits = max(2, len(str(trainer.settings.epochs)))
-    write_csv(folder / f"epoch-{trainer.progress.epochs:0{digits}}.csv", header, rows)
+    task = task_for_values(targets) if network.task.has_classes else network.task
+    return Samples(rows, np.zeros(len(rows), np.intp), network.classes, picture, targets, task=task)

@@ -3,26 +3,34 @@
 import argparse
 import os
 import re
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from importlib import import_module
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from goodgame import __version__
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.processes import may_start_processes
 
 COMMANDS = {
-    "train": "train a network and report its test accuracy",
+    "train": "train a network and report its score on the test set",
     "test": "score a network file",
     "predict": "read pictures, values or unlabelled data with a network file",
     "compare": "compare network files in a table",
     "convert": "write a network file in another format",
     "sweep": "train a list of shapes, settings or seeds",
 }
-INTERRUPTED = 130
+
+
+class Stopped(KeyboardInterrupt):
+    """A request to end, from `kill` or a terminal that was closed. It is handled just as Ctrl+C is."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
 
 
 class Parser(argparse.ArgumentParser):
@@ -48,9 +56,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:
         return _fail("There is not enough memory for that. Use a smaller network, batch or data set.")
-    except KeyboardInterrupt:
-        _fail("Interrupted.")
-        return INTERRUPTED
+    except KeyboardInterrupt as stop:
+        with suppress(OSError):  # the terminal may be gone
+            _fail("Interrupted.")
+        return 128 + (stop.number if isinstance(stop, Stopped) else signal.SIGINT)
     except Exception as error:
         return _fail(import_module("goodgame.session.storage.crash_log").record(error))
     return 0
@@ -64,8 +73,30 @@ def _run_command(name: str, words: list[str]) -> None:
     command.add_arguments(parser)
     context = copy_context()
     context.run(may_start_processes.set, True)
-    context.run(command.run, parser.parse_intermixed_args(words))
+    with _stopping_on_signals():
+        context.run(command.run, parser.parse_intermixed_args(words))
     sys.stdout.flush()
+
+
+@contextmanager
+def _stopping_on_signals() -> Iterator[None]:
+    """A signal that is ignored, as SIGHUP is under `nohup`, stays ignored."""
+    known = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]  # Windows has no SIGHUP
+    taken = [each for each in known if signal.getsignal(each) == signal.SIG_DFL]
+
+    def handle_with(handler: Any) -> None:
+        for each in taken:
+            signal.signal(each, handler)
+
+    def stop(number: int, _frame: object) -> NoReturn:
+        handle_with(signal.SIG_IGN)  # a closing terminal sends two, and the second must not cut the saving short
+        raise Stopped(number)
+
+    handle_with(stop)
+    try:
+        yield
+    finally:
+        handle_with(signal.SIG_DFL)
 
 
 def _open_window(words: list[str]) -> None:

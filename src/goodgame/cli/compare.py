@@ -8,8 +8,10 @@ from goodgame.api.comparing import Standing, Standings, compare
 from goodgame.cli import flags, output
 from goodgame.engine.analysis.comparison import Comparison
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.tasks import rounded_text
 
 HEADER = ("Network", "Shape", "Parameters", "Samples seen", "Accuracy", "Weakest class", "Best for size")
+REGRESSION_HEADER = (*HEADER[:4], "RMSE", "R²", HEADER[-1])
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    report(compare(arguments.files, data=arguments.data), arguments.json)
+    report(compare(arguments.files, **flags.chosen_data(arguments)), arguments.json)
 
 
 def report(standings: Standings, as_json: bool) -> None:
@@ -28,10 +30,14 @@ def report(standings: Standings, as_json: bool) -> None:
     if as_json:
         output.print_json({"networks": list(map(_entry, standings)), "best_two": best_two and _paired(best_two)})
         return
-    output.print_table(HEADER, map(_row, standings))
+    if target := standings[0].score.target:
+        output.print_text(f"Predicting {', '.join(target)}")
+    output.print_table(HEADER if standings[0].score.task.has_right_answers else REGRESSION_HEADER, map(_row, standings))
     for each in standings:
         if not each.score.covered.all():
             output.print_text(f"* {each.name} is scored on the {each.score.samples:,} samples of its classes only.")
+        if each.score.warning:
+            output.print_text(f"* {each.name}: {each.score.warning}.")
     if best_two:
         output.print_text(f"\n{' against '.join(best_two.names)}: {best_two}")
 
@@ -65,13 +71,20 @@ def _paired(pair: Comparison) -> dict[str, Any]:
 
 
 def _row(each: Standing) -> list[str]:
-    learner = each.model.learner
+    learner, score = each.model.learner, each.score
+    mark = "" if score.covered.all() and not score.trained_samples else "*"
+    if score.task.has_right_answers:
+        figures = [
+            f"{score.accuracy:.2%}{mark}",
+            "{} ({:.1%})".format(*each.weakest_class) if each.weakest_class else "",
+        ]
+    else:
+        figures = [f"{rounded_text(score.rmse, 4)}{mark}", f"{score.r2:.3f}"]
     return [
         each.name,
         str(learner.network.layout),
         f"{each.parameters:,}",
         "unknown" if learner.imported else f"{learner.progress.samples_seen:,}",
-        f"{each.accuracy:.2%}{'' if each.score.covered.all() else '*'}",
-        "{} ({:.1%})".format(*each.weakest_class) if each.weakest_class else "",
+        *figures,
         "yes" if each.is_best_for_size else "",
     ]

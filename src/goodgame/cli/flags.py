@@ -6,12 +6,20 @@ from typing import Any
 
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.settings import KINDS, SPECS
+from goodgame.files.numbers import typed_number
 
 
 def add_data(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--data", type=Path, metavar="PATH", help="a data file or folder, xor or parity (default: MNIST)"
     )
+    for flag, text in (("--target", "a table's answer columns"), ("--ignore", "a table's columns to leave out")):
+        parser.add_argument(flag, action="append", metavar="COLUMN[,COLUMN]", help=f"{text}, by title or number from 1")
+
+
+def chosen_data(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keywords `data`, `target` and `ignore` for the API."""
+    return {name: getattr(arguments, name) for name in ("data", "target", "ignore")}
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -36,11 +44,6 @@ def chosen_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name in SPECS if (value := getattr(arguments, name)) is not None}
 
 
-def number(text: str) -> float:
-    """With either decimal mark."""
-    return float(text.replace(",", "."))
-
-
 def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
@@ -48,4 +51,7 @@ def names(text: str) -> list[str]:
 def _how(kind: type) -> dict[str, Any]:
     if kind is bool:
         return {"action": argparse.BooleanOptionalAction}
-    return {"type": {float: number, tuple: names}.get(kind, kind), "metavar": {tuple: "A,B", int: "N"}.get(kind, "X")}
+    return {
+        "type": {float: typed_number, tuple: names}.get(kind, kind),
+        "metavar": {tuple: "A,B", int: "N"}.get(kind, "X"),
+    }

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from goodgame.api.model import Model
+from goodgame.engine.inputs import TableInputs
 from goodgame.engine.scoring import Score
 
 
@@ -45,17 +46,32 @@ def finite(value: float) -> float | None:
 def scored(model: Model, score: Score) -> dict[str, Any]:
     return {
         "test_accuracy": finite(score.accuracy),
+        "rmse": finite(score.rmse),
+        "r2": finite(score.r2),
         "samples": score.samples,
+        "trained_samples": score.trained_samples,
+        "target": list(score.target),
+        "inputs": input_columns(model),
         "layers": list(model.layers),
         "parameters": model.parameters,
         "loss": finite(score.loss),
-        "class_accuracy": score.class_accuracy if model.data.train.targets is None else {},
-        "notes": list(model.notes),
+        "class_accuracy": score.class_accuracy,
+        "notes": [*model.notes, *([f"This is not a fair test: {score.warning}."] if score.warning else [])],
     }
+
+
+def input_columns(model: Model) -> list[str]:
+    """The titles of the columns that it reads. A network for pictures has none."""
+    return [column.title for column in model.inputs.columns] if isinstance(model.inputs, TableInputs) else []
 
 
 def score_line(model: Model, score: Score) -> str:
     left_out = len(score.labels) - score.samples
-    cover = f"; {left_out:,} samples are of classes that it does not have" if left_out else ""
+    details = (
+        f"{score.hits:,} of {score.samples:,}" if score.task.has_right_answers else f"{score.samples:,} samples",
+        f"{left_out:,} samples are of classes that it does not have" if left_out else "",
+        score.warning,
+    )
     shape = f"{model.learner.network.layout} ({model.parameters:,} parameters)"
-    return f"{shape}: {score.accuracy:.2%} on {model.data.name} ({score.hits:,} of {score.samples:,}{cover})"
+    answer = f", predicting {', '.join(score.target)}" if score.target else ""
+    return f"{shape}: {score.figures} on {model.data.name}{answer} ({'; '.join(filter(None, details))})"

@@ -1,25 +1,34 @@
-"""Read pictures, typed values or a data set with a network file."""
+"""Answer pictures, typed values or each sample of a data set with a network file."""
 
 import argparse
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
 from goodgame.api.inputs import row_of
 from goodgame.api.model import Model, load
+from goodgame.api.results import Prediction, Predictions
 from goodgame.cli import flags, output
-from goodgame.data.inputs import matched
-from goodgame.data.pictures.folders import pictures_in
+from goodgame.data.pictures.folders import pictures_in, read_pictures
 from goodgame.data.reading import DATA_SUFFIXES
-from goodgame.data.tables.rows import parse_values
+from goodgame.data.tables.rows import parse_values, table_inputs
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import PictureInputs, TableInputs
 from goodgame.engine.samples import as_floats
-from goodgame.files.pool import shared_map
+from goodgame.engine.scoring import predict
+from goodgame.engine.speed.threads import helpers
+from goodgame.files.atomic import check_writable
+from goodgame.files.names import natural_order
+from goodgame.files.sources import refuse_to_overwrite
+from goodgame.files.spreadsheet import write_csv
+
+Answers = Sequence[tuple[str, Prediction | str]]
+"""Each sample's name, with its prediction or with the reason why it has none."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,62 +41,120 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--raw", action="store_true", help="only resize pictures; do not size and centre the ink")
     flags.add_data(parser)
+    parser.add_argument("--out", type=Path, metavar="FILE.csv", help="write the answers there, one row each")
     flags.add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     if not (arguments.images or arguments.values or arguments.data):
         raise GoodgameError("Give something to read: pictures, --values 1,0 or --data PATH.")
-    model = load(arguments.file, arguments.data)
-    names = [*chain.from_iterable(map(_pictures, arguments.images))]
-    if names or arguments.values:
-        pictures = _read(model, names, not arguments.raw)
-        rows = list(tqdm(pictures, total=len(names), unit=" pictures", leave=False, disable=None, delay=0.5))
-        rows += [model.inputs_of(_values(model, text)) for text in arguments.values]
-        names += arguments.values
+    files = [*chain.from_iterable(map(_picture_files, arguments.images))]
+    if arguments.out:
+        refuse_to_overwrite(arguments.out, [arguments.file, arguments.data, *files])
+        if arguments.out.suffix.lower() != ".csv":
+            raise GoodgameError(f"The answers are written as CSV, so end the name {arguments.out.name} in .csv.")
+        check_writable(arguments.out)
+    model = load(arguments.file, **flags.chosen_data(arguments))
+    answers: Answers
+    if files or arguments.values:
         output.tell(model.notes)
-        predictions = model.predictions(np.array(list(map(as_floats, rows))))
+        rows = [*_read(model, files, not arguments.raw), *(_typed(model, text) for text in arguments.values)]
+        if not (usable := [as_floats(row) for row in rows if not isinstance(row, str)]):
+            raise GoodgameError(str(rows[0]))
+        predictions = iter(_predictions(model, np.array(usable)))
+        results = [row if isinstance(row, str) else next(predictions) for row in rows]
+        answers = list(zip([*files, *arguments.values], results, strict=True))
     else:
-        data = matched(model.data.to_predict or model.data, model.learner.network, model.origin)
-        output.tell(dict.fromkeys((*model.notes, *data.notes)))
-        predictions = model.predictions(data.exam.inputs)
-        names = list(data.exam_names or map(str, range(1, len(predictions) + 1)))
+        data = model.data.to_predict or model.data
+        output.tell([*data.notes, *(note for note in model.notes if note not in model.data.notes)])
+        names = data.exam_names or map(str, range(1, len(data.exam) + 1))
+        answers = list(zip(names, _predictions(model, data.exam.inputs), strict=True))
+        if model.data.unreadable:
+            answers = sorted([*answers, *model.data.unreadable], key=lambda each: natural_order(each[0]))
+    if arguments.out:
+        _write(model, answers, arguments.out)
     if arguments.json:
-        listed = [
-            {"input": name, "label": each.label, "probabilities": each.probabilities.tolist()}
-            for name, each in zip(names, predictions, strict=True)
-        ]
-        output.print_json({"predictions": listed, "classes": list(model.classes)})
-        return
-    for name, each in zip(names, predictions, strict=True):
-        is_class = each.label in model.classes and len(model.classes) > 1
-        detail = (
-            f"{each.probabilities.max():.1%}" if is_class else ", ".join(f"{value:.5f}" for value in each.probabilities)
-        )
-        output.print_text(f"{name}: {each.label} ({detail})")
+        described = {
+            "classes": list(model.classes),
+            "target": list(model.target),
+            "inputs": output.input_columns(model),
+        }
+        output.print_json({"predictions": [_entry(model, *each) for each in answers], **described})
+    elif arguments.out:
+        output.tell(each for _, each in answers if isinstance(each, str))
+        output.print_text(f"Wrote {len(answers):,} {'answer' if len(answers) == 1 else 'answers'} to {arguments.out}")
+    else:
+        output.tell([f"Predicting {', '.join(model.target)}"] if model.target else [])
+        for name, each in answers:
+            output.print_text(f"{name}: {_text(model, each)}")
 
 
-def _pictures(name: str) -> list[str]:
+def _picture_files(name: str) -> list[str]:
     if not Path(name).is_dir():
         if name.lower().endswith(DATA_SUFFIXES):
             raise GoodgameError(f"{name} is a data set, not a picture. Put --data before it.")
+        if not Path(name).exists():
+            raise GoodgameError(f"{name} cannot be opened: there is no such file.")
         return [name]
     if not (files := pictures_in(Path(name))):
         raise GoodgameError(f"{name} holds no pictures. If it holds a data set, put --data before it.")
     return list(map(str, files))
 
 
-def _read(model: Model, names: list[str], normalise: bool) -> Iterator[Pixels | Floats]:
-    read = partial(
-        row_of, inputs=model.layers[0], picture=model.picture_shape, normalise=normalise, origin=model.origin
+def _read(model: Model, files: list[str], normalise: bool) -> list[Pixels | str]:
+    if not files:
+        return []
+    if not isinstance(model.inputs, PictureInputs):
+        raise GoodgameError(f"The network takes {model.layers[0]:,} numbers, such as a table's row, not a picture.")
+    rows = read_pictures(list(map(Path, files)), model.inputs, normalise)
+    return list(tqdm(rows, total=len(files), unit=" pictures", leave=False, disable=None, delay=0.5))
+
+
+def _typed(model: Model, text: str) -> Pixels | Floats:
+    if isinstance(model.inputs, TableInputs):
+        rows, notes = table_inputs(text, model.inputs)
+        output.tell(notes)
+        return np.ravel(rows)
+    return row_of(parse_values(text, model.inputs.count), model.inputs)
+
+
+@helpers()
+def _predictions(model: Model, rows: Pixels | Floats) -> Predictions:
+    return Predictions(model.learner.network, predict(model.learner.network, rows))
+
+
+def _entry(model: Model, name: str, answer: Prediction | str) -> dict[str, Any]:
+    if isinstance(answer, str):
+        return {"input": name, "label": None, "probabilities": None, "error": answer}
+    outputs = [output.finite(value) for value in answer.probabilities.tolist()]
+    numbers = {} if model.learner.network.task.has_right_answers else {"values": outputs}
+    return {"input": name, "label": answer.label, "probabilities": outputs, **numbers}
+
+
+def _text(model: Model, answer: Prediction | str) -> str:
+    task = model.learner.network.task
+    if isinstance(answer, str):
+        return f"no answer. {answer}"
+    if task.has_classes:
+        return f"{answer.label} ({answer.probabilities.max():.1%})"
+    outputs = ", ".join(f"{value:.5f}" for value in answer.probabilities)
+    return f"{answer.label} ({outputs})" if task.has_right_answers else answer.label
+
+
+def _write(model: Model, answers: Answers, path: Path) -> None:
+    """After the sample's name comes its answer, under the answer column's title, and then each output."""
+    is_regression = not model.learner.network.task.has_right_answers
+    titles = (
+        model.classes
+        if is_regression
+        else [",".join(model.target) or "label", *(f"output {name}" for name in model.classes)]
     )
-    return shared_map(read, names)
+    has_errors = any(isinstance(answer, str) for _, answer in answers)
 
+    def cells(answer: Prediction | str) -> list[object]:
+        if isinstance(answer, str):
+            return [*[""] * len(titles), answer]
+        outputs = [float(f"{value:.7g}") for value in answer.probabilities.tolist()]
+        return [*[answer.label] * (not is_regression), *outputs, *[""] * has_errors]
 
-def _values(model: Model, text: str) -> Floats:
-    try:
-        return parse_values(text, model.layers[0])
-    except GoodgameError as error:
-        if names := model.origin.input_names:
-            raise GoodgameError(f"{error} Its inputs are {', '.join(names)[:300]}.") from error
-        raise
+    write_csv(path, ["input", *titles, *["error"] * has_errors], ([name, *cells(answer)] for name, answer in answers))

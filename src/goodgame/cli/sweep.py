@@ -40,5 +40,5 @@ def run(arguments: argparse.Namespace) -> None:
             raise GoodgameError(f"{setting} is given twice. Put all its values after one --vary.")
         settings[name] = parse_values(name, values)
     layers = arguments.layers and ";".join(arguments.layers).replace(";then;", " then ")
-    standings = sweep(layers, preset=arguments.preset, data=arguments.data, out=arguments.out, **settings)
+    standings = sweep(layers, preset=arguments.preset, out=arguments.out, **flags.chosen_data(arguments), **settings)
     compare.report(standings, arguments.json)

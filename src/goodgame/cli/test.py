@@ -1,4 +1,4 @@
-"""Score a network file on a test set. Data without a test part is scored whole."""
+"""Score a network file on a test set. Data without a test part is scored whole, unless it was trained on."""
 
 import argparse
 from pathlib import Path
@@ -14,11 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    model = load(arguments.file, arguments.data)
+    model = load(arguments.file, **flags.chosen_data(arguments))
     score = model.test()
     output.tell(model.notes)
-    if model.data.test is None and model.data.name == model.origin.name:
-        output.tell([f"{model.data.name} is scored whole, including the samples that the network was trained on."])
     if arguments.json:
         output.print_json(output.scored(model, score))
     else:

@@ -1,4 +1,4 @@
-"""Train a network and report its test accuracy."""
+"""Train a network and report its score on the test set."""
 
 import argparse
 import contextlib
@@ -11,6 +11,7 @@ from goodgame.api.model import Model
 from goodgame.cli import flags, output
 from goodgame.data.home import home_folder
 from goodgame.engine.errors import GoodgameError
+from goodgame.files.sources import free_path, refuse_to_overwrite
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,20 +24,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    model = Model(arguments.layers, preset=arguments.preset, data=arguments.data, **flags.chosen_settings(arguments))
+    recipe = flags.chosen_data(arguments) | flags.chosen_settings(arguments)
+    if arguments.out:
+        refuse_to_overwrite(arguments.out, [arguments.data])
+    model = Model(arguments.layers, preset=arguments.preset, **recipe)
     if arguments.out:
         formats.check_output(arguments.out, model.learner)
     output.tell(model.notes)
     try:
         training = model.train(report=arguments.report)
+        notes = _save(model, arguments.out) if arguments.out else ()
     except KeyboardInterrupt:
         if arguments.out and model.learner.progress.samples_seen:
-            unfinished = arguments.out.with_name(f"{arguments.out.stem}.unfinished.safetensors")
-            model.save(unfinished)  # not over `--out`, which may hold a finished network
+            # Not over `--out`, which may hold a finished network.
+            unfinished = free_path(arguments.out.with_name(f"{arguments.out.stem}.unfinished.safetensors"))
+            _save(model, unfinished)
             output.tell([f"Saved the network so far as {unfinished}."])
         raise
-    if arguments.out:
-        output.tell(_save(model, arguments.out))
+    output.tell(filter(None, (*notes, training.problem)))
     epochs = "1 epoch" if training.epochs == 1 else f"{training.epochs:,} epochs"
     if (limit := arguments.until_error) and model.test(model.data.train).loss >= limit:
         output.tell([f"The error is not below {limit:g} after {epochs}. Allow more with --epochs."])

@@ -33,6 +33,8 @@ class Dataset:
     """For data without labels, a sentence on what is missing."""
     exam_names: tuple[str, ...] = ()
     """What the samples of `exam` are called, if not 1, 2, 3…: the files of pictures."""
+    unreadable: tuple[tuple[str, str], ...] = ()
+    """The picture files that are missing from `exam`, each with the reason."""
     to_predict: "Dataset | None" = None
     """The rows to predict, where these are not `exam`: a test part without labels, or a partly answered table."""
     target: tuple[str, ...] = ()
@@ -41,6 +43,8 @@ class Dataset:
     """The file or folder from which it was read, if any."""
     request: Request = field(default_factory=Request)
     """What the reader was asked for."""
+    was_split: bool = False
+    """Whether its test part was held out by `split`."""
     gaps: Bools | None = None
     """Until the split, this marks the inputs of `train` that were missing and have been filled."""
 
@@ -113,7 +117,9 @@ class Dataset:
             whole = replace(whole, inputs=filled(inputs.astype(np.float32), description), description=description)
         train, test = whole.select(np.flatnonzero(~held)), replace(whole.select(np.flatnonzero(held)), held_out=True)
         note = f"It has no test part, so a seeded split holds out {len(test):,} of its {count:,} samples."
-        return replace(self, train=train, test=test, notes=(*self.notes, note), exam_names=(), gaps=None)
+        return replace(
+            self, train=train, test=test, notes=(*self.notes, note), exam_names=(), gaps=None, was_split=True
+        )
 
 
 def with_fills(description: TableInputs, inputs: Floats, otherwise: float | None = None) -> TableInputs:

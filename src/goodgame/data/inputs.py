@@ -1,102 +1,149 @@
-"""What a network's weights do not say about the data it learnt from, and that new samples have to agree with."""
+"""Making samples and data sets agree with a network's description of its inputs."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.mnist import load_mnist
-from goodgame.data.pictures.handwriting import BOX_SHARE
+from goodgame.data.mnist import PICTURE, load_mnist
+from goodgame.data.pictures.files import BlankPictureError, read_sample
+from goodgame.data.pixels import as_pixels
+from goodgame.data.tables.encoding import numbered_inputs
+from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.edits import reorder_inputs
-from goodgame.engine.inputs import PictureInputs, Style
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import Inputs, PictureInputs, Style, TableInputs
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.scoring import score
+from goodgame.files.names import folded
 
-LIKE_MNIST, STROKES, PHOTOS = "like MNIST", "strokes", "photos"
-"""The manners of pictures: handwriting sized as MNIST's is, other strokes on black, and everything else."""
-GLANCE = 256
+JUDGED_DIGITS = 256
 SMALLEST_SIDE = 8
-SMALLEST_BOX = 0.25
+DARKEST_PAPER = 64
+USUAL_RANGES = ((0, 1), (0, 16), (0, 255))
 
 
-@dataclass(frozen=True)
-class Origin:
-    name: str = ""
-    """The data set's, or empty if the rest is a guess."""
-    picture: tuple[int, int] | None = None
-    manner: str = LIKE_MNIST
-    box: float = BOX_SHARE
-    """The share of a picture's side that a character spans."""
-    input_names: tuple[str, ...] = ()
-    has_classes: bool = True
-    """As against outputs that each have a value of their own."""
-
-    @property
-    def pictures(self) -> PictureInputs | None:
-        return self.picture and PictureInputs(self.picture, Style(self.manner), self.box)
-
-    @classmethod
-    def of(cls, dataset: Dataset) -> "Origin":
-        train = dataset.train
-        return cls(dataset.name, train.picture, *_manner_and_box(train), dataset.input_names, train.targets is None)
-
-    @classmethod
-    def guessed(cls, network: Network) -> "Origin":
-        """For a network that came without its data. One that cannot read MNIST has learnt other pictures."""
-        side = math.isqrt(network.sizes[0])
-        if side < SMALLEST_SIDE or side * side != network.sizes[0]:
-            return cls(has_classes=network.output == "softmax" or network.classes[0] != "y1")
-        digits = load_mnist().train.spread(GLANCE)
-        fits = digits.picture == (side, side) and digits.can_mark(network)
-        return cls("", (side, side), LIKE_MNIST if fits and score(network, digits).accuracy > 0.5 else STROKES)
-
-    @classmethod
-    def stated(cls, fields: Any, inputs: int) -> "Origin | None":
-        """From a file's JSON, if that has one and it suits a network of so many inputs."""
-        if not fields:
-            return None
-        picture = (abs(int(fields["picture"][0])), abs(int(fields["picture"][1]))) if fields["picture"] else None
-        names = tuple(map(str, fields["input_names"]))
-        box = min(1.0, max(SMALLEST_BOX, float(fields["box"])))
-        origin = cls(str(fields["name"]), picture, str(fields["manner"]), box, names, bool(fields["has_classes"]))
-        return origin if (math.prod(picture) if picture else len(names)) == inputs else None
+def guessed_inputs(network: Network) -> Inputs:
+    """For a network whose file does not describe its inputs. A square number of them is taken to be a picture."""
+    side = math.isqrt(network.sizes[0])
+    if side < SMALLEST_SIDE or side * side != network.sizes[0]:
+        return numbered_inputs(network.sizes[0])
+    return PictureInputs((side, side), Style.LIKE_MNIST if reads_mnist(network) else Style.STROKES)
 
 
-def matched(dataset: Dataset, network: Network, origin: Origin | None) -> Dataset:
-    """The same data in the network's terms: its order of columns, its spelling of classes, its number of outputs."""
-    if network.sizes[-1] == 2:
+def reads_mnist(network: Network) -> bool:
+    digits = load_mnist().train.spread(JUDGED_DIGITS)
+    fits = network.sizes[0] == math.prod(PICTURE) and network.task.has_classes and digits.can_mark(network)
+    return fits and score(network, digits).accuracy > 0.5
+
+
+def picture_rows(values: NDArray[Any], inputs: PictureInputs, normalised: bool = True) -> Pixels | Floats:
+    """Rows of pixel values, in any usual range, as the network's inputs."""
+    if not len(values):
+        return np.empty((0, inputs.count), np.uint8)
+    (pixels,), found, _ = as_pixels([values], inputs.size, inputs)
+    span, high = (found.black, found.white), values.max()
+    is_faint = span == (0, 255) and 1 < high < 8 and values.dtype.kind == "f"  # more likely fractions gone astray
+    if (
+        is_faint
+        or high < min(0, inputs.black)
+        or (span not in (*USUAL_RANGES, (inputs.black, inputs.white)) and found.black < found.white)
+    ):
+        own = f", or from {inputs.black:g} to {inputs.white:g}" * ((inputs.black, inputs.white) not in USUAL_RANGES)
+        raise GoodgameError(
+            f"Pixels must run from 0 to 1, or from 0 to 255{own}. These run from {values.min():g} to {high:g}."
+        )
+    rows = _prepared(pixels, found, inputs, normalised)
+    if rows is pixels and span == (0, 1) and inputs.white == 255:
+        return np.asarray(values.clip(0, 1), np.float32)  # fractions are what the network takes, so none is rounded
+    return rows
+
+
+def matched(dataset: Dataset, network: Network, inputs: Inputs) -> Dataset:
+    """The same data in the network's terms: its pictures or its order of columns, and its spelling of classes."""
+    if dataset is load_mnist():
+        return dataset
+    if network.sizes[-1] == 2 and network.task.has_classes:
         dataset = dataset.with_two_classes()
     given, spelt = dataset.train.classes, {name.casefold(): name for name in network.classes}
     classes = tuple(name if name in network.classes else spelt.get(name.casefold(), name) for name in given)
     # As in a file, `A` and `a` are two classes.
     if classes != given and len(set(classes)) == len(classes) and max(map(len, classes)) > 2:
         dataset = dataset.changed(lambda part: replace(part, classes=classes))
-    names = origin.input_names if origin else ()
-    if names != dataset.input_names and sorted(set(names)) == sorted(dataset.input_names):
-        order = [dataset.input_names.index(name) for name in names]
-        dataset = dataset.changed(lambda part: replace(part, inputs=as_floats(part.inputs).take(order, axis=1)))
-        return replace(dataset, input_names=names)
-    return dataset
+    if isinstance(inputs, PictureInputs):
+        dataset = dataset.changed(lambda part: _with_pictures_like(inputs, part))
+    elif _is_titled(inputs) and _is_titled(dataset.train.description) and inputs.names != dataset.input_names:
+        dataset = _with_columns_of(inputs, dataset)
+    return replace(dataset, to_predict=dataset.to_predict and matched(dataset.to_predict, network, inputs))
 
 
-def _manner_and_box(samples: Samples) -> tuple[str, float]:
-    if samples.picture is None:
-        return PHOTOS, BOX_SHARE
-    pictures, side = as_floats(samples.spread(GLANCE).inputs).reshape(-1, *samples.picture), min(samples.picture)
-    if (pictures < 1 / 8).mean() < (0.65 if side > 16 else 0.45):  # strokes fill more of a tiny picture
-        return PHOTOS, BOX_SHARE
-    lengths = np.maximum(*((pictures > 0.5).any(axis=axis).sum(axis=1) for axis in (1, 2)))
-    box = min(1.0, max(SMALLEST_BOX, float(np.median(lengths)) / side))
-    return (LIKE_MNIST, BOX_SHARE) if 0.6 < box <= 0.75 else (STROKES, box)
-
-
-def fitted_to(dataset: Dataset, learner: Learner, origin: Origin | None) -> Learner:
+def fitted_to(dataset: Dataset, learner: Learner) -> Learner:
     """The same network with its inputs in this table's order of columns, for where the data has to stay as it is."""
-    names = origin.input_names if origin else ()
-    if names == dataset.input_names or sorted(set(names)) != sorted(dataset.input_names):
+    own, given = learner.network.inputs, dataset.train.description
+    if not isinstance(own, TableInputs) or not isinstance(given, TableInputs):
         return learner
-    return reorder_inputs(learner, [names.index(name) for name in dataset.input_names])
+    names, wanted = ([folded(name) for name in each.names] for each in (own, given))
+    if names == wanted or sorted(set(names)) != sorted(wanted):
+        return learner
+    learner = reorder_inputs(learner, [names.index(name) for name in wanted])
+    return replace(learner, network=replace(learner.network, inputs=given))
+
+
+def _is_titled(inputs: Inputs | None) -> bool:
+    return isinstance(inputs, TableInputs) and inputs.names != numbered_inputs(inputs.count).names
+
+
+def _with_columns_of(inputs: TableInputs, dataset: Dataset) -> Dataset:
+    """A word that this table never uses is an input of 0."""
+    places = {folded(name): place for place, name in enumerate(dataset.input_names)}
+    found = [[folded(name) in places for name in column.input_names] for column in inputs.columns]
+    if missing := [column.title for column, names in zip(inputs.columns, found, strict=True) if not any(names)]:
+        raise GoodgameError(f"{dataset.name} has no input column “{missing[0]}”, which the network takes.")
+    order = [places.get(folded(name), -1) for name in inputs.names]
+    changed = dataset.changed(
+        lambda part: replace(
+            part, inputs=np.pad(as_floats(part.inputs), [(0, 0), (0, 1)]).take(order, axis=1), description=inputs
+        )
+    )
+    return replace(changed, input_names=inputs.names)
+
+
+def _with_pictures_like(inputs: PictureInputs, samples: Samples) -> Samples:
+    found = samples.description
+    if not isinstance(found, PictureInputs) or found == inputs:
+        return samples
+    pixels = np.asarray(samples.inputs, np.uint8)
+    if (found.black, found.white) == (0, 255) != (inputs.black, inputs.white):  # they still are the file's own values
+        (pixels,), found, _ = as_pixels([pixels], found.size, inputs)
+    return replace(samples, inputs=_prepared(pixels, found, inputs), picture=inputs.size, description=inputs)
+
+
+def _prepared(pixels: Pixels, found: PictureInputs, inputs: PictureInputs, normalised: bool = True) -> Pixels:
+    """Rows of another size, or of handwriting on paper, are read as picture files of the same pixels would be."""
+    pictures, was_inverted = pixels.reshape(-1, *found.size), found.black > found.white and inputs.black < inputs.white
+    if inputs.style is Style.PHOTOS and was_inverted:
+        pictures = ~pictures
+    elif was_inverted:
+        return np.array([_read(~picture, inputs, normalised) for picture in pictures])
+    if found.size != inputs.size:
+        return np.array([_read(picture, inputs, normalised) for picture in pictures])
+    if inputs.style is Style.PHOTOS:
+        return pictures.reshape(pixels.shape) if was_inverted else pixels
+    border = np.concatenate([pictures[:, 0], pictures[:, -1], pictures[:, :, 0], pictures[:, :, -1]], axis=1)
+    if len(on_paper := np.flatnonzero((border > DARKEST_PAPER).mean(axis=1) > 0.9)):
+        pixels = pixels.copy()
+        pixels[on_paper] = [_read(picture, inputs, normalised) for picture in pictures[on_paper]]
+    return pixels
+
+
+def _read(picture: Pixels, inputs: PictureInputs, normalised: bool) -> Pixels:
+    try:
+        return read_sample(Image.fromarray(picture), inputs, normalised)
+    except BlankPictureError:
+        return np.zeros(inputs.count, np.uint8)

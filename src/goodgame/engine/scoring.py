@@ -48,6 +48,10 @@ class Score:
     """What each answer earns; see `Task.credit`."""
     values: Floats | None
     """For a task without classes, (2, samples, outputs): the outputs, and then the targets."""
+    trained_samples: int = 0
+    """How many of the samples the network was trained on, where that has been counted."""
+    target: tuple[str, ...] = ()
+    """The titles of the answer columns, if the samples are a table's."""
 
     @property
     def covered(self) -> Bools:
@@ -84,9 +88,18 @@ class Score:
         return float(self.credit.sum(dtype=np.float64)) / self.samples if self.samples else float("nan")
 
     def __str__(self) -> str:
-        """`94.76%`, or `RMSE 3.217, R² 0.873`."""
+        """`94.76%`, or `RMSE 3.217, R² 0.873`, and a warning if it includes training samples."""
+        return f"{self.figures} ({self.warning})" if self.trained_samples else self.figures
+
+    @property
+    def figures(self) -> str:
         figure = self.task.figure_text(self.figure)
         return figure if self.task.has_right_answers else f"RMSE {rounded_text(self.rmse, 4)}, {figure}"
+
+    @property
+    def warning(self) -> str:
+        count = self.trained_samples
+        return f"it was trained on {count:,} of these {len(self.labels):,} samples" if count else ""
 
     @property
     def class_accuracy(self) -> dict[str, float]:

@@ -10,9 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import safetensors
 
-from goodgame.data.inputs import Origin
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.inputs import PictureInputs
 from goodgame.engine.learner import Learner, no_moments
 from goodgame.engine.samples import Samples
 from goodgame.files.content import (
@@ -45,16 +43,9 @@ class Loaded:
     """What was decided while reading it, in sentences for the user."""
     inferences: tuple[Inference, ...] = ()
 
-    @property
-    def origin(self) -> Origin | None:
-        network, name = self.learner.network, self.learner.trained_on.name if self.learner.trained_on else ""
-        if isinstance(inputs := network.inputs, PictureInputs):
-            return Origin(name, inputs.size, inputs.style, inputs.box)
-        return Origin(name, input_names=inputs.names, has_classes=network.task.has_classes) if inputs else None
-
 
 class NetworkFile:
-    """A network file of any format, read as far as it can be without data."""
+    """A network file of any format, read as far as it can be without data. `stated` is the result."""
 
     def __init__(self, path: Path) -> None:
         self._path, head = path, read_head(path)
@@ -68,16 +59,14 @@ class NetworkFile:
         if isinstance(content, Learner):
             # A converted file lists what was only assumed. Once the network has learnt here, that is beyond change.
             unstated = topics_named(() if content.progress.samples_seen else content.assumed)
-            self._learner, self._partial = content, PartialNetwork([Arrangement(content.network)], unstated)
+            self.stated, self._partial = content, PartialNetwork([Arrangement(content.network)], unstated)
         else:
             learner = Learner.from_elsewhere(content.arrangements[0].network, content.settings)
-            self._learner, self._partial = replace(learner, trained_on=content.trained_on), content
-        self.inputs, self.trained_on = self._learner.network.inputs, self._learner.trained_on
-        self.origin, self.settled = Loaded(self._learner).origin, self.load
+            self.stated, self._partial = replace(learner, trained_on=content.trained_on), content
 
     def load(self, samples: Samples | None) -> Loaded:
         """The network, with what the file does not state inferred from these training samples if it suits them."""
-        partial, learner = self._partial, self._learner
+        partial, learner = self._partial, self.stated
         if not partial.unstated:
             return Loaded(learner, partial.notes)
         with reading(self._path):

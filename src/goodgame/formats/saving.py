@@ -40,7 +40,7 @@ def check_output(path: Path, learner: Learner | None = None) -> None:
     check_writable(path)
 
 
-def write_network(learner: Learner, path: Path, _origin: object = None) -> tuple[str, ...]:
+def write_network(learner: Learner, path: Path) -> tuple[str, ...]:
     """Save atomically. Returns sentences on whatever the file does not keep."""
     chosen = _format_for(path, learner)
     if not np.isfinite(learner.network.parameters).all():

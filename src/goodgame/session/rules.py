@@ -43,12 +43,16 @@ def about_to_learn(learner: Learner, dataset: Dataset, samples: Samples | None =
 
     If that part holds MNIST test digits, the network counts as imported, so that it sets no record of the user's.
     """
+    if learner.network.inputs is None and dataset.train.description:
+        learner = replace(learner, network=replace(learner.network, inputs=dataset.train.description))
     old, inputs = learner.trained_on, learner.network.inputs
     if samples is None and dataset is load_mnist() and (old is None or _only_mnist(old)):
         return learner if old else replace(learner, trained_on=TrainingData(dataset.name))
     new = _fingerprints(dataset.train, inputs) if samples is None else fingerprints_of(samples.inputs, inputs)
-    earlier = _fingerprints(load_mnist().train, None) if old and _only_mnist(old) else old.fingerprints if old else new
-    record = TrainingData.of(dataset.name, (), np.concatenate([earlier, new]))
+    earlier = (
+        _fingerprints(load_mnist().train, inputs) if old and _only_mnist(old) else old.fingerprints if old else new
+    )
+    record = TrainingData.of(dataset.name, dataset.target, np.concatenate([earlier, new]))
     imported = learner.imported or (samples is None and _holds_test_digits(dataset))
     if old and imported == learner.imported and old.is_same_as(record):
         return learner
@@ -60,13 +64,42 @@ def trained_samples(learner: Learner, samples: Samples) -> int:
     return _count_trained(learner.trained_on, learner.network.inputs, samples) if learner.trained_on else 0
 
 
+def trained_test_samples(learner: Learner, dataset: Dataset) -> int:
+    """The same for the samples that this data is scored on.
+
+    A table's rows can have the same inputs. Those that were held out from the network's own training do not count.
+    """
+    count = trained_samples(learner, dataset.exam)
+    if count and dataset.was_split and not dataset.train.picture and learner.trained_on:
+        return 0 if _is_whole_record(learner.trained_on, learner.network.inputs, dataset.train) else count
+    return count
+
+
+def with_held_out_part(dataset: Dataset, learner: Learner) -> Dataset:
+    """Data without a test part is split again, if that gives back the part which this network was trained on."""
+    if dataset.test is not None or not dataset.labelled or not trained_samples(learner, dataset.train):
+        return dataset
+    split = dataset.split()
+    has_learnt_all = trained_samples(learner, split.train) == len(split.train)
+    if not has_learnt_all or trained_test_samples(learner, split) == len(split.exam):
+        return dataset
+    note = f"The network was trained on {dataset.name}, so it is scored on the part that was held out."
+    return replace(split, notes=(*dataset.notes, note), to_predict=dataset.to_predict or dataset)
+
+
 @lru_cache(maxsize=4)
 def _count_trained(record: TrainingData, inputs: Inputs | None, samples: Samples) -> int:
     if not _only_mnist(record):
         return record.count_in(_fingerprints(samples, inputs))
     if samples is load_mnist().test or not samples.picture:
         return 0
-    return int(np.isin(_fingerprints(samples, None), _fingerprints(load_mnist().train, None)).sum())
+    return int(np.isin(_fingerprints(samples, inputs), _fingerprints(load_mnist().train, inputs)).sum())
+
+
+@lru_cache(maxsize=1)
+def _is_whole_record(record: TrainingData, inputs: Inputs | None, samples: Samples) -> bool:
+    """Whether the network has learnt these samples and no others."""
+    return record.is_same_as(TrainingData.of(record.name, record.target, _fingerprints(samples, inputs)))
 
 
 def _only_mnist(record: TrainingData) -> bool:

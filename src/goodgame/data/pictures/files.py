@@ -57,6 +57,9 @@ def read_picture(source: Source, inputs: PictureInputs, normalised: bool = True)
         grey = np.array(image.convert("L").resize(size[::-1], Image.Resampling.BILINEAR))
         if inputs.style is Style.PHOTOS or np.median(np.r_[grey[0], grey[-1], grey[:, 0], grey[:, -1]]) < 64:
             return grey.ravel(), None
+        if inputs.black > inputs.white:  # the pictures that it has learnt were on light paper too, and only inverted
+            paper = max(1, float(np.quantile(grey, 0.75)))
+            return np.rint(255 * (1 - grey.ravel() / paper).clip(0)).astype(np.uint8), None
     ready = _ready_made(image)
     if ready is not None and ready.shape == size and inputs.style is Style.LIKE_MNIST:
         return ready.ravel(), None

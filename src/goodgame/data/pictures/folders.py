@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -50,7 +51,9 @@ def read_picture_folder(folder: Path, inputs: Inputs | None = None) -> Dataset:
     else:
         inputs, note = _way_to_read(list(listings[0]))
     check_amount(folder.name, sum(map(len, listings)), inputs.count)
-    return assemble(folder.name, *(_read_part(folder, files, inputs, note) for files in listings))
+    parts, failures = zip(*(_read_part(folder, files, inputs, note) for files in listings), strict=True)
+    dataset = assemble(folder.name, *parts, known=replace(inputs, black=0, white=255))
+    return replace(dataset, unreadable=failures[-1])
 
 
 def read_pictures(files: Sequence[Path], inputs: PictureInputs, normalised: bool = True) -> Iterator[Pixels | str]:
@@ -88,21 +91,27 @@ def _way_to_read(files: list[Path]) -> tuple[PictureInputs, str]:
     return PictureInputs(PICTURE), "The pictures are taken as handwriting, and made to look like MNIST."
 
 
-def _read_part(folder: Path, files: dict[Path, str], inputs: PictureInputs, note: str) -> RawSamples:
+def _read_part(
+    folder: Path, files: dict[Path, str], inputs: PictureInputs, note: str
+) -> tuple[RawSamples, tuple[tuple[str, str], ...]]:
+    """The samples, and the name of each picture that could not be used with the reason."""
     pixels, labels, names, failures = [], [], [], []
     for (file, label), result in zip(files.items(), read_pictures(list(files), inputs), strict=True):
         if isinstance(result, str):
-            failures.append(result)
+            failures.append((str(file.relative_to(folder)), result))
         else:
             pixels.append(result)
             labels.append(label)
             names.append(str(file.relative_to(folder)))
     if not pixels:
-        raise GoodgameError(failures[0])
-    notes = (note, *(f"Pictures that cannot be used are left out: {len(failures):,}. {each}" for each in failures[:1]))
+        raise GoodgameError(failures[0][1])
+    notes = (
+        note,
+        *(f"Pictures that cannot be used are left out: {len(failures):,}. {each}" for _, each in failures[:1]),
+    )
     classes = checked_classes("The folder", labels)
     advice = "" if classes else "Put the pictures of each class in a subfolder named after it."
-    return RawSamples(
+    samples = RawSamples(
         np.array(pixels),
         inputs.size,
         labels,
@@ -111,6 +120,7 @@ def _read_part(folder: Path, files: dict[Path, str], inputs: PictureInputs, note
         why_unlabelled=advice,
         sample_names=tuple(names),
     )
+    return samples, tuple(failures)
 
 
 def _attempt(inputs: PictureInputs, normalised: bool, file: Path) -> Pixels | str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from goodgame import formats
 from goodgame.data.dataset import Dataset
-from goodgame.data.inputs import Origin, fitted_to
+from goodgame.data.inputs import fitted_to
 from goodgame.data.mnist import load_mnist
 from goodgame.data.pictures.files import PICTURE_SUFFIXES
 from goodgame.data.reading import read_dataset
@@ -91,7 +91,7 @@ def add_to_shelf(session: Session, path: Path) -> None:
 
 def save(session: Session, path: Path) -> None:
     """Save in the format that the suffix names. Only a file in goodgame's own format is used by later saves."""
-    notes = formats.write_network(session.learner, path, Origin.of(session.dataset))
+    notes = formats.write_network(session.learner, path)
     if path.suffix.lower() == NATIVE_SUFFIX:
         session.adopt(replace(session.game, file=str(path.absolute()), file_digest=file_digest(path), name=path.stem))
     session.log.add(f"Saved {path}")
@@ -177,7 +177,7 @@ def _read(session: Session, path: Path) -> formats.Loaded:
         session.dataset.train.check_fits(loaded.learner.network)
     except GoodgameError as error:
         raise GoodgameError(f"{path.name} does not fit {session.dataset.name}. {error} Open its data first.") from error
-    return replace(loaded, learner=fitted_to(session.dataset, loaded.learner, loaded.origin))
+    return replace(loaded, learner=fitted_to(session.dataset, loaded.learner))
 
 
 def _tell(session: Session, notes: Sequence[str]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from goodgame.data.dataset import Dataset
 from goodgame.data.pictures.files import read_picture
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.inputs import PictureInputs
+from goodgame.engine.inputs import Inputs, PictureInputs
 from goodgame.session.rules import copies_of_tests
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
@@ -42,12 +42,15 @@ def back_to_drawing(session: Session) -> None:
 
 
 def open_picture(session: Session, source: Path | bytes) -> None:
-    sample = picture_sample(source, session.dataset, session.preferences.normalise)
+    sample = picture_sample(source, session.dataset, session.preferences.normalise, session.network.inputs)
     session.change(f"Open {source.name}" if isinstance(source, Path) else "Paste a picture", drawing=sample)
 
 
-def picture_sample(source: Path | bytes, dataset: Dataset, normalise: bool) -> Sample:
-    description = dataset.train.description or (dataset.train.picture and PictureInputs(dataset.train.picture))
+def picture_sample(source: Path | bytes, dataset: Dataset, normalise: bool, inputs: Inputs | None = None) -> Sample:
+    """The picture is made like those that the network's `inputs` describe, or else like the data's."""
+    description = (
+        inputs or dataset.train.description or (dataset.train.picture and PictureInputs(dataset.train.picture))
+    )
     if not isinstance(description, PictureInputs):
         raise GoodgameError(f"{dataset.name} is a table of numbers, so the network cannot read a picture.")
     row, ink = read_picture(source, description, normalise)

@@ -55,7 +55,15 @@ GROUP_SIZE = 500
 """Mine is stored in groups of at most this many samples, so that adding one rewrites only the last group."""
 
 DATASET = record(
-    Dataset, name=TEXT, train=SAMPLES, test=optional(SAMPLES), input_names=NAMES, notes=NAMES, target=NAMES, source=TEXT
+    Dataset,
+    name=TEXT,
+    train=SAMPLES,
+    test=optional(SAMPLES),
+    input_names=NAMES,
+    notes=NAMES,
+    target=NAMES,
+    source=TEXT,
+    was_split=FLAG,
 )
 
 _PART = choice({"train": Part.TRAIN, "test": Part.TEST, "mine": Part.MINE, "": None})
