@@ -43,7 +43,8 @@ def test_a_list_of_shapes_can_be_typed_in_many_ways(text):
     ],
 )
 def test_values_can_be_typed_in_many_ways(name, text, values):
-    assert sweeps.parse_values(name, text) == values
+    trials = planned("4-2", **{name: sweeps.parse_values(name, text)})
+    assert [getattr(trial.settings, name) for trial in trials] == values
 
 
 @pytest.mark.parametrize(

@@ -152,7 +152,9 @@ def _value(kind: type, text: str) -> Any:
     """Text that is not a value of this kind stays text, so that the setting's own check can say what is wanted."""
     if kind is bool:
         return _SWITCHES.get(text.lower(), text)
-    return text if kind is str or math.isnan(number := typed_number(text)) else number
+    if kind is str or math.isnan(number := typed_number(text)):
+        return text
+    return int(number) if kind is int and number.is_integer() else number
 
 
 def _unrolled(text: str) -> list[str]:
