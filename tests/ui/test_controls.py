@@ -6,7 +6,17 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QComboBox, QLineEdit, QScrollBar, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QInputDialog,
+    QLineEdit,
+    QMenu,
+    QScrollBar,
+    QWidget,
+)
 
 import goodgame
 from goodgame.engine.settings import SPECS
@@ -61,13 +71,10 @@ def test_what_is_no_whole_number_is_refused(qtbot, text):
 
 def test_a_typed_setting_is_read_whole_or_refused(game):
     controls = game.window.training.controls
-    for text, value in (("1/100", 0.01), ("3*10^-3", 0.003), ("0.2 or so", None)):
-        before = game.snapshot.settings.learning_rate
+    for text, value in (("1/100", 0.01), ("3*10^-3", 0.003), ("0.2 or so", 0.003)):
         game.type_into(controls["learning_rate"].field, text)
-        was_refused = (
-            text in game.window.messenger.toast.text() and "not a number" in game.window.messenger.toast.text()
-        )
-        assert game.snapshot.settings.learning_rate == (before if was_refused else value)
+        assert game.snapshot.settings.learning_rate == pytest.approx(value)
+    assert "“0.2 or so” is not a number" in game.window.messenger.toast.text()
     game.type_into(controls["epochs"].field, "1e3")
     assert game.snapshot.settings.epochs == 1000
 
@@ -114,6 +121,10 @@ def test_shape_range_presets_and_every_setting(game):
     game.type_into(bar.shape, "784-999999999-10")
     assert "limit" in game.said
     assert bar.shape.text() == "784-7-10"
+    for typed, remark in (("999999", "too large"), ("x?", "like 784-16-16-10")):
+        game.qtbot.keyClicks(bar.shape, typed)
+        assert bar.count.text() == remark
+    game.press("Escape")
 
     game.type_into(training.range.field, "1,001 - 3000")
     game.train()
@@ -129,6 +140,29 @@ def test_shape_range_presets_and_every_setting(game):
     training.preset.setFocus()
     game.press("Down")
     assert (training.preset.currentText(), len(game.snapshot.shelf)) == ("Default", 1)
+
+
+def test_a_layers_menu_chooses_its_activation_and_the_control_shows_the_mix(game):
+    def choose(layer, text):
+        game.click(game.stage, QPoint(round(game.stage.places.centres[layer]), 20))
+        menu = QApplication.activePopupWidget()
+        game.click(menu, menu.actionGeometry(menu.findChild(QMenu).menuAction()).center())
+        game.until(menu.findChild(QMenu).isVisible)
+        game.pick(text)
+
+    training = game.window.training
+    game.click(training.more_button)
+    control = training.controls["activation"]
+    choose(2, "GELU")
+    assert (game.snapshot.network.activations, control.currentText()) == (("relu", "gelu"), "ReLU → GELU")
+    choose(1, "another slope")
+    game.type_into(game.window.findChild(QInputDialog).findChild(QLineEdit), "1/4")
+    assert game.snapshot.network.activations == ("leaky_relu:0.25", "gelu")
+    assert control.currentText() == "Leaky ReLU (0.25) → GELU"
+    game.activate()
+    control.setFocus()
+    game.press("Home")
+    assert (game.snapshot.network.activations, control.currentText()) == (("relu", "relu"), "ReLU")
 
 
 def test_the_browser_filters_and_steps(trained_game, mnist):

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from goodgame.engine.arrays import Floats
-from goodgame.engine.errors import GoodgameError
+from goodgame.engine.errors import GoodgameError, TooLargeError
 from goodgame.engine.layers.activations import spelt_activation
 from goodgame.engine.layers.dense import Dense
 from goodgame.engine.layers.layer import Dimensions, FixedLayer, Layer, WeightedLayer
@@ -39,14 +39,14 @@ class Layout:
         if count < 2:
             raise GoodgameError("A shape needs at least an input and an output size, such as 784-10.")
         if max(count, len(self.layers) // 3) > MAX_LAYERS:
-            raise GoodgameError(f"That is {len(self.layers) + 1:,} layers; the limit is {MAX_LAYERS}.")
+            raise TooLargeError(f"That is {len(self.layers) + 1:,} layers; the limit is {MAX_LAYERS}.")
         object.__setattr__(self, "layers", self._joined())
         if min(self.sizes) < 1:
             raise GoodgameError("Every layer needs at least one neuron.")
         if max(self.sizes) > MAX_LAYER_SIZE:
-            raise GoodgameError(f"That is {max(self.sizes):,} neurons in a layer; the limit is {MAX_LAYER_SIZE:,}.")
+            raise TooLargeError(f"That is {max(self.sizes):,} neurons in a layer; the limit is {MAX_LAYER_SIZE:,}.")
         if self.count > MAX_PARAMETERS:
-            raise GoodgameError(f"That is {self.count:,} parameters; the limit is {MAX_PARAMETERS:,}.")
+            raise TooLargeError(f"That is {self.count:,} parameters; the limit is {MAX_PARAMETERS:,}.")
         if self.output not in OUTPUTS:
             raise GoodgameError(f"Outputs must be one of {', '.join(OUTPUTS)}, not “{self.output}”.")
 

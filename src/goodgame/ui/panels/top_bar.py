@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from goodgame.engine.errors import GoodgameError
+from goodgame.engine.errors import GoodgameError, TooLargeError
 from goodgame.engine.layout import Layout
 from goodgame.engine.shapes import parse_shape
 from goodgame.session.commands import surgery
@@ -104,7 +104,7 @@ class TopBar(Panel):
         try:
             layout = Layout.of(parse_shape(self.shape.text()), layout.has_biases) if self.shape.isModified() else layout
         except GoodgameError as error:
-            self.count.set_text("too large" if "limit" in str(error) else "like 784-16-16-10", theme.GOLD)
+            self.count.set_text("too large" if isinstance(error, TooLargeError) else "like 784-16-16-10", theme.GOLD)
         else:
             self.count.set_text(f"{layout.count:,} {'parameters' if layout.has_biases else 'weights'}")
 

@@ -7,13 +7,14 @@ from itertools import pairwise
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from goodgame.engine.layers.activations import activation_named
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.settings import KINDS, SPECS, Settings
 from goodgame.session.commands import files, playing
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.state.changes import Changes, Field
-from goodgame.ui.widgets.basics import Choice, button, check_box, column, label, row
+from goodgame.ui.widgets.basics import Choice, button, check_box, column, describe, label, row
 from goodgame.ui.widgets.slider import LabelledTrack, RangeTrack, Scale, Slider, round_stops
 
 AT_HAND = ("learning_rate", "momentum", "dropout", "epochs")
@@ -70,6 +71,10 @@ class TrainingPanel(Panel):
 
     def refresh(self, changes: Changes) -> None:
         settings, count = self.link.snapshot.settings, len(self.link.snapshot.dataset.train)
+        if isinstance(choice := self.controls.get("activation"), Choice):
+            in_use = " → ".join(activation_named(name).label for name in settings.activation.split(","))
+            choice.set_options({**SPECS["activation"].choices, settings.activation: in_use})
+            describe(choice, SPECS["activation"].label, f"Now {in_use}. A layer's own menu changes that layer alone.")
         for name, control in self.controls.items():
             if isinstance(control, QCheckBox):
                 control.setChecked(getattr(settings, name))

@@ -29,7 +29,7 @@ PLOT_WIDTH = 175
 ANSWER_MILLISECONDS = 40
 """The pen may move many times a frame, and the answers to all those moves would hold it up."""
 AT_ONCE = 1_500_000
-"""Parameters on the shelf up to which answering a stroke takes too little time to be worth a thread."""
+"""Up to this many multiplications, answering a stroke is too quick to be worth a thread."""
 EMPTY = "Press Keep to put a copy of the network on the shelf. Then train or change it, and compare the two here."
 HINT = (
     f"Shelf:  double-click switches to a network  ·  {CTRL}+click selects two to see side by side  ·  right-click: more"
@@ -162,7 +162,7 @@ class ComparePanel(Panel):
         # While the tab is hidden, its rows may be those of earlier data.
         sizes = {sample.inputs.size for sample in asked}
         networks = {each.key: each.network for each in self._rows if each.fits and each.network.sizes[0] in sizes}
-        is_small = sum(each.layout.count for each in networks.values()) * len(asked) <= AT_ONCE
+        is_small = sum(each.layout.work for each in networks.values()) * len(asked) <= AT_ONCE
         self._answering.ask(is_stored and self.link.snapshot.slots, answers, networks, asked, dataset, at_once=is_small)
         self._show_table()
 

@@ -24,7 +24,7 @@ LIVE = "live"
 WATCHED = (Field.SHELF, Field.NETWORK, Local.SCORES, Field.DATA, Local.SAMPLE, Local.PALETTE)
 """What a view of these rows has to follow."""
 SCORING_WORK = 2e9
-"""Parameters times samples to score before the results so far are shown."""
+"""Multiplications to spend on scoring before the results so far are shown."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +125,7 @@ class ShelfRows(QObject):
         exam, work, networks = self._link.snapshot.dataset.exam, 0, {}
         for row in sorted((row for row in rows if row.fits and not row.score), key=lambda row: row.parameters):
             if work < SCORING_WORK:
-                networks[row.key], work = row.network, work + row.parameters * len(exam)
+                networks[row.key], work = row.network, work + row.network.layout.work * len(exam)
         if networks and not self._scoring.busy:
             self._scoring.ask(None, _scores, networks, exam)
 

@@ -1,10 +1,16 @@
 """What can be done to a layer or a class, for the stage's pop-up menus and the menu bar alike."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtWidgets import QApplication
+
+from goodgame.engine.layers.activations import ACTIVATIONS, activation_named
+from goodgame.files.numbers import typed_number
 from goodgame.session.commands import lessons, playing, surgery
 from goodgame.session.commands.playing import ClassTraining
+from goodgame.ui import dialogs
 from goodgame.ui.link import Link
 from goodgame.ui.widgets.basics import Entries
 
@@ -24,10 +30,23 @@ def layer_entries(link: Link, layer: int) -> Entries:
         entries["Insert a layer after this one"] = link.bound(surgery.insert_layer, handle)
     if 0 < layer < last:
         entries["Remove this layer"] = link.bound(surgery.remove_layer, handle)
+        now, activate = network.activations[layer - 1], link.bound(surgery.set_activation, handle)
+        choices = {each.label: partial(activate, name) for name, each in ACTIVATIONS.items()}
+        choices["Leaky ReLU with another slope…"] = partial(_ask_for_slope, activate)
+        entries[f"Activation: {activation_named(now).label}"] = choices
     if layer > 0:
         text = "Unfreeze its weights" if layer - 1 in network.frozen else "Freeze its weights"
         entries[text] = link.bound(surgery.set_frozen, handle, layer - 1 not in network.frozen)
     return entries
+
+
+def _ask_for_slope(activate: Callable[[str], None]) -> None:
+    def choose(text: str) -> None:
+        slope = typed_number(text)
+        activate(f"leaky_relu:{text if math.isnan(slope) else slope}")  # the session says what is wrong with other text
+
+    if window := QApplication.activeWindow():
+        dialogs.ask_text(window, "Leaky ReLU", "The slope below zero:", "0.2", choose)
 
 
 def class_entries(link: Link, name: str) -> Entries:

@@ -37,7 +37,7 @@ HINTS = {
     SpotKind.BAR: Hint("Output", "left-click pins the inspector", "right-click opens its menu"),
     SpotKind.NUMBER: Hint("Predicted number", "click pins the inspector"),
     SpotKind.ADD_CLASS: Hint("New class", "click to add a class of your own"),
-    SpotKind.HEADING: Hint("Layer", "click to add, remove or freeze neurons and layers"),
+    SpotKind.HEADING: Hint("Layer", "click to add or remove neurons and layers, freeze it or choose its activation"),
     SpotKind.NOTHING: Hint(
         "Stage", "the wheel zooms the hidden layers", "drag pans", "click a wire to edit its weight"
     ),

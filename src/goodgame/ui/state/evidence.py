@@ -11,7 +11,7 @@ from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.focus import ClassFocus
 from goodgame.ui.state.jobs import Job
 
-INSTANT_PARAMETERS = 60_000
+INSTANT_MULTIPLICATIONS = 60_000
 """Up to here it takes about a millisecond, so it is worked out at once and keeps step with every frame."""
 
 
@@ -27,7 +27,7 @@ class Evidence(QObject):
     def newest(self, name: str) -> tuple[Floats | None, bool]:
         """The evidence for a class, and whether it is of this sample and these weights. If not, `arrived` follows."""
         network = self._link.snapshot.network
-        is_small = network.layout.count <= INSTANT_PARAMETERS
+        is_small = network.layout.work <= INSTANT_MULTIPLICATIONS
         self._job.ask(name, _find, network, self._link.shown.sample, name, at_once=is_small)
         return self._job.result, self._job.is_current
 

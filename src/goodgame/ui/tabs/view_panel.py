@@ -99,7 +99,7 @@ class MarkedPanel(ViewPanel):
     def _look(self) -> None:
         network, samples = self.link.snapshot.network, self.samples
         if self.link.scores.of(self.part) == (None, False):
-            few = min(len(samples) // 10, int(FIRST_LOOK / network.layout.count)) + 1
+            few = min(len(samples) // 10, int(FIRST_LOOK / network.layout.work)) + 1
             self._looked_at = samples
             self._first_look.ask(samples, _score_first, network, samples, few)
 

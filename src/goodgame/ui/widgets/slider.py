@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QStyle, QWidget
 from goodgame.files.numbers import typed_number
 from goodgame.ui import theme
 from goodgame.ui.widgets.basics import column, describe, label, row
+from goodgame.ui.widgets.lettering import rounded_box
 
 KNOB = 6
 
@@ -35,14 +36,10 @@ class Track(QSlider):
         middle, knobs = self.height() / 2, [self._x(knob) for knob in self.knobs]
         start, end = [0, *knobs][-2:]
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(theme.CONTROL))
-            painter.drawRoundedRect(QRectF(0, middle - 2, self.width(), 4), 2, 2)
+            rounded_box(painter, QRectF(0, middle - 2, self.width(), 4), 2, theme.CONTROL)
             if not self.isEnabled():
                 return
-            painter.setBrush(QColor(theme.palette.accent))
-            painter.drawRoundedRect(QRectF(start, middle - 2, end - start, 4), 2, 2)
+            rounded_box(painter, QRectF(start, middle - 2, end - start, 4), 2, theme.palette.accent)
             for x in knobs:
                 if self.hasFocus():
                     painter.setBrush(QColor(theme.palette.accent))
