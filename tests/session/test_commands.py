@@ -346,7 +346,9 @@ def test_a_network_reads_a_table_whose_columns_were_reordered(session, tmp_path)
     train(session)
     files.save(session, tmp_path / "flowers.safetensors")
     accuracy, order = session.snapshot().score.accuracy, [2, 0, 1]
-    reordered = session.dataset.changed(lambda part: replace(part, inputs=part.inputs[:, order]))
+    described = session.dataset.train.description
+    described = replace(described, columns=tuple(described.columns[index] for index in order))
+    reordered = session.dataset.changed(lambda part: replace(part, inputs=part.inputs[:, order], description=described))
     outputs = predict(session.learner.network, session.dataset.test.inputs)
     files.use_data(session, replace(reordered, input_names=("r", "p", "q")))
     files.open_any(session, tmp_path / "flowers.safetensors")
