@@ -25,7 +25,8 @@ FEW_SAMPLES = 50
 MARGIN = 0.05
 """The share by which an unusual choice must lower the loss."""
 DOUBLINGS = (-3, -2, -1.5, -1, -0.5, -0.25, 0, 0.25, 0.5, 0.75, 1, 1.5, 2, 2.5, 3)
-NEGLIGIBLE_LOSS = 1e-3
+NEGLIGIBLE_LOSS = 0.005
+"""Added to losses before they are compared, since the ratio of two tiny ones means nothing."""
 CONVINCING = 0.6
 """The share of a blind guess's loss that a network must remove to suit digits, where it means about 75% right."""
 USEFUL = 0.15
