@@ -254,6 +254,13 @@ def test_arrays_in_json(tmp_path, network, some):
     assert_same(read_network(path), network, some)
 
 
+def test_json_with_whole_numbers_and_class_names(tmp_path):
+    content = {"W1": [[1, 0], [0, 2], [3, 3]], "b1": [0, -1], "sizes_used": [3, 2], "classes": ["dog", "cat"]}
+    (path := tmp_path / "net.json").write_text(json.dumps(content))
+    network = read_network(path).learner.network
+    assert (network.parameters.tolist(), network.classes) == ([1, 0, 0, 2, 3, 3, 0, -1], ("dog", "cat"))
+
+
 @pytest.mark.parametrize(
     ("arrays", "cause"),
     [

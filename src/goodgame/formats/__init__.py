@@ -1,4 +1,4 @@
-"""Network files, one module a format."""
+"""Opening and saving network files. docs/networks.md describes the formats."""
 
 from goodgame.formats.opening import READABLE_SUFFIXES, Loaded, NetworkFile, looks_like_network, read_network
 from goodgame.formats.saving import WRITABLE, check_output, write_network

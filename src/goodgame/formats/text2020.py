@@ -1,4 +1,4 @@
-"""The text file of goodgame|one 2020: the layer sizes on the first line, then one weight a line in buffer order."""
+"""The text file of goodgame|one 2020. It has the layer sizes on its first line, and then one weight on each line."""
 
 import re
 from collections.abc import Iterator
@@ -77,7 +77,7 @@ def _sizes_line(lines: list[str]) -> int | None:
 
 
 def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
-    """With their numbers, and one at a time: a list of ten million lines would take far more memory than the text."""
+    """Yield each line with its number. A list of ten million lines would take far more memory than the text."""
     for number, match in enumerate(re.finditer(r"([^\r\n]*)(\r\n?|\n|\Z)", text), start=1):
         if line := match[1].strip(_PADDING):
             yield number, line

@@ -41,13 +41,14 @@ def read_safetensors(path: Path) -> Arrays:
 
 
 def json_arrays(content: object, name: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
-    """The vectors and matrices anywhere in parsed JSON, each named by the way to it: `layers.0.weights`."""
+    """The lists of numbers or names anywhere in parsed JSON, each named by the way to it: `layers.0.weights`."""
     if isinstance(content, list) and content:
         first = content[0][0] if isinstance(content[0], list) and content[0] else content[0]
         lengths = {len(each) if isinstance(each, list) else -1 for each in content}
         biases = name.endswith("biases") and isinstance(content[0], list)
-        if isinstance(first, int | float) and len(lengths) == 1 and not biases:
-            yield name, np.array(content)
+        is_names = all(isinstance(each, str) for each in content)
+        if is_names or (isinstance(first, int | float) and len(lengths) == 1 and not biases):
+            yield name, np.array(content, object if is_names else None)
             return
     children = content.items() if isinstance(content, dict) else enumerate(content) if isinstance(content, list) else ()
     for key, child in children:

@@ -75,9 +75,11 @@ def _parameters(name: str, arrays: Arrays) -> dict[str, Floats]:
         array = arrays[key]
         if _TRAINING_STATE.search(key) or (_DATA.search(key) and not _WEIGHT.search(key)) or not array.size:
             continue
-        if array.dtype.kind in "iu" and array.ndim > 1 and _WEIGHT.search(key):
+        is_whole = array.dtype.kind in "iu"
+        if is_whole and array.itemsize <= 2 and array.ndim > 1 and _WEIGHT.search(key):
             raise GoodgameError(f"{name} holds quantised (whole-number) weights. Save it before quantising it.")
-        if array.dtype.kind != "f":
+        # Weights that were typed in, or written by JavaScript, may all be whole numbers.
+        if array.dtype.kind != "f" and not (is_whole and array.ndim and (_WEIGHT.search(key) or _BIAS.search(key))):
             continue
         if array.ndim > 2 and array.size != max(array.shape) and not (_MEAN.search(key) or _DEVIATION.search(key)):
             raise not_dense(name, f"“{key}” is {'×'.join(map(str, array.shape))}")

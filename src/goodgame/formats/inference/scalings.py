@@ -108,7 +108,7 @@ def _for_pictures(inputs: Floats, size: tuple[int, int], samples: Samples) -> li
     ]
     own = samples.description
     if isinstance(own, PictureInputs) and own.black != own.white and (own.black, own.white) not in [(0, 1), (0, 255)]:
-        common.append(_from_to(own.black, own.white))
+        common.append(_from_to(own.black, own.white, rarity=0.5))
     by_column = np.arange(inputs.shape[1]).reshape(size).T.ravel()
     # A few samples cannot tell the deviation of a pixel that is nearly always blank.
     deviations = np.maximum(inputs.std(axis=0), np.float32(0.05))

@@ -12,7 +12,9 @@ from goodgame.formats.inference.trials import MARGIN, Candidate, Trial, TrialDat
 from goodgame.formats.partial import Arrangement
 
 ACTIVATION_MARGINS = {
-    **dict.fromkeys(["relu", "sigmoid", "tanh", "elu", "leaky_relu", "leaky_relu:0.1", "leaky_relu:0.2", "leaky_relu:0.3"], 0.02),
+    **dict.fromkeys(
+        ["relu", "sigmoid", "tanh", "elu", "leaky_relu", "leaky_relu:0.1", "leaky_relu:0.2", "leaky_relu:0.3"], 0.02
+    ),
     # These two are smooth forms of ReLU, and often do a little better in a network that was trained with ReLU.
     **dict.fromkeys(["gelu", "silu"], 0.07),
     "linear": 0.1,
