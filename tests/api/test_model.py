@@ -113,3 +113,11 @@ def test_pictures_display_in_a_notebook(model, mnist):
     weights = model.weights[0][:, 1]
     assert tile[weights.argmax(), 1] > tile[weights.argmax(), 0]
     assert tile[weights.argmin(), 1] < tile[weights.argmin(), 0]
+
+
+def test_each_hidden_layer_has_an_activation_of_its_own():
+    model = Model(activation=["tanh", "relu"])
+    model.set_activation(2, "elu")
+    assert model.settings.activation == "tanh,elu"
+    model.undo()
+    assert model.learner.network.activations == ("tanh", "relu")

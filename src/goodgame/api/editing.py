@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-from goodgame.api.inputs import Input, Shape, as_bytes, row_of, rows_of, sizes_of
+from goodgame.api.inputs import Input, Shape, row_of, rows_of, sizes_of
 from goodgame.api.results import Change
 from goodgame.data.dataset import Dataset
 from goodgame.data.inputs import guessed_inputs
-from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.arrays import Floats, Pixels, as_bytes
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Inputs
 from goodgame.engine.learner import Learner
@@ -99,6 +99,10 @@ class Editing:
     def freeze(self, layer: int, frozen: bool = True) -> Change:
         """Keep training away from the weights into a layer."""
         return self._do(surgery.set_frozen, self._layer(layer), frozen)
+
+    def set_activation(self, layer: int, name: str) -> Change:
+        """Give one hidden layer another activation, such as `"tanh"` or `"leaky_relu:0.2"`."""
+        return self._do(surgery.set_activation, self._layer(layer), name)
 
     def set_weight(self, layer: int, source: int, target: int, value: float) -> Change:
         """Set `weights[layer - 1][source, target]`."""

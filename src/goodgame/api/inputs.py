@@ -19,7 +19,7 @@ from goodgame.data.reading import dataset_from, read_dataset
 from goodgame.data.request import Columns, Request
 from goodgame.data.tables.frames import is_titled
 from goodgame.data.tables.rows import table_inputs
-from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.arrays import Floats, Pixels, as_bytes
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Inputs, PictureInputs, Style
 from goodgame.engine.shapes import parse_shape
@@ -89,10 +89,6 @@ def read_samples(samples: Any, inputs: Inputs, normalise: bool = True) -> tuple[
     rows, _ = table_inputs(samples, inputs)
     is_nested = isinstance(samples, list | tuple) and any(isinstance(row, dict) or np.ndim(row) for row in samples[:1])
     return rows, len(rows) != 1 or is_nested or isinstance(samples, Path) or getattr(samples, "ndim", 1) > 1
-
-
-def as_bytes(pixels: Pixels | Floats) -> Pixels:
-    return np.asarray(pixels if pixels.dtype == np.uint8 else np.rint(255 * np.clip(pixels, 0, 1)), np.uint8)
 
 
 def plain_pixels(values: ArrayLike) -> Pixels:

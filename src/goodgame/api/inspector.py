@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from goodgame.api.inputs import FilePath, Input, as_bytes, row_of
+from goodgame.api.inputs import FilePath, Input, row_of
 from goodgame.api.pictures import Picture, signed_pictures
 from goodgame.data.dataset import Dataset
 from goodgame.engine.analysis import morphing, neurons, projection, tracing
@@ -13,7 +13,7 @@ from goodgame.engine.analysis.health import Health, health
 from goodgame.engine.analysis.layers import affordable_rows, check_place
 from goodgame.engine.analysis.mistakes import Answers, Confusion, confusion, mistakes
 from goodgame.engine.analysis.tabular import Table, Tabular
-from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.arrays import Floats, Pixels, as_bytes
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Inputs, PictureInputs
 from goodgame.engine.network import Network

@@ -116,7 +116,7 @@ def _with_columns_of(inputs: TableInputs, dataset: Dataset) -> Dataset:
 
 def _with_pictures_like(inputs: PictureInputs, samples: Samples) -> Samples:
     found = samples.description
-    if not isinstance(found, PictureInputs) or found == inputs:
+    if not isinstance(found, PictureInputs):
         return samples
     pixels = np.asarray(samples.inputs, np.uint8)
     if (found.black, found.white) == (0, 255) != (inputs.black, inputs.white):  # they still are the file's own values

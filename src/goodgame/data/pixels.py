@@ -1,6 +1,7 @@
 """Turning the numbers of pictures, in whatever range they come, into bytes with bright ink on black."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,8 @@ def as_pixels(
         black, white = _paper(some), black
         notes.append("The pictures are dark on light, so they are inverted.")
     pixels = [_scaled(array, black, white) for array in arrays]
+    if known and known.size == size:
+        return pixels, replace(known, black=black, white=white), notes
     return pixels, describe_pictures(pixels[0], size, black, white), notes
 
 

@@ -17,3 +17,8 @@ def read_only(array: _Array) -> _Array:
     """Seal an array that snapshots and undo entries will share."""
     array.flags.writeable = False
     return array
+
+
+def as_bytes(pixels: Pixels | Floats) -> Pixels:
+    """Pixels from 0 to 1 as whole numbers from 0 to 255."""
+    return np.asarray(pixels if pixels.dtype == np.uint8 else np.rint(255 * np.clip(pixels, 0, 1)), np.uint8)

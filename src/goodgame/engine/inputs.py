@@ -11,7 +11,7 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.arrays import Floats, Pixels, as_bytes
 
 Fingerprints = NDArray[np.uint64]
 MOST_FINGERPRINTS = 2048
@@ -82,7 +82,9 @@ class TrainingData:
 
     @classmethod
     def of(cls, name: str, target: tuple[str, ...], fingerprints: Fingerprints) -> "TrainingData":
-        return cls(name, target, np.unique(fingerprints)[:MOST_FINGERPRINTS].copy())
+        ordered = np.sort(fingerprints)  # several times quicker than np.unique
+        distinct = np.r_[ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]]
+        return cls(name, target, distinct[:MOST_FINGERPRINTS].copy())
 
     def is_same_as(self, other: "TrainingData") -> bool:
         same_names = (self.name, self.target) == (other.name, other.target)
@@ -108,10 +110,10 @@ def fingerprints_of(rows: Pixels | Floats, inputs: Inputs | None = None) -> Fing
     step = 2**16 // rows.shape[1] + 1
     for start in range(0, len(rows), step):
         block = rows[start : start + step]
-        if block.dtype != np.uint8 and isinstance(inputs, PictureInputs):
-            block = np.rint(255 * block.clip(0, 1)).astype(np.uint8)
+        block = as_bytes(block) if isinstance(inputs, PictureInputs) else block
         if block.dtype == np.uint8:
-            words = np.pad(block, [(0, 0), (0, -block.shape[1] % 8)]).copy(order="C").view("<u8")
+            words = np.zeros((len(block), math.ceil(block.shape[1] / 8)), "<u8")
+            words.view(np.uint8)[:, : block.shape[1]] = block
         else:
             words = (block + np.float32(0)).view(np.uint32).astype(np.uint64)  # adding 0 makes -0 the same as 0
         result[start : start + step] = _scrambled(words + keys[: words.shape[1]]).sum(axis=1)

@@ -11,7 +11,7 @@ import numpy as np
 
 from goodgame.data.mnist import PICTURE, load_mnist
 from goodgame.data.pictures.handwriting import stretched
-from goodgame.engine.arrays import Bools, Floats, Ints, Pixels
+from goodgame.engine.arrays import Bools, Floats, Ints, Pixels, as_bytes
 
 SIDE = PICTURE[0]
 SMALLEST_SIDE = 20
@@ -30,13 +30,26 @@ CHUNK_ROWS = 256
 
 def is_test_digit(rows: Pixels | Floats) -> Bools:
     """Which of these flat, square pictures are digits of MNIST's test set."""
-    side = math.isqrt(rows.shape[1])
-    if side < SMALLEST_SIDE or side * side != rows.shape[1] or not len(rows):
-        return np.zeros(len(rows), np.bool_)
-    pictures, mnist = stretched(rows.reshape(-1, side, side), PICTURE).reshape(len(rows), -1), load_mnist()
+    found, side = np.zeros(len(rows), np.bool_), math.isqrt(rows.shape[1])
+    if len(rows) and side >= SMALLEST_SIDE and side * side == rows.shape[1]:
+        # MNIST's own training digits are by far the commonest pictures, and are quickly ruled out.
+        pixels, training = as_bytes(rows), _training_hashes()
+        if others := [place for place, row in enumerate(pixels) if hash(row.tobytes()) not in training]:
+            pictures = stretched(rows[others].reshape(-1, side, side), PICTURE)
+            found[others] = _are_copies(pictures.reshape(len(others), -1))
+    return found
+
+
+@cache
+def _training_hashes() -> frozenset[int]:
+    return frozenset(hash(row.tobytes()) for row in load_mnist().train.inputs)
+
+
+def _are_copies(pictures: Pixels | Floats) -> Bools:
+    mnist = load_mnist()
     outlines = _outlines(pictures)
     suspects, twins = _pairs(outlines, _mnist_outlines(test=True))
-    left = np.ones(len(rows), np.float32)
+    left = np.ones(len(pictures), np.float32)
     left[suspects] = _unexplained(pictures[suspects], mnist.exam.inputs[twins])
     found = left < MOST_UNEXPLAINED
     if len(doubtful := np.flatnonzero(found & (left > SURELY_A_COPY))):
@@ -51,12 +64,16 @@ def _mnist_outlines(test: bool) -> Floats:
     return _outlines((load_mnist().exam if test else load_mnist().train).inputs)
 
 
-def _outlines(pictures: Pixels | Floats) -> Floats:
-    """Of length 1 and without the constant wave, so that brightness and contrast play no part."""
+@cache
+def _waves() -> Floats:
     waves = np.cos(np.pi / SIDE * np.outer(np.arange(SIDE) + 0.5, np.arange(WAVES)))
     waves /= np.linalg.norm(waves, axis=0)
-    basis = np.kron(waves, waves)[:, 1:].astype(np.float32)
-    outlines = np.concatenate([pictures[rows].astype(np.float32) @ basis for rows in _chunks(len(pictures))])
+    return np.kron(waves, waves)[:, 1:].astype(np.float32)
+
+
+def _outlines(pictures: Pixels | Floats) -> Floats:
+    """Of length 1 and without the constant wave, so that brightness and contrast play no part."""
+    outlines = np.concatenate([pictures[rows].astype(np.float32) @ _waves() for rows in _chunks(len(pictures))])
     # These two waves are high at the border and low in the middle, so their sign tells dark ink from bright.
     signs = -np.sign(outlines[:, 1] + outlines[:, 2 * WAVES - 1])
     outlines *= (signs / np.maximum(np.linalg.norm(outlines, axis=1), 1e-9))[:, None]
@@ -75,7 +92,7 @@ def _pairs(outlines: Floats, known: Floats) -> tuple[Ints, Ints]:
             beyond = known[candidates, wave] - outlines[high[0], wave]
             groups += [(low, candidates[beyond < WAVE_TOLERANCE]), (high, candidates[beyond > -WAVE_TOLERANCE])]
         elif len(candidates):
-            likeness = outlines[rows] @ known[candidates].T
+            likeness = outlines[rows] @ (known if len(candidates) == len(known) else known[candidates]).T
             nearest[rows] = np.where(likeness.max(axis=1) > OUTLINE_LIKENESS, candidates[likeness.argmax(axis=1)], -1)
     return np.flatnonzero(nearest >= 0), nearest[nearest >= 0]
 
