@@ -163,6 +163,8 @@ def test_a_layers_menu_chooses_its_activation_and_the_control_shows_the_mix(game
     control.setFocus()
     game.press("Home")
     assert (game.snapshot.network.activations, control.currentText()) == (("relu", "relu"), "ReLU")
+    game.type_into(game.window.top_bar.shape, "784-10")
+    assert control.currentText() == "ReLU"
 
 
 def test_the_browser_filters_and_steps(trained_game, mnist):

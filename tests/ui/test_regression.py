@@ -93,3 +93,17 @@ def test_a_score_on_the_training_rows_says_so(game, tmp_path):
     assert box.name.text() == "Test accuracy"
     open_table(game, tmp_path, "size,kind (output)", [(size + 0.5, "ab"[size > 5]) for size in range(12)])
     assert box.name.text() == "On its training rows" and "kind" in box.detail.text()
+
+
+def test_several_answer_columns_one_of_them_constant(game, tmp_path):
+    open_table(game, tmp_path, "x,up (output),flat (output)", [(x / 7, 100 - x / 3, 2.5) for x in range(80)])
+    fit = game.tab("Fit")
+    fit.output.setFocus()
+    game.press("Down")
+    assert fit.facts.facts["Share of the variance explained"] == "–"
+    assert "nan" not in game.window.top_bar.score.figure.text()
+    assert next(iter(game.window.inspector.facts.facts)).startswith("Predicted up")
+    for title in ("Curves", "Mistakes", "Weights", "Compare"):
+        assert not game.tab(title).grab().isNull()
+    game.send(files.open_built_in, "xor")
+    assert game.tab("Curves").plots[0].widget.getAxis("left").tickStrings([0.5], 1, 1) == ["50%"]

@@ -16,8 +16,9 @@ from goodgame.ui.widgets.images import paint_sample
 
 GAP = 7
 CAPTION = 17
-TABLE_ROW = (128, 26)
-"""The size of a table's row that has a caption, which needs more width than a picture's."""
+TABLE_ROW_HEIGHT = 26
+TABLE_ROW_WIDTHS = (128, 192, 256, 320)
+"""A row of a table is as wide as its caption needs, in steps so that the grid holds still."""
 
 
 class SampleGrid(QAbstractScrollArea):
@@ -47,8 +48,11 @@ class SampleGrid(QAbstractScrollArea):
             self.selected = set()
             self.selection_changed.emit()
         self._samples, self.rows, self._caption = samples, rows, caption
-        is_table = samples is not None and samples.picture is None
-        self._width, self._height = TABLE_ROW if is_table and caption else (self._side, self._side)
+        self._width = self._height = self._side
+        if samples is not None and samples.picture is None and caption:
+            needed = max((text_width(caption(int(row)), 11) for row in rows[:20]), default=0)
+            self._width = next((width for width in TABLE_ROW_WIDTHS if width >= needed), TABLE_ROW_WIDTHS[-1])
+            self._height = TABLE_ROW_HEIGHT
         self._lay_out()
         self.viewport().update()
 

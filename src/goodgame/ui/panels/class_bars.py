@@ -28,7 +28,7 @@ class ClassBars(Panel):
         super().__init__(parent, link)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
-        describe(self, "Class accuracy", "The share of each class's test samples that is right; gold is the weakest.")
+        describe(self, "Class accuracy", "The share of each class's samples that is right; gold is the weakest.")
 
     def refresh(self, changes: Changes) -> None:
         self.setMinimumHeight(HEADING + len(self._classes()) * ROW_RANGE[0])
@@ -47,8 +47,9 @@ class ClassBars(Panel):
         accuracies = snapshot.score.class_accuracy if snapshot.score else {}
         trained = {name: value for name, value in accuracies.items() if name not in snapshot.settings.left_out}
         weakest = min(trained, key=trained.__getitem__, default=None)
+        heading = "TRAINING ACCURACY BY CLASS" if snapshot.dataset.test is None else "TEST ACCURACY BY CLASS"
         with QPainter(self) as painter:
-            write(painter, QRectF(0, 0, self.width(), HEADING - 4), "TEST ACCURACY BY CLASS", pixels=11, bold=True)
+            write(painter, QRectF(0, 0, self.width(), HEADING - 4), heading, pixels=11, bold=True)
             name_width = min(80, painter.fontMetrics().horizontalAdvance(max(classes, key=len)) + 12)
             for index, name in enumerate(classes):
                 self._paint_row(painter, self.row_area(index), name, name_width, accuracies.get(name), name == weakest)

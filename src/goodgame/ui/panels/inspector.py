@@ -129,10 +129,11 @@ class InspectorPanel(Panel):
         source: int | None = None
         if isinstance(focus, WeightFocus):
             layer, source, index = focus.place(network)
-        else:
-            layer, index = (
-                focus.place(network) if focus else (len(network.sizes) - 1, int(link.shown.neurons[-1].argmax()))
-            )
+        elif focus:
+            layer, index = focus.place(network)
+        else:  # the answer, or the first of a regression's numbers
+            layer = len(network.sizes) - 1
+            index = int(link.shown.neurons[-1].argmax()) if network.task.has_right_answers else 0
         self._place = (layer, index)
         summed = terms(network, layer, index, link.shown.neurons[layer - 1])
         title = facts.neuron_title(network, layer, index)

@@ -86,7 +86,9 @@ def class_facts(link: Link, index: int) -> dict[str, str]:
     snapshot, outputs = link.snapshot, link.shown.neurons[-1]
     task, classes, wanted = snapshot.dataset.train.task, snapshot.network.classes, link.shown.sample.targets
     if not task.has_right_answers:
-        values = {"Predicted": outputs} | ({} if wanted is None else {"True": wanted, "Error": outputs - wanted})
+        values = {f"Predicted {classes[index][:16]}": outputs} | (
+            {} if wanted is None else {"True": wanted, "Error": outputs - wanted}
+        )
         facts = {name: amount(each[index]) for name, each in values.items()}
         if (units := snapshot.network.units) is not None and snapshot.network.output == "linear":
             facts["Output"] = f"{amount(units[0, index])} + sum × {amount(units[1, index])}"

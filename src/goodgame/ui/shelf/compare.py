@@ -72,12 +72,10 @@ class ComparePanel(Panel):
 
     def table(self) -> Table:
         asked = [f"slot {slot}" for slot in self._stored()] if self.view.value == "stored" else ["answer"]
-        is_numbers = not self.link.snapshot.dataset.train.task.has_right_answers
-        scores = (
-            ("test R²", "test samples", "RMSE")
-            if is_numbers
-            else ("test accuracy", "test samples", "weakest class", "its accuracy")
-        )
+        dataset = self.link.snapshot.dataset
+        is_numbers, part = not dataset.train.task.has_right_answers, "training" if dataset.test is None else "test"
+        details = ["RMSE"] if is_numbers else ["weakest class", "its accuracy"]
+        scores = (f"{part} {dataset.train.task.figure_name}", f"{part} samples", *details)
         return ("network", "shape", "parameters", "samples seen", *scores, *asked), [
             (
                 *(each.name, str(each.network.layout), each.parameters, each.seen, each.figure),

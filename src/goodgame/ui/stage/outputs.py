@@ -12,6 +12,7 @@ from goodgame.ui.stage.ranges import target_ranges
 from goodgame.ui.stage.stamps import stamp_box, stamp_text, text_width
 from goodgame.ui.widgets.lettering import amount
 
+SMALLEST_TEXT = 9
 TRUTH_HEIGHT = 15
 
 
@@ -38,7 +39,11 @@ def _paint_share(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile:
     if verdict is Verdict.WRONG:
         text += "  ✗"
         outline(painter, bar.united(tile), theme.palette.negative)
-    _paint_bar(painter, bar, output, text, verdict)
+    filled = _paint_bar(painter, bar, output, QColor(verdict.colour if verdict else theme.palette.accent))
+    if bar.height() >= SMALLEST_TEXT:
+        inside = filled > text_width(text, _text_size(bar), bool(verdict)) + 7
+        ink = theme.BACKGROUND if inside else theme.TEXT if verdict or output > 0.3 else theme.MUTED
+        stamp_text(painter, bar.adjusted(5, 0, -5, 0), text, ink, _text_size(bar), bool(verdict), 0 if inside else 1)
     is_target = name == sample.label or (sample.targets is not None and sample.targets[index] >= 0.5)
     _paint_tile(painter, tile, name, theme.GOLD if is_target else theme.TEXT if verdict is Verdict.UNMARKED else None)
 
@@ -46,7 +51,9 @@ def _paint_share(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile:
 def _paint_number(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile: QRectF) -> None:
     """The bar runs from the column's lowest value to its highest. A gold mark under it shows the true value."""
     (low, high), output = target_ranges(frame.dataset)[:, index].tolist(), float(frame.values[-1][index])
-    _paint_bar(painter, bar, (output - low) / (high - low), amount(output), None, is_bold=True)
+    _paint_bar(painter, bar, (output - low) / (high - low), theme.mix(theme.WELL, theme.palette.accent, 0.5))
+    if bar.height() >= SMALLEST_TEXT:
+        stamp_text(painter, bar.adjusted(5, 0, -1, 0), amount(output), theme.TEXT, _text_size(bar), True, across=0)
     _paint_tile(painter, tile, frame.network.classes[index], None)
     if frame.sample.targets is not None:
         true, tiles = float(frame.sample.targets[index]), frame.geometry.tiles
@@ -57,24 +64,23 @@ def _paint_number(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile
             stamp_text(painter, below, f"true {amount(true)}", theme.GOLD, 11, across=0)
 
 
-def _paint_bar(
-    painter: QPainter, bar: QRectF, share: float, text: str, verdict: Verdict | None, is_bold: bool = False
-) -> None:
+def _paint_bar(painter: QPainter, bar: QRectF, share: float, colour: QColor) -> float:
+    """Returns the width that is filled."""
     filled = QRectF(bar.left(), bar.top(), max(2, bar.width() * min(share, 1)), bar.height())
     stamp_box(painter, bar, QColor(theme.WELL))
-    stamp_box(painter, filled, QColor(verdict.colour if verdict else theme.palette.accent))
-    if bar.height() >= 9:
-        pixels, is_bold = min(12, int(bar.height()) - 1), is_bold or verdict is not None
-        inside = filled.width() > text_width(text, pixels, is_bold) + 7
-        ink = theme.BACKGROUND if inside else theme.TEXT if is_bold or share > 0.3 else theme.MUTED
-        stamp_text(painter, bar.adjusted(5, 0, -5, 0), text, ink, pixels, is_bold, across=0 if inside else 1)
+    stamp_box(painter, filled, colour)
+    return filled.width()
 
 
 def _paint_tile(painter: QPainter, tile: QRectF, name: str, highlight: str | None) -> None:
     stamp_box(painter, tile, QColor(highlight or theme.CONTROL))
-    if tile.height() >= 9:
-        ink, pixels = theme.BACKGROUND if highlight else theme.TEXT, 16 if len(name) < 3 else 12
-        stamp_text(painter, tile.adjusted(2, 0, -2, 0), name, ink, min(pixels, int(tile.height()) - 1), bold=True)
+    if tile.height() >= SMALLEST_TEXT:
+        ink, pixels = theme.BACKGROUND if highlight else theme.TEXT, _text_size(tile, 16 if len(name) < 3 else 12)
+        stamp_text(painter, tile.adjusted(2, 0, -2, 0), name, ink, pixels, bold=True)
+
+
+def _text_size(area: QRectF, most: int = 12) -> int:
+    return min(most, int(area.height()) - 1)
 
 
 def _verdict(frame: Frame, index: int) -> Verdict | None:

@@ -47,6 +47,6 @@ def paint_sample(painter: QPainter, area: QRectF, inputs: Pixels | Floats, pictu
     painter.setFont(theme.font(10))
     painter.setPen(QColor(theme.TEXT))
     is_wide = area.width() > 2 * area.height()
-    room = 4 if is_wide else 3
+    room = int(area.width() // 32) if is_wide else 3
     values = [amount(value) for value in inputs[: room - (len(inputs) > room)].tolist()] + ["…"] * (len(inputs) > room)
     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, ("  " if is_wide else "\n").join(values))
