@@ -268,6 +268,11 @@ def test_pictures_in_other_ranges_give_the_same_bytes(mnist, change):
     assert np.array_equal(dataset_from((change(some.inputs), some.labels)).train.inputs, some.inputs)
 
 
+def test_a_survey_of_64_questions_is_no_picture(save):
+    answers = {f"Q{number}": column("few", number) for number in range(64)}
+    assert read_dataset(save(answers | {"label": column("word", 0)})).train.picture is None
+
+
 def test_faint_new_pictures_are_read_in_the_range_that_was_learnt():
     pixels = np.random.default_rng(0).integers(0, 17, (30, 64)) * (np.arange(64) % 3 == 0)
     learnt = dataset_from((pixels, np.arange(30) % 3)).train

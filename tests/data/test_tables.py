@@ -49,6 +49,7 @@ TABLES = {
     ),
     "several outputs": (["label", "b", "p", "q"], [["1", "2", "0.5", "1"], ["3", "4", "0", "0"]], 2),
     "a regression": (["a", "price"], [["1", "-2.5"], ["2", "1200"]], 1),
+    "an input that counts": (["n", "b", "y"], [[str(n), "1", str(n / 7)] for n in range(30)], 1),
     "one-hot": (["a", "zebra", "ant"], [["1", "1", "0"], ["2", "0", "1"]], 2),
     "classes named 0 and 1": (["a", "0", "1"], [["1", "1", "0"], ["2", "0", "1"]], 2),
     "numbered classes": (["a", "class"], [["1", "3"], ["2", "10"]], 1),

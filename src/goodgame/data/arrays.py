@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -38,12 +39,18 @@ def picture_shape(values: NDArray[Any]) -> tuple[int, int] | None:
         return None
     some = np.nan_to_num(values[:500])
     low, high = (some.min(), some.max()) if some.size else (0, 0)
-    pixels = side == 28 or (low >= 0 and high <= 255 and is_whole(some)) or (side >= 14 and low >= -1 and high <= 1)
+    # Answers to a survey, from 1 to 5 or to 10, are whole numbers too.
+    shades = low >= 0 and high <= 255 and is_whole(some) and (low == 0 or high > 10)
+    pixels = side == 28 or shades or (side >= 14 and low >= -1 and high <= 1)
     return (side, side) if pixels else None
 
 
 def array_part(
-    name: str, inputs: NDArray[Any], labels: NDArray[Any] | None, request: Request | None = None
+    name: str,
+    inputs: NDArray[Any],
+    labels: NDArray[Any] | None,
+    request: Request | None = None,
+    titles: Sequence[str] = (),
 ) -> RawSamples:
     """Samples from an array of pictures or rows, and one of labels, one-hot rows or outputs."""
     if inputs.dtype.kind not in "biuf" or not 2 <= inputs.ndim <= 4:
@@ -63,7 +70,7 @@ def array_part(
     else:
         picture = picture_shape(rows)
     part = RawSamples(rows, picture, description=None if picture else numbered_inputs(rows.shape[1]), notes=notes)
-    return part if labels is None else _labelled(name, part, labels, request.task)
+    return part if labels is None else _labelled(name, part, labels, request.task, titles)
 
 
 def read_array_files(name: str, files: list[Path], request: Request) -> Dataset:
@@ -116,7 +123,9 @@ def _grey(name: str, pictures: NDArray[Any]) -> tuple[NDArray[Any], tuple[str, .
     return grey.clip(pictures.min(), pictures.max()), ("The colour pictures were turned grey.",)
 
 
-def _labelled(name: str, part: RawSamples, labels: NDArray[Any], task: Task | None) -> RawSamples:
+def _labelled(
+    name: str, part: RawSamples, labels: NDArray[Any], task: Task | None, titles: Sequence[str]
+) -> RawSamples:
     count = len(part.inputs)
     if labels.ndim == 2 and len(labels) != count == labels.shape[1]:
         labels = labels.T
@@ -124,11 +133,13 @@ def _labelled(name: str, part: RawSamples, labels: NDArray[Any], task: Task | No
         raise GoodgameError(f"{name} has {count:,} samples but {len(np.atleast_1d(labels)):,} labels.")
     labels = labels.reshape(count, -1)
     if labels.dtype.kind in "US" and labels.shape[1] == 1:
-        return replace(part, labels=_texts(labels))
+        return replace(part, labels=_texts(labels), target=() if part.picture else tuple(titles) or ("y",))
     if labels.dtype.kind not in "biuf" or (np.abs(labels.astype(np.float64)) > LARGEST).any():
         raise GoodgameError(f"{name} has labels that are neither finite numbers nor names.")
     if not part.picture or is_one_hot(labels):
-        return with_answers(part, labels.astype(np.float64), task=None if part.picture else task)
+        return with_answers(
+            part, labels.astype(np.float64), () if part.picture else titles, None if part.picture else task
+        )
     if labels.shape[1] > 1 or not is_whole(labels):
         raise GoodgameError(f"{name} does not give each picture one class: a whole number, a name or a one-hot row.")
     return replace(part, labels=number_labels(labels))

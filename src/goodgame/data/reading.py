@@ -52,17 +52,17 @@ def dataset_from(source: Any, request: Request | None = None) -> Dataset:
     if not isinstance(source, tuple):
         return _from_cells(cells_from_columns(name, columns_of(source)), request)
     inputs, labels = source
-    if not is_titled(inputs) and (numbers := _as_numbers(inputs)) is not None and not request.ignore:
-        answers = _as_numbers(labels)
-        if answers is None:
-            answers = np.array(cells_from_columns(name, [("", np.ravel(np.array(labels, object)))]).names(0))
-        samples = array_part("The data", numbers, answers, request)
-        return _finished(assemble(name, samples, known=request.inputs), request)
-    columns = columns_of(inputs)
     if hasattr(labels, "columns") or np.ndim(labels) > 1:
         outputs = columns_of(labels)
     else:
         outputs = [(title if isinstance(title := getattr(labels, "name", None), str) else "y", labels)]
+    if not is_titled(inputs) and (numbers := _as_numbers(inputs)) is not None and not request.ignore:
+        answers = _as_numbers(labels)
+        if answers is None:
+            answers = np.array(cells_from_columns(name, [("", np.ravel(np.array(labels, object)))]).names(0))
+        samples = array_part("The data", numbers, answers, request, [title for title, _ in outputs])
+        return _finished(assemble(name, samples, known=request.inputs), request)
+    columns = columns_of(inputs)
     # The answers go by number, since one of the inputs may have the same title.
     target = tuple(range(len(columns) + 1, len(columns) + len(outputs) + 1))
     if not any(title for title, _ in columns):

@@ -310,6 +310,7 @@ class Session:
             history=self.history.names,
             history_position=self.history.position,
             log=self.log.notes,
+            question=doing.question,
         )
 
     def _trainer(self) -> Trainer | None:

@@ -5,12 +5,14 @@ import secrets
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import load_mnist
+from goodgame.data.tables.roles import Candidates, TablePreview
 from goodgame.engine.curves import Curves, Mark, MarkKind
 from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.network import Network
@@ -18,6 +20,7 @@ from goodgame.engine.presets import PRESETS
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score
 from goodgame.engine.settings import Settings
+from goodgame.engine.tasks import Task
 from goodgame.session.keys import ActionKey
 from goodgame.session.sample import Part, Sample
 
@@ -214,6 +217,16 @@ class Activity:
     """0 if it has no end."""
 
 
+@dataclass(frozen=True, eq=False)
+class ColumnQuestion:
+    """A table for whose columns the user is to choose roles."""
+
+    path: Path
+    preview: TablePreview
+    candidates: Candidates = field(default_factory=dict)
+    task: Task | None = None
+
+
 class SaveStatus(StrEnum):
     SAVED = auto()
     SAVING = auto()
@@ -258,6 +271,8 @@ class Snapshot:
     history_position: int
     """How many of `history` are done; the rest can be redone."""
     log: tuple[Note, ...]
+    question: ColumnQuestion | None = None
+    """The latest one. The window shows each once."""
     saved: SaveStatus = SaveStatus.SAVED
     handled: int = 0
     """How many of the window's commands this includes."""

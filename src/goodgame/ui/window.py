@@ -4,10 +4,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
+from goodgame.session.process.delta import Field
 from goodgame.ui.actions import files as file_actions
 from goodgame.ui.actions.menu_bar import Menus
 from goodgame.ui.link import Link
 from goodgame.ui.panel_window import PanelWindow
+from goodgame.ui.sheets.columns import ColumnsSheet
+from goodgame.ui.state.changes import Changes
 from goodgame.ui.widgets.basics import describe
 
 
@@ -20,6 +23,14 @@ class Window(PanelWindow):
             describe(button, button.text(), self.menus.by_key[key].statusTip())
         for panel in (self.top_bar, self.banner, self.stage, self.experiment):
             panel.action_wanted.connect(self.menus.trigger)
+        link.changed.connect(self._ask_for_columns)
+        self._ask_for_columns({Field.QUESTION})
+
+    def _ask_for_columns(self, changes: Changes) -> None:
+        if Field.QUESTION in changes and self.link.snapshot.question:
+            for earlier in self.findChildren(ColumnsSheet):
+                earlier.close()
+            ColumnsSheet.open_over(self, self.link)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)

@@ -26,7 +26,7 @@ def answer_candidates(cells: Cells, columns: list[int], unusable: list[int]) -> 
     every = sorted([*columns, *unusable])
     if marked := [column for column in every if cells.header[column].lower().endswith(OUTPUT_MARK)]:
         return [marked]
-    columns = [column for column in every if column in set(columns) or _is_titled(cells, column)]
+    columns = sorted([*columns, *(column for column in unusable if _is_titled(cells, column))])
     if len(columns) < 2:
         return [[column] for column in columns if _is_titled(cells, column)]
     first, last = columns[:1], _series(cells, columns) or columns[-1:]

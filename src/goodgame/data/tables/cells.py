@@ -5,13 +5,14 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 
 import numpy as np
 
 from goodgame.engine.arrays import Floats, Ints, Pixels
 from goodgame.engine.errors import GoodgameError
+from goodgame.files.names import folded
 from goodgame.files.numbers import doubtful_mark, number_text, parse_number
 from goodgame.files.spreadsheet import unguarded
 
@@ -50,7 +51,8 @@ class Cells:
         return len(self.numbers)
 
     def text(self, row: int, column: int) -> str:
-        return self.spellings.get(column, {}).get(row, number_text(self.numbers[row, column]))
+        spelt = self.spellings.get(column, {}).get(row)
+        return number_text(self.numbers[row, column]) if spelt is None else spelt
 
     def texts(self, column: int) -> list[str]:
         if column not in self._texts:
@@ -83,6 +85,18 @@ class Cells:
 
     def title(self, column: int) -> str:
         return self.own_title(column) or f"column {column + 1}"
+
+    def titled(self, title: str) -> list[int]:
+        """The columns with exactly this title or, if there are none, with this title in another case or spacing."""
+        similar = self._by_title.get(_plain(title), [])
+        return [column for column in similar if self.title(column) == title] or similar
+
+    @cached_property
+    def _by_title(self) -> dict[str, list[int]]:
+        columns: dict[str, list[int]] = {}
+        for column in range(len(self.header)):
+            columns.setdefault(_plain(self.title(column)), []).append(column)
+        return columns
 
     def mention(self, column: int) -> str:
         """The column as a sentence names it."""
@@ -132,6 +146,11 @@ def parse_cells(
 def cells_from_texts(name: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> Cells:
     titles = tuple(title.strip() for title in header)
     return Cells(name, titles, *parse_cells(name, rows, len(header)), np.arange(1, len(rows) + 1), "row")
+
+
+def _plain(title: str) -> str:
+    """The same for `Petal Length`, `petal_length` and R's `Petal.Length`."""
+    return re.sub(r"[\s_.]+", " ", folded(title)).strip()
 
 
 def is_number(cell: str) -> bool:

@@ -75,6 +75,17 @@ def could_be_classes(cells: Cells, column: int) -> bool:
     return whole and 1 < kinds <= min(MOST_NUMBERED_CLASSES, max(2, len(cells) // 2))
 
 
+def settles(cells: Cells, column: int, other: int) -> bool:
+    """Whether a column has few different values, and each always comes with the same value in the other column."""
+    partners: dict[str, str] = {}
+    most = min(len(cells) // 4, CATEGORY_LIMITS[1])
+    for row in np.random.default_rng(0).permutation(len(cells)):  # shuffled, so that a sorted table fails as soon
+        value, partner = cells.text(row, column), cells.text(row, other)
+        if partner and (partners.setdefault(value, partner) != partner or len(partners) > most):
+            return False
+    return len(set(partners.values())) > 1
+
+
 def _identifies_rows(cells: Cells, column: int) -> bool:
     values, title = cells.numbers[:, column].astype(np.float64), cells.header[column]
     if not is_whole(values := values[~np.isnan(values)]):

@@ -10,7 +10,7 @@ from goodgame.data.classes import class_order
 from goodgame.data.limits import check_amount
 from goodgame.data.tables.cells import Cells
 from goodgame.data.tables.contents import Content, content_of, numbers_in
-from goodgame.data.tables.roles import columns_titled, listing
+from goodgame.data.tables.roles import listing
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Column, TableInputs
@@ -81,12 +81,14 @@ def columns_by_title(cells: Cells, description: TableInputs) -> tuple[list[int],
     spread = tuple(Column(name, fill=each.fill) for each in description.columns for name in each.input_names)
     for about in (description, TableInputs(spread)):
         columns: list[int] = []
+        earlier = Counter[str]()  # several columns may have one title
         for each in about.columns:
-            columns += [column for column in columns_titled(cells, each.title) if column not in columns][:1]
+            columns += cells.titled(each.title)[earlier[each.title] :][:1]
+            earlier[each.title] += 1
         if len(columns) == len(about.columns):
             return columns, about
     titles = tuple(each.title for each in description.columns)
-    missing = [title for title in titles if not columns_titled(cells, title)] or list(titles)
+    missing = [title for title in titles if not cells.titled(title)] or list(titles)
     if titles == input_names(len(titles)) or len(missing) == len(titles) == len(cells.header):
         return None
     names = ", ".join(f"“{title[:40]}”" for title in missing[:8])

@@ -38,6 +38,8 @@ def picture_samples(cells: Cells, request: Request) -> RawSamples | None:
         notes.append(f"Only the label and the pixels are used, not {', '.join(map(cells.mention, others[:3]))}.")
     unbroken = pixels and pixels[-1] - pixels[0] + 1 == len(pixels)
     values = cells.numbers[:, pixels[0] : pixels[-1] + 1] if unbroken else cells.numbers[:, pixels]
+    if len({_stem(cells, column) for column in pixels}) > len(pixels) // 2:
+        return None  # each column has a name of its own
     if (picture := picture_shape(values)) is None:
         if abs(len(pixels) - math.prod(PICTURE)) <= 3:
             raise GoodgameError(

@@ -10,9 +10,8 @@ import numpy as np
 from goodgame.data.request import Request
 from goodgame.data.tables.candidates import answer_candidates
 from goodgame.data.tables.cells import INPUT_MARK, Cells
-from goodgame.data.tables.contents import SHORTEST_COUNT, Content, content_of
+from goodgame.data.tables.contents import SHORTEST_COUNT, Content, content_of, settles
 from goodgame.engine.errors import GoodgameError
-from goodgame.files.names import folded
 
 PREVIEW_ROWS = 8
 
@@ -75,12 +74,11 @@ def column_roles(cells: Cells, request: Request) -> list[Role]:
         *(column for column in columns if cells.header[column].lower().endswith(INPUT_MARK)),
     }
     roles = [_UNUSABLE.get(content_of(cells, column), Role.INPUT) for column in columns]
-    for column in columns:
-        if column in ignored:
-            roles[column] = Role.IGNORED
-        elif column in kept and roles[column] is Role.ROW_NUMBERS:
-            roles[column] = Role.INPUT
-    if sum(roles[column] is Role.INPUT for column in columns if column not in answers) < 1 + (not answers):
+    for column in kept:
+        roles[column] = Role.INPUT if roles[column] is Role.ROW_NUMBERS else roles[column]
+    for column in ignored:
+        roles[column] = Role.IGNORED
+    if sum(roles[column] is Role.INPUT for column in set(columns) - set(answers)) < 1 + (not answers):
         # With nothing else to learn from, a count is a measurement: x = 1, 2, 3…
         roles = [Role.INPUT if role is Role.ROW_NUMBERS else role for role in roles]
     answers = answers or _only_answer(cells, roles, kept)
@@ -107,7 +105,7 @@ def find_columns(cells: Cells, names: Iterable[str | int]) -> list[int]:
     """The columns with these titles or numbers. A text that is itself no title may list several, as `a,b`."""
     found: list[int] = []
     for name in names:
-        matches = columns_titled(cells, name) if isinstance(name, str) else []
+        matches = cells.titled(name) if isinstance(name, str) else []
         if len(matches) > 1:
             raise GoodgameError(f"{cells.name} has {len(matches)} columns titled “{name}”. Give the column's number.")
         text = str(name).strip()
@@ -120,18 +118,6 @@ def find_columns(cells: Cells, names: Iterable[str | int]) -> list[int]:
         else:
             raise GoodgameError(f"{cells.name} has no column “{text[:40]}”. {listing(cells)}")
     return list(dict.fromkeys(found))
-
-
-def columns_titled(cells: Cells, title: str) -> list[int]:
-    """The columns with exactly this title or, if there are none, with this title in another case or spacing."""
-    titles = list(map(cells.title, range(len(cells.header))))
-    exact = [column for column, each in enumerate(titles) if each == title]
-    return exact or [column for column, each in enumerate(titles) if plain_title(each) == plain_title(title)]
-
-
-def plain_title(title: str) -> str:
-    """The same for `Petal Length`, `petal_length` and R's `Petal.Length`."""
-    return re.sub(r"[\s_.]+", " ", folded(title)).strip()
 
 
 def listing(cells: Cells) -> str:
@@ -154,17 +140,12 @@ def _only_answer(cells: Cells, roles: list[Role], kept: set[int]) -> list[int]:
 
 def _target_name(cells: Cells, column: int) -> str:
     title = cells.title(column)
-    return title if len(columns_titled(cells, title)) == 1 else str(column + 1)
+    return title if len(cells.titled(title)) == 1 else str(column + 1)
 
 
 def _is_copy(cells: Cells, column: int, answers: list[int]) -> bool:
     """Whether the column only repeats the answer: with the same numbers, or with other names for the same classes."""
     if len(answers) != 1 or len(cells) < SHORTEST_COUNT:
         return False
-    given, wanted = cells.numbers[:, column], cells.numbers[:, answers[0]]
-    if (given == wanted).all():
-        return True
-    if 4 * len(np.unique(given)) > len(cells):
-        return False
-    pairs = {pair for pair in zip(cells.names(column), cells.names(answers[0]), strict=True) if pair[1]}
-    return 1 < len(pairs) == len({pair[0] for pair in pairs}) == len({pair[1] for pair in pairs}) <= len(cells) // 4
+    same = (cells.numbers[:, column] == cells.numbers[:, answers[0]]).all()
+    return bool(same) or (settles(cells, column, answers[0]) and settles(cells, answers[0], column))

@@ -12,10 +12,11 @@ from goodgame.data.tables.cells import Cells, cells_from_texts, is_number
 from goodgame.data.tables.encoding import columns_by_title, encode, numbered_inputs
 from goodgame.data.tables.frames import cells_from_columns, columns_of
 from goodgame.data.tables.table import table_samples
-from goodgame.engine.arrays import Floats
+from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Column, TableInputs
 from goodgame.files.content import reading
+from goodgame.files.numbers import number_text
 
 
 def table_inputs(
@@ -51,6 +52,16 @@ def parse_values(text: str, count: int) -> Floats:
     """One sample's inputs from `1,0`, `1 0` or, with decimal commas, `0,5; 1`."""
     row: Floats = table_inputs(text, numbered_inputs(count))[0][0]
     return row
+
+
+def row_text(inputs: Pixels | Floats, description: TableInputs) -> str:
+    """One sample's inputs as users would type them, with words in place of their zeros and ones."""
+    values, texts = iter(inputs.tolist()), []
+    for column in description.columns:
+        own = [next(values) for _ in column.input_names]
+        chosen = (word for word, value in zip(column.words, own, strict=False) if value > 0.5)
+        texts.append(next(chosen, "") if column.words else number_text(own[0]))
+    return ("; " if "," in "".join(texts) else ", ").join(texts)
 
 
 def _typed_cells(text: str, description: TableInputs) -> Cells:

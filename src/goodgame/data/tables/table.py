@@ -8,10 +8,10 @@ from goodgame.data.assembly import RawSamples
 from goodgame.data.request import Request
 from goodgame.data.tables.answers import with_answer_columns
 from goodgame.data.tables.cells import Cells
-from goodgame.data.tables.contents import SHORTEST_COUNT, Content, content_of
+from goodgame.data.tables.contents import SHORTEST_COUNT, Content, content_of, settles
 from goodgame.data.tables.encoding import columns_by_title, describe_columns, encode, input_names
 from goodgame.data.tables.pixel_rows import picture_samples
-from goodgame.data.tables.roles import Role, chosen_columns, column_roles, columns_titled
+from goodgame.data.tables.roles import Role, chosen_columns, column_roles
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import TableInputs
 
@@ -52,7 +52,7 @@ def _new_table(cells: Cells, request: Request) -> RawSamples:
 def _for_network(cells: Cells, request: Request, description: TableInputs) -> RawSamples:
     """Columns are found by their titles. Without titles that match, they have to be in the network's order."""
     answers, ignored = chosen_columns(cells, request)
-    learnt = [column for title in request.learnt_target for column in columns_titled(cells, title)[:1]]
+    learnt = [column for title in request.learnt_target for column in cells.titled(title)[:1]]
     learnt = learnt if len(learnt) == len(request.learnt_target) else []
     if found := columns_by_title(cells, description):
         inputs, encoding = found
@@ -67,7 +67,7 @@ def _for_network(cells: Cells, request: Request, description: TableInputs) -> Ra
         samples = _new_table(cells, request)
         if samples.inputs.shape[1] == description.count and not any(each.words for each in description.columns):
             return replace(samples, description=description)
-        answers = [column for title in samples.target for column in columns_titled(cells, title)]
+        answers = [column for title in samples.target for column in cells.titled(title)]
     inputs = [column for column in columns if column not in answers]
     if len(inputs) > count:
         inputs = [column for column in inputs if content_of(cells, column) in (Content.NUMBERS, Content.WORDS)]
@@ -97,7 +97,5 @@ def _samples(
 def _gives_away(cells: Cells, column: int, answer: int) -> bool:
     """Whether one column settles the answer: each of its few values has one answer, or the two lie on a line."""
     given, wanted = cells.numbers[:, column].astype(np.float64), cells.numbers[:, answer].astype(np.float64)
-    if 4 * len(np.unique(given)) > len(cells):
-        return bool(given.std() > 0 and wanted.std() > 0 and abs(np.corrcoef(given, wanted)[0, 1]) > 0.9999)
-    pairs = {pair for pair in zip(cells.names(column), cells.names(answer), strict=True) if pair[1]}
-    return 1 < len({pair[1] for pair in pairs}) <= len(pairs) == len({pair[0] for pair in pairs})
+    linear = given.std() > 0 and wanted.std() > 0 and abs(np.corrcoef(given, wanted)[0, 1]) > 0.9999
+    return bool(linear) or settles(cells, column, answer)

@@ -15,12 +15,13 @@ from goodgame.data.dataset import Dataset
 from goodgame.data.request import Request
 from goodgame.data.tables.answers import output_names, with_answer_columns, with_answers
 from goodgame.data.tables.cells import INPUT_MARK, MISSING, OUTPUT_MARK, cells_from_texts, is_number
-from goodgame.data.tables.contents import ID_TITLE, TRUTH
+from goodgame.data.tables.contents import TRUTH
 from goodgame.data.tables.encoding import describe_columns, encode, input_names, numbered_inputs
+from goodgame.data.tables.roles import Role, column_roles
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
-from goodgame.engine.tasks import one_hot
+from goodgame.engine.tasks import Task, one_hot
 from goodgame.files.atomic import write_atomically
 from goodgame.files.names import folded
 from goodgame.files.numbers import number_text
@@ -37,7 +38,9 @@ def _parity(name: str, bits: int) -> Dataset:
 BUILT_IN = {"xor": _parity("XOR", 2), "parity": _parity("Parity", 3)}
 
 
-def table_from_cells(name: str, header: Sequence[str], rows: Sequence[Sequence[str]], outputs: int) -> Dataset:
+def table_from_cells(
+    name: str, header: Sequence[str], rows: Sequence[Sequence[str]], outputs: int, task: Task | None = None
+) -> Dataset:
     """A typed table whose last `outputs` columns are the answers: numbers, or one column of classes."""
     width = len(header)
     if not 0 < outputs < width:
@@ -56,7 +59,7 @@ def table_from_cells(name: str, header: Sequence[str], rows: Sequence[Sequence[s
                 raise cells.complaint(place, column, "a number" if column in inputs else "a value")
     description = describe_columns(cells, inputs)
     samples = RawSamples(encode(cells, inputs, description)[0], description=description)
-    return assemble(name, with_answer_columns(samples, cells, range(width - outputs, width), Request()))
+    return assemble(name, with_answer_columns(samples, cells, range(width - outputs, width), Request(task=task)))
 
 
 def table_cells(dataset: Dataset) -> tuple[list[str], list[list[str]], int]:
@@ -75,9 +78,14 @@ def write_table(dataset: Dataset, path: Path) -> None:
         write_atomically(path, _as_json(dataset).encode())
     elif path.suffix.lower() == ".csv":
         header, rows, outputs = table_cells(dataset)
-        if outputs and header != [*input_names(len(header) - outputs), *output_names(outputs)]:
-            inputs = [title + INPUT_MARK if ID_TITLE.fullmatch(title) else title for title in header[:-outputs]]
-            header = [*inputs, *(title + OUTPUT_MARK for title in header[-outputs:])]
+        count = len(header) - outputs
+        answers = Request(tuple(range(count + 1, len(header) + 1)))
+        roles = column_roles(cells_from_texts(path.name, header, rows), answers) if outputs else [Role.INPUT] * count
+        # The marks keep a reader from leaving an input out, or taking it for the answer.
+        marks = ["" if role is Role.INPUT else INPUT_MARK for role in roles[:count]]
+        plain = header == [*input_names(count), *output_names(outputs)]
+        marks += ["" if plain else OUTPUT_MARK] * outputs
+        header = [title + mark for title, mark in zip(header, marks, strict=True)]
         write_csv(path, header, rows)
     else:
         raise GoodgameError(f"A table is saved as .csv or .json, not as “{path.suffix or path.name}”.")

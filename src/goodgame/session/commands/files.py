@@ -10,7 +10,7 @@ from goodgame.data.dataset import Dataset
 from goodgame.data.inputs import fitted_to
 from goodgame.data.mnist import load_mnist
 from goodgame.data.pictures.files import PICTURE_SUFFIXES
-from goodgame.data.reading import read_dataset
+from goodgame.data.request import Request
 from goodgame.data.tables.typed import BUILT_IN, write_table
 from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
@@ -18,7 +18,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.presets import Preset, preset_named, suggested_preset
 from goodgame.files.atomic import file_digest
 from goodgame.formats.saving import NATIVE_SUFFIX
-from goodgame.session.commands import shelf, stage
+from goodgame.session.commands import columns, shelf, stage
 from goodgame.session.data_mark import mark_of
 from goodgame.session.keys import ActionKey
 from goodgame.session.sample import belonging
@@ -110,9 +110,10 @@ def save_again(session: Session) -> None:
     session.tell(f"{text} Save As can keep both, or replace it.", NoteKind.ALERT, ActionKey.SAVE_AS)
 
 
-def open_data(session: Session, path: Path) -> None:
-    use_data(session, read_dataset(path))
-    _remember(session, path)
+def open_data(session: Session, path: Path, request: Request | None = None) -> None:
+    if dataset := columns.read_or_ask(session, path, request):
+        use_data(session, dataset)
+        _remember(session, path)
 
 
 def open_built_in(session: Session, name: str) -> None:

@@ -38,6 +38,7 @@ class Field(StrEnum):
     HISTORY = auto()
     HISTORY_POSITION = auto()
     LOG = auto()
+    QUESTION = auto()
     SAVED = auto()
     HANDLED = auto()
 

@@ -7,7 +7,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.scoring import Score
 from goodgame.session.running.pacer import Pacer
-from goodgame.session.state import Activity
+from goodgame.session.state import Activity, ColumnQuestion
 
 
 @dataclass
@@ -52,6 +52,7 @@ class Activities:
     testing: Testing | None = None
     effect: PendingEffect | None = None
     background: BackgroundWork | None = None
+    question: ColumnQuestion | None = None
     measured: object = None
     """What the game was like when the step of an experiment was last measured."""
 

@@ -8,8 +8,10 @@ from PySide6.QtGui import QGuiApplication, QImage
 
 from goodgame import formats
 from goodgame.data.pictures.files import PICTURE_SUFFIXES
-from goodgame.data.tables.rows import parse_values
+from goodgame.data.tables.encoding import numbered_inputs
+from goodgame.data.tables.rows import row_text, table_inputs
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import TableInputs
 from goodgame.files.names import safe_file_name
 from goodgame.session.commands import files, stage
 from goodgame.session.sample import Sample
@@ -17,7 +19,7 @@ from goodgame.ui import dialogs
 from goodgame.ui.link import Link
 from goodgame.ui.panel_window import PanelWindow
 
-DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".npz", ".json", "ubyte")
+DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".npz", ".json", ".jsonl", ".data", "ubyte")
 
 
 def open_network(window: PanelWindow) -> None:
@@ -80,16 +82,19 @@ def take(link: Link, content: QMimeData) -> bool:
 
 
 def type_values(window: PanelWindow) -> None:
-    link = window.link
+    link, network = window.link, window.link.snapshot.network
+    table = network.inputs if isinstance(network.inputs, TableInputs) else numbered_inputs(network.sizes[0])
 
     def put(text: str) -> None:
         try:
-            values = parse_values(text, link.snapshot.network.sizes[0]).ravel()
+            (values,), notes = table_inputs(text, table)
+            if notes:
+                link.refuse(" ".join(notes))
             # As with a touched-up picture, a test row stays one for as long as any of its values does.
             is_exam = link.shown.sample.held_out and bool(np.isclose(values, link.shown.sample.inputs, rtol=1e-4).any())
             link.shown.draw(Sample(values, held_out=is_exam), "Set the inputs")
         except GoodgameError as error:
             link.refuse(str(error))
 
-    shown = ", ".join(f"{value:g}" for value in link.shown.sample.inputs)
-    dialogs.ask_text(window, "Type the values", "One value for each input, with commas between them:", shown, put)
+    prompt = f"A value for each of {', '.join(column.title for column in table.columns)[:120]}, with commas between:"
+    dialogs.ask_text(window, "Type the values", prompt, row_text(link.shown.sample.inputs, table), put)

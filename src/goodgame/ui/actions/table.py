@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from goodgame.session.commands import experiments, files, lessons, playing, shelf, stage, surgery
+from goodgame.session.commands import columns, experiments, files, lessons, playing, shelf, stage, surgery
 from goodgame.session.experiments import EXPERIMENTS
 from goodgame.session.keys import ActionKey, TabKey
 from goodgame.session.state import MNIST, SLOTS
@@ -59,6 +59,10 @@ def _has_pictures(window: PanelWindow) -> bool:
 
 def _is_table(window: PanelWindow) -> bool:
     return not _has_pictures(window)
+
+
+def _is_table_file(window: PanelWindow) -> bool:
+    return _is_table(window) and bool(window.link.snapshot.dataset.source)
 
 
 def _has_classes(window: PanelWindow) -> bool:
@@ -241,6 +245,8 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         Action("Open a Data &Folder…", "Open IDX files, or pictures with one subfolder a class.",
                file_actions.open_folder),
         SEPARATOR,
+        Action("Choose the &Columns…", "Choose the table's answer, and the columns to leave out.",
+               send(columns.review), enabled=_is_table_file),
         Action("Type or Edit a &Table…", "Make a small table of your own, or change the present one.",
                sheet("table_editor.TableEditor"), ("Ctrl+T",)),
         Action("&Export the Table…", "Write the table as CSV or JSON.", file_actions.export_table, enabled=_is_table),

@@ -76,7 +76,9 @@ class Status(Panel):
             )
         else:
             where = "1 epoch" if progress.epochs == 1 else f"{progress.epochs:,} epochs"
-        parts = [snapshot.dataset.name, where, f"{'imported + ' * snapshot.imported}{progress.samples_seen:,} samples"]
+        data = snapshot.dataset
+        name = f"{', '.join(data.target)[:24]} in {data.name}" if data.target and not data.train.picture else data.name
+        parts = [name, where, f"{'imported + ' * snapshot.imported}{progress.samples_seen:,} samples"]
         parts = ["Working…"] if is_kept_waiting else [work.label] if work else parts
         colour = theme.GOLD if snapshot.saved == SaveStatus.FAILED else theme.MUTED
         self.state.set_text("  ·  ".join([*parts, SAVED[snapshot.saved]]), colour)

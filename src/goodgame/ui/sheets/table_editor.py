@@ -5,15 +5,17 @@ from PySide6.QtWidgets import QHeaderView, QSpinBox, QTableWidget, QTableWidgetI
 
 from goodgame.data.tables.typed import BUILT_IN, table_cells, table_from_cells
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.tasks import NUMBERS
 from goodgame.session.commands import files
 from goodgame.ui import theme
 from goodgame.ui.link import Link
+from goodgame.ui.sheets.columns import AnswerKind
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
 from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, row
 
 MOST_CELLS = 20_000
 MOST_COLUMNS = 200
-ADVICE = "The first row names the columns. An output is 0 to 1, or the name of a class. Empty rows are skipped."
+ADVICE = "The first row names the columns. An output is a number, or the name of a class. Empty rows are skipped."
 
 
 class TableEditor(SheetDialog):
@@ -37,6 +39,7 @@ class TableEditor(SheetDialog):
         self.cells.horizontalHeader().setMinimumSectionSize(76)
         self._put([list(header), *map(list, rows)], 0, 0)
         self.cells.cellChanged.connect(self._keep_a_free_row)
+        self.kind = AnswerKind(self, NUMBERS if is_editable and dataset.train.task is NUMBERS else None)
         self.note = label(self, ADVICE, "muted", wrap=True)
         self.use = button(
             self, "Use this table", "Play with this table; the network stays if it fits.", self._use, "primary"
@@ -44,7 +47,9 @@ class TableEditor(SheetDialog):
         counts = row(
             label(self, "Inputs", "muted"), self.inputs, label(self, "Outputs", "muted"), self.outputs, STRETCH
         )
-        self.setLayout(column(counts, self.cells, self.note, row(STRETCH, self.use), spacing=10, margins=MARGINS))
+        self.setLayout(
+            column(counts, self.cells, self.note, row(self.kind, STRETCH, self.use), spacing=10, margins=MARGINS)
+        )
         self._title_columns()
         self.resize(520, 440)
 
@@ -116,7 +121,9 @@ class TableEditor(SheetDialog):
             for down in range(self.cells.rowCount())
         )
         try:
-            self.link.send(files.edit_table, table_from_cells(self._name, header, rows, self.outputs.value()))
+            self.link.send(
+                files.edit_table, table_from_cells(self._name, header, rows, self.outputs.value(), self.kind.task)
+            )
         except GoodgameError as error:
             self.note.setText(str(error))
         else:

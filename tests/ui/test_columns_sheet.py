@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from goodgame.engine.tasks import CLASSES, NUMBERS
+from goodgame.session.commands import files
+from goodgame.ui.sheets.columns import ColumnsSheet
+
+
+@pytest.fixture
+def houses(tmp_path):
+    chance = np.random.default_rng(0)
+    rows = [f"{row},{row % 4 + 1},{chance.integers(40, 200)},{chance.integers(1000, 9000)}" for row in range(60)]
+    (tmp_path / "houses.csv").write_text("\n".join(["id,rooms,<b>area</b>,price", *rows]))
+    return tmp_path / "houses.csv"
+
+
+def open_sheets(game):
+    return [each for each in game.window.findChildren(ColumnsSheet) if each.isVisible()]
+
+
+def roles(sheet):
+    return [sheet.cells.item(0, column).text() for column in range(sheet.cells.columnCount())]
+
+
+def click_column(game, sheet, column):
+    game.click(sheet.cells.viewport(), sheet.cells.visualItemRect(sheet.cells.item(2, column)).center())
+
+
+def test_an_unclear_table_is_asked_about_and_can_be_read_another_way(game, houses):
+    game.send(files.open_data, houses)
+    (sheet,) = open_sheets(game)
+    assert game.snapshot.dataset.name == "MNIST" and not sheet.use.isEnabled()
+    assert roles(sheet) == ["Identifiers", "Input", "Input", "Input"]
+    game.click(sheet.suggestions[1])
+    game.click(sheet.use)
+    dataset = game.snapshot.dataset
+    assert (dataset.target, dataset.input_columns, dataset.train.task) == (
+        ("price",),
+        ("rooms", "<b>area</b>"),
+        NUMBERS,
+    )
+    assert not open_sheets(game)
+
+    game.act("Choose the Columns")
+    (sheet,) = open_sheets(game)
+    assert roles(sheet) == ["Identifiers", "Input", "Input", "Answer"]
+    game.until(sheet.isActiveWindow)
+    sheet.cells.setFocus()
+    game.press("Space")
+    for column in (3, 1):
+        click_column(game, sheet, column)
+    assert roles(sheet) == ["Input", "Answer", "Input", "Left out"]
+    game.click(sheet.use)
+    dataset = game.snapshot.dataset
+    assert (dataset.target, dataset.input_columns, dataset.train.task) == (("rooms",), ("id", "<b>area</b>"), CLASSES)
+
+
+def test_rows_without_the_answer_go_to_the_present_network(game, tmp_path):
+    (tmp_path / "pets.csv").write_text("kg,home,label\n4,flat,cat\n30,yard,dog\n5,flat,cat\n")
+    (tmp_path / "new.csv").write_text("Home,KG\nyard,25\nflat,\n")
+    game.send(files.open_data, tmp_path / "pets.csv")
+    parameters = game.snapshot.network.parameters
+    game.send(files.open_data, tmp_path / "new.csv")
+    assert game.snapshot.dataset.train.inputs.tolist() == [[25, 0, 1], [5, 1, 0]]
+    assert np.array_equal(game.snapshot.network.parameters, parameters) and not open_sheets(game)
