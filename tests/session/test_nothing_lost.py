@@ -12,7 +12,7 @@ from goodgame.session.running.scheduler import run_until_idle
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
 from goodgame.session.storage.workspace import Workspace
-from playing import ink, small_session, train
+from playing import ink, small_session, train, work_for
 
 
 @pytest.fixture
@@ -69,6 +69,26 @@ def test_a_network_that_is_ruined_straight_after_a_start_is_recovered_too(sessio
     surgery.reshape(session, "784-1-10")
     run_until_idle(session)
     assert shelved_weights(restarted(session, tmp_path)) == [good]
+
+
+def test_a_network_that_is_ruined_in_the_middle_of_its_first_run_is_recovered(mnist, tmp_path):
+    session = small_session(mnist, (784, 16, 16, 10), epochs=0)
+    playing.train(session)
+    now = work_for(session, 1)
+    accuracy = session.snapshot().score.accuracy
+    surgery.reshape(session, "784-1-16-10")
+    work_for(session, 0.5, now)
+    assert [kept.figure for kept in restarted(session, tmp_path).game.shelf] == [accuracy]
+
+
+def test_chance_ups_and_downs_within_a_run_add_nothing_to_the_shelf(session, tmp_path):
+    files.open_built_in(session, "xor")
+    surgery.reshape(session, "2-1")
+    before = shelved_weights(session)
+    playing.configure(session, epochs=600)
+    playing.train(session)
+    work_for(session, 6)
+    assert (session.activities.run, shelved_weights(restarted(session, tmp_path))) == (None, before)
 
 
 def test_replacing_a_ruined_network_shelves_the_good_one_and_undo_leaves_it_there(session):

@@ -1,9 +1,9 @@
 """Holding on to trained networks that later changes have ruined, since Undo ends when the window closes.
 
-Each new test score is compared with the networks that are held. While the live network does about as well as a held
-one, it takes that one's place. Once it does clearly worse or has lost a class, the held one counts as ruined. Ruined
-networks go on the shelf at the next start, or when the live network is replaced. Undoing the damage, or training
-until the score is back, lets them go again, so ordinary play adds nothing to the shelf.
+Each new test score of the live network is compared with the networks that are held. While it does about as well as a
+held one, it takes that one's place. Once it does clearly worse or has lost a class, the held one counts as ruined.
+Ruined networks go on the shelf at the next start, or when the live network is replaced. Undoing the damage, or
+training until the score is back, lets them go again, so ordinary play adds nothing to the shelf.
 """
 
 import math
@@ -21,18 +21,23 @@ class Rescue:
         self._held: dict[Kept, float] = {}
         """Oldest first, each with the best figure of itself and of those whose place it took."""
         self._latest: Kept | None = None
+        self._passing: Kept | None = None
         if len(points := game.learner.curves.test):  # the first edit may come sooner than the first score
             self.observe(game, float(points[-1, ACCURACY]))
 
     def observe(self, game: Game, figure: float | None, in_run: bool = False) -> None:
         """Take note of the live network's test score."""
-        new = Kept(f"{game.name or game.learner.network.layout} (recovered)", game.learner, game.data, figure)
-        previous, self._latest = self._latest, new
-        if is_untouched(game.learner):
+        self._passing = Kept(f"{game.name or game.learner.network.layout} (recovered)", game.learner, game.data, figure)
+        if not in_run:
+            self.hold_latest()
+
+    def hold_latest(self) -> None:
+        """Scores rise and fall by chance during a run, so one from a run counts only if the user then steps in."""
+        new, previous = self._passing, self._latest
+        self._passing, self._latest = None, new or previous
+        if new is None or is_untouched(new.learner):
             return
-        # In a run that is going downhill, the network to keep is the one from before the fall began.
-        tolerance = 0 if in_run else TOLERANCE
-        replaced = [kept for kept, best in self._held.items() if _reaches(new, kept, best - tolerance)]
+        replaced = [kept for kept, best in self._held.items() if _reaches(new, kept, best - TOLERANCE)]
         if replaced or previous is None or _has_learnt(previous, new):
             best = max([_figure(new), *map(self._held.pop, replaced)])
             if all(is_ruined(kept, new) for kept in self._held):
@@ -48,7 +53,7 @@ class Rescue:
         return tuple(kept for kept in held if not any(same_network(kept.learner, each) for each in safe))
 
     def clear(self) -> None:
-        self._held, self._latest = {}, None
+        self._held, self._latest, self._passing = {}, None, None
 
 
 def is_ruined(kept: Kept, live: Kept) -> bool:

@@ -165,6 +165,8 @@ class Session:
     def adopt(self, game: Game) -> None:
         """Make this the game, without an entry in the history."""
         old = self.game
+        if game.learner is not old.learner:
+            self.rescue.hold_latest()
         if game.learner is not old.learner or game.mine is not old.mine or game.data != old.data:
             self.leave_loop()
         self._game = game
@@ -233,7 +235,7 @@ class Session:
             self._loop.record(score)
         elif len((learner := self.learner).curves.test):
             curves = learner.curves.with_test(learner.progress.samples_seen, score.loss, score.figure)
-            self.adopt(replace(self.game, learner=replace(learner, curves=curves)))
+            self._game = replace(self._game, learner=replace(learner, curves=curves))
         self.rescue.observe(self.game, figure_of(score), in_run=self.activities.run is not None)
 
     def ruined(self, at_risk: Sequence[Kept]) -> list[Kept]:
