@@ -108,6 +108,14 @@ def test_activations_are_found_layer_by_layer(load, some):
     assert_same(loaded, network, some)
 
 
+def test_a_network_that_makes_no_mistake_keeps_the_usual_choices(load, some):
+    few = some.select(slice(300))
+    network = train(few, (784, 32, 32, 10), epochs=60)
+    assert score(network, few).accuracy == 1
+    loaded = load(numbered(network.weights, network.biases), few).learner.network
+    assert loaded.layout == network.layout and np.array_equal(loaded.parameters, network.parameters)
+
+
 def test_indices_of_a_sequential_show_where_an_activation_is_missing(load):
     def activations(*indices):
         sizes = [(4, 5), (3, 4), (2, 3)]

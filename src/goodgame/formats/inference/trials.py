@@ -95,23 +95,27 @@ class Trial:
         return samples.task.targets(samples.labels_for(classes), samples.targets, len(classes))
 
     @cached_property
-    def _sharpened(self) -> tuple[float, Floats]:
-        """The number of doublings of the sums that gives the lowest loss, and each sample's loss with them."""
+    def _losses_by_doubling(self) -> dict[float, Floats]:
+        """Each sample's loss when the sums are doubled so many times, which changes only the confidence."""
         task = self.data.samples.task
         ending = replace(self.ending, output="softmax") if task.has_classes else self.ending
         options = DOUBLINGS if task.has_right_answers else [0]
-        losses = ((each, self._losses(ending.outputs(self.sums * np.float32(2**each)))) for each in options)
-        return min(losses, key=lambda option: float(option[1].sum()))
+        return {each: self._losses(ending.outputs(self.sums * np.float32(2**each))) for each in options}
 
-    @property
+    @cached_property
     def losses(self) -> Floats:
         """Each sample's loss at the best level of confidence, so that mere confidence gains a candidate nothing."""
-        return self._sharpened[1]
+        return min(self._losses_by_doubling.values(), key=lambda losses: float(losses.sum()))
 
-    @property
+    @cached_property
     def miscalibration(self) -> float:
-        """Training leaves a network about as confident as it is right, and then this is near 0."""
-        return abs(self._sharpened[0] - 0.25) if self.data.samples.task.has_classes else 0.0
+        """How many doublings it is from being as confident as it is right. Training leaves this near 0."""
+        if not self.data.samples.task.has_classes:
+            return 0.0
+        good = [
+            each for each, losses in self._losses_by_doubling.items() if losses.mean() < self.loss + NEGLIGIBLE_LOSS
+        ]
+        return min((abs(each - 0.25) for each in good), default=0.0)
 
     @cached_property
     def loss(self) -> float:
