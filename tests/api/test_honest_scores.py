@@ -1,12 +1,14 @@
 """A score says when it includes training samples, test samples are never taught, and a dead network is named."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas
 import pytest
 
 import goodgame
 from goodgame import GoodgameError, Model
-from goodgame.engine.inputs import MOST_FINGERPRINTS
+from goodgame.engine.inputs import MOST_FINGERPRINTS, TrainingData
 
 
 def noise(path, rows):
@@ -49,6 +51,8 @@ def test_some_of_its_rows_are_scored_with_a_warning(tmp_path):
     (model := Model(data=path)).train(epochs=2)
     first, second = model.test(table[:40]), model.test(table[40:].drop(columns="label"), table["label"][40:])
     assert first.trained_samples + second.trained_samples == len(model.data.train)
+    as_data = model.test(goodgame.load_data(table[:40]))  # whose own fills differ from the network's
+    assert (as_data.loss, as_data.trained_samples) == (first.loss, first.trained_samples)
     assert f"trained on {first.trained_samples} of these 40" in str(first)
     assert "trained on" in repr(goodgame.compare(model, data=table[:40]))
 
@@ -87,3 +91,10 @@ def test_a_start_that_is_given_to_train_is_used(change):
     one.train(3, **change)
     other.train(3)
     assert np.array_equal(one.weights[0], other.weights[0])
+
+
+def test_a_network_that_knows_only_its_datas_name_still_warns(tmp_path):
+    noise(path := tmp_path / "noise.csv", 100)
+    model = Model(data=path)
+    old = Model.of(replace(model.learner, trained_on=TrainingData("noise.csv")), model.data)
+    assert old.test(path).trained_samples == 80

@@ -104,6 +104,8 @@ def test_pictures(picture_network, tmp_path_factory, rows):
             model.predict(pixels.reshape(-1, 1, 28, 28) / 255).probabilities,
             model.predict(pandas.DataFrame(pixels)).probabilities,
             model.predict(images).probabilities,
+            model.predict(folder / "set.csv").probabilities,
+            model.predict(pandas.DataFrame(pixels).add_prefix("pixel").assign(label=1)).probabilities,
             model.predict(pictures).probabilities,
             [model.predict(row.tolist()).probabilities for row in pixels],
             outputs_of(file, pictures),
@@ -129,6 +131,7 @@ def test_a_stray_pixel_does_not_change_the_range_and_a_wild_one_is_refused(train
     model, inputs, labels = Model.of(trained, mnist), mnist.test.inputs[:200] / 255, mnist.test.labels[:200]
     expected, inputs[0, 400] = model.test(inputs, labels).hits, 1.001
     assert model.test(inputs, labels).hits == expected
+    assert model.test((inputs.clip(0, 1) - 0.1307) / 0.3081, labels).hits == expected
     inputs[0, 400] = 3
     with pytest.raises(GoodgameError, match="Pixels must run"):
         model.test(inputs, labels)
@@ -167,3 +170,4 @@ def test_a_grainy_folder_is_read_the_same_by_test_and_predict(trained, mnist, tm
         answers = printed("predict", file, folder.parent)["predictions"]
         hits = sum(each["input"].replace("\\", "/").split("/")[-2] == each["label"] for each in answers)
         assert printed("test", file, "--data", folder.parent)["test_accuracy"] == hits / 30 > 0.6
+        assert model.test(goodgame.load_data(folder.parent)).hits == hits

@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.inputs import picture_rows
+from goodgame.data.inputs import picture_rows, with_pictures_like
 from goodgame.data.mnist import load_mnist
 from goodgame.data.pictures.files import PICTURE_SUFFIXES, read_sample
 from goodgame.data.pictures.folders import pictures_in
-from goodgame.data.reading import dataset_from, read_dataset
+from goodgame.data.reading import DATA_SUFFIXES, dataset_from, read_dataset
 from goodgame.data.request import Columns, Request
 from goodgame.data.tables.frames import is_titled
 from goodgame.data.tables.rows import table_inputs
@@ -46,6 +46,8 @@ def data_for(source: Data, request: Request) -> Dataset:
     is_mnist = isinstance(source, str | Path) and str(source).lower() == "mnist" and not Path(source).exists()
     if source is None or is_mnist:
         source = load_mnist()
+    elif isinstance(source, Dataset) and _is_folder_of_other_pictures(source, request.inputs):
+        source = source.source  # the files hold more than the small pictures that were made from them
     if isinstance(source, str | os.PathLike):
         return read_dataset(Path(source).expanduser(), request)
     if not isinstance(source, Dataset):
@@ -58,6 +60,11 @@ def data_for(source: Data, request: Request) -> Dataset:
             f"Only a table's file or a DataFrame has columns to choose. Name one in place of {source.name}."
         )
     return source
+
+
+def _is_folder_of_other_pictures(dataset: Dataset, inputs: Inputs | None) -> bool:
+    is_folder = bool(dataset.exam_names and dataset.source) and Path(dataset.source).is_dir()
+    return is_folder and isinstance(inputs, PictureInputs) and dataset.train.description != inputs
 
 
 def sizes_of(shape: Shape) -> tuple[int, ...]:
@@ -104,6 +111,10 @@ def _pictures(samples: Any, inputs: PictureInputs, normalise: bool) -> tuple[Pix
         if not (files := pictures_in(samples)):
             raise GoodgameError(f"{samples.name} holds no pictures.")
         samples = files
+    is_data_file = isinstance(samples, Path) and samples.name.lower().endswith(DATA_SUFFIXES)
+    if is_data_file or len(getattr(samples, "columns", ())) > inputs.count:  # which has a column of labels
+        dataset = data_for(samples, Request(inputs=inputs))
+        return with_pictures_like(inputs, (dataset.to_predict or dataset).exam).inputs, True
     if isinstance(samples, Path | Image.Image):
         return read_sample(samples, inputs, normalise)[None], False
     if isinstance(samples, list | tuple) and _are_separate_pictures(samples):

@@ -165,7 +165,8 @@ class Model(Editing):
         if labels is not None:
             samples = self._batch(samples, labels)
         if isinstance(samples, Samples):
-            data = self.data if samples is self.data.test else replace(self.data, test=samples, was_split=False)
+            is_own_split = self.data.was_split and samples is self.data.test
+            data = replace(self.data, test=samples, was_split=is_own_split, target=self.target)
         elif samples is None and target is None and ignore is None:
             (data := self.data).require_labels()
             self._check_data()

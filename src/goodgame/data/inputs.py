@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from goodgame.data.dataset import Dataset
+from goodgame.data.dataset import Dataset, filled
 from goodgame.data.mnist import PICTURE, load_mnist
 from goodgame.data.pictures.files import BlankPictureError, read_sample
 from goodgame.data.pixels import as_pixels
@@ -48,19 +48,9 @@ def picture_rows(values: NDArray[Any], inputs: PictureInputs, normalised: bool =
     if not len(values):
         return np.empty((0, inputs.count), np.uint8)
     (pixels,), found, _ = as_pixels([values], inputs.size, inputs)
-    span, high = (found.black, found.white), values.max()
-    is_faint = span == (0, 255) and 1 < high < 8 and values.dtype.kind == "f"  # more likely fractions gone astray
-    if (
-        is_faint
-        or high < min(0, inputs.black)
-        or (span not in (*USUAL_RANGES, (inputs.black, inputs.white)) and found.black < found.white)
-    ):
-        own = f", or from {inputs.black:g} to {inputs.white:g}" * ((inputs.black, inputs.white) not in USUAL_RANGES)
-        raise GoodgameError(
-            f"Pixels must run from 0 to 1, or from 0 to 255{own}. These run from {values.min():g} to {high:g}."
-        )
+    _check_range(values, found, inputs)
     rows = _prepared(pixels, found, inputs, normalised)
-    if rows is pixels and span == (0, 1) and inputs.white == 255:
+    if rows is pixels and (found.black, found.white) == (0, 1) and inputs.white == 255:
         return np.asarray(values.clip(0, 1), np.float32)  # fractions are what the network takes, so none is rounded
     return rows
 
@@ -77,8 +67,8 @@ def matched(dataset: Dataset, network: Network, inputs: Inputs) -> Dataset:
     if classes != given and len(set(classes)) == len(classes) and max(map(len, classes)) > 2:
         dataset = dataset.changed(lambda part: replace(part, classes=classes))
     if isinstance(inputs, PictureInputs):
-        dataset = dataset.changed(lambda part: _with_pictures_like(inputs, part))
-    elif _is_titled(inputs) and _is_titled(dataset.train.description) and inputs.names != dataset.input_names:
+        dataset = dataset.changed(lambda part: with_pictures_like(inputs, part))
+    elif _is_titled(inputs) and _is_titled(dataset.train.description) and inputs != dataset.train.description:
         dataset = _with_columns_of(inputs, dataset)
     return replace(dataset, to_predict=dataset.to_predict and matched(dataset.to_predict, network, inputs))
 
@@ -95,26 +85,44 @@ def fitted_to(dataset: Dataset, learner: Learner) -> Learner:
     return replace(learner, network=replace(learner.network, inputs=given))
 
 
+def _check_range(values: NDArray[Any], found: PictureInputs, inputs: PictureInputs) -> None:
+    """A data set in an unknown range is stretched from black to white. For a few samples, that is not safe."""
+    span, own, high = (found.black, found.white), (inputs.black, inputs.white), values.max()
+    is_faint = span == (0, 255) and 1 < high < 8 and values.dtype.kind == "f"  # more likely fractions gone astray
+    is_standardised = inputs.style is Style.LIKE_MNIST and found.black < 0 and np.mean(values == found.black) > 0.5
+    is_known = span in (*USUAL_RANGES, own) or found.black > found.white or is_standardised
+    if is_faint or not is_known or high < min(0, *own):
+        also = "" if own in USUAL_RANGES else f", or from {min(own):g} to {max(own):g}"
+        raise GoodgameError(
+            f"Pixels must run from 0 to 1, or from 0 to 255{also}. These run from {values.min():g} to {high:g}."
+        )
+
+
 def _is_titled(inputs: Inputs | None) -> bool:
     return isinstance(inputs, TableInputs) and inputs.names != numbered_inputs(inputs.count).names
 
 
 def _with_columns_of(inputs: TableInputs, dataset: Dataset) -> Dataset:
-    """A word that this table never uses is an input of 0."""
+    """Missing values get the network's fills, and a word that this table never uses is an input of 0."""
     places = {folded(name): place for place, name in enumerate(dataset.input_names)}
     found = [[folded(name) in places for name in column.input_names] for column in inputs.columns]
     if missing := [column.title for column, names in zip(inputs.columns, found, strict=True) if not any(names)]:
         raise GoodgameError(f"{dataset.name} has no input column “{missing[0]}”, which the network takes.")
     order = [places.get(folded(name), -1) for name in inputs.names]
-    changed = dataset.changed(
-        lambda part: replace(
-            part, inputs=np.pad(as_floats(part.inputs), [(0, 0), (0, 1)]).take(order, axis=1), description=inputs
-        )
-    )
-    return replace(changed, input_names=inputs.names)
+
+    def reordered(values: NDArray[Any]) -> NDArray[Any]:
+        return np.pad(values, [(0, 0), (0, 1)]).take(order, axis=1)
+
+    changed = dataset.changed(lambda part: replace(part, inputs=reordered(as_floats(part.inputs)), description=inputs))
+    train, gaps = changed.train, None if dataset.gaps is None else reordered(dataset.gaps)
+    if gaps is not None:
+        train = replace(train, inputs=filled(np.where(gaps, np.float32(np.nan), train.inputs), inputs))
+    request = replace(dataset.request, inputs=inputs)  # so that a split keeps these fills
+    return replace(changed, train=train, gaps=gaps, input_names=inputs.names, request=request)
 
 
-def _with_pictures_like(inputs: PictureInputs, samples: Samples) -> Samples:
+def with_pictures_like(inputs: PictureInputs, samples: Samples) -> Samples:
+    """The same samples, made like the pictures that `inputs` describes."""
     found = samples.description
     if not isinstance(found, PictureInputs):
         return samples

@@ -69,9 +69,11 @@ def trained_test_samples(learner: Learner, dataset: Dataset) -> int:
 
     A table's rows can have the same inputs. Those that were held out from the network's own training do not count.
     """
-    count = trained_samples(learner, dataset.exam)
-    if count and dataset.was_split and not dataset.train.picture and learner.trained_on:
-        return 0 if _is_whole_record(learner.trained_on, learner.network.inputs, dataset.train) else count
+    record, count = learner.trained_on, trained_samples(learner, dataset.exam)
+    if record and count and dataset.was_split and not dataset.train.picture:
+        return 0 if _is_whole_record(record, learner.network.inputs, dataset.train) else count
+    if record and not len(record.fingerprints) and record.name == dataset.name and dataset.test is None:
+        return len(dataset.split().train) if dataset.labelled else 0  # goodgame 1.0 recorded only the data's name
     return count
 
 
