@@ -33,6 +33,7 @@ RICH = replace(
     progress=Progress(*range(1, 8)),
     curves=Curves().with_train(1, 2, 3).with_test(4, 5, 6).with_mark(Mark(7, "Taught", MarkKind.LESSON, "price")),
     imported=True,
+    examples=Samples(INPUTS[:2], np.array([1, 0], np.int32), ("a", "b"), description=COLUMNS),
     trained_on=TrainingData("houses.csv", ("price",), np.array([1, 2**64 - 1], np.uint64)),
     assumed=frozenset({"scaling"}),
 )

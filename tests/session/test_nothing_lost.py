@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 
+import goodgame
+from goodgame.cli import main
 from goodgame.data.reading import read_dataset
+from goodgame.engine.scoring import predict
 from goodgame.formats import native
 from goodgame.session.commands import files, lessons, playing, shelf, surgery
 from goodgame.session.data_mark import mark_of
@@ -11,6 +14,7 @@ from goodgame.session.keys import ActionKey
 from goodgame.session.running.scheduler import run_until_idle
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
+from goodgame.session.storage import parcel
 from goodgame.session.storage.workspace import Workspace
 from playing import ink, small_session, train, work_for
 
@@ -195,3 +199,63 @@ def test_samples_stay_with_the_table_that_they_were_collected_for(session, tmp_p
 
 def test_stored_marks_stay_valid_because_fingerprints_never_change(tmp_path):
     assert mark_of(read_dataset(table(tmp_path / "t.csv", 1))).rows[0] == 56131138395846324
+
+
+def with_an_added_class(session):
+    lessons.learn_class(session, "line", [drawing(seed) for seed in range(8)])
+    lessons.add_to_mine(session, [drawing(20)], "1")
+    return session
+
+
+def share_read_as_line(network):
+    outputs = predict(network, np.array([drawing(seed).inputs for seed in range(8)]))
+    return (outputs.argmax(axis=1) == network.class_index("line")).mean()
+
+
+def test_an_added_class_survives_training_in_another_home(session, mnist, tmp_path):
+    files.save(with_an_added_class(session), path := tmp_path / "net.safetensors")
+    elsewhere = small_session(mnist)
+    files.open_network(elsewhere, path)
+    playing.undo(elsewhere)
+    assert not elsewhere.game.mine
+    for _ in range(2):
+        files.open_network(elsewhere, path)
+    assert (elsewhere.own.classes, len(elsewhere.own)) == (("line",), 8)
+    train(elsewhere)
+    assert share_read_as_line(elsewhere.network) == 1
+
+    lessons.delete_from_mine(elsewhere, [0, 1])
+    files.save_again(elsewhere)
+    assert len(native.read(path).examples) == 6
+
+
+def test_an_added_class_travels_through_the_shelf_the_command_line_and_the_api(session, mnist, tmp_path):
+    first, second, third = (tmp_path / f"{number}.safetensors" for number in range(3))
+    files.save(with_an_added_class(session), first)
+    elsewhere = small_session(mnist)
+    files.add_to_shelf(elsewhere, first)
+    elsewhere = restarted(elsewhere, tmp_path / "home")
+    shelf.switch_to(elsewhere, elsewhere.game.shelf[0].key)
+    files.save(elsewhere, first)
+    assert main(["convert", str(first), str(second)]) == 0
+    goodgame.load(second).save(third)
+    model = goodgame.load(third)
+    model.train(1, last_sample=10_000)
+    assert (len(model.mine), share_read_as_line(model.learner.network)) == (8, 1)
+    assert "examples" in " ".join(model.save(tmp_path / "net.onnx"))
+
+    (folder := tmp_path / "parcel").mkdir()
+    parcel.write(folder, model._session.state())
+    files.open_parcel(window := Session(), folder)
+    assert len(window.own) == 8
+
+
+def test_examples_follow_a_table_whose_columns_are_in_another_order(session, tmp_path):
+    files.open_any(session, path := table(tmp_path / "train.csv", 1))
+    lessons.learn_class(session, "far", [Sample(np.array([5, 0], np.float32))])
+    files.save(session, tmp_path / "net.safetensors")
+    swapped = [",".join([y, x, label]) for x, y, label in (line.split(",") for line in path.read_text().split())]
+    path.write_text("\n".join(swapped))
+    files.open_any(elsewhere := Session(), path)
+    files.open_any(elsewhere, tmp_path / "net.safetensors")
+    assert elsewhere.own.inputs.tolist() == [[0, 5]]

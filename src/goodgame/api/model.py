@@ -44,6 +44,7 @@ from goodgame.engine.speed.threads import helpers
 from goodgame.files.sources import refuse_to_overwrite
 from goodgame.session import rules
 from goodgame.session.commands import files, playing
+from goodgame.session.examples import with_examples
 
 
 class Model(Editing):
@@ -206,7 +207,7 @@ class Model(Editing):
     def save(self, path: FilePath) -> tuple[str, ...]:
         """Write the format that the suffix names: .safetensors, .onnx, .txt or .json. Returns notes on the file."""
         refuse_to_overwrite(path := Path(path).expanduser(), [self.data.source])
-        return formats.write_network(self.learner, path)
+        return formats.write_network(with_examples(self.learner, self._session.game.mine, self.data), path)
 
     def show(self) -> None:
         """Open a copy of this model in goodgame's window, and carry on without waiting for it."""

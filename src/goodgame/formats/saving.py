@@ -53,6 +53,7 @@ def write_network(learner: Learner, path: Path) -> tuple[str, ...]:
         f"{chosen.label} keeps the network, but not its optimiser state, curves or all its settings.": (
             learner.progress.samples_seen or not learner.imported
         ),
+        "It does not keep the examples of added classes, so training from this file forgets them.": learner.examples,
         "Muted neurons are written with outgoing weights of 0.": network.muted,
         "Frozen layers are written as ordinary ones.": network.frozen,
         "The scaling of the inputs is folded into the first layer.": network.scaling is not None,

@@ -16,6 +16,7 @@ from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.session.data_mark import DataMark
 from goodgame.session.rules import copies_of_tests
 
+MAX_MINE = 20_000
 DOT = 0.12
 """Ink within this share of the canvas is a dot, such as the start of a stroke, and is not blown up to a digit."""
 

@@ -21,6 +21,7 @@ from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score
 from goodgame.engine.settings import Settings
 from goodgame.engine.tasks import Task
+from goodgame.session.examples import move_examples
 from goodgame.session.keys import ActionKey
 from goodgame.session.sample import Part, Sample
 
@@ -55,9 +56,8 @@ def figure_of(score: Score | None) -> float | None:
 def same_network(one: Learner, other: Learner) -> bool:
     """Whether the two give the same outputs because they have the same layers and weights."""
     first, second = one.network, other.network
-    same_layers = (first.layout, first.activations, first.output) == (second.layout, second.activations, second.output)
-    same_neurons = (first.classes, first.muted) == (second.classes, second.muted)
-    return same_layers and same_neurons and np.array_equal(first.parameters, second.parameters)
+    same_layers = (first.layout, first.classes, first.muted) == (second.layout, second.classes, second.muted)
+    return same_layers and np.array_equal(first.parameters, second.parameters)
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,7 +204,8 @@ class State:
     @classmethod
     def of(cls, learner: Learner, dataset: Dataset) -> "State":
         key = MNIST if dataset is load_mnist() else new_key()
-        return cls(Game(learner, key), Sample.of(dataset.train, Part.TRAIN, 0), {key: dataset})
+        learner, mine = move_examples(learner, (), dataset)
+        return cls(Game(learner, key, mine=mine), Sample.of(dataset.train, Part.TRAIN, 0), {key: dataset})
 
 
 @dataclass(frozen=True)

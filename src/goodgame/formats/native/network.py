@@ -9,7 +9,7 @@ from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.network import Network
 from goodgame.engine.settings import SPECS, Settings
-from goodgame.formats.native.data import INPUTS, NAMES, TASK, TRAINING_DATA
+from goodgame.formats.native.data import INPUTS, NAMES, SAMPLES, TASK, TRAINING_DATA
 from goodgame.formats.native.schema import (
     COUNT,
     FLAG,
@@ -109,6 +109,7 @@ _TRAINING = record(
     imported=FLAG,
     assumed=converted(NAMES, sorted, frozenset),
     trained_on=optional(TRAINING_DATA),
+    examples=optional(SAMPLES),
 )
 
 LEARNER = Codec(

@@ -20,6 +20,7 @@ from goodgame.files.atomic import file_digest
 from goodgame.formats.saving import NATIVE_SUFFIX
 from goodgame.session.commands import columns, shelf, stage
 from goodgame.session.data_mark import mark_of
+from goodgame.session.examples import with_examples
 from goodgame.session.keys import ActionKey
 from goodgame.session.sample import belonging
 from goodgame.session.session import Session
@@ -79,7 +80,8 @@ def open_network(session: Session, path: Path) -> None:
 def open_parcel(session: Session, path: Path) -> None:
     """Open the network and the data that the Python API has handed over."""
     state = parcel.take(path)
-    learner, dataset = state.game.learner, state.datasets.get(state.game.data, load_mnist())
+    dataset = state.datasets.get(state.game.data, load_mnist())
+    learner = with_examples(state.game.learner, state.game.mine, dataset)
     _switch_data(session, "Opened the model from Python", learner, dataset.split() if dataset.labelled else dataset)
 
 
@@ -91,7 +93,7 @@ def add_to_shelf(session: Session, path: Path) -> None:
 
 def save(session: Session, path: Path) -> None:
     """Save in the format that the suffix names. Only a file in goodgame's own format is used by later saves."""
-    notes = formats.write_network(session.learner, path)
+    notes = formats.write_network(with_examples(session.learner, session.game.mine, session.dataset), path)
     if path.suffix.lower() == NATIVE_SUFFIX:
         session.adopt(replace(session.game, file=str(path.absolute()), file_digest=file_digest(path), name=path.stem))
     session.log.add(f"Saved {path}")

@@ -15,13 +15,12 @@ from goodgame.engine.tasks import one_hot, rounded_text
 from goodgame.engine.training import teaching
 from goodgame.session.data_mark import mark_of
 from goodgame.session.rules import about_to_learn, refuse_test_samples
-from goodgame.session.sample import Sample, belonging, stack
+from goodgame.session.sample import MAX_MINE, Sample, belonging, stack
 from goodgame.session.session import Session
 from goodgame.session.state import Outcome, new_key
 from goodgame.session.storage.exports import export_pictures
 
 UNTIL_RIGHT = 100
-MAX_MINE = 20_000
 SHARE_FOR_NEW_CLASSES = 0.05
 
 

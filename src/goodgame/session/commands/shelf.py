@@ -7,6 +7,7 @@ from typing import Any
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
+from goodgame.session.examples import move_examples
 from goodgame.session.session import Session
 from goodgame.session.state import MNIST, Kept, Outcome, is_untouched, same_network
 
@@ -78,6 +79,9 @@ def replace_network(session: Session, text: str, learner: Learner, /, **values: 
         shelf = _with(shelf, kept := session.kept(_name(session), game.learner))
     if game.data == MNIST != values.get("data", MNIST):
         session.prefer(left_with=kept.key if kept else "")
+    if learner.examples:
+        dataset = session.datasets[values.get("data", game.data)]
+        learner, values["mine"] = move_examples(learner, values.get("mine", game.mine), dataset)
     session.activities.halt()
     session.change(text, **{"file": "", "file_digest": "", "name": "", **values}, learner=learner, shelf=shelf)
     told = session.report(f"{text} (the network before is on the shelf)" if shelf is not game.shelf else text)
