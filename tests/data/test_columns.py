@@ -155,6 +155,23 @@ def test_the_kind_of_whole_numbers_can_be_chosen(save):
     assert read_dataset(path, Request(("stars",), task=NUMBERS)).train.values.ravel().tolist() == column("few", 1)
 
 
+CELLS = st.sampled_from(["0", "1", "2", "0.5", "007", "20240101", "", "NA", "-", "yes", "cat", "dog", "Total", "1e38"])
+TITLES = st.sampled_from(["", "id", "a", "A", "label", "y", "y1", "class", "price", "notes", "b (output)", "2"])
+
+
+@given(st.lists(st.tuples(TITLES, st.lists(CELLS, min_size=4, max_size=4)), min_size=1, max_size=4), st.data())
+def test_any_table_is_refused_or_gives_finite_inputs_for_every_row(columns, data):
+    copies, target = data.draw(st.sampled_from([1, 15])), data.draw(st.sampled_from([None, 1, "1,2"]))
+    frame = {title: cells * copies for title, cells in columns}
+    try:
+        dataset = dataset_from(frame, Request.of(target))
+        parts = dataset.split().parts
+    except GoodgameError:
+        return
+    assert len((dataset.to_predict or dataset).train) == 4 * copies
+    assert sum(map(len, parts)) == len(dataset.train) and all(np.isfinite(part.inputs).all() for part in parts)
+
+
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\ufeff")))
 def test_valid_utf8_is_utf8(text):
     assert as_text(text.encode()) == text

@@ -29,6 +29,8 @@ def with_answer_columns(samples: RawSamples, cells: Cells, columns: Sequence[int
     if set(contents) == {Content.EMPTY}:
         return replace(samples, why_unlabelled=f"Its {cells.mention(columns[0])} is empty.")
     first, wordy = columns[0], not {Content.WORDS, Content.FREE_TEXT}.isdisjoint(contents)
+    if wordy and request.inputs is None:
+        task = None  # the choice is only about whole numbers
     if len(columns) == 1 and task in (None, CLASSES):
         names = set(cells.names(first))
         padded = any(name.isdecimal() and name.startswith("0") and len(name) > 1 for name in names)

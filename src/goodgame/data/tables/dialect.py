@@ -121,7 +121,7 @@ def _first_data_row(rows: list[Row]) -> int:
             continue
         if not numeric:  # a table of words: titles are the ones that never come again
             recurs = any(a == b for other in rows[index + 1 :] for a, b in zip(row, other, strict=False))
-            has_value = any(map(is_number, row)) and not _numbers_the_columns(row, rows[index + 1 :])
+            has_value = len(rows) < 5 and any(map(is_number, row)) and not _numbers_the_columns(row, rows[index + 1 :])
             return index if recurs or has_value else index + 1
         cells = [row[column].strip() for column in numeric if column < len(row)]
         titles = sum(not is_number(cell) and cell.lower() not in MISSING for cell in cells)

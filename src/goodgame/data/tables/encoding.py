@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
 
 import numpy as np
 
@@ -26,25 +25,15 @@ def numbered_inputs(count: int) -> TableInputs:
     return TableInputs(tuple(map(Column, input_names(count))))
 
 
-def inputs_named(names: Sequence[str]) -> TableInputs:
-    """The columns that give these inputs: `Sex: female` and `Sex: male` come from one column of words."""
-    columns: list[Column] = []
-    for title, group in groupby(names, lambda name: name.partition(": ")[0]):
-        together = list(group)
-        words = tuple(name.partition(": ")[2] for name in together)
-        columns += [Column(title, words)] if len(words) > 1 and all(words) else map(Column, together)
-    return TableInputs(tuple(columns))
-
-
 def describe_columns(cells: Cells, columns: Sequence[int]) -> TableInputs:
     """How these columns become inputs. Words that differ only in case are one, under the commonest spelling."""
-    described = []
+    described, titled = [], any(map(cells.own_title, columns))
     for column, default in zip(columns, input_names(len(columns)), strict=True):
         usual: dict[str, str] = {}
         if content_of(cells, column) in (Content.WORDS, Content.FREE_TEXT):
             for word, _ in Counter(cells.names(column)).most_common():
                 usual.setdefault(folded(word) if len(word) > 2 else word, word)
-        described.append(Column(cells.own_title(column) or default, class_order(usual.values())))
+        described.append(Column(cells.title(column) if titled else default, class_order(usual.values())))
     return TableInputs(tuple(described))
 
 

@@ -52,9 +52,11 @@ def _new_table(cells: Cells, request: Request) -> RawSamples:
 def _for_network(cells: Cells, request: Request, description: TableInputs) -> RawSamples:
     """Columns are found by their titles. Without titles that match, they have to be in the network's order."""
     answers, ignored = chosen_columns(cells, request)
-    learnt = [column for title in request.learnt_target for column in cells.titled(title)[:1]]
+    found = columns_by_title(cells, description)
+    taken = found[0] if found else []  # an input may have the same title as the answer
+    learnt = [each for title in request.learnt_target for each in cells.titled(title)[-1:] if each not in taken]
     learnt = learnt if len(learnt) == len(request.learnt_target) else []
-    if found := columns_by_title(cells, description):
+    if found:
         inputs, encoding = found
         answers = answers or learnt
         if not answers and not request.learnt_target and len(cells.header) > len({*inputs, *ignored}):

@@ -51,6 +51,8 @@ def table_from_cells(
     for place, row in filled.items():
         if any(cell.strip() for cell in row[width:]):
             raise GoodgameError(f"{name}, row {place:,} has more cells than the table has columns.")
+    defaults = (*input_names(width - outputs), *[""] * outputs)
+    header = [title.strip() or default for title, default in zip(header, defaults, strict=True)]
     cells = cells_from_texts(name, header, [[*row, *[""] * width][:width] for row in filled.values()])
     cells, inputs = replace(cells, places=np.array(list(filled))), range(width - outputs)
     for column in range(width):
