@@ -1,4 +1,4 @@
-"""Data sets that come as arrays: Keras-style .npz files, and what they share with IDX."""
+"""Data sets that come as arrays, from .npz, .npy and IDX files or from a program."""
 
 import math
 import re
@@ -33,7 +33,7 @@ _LABELS = re.compile(_LETTER.format("(y|t(?!10k))") + "|labels?|lbls?|targets?|o
 
 
 def picture_shape(values: NDArray[Any]) -> tuple[int, int] | None:
-    """The square that rows of values fill, if they are pixels. A table of 100 measurements is not a picture."""
+    """The size of the pictures, if each row looks like a square of pixels. A table of 100 measurements does not."""
     side = math.isqrt(values.shape[1])
     if side * side != values.shape[1] or values.shape[1] < SMALLEST_PICTURE:
         return None

@@ -1,4 +1,4 @@
-"""What every reader hands over, and how a training part and a test part of it become one data set."""
+"""Turning the samples that a reader has found, in one part or two, into a data set."""
 
 import re
 import string
@@ -71,7 +71,7 @@ def role_of(name: str) -> str:
 
 
 def train_and_test(roles: Sequence[str]) -> list[str]:
-    """Which of the roles at hand to train on and, if there is another, to test on."""
+    """The role of the part to train on, followed by that of the part to test on if there is one."""
     present = [role for role in ("train", "", "test", "validation") if role in roles]
     return [present[0], *[role for role in present[1:] if role][:1]]
 
@@ -162,7 +162,7 @@ def upright(part: RawSamples, path: Path) -> RawSamples:
 
 
 def renamed(part: RawSamples, by_number: Sequence[str]) -> RawSamples:
-    """With names for numbered labels, if each has one."""
+    """The samples with their numbered labels replaced by these names, provided that every label has a name."""
     names = {str(number): name for number, name in enumerate(by_number) if name}
     if part.labels is None or not names.keys() >= set(part.labels):
         return part

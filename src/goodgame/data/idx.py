@@ -29,7 +29,7 @@ def is_idx(head: bytes) -> bool:
 
 
 def idx_files(folder: Path) -> list[Path]:
-    """By name, so that a broken file among them is reported and not passed over. Some unpackers add a folder."""
+    """The IDX files in a folder or one level down. They are found by name, so that a broken one is reported."""
     entries = [each for each in sorted(folder.iterdir()) if _NAMED_IDX.search(each.name) and each.name[0] != "."]
     files = [file for entry in entries for file in (sorted(entry.iterdir()) if entry.is_dir() else [entry])]
     return [file for file in files if file.is_file() and _NAMED_IDX.search(file.name) and file.name[0] != "."]

@@ -5,11 +5,11 @@ from goodgame.engine.layout import MAX_LAYER_SIZE
 
 MAX_SAMPLES = 5_000_000
 MAX_VALUES = 1_000_000_000
-"""Samples times inputs. The largest part of EMNIST has 550 million."""
+"""This counts samples times inputs. The largest part of EMNIST has 550 million."""
 MAX_CLASSES = 5000
 MAX_COLUMNS = MAX_LAYER_SIZE
 MAX_WORDS = 2_000_000
-"""Cells of a table that hold no number."""
+"""This counts the cells of a table that hold no number."""
 
 
 def check_amount(name: str, samples: int, inputs: int) -> None:

@@ -139,7 +139,7 @@ def _read_folder(top: Path, request: Request) -> Dataset:
 
 
 def _holds_a_data_set(folder: Path) -> bool:
-    """As against the pictures of a single class."""
+    """Whether the folder holds a whole data set, and not just the pictures of one class."""
     return bool(idx_files(folder)) or any(
         entry.is_dir() or entry.name.lower().endswith(DATA_SUFFIXES) for entry in visible(folder)
     )

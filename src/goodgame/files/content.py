@@ -14,9 +14,9 @@ from typing import Any
 from goodgame.engine.errors import GoodgameError
 
 MAX_FILE_BYTES = 2**31
-"""Of one file, unpacked."""
+"""The limit for one file after unpacking."""
 MAX_JSON_BYTES = 2**29
-"""Lower, since JSON takes about ten times its size while it is parsed."""
+"""This limit is lower, since JSON takes about ten times its size while it is parsed."""
 MAX_EXPANSION = 300
 """Real data unpacks to less than 100 times its size; a file made to fill the memory, to about 1,000 times."""
 FREE_EXPANSION_BYTES = 2**26

@@ -26,9 +26,9 @@ def answer_candidates(cells: Cells, columns: list[int], unusable: list[int]) -> 
     every = sorted([*columns, *unusable])
     if marked := [column for column in every if cells.header[column].lower().endswith(OUTPUT_MARK)]:
         return [marked]
-    columns = sorted([*columns, *(column for column in unusable if _is_titled(cells, column))])
+    columns = sorted([*columns, *(column for column in unusable if has_answer_title(cells, column))])
     if len(columns) < 2:
-        return [[column] for column in columns if _is_titled(cells, column)]
+        return [[column] for column in columns if has_answer_title(cells, column)]
     first, last = columns[:1], _series(cells, columns) or columns[-1:]
     if len(leading := _series(cells, columns[::-1])[::-1]) > 1 and is_one_hot(cells.numbers[:, leading]):
         return [leading]
@@ -38,7 +38,7 @@ def answer_candidates(cells: Cells, columns: list[int], unusable: list[int]) -> 
     last_title = cells.header[last[-1]]
     if ANSWER_TITLE.fullmatch(last_title):
         return [*sure, last]
-    if len(last) > 1 or _is_titled(cells, last[0]) or last_title.lower() == "y":
+    if len(last) > 1 or has_answer_title(cells, last[0]) or last_title.lower() == "y":
         return sorted([*sure, *likely, last])
     if cells.header[first[0]].lower() == "y":
         sure = [first, *sure]
@@ -49,7 +49,7 @@ def answer_candidates(cells: Cells, columns: list[int], unusable: list[int]) -> 
     return sorted([*sure, *likely, last]) if sure or likely else _by_place(cells, columns)
 
 
-def _is_titled(cells: Cells, column: int) -> bool:
+def has_answer_title(cells: Cells, column: int) -> bool:
     return bool(ANSWER_TITLE.fullmatch(cells.header[column]) or LIKELY_TITLE.fullmatch(cells.header[column]))
 
 

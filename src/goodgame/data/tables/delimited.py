@@ -1,4 +1,4 @@
-"""Reading CSV and its kin, as people and spreadsheets save them, into cells."""
+"""Reading CSV, TSV and similar text, as people and spreadsheets save it, into cells."""
 
 import csv
 import re
@@ -67,7 +67,7 @@ def _lines(path: Path) -> list[str]:
 
 
 def _truth_table(lines: list[str]) -> list[str]:
-    """Rows typed as `0 1 -> 1` or `0, 1 | 1`, perhaps under a heading, as CSV. Empty for any other file."""
+    """Rewrite a truth table that was typed as `0 1 -> 1` or `0, 1 | 1` as CSV. Any other file gives no lines."""
     if sum(map(len, lines)) > MOST_TRUTH_TABLE_LETTERS:
         return []
     filled = [line.strip() for line in lines if line.strip()]
@@ -162,7 +162,7 @@ def _read_in_bulk(name: str, lines: list[str], span: range, dialect: Dialect) ->
 
 
 def _is_aside(row: Row, written: int, dialect: Dialect) -> bool:
-    """A comment, a footnote, or the header again where two files were joined. `written` counts empty cells too."""
+    """Whether the row is a comment, a footnote or a repeated header. `written` counts its empty cells too."""
     if len(row) < dialect.width or row[0].startswith("# "):
         # A word with empty cells after it is data if its column is one of words.
         is_data = written >= dialect.width and len(row) - 1 in dialect.word_columns and len(row[-1].split()) < 3

@@ -19,7 +19,7 @@ SAMPLE_CELLS, SAMPLE_ROWS = 20_000, range(24, 201)
 MOST_EMPTY_AT_THE_END = 3
 
 COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
-"""But not a spreadsheet's error, such as #DIV/0!."""
+"""A comment starts with #, but a spreadsheet's error such as #DIV/0! is no comment."""
 _PLAIN_NUMBER = re.compile(r"-?[0-9.]+([eE][-+]?[0-9]+)?")
 _LABEL_TITLE = re.compile(r"(?i)labels?|class|target|output|y|id")
 
@@ -98,7 +98,7 @@ def detect_dialect(name: str, lines: list[str]) -> Dialect:
 
 
 def _separator(lines: list[str]) -> str:
-    """The one that parts the most lines into the same number of cells."""
+    """The separator that parts the most lines into the same number of cells."""
 
     def agreeing(separator: str) -> int:
         widths = Counter(
@@ -120,7 +120,7 @@ def _first_data_row(rows: list[Row]) -> int:
         if COMMENT.match(row[0]) or (is_remark(row) and width > 1) or (2 * len(row) <= width and has_words(row)):
             continue
         if not numeric:  # a table of words: titles are the ones that never come again
-            recurs = any(a == b for other in rows[index + 1 :] for a, b in zip(row, other, strict=False))
+            recurs = any(a and a == b for other in rows[index + 1 :] for a, b in zip(row, other, strict=False))
             has_value = len(rows) < 5 and any(map(is_number, row)) and not _numbers_the_columns(row, rows[index + 1 :])
             return index if recurs or has_value else index + 1
         cells = [row[column].strip() for column in numeric if column < len(row)]
@@ -146,7 +146,7 @@ def _numbers_the_columns(row: Row, below: list[Row]) -> bool:
 
 
 def _header(above: list[Row], data: list[Row], width: int, written: int) -> Row:
-    """The fullest of the rows above the data, if it covers the columns. NumPy writes it as a comment."""
+    """The header is the fullest row above the data that covers the columns. NumPy writes it as a comment."""
     widest = max(max(map(len, data)) + MOST_EMPTY_AT_THE_END, written)
     plain = [row for row in above if row[0] == "#" or row[-1].endswith(OUTPUT_MARK) or not COMMENT.match(row[0])]
     comments = [[row[0].lstrip("# "), *row[1:]] for row in above if row not in plain]
@@ -170,5 +170,5 @@ def has_words(row: Row) -> bool:
 
 
 def is_remark(row: Row) -> bool:
-    """A title, a comment or a footnote: one cell of text."""
+    """Whether the row is a single cell of text, as a title, a comment or a footnote is."""
     return _filled(row) == 1 and has_words(row)

@@ -12,7 +12,7 @@ from goodgame.data.classes import is_one_hot, is_whole
 from goodgame.data.mnist import PICTURE
 from goodgame.data.request import Request
 from goodgame.data.tables.answers import class_labels
-from goodgame.data.tables.candidates import ANSWER_TITLE, LIKELY_TITLE
+from goodgame.data.tables.candidates import has_answer_title
 from goodgame.data.tables.cells import OUTPUT_MARK, Cells
 from goodgame.data.tables.contents import Content, content_of
 from goodgame.data.tables.roles import chosen_columns
@@ -76,9 +76,8 @@ def _is_no_data(cells: Cells, columns: list[int]) -> bool:
 
 
 def _titled_label(cells: Cells, columns: list[int]) -> list[int]:
-    titles = {column: cells.header[column] for column in columns}
-    marked = [column for column, title in titles.items() if title.lower().endswith(OUTPUT_MARK)]
-    named = [each for each, title in titles.items() if ANSWER_TITLE.fullmatch(title) or LIKELY_TITLE.fullmatch(title)]
+    marked = [column for column in columns if cells.header[column].lower().endswith(OUTPUT_MARK)]
+    named = [column for column in columns if has_answer_title(cells, column)]
     return marked or (named if is_one_hot(cells.numbers[:, named]) else named[-1:])
 
 

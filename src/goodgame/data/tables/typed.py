@@ -75,7 +75,7 @@ def table_cells(dataset: Dataset) -> tuple[list[str], list[list[str]], int]:
 
 
 def write_table(dataset: Dataset, path: Path) -> None:
-    """As CSV or as `Values`/`Targets` JSON, by the suffix."""
+    """Write the table as CSV or as `Values`/`Targets` JSON, according to the suffix."""
     if path.suffix.lower() == ".json":
         write_atomically(path, _as_json(dataset).encode())
     elif path.suffix.lower() == ".csv":
