@@ -109,3 +109,12 @@ def test_a_run_that_is_told_to_end_saves_the_network(tmp_path, name):
         process.send_signal(number := signal.Signals[name])
     assert process.returncode == 128 + number
     assert goodgame.load(tmp_path / "net.unfinished.safetensors").learner.progress.samples_seen >= 60_000
+
+
+@pytest.mark.parametrize("flag", [[], ["--data"]])
+def test_the_windows_command_takes_columns_too(run, houses, monkeypatch, flag):
+    opened = []
+    monkeypatch.setattr("goodgame.ui.launch.open_window", lambda file, **more: opened.append((file, more)))
+    assert run(*flag, houses, "--target", "price")[0] == 0
+    assert opened == [(None, {"data": houses, "target": ["price"], "ignore": None, "parcel": None})]
+    assert run("--target", "price")[0] == 2

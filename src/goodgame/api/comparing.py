@@ -27,10 +27,10 @@ Entrant = Model | FilePath
 class Standing(Scored):
     name: str
     model: Model
-    """A copy, as it was when it was scored."""
+    """A copy of the model as it was when it was scored."""
     score: Score
     is_best_for_size: bool
-    """Whether no smaller network is as good, and none of its size better, among those with the most classes."""
+    """Whether it beats every smaller network and none of its size beats it. Those that lack classes take no part."""
 
     @property
     def parameters(self) -> int:
@@ -80,14 +80,14 @@ class Standings:
         return sorted(self, key=lambda each: (-each.score.samples, -each.score.figure))
 
     def pair(self, first: int | str = 0, second: int | str = 1) -> Comparison:
-        """Two of them sample by sample: `verdict`, `p_value`, `class_accuracies`, `disagreements`."""
+        """Compare two of them sample by sample, for a `verdict`, a `p_value` and their `disagreements`."""
         one, other = self[first], self[second]
         if len(one.score.labels) != len(other.score.labels):
             raise GoodgameError(f"{one.name} and {other.name} were scored on different samples of this data.")
         return Comparison(one.score, other.score, (one.name, other.name))
 
     def answers(self, sample: Input) -> dict[str, Prediction | Predictions]:
-        """What each network makes of one sample."""
+        """Each network's answer to one sample."""
         return {each.name: each.model.predict(sample) for each in self}
 
 
@@ -148,7 +148,7 @@ def _opened(
 
 
 def _names(named: Sequence[tuple[str, Entrant]]) -> list[str]:
-    """A model goes by its shape and a file by its name, or by its whole path where that alone tells them apart."""
+    """A model is named after its shape and a file by its name. Files of the same name are named by their paths."""
     files = Counter(path.name for path in {Path(each) for _, each in named if not isinstance(each, Model)})
     names: list[str] = []
     for name, each in named:

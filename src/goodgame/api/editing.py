@@ -79,14 +79,14 @@ class Editing:
         return self._do(surgery.grow_layer, self._layer(layer), count)
 
     def prune(self, count: int = 1, layer: int | None = None) -> Change:
-        """Remove the neurons that the training samples miss least."""
+        """Remove the neurons whose removal does least harm on the training samples."""
         return self._do(surgery.remove_least_useful, None if layer is None else self._layer(layer), count)
 
     def remove(self, layer: int, *neurons: int) -> Change:
         return self._do(surgery.remove, *(self._neuron(layer, index) for index in neurons))
 
     def mute(self, layer: int, neuron: int, muted: bool = True) -> Change:
-        """Hold a neuron's output at zero or, with `muted=False`, let it go."""
+        """Hold a neuron's output at zero or, with `muted=False`, let it work again."""
         return self._do(surgery.set_muted, self._neuron(layer, neuron), muted)
 
     def reinitialise(self, layer: int, neuron: int) -> Change:

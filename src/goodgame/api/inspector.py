@@ -65,11 +65,11 @@ class Inspection:
         return confusion(self._score(part))
 
     def health(self) -> Health:
-        """Each layer's histogram, active and dead neurons and gradient, on a spread of the training samples."""
+        """Each layer's histogram, active and dead neurons and gradient, measured on some of the training samples."""
         return health(self._network, self._samples("train").spread(JUDGED_ON))
 
     def map(self, layer: int, part: Part = "test", count: int = 2000) -> projection.Projection:
-        """A spread of `count` samples on the plane in which a layer's outputs vary most."""
+        """Up to `count` samples, projected on the plane in which a layer's outputs vary most."""
         samples = self._samples(part)
         rows = affordable_rows(self._network, len(samples), max(0, count))
         return projection.project(self._network, samples, rows, [layer])[0]
@@ -94,13 +94,13 @@ class Inspection:
 
     @staticmethod
     def picture(values: Floats) -> Picture:
-        """What `evidence` or `input_weights` gave, green where positive and red where negative."""
+        """A picture of the result of `evidence` or `input_weights`: green where positive and red where negative."""
         tiles = np.atleast_2d(values)
         return signed_pictures(tiles.reshape(-1, *tiles.shape[-2:]))
 
     @staticmethod
     def save(result: Tabular | Table, path: FilePath) -> None:
-        """Write a result that prints as a table to a CSV file, whole."""
+        """Write all the rows of a result that prints as a table to a CSV file."""
         write_csv(Path(path).expanduser(), *(result.table() if isinstance(result, Tabular) else result))
 
     @property

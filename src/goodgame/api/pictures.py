@@ -23,7 +23,7 @@ class Picture:
     """(height, width) grey or (height, width, 3) colour."""
 
     def save(self, path: FilePath) -> None:
-        """As a PNG file, pixel for pixel."""
+        """Write it as a PNG file, without enlarging it."""
         write_atomically(Path(path), png_bytes(self.pixels))
 
     def _repr_png_(self) -> bytes:
@@ -41,7 +41,7 @@ def picture(sample: ArrayLike) -> Picture:
 
 
 def signed_pictures(tiles: Floats) -> Picture:
-    """(count, height, width) side by side, green where positive and red where negative, each at its own scale."""
+    """Tiles of (count, height, width) in a grid. Each has its own scale, with positive green and negative red."""
     count, height, width = tiles.shape
     shares = (tiles / np.maximum(np.abs(tiles).max(axis=(1, 2), keepdims=True), 1e-30))[..., None]
     colours = np.where(shares > 0, shares * POSITIVE, -shares * NEGATIVE).astype(np.uint8)

@@ -1,4 +1,4 @@
-"""Handing a model to the window, which runs as a program of its own, so that a notebook stays free of Qt."""
+"""Opening a model in the window. The window is a separate program, so that a notebook need not load Qt."""
 
 import subprocess
 import sys

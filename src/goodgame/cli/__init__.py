@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from goodgame import __version__
+from goodgame.cli.data_flags import add_data, chosen_data
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.processes import may_start_processes
 
@@ -103,19 +104,23 @@ def _open_window(words: list[str]) -> None:
     listed = "\n".join(f"  {name:10}{text}" for name, text in COMMANDS.items())
     parser = Parser(
         prog="goodgame",
-        usage="goodgame [FILE] [--data PATH]\n       goodgame COMMAND ...",
+        usage="goodgame [FILE] [--data PATH] [--target COLUMNS] [--ignore COLUMNS]\n       goodgame COMMAND ...",
         description="A neural network you can put your hands in. Without a command, it opens the window.",
         epilog=f"commands (each has its own --help):\n{listed}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a network, a data set or a picture to open")
-    parser.add_argument("--data", type=Path, metavar="PATH", help="the data set to open first")
+    add_data(parser)
     parser.add_argument("--parcel", type=Path, help=argparse.SUPPRESS)  # how Model.show hands over
     parser.add_argument("--version", action="version", version=f"goodgame {__version__}")
     arguments = parser.parse_args(words)
     if arguments.file and not arguments.file.exists():
         raise GoodgameError(f"“{arguments.file}” is neither a file nor one of the commands {', '.join(COMMANDS)}.")
-    import_module("goodgame.ui.launch").open_window(arguments.file, arguments.data, arguments.parcel)
+    if (arguments.target or arguments.ignore) and not arguments.data:
+        if not arguments.file:
+            parser.error("--target and --ignore choose a table's columns, so name the table with --data")
+        arguments.file, arguments.data = None, arguments.file
+    import_module("goodgame.ui.launch").open_window(arguments.file, parcel=arguments.parcel, **chosen_data(arguments))
 
 
 def _fail(message: str) -> int:

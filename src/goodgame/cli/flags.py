@@ -1,25 +1,11 @@
 """Flags that several commands have. Those for settings are made from the settings' declarations."""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.settings import KINDS, SPECS
 from goodgame.files.numbers import typed_number
-
-
-def add_data(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--data", type=Path, metavar="PATH", help="a data file or folder, xor or parity (default: MNIST)"
-    )
-    for flag, text in (("--target", "a table's answer columns"), ("--ignore", "a table's columns to leave out")):
-        parser.add_argument(flag, action="append", metavar="COLUMN[,COLUMN]", help=f"{text}, by title or number from 1")
-
-
-def chosen_data(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The keywords `data`, `target` and `ignore` for the API."""
-    return {name: getattr(arguments, name) for name in ("data", "target", "ignore")}
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

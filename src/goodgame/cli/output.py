@@ -16,7 +16,7 @@ def print_json(result: Mapping[str, Any]) -> None:
 
 
 def print_text(text: str) -> None:
-    """A console that cannot show a character gets its escape, not an error."""
+    """If the console cannot show a character, its escape code is printed instead."""
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding))
 

@@ -13,6 +13,7 @@ from goodgame.api.inputs import row_of
 from goodgame.api.model import Model, load
 from goodgame.api.results import Prediction, Predictions
 from goodgame.cli import flags, output
+from goodgame.cli.data_flags import add_data, chosen_data
 from goodgame.data.pictures.folders import pictures_in, read_pictures
 from goodgame.data.reading import DATA_SUFFIXES
 from goodgame.data.tables.rows import parse_values, table_inputs
@@ -40,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--values", action="append", default=[], metavar="1,0", help="one sample's inputs; may be repeated"
     )
     parser.add_argument("--raw", action="store_true", help="only resize pictures; do not size and centre the ink")
-    flags.add_data(parser)
+    add_data(parser)
     parser.add_argument("--out", type=Path, metavar="FILE.csv", help="write the answers there, one row each")
     flags.add_json(parser)
 
@@ -54,7 +55,7 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.out.suffix.lower() != ".csv":
             raise GoodgameError(f"The answers are written as CSV, so end the name {arguments.out.name} in .csv.")
         check_writable(arguments.out)
-    model = load(arguments.file, **flags.chosen_data(arguments))
+    model = load(arguments.file, **chosen_data(arguments))
     answers: Answers
     if files or arguments.values:
         output.tell(model.notes)

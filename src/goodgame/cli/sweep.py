@@ -5,6 +5,7 @@ from pathlib import Path
 
 from goodgame.api.sweeping import sweep
 from goodgame.cli import compare, flags
+from goodgame.cli.data_flags import add_data, chosen_data
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.sweeps import parse_values
 
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("SETTING", "VALUE"),
         help="a setting and its values, such as learning-rate 0.001 0.01 or seed 1..5; may be repeated",
     )
-    flags.add_data(parser)
+    add_data(parser)
     parser.add_argument("--out", type=Path, metavar="DIR", help="save each network in this folder as it finishes")
     flags.add_json(parser)
     flags.add_recipe(parser)
@@ -40,5 +41,5 @@ def run(arguments: argparse.Namespace) -> None:
             raise GoodgameError(f"{setting} is given twice. Put all its values after one --vary.")
         settings[name] = parse_values(name, values)
     layers = arguments.layers and ";".join(arguments.layers).replace(";then;", " then ")
-    standings = sweep(layers, preset=arguments.preset, out=arguments.out, **flags.chosen_data(arguments), **settings)
+    standings = sweep(layers, preset=arguments.preset, out=arguments.out, **chosen_data(arguments), **settings)
     compare.report(standings, arguments.json)

@@ -5,16 +5,17 @@ from pathlib import Path
 
 from goodgame.api.model import load
 from goodgame.cli import flags, output
+from goodgame.cli.data_flags import add_data, chosen_data
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a network file of any kind that goodgame reads")
-    flags.add_data(parser)
+    add_data(parser)
     flags.add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    model = load(arguments.file, **flags.chosen_data(arguments))
+    model = load(arguments.file, **chosen_data(arguments))
     score = model.test()
     output.tell(model.notes)
     if arguments.json:

@@ -9,6 +9,7 @@ from pathlib import Path
 from goodgame import formats
 from goodgame.api.model import Model
 from goodgame.cli import flags, output
+from goodgame.cli.data_flags import add_data, chosen_data
 from goodgame.data.home import home_folder
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.sources import free_path, refuse_to_overwrite
@@ -16,7 +17,7 @@ from goodgame.files.sources import free_path, refuse_to_overwrite
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--layers", metavar="L", help="the size of each layer, such as 784-16-16-10")
-    flags.add_data(parser)
+    add_data(parser)
     parser.add_argument("--out", type=Path, metavar="FILE", help=f"save the network ({', '.join(formats.WRITABLE)})")
     parser.add_argument("--report", type=Path, metavar="DIR", help="write each epoch's test results there as CSV")
     flags.add_json(parser)
@@ -24,10 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    recipe = flags.chosen_data(arguments) | flags.chosen_settings(arguments)
     if arguments.out:
         refuse_to_overwrite(arguments.out, [arguments.data])
-    model = Model(arguments.layers, preset=arguments.preset, **recipe)
+    model = Model(
+        arguments.layers, preset=arguments.preset, **chosen_data(arguments), **flags.chosen_settings(arguments)
+    )
     if arguments.out:
         formats.check_output(arguments.out, model.learner)
     output.tell(model.notes)

@@ -35,7 +35,7 @@ def _samples(part: str, held_out: bool) -> Samples:
 
 
 def _mapped(name: str) -> Pixels:
-    """Unpacked once and memory-mapped from then on, so that starts are quick and processes share one copy."""
+    """The file is unpacked once and then memory-mapped, so that starts are quick and processes share one copy."""
     unpacked = home_folder() / "cache" / f"{name}.npy"
     with contextlib.suppress(OSError, ValueError, EOFError):
         return np.asarray(np.load(unpacked, mmap_mode="r"))

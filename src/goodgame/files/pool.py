@@ -1,4 +1,4 @@
-"""Reading many pictures on all cores: in processes, since threads would take its many small steps in turns."""
+"""Sharing work among processes. Reading a picture takes many small Python steps, which threads cannot run at once."""
 
 import signal
 import time
@@ -14,13 +14,13 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 PARCEL_SECONDS = 0.05
-"""The work that is handed over at a time. One parcel is done here first, to learn how long the rest would take."""
+"""How much work is handed over at a time. That much is done here first, to learn how long the rest would take."""
 WORTHWHILE_SECONDS = 0.8
-"""Less work than this does not repay starting processes."""
+"""For less work than this, starting processes costs more time than it saves."""
 
 
 def shared_map(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
-    """Like `map`, but on all cores where that is allowed and pays."""
+    """Like `map`, but on all cores if that is allowed and saves time."""
     yield from map(work, items[:1])  # not timed, since it may load a library
     began, seconds, parcel = time.perf_counter(), 0.0, 0
     while seconds < PARCEL_SECONDS and 1 + parcel < len(items):

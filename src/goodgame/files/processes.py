@@ -5,7 +5,7 @@ import threading
 from contextvars import ContextVar
 
 may_start_processes = ContextVar("may start processes", default=False)
-"""Only goodgame's own programs say so. A new process imports the main script, and might run a user's all over again."""
+"""Only goodgame's own programs set this. A new process imports the main script, so it could run a user's twice."""
 
 
 def end_with_parent() -> None:

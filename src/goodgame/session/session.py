@@ -24,7 +24,7 @@ from goodgame.session.history import Entry, History
 from goodgame.session.keys import ActionKey
 from goodgame.session.log import Log
 from goodgame.session.rescue import Rescue, is_ruined
-from goodgame.session.rules import trained_samples
+from goodgame.session.rules import trained_test_samples
 from goodgame.session.running.activities import Activities, PendingEffect
 from goodgame.session.running.diagnosis import ProblemKind
 from goodgame.session.running.loop import TrainingLoop
@@ -303,7 +303,7 @@ class Session:
             preferences=self.preferences,
             experiment=game.experiment,
             score=self.scorer.latest(network, test_set),
-            trained_samples=trained_samples(resting, test_set),
+            trained_samples=trained_test_samples(resting, self.dataset),
             score_is_current=self.scorer.known(network, test_set) is not None,
             training=doing.run is not None,
             run=self._run_under_way(trainer),

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
 from goodgame.data.home import home_folder
+from goodgame.data.request import Request
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.commands import files
 from goodgame.session.process.channel import WorkerRequest
@@ -29,16 +30,19 @@ INTERPRETER_TURN = 0.0005
 """Seconds that the window waits at most for a background job to let go of the interpreter."""
 
 
-def run(client: Client, file: Path | None, data: Path | None, parcel: Path | None) -> None:
+def run(client: Client, file: Path | None, data: Path | None, parcel: Path | None, request: Request | None) -> None:
     application = _application()
     threadpool_limits(1)  # the other cores are for training
     sys.setswitchinterval(INTERPRETER_TURN)
     link = Link(client, application)
     window = Window(link)
     sys.excepthook = ExceptionReporter(link)
-    for command, path in ((files.open_parcel, parcel), (files.open_data, data), (files.open_any, file)):
-        if path:
-            link.send(command, path)
+    if parcel:
+        link.send(files.open_parcel, parcel)
+    if data:
+        link.send(files.open_data, data, request)
+    if file:
+        link.send(files.open_any, file)
     window.show()
     QTimer.singleShot(200, window.fit_on_screen)
     window.tabs.warmed.connect(gc.freeze)  # or a collection would walk all of Qt's classes in the middle of a frame

@@ -11,15 +11,22 @@ from goodgame.session.process.client import Client
 from goodgame.ui.system_libraries import NO_DISPLAY, missing_packages
 
 
-def open_window(file: Path | None = None, data: Path | None = None, parcel: Path | None = None) -> None:
+def open_window(
+    file: Path | None = None,
+    data: Path | None = None,
+    parcel: Path | None = None,
+    target: list[str] | None = None,
+    ignore: list[str] | None = None,
+) -> None:
     _check_system()
     gc.disable()  # loading makes many objects and no garbage; after it, the window collects when that suits it
     client = Client()
     try:
         load_commands()
+        from goodgame.data.request import Request
         from goodgame.ui.app import run
 
-        run(client, file, data, parcel)
+        run(client, file, data, parcel, Request.of(target, ignore) if target or ignore else None)
     finally:
         client.close()
 

@@ -10,6 +10,7 @@ from goodgame.data.dataset import Dataset
 from goodgame.data.pictures.files import PICTURE_SUFFIXES
 from goodgame.engine.edits import MAX_NAME_LENGTH
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import Inputs
 from goodgame.session.commands import lessons, stage
 from goodgame.session.sample import Sample, stack
 from goodgame.ui import dialogs
@@ -65,7 +66,14 @@ class NewClass(SheetDialog):
     def add_picture(self, path: Path) -> None:
         snapshot = self.link.snapshot
         self._unread.append(path)
-        self._reading.ask(paths := list(self._unread), _read, paths, snapshot.dataset, snapshot.preferences.normalise)
+        self._reading.ask(
+            paths := list(self._unread),
+            _read,
+            paths,
+            snapshot.dataset,
+            snapshot.preferences.normalise,
+            snapshot.network.inputs,
+        )
 
     def _take_pictures(self) -> None:
         self._unread = []
@@ -106,11 +114,13 @@ class NewClass(SheetDialog):
         self.close()
 
 
-def _read(paths: list[Path], dataset: Dataset, normalise: bool) -> tuple[list[Sample], list[str]]:
+def _read(
+    paths: list[Path], dataset: Dataset, normalise: bool, inputs: Inputs | None
+) -> tuple[list[Sample], list[str]]:
     samples, problems = [], []
     for path in paths:
         try:
-            samples.append(stage.picture_sample(path, dataset, normalise))
+            samples.append(stage.picture_sample(path, dataset, normalise, inputs))
         except GoodgameError as error:
             problems.append(str(error))
     return samples, problems
