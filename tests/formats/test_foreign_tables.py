@@ -6,6 +6,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+import goodgame
 from goodgame.data.classes import class_order
 from goodgame.engine.inputs import Column, TableInputs
 from goodgame.engine.samples import Samples
@@ -80,6 +81,17 @@ def test_one_output_for_zeros_and_ones_is_a_sigmoid(load):
 def test_a_regressor_that_learnt_standardised_answers_gives_them_in_their_own_units(load):
     samples = valued(RAW, 2e5 + 5e4 * STANDARD @ [[0.6], [0.8], [0]])
     assert score(load([[0.6], [0.8], [0]], samples), samples).r2 > 0.99
+
+
+@pytest.mark.parametrize(
+    ("answer", "figure"),
+    [(lambda x: int(x > 0), "accuracy"), (lambda x: "yes" if x > 0 else "no", "accuracy"), (round, "r2")],
+)
+def test_the_table_tells_whether_a_lone_output_is_a_decision_or_a_number(tmp_path, answer, figure):
+    np.savez(path := tmp_path / "net.npz", W=np.array([[1.0], [0], [0]]), b=np.zeros(1))
+    rows = [f"{a},{b},{c},{answer(a)}" for a, b, c in STANDARD.tolist()]
+    (table := tmp_path / "table.csv").write_text("\n".join(["a,b,c,target", *rows]))
+    assert getattr(goodgame.load(path, data=table).test(), figure) > 0.9
 
 
 def test_without_data_a_lone_output_is_left_as_its_number(load):

@@ -16,6 +16,7 @@ from goodgame.data.tables.roles import AmbiguousAnswerError
 from goodgame.engine.inputs import Inputs
 from goodgame.engine.learner import Learner
 from goodgame.engine.tasks import NUMBERS
+from goodgame.formats.inference.records import Topic
 
 
 def open_network(
@@ -45,10 +46,17 @@ def data_for_network(source: Data, learner: Learner, inputs: Inputs, target: Col
 def _data_for_undescribed(file: formats.NetworkFile, source: Data, request: Request) -> Dataset:
     """A network that reads MNIST gets pictures like MNIST's. Of any other, only the number of inputs is known."""
     count = file.stated.network.sizes[0]
-    if file.stated.network.task is NUMBERS:
-        request = replace(request, task=NUMBERS)
     if count == math.prod(PICTURE) and reads_mnist(file.load(load_mnist().train).learner.network):
         return data_for(source, replace(request, inputs=load_mnist().train.description))
+    dataset = _data_with_inputs(count, source, request)
+    # A lone output whose kind the file does not state may decide between two classes. Otherwise it is a number.
+    is_decision = Topic.OUTPUT in file.unstated and len(dataset.train.classes) <= 2
+    if file.stated.network.task is NUMBERS and dataset.train.task is not NUMBERS and not is_decision:
+        return _data_with_inputs(count, source, replace(request, task=NUMBERS))
+    return dataset
+
+
+def _data_with_inputs(count: int, source: Data, request: Request) -> Dataset:
     with suppress(AmbiguousAnswerError):
         dataset = data_for(source, request)
         if dataset.train.picture or len(dataset.input_names) >= count:  # or else an input was taken for the answer

@@ -63,6 +63,7 @@ class NetworkFile:
         else:
             learner = Learner.from_elsewhere(content.arrangements[0].network, content.settings)
             self.stated, self._partial = replace(learner, trained_on=content.trained_on), content
+        self.unstated = self._partial.unstated
 
     def load(self, samples: Samples | None) -> Loaded:
         """The network, with what the file does not state inferred from these training samples if it suits them."""

@@ -21,7 +21,7 @@ from goodgame.formats.inference.records import Fit, Verdict
 from goodgame.formats.inference.scalings import Scaling
 from goodgame.formats.partial import Arrangement
 
-FEW_SAMPLES = 50
+FEW_SAMPLES, FEW_MISTAKES = 50, 8
 MARGIN = 0.05
 """The share by which an unusual choice must lower the loss."""
 DOUBLINGS = (-3, -2, -1.5, -1, -0.5, -0.25, 0, 0.25, 0.5, 0.75, 1, 1.5, 2, 2.5, 3)
@@ -110,8 +110,8 @@ class Trial:
     @cached_property
     def miscalibration(self) -> float:
         """How many doublings it is from being as confident as it is right. Training leaves this near 0."""
-        if not self.data.samples.task.has_classes:
-            return 0.0
+        if not self.data.samples.task.has_classes or (1 - self.figure) * len(self.sums) < FEW_MISTAKES:
+            return 0.0  # with hardly a mistake, more confidence is always better, and that tells nothing
         good = [
             each for each, losses in self._losses_by_doubling.items() if losses.mean() < self.loss + NEGLIGIBLE_LOSS
         ]
