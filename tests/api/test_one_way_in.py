@@ -14,8 +14,8 @@ from PIL import Image
 import goodgame
 from goodgame import GoodgameError, Model
 from goodgame.cli import main
-from goodgame.engine.scoring import predict
-from goodgame.session.commands import stage
+from goodgame.engine.scoring import predict, score
+from goodgame.session.commands import files, stage
 from goodgame.session.session import Session
 from goodgame.session.state import State
 
@@ -171,3 +171,7 @@ def test_a_grainy_folder_is_read_the_same_by_test_and_predict(trained, mnist, tm
         hits = sum(each["input"].replace("\\", "/").split("/")[-2] == each["label"] for each in answers)
         assert printed("test", file, "--data", folder.parent)["test_accuracy"] == hits / 30 > 0.6
         assert model.test(goodgame.load_data(folder.parent)).hits == hits
+    files.open_data(session := Session(), folder.parent)
+    files.open_network(session, tmp_path / "network.safetensors")
+    in_window = sum(score(session.network, part).hits for part in session.dataset.parts)
+    assert in_window == goodgame.load(tmp_path / "network.safetensors", folder.parent).test().hits

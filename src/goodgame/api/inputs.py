@@ -46,8 +46,6 @@ def data_for(source: Data, request: Request) -> Dataset:
     is_mnist = isinstance(source, str | Path) and str(source).lower() == "mnist" and not Path(source).exists()
     if source is None or is_mnist:
         source = load_mnist()
-    elif isinstance(source, Dataset) and _is_folder_of_other_pictures(source, request.inputs):
-        source = source.source  # the files hold more than the small pictures that were made from them
     if isinstance(source, str | os.PathLike):
         return read_dataset(Path(source).expanduser(), request)
     if not isinstance(source, Dataset):
@@ -60,11 +58,6 @@ def data_for(source: Data, request: Request) -> Dataset:
             f"Only a table's file or a DataFrame has columns to choose. Name one in place of {source.name}."
         )
     return source
-
-
-def _is_folder_of_other_pictures(dataset: Dataset, inputs: Inputs | None) -> bool:
-    is_folder = bool(dataset.exam_names and dataset.source) and Path(dataset.source).is_dir()
-    return is_folder and isinstance(inputs, PictureInputs) and dataset.train.description != inputs
 
 
 def sizes_of(shape: Shape) -> tuple[int, ...]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,10 @@ from PIL import Image
 from goodgame.data.dataset import Dataset, filled
 from goodgame.data.mnist import PICTURE, load_mnist
 from goodgame.data.pictures.files import BlankPictureError, read_sample
+from goodgame.data.pictures.folders import pictures_in
 from goodgame.data.pixels import as_pixels
+from goodgame.data.reading import read_dataset
+from goodgame.data.request import Request
 from goodgame.data.tables.encoding import numbered_inputs
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.edits import reorder_inputs
@@ -59,6 +63,7 @@ def matched(dataset: Dataset, network: Network, inputs: Inputs) -> Dataset:
     """The same data in the network's terms: its pictures or its order of columns, and its spelling of classes."""
     if dataset is load_mnist():
         return dataset
+    dataset = read_again_for(dataset, inputs)
     if network.sizes[-1] == 2 and network.task.has_classes:
         dataset = dataset.with_two_classes()
     given, spelt = dataset.train.classes, {name.casefold(): name for name in network.classes}
@@ -71,6 +76,18 @@ def matched(dataset: Dataset, network: Network, inputs: Inputs) -> Dataset:
     elif _is_titled(inputs) and _is_titled(dataset.train.description) and inputs != dataset.train.description:
         dataset = _with_columns_of(inputs, dataset)
     return replace(dataset, to_predict=dataset.to_predict and matched(dataset.to_predict, network, inputs))
+
+
+def read_again_for(dataset: Dataset, inputs: Inputs | None) -> Dataset:
+    """A folder of pictures that was read in another way than this network needs is read again from its files."""
+    found, folder = dataset.train.description, Path(dataset.source)
+    if not (isinstance(inputs, PictureInputs) and isinstance(found, PictureInputs)):
+        return dataset
+    is_alike = (found.size, found.style) == (inputs.size, inputs.style)
+    if is_alike or not (dataset.source and folder.is_dir() and pictures_in(folder)):
+        return dataset
+    again = read_dataset(folder, Request(inputs=inputs))
+    return again.split() if dataset.was_split else again
 
 
 def fitted_to(dataset: Dataset, learner: Learner) -> Learner:

@@ -93,8 +93,14 @@ class Sample:
         """With its ink, if it has any, turned into inputs for this data."""
         if self.ink is None or dataset.train.picture is None:
             return self
-        box = inputs.box if isinstance(inputs := dataset.train.description, PictureInputs) else BOX_SHARE
-        return replace(self, inputs=Sample.drawn(self.ink, dataset.train.picture, normalise, box=box).inputs)
+        return replace(
+            self, inputs=Sample.drawn(self.ink, dataset.train.picture, normalise, box=character_box(dataset)).inputs
+        )
+
+
+def character_box(dataset: Dataset) -> float:
+    """The share of a picture's side that a character spans in this data."""
+    return inputs.box if isinstance(inputs := dataset.train.description, PictureInputs) else BOX_SHARE
 
 
 def stack(samples: Sequence[Sample], dataset: Dataset) -> Samples:

@@ -7,7 +7,7 @@ from typing import Any
 
 from goodgame import formats
 from goodgame.data.dataset import Dataset
-from goodgame.data.inputs import fitted_to
+from goodgame.data.inputs import fitted_to, matched, read_again_for
 from goodgame.data.mnist import load_mnist
 from goodgame.data.pictures.files import PICTURE_SUFFIXES
 from goodgame.data.request import Request
@@ -72,7 +72,10 @@ def open_network(session: Session, path: Path) -> None:
     digest = file_digest(path) if path.suffix.lower() == NATIVE_SUFFIX else ""
     loaded = _read(session, path)
     file = str(path.absolute()) if digest and not (loaded.notes or loaded.learner.imported) else ""
-    shelf.replace_network(session, f"Opened {path.name}", loaded.learner, file=file, file_digest=digest, name=path.stem)
+    values = {"file": file, "file_digest": digest, "name": path.stem}
+    if (dataset := read_again_for(session.dataset, loaded.learner.network.inputs)) is not session.dataset:
+        values["data"] = session.register(dataset)
+    shelf.replace_network(session, f"Opened {path.name}", loaded.learner, **values)
     _tell(session, loaded.notes)
     _remember(session, path)
 
@@ -134,6 +137,8 @@ def use_data(session: Session, dataset: Dataset) -> None:
         learner = fresh(dataset, suggested_preset(dataset.train))
     else:
         learner = session.learner
+        if inputs := learner.network.inputs:
+            dataset = matched(dataset, learner.network, inputs)
         dataset.train.check_fits(learner.network)
     _switch_data(session, f"Opened {dataset.name}", learner, dataset)
 

@@ -17,8 +17,10 @@ ERASER_SCALE = 1.6
 class Stroke:
     """From a press to its release. Points are shares of the grid's width and height."""
 
-    def __init__(self, on: Sample, picture: tuple[int, int], start: QPointF, pen: float, erases: bool) -> None:
-        self.on, self.erases, self._picture = on, erases, picture
+    def __init__(
+        self, on: Sample, picture: tuple[int, int], start: QPointF, pen: float, erases: bool, box: float
+    ) -> None:
+        self.on, self.erases, self._picture, self._box = on, erases, picture, box
         scale = CANVAS / max(picture)
         self._canvas = QImage(round(picture[1] * scale), round(picture[0] * scale), QImage.Format.Format_Grayscale8)
         self._canvas.fill(0)
@@ -45,7 +47,7 @@ class Stroke:
         canvas = self._canvas
         rows = np.frombuffer(canvas.constBits(), np.uint8).reshape(canvas.height(), canvas.bytesPerLine())
         ink: Pixels = rows[:, : canvas.width()].copy()
-        return Sample.drawn(ink, self._picture, normalise, self.on.held_out)
+        return Sample.drawn(ink, self._picture, normalise, self.on.held_out, self._box)
 
     def _on_canvas(self, point: QPointF) -> QPointF:
         return QPointF(point.x() * self._canvas.width(), point.y() * self._canvas.height())

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.session.commands import lessons, surgery
 from goodgame.session.keys import ActionKey
-from goodgame.session.sample import Part, Sample
+from goodgame.session.sample import Part, Sample, character_box
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.stage import painting
@@ -234,7 +234,9 @@ class Stage(NetworkView):
         # Nobody means to draw on whichever sample happens to be flashing by.
         is_passing = snapshot.following and bool(self.link.shown.sample.part)
         on = Sample.blank(snapshot.dataset) if is_passing and not erases else self.link.shown.sample
-        self._stroke = Stroke(on, picture, self._on_grid(point), pen_size(self.link), erases)
+        self._stroke = Stroke(
+            on, picture, self._on_grid(point), pen_size(self.link), erases, character_box(snapshot.dataset)
+        )
         self._set_over_grid(True)
         self._sketch(self._stroke)
 
