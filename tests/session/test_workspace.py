@@ -59,6 +59,8 @@ def test_a_stored_network_opens_as_a_network_file(session, tmp_path):
     Workspace(tmp_path).save(session.state())
     (path,) = tmp_path.glob("*/networks/*")
     assert fingerprint(read_network(path).learner) == fingerprint(session.learner)
+    with pytest.raises(GoodgameError, match="is an autosave"):
+        read_network(next(tmp_path.glob("*/autosave-*")))
 
 
 def test_a_whole_game_in_one_file_comes_back(session, tmp_path):

@@ -1,7 +1,9 @@
 """goodgame's own file format, which docs/formats.md describes."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.formats.native.container import MALFORMED, METADATA_KEY, pack, unpack
 from goodgame.formats.native.format1 import migrate_network
@@ -9,11 +11,15 @@ from goodgame.formats.native.network import LEARNER
 
 __all__ = ["MALFORMED", "METADATA_KEY", "read", "to_bytes"]
 
+_NETWORK_FILE = replace(LEARNER, read=lambda stored, place: None if "shown" in stored else LEARNER.read(stored, place))
+
 
 def to_bytes(learner: Learner) -> bytes:
     return pack(LEARNER, learner)
 
 
 def read(path: Path) -> Learner:
-    learner: Learner = unpack(LEARNER, path, migrate_network)
+    learner: Learner | None = unpack(_NETWORK_FILE, path, migrate_network)
+    if learner is None:
+        raise GoodgameError(f"{path.name} is an autosave. Its networks are in the folder “networks” beside it.")
     return learner

@@ -8,25 +8,14 @@ from typing import Any
 from goodgame.engine.arrays import Floats
 from goodgame.formats.native.schema import Tensors
 
-_UNCHANGED = (
-    "biases",
-    "classes",
-    "neuron_ids",
-    "next_neuron_id",
-    "muted",
-    "frozen",
-    "settings",
-    "progress",
-    "imported",
-)
-
 
 def migrate_network(old: dict[str, Any], tensors: Tensors) -> dict[str, Any]:
     origin, scaling = old.get("origin"), tensors.get("goodgame.scaling")
     layers = zip(old["layers"][1:], [*old["activations"], old["output"]], strict=True)
     # Outputs that were not classes were called y1, y2… unless the table gave them titles.
     has_classes = origin["has_classes"] if origin else old["output"] == "softmax" or old["classes"][0] != "y1"
-    return {key: old[key] for key in _UNCHANGED} | {
+    # Reading ignores the keys that format 2 no longer has. An empty list stands for the shape of a tensor.
+    return old | {
         "input_shape": old["layers"][:1],
         "architecture": [{"kind": "dense", "units": units, "activation": name} for units, name in layers],
         "task": "classes" if has_classes else "switches",

@@ -13,7 +13,7 @@ from goodgame.session.storage.workspace import Workspace
 INTERVAL = 3.0
 LARGE_INTERVAL = 7.0
 LARGE = 1_000_000
-"""Parameters from which saving less often spares the disk."""
+"""A network with more parameters than this is saved less often, to spare the disk."""
 AFTER_CHANGE = 0.5
 POLL = 0.05
 

@@ -1,4 +1,4 @@
-"""Where unexpected exceptions are written down."""
+"""The log file for unexpected exceptions."""
 
 import contextlib
 import time

@@ -66,7 +66,7 @@ def _migrate_game(old: dict[str, Any], tensors: Tensors) -> dict[str, Any]:
 
     shelf, records = ([kept | {"network": kept["key"]} for kept in game[key]] for key in ("shelf", "records"))
     return {
-        "game": {key: game[key] for key in ("data", "file", "name")}
+        "game": game
         | {
             "network": network,
             "drawing": sample(game["drawing"], top / "game.drawing"),
