@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from goodgame.data.request import Request
 from goodgame.engine.tasks import CLASSES, NUMBERS
 from goodgame.session.commands import files
 from goodgame.ui.sheets.columns import ColumnsSheet
@@ -63,3 +64,12 @@ def test_rows_without_the_answer_go_to_the_present_network(game, tmp_path):
     game.send(files.open_data, tmp_path / "new.csv")
     assert game.snapshot.dataset.train.inputs.tolist() == [[25, 0, 1], [5, 1, 0]]
     assert np.array_equal(game.snapshot.network.parameters, parameters) and not open_sheets(game)
+
+
+def test_the_sheet_shows_the_choice_that_was_made(game, houses):
+    game.send(files.open_data, houses, Request(("price",), ignore=("rooms",), keep=("id",)))
+    game.act("Choose the Columns")
+    (sheet,) = open_sheets(game)
+    assert roles(sheet) == ["Input", "Left out", "Input", "Answer"]
+    game.click(sheet.use)
+    assert game.snapshot.dataset.input_columns == ("id", "<b>area</b>")

@@ -42,6 +42,8 @@ class TablePreview:
     rows: tuple[tuple[str, ...], ...]
     roles: tuple[Role, ...]
     row_count: int
+    kept: tuple[int, ...] = ()
+    """Columns that the user has made inputs in spite of their roles."""
 
     @classmethod
     def of(cls, cells: Cells, roles: Sequence[Role]) -> "TablePreview":
@@ -77,10 +79,11 @@ def column_roles(cells: Cells, request: Request) -> list[Role]:
     for column in kept:
         roles[column] = Role.INPUT if roles[column] is Role.ROW_NUMBERS else roles[column]
     for column in ignored:
-        roles[column] = Role.IGNORED
+        roles[column] = Role.IGNORED if roles[column] is Role.INPUT else roles[column]
     if sum(roles[column] is Role.INPUT for column in set(columns) - set(answers)) < 1 + (not answers):
         # With nothing else to learn from, a count is a measurement: x = 1, 2, 3…
-        roles = [Role.INPUT if role is Role.ROW_NUMBERS else role for role in roles]
+        for column in set(columns) - set(ignored):
+            roles[column] = Role.INPUT if roles[column] is Role.ROW_NUMBERS else roles[column]
     answers = answers or _only_answer(cells, roles, kept)
     for column in answers:
         roles[column] = Role.ANSWER

@@ -1,15 +1,17 @@
 """Reading a data file in the window, where a table's columns may have to be chosen first."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from goodgame.data.dataset import Dataset
 from goodgame.data.reading import read_dataset, read_table, table_file
 from goodgame.data.request import Request
 from goodgame.data.tables.encoding import columns_by_title
-from goodgame.data.tables.roles import AmbiguousAnswerError, TablePreview, column_roles
+from goodgame.data.tables.roles import AmbiguousAnswerError, TablePreview, column_roles, find_columns
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import TableInputs
+from goodgame.engine.tasks import NUMBERS
 from goodgame.files.content import reading
 from goodgame.session.session import Session
 from goodgame.session.state import ColumnQuestion
@@ -31,15 +33,15 @@ def review(session: Session) -> None:
         if not dataset.source or (file := table_file(path)) is None:
             raise GoodgameError(f"{dataset.name} was not read from a table file, so it has no columns to choose.")
         cells = read_table(file)
-    # The choice is rebuilt from the data set, which a restart keeps.
-    answers = [column + 1 for title in dataset.target for column in cells.titled(title)[:1]]
-    request = dataset.request if dataset.request.target else Request(tuple(answers))
-    if not dataset.request.target and all(cells.header):
-        used = {*dataset.input_columns, *dataset.target}
-        unused = tuple(column + 1 for column in range(len(cells.header)) if cells.title(column) not in used)
-        request = Request(tuple(answers), unused, dataset.input_columns)
+    request = dataset.request
+    if not request.target:  # after a restart, only the titles are left of the user's choice
+        answers = tuple(column + 1 for title in dataset.target for column in cells.titled(title)[-1:])
+        inputs = {column + 1 for title in dataset.input_columns for column in cells.titled(title)}
+        unused = set(range(1, len(cells.header) + 1)) - inputs - set(answers) if inputs else ()
+        request = Request(answers, tuple(unused), tuple(inputs), NUMBERS if dataset.train.task is NUMBERS else None)
     try:
-        preview = TablePreview.of(cells, column_roles(cells, request))
+        roles = column_roles(cells, replace(request, keep=()))
+        preview = replace(TablePreview.of(cells, roles), kept=tuple(find_columns(cells, request.keep)))
     except AmbiguousAnswerError as error:
         preview = error.preview
     session.activities.question = ColumnQuestion(path, preview, task=request.task)

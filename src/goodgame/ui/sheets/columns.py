@@ -42,7 +42,7 @@ class ColumnsSheet(SheetDialog):
         assert link.snapshot.question is not None
         self.question = question = link.snapshot.question
         preview = question.preview
-        self.roles = list(preview.roles)
+        self.roles = [Role.INPUT if index in preview.kept else role for index, role in enumerate(preview.roles)]
         heading = f"Which column of {preview.name} is the answer?" if question.candidates else preview.name
         self.cells = self._table()
         self.suggestions = [

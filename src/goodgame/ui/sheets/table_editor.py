@@ -48,10 +48,17 @@ class TableEditor(SheetDialog):
             label(self, "Inputs", "muted"), self.inputs, label(self, "Outputs", "muted"), self.outputs, STRETCH
         )
         self.setLayout(
-            column(counts, self.cells, self.note, row(self.kind, STRETCH, self.use), spacing=10, margins=MARGINS)
+            column(
+                counts,
+                self.cells,
+                self.note,
+                row(label(self, "Whole numbers are", "muted"), self.kind, STRETCH, self.use),
+                spacing=10,
+                margins=MARGINS,
+            )
         )
         self._title_columns()
-        self.resize(520, 440)
+        self.resize(580, 440)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
