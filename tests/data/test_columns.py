@@ -189,7 +189,6 @@ def test_missing_inputs_are_filled_from_the_training_part_alone(save):
     assert set(dataset.train.inputs[broken, 0]) == set(dataset.test.inputs[dataset.test.labels == 0, 0]) == {fill}
     again = read_dataset(path, Request(inputs=dataset.train.description, learnt_target=dataset.target)).split()
     assert np.array_equal(again.test.inputs, dataset.test.inputs)
-    assert whole.identity == dataset.identity == again.identity
 
 
 def test_rows_may_end_in_many_empty_cells(tmp_path):
@@ -225,7 +224,6 @@ def test_a_regression_is_tested_over_its_whole_range_whatever_the_order_of_the_r
     forward, backward = (dataset_from((inputs[::step], targets[::step])) for step in (1, -1))
     assert np.bincount(forward.split().test.values.ravel().astype(int) // 10).tolist() == [2] * 10
     assert set(forward.split().test.values.ravel()) == set(backward.split().test.values.ravel())
-    assert forward.identity == backward.identity != dataset_from((inputs, -targets)).identity
 
 
 RECORDS = [{"Size": 1.5, "Sex": "m", "label": "a"}, {"Size": None, "Sex": "f", "label": "b"}] * 2

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from hashlib import blake2b
 
 import numpy as np
 
@@ -66,18 +64,6 @@ class Dataset:
         """The titles of a table's input columns."""
         about = self.train.description
         return tuple(column.title for column in about.columns) if isinstance(about, TableInputs) else self.input_names
-
-    @cached_property
-    def identity(self) -> str:
-        """A digest of the samples, which is the same whatever the data is called and however its rows are ordered."""
-        whole = self.split() if self.labelled and self.gaps is not None else self  # the split changes the fills
-        digests = []
-        for part in whole.parts:
-            names = [*(name.encode(errors="replace") for name in part.classes), b""]
-            answers = (names[each] for each in part.labels) if part.task.has_classes else map(bytes, part.values)
-            rows = zip(part.inputs, answers, strict=True)
-            digests += [blake2b(row.tobytes() + answer, digest_size=8).digest() for row, answer in rows]
-        return blake2b(b"".join(sorted(digests)), digest_size=8).hexdigest()
 
     def require_labels(self) -> None:
         if not self.labelled:
