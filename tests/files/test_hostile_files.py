@@ -69,6 +69,7 @@ UNDER_A_CAP = """
 import resource, sys
 from pathlib import Path
 from goodgame.data.reading import read_dataset
+from goodgame.engine.errors import GoodgameError
 from goodgame.formats import read_network
 import onnx
 used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
@@ -76,8 +77,8 @@ resource.setrlimit(resource.RLIMIT_AS, (used + 200 * 2**20,) * 2)
 for path in map(Path, sys.argv[1:]):
     try:
         print((read_network if path.name.startswith("net") else read_dataset)(path))
-    except Exception as error:
-        print(repr(error))
+    except GoodgameError as error:
+        print("GoodgameError:", error)
 """
 
 
