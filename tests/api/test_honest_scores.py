@@ -98,3 +98,13 @@ def test_a_network_that_knows_only_its_datas_name_still_warns(tmp_path):
     model = Model(data=path)
     old = Model.of(replace(model.learner, trained_on=TrainingData("noise.csv")), model.data)
     assert old.test(path).trained_samples == 80
+
+
+def test_networks_with_different_held_out_rows_are_not_paired(tmp_path):
+    noise(path := tmp_path / "noise.csv", 100)
+    models = [Model(data=path), Model(data=path, ignore="a")]
+    hits = [model.train(2).score.hits for model in models]
+    standings = goodgame.compare(models, data=path)
+    assert [(each.score.hits, each.score.trained_samples) for each in standings] == [(each, 0) for each in hits]
+    with pytest.raises(GoodgameError, match="same samples"):
+        standings.pair()

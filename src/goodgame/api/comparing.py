@@ -48,7 +48,10 @@ class Standing(Scored):
 class Standings:
     """Networks scored on the same test set, in the order given. Index it by place or by name."""
 
-    def __init__(self, scored: Sequence[tuple[str, Model, Score]], notes: Sequence[str] = ()) -> None:
+    def __init__(
+        self, scored: Sequence[tuple[str, Model, Score]], notes: Sequence[str] = (), same_samples: bool = True
+    ) -> None:
+        self._same_samples = same_samples
         self.notes = tuple(notes)
         """What was decided in reading the networks and the data, and which runs failed."""
         covered = max((score.samples for *_, score in scored), default=0)
@@ -82,8 +85,8 @@ class Standings:
     def pair(self, first: int | str = 0, second: int | str = 1) -> Comparison:
         """Compare two of them sample by sample, for a `verdict`, a `p_value` and their `disagreements`."""
         one, other = self[first], self[second]
-        if len(one.score.labels) != len(other.score.labels):
-            raise GoodgameError(f"{one.name} and {other.name} were scored on different samples of this data.")
+        if not self._same_samples:
+            raise GoodgameError("The networks read this data differently, and were not scored on the same samples.")
         return Comparison(one.score, other.score, (one.name, other.name))
 
     def answers(self, sample: Input) -> dict[str, Prediction | Predictions]:
@@ -112,22 +115,18 @@ def compare(
     names, source = _names(named), own_data if data is None else data
     opened = [_opened(name, entrant, source, target, ignore) for name, (_, entrant) in zip(names, named, strict=True)]
     # If one of them was trained on this data, all are scored on the part that it has not seen.
-    held_out = next(
-        (
-            split
-            for learner, dataset, _ in opened
-            if (split := rules.with_held_out_part(dataset, learner)) is not dataset
-        ),
-        None,
-    )
+    is_split = any(rules.with_held_out_part(dataset, learner) is not dataset for learner, dataset, _ in opened)
     scored = []
-    notes: list[str] = []
+    notes = ["A network was trained on this data, so all are scored on the part that was held out."] * is_split
     for name, (learner, dataset, own_notes) in zip(names, opened, strict=True):
-        model = Model.of(learner, dataset.split() if held_out else dataset, own_notes)
+        model = Model.of(learner, dataset.split() if is_split else dataset, own_notes)
         scored.append((name, model, score := model.test()))
-        notes += (held_out or dataset).notes
+        notes += dataset.notes
         notes += [f"{name}: {note}" for note in (*model.notes, score.warning) if note and note not in model.data.notes]
-    return Standings(scored, list(dict.fromkeys(notes)))
+    # The split follows from a row's inputs, so networks that read other columns have other rows held out.
+    splits = {dataset.input_columns if is_split else () for _, dataset, _ in opened}
+    same_samples = len(splits) == 1 == len({len(score.labels) for *_, score in scored})
+    return Standings(scored, list(dict.fromkeys(notes)), same_samples)
 
 
 def _opened(
