@@ -61,7 +61,7 @@ def first_pictures(window, sizes):
         settle(window)
         start = time.perf_counter()
         if title == "Inspector":
-            window.link.inspection.inspect(focus_at(window.link.snapshot.network, 1, 0))
+            window.link.inspection.hover(focus_at(window.link.snapshot.network, 1, 0))
             wait_until(lambda: "…" not in window.inspector.facts.facts.values())
         else:
             tabs.open(title)

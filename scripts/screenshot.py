@@ -13,7 +13,7 @@ def main():
 
     from goodgame.session.commands import playing, stage
     from goodgame.session.process.client import Client
-    from goodgame.session.sample import Sample
+    from goodgame.session.sample import Part, Sample
     from goodgame.ui.link import Link
     from goodgame.ui.state.focus import NeuronFocus
     from goodgame.ui.window import Window
@@ -31,11 +31,11 @@ def main():
     window.show()
     link.send(playing.train)
     for slot, row in enumerate((15, 1, 7, 17)):
-        link.send(stage.store, slot, Sample.of(link.samples("train"), "train", row))
+        link.send(stage.store, slot, Sample.of(link.samples(Part.TRAIN), Part.TRAIN, row))
     window.tabs.open("Mistakes")
     wait(1)
-    link.prefer(part="test")
-    link.shown.show_row("test", 1092)
+    link.prefer(part=Part.TEST)
+    link.shown.show_row(Part.TEST, 1092)
     link.inspection.pin(NeuronFocus(link.snapshot.network.ids[0][link.shown.neurons[1].argmax()]))
     wait(4)
     window.messenger.toast.hide()

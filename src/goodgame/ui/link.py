@@ -9,7 +9,7 @@ from goodgame.session.process.client import Client
 from goodgame.session.state import Snapshot
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.connection import Connection
-from goodgame.ui.state.focus import Inspection
+from goodgame.ui.state.focus import FocusState
 from goodgame.ui.state.scores import Scores
 from goodgame.ui.state.shown import ShownSample
 
@@ -20,7 +20,7 @@ class Link(Connection):
 
     def __init__(self, client: Client, parent: QObject | None = None) -> None:
         super().__init__(client, parent)
-        self.shown, self.inspection, self.scores = ShownSample(self), Inspection(self), Scores(self)
+        self.shown, self.inspection, self.scores = ShownSample(self), FocusState(self), Scores(self)
         self.received.connect(self._announce)
         self.restarted.connect(self._recover)
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QRect, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QIcon, QResizeEvent, QStatusTipEvent
+from PySide6.QtGui import QCloseEvent, QResizeEvent, QStatusTipEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QSplitter, QWidget
 
 from goodgame.session.commands import playing
@@ -25,6 +25,7 @@ from goodgame.ui.state.jobs import Collector
 from goodgame.ui.tabs.tab_area import Tabs
 from goodgame.ui.widgets.basics import column, scrolling
 
+UNSAVED_WORK = "Autosave is failing, so closing loses your latest work. Save it elsewhere, or close again."
 FIRST_SIZE = (1440, 900)
 SIDE_WIDTH = 260
 TABS_SHARE = 0.28
@@ -32,18 +33,12 @@ TALL_TABS_SHARE = 0.6
 
 
 class PanelWindow(QMainWindow):
-    link: Link
-    top_bar: TopBar
-    browser: Browser
-    stage: Stage
-    tabs: Tabs
-
     def __init__(self, link: Link) -> None:
         super().__init__()
         self.link = link
         self.palette_name = link.snapshot.preferences.window.palette or next(iter(theme.PALETTES))
-        self._apply_theme()
-        self.setWindowIcon(QIcon(str(Path(__file__).parent / "icons" / "goodgame.svg")))
+        theme.apply(self.palette_name)
+        self.setWindowIcon(theme.icon("goodgame"))
         self._warned_of_loss = False
         self._collector = Collector(self)
         self._build()
@@ -70,7 +65,7 @@ class PanelWindow(QMainWindow):
 
     def toggle_palette(self) -> None:
         self.palette_name = next(name for name in theme.PALETTES if name != self.palette_name)
-        self._apply_theme()
+        theme.apply(self.palette_name)
         self.link.changed.emit({Local.PALETTE})
         self._remember_layout()
 
@@ -100,10 +95,7 @@ class PanelWindow(QMainWindow):
         self.link.save_now()
         if self.link.snapshot.saved == SaveStatus.FAILED and not self._warned_of_loss:
             self._warned_of_loss = True
-            self.banner.say(
-                "Autosave is failing, so closing loses your latest work. Save it elsewhere, or close again.",
-                ActionKey.SAVE_AS,
-            )
+            self.banner.say(UNSAVED_WORK, ActionKey.SAVE_AS)
             event.ignore()
             return
         self.finish()
@@ -153,11 +145,6 @@ class PanelWindow(QMainWindow):
             self._warned_of_loss = False
         if Field.PREFERENCES in changes:
             self._upper.setVisible(not snapshot.preferences.stage_hidden)
-
-    def _apply_theme(self) -> None:
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
-        theme.apply(application, self.palette_name)
 
     def _share_height(self, share: float) -> None:
         room = self.height() - 110

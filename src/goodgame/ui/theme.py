@@ -5,9 +5,10 @@ from functools import cache
 from pathlib import Path
 from string import Template
 
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+ICONS = Path(__file__).parent / "icons"
 BACKGROUND = "#0b0c0f"
 CARD = "#101116"
 PANEL = "#16181d"
@@ -72,8 +73,16 @@ def _family() -> str:
     return "Inter"
 
 
-def apply(application: QApplication, name: str) -> None:
+@cache
+def icon(name: str) -> QIcon:
+    return QIcon(str(ICONS / f"{name}.svg"))
+
+
+def apply(name: str) -> None:
+    """Style the whole application, with the palette of this name."""
     global palette
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
     if application.styleSheet() and palette is PALETTES.get(name, palette):
         return
     palette = PALETTES.get(name, palette)
@@ -99,5 +108,4 @@ def apply(application: QApplication, name: str) -> None:
     application.setPalette(colours)
     sheet = (Path(__file__).parent / "style.qss").read_text(encoding="utf-8")
     names = {name: value for name, value in globals().items() if name.isupper() and isinstance(value, str)}
-    icons = (Path(__file__).parent / "icons").as_posix()
-    application.setStyleSheet(Template(sheet).substitute(names | vars(palette), icons=icons))
+    application.setStyleSheet(Template(sheet).substitute(names | vars(palette), icons=ICONS.as_posix()))

@@ -1,4 +1,4 @@
-"""The sample browser: which set, which answers, which class, and which of the samples that are left."""
+"""The sample browser: it filters the samples by set, answer and class, and steps through those that pass."""
 
 from dataclasses import replace
 
@@ -89,7 +89,7 @@ class Browser(Panel):
             self._slide_class()
 
     def _matching(self) -> Ints | None:
-        """The rows that pass the filters, or None while the answers are still being marked."""
+        """The rows that pass the filters, or None while the answers are still being scored."""
         filters = self._filters
         samples, score, current = self.link.samples(filters.part), None, True
         if filters.state != StateFilter.ALL:
@@ -106,7 +106,7 @@ class Browser(Panel):
         track, field = self.position.track, self.position.field
         track.setEnabled(rows is not None and len(rows) > 0)
         if rows is None or not len(rows):
-            field.show_text("marking…" if rows is None else "none")
+            field.show_text("scoring…" if rows is None else "none")
             return
         place = self._place(rows)
         track.setRange(0, len(rows) - 1)

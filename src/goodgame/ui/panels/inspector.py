@@ -42,8 +42,7 @@ class InspectorPanel(Panel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self._study: Job[facts.NeuronStatistics] = Job(self, link, self._show)
-        self._evidence = Evidence(self, link)
-        self._evidence.arrived.connect(self._show)
+        self._evidence = Evidence(self, link, self._show)
         self._place = (1, 0)
         """The layer and index of the neuron or output whose page is open."""
         self._resized = QTimer(self, singleShot=True, interval=0)

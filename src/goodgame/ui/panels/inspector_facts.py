@@ -23,7 +23,7 @@ PENDING = "…"
 
 @dataclass(frozen=True, eq=False)
 class NeuronStatistics:
-    """All about a neuron that takes many samples to find out."""
+    """The facts about a neuron that are measured over many samples."""
 
     profile: Profile
     samples: Samples

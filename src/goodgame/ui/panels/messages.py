@@ -1,4 +1,4 @@
-"""How the game answers: a passing line over the stage, and a banner for what must not be missed."""
+"""Messages to the user: a line over the stage that soon goes, and a banner for what must not be missed."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -121,9 +121,8 @@ class Messenger(QObject):
             if note.kind == NoteKind.ALERT:
                 self._banner.say(note.text, note.cure)
         # Notes that came together are shown together, and again when one of them gets its figures.
-        serials = {
-            note.serial for note in ([note for note in new if note.kind != NoteKind.ALERT][-2:] or self._showing)
-        }
+        passing = [note for note in new if note.kind != NoteKind.ALERT]
+        serials = {note.serial for note in passing[-2:] or self._showing}
         showing = [note for note in log[-8:] if note.serial in serials]
         if showing and showing != self._showing:
             self._showing = showing

@@ -20,7 +20,7 @@ LIGHT = 0.1
 
 class Panel(QWidget):
     watches: ClassVar[tuple[Field | Local, ...]] = ()
-    """The changes (see Link.changed) that call for a refresh."""
+    """The changes that call for a refresh."""
     interval: ClassVar[float] = 0.0
     """During a run, the least seconds between refreshes."""
     _next_turn: ClassVar[float] = 0.0
@@ -48,7 +48,7 @@ class Panel(QWidget):
         return None
 
     def show_in_turns(self, *parts: Callable[[], object]) -> None:
-        """Call these, which each put something heavy on the screen: at once, but in a run each in a frame of its own.
+        """Call these slow drawing functions. During a run each gets a frame of its own, so that none is late.
 
         They replace any that are still waiting.
         """

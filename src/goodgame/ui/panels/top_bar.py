@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.errors import GoodgameError, TooLargeError
@@ -16,7 +16,7 @@ from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.panels.score_box import ScoreBox
-from goodgame.ui.state.changes import Changes, Field, Local
+from goodgame.ui.state.changes import ACTIVITY, Changes, Field, Local
 from goodgame.ui.widgets.basics import Readout, button, describe, row
 from goodgame.ui.widgets.slider import Scale, Slider, ValueField, round_stops
 
@@ -30,15 +30,7 @@ PACE = Scale(
 
 
 class TopBar(Panel):
-    watches = (
-        Field.NETWORK,
-        Field.TRAINING,
-        Field.TESTING,
-        Field.RUN,
-        Field.PREFERENCES,
-        Local.PALETTE,
-        Field.HISTORY_POSITION,
-    )
+    watches = (*ACTIVITY, Field.NETWORK, Field.PREFERENCES, Field.HISTORY_POSITION, Local.PALETTE)
     interval = 0.1
     action_wanted = Signal(str)
 
@@ -51,7 +43,6 @@ class TopBar(Panel):
             for key in BUTTONS
         }
         self.buttons[ActionKey.TRAIN].setFixedWidth(100)
-        self._icons = {True: _symbol(pause=True), False: _symbol(pause=False)}
         self.shape = ValueField(self, role="")
         self.shape.setMinimumWidth(150)
         self.shape.setMaximumWidth(260)
@@ -80,7 +71,7 @@ class TopBar(Panel):
         if train.accessibleName() != text or train.icon().isNull():
             train.setText(text)
             train.setAccessibleName(text)
-            train.setIcon(self._icons[is_busy])
+            train.setIcon(theme.icon("pause" if is_busy else "play"))
         self.buttons[ActionKey.UNDO].setEnabled(snapshot.history_position > 0)
         self.buttons[ActionKey.REDO].setEnabled(snapshot.history_position < len(snapshot.history))
         self.shape.show_text(str(snapshot.network.layout))
@@ -107,17 +98,3 @@ class TopBar(Panel):
             self.count.set_text("too large" if isinstance(error, TooLargeError) else "like 784-16-16-10", theme.GOLD)
         else:
             self.count.set_text(f"{layout.count:,} {'parameters' if layout.has_biases else 'weights'}")
-
-
-def _symbol(pause: bool) -> QIcon:
-    pixmap = QPixmap(64, 64)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(theme.BACKGROUND))
-        if pause:
-            painter.drawRects([QRectF(8, 12, 13, 40), QRectF(30, 12, 13, 40)])
-        else:
-            painter.drawPolygon([QPointF(8, 10), QPointF(46, 32), QPointF(8, 54)])
-    return QIcon(pixmap)

@@ -31,9 +31,7 @@ ANSWER_MILLISECONDS = 40
 AT_ONCE = 1_500_000
 """Up to this many multiplications, answering a stroke is too quick to be worth a thread."""
 EMPTY = "Press Keep to put a copy of the network on the shelf. Then train or change it, and compare the two here."
-HINT = (
-    f"Shelf:  double-click switches to a network  ·  {CTRL}+click selects two to see side by side  ·  right-click: more"
-)
+HINT = f"Shelf:  double-click switches to a network  ·  {CTRL}+click selects two to compare  ·  right-click for more"
 
 
 class ComparePanel(Panel):
@@ -57,21 +55,25 @@ class ComparePanel(Panel):
         self.shelf.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.shelf.customContextMenuRequested.connect(self._offer)
         self.plot.pointed.connect(link.hinted)
-        self.plot.chosen.connect(self._select)
+        self.plot.chosen.connect(self.shelf.select)
         self.note = label(self.shelf.viewport(), "", "muted", wrap=True)
         self.note.setAlignment(CENTRE)
         self.note.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.shelf.viewport().setLayout(column(self.note, margins=(24, 24, 24, 0)))
         self.setLayout(row(controls, self.shelf, self.plot, spacing=12))
 
+    @property
+    def _shows_slots(self) -> bool:
+        return self.view.buttons["stored"].isChecked()
+
     def refresh(self, changes: Changes) -> None:
         if changes != {Local.SAMPLE}:
             self._show_all()
-        elif self.view.value == "figures" and not self._soon.isActive():
+        elif not self._shows_slots and not self._soon.isActive():
             self._soon.start()
 
     def table(self) -> Table:
-        asked = [f"slot {slot}" for slot in self._stored()] if self.view.value == "stored" else ["answer"]
+        asked = [f"slot {slot}" for slot in self._stored()] if self._shows_slots else ["answer"]
         dataset = self.link.snapshot.dataset
         is_numbers, part = not dataset.train.task.has_right_answers, "training" if dataset.test is None else "test"
         details = ["RMSE"] if is_numbers else ["weakest class", "its accuracy"]
@@ -121,17 +123,12 @@ class ComparePanel(Panel):
         return {slot: each for slot, each in enumerate(prepared) if each and each.fits(snapshot.dataset)}
 
     def _columns(self) -> list[ShelfColumn]:
-        if self.view.value == "figures":
-            tip = "What it says to the sample on the stage."
-            return [
-                *FIGURES[self.link.snapshot.dataset.train.task],
-                ShelfColumn("Answer", tip, 68, partial(self._answer, 0)),
-            ]
-        slots = self.link.snapshot.slots
+        snapshot = self.link.snapshot
+        if not self._shows_slots:
+            answer = ShelfColumn("Answer", "What it says to the sample on the stage.", 68, partial(self._answer, 0))
+            return [*FIGURES[snapshot.dataset.train.task], answer]
         return [NAME] + [
-            ShelfColumn(
-                f"Slot {slot}", f"Its answer to slot {slot}.", 64, partial(self._answer, place), CENTRE, slots[slot]
-            )
+            ShelfColumn(f"Slot {slot}", "Its answer.", 64, partial(self._answer, place), CENTRE, snapshot.slots[slot])
             for place, slot in enumerate(self._stored())
         ]
 
@@ -144,7 +141,7 @@ class ComparePanel(Panel):
         self._ask()
         self._share_width()
         self._show_selection()
-        has_nothing_stored = self.view.value == "stored" and not self._stored()
+        has_nothing_stored = self._shows_slots and not self._stored()
         self.note.setText(EMPTY * (len(self._rows) == 1))
         remarks = [f"{len(self._rows) - 1} on the shelf"]
         remarks += ["right-click a storage slot to store a sample"] * has_nothing_stored
@@ -153,15 +150,14 @@ class ComparePanel(Panel):
         self.summarised.emit("  ·  ".join(remarks))
 
     def _ask(self) -> None:
-        dataset, is_stored = self.link.snapshot.dataset, self.view.value == "stored"
-        asked = (
-            list(self._stored().values()) if is_stored else [self.link.shown.sample] * (not self._samples_flash_by())
-        )
+        dataset, on_stage = self.link.snapshot.dataset, [] if self._samples_flash_by() else [self.link.shown.sample]
+        asked = list(self._stored().values()) if self._shows_slots else on_stage
         # While the tab is hidden, its rows may be those of earlier data.
         sizes = {sample.inputs.size for sample in asked}
         networks = {each.key: each.network for each in self._rows if each.fits and each.network.sizes[0] in sizes}
         is_small = sum(each.layout.work for each in networks.values()) * len(asked) <= AT_ONCE
-        self._answering.ask(is_stored and self.link.snapshot.slots, answers, networks, asked, dataset, at_once=is_small)
+        subject = self._shows_slots and self.link.snapshot.slots
+        self._answering.ask(subject, answers, networks, asked, dataset, at_once=is_small)
         self._show_table()
 
     def _samples_flash_by(self) -> bool:
@@ -183,9 +179,6 @@ class ComparePanel(Panel):
         """The selected networks that are on the shelf."""
         selected = self.shelf.selected
         return [each for each in self._rows if each.key in selected and each.key != LIVE]
-
-    def _select(self, key: str) -> None:
-        self.shelf.select([key])
 
     def _entries(self) -> Entries:
         chosen = self._chosen()

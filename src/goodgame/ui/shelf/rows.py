@@ -63,7 +63,7 @@ class Row:
 
     @property
     def is_partial(self) -> bool:
-        """Whether it lacks some of the data's classes, and so sat an easier exam."""
+        """Whether it lacks some of the data's classes, and so was scored on fewer samples."""
         return self.figure is not None and self.cover < 1
 
     @cached_property

@@ -35,7 +35,7 @@ def height_of(accuracy: float) -> float:
 class SizePlot(QWidget):
     pointed = Signal(str)
     """A line about the network under the pointer."""
-    chosen = Signal(str)
+    chosen = Signal(list)
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -58,7 +58,7 @@ class SizePlot(QWidget):
         self.setLayout(column(head, self.widget, spacing=0))
 
     def show_rows(self, rows: Sequence[Row], selected: Sequence[str], task: Task) -> None:
-        """A network that lacks classes sat an easier exam: it is hollow, and takes no part in the contest."""
+        """A network that lacks classes was scored on fewer samples, so it is drawn hollow and is never the best."""
         self.rows = [each for each in reversed(rows) if each.figure is not None]
         self._as_percent = task.has_right_answers
         cover = max((each.cover for each in self.rows), default=0)
@@ -132,7 +132,7 @@ class SizePlot(QWidget):
 
     def _click(self, event: MouseClickEvent) -> None:
         if near := self._nearest(event.scenePos()):
-            self.chosen.emit(near.key)
+            self.chosen.emit([near.key])
 
 
 def _place(each: Row) -> tuple[float, float]:

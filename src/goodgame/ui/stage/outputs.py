@@ -16,14 +16,14 @@ SMALLEST_TEXT = 9
 TRUTH_HEIGHT = 15
 
 
-class Verdict(Enum):
+class Marking(Enum):
     RIGHT = auto()
     WRONG = auto()
     UNMARKED = auto()
 
     @property
     def colour(self) -> str:
-        return {Verdict.RIGHT: theme.palette.positive, Verdict.WRONG: theme.palette.negative}.get(self, theme.TEXT)
+        return {Marking.RIGHT: theme.palette.positive, Marking.WRONG: theme.palette.negative}.get(self, theme.TEXT)
 
 
 def paint_outputs(painter: QPainter, frame: Frame) -> None:
@@ -35,17 +35,17 @@ def paint_outputs(painter: QPainter, frame: Frame) -> None:
 
 def _paint_share(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile: QRectF) -> None:
     name, output, sample = frame.network.classes[index], float(frame.values[-1][index]), frame.sample
-    verdict, text = _verdict(frame, index), f"{output:.0%}"
-    if verdict is Verdict.WRONG:
+    marking, text = _marking(frame, index), f"{output:.0%}"
+    if marking is Marking.WRONG:
         text += "  ✗"
         outline(painter, bar.united(tile), theme.palette.negative)
-    filled = _paint_bar(painter, bar, output, QColor(verdict.colour if verdict else theme.palette.accent))
+    filled = _paint_bar(painter, bar, output, QColor(marking.colour if marking else theme.palette.accent))
     if bar.height() >= SMALLEST_TEXT:
-        inside = filled > text_width(text, _text_size(bar), bool(verdict)) + 7
-        ink = theme.BACKGROUND if inside else theme.TEXT if verdict or output > 0.3 else theme.MUTED
-        stamp_text(painter, bar.adjusted(5, 0, -5, 0), text, ink, _text_size(bar), bool(verdict), 0 if inside else 1)
+        inside = filled > text_width(text, _text_size(bar), bool(marking)) + 7
+        ink = theme.BACKGROUND if inside else theme.TEXT if marking or output > 0.3 else theme.MUTED
+        stamp_text(painter, bar.adjusted(5, 0, -5, 0), text, ink, _text_size(bar), bool(marking), 0 if inside else 1)
     is_target = name == sample.label or (sample.targets is not None and sample.targets[index] >= 0.5)
-    _paint_tile(painter, tile, name, theme.GOLD if is_target else theme.TEXT if verdict is Verdict.UNMARKED else None)
+    _paint_tile(painter, tile, name, theme.GOLD if is_target else theme.TEXT if marking is Marking.UNMARKED else None)
 
 
 def _paint_number(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile: QRectF) -> None:
@@ -83,13 +83,13 @@ def _text_size(area: QRectF, most: int = 12) -> int:
     return min(most, int(area.height()) - 1)
 
 
-def _verdict(frame: Frame, index: int) -> Verdict | None:
+def _marking(frame: Frame, index: int) -> Marking | None:
     """None for an output that is not the answer."""
     sample = frame.sample
     if sample.targets is not None:
-        return Verdict.RIGHT if abs(frame.values[-1][index] - sample.targets[index]) < 0.5 else Verdict.WRONG
+        return Marking.RIGHT if abs(frame.values[-1][index] - sample.targets[index]) < 0.5 else Marking.WRONG
     if index != frame.winner:
         return None
     if sample.label not in frame.network.classes:
-        return Verdict.UNMARKED
-    return Verdict.RIGHT if frame.network.classes[index] == sample.label else Verdict.WRONG
+        return Marking.UNMARKED
+    return Marking.RIGHT if frame.network.classes[index] == sample.label else Marking.WRONG

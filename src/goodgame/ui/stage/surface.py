@@ -19,7 +19,7 @@ from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.images import image_of, rgb
-from goodgame.ui.widgets.lettering import amount
+from goodgame.ui.widgets.lettering import LEFT, RIGHT, amount, write
 
 RESOLUTION = 96
 BORDER_SHARE = 0.15
@@ -78,14 +78,12 @@ class DecisionSurface(Panel):
         self.link.shown.draw(self.link.shown.sample, "Set the inputs")
 
     def _label_axes(self, painter: QPainter) -> None:
-        dataset, area = self.link.snapshot.dataset, QRectF(self.rect()).adjusted(5, 2, -5, -2)
+        dataset = self.link.snapshot.dataset
         low, high = input_ranges(dataset)
         names = dataset.input_names or ("x1", "x2")
         across, up = (f"{name[:14]}: {amount(low[at])} to {amount(high[at])}" for at, name in enumerate(names))
-        painter.setFont(theme.font(11))
-        painter.setPen(QColor(theme.TEXT))
-        painter.drawText(area, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft, f"↑ {up}")
-        painter.drawText(area, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, f"{across} →")
+        write(painter, QRectF(5, 2, self.width() - 10, 14), f"↑ {up}", LEFT, theme.TEXT, 11)
+        write(painter, QRectF(5, self.height() - 16, self.width() - 10, 14), f"{across} →", RIGHT, theme.TEXT, 11)
 
     def _colours(self, outputs: Floats) -> Floats:
         """Of predicted numbers, the first gives the colour, by its place in that column's range."""

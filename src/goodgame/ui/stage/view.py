@@ -1,7 +1,7 @@
 """A picture of a network at work on one sample. It only shows; `Stage` adds the gestures."""
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.data.dataset import Dataset
@@ -14,6 +14,7 @@ from goodgame.ui.stage.outputs import paint_outputs
 from goodgame.ui.stage.painting import Frame
 from goodgame.ui.stage.ranges import input_ranges
 from goodgame.ui.state.shown import sample_values
+from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.lettering import rounded_box
 
 
@@ -26,7 +27,7 @@ class NetworkView(QWidget):
         self._scene: tuple[Network, Sample, Dataset, bool] | None = None
         self._frame: Frame | None = None
         self._geometry: tuple[object, Geometry] | None = None
-        self._image = QImage()
+        self._backdrop = Backdrop(theme.BACKGROUND)
         self._painted: object = None
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
@@ -46,26 +47,19 @@ class NetworkView(QWidget):
         return self._frame
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """By way of an image: Qt's quick lines need a rectangular clip, and a child widget cuts a hole in ours."""
-        scale = self.devicePixelRatioF()
-        if (self._image.size(), self._image.devicePixelRatio()) != (self.size() * scale, scale):
-            self._image, self._painted = QImage(self.size() * scale, QImage.Format.Format_RGB32), None
-            self._image.setDevicePixelRatio(scale)
+        """The network goes onto an image first, because Qt draws lines slowly where a child widget covers some."""
         frame = self.frame()
         if self._painted != (frame, theme.palette):
             self._painted = (frame, theme.palette)
-            self._paint_network(frame)
+            self._backdrop.clear()
         with QPainter(self) as painter:
-            painter.drawImage(0, 0, self._image)
+            self._backdrop.paint(painter, self, self._paint_network)
             if frame:
                 self.paint_inputs(painter, frame)
                 self.paint_notes(painter, frame)
 
-    def _paint_network(self, frame: Frame | None) -> None:
-        self._image.fill(QColor(theme.BACKGROUND))
-        if frame is None:
-            return
-        with QPainter(self._image) as painter:
+    def _paint_network(self, painter: QPainter) -> None:
+        if frame := self._frame:
             if frame.geometry.picture:
                 card = QRectF(*frame.geometry.grid).adjusted(-1.5, -1.5, 0.5, 0.5)
                 rounded_box(painter, card, 7, theme.CARD, theme.BORDER)

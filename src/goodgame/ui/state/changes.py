@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from goodgame.session.process.delta import Field
 
-__all__ = ["EVERYTHING", "Changes", "Field", "Local"]
+__all__ = ["ACTIVITY", "EVERYTHING", "Changes", "Field", "Local"]
 
 
 class Local(Enum):
@@ -19,4 +19,5 @@ class Local(Enum):
 
 
 Changes = Set[Field | Local]
+ACTIVITY = (Field.TRAINING, Field.TESTING, Field.RUN)
 EVERYTHING: Changes = {*Field, *Local}

@@ -1,6 +1,8 @@
 """The inputs for and against a class in the sample on the stage, and their overlay on the input grid."""
 
-from PySide6.QtCore import QObject, Signal
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject
 
 from goodgame.engine.analysis.tracing import evidence
 from goodgame.engine.arrays import Floats
@@ -16,11 +18,9 @@ INSTANT_MULTIPLICATIONS = 60_000
 
 
 class Evidence(QObject):
-    arrived = Signal()
-
-    def __init__(self, parent: QObject, link: Link) -> None:
+    def __init__(self, parent: QObject, link: Link, arrived: Callable[[], object]) -> None:
         super().__init__(parent)
-        self._link = link
+        self._link, self._arrived = link, arrived
         self._job = Job[Floats](self, link, self._take)
         link.changed.connect(self._follow)
 
@@ -41,7 +41,7 @@ class Evidence(QObject):
 
     def _take(self) -> None:
         self._follow({Local.SAMPLE})
-        self.arrived.emit()
+        self._arrived()
 
 
 def _find(network: Network, sample: Sample, name: str) -> Floats:

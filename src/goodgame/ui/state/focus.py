@@ -63,7 +63,7 @@ def exists(focus: Focus, network: Network) -> bool:
     return True
 
 
-class Inspection:
+class FocusState:
     """What has the focus. It follows the pointer unless it is pinned."""
 
     def __init__(self, link: Connection) -> None:

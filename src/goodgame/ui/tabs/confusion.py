@@ -11,12 +11,12 @@ from goodgame.ui import theme
 from goodgame.ui.charts.matrix import Matrix
 from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
-from goodgame.ui.tabs.view_panel import MarkedPanel
+from goodgame.ui.tabs.view_panel import AnswersPanel
 from goodgame.ui.widgets.basics import Readout, column, row
 from goodgame.ui.widgets.lettering import percent
 
 
-class ConfusionPanel(MarkedPanel):
+class ConfusionPanel(AnswersPanel):
     hint = "Confusion:  click a cell to see its samples  ·  click a sample to put it on the stage"
 
     def __init__(self, parent: QWidget, link: Link) -> None:

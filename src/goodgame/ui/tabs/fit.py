@@ -15,7 +15,7 @@ from goodgame.ui import theme
 from goodgame.ui.charts.plots import plot
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Changes, Local
-from goodgame.ui.tabs.view_panel import MarkedPanel
+from goodgame.ui.tabs.view_panel import AnswersPanel
 from goodgame.ui.widgets.basics import STRETCH, Choice, column, label, row
 from goodgame.ui.widgets.ledger import Facts
 from goodgame.ui.widgets.lettering import amount, score_text
@@ -25,8 +25,8 @@ REACH = 12
 GUIDE = "Dots on the line are predicted exactly, and those above it too high. Click one to put it on the stage."
 
 
-class FitPanel(MarkedPanel):
-    watches = (*MarkedPanel.watches, Local.SAMPLE)
+class FitPanel(AnswersPanel):
+    watches = (*AnswersPanel.watches, Local.SAMPLE)
     hint = "Fit:  each dot is a sample  ·  click one to put it on the stage"
 
     def __init__(self, parent: QWidget, link: Link) -> None:

@@ -10,12 +10,12 @@ from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.scoring import Score
 from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
-from goodgame.ui.tabs.view_panel import MarkedPanel
+from goodgame.ui.tabs.view_panel import AnswersPanel
 from goodgame.ui.widgets.basics import column
 from goodgame.ui.widgets.lettering import answer_text
 
 
-class MistakesPanel(MarkedPanel):
+class MistakesPanel(AnswersPanel):
     hint = "Mistakes:  right answer → the network's answer, the worst first  ·  click one to put it on the stage"
 
     def __init__(self, parent: QWidget, link: Link) -> None:

@@ -1,4 +1,4 @@
-"""What the tabs that look inside the network share: a hint under the pointer, and the chosen set with its marks."""
+"""Base classes for the tabs that show the set of samples that is chosen under Browse."""
 
 from typing import ClassVar
 
@@ -18,7 +18,7 @@ SET_NAMES = {Part.TRAIN: "the training set", Part.TEST: "the test set", Part.MIN
 NO_SAMPLES = "Mine is empty. Add samples in the Mine tab, or choose Train or Test on the left."
 PATIENCE_MILLISECONDS = 100
 FIRST_LOOK = 1.5e9
-"""Multiplications spent on the first samples of a set, to have something to show while all are being marked."""
+"""Multiplications spent on the first samples of a set, to have something to show while the whole set is scored."""
 
 
 class ViewPanel(Panel):
@@ -41,7 +41,7 @@ class ViewPanel(Panel):
         return SET_NAMES[Part.TRAIN if self.samples is self.link.snapshot.dataset.train else self.part]
 
 
-class MarkedPanel(ViewPanel):
+class AnswersPanel(ViewPanel):
     """A view of the network's answers to the chosen set."""
 
     watches: ClassVar[tuple[Field | Local, ...]] = (
@@ -89,7 +89,7 @@ class MarkedPanel(ViewPanel):
         if marked is None or not marked.samples:
             self._shown = None
             empty = f"The network has none of the classes in {where}." if len(samples) else NO_SAMPLES
-            self.show_nothing(empty if is_current else f"Marking {self.set_name}…")
+            self.show_nothing(empty if is_current else f"Scoring {self.set_name}…")
             self.summarised.emit("")
             return
         if marked is not self._shown:

@@ -2,26 +2,28 @@
 
 from collections.abc import Callable
 
-from PySide6.QtGui import QColor, QPainter, QPixmap
+from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from goodgame.ui import theme
 
 
 class Backdrop:
-    def __init__(self) -> None:
-        self._picture: QPixmap | None = None
+    def __init__(self, ground: str = theme.PANEL) -> None:
+        self._ground, self._picture, self._is_stale = ground, QImage(), True
 
     def clear(self) -> None:
-        self._picture = None
+        self._is_stale = True
 
     def paint(self, painter: QPainter, widget: QWidget, draw: Callable[[QPainter], None]) -> None:
         """`draw` is called only after `clear`, and when the widget's size or screen has changed."""
         ratio = widget.devicePixelRatioF()
-        if self._picture is None or self._picture.size() != widget.size() * ratio:
-            self._picture = QPixmap(widget.size() * ratio)
+        if (self._picture.size(), self._picture.devicePixelRatio()) != (widget.size() * ratio, ratio):
+            self._picture, self._is_stale = QImage(widget.size() * ratio, QImage.Format.Format_RGB32), True
             self._picture.setDevicePixelRatio(ratio)
-            self._picture.fill(QColor(theme.PANEL))
+        if self._is_stale:
+            self._is_stale = False
+            self._picture.fill(QColor(self._ground))
             with QPainter(self._picture) as still:
                 draw(still)
-        painter.drawPixmap(0, 0, self._picture)
+        painter.drawImage(0, 0, self._picture)

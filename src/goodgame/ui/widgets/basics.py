@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -25,6 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from goodgame.ui import theme
+from goodgame.ui.widgets.lettering import LEFT, RIGHT, write
 
 STRETCH = None
 CTRL = "⌘" if sys.platform == "darwin" else "Ctrl"
@@ -140,8 +141,8 @@ class Readout(QWidget):
     def __init__(self, parent: QWidget, pixels: int = 12, right: bool = False, bold: bool = False) -> None:
         super().__init__(parent)
         self._text, self._colour = "", theme.MUTED
-        self._side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
-        self._font = theme.font(pixels, bold)
+        self._side = RIGHT if right else LEFT
+        self._pixels, self._bold = pixels, bold
         self.setMinimumHeight(pixels + 4)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
 
@@ -156,10 +157,7 @@ class Readout(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setFont(self._font)
-            painter.setPen(self._colour)
-            text = painter.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, self.width())
-            painter.drawText(self.rect(), self._side | Qt.AlignmentFlag.AlignVCenter, text)
+            write(painter, QRectF(self.rect()), self._text, self._side, self._colour, self._pixels, self._bold)
 
 
 class Choice(QComboBox):

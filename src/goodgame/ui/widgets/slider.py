@@ -20,7 +20,7 @@ class Track(QSlider):
     """A standard slider in the window's look, which jumps to where it is clicked."""
 
     moved = Signal()
-    """Only for what the user does."""
+    """The user moved it. Setting its value from code does not send this."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(Qt.Orientation.Horizontal, parent)
