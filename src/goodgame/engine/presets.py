@@ -23,7 +23,6 @@ class Preset:
 
 
 _WARPED: dict[str, Any] = {"batch_size": 256, "centring": 0.9, "clip": 1.0}
-_REGRESSION = Settings(output="linear", biases=True, learning_rate=0.03, weight_decay=0.01)
 
 PRESETS = {
     "default": Preset("Default", "A small network that you can watch neuron by neuron.", (16, 16), Settings()),
@@ -118,13 +117,11 @@ def suggested_preset(samples: Samples) -> Preset:
     if samples.picture:  # a small set needs several epochs to make as many steps as one of MNIST
         default = PRESETS["default"]
         return replace(default, settings=default.settings.changed(epochs=min(200, max(1, 60_000 // len(samples)))))
-    if not samples.task.has_right_answers:
-        return replace(table, settings=_REGRESSION.changed(epochs=min(3000, max(10, 100_000 // len(samples)))))
-    if len(samples) <= table.settings.batch_size:
+    is_regression = not samples.task.has_right_answers
+    if len(samples) <= table.settings.batch_size and not is_regression:
         return table
-    # Measurements are noisy, so their error may never reach the limit: the run has to end in good time by itself.
-    if not samples.task.has_classes:
-        epochs = max(10, 300_000 // len(samples))
-        return replace(table, settings=table.settings.changed(epochs=epochs, schedule="linear"))
-    # Squared error stalls when there are many classes; softmax does not.
-    return replace(table, settings=Settings(biases=True, epochs=max(10, 100_000 // len(samples))))
+    # Measurements are noisy, so their error may never reach a limit: the run has to end in good time by itself.
+    epochs = min(3000, max(10, 100_000 // len(samples)))
+    settings = Settings(output=samples.task.outputs[0], biases=True, epochs=epochs)
+    # A curve is pieced together from straight lines, and a second layer gives many more of them.
+    return replace(table, hidden=(16, 16) if is_regression else None, settings=settings)
