@@ -133,11 +133,11 @@ def _opened(
     name: str, entrant: Entrant, source: Data, target: Columns, ignore: Columns
 ) -> tuple[Learner, Dataset, tuple[str, ...]]:
     """Each network reads the data through its own description of its inputs."""
-    notes: tuple[str, ...] = ()
-    if isinstance(entrant, Model):
-        learner, dataset = entrant.learner, data_for_network(source, entrant.learner, entrant.inputs, target, ignore)
-    else:
-        learner, dataset, notes = open_network(Path(entrant).expanduser(), source, target, ignore)
+    learner, dataset, notes = (
+        (entrant.learner, data_for_network(source, entrant.learner, entrant.inputs, target, ignore), ())
+        if isinstance(entrant, Model)
+        else open_network(Path(entrant).expanduser(), source, target, ignore)
+    )
     dataset.require_labels()
     try:
         dataset.train.check_fits(learner.network)

@@ -61,7 +61,8 @@ def sweep(
                 scored.append((name, model := Model.of(result.learner, dataset), model.test()))
                 notes += [f"{name}: {result.problem.text}"] if result.problem else []
                 if folder:
-                    model.save(free_path(folder / f"{_file_name(name)}.safetensors"))
+                    stem = safe_file_name(name.replace(", ", "_").replace(" ", "-"))
+                    model.save(free_path(folder / f"{stem}.safetensors"))
     if not scored:
         raise DivergedError(f"No network finished. {notes[-1]}")
     return Standings(scored, notes)
@@ -78,7 +79,3 @@ def _shapes(layers: Any) -> list[sweeps.Shapes]:
         for each in ([layers] if is_one else layers)
         for shapes in (sweeps.parse_shapes(each) if isinstance(each, str) else [(sizes_of(each),)])
     ]
-
-
-def _file_name(name: str) -> str:
-    return safe_file_name(name.replace(", ", "_").replace(" ", "-"))

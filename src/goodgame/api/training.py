@@ -1,4 +1,4 @@
-"""A model's runs: with a progress bar and reports, or one batch at a time."""
+"""Training a model: a whole run with a progress bar and reports, or one batch at a time."""
 
 from dataclasses import replace
 from typing import Any
@@ -58,9 +58,8 @@ def batch_of(
     network: Network, rows: Pixels | Floats, answers: NDArray[Any], picture: tuple[int, int] | None
 ) -> Samples:
     """`answers` is a class name for each row (3 stands for "3"), or a row of target values."""
-    if answers.ndim == 0 and answers.item() is not None:
-        answers = answers[None]
-    if answers.ndim == 0 or len(answers) != len(rows) or not len(rows):
+    answers = np.atleast_1d(answers)
+    if len(answers) != len(rows) or not len(rows):
         raise GoodgameError(f"Each of the {len(rows):,} samples needs a label, and there must be at least one.")
     if answers.size == len(rows) and network.task.has_classes:
         is_number = answers.dtype.kind == "f" and np.isfinite(answers).all() and is_whole(answers)

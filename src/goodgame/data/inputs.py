@@ -151,15 +151,12 @@ def with_pictures_like(inputs: PictureInputs, samples: Samples) -> Samples:
 
 def _prepared(pixels: Pixels, found: PictureInputs, inputs: PictureInputs, normalised: bool = True) -> Pixels:
     """Rows of another size, or of handwriting on paper, are read as picture files of the same pixels would be."""
-    pictures, was_inverted = pixels.reshape(-1, *found.size), found.black > found.white and inputs.black < inputs.white
-    if inputs.style is Style.PHOTOS and was_inverted:
-        pictures = ~pictures
-    elif was_inverted:
-        return np.array([_read(~picture, inputs, normalised) for picture in pictures])
-    if found.size != inputs.size:
+    was_inverted = found.black > found.white and inputs.black < inputs.white
+    pictures = (~pixels if was_inverted else pixels).reshape(-1, *found.size)
+    if found.size == inputs.size and inputs.style is Style.PHOTOS:
+        return ~pixels if was_inverted else pixels
+    if found.size != inputs.size or was_inverted:
         return np.array([_read(picture, inputs, normalised) for picture in pictures])
-    if inputs.style is Style.PHOTOS:
-        return pictures.reshape(pixels.shape) if was_inverted else pixels
     border = np.concatenate([pictures[:, 0], pictures[:, -1], pictures[:, :, 0], pictures[:, :, -1]], axis=1)
     if len(on_paper := np.flatnonzero((border > DARKEST_PAPER).mean(axis=1) > 0.9)):
         pixels = pixels.copy()

@@ -7,12 +7,14 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from goodgame.data.assembly import RawSamples, assemble, role_of, train_and_test
 from goodgame.data.classes import checked_classes
 from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
 from goodgame.data.mnist import PICTURE
+from goodgame.data.pictures.files import PICTURE_SUFFIXES, read_sample
 from goodgame.engine.arrays import Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Inputs, PictureInputs, Style
@@ -28,15 +30,13 @@ PLAIN_SHARE, PLAIN_SHARE_ON_BLACK = 0.5, 0.65
 
 
 def visible(folder: Path) -> list[Path]:
-    """What users see in a folder, without what systems and tools leave there."""
+    """A folder's entries, without the hidden ones that systems and tools leave there."""
     entries = (entry for entry in folder.iterdir() if not entry.name.startswith((".", "__")))
     return sorted(entries, key=lambda entry: natural_order(entry.name))
 
 
 def pictures_in(folder: Path) -> list[Path]:
-    """At any depth, in the order that people expect."""
-    from goodgame.data.pictures.files import PICTURE_SUFFIXES
-
+    """The pictures in a folder and its subfolders, sorted so that 2 comes before 10."""
     files = (file for file in folder.rglob("*") if file.suffix.lower() in PICTURE_SUFFIXES and file.name[0] != ".")
     return sorted(files, key=lambda file: natural_order(str(file)))
 
@@ -72,10 +72,6 @@ def _listed(folder: Path) -> dict[Path, str]:
 
 def _way_to_read(files: list[Path]) -> tuple[PictureInputs, str]:
     """Handwriting is made to look like MNIST. That would ruin photos of things, and data sets that are finished."""
-    from PIL import Image
-
-    from goodgame.data.pictures.files import read_sample
-
     greys, sizes, as_they_are = [], set(), PictureInputs(PICTURE, Style.PHOTOS)
     for file in files[:: len(files) // GLANCE + 1]:
         with suppress(GoodgameError):
@@ -124,8 +120,6 @@ def _read_part(
 
 
 def _attempt(inputs: PictureInputs, normalised: bool, file: Path) -> Pixels | str:
-    from goodgame.data.pictures.files import read_sample
-
     try:
         return read_sample(file, inputs, normalised)
     except GoodgameError as error:
