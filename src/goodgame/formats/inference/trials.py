@@ -149,7 +149,7 @@ class Trial:
         if len(self.losses) < FEW_SAMPLES:
             return other.figure < self.figure and self.loss < other.loss / 2
         luck = float((other.losses - self.losses).std()) / math.sqrt(len(self.losses)) / (other.loss + NEGLIGIBLE_LOSS)
-        return other.log_loss - self.log_loss > margin + luck
+        return other.log_loss - self.log_loss > margin + 2 * luck
 
     def fit(self) -> Fit:
         task, count = self.data.samples.task, len(self.targets)
