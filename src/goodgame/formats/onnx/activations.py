@@ -20,11 +20,12 @@ MAX_FORMULA_NODES = 24
 TOLERANCE = 1e-3
 """Wide enough for GELU's approximation by tanh, which differs from it by 0.0005."""
 
-_LONE = {"Relu": "relu", "Sigmoid": "sigmoid", "Tanh": "tanh"}
+_LONE = {"Relu": "relu", "Sigmoid": "sigmoid", "Tanh": "tanh", "Gelu": "gelu"}
+"""The operators that are an activation whatever their attributes are."""
 _LINEAR = {"Add", "Sub", "Mul", "Div", "Neg"}
 _ELEMENTWISE = {
     *_LONE, *_LINEAR,
-    *("LeakyRelu", "PRelu", "Elu", "Gelu", "Swish", "Erf", "Exp", "Pow", "Max", "Min", "Clip", "Greater", "Where"),
+    *("LeakyRelu", "PRelu", "Elu", "Swish", "Erf", "Exp", "Pow", "Max", "Min", "Clip", "Greater", "Where"),
 }  # fmt: skip
 _PROBE = np.array([-1, -500, 500, *np.linspace(-8, 8, 65)], np.float32)
 
@@ -40,22 +41,27 @@ def recognise(nodes: Sequence[NodeProto], signal: str, constants: Mapping[str, N
     """The longest run at the start of `nodes` that applies one of the engine's activations to the tensor `signal`."""
     values = {signal: _PROBE}
     run = list(_elementwise(nodes, values, constants))
-    if len(run) == 1 and run[0].op_type in _LONE:
-        return Formula(_LONE[run[0].op_type], 1)
     if all(node.op_type in _LINEAR for node in run):
         return None
-    from onnx.reference import ReferenceEvaluator  # slow to import, and most files never get here
-
     found = None
     for count, node in enumerate(run, start=1):
         try:
-            (outputs,) = ReferenceEvaluator(node).run(None, {name: values.get(name) for name in node.input})
+            outputs = _evaluated(node, values)
         except (RuntimeError, TypeError, AssertionError):  # an operator in a form that this onnx package lacks
             break
-        values[node.output[0]] = np.asarray(outputs)
-        if name := _matching(np.asarray(outputs, np.float32)):
+        values[node.output[0]] = outputs
+        if name := _matching(outputs.astype(np.float32)):
             found = Formula(name, count)
     return found
+
+
+def _evaluated(node: NodeProto, values: dict[str, Floats]) -> Floats:
+    if node.op_type in _LONE:
+        return activation_named(_LONE[node.op_type]).apply(values[node.input[0]])
+    from onnx.reference import ReferenceEvaluator  # it is slow to import, and most files never need it
+
+    (outputs,) = ReferenceEvaluator(node).run(None, {name: values.get(name) for name in node.input})
+    return np.asarray(outputs)
 
 
 def _elementwise(
