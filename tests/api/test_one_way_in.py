@@ -14,6 +14,7 @@ from PIL import Image
 import goodgame
 from goodgame import GoodgameError, Model
 from goodgame.cli import main
+from goodgame.engine.learner import Learner
 from goodgame.engine.scoring import predict, score
 from goodgame.session.commands import files, stage
 from goodgame.session.session import Session
@@ -175,3 +176,9 @@ def test_a_grainy_folder_is_read_the_same_by_test_and_predict(trained, mnist, tm
     files.open_network(session, tmp_path / "network.safetensors")
     in_window = sum(score(session.network, part).hits for part in session.dataset.parts)
     assert in_window == goodgame.load(tmp_path / "network.safetensors", folder.parent).test().hits
+
+
+@pytest.mark.parametrize("values", [np.arange(64) % 17, np.linspace(-300, 300, 64)])
+def test_a_network_without_a_description_gets_numbers_that_are_not_bytes_unchanged(mnist, values):
+    model = Model.of(Learner.fresh((64, 10), Model().settings), mnist)
+    np.testing.assert_allclose(model.inputs_of(values), values, rtol=1e-6)

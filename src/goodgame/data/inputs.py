@@ -33,12 +33,16 @@ DARKEST_PAPER = 64
 USUAL_RANGES = ((0, 1), (0, 16), (0, 255))
 
 
+class GuessedPictures(PictureInputs):
+    """The inputs of a network of which nothing is known but that their number is a square."""
+
+
 def guessed_inputs(network: Network) -> Inputs:
     """For a network whose file does not describe its inputs. A square number of them is taken to be a picture."""
     side = math.isqrt(network.sizes[0])
     if side < SMALLEST_SIDE or side * side != network.sizes[0]:
         return numbered_inputs(network.sizes[0])
-    return PictureInputs((side, side), Style.LIKE_MNIST if reads_mnist(network) else Style.STROKES)
+    return PictureInputs(PICTURE) if reads_mnist(network) else GuessedPictures((side, side), Style.STROKES)
 
 
 def reads_mnist(network: Network) -> bool:
@@ -51,6 +55,8 @@ def picture_rows(values: NDArray[Any], inputs: PictureInputs, normalised: bool =
     """Rows of pixel values, in any usual range, as the network's inputs."""
     if not len(values):
         return np.empty((0, inputs.count), np.uint8)
+    if isinstance(inputs, GuessedPictures) and not (values.min() >= 0 and 16 < values.max() <= 255):
+        return values.astype(np.float32)  # they are not bytes, so the network gets them as it did in its own program
     (pixels,), found, _ = as_pixels([values], inputs.size, inputs)
     _check_range(values, found, inputs)
     rows = _prepared(pixels, found, inputs, normalised)
