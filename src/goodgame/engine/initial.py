@@ -32,8 +32,8 @@ def initial_parameters(layout: Layout, method: str, seed: int) -> Floats:
     for weights in layout.weights(draws):
         limit = np.float32(glorot_limit(*weights.shape))
         weights[...] = 2 * limit * weights - limit
-    if method == "glorot" and len(layout.sizes) - 2 >= DEEP:
-        for weights in layout.weights(draws)[2:-1]:
+    if method == "glorot" and len(layout.sizes) - 2 - layout.convolutions >= DEEP:
+        for weights in layout.weights(draws)[layout.convolutions + 2 : -1]:
             weights[...] = np.eye(*weights.shape) + DEEP_NOISE * weights
     for biases in layout.biases(draws):
         biases[...] = 0

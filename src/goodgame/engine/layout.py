@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import Any
 
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError, TooLargeError
@@ -12,18 +13,23 @@ from goodgame.engine.layers.activations import spelt_activation
 from goodgame.engine.layers.dense import Dense
 from goodgame.engine.layers.layer import Dimensions, FixedLayer, Layer, WeightedLayer
 from goodgame.engine.layers.outputs import OUTPUTS
+from goodgame.engine.layers.sliding import Sliding
 
 MAX_LAYERS = 200
 MAX_LAYER_SIZE = 100_000
 MAX_PARAMETERS = 50_000_000
+MAX_WORK = 500_000_000
+"""Multiplications for one sample. People's MNIST networks make up to 20 million."""
+MAX_MEMORY = 20_000_000
+"""Numbers that a pass holds for one sample."""
 
-Shape = tuple[int, ...]
-"""A network as people name it: the number of inputs, and then each layer's number of neurons."""
+Shape = tuple[Any, ...]
+"""A network as people name it: the number of inputs, then any convolution and pooling, then each dense layer's size."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Layers with weights are numbered from 1, and the input is layer 0.
+    """Layers with weights are numbered from 1, and the input is layer 0. Pooling counts as part of the layer before.
 
     In the buffer, each is a row-major (fan_in, units) matrix, followed by one row of biases if the network has them.
     So 2-3-1 with biases is 13 numbers: 6 weights, 3 biases, 3 weights, 1 bias. Weights, gradients and the optimiser's
@@ -43,32 +49,51 @@ class Layout:
         object.__setattr__(self, "layers", self._joined())
         if min(self.sizes) < 1:
             raise GoodgameError("Every layer needs at least one neuron.")
-        if max(self.sizes) > MAX_LAYER_SIZE:
-            raise TooLargeError(f"That is {max(self.sizes):,} neurons in a layer; the limit is {MAX_LAYER_SIZE:,}.")
-        if self.count > MAX_PARAMETERS:
-            raise TooLargeError(f"That is {self.count:,} parameters; the limit is {MAX_PARAMETERS:,}.")
+        for amount, limit, what in [
+            (max(self.sizes), MAX_LAYER_SIZE, "neurons in a layer"),
+            (self.count, MAX_PARAMETERS, "parameters"),
+            (self.work, MAX_WORK, "multiplications for each sample"),
+            (self.memory, MAX_MEMORY, "numbers in memory for each sample"),
+        ]:
+            if amount > limit:
+                raise TooLargeError(f"That is {amount:,} {what}; the limit is {limit:,}.")
+        if not isinstance(self.layers[-1], Dense):
+            raise GoodgameError("A shape ends with the number of outputs.")
         if self.output not in OUTPUTS:
             raise GoodgameError(f"Outputs must be one of {', '.join(OUTPUTS)}, not “{self.output}”.")
 
     @classmethod
     def of(
         cls,
-        shape: Sequence[int],
+        shape: Sequence[Any],
         has_biases: bool = False,
         activations: str | Sequence[str] = "relu",
         output: str = "softmax",
+        picture: tuple[int, int] | None = None,
     ) -> "Layout":
-        """`activations` names one for all hidden layers, or one for each: `"tanh,relu"` or a list."""
-        layers = tuple(map(Dense, shape[1:]))
-        layers = (*layers[:-1], *(replace(last, activation=output) for last in layers[-1:]))
-        return cls(tuple(shape[:1]), layers, has_biases).with_activations(activations)
+        """`activations` names one for all hidden layers, or one for each: `"tanh,relu"` or a list.
+
+        `picture` is the (height, width) of the inputs, which convolution and pooling need unless it is a square.
+        """
+        layers = [each if isinstance(each, Layer) else Dense(int(each)) for each in shape[1:]]
+        layers[-1:] = [replace(last, activation=output) if isinstance(last, Dense) else last for last in layers[-1:]]
+        slides = any(isinstance(layer, Sliding) for layer in layers)
+        incoming = maps_of(shape[0], picture) if slides else tuple(shape[:1])
+        return cls(incoming, tuple(layers), has_biases).with_activations(activations)
 
     def __str__(self) -> str:
-        return "-".join(map(str, self.shape))
+        return shape_text(self.shape)
+
+    @cached_property
+    def shape(self) -> Shape:
+        """It leaves out activations and rescaling, as a typed shape does."""
+        named = (layer.as_typed() for layer in self.layers if isinstance(layer, Dense | Sliding))
+        return (self.sizes[0], *named)
 
     @property
-    def shape(self) -> Shape:
-        return self.sizes
+    def convolutions(self) -> int:
+        """How many layers have filters. They are the first ones."""
+        return sum(isinstance(layer, Sliding) for layer in self.weighted)
 
     @cached_property
     def places(self) -> tuple[int, ...]:
@@ -158,6 +183,22 @@ class Layout:
         layers, incoming = list[Layer](), self.incoming
         for layer in self.layers:
             layers.append(layer if layer.incoming == incoming else replace(layer, incoming=incoming))
-            layers[-1].check()
+            try:
+                layers[-1].check()
+            except GoodgameError as error:
+                name = f"“{layer}”" if isinstance(layer, Sliding) else layer.kind
+                raise GoodgameError(f"Layer {len(layers)} after the input, {name}, does not fit: {error}.") from error
             incoming = layers[-1].outgoing
         return tuple(layers)
+
+
+def shape_text(shape: Sequence[Any]) -> str:
+    return "-".join(map(str, shape))
+
+
+def maps_of(inputs: int, picture: tuple[int, int] | None) -> Dimensions:
+    """The inputs as one map, for a window to slide over."""
+    height, width = picture or (math.isqrt(inputs),) * 2
+    if height * width != inputs:
+        raise GoodgameError(f"Filters and pooling need a picture, and {inputs:,} inputs do not make one.")
+    return (1, height, width)

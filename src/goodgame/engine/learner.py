@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -69,20 +71,28 @@ class Learner:
             object.__setattr__(self, "settings", settings)
 
     @classmethod
-    def fresh(cls, shape: Sequence[int], settings: Settings, classes: Sequence[str] | None = None) -> "Learner":
-        layout = Layout.of(shape, settings.biases, settings.activation, settings.output)
+    def fresh(
+        cls,
+        shape: Sequence[Any],
+        settings: Settings,
+        classes: Sequence[str] | None = None,
+        picture: tuple[int, int] | None = None,
+    ) -> "Learner":
+        layout = Layout.of(shape, settings.biases, settings.activation, settings.output, picture)
         parameters = initial_parameters(layout, settings.init, settings.seed)
         network = Network.from_buffer(layout, parameters, classes)
         return cls(network, settings, no_moments(network, settings))
 
     @classmethod
-    def fresh_for(cls, samples: Samples, shape: Sequence[int], settings: Settings) -> "Learner":
+    def fresh_for(cls, samples: Samples, shape: Sequence[Any], settings: Settings) -> "Learner":
         """A fresh network for these training samples. With fewer outputs than classes, it has the first classes."""
         if shape[-1] > len(samples.classes):
             raise GoodgameError(f"The shape ends in {shape[-1]:,}, but the data has {len(samples.classes):,} classes.")
+        if samples.picture is None and not all(isinstance(each, Integral) for each in shape):
+            raise GoodgameError("Filters and pooling need pictures, and this data is a table.")
         if settings.output not in samples.task.outputs[: None if samples.task.has_classes else 1]:
             settings = settings.changed(output=samples.task.outputs[0])
-        learner = cls.fresh(shape, settings, samples.classes[: shape[-1]])
+        learner = cls.fresh(shape, settings, samples.classes[: shape[-1]], samples.picture)
         samples.check_fits(learner.network)
         network = replace(
             learner.network,
@@ -101,7 +111,7 @@ class Learner:
 
     def reset(self) -> "Learner":
         """The same shape, classes and settings, back at the start that the seed gives."""
-        fresh = Learner.fresh(self.network.layout.shape, self.settings, self.network.classes)
+        fresh = Learner.fresh(self.network.layout.shape, self.settings, self.network.classes, self.network.picture)
         kept = {name: getattr(self.network, name) for name in ("scaling", "units", "task", "inputs")}
         return replace(fresh, network=replace(fresh.network, **kept))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from goodgame.engine.arrays import Floats, read_only
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.inputs import Inputs
+from goodgame.engine.inputs import Inputs, PictureInputs
 from goodgame.engine.layers.outputs import OUTPUTS, Output, in_units
 from goodgame.engine.layout import Layout
 from goodgame.engine.tasks import CLASSES, Task
@@ -96,6 +96,13 @@ class Network:
     @property
     def sizes(self) -> tuple[int, ...]:
         return self.layout.sizes
+
+    @property
+    def picture(self) -> tuple[int, int] | None:
+        """The (height, width) of its inputs, if they are known to be a picture."""
+        if len(incoming := self.layout.incoming) == 3:
+            return incoming[1], incoming[2]
+        return self.inputs.size if isinstance(self.inputs, PictureInputs) else None
 
     @property
     def activations(self) -> tuple[str, ...]:

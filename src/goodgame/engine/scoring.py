@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,16 +10,24 @@ from goodgame.engine.arrays import Bools, Floats, Ints, Pixels
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
+from goodgame.engine.speed.threads import shares, together
 from goodgame.engine.tasks import Task, rounded_text
 
 CHUNK_ROWS = 256
+CHUNK_MEMORY = 1_500_000
+"""Numbers that a pass through filters may hold, since it slows down once they leave the cache."""
+
+
+def chunk_rows(network: Network) -> int:
+    return min(CHUNK_ROWS, max(1, CHUNK_MEMORY // network.layout.memory)) if network.layout.convolutions else CHUNK_ROWS
 
 
 def layer_outputs(network: Network, inputs: Pixels | Floats) -> Iterator[tuple[slice, list[Floats]]]:
     """Every layer's outputs, a chunk of rows at a time."""
-    passes = Passes(network, CHUNK_ROWS)
-    for start in range(0, len(inputs), CHUNK_ROWS):
-        rows = slice(start, start + CHUNK_ROWS)
+    size = chunk_rows(network)
+    passes = Passes(network, size)
+    for start in range(0, len(inputs), size):
+        rows = slice(start, start + size)
         passes.forward(as_floats(inputs[rows]))
         yield rows, passes.neurons
 
@@ -26,8 +35,16 @@ def layer_outputs(network: Network, inputs: Pixels | Floats) -> Iterator[tuple[s
 def predict(network: Network, inputs: Pixels | Floats) -> Floats:
     """The outputs, (samples, classes)."""
     outputs = np.empty((len(inputs), network.sizes[-1]), np.float32)
-    for rows, neurons in layer_outputs(network, inputs):
-        outputs[rows] = neurons[-1]
+
+    def fill(share: slice) -> None:
+        for rows, neurons in layer_outputs(network, inputs[share]):
+            outputs[share][rows] = neurons[-1]
+
+    # Large dense layers share out their own work. With filters, each core takes some whole chunks.
+    size = chunk_rows(network)
+    chunks = -(-len(inputs) // size)
+    cut = shares(chunks, chunks if network.layout.convolutions else 1)
+    together([partial(fill, slice(each.start * size, each.stop * size)) for each in cut])
     return outputs
 
 

@@ -4,7 +4,7 @@ Weights that an edit does not name keep their exact values and their optimiser s
 """
 
 from goodgame.engine.edits.classes import MAX_NAME_LENGTH, add_class, checked_class_name, remove_class
-from goodgame.engine.edits.layers import insert_layer, remove_layer, reshape
+from goodgame.engine.edits.layers import insert_convolution, insert_layer, remove_layer, reshape, set_pooling
 from goodgame.engine.edits.settings import configure, freeze, set_activation
 from goodgame.engine.edits.units import grow, hidden_size, mute, reinitialise, remove, reorder_inputs, set_weight
 
@@ -16,6 +16,7 @@ __all__ = [
     "freeze",
     "grow",
     "hidden_size",
+    "insert_convolution",
     "insert_layer",
     "mute",
     "reinitialise",
@@ -25,5 +26,6 @@ __all__ = [
     "reorder_inputs",
     "reshape",
     "set_activation",
+    "set_pooling",
     "set_weight",
 ]

@@ -15,6 +15,7 @@ from goodgame.engine.passes import neuron_values
 
 SILENT = np.float32(1e-12)
 """A weight too small to change a float32 sum. It is not zero, since the classic rule never moves a zero weight."""
+PROBE_MEMORY = 4_000_000
 LOUDEST_START = 10
 """The largest sum that a new unit starts with, however large the outputs of the layer before it."""
 
@@ -55,7 +56,8 @@ def fresh_weights(learner: Learner, layer: int, count: int, size: int, probe: Fl
     random = np.random.default_rng([learner.settings.seed, network.next_id])
     weights = random.uniform(-limit, limit, (inputs, count)).astype(np.float32)
     if probe is not None and len(probe) and count:
-        signals = network.layout.weighted[layer - 1].weighed_inputs(neuron_values(network, probe)[layer - 1])
+        some = probe[: max(1, PROBE_MEMORY // network.layout.memory)] if network.layout.convolutions else probe
+        signals = network.layout.weighted[layer - 1].weighed_inputs(neuron_values(network, some)[layer - 1])
         # A neuron that starts by telling two real samples apart is of use sooner than one that starts as noise.
         contrasts = np.subtract(*signals[random.integers(len(signals), size=(2, count))]).T
         lengths = np.linalg.norm(contrasts, axis=0)

@@ -1,14 +1,20 @@
 """Edits that add and remove whole layers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from goodgame.engine.arrays import Floats
 from goodgame.engine.edits.blocks import SILENT, blocks_of, fresh_weights, rebuilt
+from goodgame.engine.edits.maps import activation_near, front_of, refronted, with_front
 from goodgame.engine.edits.units import grow, hidden_size, rearrange
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layers.convolution import Convolution
 from goodgame.engine.layers.dense import Dense
+from goodgame.engine.layers.layer import NEW
+from goodgame.engine.layers.pooling import Pooling
 from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
@@ -25,17 +31,18 @@ def insert_layer(learner: Learner, after: int, size: int | None = None, probe: F
     network = learner.network
     if not 0 <= after < len(network.sizes) - 1:
         raise GoodgameError("A layer can be inserted only between the input and the output.")
+    if after < network.layout.convolutions:
+        raise GoodgameError("A dense layer can go only after the last layer of filters.")
     width, place = network.layout.weighted[after].fan_in, network.layout.places[after]
     size = width if size is None else size
-    activation = network.activations[max(0, after - 1)] if network.ids else learner.settings.activation
-    layout = network.layout.spliced(place, place, Dense(size, activation))
+    layout = network.layout.spliced(place, place, Dense(size, activation_near(learner, after)))
     blocks = blocks_of(learner)
     following, shared = blocks[after], min(width, size)
     inserted = np.zeros((len(following), width + layout.has_biases, size), np.float32)
     outgoing = np.zeros((len(following), size + layout.has_biases, following.shape[2]), np.float32)
     inserted[0, :width], outgoing[0, :size] = SILENT, SILENT
     outgoing[:, size:] = following[:, width:]
-    if after == 0 and size < width:
+    if after == network.layout.convolutions and size < width:
         # A few pixels would be a poor copy. The directions that the next layer reads most are the best one.
         directions = _strongest_directions(following[0, :width], size)
         inserted[0, :width, : directions.shape[1]] = directions
@@ -55,6 +62,28 @@ def insert_layer(learner: Learner, after: int, size: int | None = None, probe: F
     )
 
 
+def insert_convolution(learner: Learner, after: int, layer: Convolution) -> Learner:
+    """Add a layer of filters. Its first filters start as copies of the incoming maps, and the others silent."""
+    layout = learner.network.layout
+    if not 0 <= after <= layout.convolutions:
+        raise GoodgameError("Filters need a picture or maps to slide over, so they go before every dense layer.")
+    front, place = front_of(layout), layout.places[after]
+    layer = replace(layer, activation=activation_near(learner, after))
+    sources = [*range(after), NEW, *range(after, layout.convolutions)]
+    return with_front(learner, [*front[:place], layer, *front[place:]], sources)
+
+
+def set_pooling(learner: Learner, layer: int, pooling: Pooling | None) -> Learner:
+    """Pool the maps of a layer of filters, or the input, in this way or not at all."""
+    layout = learner.network.layout
+    if not 0 <= layer <= layout.convolutions:
+        raise GoodgameError("Only the input and the maps of filters can be pooled.")
+    front, fixed, stop = front_of(layout), layout.fixed_after(layer), layout.places[layer]
+    staying = [each for each in fixed if not isinstance(each, Pooling)]
+    changed = [*front[: stop - len(fixed)], *staying, *filter(None, [pooling]), *front[stop:]]
+    return with_front(learner, changed, range(layout.convolutions))
+
+
 def remove_layer(learner: Learner, layer: int, probe: Floats | None = None) -> Learner:
     """Take out a hidden layer, joining its neighbours with the product of the weights into and out of it.
 
@@ -62,7 +91,11 @@ def remove_layer(learner: Learner, layer: int, probe: Floats | None = None) -> L
     """
     network = learner.network
     size = hidden_size(network, layer)
-    layout = network.layout.spliced(network.layout.places[layer - 1], network.layout.places[layer])
+    start, stop = network.layout.places[layer - 1 : layer + 1]
+    if layer <= network.layout.convolutions:
+        front, sources = front_of(network.layout), [at for at in range(network.layout.convolutions) if at != layer - 1]
+        return with_front(learner, [*front[:start], *front[stop:]], sources)
+    layout = network.layout.spliced(start, stop)
     blocks = blocks_of(learner)
     outgoing = blocks[layer][0]
     joined = np.zeros((len(blocks[layer]), blocks[layer - 1].shape[1], outgoing.shape[1]), np.float32)
@@ -78,18 +111,20 @@ def remove_layer(learner: Learner, layer: int, probe: Floats | None = None) -> L
     )
 
 
-def reshape(learner: Learner, shape: Sequence[int], probe: Floats | None = None) -> Learner:
+def reshape(learner: Learner, shape: Sequence[Any], probe: Floats | None = None) -> Learner:
     """Reach a new shape by growing, trimming, inserting and removing, so that the weights that fit are kept."""
     now = learner.network.sizes
-    wanted = Layout.of(shape, learner.network.layout.has_biases).sizes
-    if wanted[0] != now[0]:
+    if shape[0] != now[0]:
         raise GoodgameError(f"The shape must start with {now[0]}: one input for each number in a sample.")
-    if wanted[-1] != now[-1]:
+    if shape[-1] != now[-1]:
         raise GoodgameError(
             f"The shape must end with {now[-1]}: one output a class. Add or remove classes to change it."
         )
-    # Layers come and go after the start that both shapes share, and otherwise just before the ending that they share.
-    shorter, start, ending = min(len(now), len(wanted)), 1, 1
+    layout = Layout.of(shape, learner.network.layout.has_biases, picture=learner.network.picture)
+    learner = refronted(learner, layout)
+    now, wanted = learner.network.sizes, layout.sizes
+    # Dense layers come and go after the start that both shapes share, or else just before their shared ending.
+    shorter, start, ending = min(len(now), len(wanted)), 1 + layout.convolutions, 1
     while start < shorter - 1 and now[start] == wanted[start]:
         start += 1
     while start + ending < shorter and now[-ending - 1] == wanted[-ending - 1]:

@@ -17,6 +17,9 @@ class Dense(WeightedLayer):
     def __str__(self) -> str:
         return str(self.units)
 
+    def as_typed(self) -> int:
+        return self.units
+
     @property
     def outgoing(self) -> Dimensions:
         return (self.units,)
@@ -32,7 +35,8 @@ class Dense(WeightedLayer):
         return sums
 
     def backward(self, errors: Floats, weights: Floats) -> Floats:
-        input_errors: Floats = errors.dot(weights.T)
+        # Both are the same product. Maps lie in memory with the samples last, and their errors should too.
+        input_errors: Floats = errors.dot(weights.T) if len(self.incoming) == 1 else weights.dot(errors.T).T
         return input_errors
 
     def weight_gradient(self, inputs: Floats, errors: Floats, gradient: Floats) -> None:

@@ -58,7 +58,7 @@ def banded(layer: WeightedLayer, samples: int) -> WeightedLayer:
     """The layer in the form that is fastest for batches of this many samples."""
     row_work = layer.units * (samples + UPDATE_WORK)
     worthwhile = layer.fan_in * row_work // BAND_WORK
-    if not worthwhile or not isinstance(layer, Dense):
+    if not worthwhile or len(layer.incoming) > 1:
         return layer
     most = min(worthwhile, layer.fan_in // BAND_ROWS, 2 + SUMS_ROOM // (samples * layer.units))
     bands = shares(layer.fan_in, most, head_start=min(HEAD_START // row_work, BAND_ROWS // 2))

@@ -31,22 +31,28 @@ class Step:
         self, inputs: Floats, targets: Floats, rate: float, number: int, random: np.random.Generator | None = None
     ) -> Floats:
         """Make step `number`, counted from 1, and return the outputs from before it. `random` is for dropout."""
-        outputs = self.passes.forward(inputs, self._settings.dropout, random)
-        errors = outputs - targets
-        if self._settings.skip_within:
-            errors = skip_easy_samples(self.passes, errors, self._settings.skip_within)
-        errors *= self._per_sample
-        self.learn_from(self.passes.backward(errors), rate, number)
+        outputs, self.gradient = self.outputs_and_gradient(self.passes, inputs, targets, random)
+        self.update(self.gradient, rate, number)
         return outputs
 
-    def learn_from(self, errors: list[Floats], rate: float, number: int) -> None:
-        """The second half of a step, from each layer's errors."""
-        centred = centre(self.passes, errors, self._settings.centring) if self._settings.centring else errors
-        self.gradient = self.passes.gradient(errors, centred)
-        spare_frozen_layers(self.passes.network, self.gradient)
+    def outputs_and_gradient(
+        self, passes: Passes, inputs: Floats, targets: Floats, random: np.random.Generator | None
+    ) -> tuple[Floats, Floats]:
+        settings = self._settings
+        outputs = passes.forward(inputs, settings.dropout, random)
+        errors = outputs - targets
+        if settings.skip_within:
+            errors = skip_easy_samples(passes, errors, settings.skip_within)
+        errors *= self._per_sample
+        by_layer = passes.backward(errors)
+        centred = centre(passes, by_layer, settings.centring) if settings.centring else by_layer
+        return outputs, passes.gradient(by_layer, centred)
+
+    def update(self, gradient: Floats, rate: float, number: int) -> None:
+        spare_frozen_layers(self.passes.network, gradient)
         if self._settings.clip:
-            clip(self.gradient, self._settings.clip)
-        self._optimizer.update(self.gradient, rate, number)
+            clip(gradient, self._settings.clip)
+        self._optimizer.update(gradient, rate, number)
 
 
 def skip_easy_samples(passes: Passes, errors: Floats, within: float) -> Floats:
@@ -70,7 +76,7 @@ def _centred(each: LayerPass, errors: Floats, share: float) -> Floats:
 
     Taking the same amount from every sample's error does just that, and there are far fewer errors than weights.
     """
-    if errors.shape[1] != len(each.weights.T):
+    if len(each.layer.outgoing) > 1:
         return errors
     common = ones(len(errors)).dot(each.inputs)
     size = float(common.dot(common))

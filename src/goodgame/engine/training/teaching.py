@@ -95,7 +95,8 @@ def learn_class(learner: Learner, examples: Samples, old: Samples, own: Samples 
             mixed, targets = map(np.vstack, zip(*map(next, sources), strict=True))
             step.passes.forward(mixed)
             errors = step.passes.backward(_errors(step.passes, targets) / np.float32(len(mixed)), at_sums=True)
-            step.learn_from(errors, CLASS_RULE.learning_rate * (1 - done / steps), done + 1)
+            rate = CLASS_RULE.learning_rate * (1 - done / steps)
+            step.update(_gradient(step.passes, errors, CLASS_RULE.centring), rate, done + 1)
     return _taught(learner, network, inputs)
 
 
@@ -145,6 +146,8 @@ def _familiar(signals: Floats) -> tuple[Floats, Floats]:
 
     A change of weights along these signals would change the answers to old samples; a change across them does not.
     """
+    if len(signals) > REHEARSED:  # a filter meets hundreds of patches in each sample
+        signals = signals[np.random.default_rng(0).choice(len(signals), REHEARSED, replace=False)]
     overlaps = signals @ signals.T
     overlaps[np.diag_indices_from(overlaps)] += SPARING * np.trace(overlaps) + 1e-12
     return signals.copy(), np.linalg.inv(overlaps).astype(np.float32)

@@ -12,11 +12,11 @@ from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.passes import Passes
 from goodgame.engine.samples import Samples, as_floats, as_floats_in
 from goodgame.engine.scoring import Score, score
+from goodgame.engine.speed.batches import fastest_step
 from goodgame.engine.speed.buffers import aligned, aligned_copy
 from goodgame.engine.training import classic
 from goodgame.engine.training.feed import Chunk, Feed
 from goodgame.engine.training.schedules import restart_share, scheduled_rate, scheduled_warp
-from goodgame.engine.training.step import Step
 
 MAX_BATCH_NEURONS = 500_000_000
 _DROPOUT = 2
@@ -55,7 +55,7 @@ class Trainer:
             self._passes = Passes(self.network, self._rows)
             self._classic = classic.ClassicRule(self.network, self._moments, self.settings.momentum)
         else:
-            self._step = Step(self.network, self._moments, self.settings, self._rows)
+            self._step = fastest_step(self.network, self._moments, self.settings, self._rows)
         self._chunk: tuple[tuple[int, int], Chunk] | None = None
         self._restart = 1.0
         work = self.network.layout.work * max(32, self._rows)
