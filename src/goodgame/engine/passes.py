@@ -32,6 +32,8 @@ class LayerPass:
     gate: Floats | None = None
     """What the last of those was multiplied with: 0 for a muted or dropped unit."""
     inputs: Floats = field(init=False)
+    weighed: Floats = field(init=False)
+    """The inputs as the weights meet them: for filters, cut into patches."""
     sums: Floats = field(init=False)
     outputs: Floats = field(init=False)
 
@@ -69,7 +71,8 @@ class Passes:
                 kept /= 1 - dropout
                 each.gate = kept if each.heard is None else kept * each.heard
             each.inputs = signal if each.gate is None else signal * each.gate
-            each.sums = each.layer.forward(each.inputs, each.weights, each.biases)
+            each.weighed = each.layer.weighed_inputs(each.inputs)
+            each.sums = each.layer.forward(each.weighed, each.weights, each.biases)
             each.outputs = signal = each.activation.apply(each.sums)
         return signal
 
@@ -94,7 +97,7 @@ class Passes:
         """
         gradient, of_weights, of_biases = self._gradient
         for each, layer_errors, part in zip(self.layers, centred or errors, of_weights, strict=True):
-            each.layer.weight_gradient(each.inputs, layer_errors, part)
+            each.layer.weight_gradient(each.weighed, layer_errors, part)
         for each, layer_errors, part in zip(self.layers, errors, of_biases, strict=False):
             each.layer.bias_gradient(layer_errors, part)
         return gradient
@@ -114,6 +117,7 @@ class Passes:
             if each.gate is not None and each.gate is not each.heard:
                 each.gate = some_rows(each.gate, samples)
             each.inputs = each.arrivals[-1] if each.gate is None else each.arrivals[-1] * each.gate
+            each.weighed = each.layer.weighed_inputs(each.inputs)
             if each.activation.slope_needs_sums:
                 each.sums = some_rows(each.sums, samples)
             each.outputs = signal = some_rows(each.outputs, samples)

@@ -111,6 +111,14 @@ class Settings:
         0.5,
         zero_means="off",
     )
+    smoothing: float = _setting(
+        0.0,
+        "Label smoothing",
+        "The share of each target that is spread over all classes, so that the network does not strain to be certain.",
+        0,
+        0.5,
+        zero_means="off",
+    )
     warp: float = _setting(
         0.0, "Warps", "How strongly training pictures are turned, stretched and bent.", 0, 2, zero_means="off"
     )

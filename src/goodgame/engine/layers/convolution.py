@@ -15,7 +15,7 @@ from goodgame.engine.speed.buffers import ones
 class Convolution(Sliding, WeightedLayer):
     """Weights are (incoming maps × window's height × window's width, filters).
 
-    With every patch copied into a column of its own, the arithmetic is that of a dense layer.
+    With every patch copied into a row of its own, the arithmetic is that of a dense layer.
     """
 
     kind, unit_name = "convolution", "filter"
@@ -38,29 +38,26 @@ class Convolution(Sliding, WeightedLayer):
     def memory(self) -> int:
         return (self.units + self.fan_in) * math.prod(self.map_size)
 
-    def patches(self, inputs: Floats) -> Floats:
-        """(fan_in, spots × samples)."""
-        return self.windows(self.padded_maps(inputs)).reshape(self.fan_in, -1)
+    def weighed_inputs(self, inputs: Floats) -> Floats:
+        """The patches, as (spots × samples, fan_in)."""
+        return self.windows(self.padded_maps(inputs)).reshape(self.fan_in, -1).T
 
     def forward(self, inputs: Floats, weights: Floats, biases: Floats | None) -> Floats:
-        sums = np.matmul(weights.T, self.patches(inputs))
+        sums = np.matmul(weights.T, inputs.T)
         if biases is not None:
             sums += biases[:, None]
-        return as_rows(sums.reshape(*self.outgoing, len(inputs)))
+        return as_rows(sums.reshape(*self.outgoing, len(inputs) // math.prod(self.map_size)))
 
     def backward(self, errors: Floats, weights: Floats) -> Floats:
         at_patches = np.matmul(weights, self._by_filter(errors))
         return self.added_up(at_patches.reshape(self.incoming[0], *self.window, *self.map_size, len(errors)))
 
     def weight_gradient(self, inputs: Floats, errors: Floats, gradient: Floats) -> None:
-        np.matmul(self.patches(inputs), self._by_filter(errors).T, gradient)
+        np.matmul(inputs.T, self._by_filter(errors).T, gradient)
 
     def bias_gradient(self, errors: Floats, gradient: Floats) -> None:
         by_filter = self._by_filter(errors)
         by_filter.dot(ones(by_filter.shape[1]), gradient)
-
-    def weighed_inputs(self, inputs: Floats) -> Floats:
-        return self.patches(inputs).T
 
     def _by_filter(self, errors: Floats) -> Floats:
         """(filters, spots × samples)."""

@@ -71,7 +71,7 @@ class WeightedLayer(Layer):
 
     @abstractmethod
     def forward(self, inputs: Floats, weights: Floats, biases: Floats | None) -> Floats:
-        """The sums, before the activation."""
+        """The sums, before the activation. Here and in `weight_gradient`, the inputs come from `weighed_inputs`."""
 
     @abstractmethod
     def backward(self, errors: Floats, weights: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """One step of learning, in the textbook's order: forward, errors, backward, gradient, update.
 
-Dropout, skipping, centring and clipping are additions. With their settings at zero, this is the textbook's rule.
+Dropout, smoothing, skipping, centring and clipping are additions. With their settings at zero, this is the textbook's rule.
 The two passes are in `passes.py`, a layer's arithmetic in `layers/dense.py`, and the update in `optimizers.py`.
 """
 
@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from goodgame.engine.arrays import Floats
+from goodgame.engine.arrays import Bools, Floats
 from goodgame.engine.network import Network
 from goodgame.engine.passes import LayerPass, Passes
 from goodgame.engine.settings import Settings
@@ -25,6 +25,7 @@ class Step:
         """Of the last step, as the optimiser was given it."""
         self._settings = settings
         self._optimizer = Optimizer(self.passes, moments, settings)
+        self._smooths = settings.smoothing > 0 and network.task.has_classes
         self._per_sample = constant(1 / rows)  # a short last batch makes a short step
 
     def make(
@@ -40,9 +41,9 @@ class Step:
     ) -> tuple[Floats, Floats]:
         settings = self._settings
         outputs = passes.forward(inputs, settings.dropout, random)
-        errors = outputs - targets
+        errors = outputs - (smoothed(targets, settings.smoothing) if self._smooths else targets)
         if settings.skip_within:
-            errors = skip_easy_samples(passes, errors, settings.skip_within)
+            errors = skip_easy_samples(passes, errors, np.abs(outputs - targets) > settings.skip_within)
         errors *= self._per_sample
         by_layer = passes.backward(errors)
         centred = centre(passes, by_layer, settings.centring) if settings.centring else by_layer
@@ -55,9 +56,13 @@ class Step:
         self._optimizer.update(gradient, rate, number)
 
 
-def skip_easy_samples(passes: Passes, errors: Floats, within: float) -> Floats:
+def smoothed(targets: Floats, share: float) -> Floats:
+    return targets * (1 - share) + share / targets.shape[1]
+
+
+def skip_easy_samples(passes: Passes, errors: Floats, is_far_off: Bools) -> Floats:
     """The errors of the samples that still have something to teach. The others are not sent backward."""
-    unsure = np.flatnonzero((np.abs(errors) > within).any(axis=1))
+    unsure = np.flatnonzero(is_far_off.any(axis=1))
     passes.narrow(unsure)
     return errors.take(unsure, axis=0)
 

@@ -116,7 +116,7 @@ def _careful_steps(network: Network, lesson: Batch, rehearsal: Iterator[Batch]) 
     inputs, targets = lesson
     passes = Passes(network, max(len(inputs), REHEARSED))
     passes.forward(next(rehearsal)[0])
-    familiar = [_familiar(each.layer.weighed_inputs(each.inputs)) for each in passes.layers]
+    familiar = [_familiar(each.weighed) for each in passes.layers]
     while True:
         before = _sums(passes, inputs)
         for _ in range(REHEARSALS):
