@@ -28,6 +28,7 @@ from goodgame.engine.tasks import one_hot
 from goodgame.engine.training.step import Step
 from goodgame.engine.training.teaching import teach
 from goodgame.engine.training.trainer import Trainer
+from goodgame.formats import read_network, write_network
 
 PICTURE = (7, 6)
 INPUTS = np.random.default_rng(0).random((5, 42), np.float32)
@@ -214,3 +215,11 @@ def test_a_table_has_no_filters():
     table = Samples(np.zeros((3, 9), np.float32), np.arange(3), ("a", "b", "c"))
     with pytest.raises(GoodgameError, match="a table"):
         Learner.fresh_for(table, parse_shape("9-2c2-3"), Settings())
+
+
+@given(networks())
+def test_any_network_is_saved_and_opened_again(tmp_path_factory, network):
+    write_network(as_learner(network), path := tmp_path_factory.mktemp("saved") / "network.safetensors")
+    again = read_network(path).learner.network
+    assert again.layout == network.layout
+    assert np.array_equal(again.parameters, network.parameters)

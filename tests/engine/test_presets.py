@@ -91,5 +91,5 @@ def test_a_long_noisy_table_is_learnt_in_a_bounded_run(as_targets):
 
 def test_presets_are_found_by_name_in_any_case():
     assert preset_named("Strong") is PRESETS["strong"]
-    with pytest.raises(GoodgameError, match="default, classic, fast, strong, best, textbook, table"):
+    with pytest.raises(GoodgameError, match=r"default, classic, fast, strong, best, conv, .*textbook, table"):
         preset_named("quick")

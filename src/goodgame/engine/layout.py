@@ -41,6 +41,8 @@ class Layout:
     has_biases: bool = False
 
     def __post_init__(self) -> None:
+        if len(self.incoming) not in (1, 3):
+            raise GoodgameError("A network takes a row of numbers, or a picture.")
         count = 1 + sum(isinstance(layer, WeightedLayer) for layer in self.layers)
         if count < 2:
             raise GoodgameError("A shape needs at least an input and an output size, such as 784-10.")
@@ -186,8 +188,9 @@ class Layout:
             try:
                 layers[-1].check()
             except GoodgameError as error:
-                name = f"“{layer}”" if isinstance(layer, Sliding) else layer.kind
-                raise GoodgameError(f"Layer {len(layers)} after the input, {name}, does not fit: {error}.") from error
+                raise GoodgameError(
+                    f"Layer {len(layers)} after the input, “{layer}”, does not fit: {error}."
+                ) from error
             incoming = layers[-1].outgoing
         return tuple(layers)
 

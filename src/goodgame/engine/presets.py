@@ -4,25 +4,40 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layout import Shape
 from goodgame.engine.samples import Samples
 from goodgame.engine.settings import PLAIN, Settings
+from goodgame.engine.shapes import parse_shape
 
 
 @dataclass(frozen=True)
 class Preset:
     label: str
     help: str
-    hidden: tuple[int, ...] | None
-    """The hidden layers' sizes, or None to suggest them from the data."""
+    hidden: Shape | None
+    """The hidden layers, or None to suggest them from the data."""
     settings: Settings
 
-    def sizes_for(self, samples: Samples) -> tuple[int, ...]:
+    def sizes_for(self, samples: Samples) -> Shape:
         inputs, outputs = samples.inputs.shape[1], len(samples.classes)
         hidden = (min(64, max(8, 4 * inputs, 2 * outputs)),) if self.hidden is None else self.hidden
         return (inputs, *hidden, outputs)
 
 
 _WARPED: dict[str, Any] = {"batch_size": 256, "centring": 0.9, "clip": 1.0}
+_FILTERED: dict[str, Any] = {
+    "optimizer": "adam",
+    "biases": True,
+    "batch_size": 128,
+    "smoothing": 0.1,
+    "centring": 0.9,
+    "clip": 0.0,
+}
+
+
+def _hidden(shape: str) -> Shape:
+    return parse_shape(shape)[1:-1]
+
 
 PRESETS = {
     "default": Preset("Default", "A small network that you can watch neuron by neuron.", (16, 16), Settings()),
@@ -68,6 +83,24 @@ PRESETS = {
         "A large network and a long run on warped pictures, for the highest score.",
         (512, 384),
         Settings(epochs=90, learning_rate=0.3, weight_decay=0.0006, warp=1.25, skip_within=0.01, **_WARPED),
+    ),
+    "conv": Preset(
+        "Convolutional",
+        "A small network of filters that you can watch map by map.",
+        _hidden("784-8c5-p2-16c5-p2-16-10"),
+        Settings(biases=True, batch_size=64),
+    ),
+    "conv-fast": Preset(
+        "Convolutional, fast",
+        "Filters with strides, which get over 99% of MNIST right in seconds.",
+        _hidden("784-16c6s2-32c4s2-128-10"),
+        Settings(epochs=2, learning_rate=0.01, weight_decay=0.1, warp=0.6, skip_within=0.07, **_FILTERED),
+    ),
+    "conv-strong": Preset(
+        "Convolutional, strong",
+        "Filters trained on warped pictures, for about 99.5%.",
+        _hidden("784-16c5s2-32c3-p2-128-10"),
+        Settings(epochs=9, learning_rate=0.008, weight_decay=0.03, warp=1.0, skip_within=0.05, **_FILTERED),
     ),
     "textbook": Preset(
         "Textbook",

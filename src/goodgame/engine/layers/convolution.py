@@ -18,7 +18,7 @@ class Convolution(Sliding, WeightedLayer):
     With every patch copied into a row of its own, the arithmetic is that of a dense layer.
     """
 
-    kind, unit_name = "convolution", "filter"
+    unit_name = "filter"
 
     def __str__(self) -> str:
         return f"{self.units}c{self._window_text(usual_stride=1)}"
@@ -33,6 +33,10 @@ class Convolution(Sliding, WeightedLayer):
     @property
     def fan_in(self) -> int:
         return self.incoming[0] * math.prod(self.window)
+
+    @property
+    def tensor_shape(self) -> tuple[int, ...]:
+        return (self.units, self.incoming[0], *self.window)
 
     @property
     def memory(self) -> int:

@@ -12,7 +12,7 @@ from goodgame.engine.speed.buffers import ones
 class Dense(WeightedLayer):
     """Inputs are (samples, inputs), weights are (inputs, neurons), and sums and errors are (samples, neurons)."""
 
-    kind, unit_name = "dense", "neuron"
+    unit_name = "neuron"
 
     def __str__(self) -> str:
         return str(self.units)

@@ -21,8 +21,6 @@ Dimensions = tuple[int, ...]
 
 @dataclass(frozen=True, kw_only=True)
 class Layer(ABC):
-    kind: ClassVar[str]
-    """Its name in stored files."""
     incoming: Dimensions = ()
     """What it receives. The layout fills this in."""
 
@@ -64,6 +62,11 @@ class WeightedLayer(Layer):
     @abstractmethod
     def fan_in(self) -> int:
         """How many weights each unit has."""
+
+    @property
+    def tensor_shape(self) -> tuple[int, ...]:
+        """How other programs shape its transposed weights: (units, inputs), or (filters, maps, height, width)."""
+        return self.units, self.fan_in
 
     @property
     def work(self) -> int:

@@ -43,7 +43,7 @@ class Pooling(Sliding, FixedLayer):
 
 @dataclass(frozen=True)
 class MaxPooling(Pooling):
-    kind, letter = "max_pooling", "p"
+    letter = "p"
 
     def forward(self, inputs: Floats) -> Floats:
         return as_rows(reduce(np.maximum, self._places(inputs, -np.inf)))
@@ -61,7 +61,7 @@ class MaxPooling(Pooling):
 class AveragePooling(Pooling):
     """Padding is no part of an average."""
 
-    kind, letter = "average_pooling", "a"
+    letter = "a"
 
     def forward(self, inputs: Floats) -> Floats:
         return as_rows(reduce(np.add, self._places(inputs, 0)) / self._counts)

@@ -17,9 +17,11 @@ from goodgame.engine.layers.layer import NEW, Dimensions, FixedLayer
 class Rescaling(FixedLayer):
     """Its numbers are part of its description, not of the buffer, since training never changes them."""
 
-    kind = "rescaling"
     scale: tuple[float, ...]
     shift: tuple[float, ...]
+
+    def __str__(self) -> str:
+        return "rescaling"
 
     @property
     def outgoing(self) -> Dimensions:

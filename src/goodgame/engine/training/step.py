@@ -1,6 +1,6 @@
 """One step of learning, in the textbook's order: forward, errors, backward, gradient, update.
 
-Dropout, smoothing, skipping, centring and clipping are additions. With their settings at zero, this is the textbook's rule.
+Dropout, smoothing, skipping, centring and clipping are additions: at zero, they leave the textbook's rule.
 The two passes are in `passes.py`, a layer's arithmetic in `layers/dense.py`, and the update in `optimizers.py`.
 """
 
@@ -57,7 +57,7 @@ class Step:
 
 
 def smoothed(targets: Floats, share: float) -> Floats:
-    return targets * (1 - share) + share / targets.shape[1]
+    return np.asarray(targets * (1 - share) + share / targets.shape[1])
 
 
 def skip_easy_samples(passes: Passes, errors: Floats, is_far_off: Bools) -> Floats:

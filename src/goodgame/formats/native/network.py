@@ -4,7 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from goodgame.engine.curves import Curves, Mark, MarkKind
+from goodgame.engine.layers.convolution import Convolution
 from goodgame.engine.layers.dense import Dense
+from goodgame.engine.layers.pooling import AveragePooling, MaxPooling
+from goodgame.engine.layers.rescaling import Rescaling
 from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.network import Network
@@ -13,6 +16,7 @@ from goodgame.formats.native.data import INPUTS, NAMES, SAMPLES, TASK, TRAINING_
 from goodgame.formats.native.schema import (
     COUNT,
     FLAG,
+    NUMBER,
     TEXT,
     Codec,
     Place,
@@ -28,10 +32,23 @@ from goodgame.formats.native.schema import (
 _VECTOR, _MATRIX = tensor(1, "float32"), tensor(2, "float32")
 _COUNT_SET = converted(sequence(COUNT), sorted, frozenset)
 
-_LAYER = one_of(dense=(Dense, record(Dense, units=COUNT, activation=TEXT)))
+_PADDING = Codec(
+    lambda value, _: value, lambda stored, place: stored if stored == "same" else COUNT.read(stored, place)
+)
+_UNITS, _SLIDING = (
+    {"units": COUNT, "activation": TEXT},
+    {"window": sequence(COUNT, 2), "stride": COUNT, "padding": _PADDING},
+)
+_LAYER = one_of(
+    dense=(Dense, record(Dense, **_UNITS)),
+    convolution=(Convolution, record(Convolution, **_UNITS, **_SLIDING)),
+    max_pooling=(MaxPooling, record(MaxPooling, **_SLIDING)),
+    average_pooling=(AveragePooling, record(AveragePooling, **_SLIDING)),
+    rescaling=(Rescaling, record(Rescaling, scale=sequence(NUMBER), shift=sequence(NUMBER))),
+)
 _LAYOUT = record(
     Layout,
-    input_shape=sequence(COUNT, 1).at("incoming"),
+    input_shape=sequence(COUNT).at("incoming"),
     architecture=sequence(_LAYER).at("layers"),
     biases=FLAG.at("has_biases"),
 )
@@ -51,22 +68,29 @@ _TRAITS = record(
 
 
 def _tensor_places(layout: Layout, place: Place, part: str) -> list[Place]:
-    """`nn.Sequential` counts each activation as a layer too. The network of a network file has no prefix."""
-    names = [f"{position + activations}.{part}" for activations, position in enumerate(layout.places)]
+    """`nn.Sequential` also counts activations and flattening as layers. A file's own network has no prefix."""
+    flattened = [len(layout.incoming) > 1 and before >= layout.convolutions for before in range(len(layout.places))]
+    names = [f"{position + before + flattened[before]}.{part}" for before, position in enumerate(layout.places)]
     return [Place(place.tensors, name) if place.name == Place.name else place / name for name in names]
 
 
 def _write_network(network: Network, place: Place) -> dict[str, Any]:
-    for part, arrays in (("weight", network.weights), ("bias", network.biases)):
+    by_unit = [
+        each.T.reshape(layer.tensor_shape) for layer, each in zip(network.layout.weighted, network.weights, strict=True)
+    ]
+    for part, arrays in (("weight", by_unit), ("bias", network.biases)):
         for array, there in zip(arrays, _tensor_places(network.layout, place, part), strict=False):
-            there.tensors[there.name] = array.T
+            there.tensors[there.name] = array
     summary = {"layers": network.sizes, "activations": network.activations, "output": network.output}
     return {**_LAYOUT.write(network.layout, place), **summary, **_TRAITS.write(network, place)}
 
 
 def _read_network(stored: dict[str, Any], place: Place) -> Network:
     layout = _LAYOUT.read(stored, place)
-    weights = [_MATRIX.read(None, there).T for there in _tensor_places(layout, place, "weight")]
+    weights = [
+        tensor(len(layer.tensor_shape), "float32").read(None, there).reshape(layer.units, -1).T
+        for layer, there in zip(layout.weighted, _tensor_places(layout, place, "weight"), strict=True)
+    ]
     biases = [_VECTOR.read(None, there) for there in _tensor_places(layout, place, "bias") if layout.has_biases]
     network = replace(Network.from_weights(layout, weights, biases), **_TRAITS.read(stored, place))
     _check(network)
