@@ -75,7 +75,7 @@ class Editing:
         return self._do(playing.redo)
 
     def grow(self, layer: int = 1, count: int = 1) -> Change:
-        """Add neurons to a hidden layer. No prediction changes until they have learnt."""
+        """Add neurons or filters to a hidden layer. No prediction changes until they have learnt."""
         return self._do(surgery.grow_layer, self._layer(layer), count)
 
     def prune(self, count: int = 1, layer: int | None = None) -> Change:
@@ -110,10 +110,24 @@ class Editing:
         if is_output and not 0 <= target < len(classes):
             raise GoodgameError(f"The outputs are numbered 0 to {len(classes) - 1}, not {target}.")
         end = classes[target] if is_output else self._neuron(layer, target)
-        return self._do(surgery.set_weight, source if layer == 1 else self._neuron(layer - 1, source), end, value)
+        if layer == 1:
+            return self._do(surgery.set_weight, source, end, value)
+        layout = self.learner.network.layout
+        unit, spot = divmod(source, layout.weighted[layer - 1].fan_in // layout.sizes[layer - 1])
+        return self._do(surgery.set_weight, self._neuron(layer - 1, unit), end, value, spot)
 
     def insert_layer(self, after: int, size: int | None = None) -> Change:
         return self._do(surgery.insert_layer, self._layer(after), size)
+
+    def insert_convolution(self, after: int = 0, filters: int | None = None, window: int = 3) -> Change:
+        """Add a layer of filters after the input or after other filters. With ReLU, no prediction changes."""
+        return self._do(surgery.insert_convolution, self._layer(after), filters, window)
+
+    def set_pooling(self, layer: int, kind: str | None = "max", window: int = 2) -> Change:
+        """Pool the input or a layer of filters by `"max"` or `"average"`, or with None, not at all."""
+        if (kind := kind or surgery.PoolingKind.NONE) not in tuple(surgery.PoolingKind):
+            raise GoodgameError(f"Pooling is “max”, “average” or None, not “{kind}”.")
+        return self._do(surgery.set_pooling, self._layer(layer), surgery.PoolingKind(kind), window)
 
     def remove_layer(self, layer: int) -> Change:
         return self._do(surgery.remove_layer, self._layer(layer))

@@ -1,11 +1,14 @@
 """Changing the network's structure, also in the middle of a run. A layer is named by one of its neurons."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 
 from goodgame.engine import edits
 from goodgame.engine.analysis import usefulness
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layers.activations import activation_named
+from goodgame.engine.layers.convolution import Convolution
+from goodgame.engine.layers.pooling import AveragePooling, MaxPooling, Pooling
 from goodgame.engine.network import Network
 from goodgame.engine.shapes import parse_shape
 from goodgame.session.session import Session
@@ -14,6 +17,21 @@ from goodgame.session.state import Outcome, is_untouched
 JUDGED_ON = 2000
 INPUT, OUTPUT = -1, -2
 """Stand in for a neuron, to name the two layers whose neurons have no identity."""
+FIRST_FILTERS = 8
+
+
+class PoolingKind(StrEnum):
+    NONE = "none"
+    MAX = "max"
+    AVERAGE = "average"
+
+
+_POOLINGS: dict[PoolingKind, type[Pooling]] = {PoolingKind.MAX: MaxPooling, PoolingKind.AVERAGE: AveragePooling}
+
+
+def pooling_of(network: Network, layer: int) -> PoolingKind:
+    kinds = {type(each) for each in network.layout.fixed_after(layer)}
+    return next((name for name, kind in _POOLINGS.items() if kind in kinds), PoolingKind.NONE)
 
 
 def layer_handle(network: Network, layer: int) -> int:
@@ -24,13 +42,13 @@ def layer_handle(network: Network, layer: int) -> int:
 def grow_beside(session: Session, neuron: int) -> Outcome:
     layer, index = session.network.locate(neuron)
     grown = edits.grow(session.learner, layer, at=index + 1, probe=session.probe())
-    return session.edit(f"Grew {_neuron_name(layer, index + 1)}", grown)
+    return session.edit(f"Grew {_unit_name(grown.network, layer, index + 1)}", grown)
 
 
 def grow_layer(session: Session, handle: int, count: int) -> Outcome:
     layer = _layer(session, handle)
     grown = edits.grow(session.learner, layer, count, probe=session.probe())
-    return session.edit(f"Grew {_neurons(count)} in hidden {layer}", grown)
+    return session.edit(f"Grew {_counted(session.network, [layer], count)} in hidden {layer}", grown)
 
 
 def remove(session: Session, *neurons: int) -> Outcome:
@@ -53,11 +71,12 @@ def revive(session: Session) -> Outcome:
     dead = usefulness.dead_neurons(learner.network, samples)
     if not dead:
         return session.tell("No neuron is dead: each fires on some training sample")
-    return session.edit(f"Revived {_neurons(len(dead))}", edits.reinitialise(learner, dead, session.probe()))
+    revived = edits.reinitialise(learner, dead, session.probe())
+    return session.edit(f"Revived {_counted(learner.network, _layers_of(learner.network, dead), len(dead))}", revived)
 
 
 def reinitialise(session: Session, neuron: int) -> Outcome:
-    name = _neuron_name(*session.network.locate(neuron))
+    name = _named(session.network, [neuron])
     return session.edit(f"Re-initialised {name}", edits.reinitialise(session.learner, [neuron], session.probe()))
 
 
@@ -66,7 +85,7 @@ def toggle_mute(session: Session, neuron: int) -> Outcome:
 
 
 def set_muted(session: Session, neuron: int, mute: bool) -> Outcome:
-    name = _neuron_name(*session.network.locate(neuron))
+    name = _named(session.network, [neuron])
     return session.edit(f"{'Muted' if mute else 'Unmuted'} {name}", edits.mute(session.learner, neuron, mute))
 
 
@@ -84,26 +103,54 @@ def set_activation(session: Session, handle: int, name: str) -> Outcome:
     return session.edit(f"Set the activation of hidden {layer} to {activation_named(name).label}", learner)
 
 
-def set_weight(session: Session, source: int, target: int | str, value: float) -> Outcome:
-    """`target` is a hidden neuron or a class. `source` is a hidden neuron or, before the first layer, an input."""
+def set_weight(session: Session, source: int, target: int | str, value: float, spot: int = 0) -> Outcome:
+    """`target` is a hidden neuron or a class. `source` is a hidden neuron or, before the first layer, a weight's row.
+
+    Many weights lead from one filter to the same target, and `spot` says which of them is meant.
+    """
     network = session.network
     layer, column = (
         (len(network.sizes) - 1, network.class_index(target)) if isinstance(target, str) else network.locate(target)
     )
     source_layer, row = (0, source) if layer == 1 else network.locate(source)
-    if source_layer != layer - 1:
+    spots = 1 if layer == 1 else network.layout.weighted[layer - 1].fan_in // network.sizes[layer - 1]
+    if source_layer != layer - 1 or not 0 <= spot < spots:
         raise GoodgameError("That weight is no longer in the network.")
     name = f"Set a weight into {_layer_name(session, layer)} to {value:g}"
-    return session.edit(name, edits.set_weight(session.learner, layer, row, column, value))
+    return session.edit(name, edits.set_weight(session.learner, layer, row * spots + spot, column, value))
 
 
 def insert_layer(session: Session, handle: int, size: int | None = None) -> Outcome:
-    """After this layer. After a wide input, twice the next layer's size is enough to keep what that reads."""
-    after, sizes = _layer(session, handle), session.network.sizes
-    if size is None and after == 0 and 2 * sizes[1] < sizes[0]:
-        size = 2 * sizes[1]
+    """After this layer. After a picture or maps, twice the next layer's size is enough to keep what that reads."""
+    after, layout = _layer(session, handle), session.network.layout
+    if size is None and after == layout.convolutions:
+        size = min(2 * layout.weighted[after].units, layout.weighted[after].fan_in)
     inserted = edits.insert_layer(session.learner, after, size, session.probe())
     return session.edit(f"Inserted hidden {after + 1}", inserted)
+
+
+def insert_convolution(session: Session, handle: int, filters: int | None = None, window: int = 3) -> Outcome:
+    """After the input or a layer of filters. It copies the maps at their size, so with ReLU no answer changes."""
+    after = _layer(session, handle)
+    _require_pictures(session)
+    if filters is None:
+        filters = session.network.sizes[after] if after else FIRST_FILTERS
+    layer = Convolution(filters, window=(window, window), padding="same")
+    inserted = edits.insert_convolution(session.learner, after, layer)
+    return session.edit(f"Inserted {_counted(inserted.network, [after + 1], filters)} as hidden {after + 1}", inserted)
+
+
+def set_pooling(session: Session, handle: int, kind: PoolingKind, window: int = 2) -> Outcome:
+    """Pool the input, or the maps of a layer of filters. The weights that read them move to the nearest new spot."""
+    layer = _layer(session, handle)
+    _require_pictures(session)
+    pooling = _POOLINGS[kind](window=(window, window), stride=window) if kind in _POOLINGS else None
+    learner = edits.set_pooling(session.learner, layer, pooling)
+    if learner.network.layout == session.network.layout:
+        return session.unchanged()
+    where = _layer_name(session, layer)
+    name = f"Gave {where} {window}×{window} {kind} pooling" if pooling else f"Removed the pooling of {where}"
+    return session.edit(name, learner)
 
 
 def remove_layer(session: Session, handle: int) -> Outcome:
@@ -113,14 +160,16 @@ def remove_layer(session: Session, handle: int) -> Outcome:
 
 def reshape(session: Session, text: str) -> Outcome:
     """Keep the weights that fit. A network that has learnt nothing yet starts afresh, as if born that shape."""
-    learner, sizes = session.learner, parse_shape(text)
-    if sizes == learner.network.sizes:
+    learner, shape = session.learner, parse_shape(text)
+    if shape == learner.network.layout.shape:
         return session.unchanged()
+    if not all(isinstance(each, int) for each in shape):
+        _require_pictures(session)
     if is_untouched(learner):
-        reshaped = edits.reshape(learner, sizes).reset()
+        reshaped = edits.reshape(learner, shape).reset()
         session.change(f"New shape {reshaped.network.layout}", learner=reshaped)
         return session.report(f"Started afresh as {reshaped.network.layout}", learner.network)
-    reshaped = edits.reshape(learner, sizes, session.probe())
+    reshaped = edits.reshape(learner, shape, session.probe())
     return session.edit(f"Reshaped to {reshaped.network.layout}", reshaped)
 
 
@@ -137,17 +186,31 @@ def _layer(session: Session, handle: int) -> int:
     return 0 if handle == INPUT else len(network.sizes) - 1 if handle == OUTPUT else network.locate(handle)[0]
 
 
+def _require_pictures(session: Session) -> None:
+    if not session.dataset.train.picture:
+        raise GoodgameError(f"Filters and pooling need pictures, and {session.dataset.name} is a table.")
+
+
 def _layer_name(session: Session, layer: int) -> str:
-    return "the outputs" if layer == len(session.network.sizes) - 1 else f"hidden {layer}"
+    return "the input" if layer == 0 else "the outputs" if layer > len(session.network.ids) else f"hidden {layer}"
 
 
 def _named(network: Network, neurons: Sequence[int]) -> str:
-    return _neuron_name(*network.locate(neurons[0])) if len(neurons) == 1 else _neurons(len(neurons))
+    if len(neurons) == 1:
+        return _unit_name(network, *network.locate(neurons[0]))
+    return _counted(network, _layers_of(network, neurons), len(neurons))
 
 
-def _neuron_name(layer: int, index: int) -> str:
-    return f"neuron {index + 1} of hidden {layer}"
+def _unit_name(network: Network, layer: int, index: int) -> str:
+    return f"{network.layout.weighted[layer - 1].unit_name} {index + 1} of hidden {layer}"
 
 
-def _neurons(count: int) -> str:
-    return "1 neuron" if count == 1 else f"{count:,} neurons"
+def _layers_of(network: Network, neurons: Sequence[int]) -> list[int]:
+    chosen = set(neurons)
+    return [layer for layer, ids in enumerate(network.ids, start=1) if not chosen.isdisjoint(ids)]
+
+
+def _counted(network: Network, layers: Sequence[int], count: int) -> str:
+    """For units in these layers: "1 neuron", "3 filters" or "5 filters and neurons"."""
+    names = dict.fromkeys(network.layout.weighted[layer - 1].unit_name + "s" * (count != 1) for layer in layers)
+    return f"{count:,} {' and '.join(names)}"
