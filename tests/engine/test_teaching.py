@@ -119,11 +119,11 @@ def test_left_out_classes_are_not_rehearsed(give, short_classes):
 
 @pytest.mark.parametrize("give", [teach, learn_class])
 def test_what_cannot_be_taught_is_refused(mnist, trained, give):
-    lesson, exam = one(mnist.train, 0), one(mnist.test, 0)
+    lesson, test_set = one(mnist.train, 0), one(mnist.test, 0)
     for arguments, cause in [
-        ((exam, mnist.train), "Test samples"),
+        ((test_set, mnist.train), "Test samples"),
         ((lesson, mnist.test), "Test samples"),
-        ((lesson, mnist.train, exam), "Test samples"),
+        ((lesson, mnist.train, test_set), "Test samples"),
         ((lesson.select(slice(0)), mnist.train), "nothing to teach"),
         ((replace(lesson, labels=np.array([NO_CLASS])), mnist.train), "Label it"),
         ((TABLE, mnist.train), "784 inputs"),

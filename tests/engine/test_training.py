@@ -133,8 +133,8 @@ def test_a_muted_neuron_neither_learns_nor_decays(optimizer):
 
 
 def test_test_samples_are_refused_as_training_samples_and_as_ones_own():
-    exam = replace(blots(), held_out=True)
-    for samples, own in [(exam, None), (exam.select(slice(5)), None), (blots(), exam)]:
+    test_set = replace(blots(), held_out=True)
+    for samples, own in [(test_set, None), (test_set.select(slice(5)), None), (blots(), test_set)]:
         with pytest.raises(GoodgameError, match="never trained on"):
             Trainer(fresh(mine_share=0.1), samples, own)
 

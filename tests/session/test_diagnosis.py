@@ -101,7 +101,7 @@ def test_a_regression_is_reported_in_its_own_terms(prices):
     said = "\n".join(note.text for note in session.log.notes)
     assert "Tested: RMSE" in said and " → RMSE" in said and "%" not in said and "nan" not in said
     assert len(session.game.shelf) == 2 and session.game.shelf[0].figure > 0.9
-    assert all(kept.figure == score(kept.learner.network, prices.exam).r2 for kept in session.game.shelf)
+    assert all(kept.figure == score(kept.learner.network, prices.scored_part).r2 for kept in session.game.shelf)
 
 
 @pytest.mark.parametrize("settings", [{"seed": 5}, {"init": "uniform"}])

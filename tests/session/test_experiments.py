@@ -38,7 +38,7 @@ class Player:
 
     @property
     def accuracy(self):
-        return score(self.session.learner.network, self.session.dataset.exam).accuracy
+        return score(self.session.learner.network, self.session.dataset.scored_part).accuracy
 
     def do(self, command, *arguments, **keywords):
         """Returns the result that this earned, if any."""

@@ -79,7 +79,7 @@ def test_tables_pictures_and_an_experiment_of_version_1_come_through_the_migrati
         shelf.switch_to(session, kept.key)
         assert_gives_the_outputs_of_version_1(kept.name, session.network)
         assert session.own.classes == {"curve": (), "bars": ("slash",), "fruit": ("plum",)}[kept.name]
-        assert score(session.network, session.dataset.exam).figure == pytest.approx(kept.figure)
+        assert score(session.network, session.dataset.scored_part).figure == pytest.approx(kept.figure)
         playing.step(session)
     assert (curve.learner.network.task, bars.learner.network.inputs.size) == (NUMBERS, (8, 8))
     assert fruit.learner.network.inputs.columns == FRUIT_COLUMNS

@@ -99,21 +99,21 @@ def test_mistakes_and_confusion_follow_the_chosen_set_and_lead_to_the_stage(trai
     assert early == {row for row in game.window.tabs.current().grid.rows if row < 6001}
 
     game.click(game.window.browser.part.buttons["test"])
-    panel, exam = game.tab("Mistakes"), game.snapshot.score
-    assert summary(game) == f"{exam.samples - exam.hits} mistakes in the test set · most confident first"
+    panel, marked = game.tab("Mistakes"), game.snapshot.score
+    assert summary(game) == f"{marked.samples - marked.hits} mistakes in the test set · most confident first"
     click_cell(game, panel.grid, 0)
     assert (link.shown.sample.part, game.answer() == link.shown.sample.label) == ("test", False)
-    assert link.shown.neurons[-1].max() == pytest.approx(exam.confidence[~exam.correct].max(), abs=1e-5)
+    assert link.shown.neurons[-1].max() == pytest.approx(marked.confidence[~marked.correct].max(), abs=1e-5)
     game.click(game.window.tabs.export)
     game.pick("CSV")
     game.choose_file(tmp_path / "wrong.csv")
     rows = list(csv.reader((tmp_path / "wrong.csv").read_text().splitlines()))
-    assert (len(rows) - 1, rows[1][0]) == (exam.samples - exam.hits, str(link.shown.sample.row + 1))
+    assert (len(rows) - 1, rows[1][0]) == (marked.samples - marked.hits, str(link.shown.sample.row + 1))
 
     panel = game.tab("Confusion")
     game.click(panel.matrix, panel.matrix.cell(4, 8).center().toPoint())
     game.press("Right")
-    assert len(panel.grid.rows) == np.count_nonzero((exam.labels == 4) & (exam.predictions == 9))
+    assert len(panel.grid.rows) == np.count_nonzero((marked.labels == 4) & (marked.predictions == 9))
     click_cell(game, panel.grid, 1)
     assert (link.shown.sample.label, game.answer()) == ("4", "9")
     game.send(surgery.remove_class, "0")

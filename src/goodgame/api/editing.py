@@ -155,7 +155,7 @@ class Editing:
     def _do(self, command: Callable[..., Outcome], *arguments: Any) -> Change:
         outcome = command(self._fitting_session(), *arguments)
         trained = rules.trained_test_samples(self.learner, self.data)
-        return Change(outcome.text, outcome.before, outcome.after, self.data.exam, trained)
+        return Change(outcome.text, outcome.before, outcome.after, self.data.scored_part, trained)
 
     def _fitting_session(self) -> Session:
         try:

@@ -107,7 +107,7 @@ def _pictures(samples: Any, inputs: PictureInputs, normalise: bool) -> tuple[Pix
     is_data_file = isinstance(samples, Path) and samples.name.lower().endswith(DATA_SUFFIXES)
     if is_data_file or len(getattr(samples, "columns", ())) > inputs.count:  # which has a column of labels
         dataset = data_for(samples, Request(inputs=inputs))
-        return with_pictures_like(inputs, (dataset.to_predict or dataset).exam).inputs, True
+        return with_pictures_like(inputs, (dataset.to_predict or dataset).scored_part).inputs, True
     if isinstance(samples, Path | Image.Image):
         return read_sample(samples, inputs, normalise)[None], False
     if isinstance(samples, list | tuple) and _are_separate_pictures(samples):

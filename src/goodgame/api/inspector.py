@@ -117,7 +117,9 @@ class Inspection:
             rules.mark_as_made_from_tests(made[is_new], self._data)
 
     def _samples(self, part: Part) -> Samples:
-        samples = part if isinstance(part, Samples) else {"train": self._data.train, "test": self._data.exam}.get(part)
+        samples = (
+            part if isinstance(part, Samples) else {"train": self._data.train, "test": self._data.scored_part}.get(part)
+        )
         if samples is None:
             raise GoodgameError(f"The part must be “train”, “test” or samples such as model.mine, not “{part}”.")
         samples.check_fits(self._network)

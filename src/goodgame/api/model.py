@@ -177,7 +177,7 @@ class Model(Editing):
             (data := data_for_network(samples, self.learner, self.inputs, target, ignore)).require_labels()
             data = rules.with_held_out_part(data, self.learner)
         with helpers():
-            return self._marked(score(self.learner.network, data.exam), data)
+            return self._marked(score(self.learner.network, data.scored_part), data)
 
     def predict(self, sample: Input, normalise: bool = True) -> Prediction | Predictions:
         """Answer one sample, or each of a batch. `normalise` sizes and centres handwriting as MNIST's was."""

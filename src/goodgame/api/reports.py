@@ -26,15 +26,15 @@ class EpochReports:
         """Whether this learner's next epochs follow on from the reports here."""
         return folder.expanduser() == self._folder and 0 < self._last_epoch <= learner.progress.epochs
 
-    def write(self, trainer: Trainer, exam: Samples) -> None:
+    def write(self, trainer: Trainer, test_set: Samples) -> None:
         if not self._last_epoch:
             self._set_earlier_aside()
-        network, task, self._last_epoch = trainer.network, exam.task, trainer.progress.epochs
-        outputs = predict(network, exam.inputs)
+        network, task, self._last_epoch = trainer.network, test_set.task, trainer.progress.epochs
+        outputs = predict(network, test_set.inputs)
         if task.has_classes:
-            labels = list(np.array([*exam.classes, ""], object)[exam.labels])
+            labels = list(np.array([*test_set.classes, ""], object)[test_set.labels])
         else:
-            labels = [task.answer(row, exam.classes).replace(",", " ") for row in exam.targets_for(network)]
+            labels = [task.answer(row, test_set.classes).replace(",", " ") for row in test_set.targets_for(network)]
         answers = [task.answer(row, network.classes) for row in outputs]
         answers = answers if task.has_classes else [answer.replace(",", " ") for answer in answers]
         header = ["sample", "label", "prediction", *(f"output {name}" for name in network.classes)]

@@ -87,18 +87,18 @@ class Change:
     text: str
     _before: Network
     _after: Network
-    _exam: Samples
+    _test_set: Samples
     _trained_samples: int
 
     @cached_property
     def before(self) -> float:
-        return score(self._before, self._exam).figure
+        return score(self._before, self._test_set).figure
 
     @cached_property
     def after(self) -> float:
-        return score(self._after, self._exam).figure
+        return score(self._after, self._test_set).figure
 
     def __repr__(self) -> str:
-        before, after = map(self._exam.task.figure_text, (self.before, self.after))
+        before, after = map(self._test_set.task.figure_text, (self.before, self.after))
         warning = f" (it was trained on {self._trained_samples:,} of these samples)" * bool(self._trained_samples)
         return f"{self.text}: {before} → {after}{warning}"

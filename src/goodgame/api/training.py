@@ -34,7 +34,7 @@ def train_with_progress(session: Session, progress: bool | None, reports: EpochR
         bar.total = loop.trainer.total
         bar.update(max(0, loop.trainer.done - bar.n))
         if reports and reported < (reported := loop.trainer.progress.epochs):
-            reports.write(loop.trainer, session.dataset.exam)
+            reports.write(loop.trainer, session.dataset.scored_part)
 
     with helpers(), bar:
         return playing.train_to_the_end(session, watch)

@@ -68,8 +68,8 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         data = model.data.to_predict or model.data
         output.tell([*data.notes, *(note for note in model.notes if note not in model.data.notes)])
-        names = data.exam_names or map(str, range(1, len(data.exam) + 1))
-        answers = list(zip(names, _predictions(model, data.exam.inputs), strict=True))
+        names = data.scored_names or map(str, range(1, len(data.scored_part) + 1))
+        answers = list(zip(names, _predictions(model, data.scored_part.inputs), strict=True))
         if model.data.unreadable:
             answers = sorted([*answers, *model.data.unreadable], key=lambda each: natural_order(each[0]))
     if arguments.out:

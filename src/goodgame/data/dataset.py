@@ -29,12 +29,12 @@ class Dataset:
     """What was decided while reading or splitting it, in sentences for the user."""
     why_unlabelled: str = ""
     """For data without labels, a sentence on what is missing."""
-    exam_names: tuple[str, ...] = ()
-    """What the samples of `exam` are called, if not 1, 2, 3…: the files of pictures."""
+    scored_names: tuple[str, ...] = ()
+    """What the samples of `scored_part` are called, if not 1, 2, 3…: the files of pictures."""
     unreadable: tuple[tuple[str, str], ...] = ()
-    """The picture files that are missing from `exam`, each with the reason."""
+    """The picture files that are missing from `scored_part`, each with the reason."""
     to_predict: "Dataset | None" = None
-    """The rows to predict, where these are not `exam`: a test part without labels, or a partly answered table."""
+    """The rows to predict, if these are not `scored_part`: a test part without labels, or a partly answered table."""
     target: tuple[str, ...] = ()
     """The titles of a table's answer columns."""
     source: str = ""
@@ -51,7 +51,7 @@ class Dataset:
         return not self.train.task.has_classes or bool((self.train.labels != NO_CLASS).any())
 
     @property
-    def exam(self) -> Samples:
+    def scored_part(self) -> Samples:
         """The samples that a network is scored on: the test part or, without one, everything."""
         return self.train if self.test is None else self.test
 
@@ -104,7 +104,7 @@ class Dataset:
         train, test = whole.select(np.flatnonzero(~held)), replace(whole.select(np.flatnonzero(held)), held_out=True)
         note = f"It has no test part, so a seeded split holds out {len(test):,} of its {count:,} samples."
         return replace(
-            self, train=train, test=test, notes=(*self.notes, note), exam_names=(), gaps=None, was_split=True
+            self, train=train, test=test, notes=(*self.notes, note), scored_names=(), gaps=None, was_split=True
         )
 
 

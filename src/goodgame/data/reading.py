@@ -101,7 +101,7 @@ def _finished(dataset: Dataset, request: Request) -> Dataset:
     if (request.target or request.ignore) and not dataset.target and dataset.labelled:
         raise GoodgameError(f"{dataset.name} is not a table, so it has no columns to choose from.")
     if count := dataset.train.picture and np.count_nonzero(is_test_digit(dataset.train.inputs)):
-        note = f"It holds MNIST test digits ({count:,}). A network that trains on them has seen MNIST's exam."
+        note = f"It holds MNIST test digits ({count:,}). A network that trains on them is not fairly tested on MNIST."
         dataset = replace(dataset, notes=(*dataset.notes, note))
     return replace(dataset, request=request)
 

@@ -69,7 +69,7 @@ def trained_test_samples(learner: Learner, dataset: Dataset) -> int:
 
     A table's rows can have the same inputs. Those that were held out from the network's own training do not count.
     """
-    record, count = learner.trained_on, trained_samples(learner, dataset.exam)
+    record, count = learner.trained_on, trained_samples(learner, dataset.scored_part)
     if record and count and dataset.was_split and not dataset.train.picture:
         return 0 if _is_whole_record(record, learner.network.inputs, dataset.train) else count
     if record and not len(record.fingerprints) and record.name == dataset.name and dataset.test is None:
@@ -83,7 +83,7 @@ def with_held_out_part(dataset: Dataset, learner: Learner) -> Dataset:
         return dataset
     split = dataset.split()
     has_learnt_all = trained_samples(learner, split.train) == len(split.train)
-    if not has_learnt_all or trained_test_samples(learner, split) == len(split.exam):
+    if not has_learnt_all or trained_test_samples(learner, split) == len(split.scored_part):
         return dataset
     note = f"The network was trained on {dataset.name}, so it is scored on the part that was held out."
     return replace(split, notes=(*dataset.notes, note), to_predict=dataset.to_predict or dataset)
@@ -118,7 +118,7 @@ def _fingerprints(samples: Samples, inputs: Inputs | None) -> Fingerprints:
 def _only_in_test(dataset: Dataset) -> Fingerprints:
     """A table often has the same row in both parts, and that one may be trained on."""
     train = dataset.train
-    test = fingerprints_of(dataset.exam.inputs, train.description)
+    test = fingerprints_of(dataset.scored_part.inputs, train.description)
     return test if train.picture else np.setdiff1d(test, fingerprints_of(train.inputs, train.description))
 
 

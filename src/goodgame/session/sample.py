@@ -127,4 +127,4 @@ def belonging(mine: Sequence[Sample], dataset: Dataset) -> list[Sample]:
 
 
 def samples_of(part: Part, dataset: Dataset, own: Samples) -> Samples:
-    return {Part.TRAIN: dataset.train, Part.TEST: dataset.exam, Part.MINE: own}[part]
+    return {Part.TRAIN: dataset.train, Part.TEST: dataset.scored_part, Part.MINE: own}[part]

@@ -155,7 +155,7 @@ class Session:
         """Log what happened now, and add the test score to that note when it is ready."""
         note = self.log.add(text)
         if self.dataset.labelled:
-            known = before and self.scorer.known(before, self.dataset.exam)
+            known = before and self.scorer.known(before, self.dataset.scored_part)
             self.activities.effect = PendingEffect(note, known or before)
         return Outcome(text, before or self.network, self.network)
 
@@ -255,8 +255,8 @@ class Session:
     def kept(self, name: str, learner: Learner, known: Score | None = None) -> Kept:
         """A learner on the present data, ready for the shelf."""
         if self.dataset.labelled:
-            known = known or self.scorer.known(learner.network, self.dataset.exam)
-            known = known or score(learner.network, self.dataset.exam)
+            known = known or self.scorer.known(learner.network, self.dataset.scored_part)
+            known = known or score(learner.network, self.dataset.scored_part)
         return Kept(name, learner, self._game.data, figure_of(known))
 
     def enter_for_records(self, kept: Kept) -> None:
@@ -282,7 +282,7 @@ class Session:
 
     def snapshot(self) -> Snapshot:
         network, trainer, game, doing = self.network, self._trainer(), self._game, self.activities
-        resting, test_set = game.learner, self.dataset.exam
+        resting, test_set = game.learner, self.dataset.scored_part
         return Snapshot(
             network=network,
             settings=resting.settings,

@@ -50,7 +50,7 @@ def _are_copies(pictures: Pixels | Floats) -> Bools:
     outlines = _outlines(pictures)
     suspects, twins = _pairs(outlines, _mnist_outlines(test=True))
     left = np.ones(len(pictures), np.float32)
-    left[suspects] = _unexplained(pictures[suspects], mnist.exam.inputs[twins])
+    left[suspects] = _unexplained(pictures[suspects], mnist.scored_part.inputs[twins])
     found = left < MOST_UNEXPLAINED
     if len(doubtful := np.flatnonzero(found & (left > SURELY_A_COPY))):
         rivalled, twins = _pairs(outlines[doubtful], _mnist_outlines(test=False))
@@ -61,7 +61,7 @@ def _are_copies(pictures: Pixels | Floats) -> Bools:
 
 @cache
 def _mnist_outlines(test: bool) -> Floats:
-    return _outlines((load_mnist().exam if test else load_mnist().train).inputs)
+    return _outlines((load_mnist().scored_part if test else load_mnist().train).inputs)
 
 
 @cache

@@ -23,7 +23,9 @@ def start(session: Session, key: str) -> None:
     if setup.trained:
         learner = playing.train_to_the_end(Session(State.of(learner, dataset))).learner
     data = session.register(dataset)
-    progress = ExperimentProgress(key, data, (reading_of(learner.progress, score(learner.network, dataset.exam)),))
+    progress = ExperimentProgress(
+        key, data, (reading_of(learner.progress, score(learner.network, dataset.scored_part)),)
+    )
     title = experiment.title
     shelf.replace_network(session, f"Set up “{title}”", learner, data=data, name=title, experiment=progress)
     session.prefer(part=setup.part, state=StateFilter.ALL, only_class="")

@@ -160,7 +160,7 @@ def edit_table(session: Session, dataset: Dataset) -> None:
     fits = (dataset.train.inputs.shape[1], dataset.train.classes) == (network.sizes[0], network.classes)
     own, mark = set(belonging(session.game.mine, session.dataset)), mark_of(dataset)
     mine = tuple(replace(sample, collected_for=mark) if sample in own else sample for sample in session.game.mine)
-    # With a test part, changed rows would be split anew, and the network would sit an exam that it has seen.
+    # With a test part, changed rows would be split anew, and the network would be tested on rows it has seen.
     if session.dataset.train.picture or not same_kind or not fits or dataset.test is not None:
         learner = fresh(dataset, suggested_preset(dataset.train))
         _switch_data(session, f"Typed {dataset.name}", marked(learner, "Typed the table"), dataset, mine=mine)

@@ -220,6 +220,6 @@ def cancel_background_work(session: Session) -> None:
 def _begin(session: Session, name: str, gesture: object = None) -> TrainingLoop:
     before, loop = session.learner, session.start_loop()
     session.history.record(Entry(name, {"learner": before}, gesture, is_run=True))
-    if known := session.scorer.known(before.network, session.dataset.exam):
+    if known := session.scorer.known(before.network, session.dataset.scored_part):
         loop.record(known)
     return loop

@@ -30,7 +30,7 @@ def _weakest(accuracies: Mapping[str, float]) -> str:
 def _boost_weakest(session: Session) -> None:
     session.dataset.require_labels()
     if not session.learner.settings.boosted:
-        weakest = _weakest(score(session.learner.network, session.dataset.exam).class_accuracy)
+        weakest = _weakest(score(session.learner.network, session.dataset.scored_part).class_accuracy)
         playing.set_class_training(session, weakest, playing.ClassTraining.BOOSTED)
     playing.train(session)
 

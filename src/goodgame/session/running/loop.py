@@ -57,7 +57,7 @@ class TrainingLoop:
         self._network: Network | None = learner.network
         self._learner: Learner | None = None
         affordable = max(self.trainer.total // TRAINED_PER_SCORED, QUICK_SCORING // learner.network.layout.work)
-        self._test_points = min(test_points, max(1, affordable // max(1, len(dataset.exam))))
+        self._test_points = min(test_points, max(1, affordable // max(1, len(dataset.scored_part))))
 
     @property
     def finished(self) -> bool:
@@ -84,7 +84,7 @@ class TrainingLoop:
         """Train on at most `limit` samples, or do part of a score that is due. Returns the samples trained on."""
         trainer, done, began = self.trainer, self.trainer.done, time.perf_counter()
         if self._score_is_due:
-            if score := self._scorer.work_on(self.network, self._dataset.exam):
+            if score := self._scorer.work_on(self.network, self._dataset.scored_part):
                 self.record(score)
                 self._score_is_due = False
             return 0

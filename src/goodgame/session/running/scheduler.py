@@ -90,11 +90,11 @@ def _needs_score(session: Session, now: float) -> bool:
         return True
     if doing.run and not doing.testing and now < doing.run.next_score:
         return False
-    return session.scorer.known(session.network, session.dataset.exam) is None
+    return session.scorer.known(session.network, session.dataset.scored_part) is None
 
 
 def _score(session: Session, now: float) -> None:
-    test_set, effect, run = session.dataset.exam, session.activities.effect, session.activities.run
+    test_set, effect, run = session.dataset.scored_part, session.activities.effect, session.activities.run
     if effect and isinstance(effect.before, Network):
         effect.before = session.scorer.work_on(effect.before, test_set) or effect.before
         return
@@ -127,7 +127,7 @@ def _change(before: Score | None, after: Score, test_size: int) -> str:
 
 
 def _test(session: Session, testing: Testing, now: float) -> float:
-    size = len(session.dataset.exam)
+    size = len(session.dataset.scored_part)
     count = min(testing.pacer.allowance(now, session.pace), size - testing.done)
     testing.pacer.spend(count, session.pace)
     testing.done += count
@@ -135,7 +135,7 @@ def _test(session: Session, testing: Testing, now: float) -> float:
         return PACED_WAIT
     show_passing_sample(session)
     session.activities.testing = None
-    if score := session.scorer.known(session.network, session.dataset.exam):
+    if score := session.scorer.known(session.network, session.dataset.scored_part):
         right = f"{score.hits:,} of {score.samples:,} right, " if score.task.has_right_answers else ""
         session.tell(f"Tested: {right}{_change(None, score, size)}")
     return 0

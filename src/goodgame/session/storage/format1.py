@@ -107,9 +107,9 @@ def _described(state: State) -> State:
 
     def rescored(kept: Kept) -> Kept:
         """Fractional targets had an accuracy, and now have R²."""
-        learner, exam = described(kept.learner, kept.data), everything[kept.data].exam
-        is_outdated = kept.figure is not None and not exam.task.has_right_answers
-        figure = score(learner.network, exam).figure if is_outdated else kept.figure
+        learner, test_set = described(kept.learner, kept.data), everything[kept.data].scored_part
+        is_outdated = kept.figure is not None and not test_set.task.has_right_answers
+        figure = score(learner.network, test_set).figure if is_outdated else kept.figure
         return replace(kept, learner=learner, figure=figure if figure is None or math.isfinite(figure) else None)
 
     game = state.game

@@ -91,8 +91,10 @@ def type_values(window: PanelWindow) -> None:
             if notes:
                 link.refuse(" ".join(notes))
             # As with a touched-up picture, a test row stays one for as long as any of its values does.
-            is_exam = link.shown.sample.held_out and bool(np.isclose(values, link.shown.sample.inputs, rtol=1e-4).any())
-            link.shown.draw(Sample(values, held_out=is_exam), "Set the inputs")
+            held_out = link.shown.sample.held_out and bool(
+                np.isclose(values, link.shown.sample.inputs, rtol=1e-4).any()
+            )
+            link.shown.draw(Sample(values, held_out=held_out), "Set the inputs")
         except GoodgameError as error:
             link.refuse(str(error))
 

@@ -34,12 +34,12 @@ class NeuronStatistics:
 
 
 def study(network: Network, dataset: Dataset, focus: NeuronFocus | ClassFocus) -> NeuronStatistics:
-    (layer, index), exam = focus.place(network), dataset.exam
-    rows = affordable_rows(network, len(exam), MOST_SAMPLES, MULTIPLICATIONS)
-    found = profile(network, exam if len(rows) == len(exam) else exam.select(rows), layer, index)
+    (layer, index), test_set = focus.place(network), dataset.scored_part
+    rows = affordable_rows(network, len(test_set), MOST_SAMPLES, MULTIPLICATIONS)
+    found = profile(network, test_set if len(rows) == len(test_set) else test_set.select(rows), layer, index)
     at_inputs = input_weights(network, dataset.train.spread(TRACED_ON).inputs, layer, slice(index, index + 1))[0]
-    which = ("" if len(rows) == len(exam) else "of the ") + ("samples" if dataset.test is None else "test samples")
-    return NeuronStatistics(found, exam, rows[found.favourites], at_inputs, f"On {len(rows):,} {which}")
+    which = ("" if len(rows) == len(test_set) else "of the ") + ("samples" if dataset.test is None else "test samples")
+    return NeuronStatistics(found, test_set, rows[found.favourites], at_inputs, f"On {len(rows):,} {which}")
 
 
 def neuron_title(network: Network, layer: int, index: int) -> str:

@@ -98,11 +98,11 @@ class SideBySide(SheetDialog):
             self._show_pair()
 
     def table(self) -> Table:
-        pair, exam = self.comparison, self.link.snapshot.dataset.exam
+        pair, test_set = self.comparison, self.link.snapshot.dataset.scored_part
         header = ("test sample", "label", *(each.name for each in self._pair))
         rows = pair.disagreements.tolist() if pair else []
-        targets = exam.targets_for(self._pair[0].network)
-        labels = (answer_text(exam.task, targets[row], self._pair[0].network.classes) for row in rows)
+        targets = test_set.targets_for(self._pair[0].network)
+        labels = (answer_text(test_set.task, targets[row], self._pair[0].network.classes) for row in rows)
         return header, [(row + 1, label, *self._answers(row)) for row, label in zip(rows, labels, strict=True)]
 
     def _lay_out(self) -> None:
@@ -160,7 +160,7 @@ class SideBySide(SheetDialog):
         which = f"THEY DISAGREE ON {len(rows):,}" if dataset.train.task.has_right_answers else "FURTHEST APART"
         self._count.set_text(f"{which}  ·  LEFT | RIGHT" if len(rows) else "DISAGREEMENTS")
         self.grid.empty_text = "They give the same answer to every test sample." if pair else ""
-        self.grid.show_rows(dataset.exam, rows, lambda row: " | ".join(self._answers(row)))
+        self.grid.show_rows(dataset.scored_part, rows, lambda row: " | ".join(self._answers(row)))
 
     def _answers(self, row: int) -> list[str]:
         scores = [each.score for each in self._pair if each.score]

@@ -101,7 +101,7 @@ class ShelfRows(QObject):
     def _bare_row(self, key: str, name: str, source: Learner | Snapshot) -> Row:
         network, dataset = source.network, self._link.snapshot.dataset
         seen = source.progress.samples_seen or (None if source.imported else 0)
-        cover = float(np.mean(dataset.exam.labels_for(network.classes) != NO_CLASS))
+        cover = float(np.mean(dataset.scored_part.labels_for(network.classes) != NO_CLASS))
         return Row(key, name, network, source.curves, seen, _fits(network, dataset), cover, None)
 
     def _row(self, kept: Kept) -> Row:
@@ -122,21 +122,21 @@ class ShelfRows(QObject):
         )
 
     def _ask(self, rows: list[Row]) -> None:
-        exam, work, networks = self._link.snapshot.dataset.exam, 0, {}
+        test_set, work, networks = self._link.snapshot.dataset.scored_part, 0, {}
         for row in sorted((row for row in rows if row.fits and not row.score), key=lambda row: row.parameters):
             if work < SCORING_WORK:
-                networks[row.key], work = row.network, work + row.network.layout.work * len(exam)
+                networks[row.key], work = row.network, work + row.network.layout.work * len(test_set)
         if networks and not self._scoring.busy:
-            self._scoring.ask(None, _scores, networks, exam)
+            self._scoring.ask(None, _scores, networks, test_set)
 
 
 def _fits(network: Network, dataset: Dataset) -> bool:
     try:
-        dataset.exam.check_fits(network)
+        dataset.scored_part.check_fits(network)
     except GoodgameError:
         return False
     return network.task.has_right_answers == dataset.train.task.has_right_answers
 
 
-def _scores(networks: dict[str, Network], exam: Samples) -> dict[str, Score]:
-    return {key: score(network, exam) for key, network in networks.items()}
+def _scores(networks: dict[str, Network], test_set: Samples) -> dict[str, Score]:
+    return {key: score(network, test_set) for key, network in networks.items()}

@@ -21,7 +21,7 @@ class Scores:
     def of(self, part: Part) -> tuple[Score | None, bool]:
         """The newest score on a set, and whether it is of the weights on screen. If not, a newer one will follow."""
         snapshot, samples, job = self._link.snapshot, self._link.samples(part), self._jobs[part]
-        if samples is snapshot.dataset.exam:
+        if samples is snapshot.dataset.scored_part:
             return snapshot.score, snapshot.score_is_current
         if not len(samples) or not snapshot.dataset.labelled or not samples.can_mark(snapshot.network):
             return None, True
