@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 _home = tempfile.TemporaryDirectory(prefix="goodgame-tests-", ignore_cleanup_errors=True)
 os.environ["GOODGAME_HOME"] = _home.name
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ["OPENBLAS_NUM_THREADS"] = "2"  # the engine works with one helper thread, as on a small laptop
 
 _common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=40, derandomize=True, **_common)

@@ -22,10 +22,10 @@ from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
 from goodgame.engine.shapes import parse_shape
-from goodgame.engine.speed.batches import fastest_step
+from goodgame.engine.speed.steps import fastest_step
 from goodgame.engine.speed.threads import helpers
 from goodgame.engine.tasks import one_hot
-from goodgame.engine.training.step import Step
+from goodgame.engine.training.step import TrainingStep
 from goodgame.engine.training.teaching import teach
 from goodgame.engine.training.trainer import Trainer
 from goodgame.formats import read_network, write_network
@@ -142,7 +142,7 @@ def test_a_batch_in_parts_makes_the_same_step(count):
     network = Learner.fresh(parse_shape("36-3c3-p2-5-3"), settings := Settings(biases=True, centring=0)).network
     inputs, targets = np.random.default_rng(0).random((count, 36), np.float32), one_hot(np.arange(count) % 3, 3)
     whole, in_parts = network.writable(), network.writable()
-    Step(whole, no_moments(network, settings).copy(), settings, 70).make(inputs, targets, 0.1, 1)
+    TrainingStep(whole, no_moments(network, settings).copy(), settings, 70).make(inputs, targets, 0.1, 1)
     with helpers():
         fastest_step(in_parts, no_moments(network, settings).copy(), settings, 70).make(inputs, targets, 0.1, 1)
     assert in_parts.parameters == pytest.approx(whole.parameters, abs=1e-6)

@@ -17,7 +17,7 @@ from goodgame.engine.passes import Passes, neuron_values
 from goodgame.engine.samples import as_floats
 from goodgame.engine.settings import Settings
 from goodgame.engine.tasks import one_hot
-from goodgame.engine.training.step import Step, centre
+from goodgame.engine.training.step import TrainingStep, centre
 
 
 def example(sizes=(5, 6, 4, 3), activation="relu", output="softmax", biases=True, rows=7, seed=0):
@@ -110,7 +110,7 @@ def test_a_plain_step_goes_down_the_gradient_and_leaves_it_to_be_read(optimizer)
     network, inputs, targets = example()
     slopes = np.array(finite_differences(network, inputs, targets)) / len(inputs)
     settings, moving = Settings(optimizer=optimizer, weight_decay=0, centring=0, clip=0), network.writable()
-    step = Step(moving, no_moments(network, settings).copy(), settings, len(inputs))
+    step = TrainingStep(moving, no_moments(network, settings).copy(), settings, len(inputs))
     step.make(inputs, targets, 0.01, 1)
     assert step.gradient == pytest.approx(slopes, abs=1e-5)
     direction = slopes if optimizer == "sgd" else np.sign(slopes.round(7))

@@ -20,6 +20,7 @@ from goodgame.engine.samples import Samples
 from goodgame.engine.settings import Settings
 from goodgame.engine.speed import bands, threads
 from goodgame.engine.speed.threads import helpers, shares, together
+from goodgame.engine.training import optimizers
 from goodgame.engine.training.trainer import Trainer
 
 
@@ -30,6 +31,7 @@ def banded(cores):
         patch.setattr(threads, "CORES", cores)
         for name, value in {"BAND_WORK": 1, "BAND_ROWS": 4}.items():
             patch.setattr(bands, name, value)
+        patch.setattr(optimizers, "SHARED_UPDATE", 0)
         yield
 
 

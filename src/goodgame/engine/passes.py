@@ -95,11 +95,11 @@ class Passes:
 
         A weight's slope is its input times its neuron's error. With `centred` errors, the weights use those.
         """
-        gradient, of_weights, of_biases = self._gradient
-        for each, layer_errors, part in zip(self.layers, centred or errors, of_weights, strict=True):
-            each.layer.weight_gradient(each.weighed, layer_errors, part)
-        for each, layer_errors, part in zip(self.layers, errors, of_biases, strict=False):
-            each.layer.bias_gradient(layer_errors, part)
+        gradient, of_weights, of_biases = self.gradient_views
+        for at, each in enumerate(self.layers):
+            each.layer.weight_gradient(each.weighed, (centred or errors)[at], of_weights[at])
+            if of_biases:
+                each.layer.bias_gradient(errors[at], of_biases[at])
         return gradient
 
     def input_errors(self, errors: Sequence[Floats]) -> Floats:
@@ -112,8 +112,8 @@ class Passes:
         signal = some_rows(self.layers[0].arrivals[0], samples)
         for each in self.layers:
             each.arrivals[0] = signal
-            for place in range(1, len(each.arrivals)):
-                each.arrivals[place] = some_rows(each.arrivals[place], samples)
+            if each.before:
+                each.arrivals[1:] = [some_rows(later, samples) for later in each.arrivals[1:]]
             if each.gate is not None and each.gate is not each.heard:
                 each.gate = some_rows(each.gate, samples)
             each.inputs = each.arrivals[-1] if each.gate is None else each.arrivals[-1] * each.gate
@@ -128,7 +128,8 @@ class Passes:
         return [*(each.inputs for each in self.layers), self.layers[-1].outputs]
 
     @cached_property
-    def _gradient(self) -> tuple[Floats, list[Floats], list[Floats]]:
+    def gradient_views(self) -> tuple[Floats, list[Floats], list[Floats]]:
+        """The buffer for the gradient, and its parts for each layer's weights and biases."""
         layout = self.network.layout
         return (buffer := aligned(layout.count)), layout.weights(buffer), layout.biases(buffer)
 
@@ -138,7 +139,7 @@ def _handed_back(each: LayerPass, errors: Floats) -> Floats:
     errors = each.layer.backward(errors, each.weights)
     if each.gate is not None:
         errors *= each.gate
-    for place in range(len(each.before) - 1, -1, -1):
+    for place in reversed(range(len(each.before))) if each.before else ():
         errors = each.before[place].backward(errors, each.arrivals[place], each.arrivals[place + 1])
     return errors
 

@@ -28,6 +28,8 @@ BAND_ROWS = 64
 """With a narrower band, adding up the bands' sums would cost too much of what is gained."""
 SUMS_ROOM = 4_000_000
 """Numbers allowed for the sums of bands past the second, or a huge batch would need its memory many times over."""
+SHARED_UPDATE = 150_000
+"""Fewer parameters are updated in less time than a helper takes to wake."""
 PIECE = 262_144
 """Parameters updated at a time: few enough for the cache, and enough that threads seldom wait for the interpreter."""
 
@@ -65,11 +67,15 @@ def banded(layer: WeightedLayer, samples: int) -> WeightedLayer:
     return BandedDense(layer.units, layer.activation, bands, incoming=layer.incoming)
 
 
+def bands_of(layer: WeightedLayer) -> Sequence[slice]:
+    return layer.bands if isinstance(layer, BandedDense) else [slice(0, layer.fan_in)]
+
+
 def pieces_by_core(layers: Sequence[tuple[WeightedLayer, slice]]) -> list[list[slice]]:
     """For layers with their spans, the pieces of the buffer that each core updates. Biases go with the last band."""
     cores: dict[int, list[slice]] = {}
     for layer, span in layers:
-        rows = [band.start for band in layer.bands] if isinstance(layer, BandedDense) else [0]
+        rows = [band.start for band in bands_of(layer)]
         for core, (start, stop) in enumerate(pairwise([*(span.start + row * layer.units for row in rows), span.stop])):
             own = cores.setdefault(core, [])
             own.append(slice(own.pop().start if own and own[-1].stop == start else start, stop))

@@ -9,14 +9,14 @@ from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes
 from goodgame.engine.settings import Settings
-from goodgame.engine.speed.bands import PIECE, pieces_by_core
+from goodgame.engine.speed.bands import PIECE, SHARED_UPDATE, pieces_by_core
 from goodgame.engine.speed.buffers import aligned, constant, flush_tiny
 from goodgame.engine.speed.threads import together
 
 ADAM_DECAY = 0.999
 _DECAY, _EPSILON = constant(ADAM_DECAY), constant(1e-8 / math.sqrt(1 - ADAM_DECAY))
 
-_Piece = tuple[slice, Floats, list[Floats], Floats, Floats | float]
+_Piece = tuple[slice, Floats, list[Floats], Floats, Floats | None]
 
 
 def sgd(gradient: Floats, moments: list[Floats], rate: Floats, momentum: Floats, step: Floats) -> None:
@@ -53,7 +53,8 @@ class Optimizer:
         self._rule = adam if settings.optimizer == "adam" else sgd
         self._settings = settings
         self._rate, self._momentum = np.zeros((), np.float32), constant(settings.momentum)
-        awake = _awake(network) if network.muted else None
+        self._kept, self._flushes = np.ones((), np.float32), False
+        asleep = _asleep(network) if network.muted else None
         layers = zip([each.layer for each in passes.layers], network.layout.spans, strict=True)
         self._cores: list[list[_Piece]] = []
         for pieces in pieces_by_core([each for number, each in enumerate(layers) if number not in network.frozen]):
@@ -65,7 +66,7 @@ class Optimizer:
                         network.parameters[at],
                         list(moments[:, at]),
                         room[: at.stop - at.start],
-                        1.0 if awake is None else awake[at],
+                        None if asleep is None else asleep[at],
                     )
                     for at in pieces
                 ]
@@ -73,28 +74,34 @@ class Optimizer:
 
     def update(self, gradient: Floats, rate: float, number: int) -> None:
         """Make step `number`, counted from 1. The gradient is left as it is."""
-        self._rate[()] = rate * adam_correction(self._settings.momentum, number) if self._rule is adam else rate
-        decay = min(1.0, rate * self._settings.weight_decay)
-        if len(self._cores) == 1:
-            self._update(self._cores[0], gradient, decay, number)
+        self.prepare(rate, number)
+        if len(gradient) > SHARED_UPDATE:
+            together([partial(self.update_share, core, gradient) for core in range(len(self._cores))])
         else:
-            together([partial(self._update, pieces, gradient, decay, number) for pieces in self._cores])
+            for core in range(len(self._cores)):
+                self.update_share(core, gradient)
 
-    def _update(self, pieces: list[_Piece], gradient: Floats, decay: float, number: int) -> None:
-        for at, weights, moments, step, awake in pieces:
+    def prepare(self, rate: float, number: int) -> None:
+        self._rate[()] = rate * adam_correction(self._settings.momentum, number) if self._rule is adam else rate
+        if self._settings.weight_decay:
+            self._kept[()] = max(0.0, 1 - rate * self._settings.weight_decay)
+        self._flushes = number % 128 == 0
+
+    def update_share(self, core: int, gradient: Floats) -> None:
+        for at, weights, moments, step, asleep in self._cores[core]:
             self._rule(gradient[at], moments, self._rate, self._momentum, step)
-            if decay:
-                weights *= 1 - decay * awake
+            if self._settings.weight_decay:
+                weights *= self._kept if asleep is None else np.maximum(self._kept, asleep)
             weights -= step
-            if number % 128 == 0:
+            if self._flushes:
                 for row in moments:
                     flush_tiny(row)
 
 
-def _awake(network: Network) -> Floats:
-    """1 for each parameter, but 0 for those of a muted unit, which must not waste away while it cannot learn."""
-    awake, layout = np.ones_like(network.parameters), network.layout
-    blocks, weights = layout.blocks(awake), layout.weights(awake)
+def _asleep(network: Network) -> Floats:
+    """0 for each parameter, but 1 for those of a muted unit, which must not waste away while it cannot learn."""
+    asleep, layout = np.zeros_like(network.parameters), network.layout
+    blocks, weights = layout.blocks(asleep), layout.weights(asleep)
     for layer, index in map(network.locate, network.muted):
-        blocks[layer - 1][:, index] = layout.weighted[layer].rows_of(weights[layer])[index] = 0
-    return awake
+        blocks[layer - 1][:, index] = layout.weighted[layer].rows_of(weights[layer])[index] = 1
+    return asleep

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from goodgame.engine.arrays import Bools, Floats
+from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.engine.passes import LayerPass, Passes
 from goodgame.engine.settings import Settings
@@ -16,53 +16,53 @@ from goodgame.engine.speed.buffers import constant, ones
 from goodgame.engine.training.optimizers import Optimizer
 
 
-class Step:
+class TrainingStep:
     """Changes a network's parameters in place, from batches of up to `rows` samples."""
 
     def __init__(self, network: Network, moments: Floats, settings: Settings, rows: int) -> None:
-        self.passes = Passes(network, rows)
+        self.passes, self.settings = Passes(network, rows), settings
+        self.optimizer = Optimizer(self.passes, moments, settings)
         self.gradient = np.empty(0, np.float32)
         """Of the last step, as the optimiser was given it."""
-        self._settings = settings
-        self._optimizer = Optimizer(self.passes, moments, settings)
-        self._smooths = settings.smoothing > 0 and network.task.has_classes
+        self._smoothing = settings.smoothing if network.task.has_classes else 0
         self._per_sample = constant(1 / rows)  # a short last batch makes a short step
 
     def make(
         self, inputs: Floats, targets: Floats, rate: float, number: int, random: np.random.Generator | None = None
     ) -> Floats:
         """Make step `number`, counted from 1, and return the outputs from before it. `random` is for dropout."""
-        outputs, self.gradient = self.outputs_and_gradient(self.passes, inputs, targets, random)
+        outputs, errors, centred = self.forward_and_backward(self.passes, inputs, targets, random)
+        self.gradient = self.passes.gradient(errors, centred)
         self.update(self.gradient, rate, number)
         return outputs
 
-    def outputs_and_gradient(
+    def forward_and_backward(
         self, passes: Passes, inputs: Floats, targets: Floats, random: np.random.Generator | None
-    ) -> tuple[Floats, Floats]:
-        settings = self._settings
+    ) -> tuple[Floats, list[Floats], list[Floats]]:
+        """The outputs, each layer's errors, and those errors centred."""
+        settings = self.settings
         outputs = passes.forward(inputs, settings.dropout, random)
-        errors = outputs - (smoothed(targets, settings.smoothing) if self._smooths else targets)
+        errors = outputs - (smoothed(targets, self._smoothing) if self._smoothing else targets)
         if settings.skip_within:
-            errors = skip_easy_samples(passes, errors, np.abs(outputs - targets) > settings.skip_within)
+            errors = skip_easy_samples(passes, errors, settings.skip_within)
         errors *= self._per_sample
         by_layer = passes.backward(errors)
-        centred = centre(passes, by_layer, settings.centring) if settings.centring else by_layer
-        return outputs, passes.gradient(by_layer, centred)
+        return outputs, by_layer, centre(passes, by_layer, settings.centring) if settings.centring else by_layer
 
     def update(self, gradient: Floats, rate: float, number: int) -> None:
         spare_frozen_layers(self.passes.network, gradient)
-        if self._settings.clip:
-            clip(gradient, self._settings.clip)
-        self._optimizer.update(gradient, rate, number)
+        if self.settings.clip:
+            clip(gradient, self.settings.clip)
+        self.optimizer.update(gradient, rate, number)
 
 
 def smoothed(targets: Floats, share: float) -> Floats:
     return np.asarray(targets * (1 - share) + share / targets.shape[1])
 
 
-def skip_easy_samples(passes: Passes, errors: Floats, is_far_off: Bools) -> Floats:
+def skip_easy_samples(passes: Passes, errors: Floats, within: float) -> Floats:
     """The errors of the samples that still have something to teach. The others are not sent backward."""
-    unsure = np.flatnonzero(is_far_off.any(axis=1))
+    unsure = np.flatnonzero((np.abs(errors) > within).dot(ones(errors.shape[1])))
     passes.narrow(unsure)
     return errors.take(unsure, axis=0)
 
@@ -81,7 +81,7 @@ def _centred(each: LayerPass, errors: Floats, share: float) -> Floats:
 
     Taking the same amount from every sample's error does just that, and there are far fewer errors than weights.
     """
-    if len(each.layer.outgoing) > 1:
+    if each.weighed is not each.inputs:  # filters are not centred
         return errors
     common = ones(len(errors)).dot(each.inputs)
     size = float(common.dot(common))

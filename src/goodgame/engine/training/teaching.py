@@ -18,7 +18,7 @@ from goodgame.engine.passes import Passes, neuron_values
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.settings import Settings
 from goodgame.engine.training.feed import Chunk, Feed
-from goodgame.engine.training.step import Step, centre, clip, spare_frozen_layers
+from goodgame.engine.training.step import TrainingStep, centre, clip, spare_frozen_layers
 from goodgame.engine.training.warps import warp
 
 Batch = tuple[Floats, Floats]
@@ -88,7 +88,7 @@ def learn_class(learner: Learner, examples: Samples, old: Samples, own: Samples 
         added = set(others).difference(old.classes, learner.settings.left_out)
         if own.task.has_classes and len(rows := np.flatnonzero(own.labels_for(sorted(added)) != NO_CLASS)):
             sources.append(_copies(network, own.select(rows), CLASS_BATCH["added before"], random))
-    step = Step(network, no_moments(network, CLASS_RULE).copy(), CLASS_RULE, sum(CLASS_BATCH.values()))
+    step = TrainingStep(network, no_moments(network, CLASS_RULE).copy(), CLASS_RULE, sum(CLASS_BATCH.values()))
     steps = min(max(CLASS_WORK // network.layout.work, 100), 700)
     with np.errstate(all="ignore"):
         for done in range(steps):

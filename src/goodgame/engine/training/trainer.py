@@ -12,8 +12,8 @@ from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.passes import Passes
 from goodgame.engine.samples import Samples, as_floats, as_floats_in
 from goodgame.engine.scoring import Score, score
-from goodgame.engine.speed.batches import fastest_step
 from goodgame.engine.speed.buffers import aligned, aligned_copy
+from goodgame.engine.speed.steps import fastest_step
 from goodgame.engine.training import classic
 from goodgame.engine.training.feed import Chunk, Feed
 from goodgame.engine.training.schedules import restart_share, scheduled_rate, scheduled_warp
@@ -37,6 +37,7 @@ class Trainer:
         self.curves = learner.curves
         self.feed = Feed(self.network, self.settings, samples, own)
         self.finished = False
+        self._epoch_length = len(self.feed)
         self._start = learner
         self._moments = aligned_copy(learner.moments)
         self._seen, self._updates = learner.progress.samples_seen, learner.progress.updates
@@ -157,7 +158,8 @@ class Trainer:
             self._classic.start_run()
         outputs, targets = outputs[:count], targets[:count]
         errors, unsure = classic.errors_of_the_unsure(outputs, targets, mistaken)
-        self._passes.narrow(slice(count))
+        if mistaken:
+            self._passes.narrow(slice(count))
         self._classic.collect(self._passes.gradient(self._passes.backward(errors)))
         self._pending += unsure
         if mistaken:
@@ -176,7 +178,7 @@ class Trainer:
 
     def _share_done(self, position: float) -> float:
         """A run without an end has no schedule to fit, so each of its epochs is scheduled as a run of its own."""
-        epochs = position / len(self.feed)
+        epochs = position / self._epoch_length
         return (self._run_epoch + epochs) / self.settings.epochs if self.settings.epochs else epochs
 
     def _load_chunk(self, start: int) -> Chunk:
