@@ -1,5 +1,6 @@
 """Edits that add and remove whole layers."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -15,6 +16,7 @@ from goodgame.engine.layers.convolution import Convolution
 from goodgame.engine.layers.dense import Dense
 from goodgame.engine.layers.layer import NEW
 from goodgame.engine.layers.pooling import Pooling
+from goodgame.engine.layers.resizing import Resizing
 from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
@@ -120,7 +122,11 @@ def reshape(learner: Learner, shape: Sequence[Any], probe: Floats | None = None)
         raise GoodgameError(
             f"The shape must end with {now[-1]}: one output a class. Add or remove classes to change it."
         )
-    layout = Layout.of(shape, learner.network.layout.has_biases, picture=learner.network.picture)
+    old = learner.network.layout
+    if resized := [each.size for each in old.fixed_after(0) if isinstance(each, Resizing)]:
+        layout = Layout.of((math.prod(resized[-1]), *shape[1:]), old.has_biases, picture=resized[-1])
+    else:
+        layout = Layout.of(shape, old.has_biases, picture=learner.network.picture)
     learner = refronted(learner, layout)
     now, wanted = learner.network.sizes, layout.sizes
     # Dense layers come and go after the start that both shapes share, or else just before their shared ending.

@@ -34,9 +34,7 @@ def with_front(learner: Learner, front: Sequence[Layer], sources: Sequence[int])
     network, old = learner.network, learner.network.layout
     incoming = maps_of(old.sizes[0], network.picture)
     layers = (*front, *old.layers[len(front_of(old)) :])
-    layout = Layout(
-        incoming if any(isinstance(each, Sliding) for each in front) else old.sizes[:1], layers, old.has_biases
-    )
+    layout = Layout(incoming if front else old.sizes[:1], layers, old.has_biases)
     old_blocks, blocks, ids, next_id = blocks_of(learner), [], [], network.next_id
     random = np.random.default_rng([learner.settings.seed, next_id])
     sources = [*sources, *range(old.convolutions, len(old.weighted))]
@@ -69,7 +67,8 @@ def refronted(learner: Learner, wanted: Layout) -> Learner:
     if old.shape[: 1 + _sliding(old)] == wanted.shape[: 1 + _sliding(wanted)]:
         return learner
     sources = [at if at < old.convolutions else NEW for at in range(wanted.convolutions)]
-    front: list[Layer] = [*wanted.fixed_after(0)]
+    front: list[Layer] = [*(each for each in old.fixed_after(0) if not isinstance(each, Sliding))]
+    front += wanted.fixed_after(0)
     for number, (layer, source) in enumerate(zip(wanted.weighted, sources, strict=False), start=1):
         front += [replace(layer, activation=activation_near(learner, number)), *wanted.fixed_after(number)]
         if source != NEW:  # a typed shape does not name rescaling, so it stays

@@ -8,6 +8,8 @@ from goodgame.engine.layers.convolution import Convolution
 from goodgame.engine.layers.dense import Dense
 from goodgame.engine.layers.pooling import AveragePooling, MaxPooling
 from goodgame.engine.layers.rescaling import Rescaling
+from goodgame.engine.layers.resizing import Resizing
+from goodgame.engine.layers.unit_length import UnitLength
 from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.network import Network
@@ -45,6 +47,8 @@ _LAYER = one_of(
     max_pooling=(MaxPooling, record(MaxPooling, **_SLIDING)),
     average_pooling=(AveragePooling, record(AveragePooling, **_SLIDING)),
     rescaling=(Rescaling, record(Rescaling, scale=sequence(NUMBER), shift=sequence(NUMBER))),
+    resizing=(Resizing, record(Resizing, size=sequence(COUNT, 2), padded=FLAG)),
+    unit_length=(UnitLength, record(UnitLength, run=COUNT)),
 )
 _LAYOUT = record(
     Layout,
