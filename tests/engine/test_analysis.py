@@ -19,6 +19,7 @@ from goodgame.engine.layers.activations import ACTIVATIONS
 from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
+from goodgame.engine.passes import forward_pass
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
@@ -59,15 +60,12 @@ def cases(draw, activations=tuple(ACTIVATIONS)):
 @given(cases())
 def test_a_sum_written_out_is_the_sum_with_its_largest_terms_first(case):
     network, samples = case
-    sums, incoming = all_sums(network, samples.inputs[:1]), samples.inputs[0]
+    sums, passes = all_sums(network, samples.inputs[:1]), forward_pass(network, samples.inputs[:1])
     for layer in range(1, len(network.sizes)):
-        found = terms(network, layer, 0, incoming)
+        found = terms(passes, layer, 0)
         assert found.total == pytest.approx(sums[layer - 1][0, 0], abs=1e-4)
         assert sum(row[-1] for row in found.table()[1]) == pytest.approx(found.total, abs=1e-4)
         assert (np.diff(np.abs(found.contributions[found.order])) <= 0).all()
-        if layer <= len(network.ids):
-            incoming = FORMULAS[network.activations[0]](sums[layer - 1][0]).astype(np.float32)
-            incoming *= [neuron not in network.muted for neuron in network.ids[layer - 1]]
 
 
 @given(cases())

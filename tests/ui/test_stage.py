@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QImage, QWheelEve
 from PySide6.QtWidgets import QApplication
 
 from driver import CONTROL, LEFT, PLAIN, RIGHT, SHIFT
+from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner
 from goodgame.engine.settings import Settings
 from goodgame.session.commands import playing
@@ -204,7 +205,7 @@ def test_the_same_game_on_a_table(game):
     "sizes", [(784, 10), (784, 16, 16, 10), (784, 200, 100, 10), DEEP, (784, 1, 47), (2, 8, 1), (40, 9, 3)]
 )
 def test_every_neuron_is_on_the_stage_apart_from_the_others(size, sizes):
-    places = Geometry(sizes, (28, 28) if sizes[0] == 784 else None, size, 12, Viewpoint(), with_tray=True)
+    places = Geometry(Layout.of(sizes), (28, 28) if sizes[0] == 784 else None, size, 12, Viewpoint(), with_tray=True)
     cells = np.concatenate([*places.cells, places.tiles])
     assert cells[:, :2].min() >= 0
     assert (cells[:, :2] + cells[:, 2:] <= size).all()

@@ -8,7 +8,7 @@ import numpy as np
 from goodgame.api.inputs import FilePath, Input, row_of
 from goodgame.api.pictures import Picture, signed_pictures
 from goodgame.data.dataset import Dataset
-from goodgame.engine.analysis import morphing, neurons, projection, tracing
+from goodgame.engine.analysis import maps, morphing, neurons, projection, tracing
 from goodgame.engine.analysis.health import Health, health
 from goodgame.engine.analysis.layers import affordable_rows, check_place
 from goodgame.engine.analysis.mistakes import Answers, Confusion, confusion, mistakes
@@ -17,7 +17,7 @@ from goodgame.engine.arrays import Floats, Pixels, as_bytes
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Inputs, PictureInputs
 from goodgame.engine.network import Network
-from goodgame.engine.passes import neuron_values
+from goodgame.engine.passes import Passes, forward_pass
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.scoring import Score, score
 from goodgame.files.spreadsheet import write_csv
@@ -38,12 +38,18 @@ class Inspection:
         """How often a neuron fires, the rows that excite it most, and the accuracy with and without it."""
         return neurons.profile(self._network, self._samples(part), layer, index)
 
-    def terms(self, sample: Input, layer: int, index: int) -> neurons.Terms:
-        """A neuron's sum for one sample: each weight's value and contribution."""
-        check_place(self._network, layer, index)
-        row = as_floats(self._row(sample))
-        incoming = row if layer == 1 else neuron_values(self._network, row[None])[layer - 1][0]
-        return neurons.terms(self._network, layer, index, incoming)
+    def terms(self, sample: Input, layer: int, index: int, spot: tuple[int, int] | None = None) -> neurons.Terms:
+        """A neuron's sum for one sample, term by term. A filter's is at a (row, column), or else its highest."""
+        return neurons.terms(self._passes(sample), layer, index, spot)
+
+    def maps(self, sample: Input, layer: int, pooled: bool = False) -> Floats:
+        """(filters, height, width): what a layer of filters makes of one sample, before or after its pooling."""
+        return maps.maps_at(self._passes(sample), layer, self._depth(layer, pooled))
+
+    def receptive_field(self, layer: int, row: int, column: int, pooled: bool = False) -> tuple[int, int, int, int]:
+        """The pixels that make one spot of a layer's maps, as (top, left, bottom, right), which may be in padding."""
+        spot = maps.MapSpot(row, column, self._depth(layer, pooled))
+        return maps.receptive_fields(self._network.layout, layer, spot)[0, 0]
 
     def evidence(self, sample: Input, label: str | int) -> Floats:
         """How much each input of a sample speaks for a class (positive) or against it, shaped like the picture."""
@@ -106,6 +112,15 @@ class Inspection:
     @property
     def _picture(self) -> tuple[int, int] | None:
         return self._inputs.size if isinstance(self._inputs, PictureInputs) else None
+
+    def _passes(self, sample: Input) -> Passes:
+        return forward_pass(self._network, as_floats(self._row(sample)[None]))
+
+    def _depth(self, layer: int, pooled: bool) -> int:
+        check_place(self._network, layer)
+        if not (sizes := maps.map_sizes(self._network.layout, layer)):
+            raise GoodgameError(f"Layer {layer} has no filters, so it makes no maps.")
+        return max(sizes) if pooled else 0
 
     def _row(self, sample: Input) -> Pixels | Floats:
         return row_of(sample, self._inputs)

@@ -4,7 +4,9 @@ import numpy as np
 
 from goodgame.engine.analysis.layers import check_place
 from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.layers.layer import FixedLayer
 from goodgame.engine.layers.outputs import softmax
+from goodgame.engine.layers.pooling import AveragePooling, MaxPooling
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes, forward_pass
 from goodgame.engine.samples import as_floats
@@ -57,13 +59,33 @@ def input_weights(network: Network, inputs: Pixels | Floats, layer: int, neurons
 
     Each neuron on the way counts by its mean slope on the given samples; for ReLU, that is how often it fires. For
     layer 1 these are the weights themselves. Deeper, they are a summary: no one picture says all that a neuron does.
+    A filter is traced from the middle of its map.
     """
     check_place(network, layer)
-    traced = network.weights[layer - 1][:, neurons].T
-    earlier = forward_pass(network, as_floats(inputs)).layers[: layer - 1] if layer > 1 else []
-    for number, each in reversed(list(enumerate(earlier, start=1))):
-        slope, heard = each.activation.slope, network.heard(number)
-        if slope:
-            traced = traced * slope(each.sums if each.activation.slope_needs_sums else each.outputs).mean(axis=0)
-        traced = each.layer.backward(traced if heard is None else traced * heard, each.weights)
+    passes = forward_pass(network, as_floats(inputs[: None if layer > 1 else 1]))
+    own, units = passes.layers[layer - 1], np.arange(network.sizes[layer])[neurons]
+    if len(own.layer.outgoing) == 1:
+        traced = own.weights[:, neurons].T
+    else:
+        _, rows, columns = own.layer.outgoing
+        middles = np.zeros((len(units), *own.layer.outgoing), np.float32)
+        middles[np.arange(len(units)), units, rows // 2, columns // 2] = 1
+        traced = own.layer.backward(middles.reshape(len(units), -1), own.weights)
+    for number in range(layer, 0, -1):
+        each = passes.layers[number - 1]
+        traced = traced if each.heard is None else traced * each.heard
+        for place, fixed in reversed(list(enumerate(each.before))):
+            traced = _evenly_back(fixed, traced, each.arrivals[place], each.arrivals[place + 1])
+        if number > 1:
+            each = passes.layers[number - 2]
+            if slope := each.activation.slope:
+                traced = traced * slope(each.sums if each.activation.slope_needs_sums else each.outputs).mean(axis=0)
+            traced = each.layer.backward(traced, each.weights)
     return np.nan_to_num(traced, posinf=0, neginf=0)
+
+
+def _evenly_back(layer: FixedLayer, traced: Floats, inputs: Floats, outputs: Floats) -> Floats:
+    """Which input wins a pooling window depends on the sample, so here all of them count alike."""
+    if isinstance(layer, MaxPooling):
+        layer = AveragePooling(incoming=layer.incoming, window=layer.window, stride=layer.stride, padding=layer.padding)
+    return layer.backward(traced, inputs, outputs)

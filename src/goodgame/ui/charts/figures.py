@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.arrays import Floats
 from goodgame.ui import theme
-from goodgame.ui.widgets.images import signed_image
+from goodgame.ui.widgets.images import paint_pictures, signed_image
 from goodgame.ui.widgets.lettering import sign_colour
 
 MOST_BARS = 32
@@ -20,9 +20,12 @@ CAPTION = 32
 
 
 def paint_signed(
-    painter: QPainter, area: QRectF, values: Floats, picture: tuple[int, int] | None, marked: int | None = None
+    painter: QPainter, area: QRectF, values: Floats, picture: tuple[int, ...] | None, marked: int | None = None
 ) -> None:
     """As the picture that they are the pixels of. Else as bars, in the stage's order, or if many, line by line."""
+    if picture and len(picture) == 3:
+        paint_mosaic(painter, area, values.reshape(picture) / (float(np.abs(values).max()) or 1), marked)
+        return
     painter.fillRect(area, QColor("black"))
     if picture is None and len(values) <= MOST_BARS:
         height, width = len(values), 1
@@ -43,6 +46,27 @@ def paint_signed(
         painter.drawRect(QRectF(area.left() + across * wide, area.top() + line * tall, wide, tall))
 
 
+def paint_mosaic(painter: QPainter, area: QRectF, shares: Floats, marked: int | None = None) -> None:
+    """(maps, height, width) from −1 to 1, as one small picture for each map. `marked` counts through all of them."""
+    count, rows, columns = shares.shape
+    across = min(count, math.ceil(math.sqrt(count * rows / columns)))
+    down, gap = math.ceil(count / across), 0 if count == 1 else 2 if area.width() > 12 * across else 1
+    spot = max(0.01, min(((area.width() + gap) / across - gap) / columns, ((area.height() + gap) / down - gap) / rows))
+    wide, tall = spot * columns + gap, spot * rows + gap
+    left, top = area.center().x() - (across * wide - gap) / 2, area.center().y() - (down * tall - gap) / 2
+    lines, places = np.divmod(np.arange(count), across)
+    boxes = np.column_stack(np.broadcast_arrays(left + places * wide, top + lines * tall, wide - gap, tall - gap))
+    paint_pictures(painter, boxes, shares, theme.BACKGROUND)
+    if count == 1 and spot >= 8:
+        painter.setPen(QPen(QColor(theme.PANEL), 1))
+        painter.drawLines([QLineF(left + at * spot, top, left + at * spot, top + tall) for at in range(1, columns)])
+        painter.drawLines([QLineF(left, top + at * spot, left + wide, top + at * spot) for at in range(1, rows)])
+    if marked is not None:
+        which, row, column = np.unravel_index(marked, shares.shape)
+        painter.setPen(QPen(QColor(theme.TEXT), 1.5))
+        painter.drawRect(QRectF(boxes[which, 0] + column * spot, boxes[which, 1] + row * spot, spot, spot))
+
+
 def _paint_bars(painter: QPainter, area: QRectF, values: Floats) -> None:
     middle, pitch = area.center().x(), area.height() / len(values)
     scale, tall = (area.width() / 2 - 3) / (float(np.abs(values).max()) or 1), min(0.75 * pitch, 14)
@@ -59,7 +83,8 @@ class Figure:
     caption: str
     values: Floats | None
     """None while they are being worked out."""
-    picture: tuple[int, int] | None
+    picture: tuple[int, ...] | None
+    """(height, width), or (maps, height, width)."""
     marked: int | None = None
 
 

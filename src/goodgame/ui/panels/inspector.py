@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from goodgame.engine.analysis.maps import weight_shape
 from goodgame.engine.analysis.neurons import Terms, terms
 from goodgame.session.commands import surgery
 from goodgame.session.sample import Part
@@ -134,7 +135,7 @@ class InspectorPanel(Panel):
             layer = len(network.sizes) - 1
             index = int(link.shown.neurons[-1].argmax()) if network.task.has_right_answers else 0
         self._place = (layer, index)
-        summed = terms(network, layer, index, link.shown.neurons[layer - 1])
+        summed = terms(link.shown.passes, layer, index)
         title = facts.neuron_title(network, layer, index)
         self.title.set_text("Inspector" if not focus else title if source is None else "Weight", theme.TEXT)
         self.pin.setVisible(focus is not None)
@@ -147,7 +148,7 @@ class InspectorPanel(Panel):
         self._sum_heading.set_text(
             f"Sum for {link.shown.sample.title if link.shown.sample.part else 'this sample'}".upper()
         )
-        self.sum.show_terms(summed, partial(facts.source_name, dataset, layer), source)
+        self.sum.show_terms(summed, partial(facts.source_name, network, dataset, layer), source)
         self._show_study()
         self._neuron_buttons.setVisible(isinstance(focus, NeuronFocus))
         self._weight_editor.setVisible(source is not None)
@@ -167,7 +168,8 @@ class InspectorPanel(Panel):
         (layer, index), focus, found = self._place, self.link.inspection.focus, self._study.result
         picture = self.link.snapshot.dataset.train.picture
         inputs = "pixels" if picture else "inputs"
-        incoming = Figure("Incoming weights", summed.weights, picture if layer == 1 else None, source)
+        shape = weight_shape(self.link.snapshot.network.layout, layer) or (picture if layer == 1 else None)
+        incoming = Figure("Incoming weights", summed.weights, shape, source)
         if source is not None or (isinstance(focus, NeuronFocus) and layer == 1):
             return [incoming]
         traced = Figure(f"Traced back to the {inputs}, on average", found.at_inputs if found else None, picture)
@@ -221,4 +223,4 @@ class InspectorPanel(Panel):
             return
         source = focus.source if isinstance(focus.source, int) else focus.source.neuron
         target = focus.target.name if isinstance(focus.target, ClassFocus) else focus.target.neuron
-        self.link.send(surgery.set_weight, source, target, value)
+        self.link.send(surgery.set_weight, source, target, value, focus.spot)

@@ -7,6 +7,7 @@ import numpy as np
 
 from goodgame.data.dataset import Dataset
 from goodgame.engine.analysis.layers import affordable_rows, layer_name
+from goodgame.engine.analysis.maps import weight_shape
 from goodgame.engine.analysis.neurons import Profile, Terms, profile
 from goodgame.engine.analysis.tracing import TRACED_ON, input_weights
 from goodgame.engine.arrays import Floats, Ints
@@ -45,11 +46,14 @@ def study(network: Network, dataset: Dataset, focus: NeuronFocus | ClassFocus) -
 def neuron_title(network: Network, layer: int, index: int) -> str:
     if layer == len(network.sizes) - 1:
         return f"Output · {network.classes[index]}"
-    return f"{layer_name(network, layer)} · neuron {index + 1:,}"
+    return f"{layer_name(network, layer)} · {network.layout.weighted[layer - 1].unit_name} {index + 1:,}"
 
 
-def source_name(dataset: Dataset, layer: int, source: int) -> str:
+def source_name(network: Network, dataset: Dataset, layer: int, source: int) -> str:
     """What feeds a weight into this layer. A pixel goes by its row and column."""
+    if shape := weight_shape(network.layout, layer):
+        unit, line, across = (int(each) + 1 for each in np.unravel_index(source, shape))
+        return f"map {unit} · {line},{across}" if layer > 1 else f"pixel {line},{across}"
     if layer > 1:
         return f"neuron {source + 1:,}"
     if dataset.train.picture:
@@ -104,7 +108,9 @@ def weight_facts(link: Link, layer: int, source: int, target: int, terms: Terms)
     network, dataset, order = link.snapshot.network, link.snapshot.dataset, terms.order
     ranks = np.flatnonzero(order == source)
     return {
-        "From": neuron_title(network, layer - 1, source) if layer > 1 else source_name(dataset, layer, source),
+        "From": neuron_title(network, layer - 1, source)
+        if layer > network.layout.convolutions + 1
+        else source_name(network, dataset, layer, source),
         "To": neuron_title(network, layer, target),
         "Input": figure(terms.inputs[source]),
         "Weight": figure(terms.weights[source]),

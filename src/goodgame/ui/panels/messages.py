@@ -13,6 +13,7 @@ from goodgame.ui.widgets.basics import button, label, row
 WELCOME = "Press Train and watch it learn. Then draw a digit in the grid."
 CURES = {ActionKey.REVIVE: "Revive dead neurons", ActionKey.SAVE_AS: "Save As…"}
 MOST_CHARACTERS = 600
+ABOVE_LEGEND = 25
 
 
 class Toast(QLabel):
@@ -50,7 +51,7 @@ class Toast(QLabel):
         width = min(wanted, over.width() - 24)
         self.setWordWrap(wanted > width)
         height = self.heightForWidth(width) + 4 if wanted > width else self.fontMetrics().height() + 12
-        self.setGeometry((over.width() - width) // 2, over.height() - height - 3, width, height)
+        self.setGeometry((over.width() - width) // 2, over.height() - height - ABOVE_LEGEND, width, height)
         self.raise_()
 
 

@@ -9,12 +9,16 @@ from enum import Enum, auto
 
 import numpy as np
 
+from goodgame.engine.analysis.maps import MapSpot, map_sizes
 from goodgame.engine.arrays import Bools
+from goodgame.engine.layout import Layout
 from goodgame.ui.stage.batches import Shapes
+from goodgame.ui.stage.cells import KERNEL, Box, FilterBlock, Pane, boxes, column, contains
 
 MARGIN = 16
 TOP = 40
-BOTTOM = 30
+BOTTOM = 54
+"""Room for a line of advice or a message, and under it the legend."""
 TRAY_WIDTH = 252
 TRAY_PADDING = 7
 TRAY_TEXT = 64
@@ -23,10 +27,11 @@ TRAY_CONTROLS = 40
 ROOM_FOR_SLOTS = 310
 NEURON = (46, 32)
 """The width of a hidden neuron, and the distance from one to the next, when there is room."""
-SMALLEST_ROW = 9
 ROOMY_PITCH = 90
-
-Box = tuple[float, float, float, float]
+MAPS_SHARE = 0.72
+"""The most of the width that layers with filters take. The rest is for the wires between them."""
+POOLED_INPUT = 56
+LARGE_MAP = 140
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,7 @@ class SpotKind(Enum):
     CANVAS = auto()
     VALUE = auto()
     NEURON = auto()
+    FILTER = auto()
     BAR = auto()
     TILE = auto()
     NUMBER = auto()
@@ -59,12 +65,13 @@ class Spot:
     kind: SpotKind
     layer: int = 0
     index: int = 0
+    in_map: MapSpot | None = None
 
 
 class Geometry:
     def __init__(
         self,
-        sizes: tuple[int, ...],
+        layout: Layout,
         picture: tuple[int, int] | None,
         size: tuple[int, int],
         name_width: float,
@@ -73,27 +80,30 @@ class Geometry:
     ) -> None:
         """`name_width` is that of the longest class name."""
         width, height = size
-        self.sizes, self.picture, self.viewpoint = sizes, picture, viewpoint
+        sizes = self.sizes = layout.sizes
+        self.layout, self.picture, self.viewpoint = layout, picture, viewpoint
         self.top, self.bottom = float(TOP), max(TOP + 40, height - (BOTTOM if with_tray else 8))
-        deep = len(sizes) > 7
+        deep = len(sizes) > 7 or layout.convolutions > 0
         self.cells: list[Shapes] = []
         """For each layer, a rectangle a neuron; for the outputs, their bars."""
+        self.panes: dict[int, dict[int, Pane]] = {}
+        """For each layer that has maps, its panes by depth."""
         self.surface: Box | None = None
         left = self._place_inputs(width * (0.22 if deep else 0.3), with_tray)
 
         tile = min(max(32.0, name_width + 14), 0.12 * width)
-        bar = min(100.0, width * (0.07 if deep else 0.12))
+        bar = min(100.0, width * (0.085 if deep else 0.12))
         right = max(left + 20, width - MARGIN - tile - 10 - bar)
         self.window: Box = (left, self.top, right - left, self.bottom - self.top)
         """Where the hidden layers show."""
-        self._place_hidden()
-        tallest = max(min(self.window[3] * viewpoint.zoom, size * NEURON[1]) for size in sizes[1:])
-        self.overflow = (self.window[2] * (self.zoom_across - 1), max(0, tallest - self.window[3]))
-        """How many pixels do not fit in the window, across and down."""
         self.most_zoom = max(
             1, max(sizes[1:]) * NEURON[1] / self.window[3], ROOMY_PITCH * len(sizes) / self.window[2] * (len(sizes) > 5)
         )
         """From which on every neuron shows its value."""
+        tallest = self._place_filters() if layout.convolutions else self._place_hidden()
+        tallest = max(tallest, self._height_of(sizes[-1]))
+        self.overflow = (self.window[2] * (self.zoom_across - 1), max(0, tallest - self.window[3]))
+        """How many pixels do not fit in the window, across and down."""
         self._place_outputs(right, bar, tile, with_tray)
         self.centres = [float(cells[:, 0].min() + (cells[:, 0] + cells[:, 2]).max()) / 2 for cells in self.cells]
         """The middle of each layer, across."""
@@ -103,9 +113,9 @@ class Geometry:
 
     def spot_at(self, x: float, y: float) -> Spot:
         last = len(self.sizes) - 1
-        if self.picture and _contains(self.grid, x, y):
+        if self.picture and contains(self.grid, x, y):
             return Spot(SpotKind.CANVAS)
-        if _contains(self.add_tile, x, y):
+        if contains(self.add_tile, x, y):
             return Spot(SpotKind.ADD_CLASS)
         if y < self.top - 4:
             near = [abs(x - centre) for centre in self.centres]
@@ -118,8 +128,17 @@ class Geometry:
             across, down = x - cells[:, 0], y - cells[:, 1]
             inside = (across >= -1) & (across <= cells[:, 2] + 1) & (down >= -1) & (down <= cells[:, 3] + 1)
             if (inside := inside & self.visible[layer]).any():
-                return Spot(kind, layer, int(inside.argmax()))
+                index = int(inside.argmax())
+                return (
+                    self._in_filter(layer, index, x, y) if layer and layer in self.panes else Spot(kind, layer, index)
+                )
         return Spot(SpotKind.NOTHING)
+
+    def _in_filter(self, layer: int, index: int, x: float, y: float) -> Spot:
+        for depth, pane in self.panes[layer].items():
+            if depth != KERNEL and (found := pane.spot_at(index, x, y)):
+                return Spot(SpotKind.FILTER, layer, index, MapSpot(*found, depth))
+        return Spot(SpotKind.FILTER, layer, index)
 
     def _place_inputs(self, most_width: float, with_tray: bool) -> float:
         """Returns the right edge of what they take."""
@@ -135,24 +154,65 @@ class Geometry:
             pixel = side / max(rows, columns)
             pixel = math.floor(pixel) if pixel >= 4 else pixel  # whole pixels keep the gaps even
             top: float = self.top + round(max(0, room - rows * pixel) * (0.75 if with_tray else 0.5))
-            self.grid: Box = (MARGIN, top, columns * pixel, rows * pixel)
+            wide = max(columns * pixel, tray_width)  # wires leave from the card's edge, and so pass the tray
+            self.card: Box = (MARGIN, top, wide, rows * pixel)
+            self.grid: Box = (MARGIN + (wide - columns * pixel) // 2, top, columns * pixel, rows * pixel)
             down, across = np.divmod(np.arange(rows * columns), columns)
             gap = 1 if pixel >= 5 else 0
-            self.cells.append(_boxes(MARGIN + across * pixel, top + down * pixel, pixel - gap, pixel - gap))
-            right, below = MARGIN + columns * pixel, top + rows * pixel
+            self.cells.append(boxes(self.grid[0] + across * pixel, top + down * pixel, pixel - gap, pixel - gap))
+            right, below = MARGIN + wide, top + rows * pixel
         else:
             with_surface = self.sizes[0] == 2 and with_tray
             side = min(side, 240)
             if with_surface:
                 self.surface = (MARGIN, self.top + max(0, room - side) / 2, side, side)
             left = MARGIN + (side + 16 if with_surface else 0)
-            self.grid = (left, self.top, 104 if with_surface else min(150, most_width), max(room, 28))
-            self.cells.append(_column(self.sizes[0], self.grid, (self.grid[2], 40)))
+            self.grid = (left, self.top, 104 if with_surface else tray_width or min(150, most_width), max(room, 28))
+            self.card = self.grid
+            self.cells.append(column(self.sizes[0], self.grid, (self.grid[2], 40)))
             right, below = left + self.grid[2], self.top + room
         self.tray: Box = (MARGIN - 2, below + 9, max(tray_width, min(right - MARGIN, 308)) + 3, tray_height)
-        return max(right, MARGIN + tray_width)
+        for depth, size in map_sizes(self.layout, 0).items():
+            tall, wide = np.round(np.divide(size, max(size)) * POOLED_INPUT).tolist()
+            box = (right + 10, round(self.grid[1] + (self.grid[3] - tall) / 2), wide, tall) if depth else self.grid
+            self.panes.setdefault(0, {})[depth] = Pane(boxes(*box), size)
+            right = max(right, box[0] + box[2])
+        return right
 
-    def _place_hidden(self) -> None:
+    def _place_filters(self) -> float:
+        """For a network with filters, which zoom simply magnifies. Returns the height of the tallest layer."""
+        (left, top, width, height), view = self.window, self.viewpoint
+        blocks = [FilterBlock(self.layout, layer + 1) for layer in range(self.layout.convolutions)]
+        dense = self.sizes[len(blocks) + 1 : -1]
+        wanted = [float(block.width(*block.fit(width, height))) for block in blocks] + [NEURON[0]] * len(dense)
+        shrink = min(1, MAPS_SHARE * width / sum(wanted))
+        fits = [block.fit(wide * shrink + 1e-6, height) for block, wide in zip(blocks, wanted, strict=False)]
+        widths = [float(block.width(*fit)) for block, fit in zip(blocks, fits, strict=True)]
+        widths += [NEURON[0] * shrink] * len(dense)
+        self.zoom_across, gap = view.zoom, (width - sum(widths)) / (len(widths) + 0.6)
+        self.most_zoom = max(self.most_zoom, LARGE_MAP / min(side for _, side in fits))
+        x, tallest = left - view.across * width * (view.zoom - 1) + 0.6 * gap * view.zoom, height
+        for place, wide in enumerate(widths):
+            if place < len(blocks):
+                columns, side = fits[place][0], fits[place][1] * view.zoom
+                tall = blocks[place].height(columns, side)
+                y = top + (height - tall) * (view.down if tall > height else 0.5)
+                cells, self.panes[place + 1] = blocks[place].place(x, y, columns, side)
+            else:
+                tall = self._height_of(self.sizes[place + 1])
+                cells = column(
+                    self.sizes[place + 1], (x, top - view.down * (tall - height), wide * view.zoom, tall), NEURON
+                )
+            self.cells.append(cells)
+            x, tallest = x + (wide + gap) * view.zoom, max(tallest, tall)
+        return tallest
+
+    def _height_of(self, neurons: int) -> float:
+        """A small layer stays in view at any zoom."""
+        return max(self.window[3], min(self.window[3] * self.viewpoint.zoom, neurons * NEURON[1]))
+
+    def _place_hidden(self) -> float:
+        """Returns the height of the tallest layer."""
         left, top, width, height = self.window
         count, view = len(self.sizes) - 2, self.viewpoint
         first_gap = 1.15 if count < 6 else 2.0  # the input's many lines need more room to fan out
@@ -161,10 +221,11 @@ class Geometry:
         pitch = width * self.zoom_across / (count + first_gap)
         wide = min(0.52 * pitch, 110)
         for place, size in enumerate(self.sizes[1:-1]):
-            tall = max(height, min(height * view.zoom, size * NEURON[1]))  # a small layer stays in view
+            tall = self._height_of(size)
             centre = left - view.across * width * (self.zoom_across - 1) + (first_gap + place) * pitch
             box = (centre - wide / 2, top - view.down * (tall - height), wide, tall)
-            self.cells.append(_column(size, box, NEURON))
+            self.cells.append(column(size, box, NEURON))
+        return self._height_of(max(self.sizes[1:]))
 
     def _place_outputs(self, left: float, bar: float, tile: float, with_add: bool) -> None:
         count, room = self.sizes[-1], self.bottom - self.top
@@ -179,8 +240,8 @@ class Geometry:
             + pitch * np.arange(count + 1)
         )
         tops = np.round(tops + (pitch - tall) / 2) if pitch > 6 else tops
-        self.cells.append(_boxes(left, tops[:-1], bar, tall))
-        self.tiles = _boxes(left + bar + 10, tops[:-1], tile, tall)
+        self.cells.append(boxes(left, tops[:-1], bar, tall))
+        self.tiles = boxes(left + bar + 10, tops[:-1], tile, tall)
         self.add_tile: Box = (left + bar + 10, float(tops[-1]), tile, tall if with_add else 0)
 
     def _visible(self, layer: int) -> Bools:
@@ -195,31 +256,13 @@ class Geometry:
     def _anchors(self, side: int) -> list[Shapes]:
         anchors = []
         for layer, cells in enumerate(self.cells):
-            across = 0.5 if layer == 0 and self.picture else side
-            anchors.append(np.column_stack([cells[:, 0] + across * cells[:, 2], cells[:, 1] + cells[:, 3] / 2]))
+            x, y = cells[:, 0] + side * cells[:, 2], cells[:, 1] + cells[:, 3] / 2
+            if layer == 0 and 0 in self.panes:  # the picture is one map
+                x, y = np.array([self.window[0] + 1]), np.array([self.grid[1] + self.grid[3] / 2])
+            elif layer == 0 and self.picture:  # level with the pixel, at the card's edge, so that the digit stays clear
+                x, y = np.full(len(y), self.window[0] + 1), y + ((x - self.grid[0]) / self.grid[2] - 0.5) * cells[:, 3]
+            elif layer in self.panes:  # no line crosses a map
+                edge = np.clip(x.max() if side else x.min(), self.window[0], self.window[0] + self.window[2])
+                x = np.full(len(y), edge)
+            anchors.append(np.column_stack([x, y]))
         return anchors
-
-
-def _column(count: int, box: Box, most: tuple[float, float]) -> Shapes:
-    """Cells down the middle of a box, in several columns if one would make them too thin to see or to click."""
-    left, top, width, height = box
-    fitting = math.ceil(count * SMALLEST_ROW / height)
-    columns = max(1, min(fitting, round(math.sqrt(count * width / height * 1.3))))
-    rows = math.ceil(count / columns)
-    down_pitch = min(most[1], height / rows)
-    across_pitch = min(most[0], width / columns, math.inf if columns == 1 else 2.4 * down_pitch)
-    down, across = np.divmod(np.arange(count), columns)
-    x = left + (width - across_pitch * columns) / 2 + across * across_pitch
-    y = top + (height - down_pitch * rows) / 2 + down * down_pitch
-    gap = min(8.0, max(down_pitch * 0.15, (down_pitch - 13) * 0.42))
-    if down_pitch >= 6:
-        x, y, gap = np.round(x), np.round(y + gap / 2), down_pitch - round(down_pitch - gap - 0.2)
-    return _boxes(x, y, across_pitch - (0 if columns == 1 else min(gap, across_pitch / 4)), down_pitch - gap)
-
-
-def _boxes(*columns: float | np.ndarray) -> Shapes:
-    return np.column_stack(np.broadcast_arrays(*columns)).astype(np.float64)
-
-
-def _contains(box: Box, x: float, y: float) -> bool:
-    return box[0] <= x < box[0] + box[2] and box[1] <= y < box[1] + box[3]

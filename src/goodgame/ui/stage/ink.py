@@ -4,14 +4,17 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 
-from goodgame.engine.arrays import Pixels
+from goodgame.engine.arrays import Floats, Pixels
 from goodgame.session.sample import Sample
-from goodgame.ui.widgets.images import image_of
+from goodgame.ui import theme
+from goodgame.ui.widgets.images import image_of, rgb, shaded_image
+from goodgame.ui.widgets.lettering import CENTRE, write
 
 CANVAS = 112
 """Pixels along the canvas's longer side: four to each of MNIST's."""
 PEN_UNIT = 3.0
 ERASER_SCALE = 1.6
+RECEIVED = 56
 
 
 class Stroke:
@@ -68,10 +71,19 @@ def fitted(image: QImage, area: QRectF) -> QRectF:
     return result
 
 
-def paint_ink(painter: QPainter, area: QRectF, ink: Pixels, opacity: float) -> None:
-    """The ink where the user put it, over the pixels that the network receives."""
-    layers = np.full((*ink.shape, 4), 255, np.uint8)
-    layers[..., 3] = ink * opacity
+def paint_ink(painter: QPainter, area: QRectF, ink: Pixels) -> None:
+    """The ink where the user put it."""
+    layers = np.empty((*ink.shape, 4), np.uint8)
+    layers[..., :3], layers[..., 3] = rgb(theme.TEXT), ink
     image = image_of(layers)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     painter.drawImage(fitted(image, area), image)
+
+
+def paint_received(painter: QPainter, card: QRectF, pixels: Floats) -> None:
+    """The pixels that the network receives, small in the card's upper right corner."""
+    image = shaded_image(-pixels, theme.WELL)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+    area = QRectF(card.right() - RECEIVED - 6, card.top() + 5, RECEIVED, RECEIVED)
+    painter.drawImage(fitted(image, area), image)
+    write(painter, QRectF(area.left() - 4, area.bottom() + 1, RECEIVED + 8, 13), "it receives", CENTRE, pixels=10)

@@ -1,22 +1,22 @@
 """Paints one frame of the stage: a network, a sample and where things are."""
 
-from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from goodgame.data.dataset import Dataset
 from goodgame.engine.arrays import Floats, Ints
+from goodgame.engine.layers.sliding import Sliding
+from goodgame.engine.layout import shape_text
 from goodgame.engine.network import Network
-from goodgame.engine.tasks import Task
-from goodgame.session.sample import Sample
 from goodgame.ui import theme
 from goodgame.ui.stage.batches import Shapes, draw_lines, draw_rectangles
-from goodgame.ui.stage.geometry import MARGIN, Geometry
+from goodgame.ui.stage.frame import Frame
+from goodgame.ui.stage.geometry import MARGIN
 from goodgame.ui.stage.stamps import stamp_box, stamp_text, text_width
-from goodgame.ui.stage.wires import FLEETING_LINES, LEVELS, MOST_LINES, Wires, choose_wires
+from goodgame.ui.stage.wires import LEVELS
 from goodgame.ui.state.focus import Focus, WeightFocus
 from goodgame.ui.widgets.lettering import CENTRE, RIGHT, amount, write
 
@@ -27,44 +27,6 @@ ROUGH_LEVELS = 6
 """While samples flash by, lines this faint are not smoothed: their steps do not show, and they take a third as long."""
 
 
-@dataclass(frozen=True, eq=False)
-class Frame:
-    network: Network
-    sample: Sample
-    values: list[Floats]
-    """Each layer's outputs for the sample."""
-    dataset: Dataset
-    geometry: Geometry
-    is_fleeting: bool = False
-    """Whether the next frame follows at once, as in a run. It then has fewer lines."""
-
-    @cached_property
-    def wires(self) -> Wires:
-        return choose_wires(
-            self.network, self.values, self.geometry, FLEETING_LINES if self.is_fleeting else MOST_LINES
-        )
-
-    @property
-    def task(self) -> Task:
-        return self.dataset.train.task
-
-    @cached_property
-    def winner(self) -> int | None:
-        """The highest output, if the outputs are classes."""
-        is_choice = self.task.has_classes and not self.sample.is_blank
-        return int(self.values[-1].argmax()) if is_choice else None
-
-    @property
-    def caption(self) -> str:
-        sample = self.sample
-        if sample.is_blank:
-            return "Input"
-        if sample.targets is not None:
-            wanted = ", ".join(map(amount, sample.targets[:4].tolist()))
-            return f"{sample.title} · {'wanted' if self.task.has_right_answers else 'true'} {wanted}"
-        return sample.title if sample.label is None else f"{sample.title} · labelled {sample.label}"
-
-
 def paint_wires(painter: QPainter, frame: Frame) -> None:
     def dress(level: int) -> None:
         painter.setPen(_wire_pen(theme.palette, level))
@@ -72,11 +34,6 @@ def paint_wires(painter: QPainter, frame: Frame) -> None:
 
     seen = frame.wires.levels != 0
     draw_lines(painter, frame.wires.lines[seen], frame.wires.levels[seen], dress)
-    if frame.geometry.picture:  # no line shows in the gaps between the digit's pixels
-        painter.setRenderHint(SMOOTH, False)
-        painter.setPen(Qt.PenStyle.NoPen)
-        inked = frame.geometry.cells[0][frame.values[0] != 0] + (-1, -1, 2, 2)
-        draw_rectangles(painter, inked, np.zeros(len(inked), np.int8), lambda _: painter.setBrush(QColor(theme.CARD)))
 
 
 def paint_pixels(
@@ -118,7 +75,7 @@ def paint_table_inputs(painter: QPainter, frame: Frame, ranges: Floats) -> None:
 def paint_hidden(painter: QPainter, frame: Frame) -> None:
     network, geometry = frame.network, frame.geometry
     small_cells, small_shares = [], []
-    for layer in range(1, len(network.sizes) - 1):
+    for layer in range(network.layout.convolutions + 1, len(network.sizes) - 1):
         seen = geometry.visible[layer]
         cells, values = geometry.cells[layer][seen], frame.values[layer][seen]
         shares = values / np.float32(max(float(np.abs(frame.values[layer]).max()), 1))
@@ -161,28 +118,54 @@ def paint_headings(painter: QPainter, frame: Frame, caption: str, output_heading
     heading = "Output · frozen" if last - 1 in network.frozen else output_heading
     heading = heading if text_width(heading, 12) <= room else "Output"
     stamp_text(painter, QRectF(right - room, HEADING_Y, room, 20), heading, theme.MUTED, 12, across=1)
-    pixels = 12 if pitch > 26 else 10
+    edges = [left + 8, *((one + other) / 2 for one, other in pairwise(centres[1:last])), left + width + 16]
     for layer in range(1, last):
-        size, frozen = network.sizes[layer], layer - 1 in network.frozen
-        name = f"{'Frozen' if frozen else 'Hidden'} " if pitch > 104 else "H"
-        text = f"{name}{layer} · {size:,}" if pitch > 62 else str(size)
-        if left < centres[layer] < left + width and text_width(text, pixels) < pitch:
-            colour = theme.palette.accent if frozen else theme.MUTED
-            stamp_text(painter, QRectF(centres[layer] - 70, HEADING_Y, 140, 20), text, colour, pixels)
+        room = 2 * min(centres[layer] - edges[layer - 1], edges[layer] - centres[layer]) - 6
+        pixels = 12 if room > 24 else 10
+        text = next((each for each in _headings(network, layer) if text_width(each, pixels) <= room), None)
+        if text and left < centres[layer] < left + width:
+            colour = theme.palette.accent if layer - 1 in network.frozen else theme.MUTED
+            stamp_text(painter, QRectF(centres[layer] - 150, HEADING_Y, 300, 20), text, colour, pixels)
+
+
+def _headings(network: Network, layer: int) -> list[str]:
+    """What may stand over a layer, the longest first."""
+    size, each, frozen = network.sizes[layer], network.layout.weighted[layer - 1], layer - 1 in network.frozen
+    if not isinstance(each, Sliding):
+        return [f"{'Frozen' if frozen else 'Hidden'} {layer} · {size:,}", f"H{layer} · {size:,}", str(size)]
+    pools = [pool for pool in network.layout.fixed_after(layer) if isinstance(pool, Sliding)]
+    filters = f"{size:,} {'frozen ' * frozen}filter{'s' * (size != 1)}"
+    window = f"{filters} {each.window[0]}×{each.window[1]}"
+    stride, pooled = (
+        f", stride {each.stride}" * (each.stride > 1),
+        "".join(f", pool {pool.window[0]}" for pool in pools),
+    )
+    return [window + stride + pooled, window, filters, shape_text([each, *pools]), str(size)]
 
 
 def paint_focus(painter: QPainter, frame: Frame, focus: Focus, pinned: bool) -> None:
     geometry, colour = frame.geometry, theme.GOLD if pinned else theme.TEXT
     painter.setRenderHint(SMOOTH)
     if isinstance(focus, WeightFocus):
-        layer, source, target = focus.place(frame.network)
+        layer, row, target = focus.place(frame.network)
+        source = row * len(geometry.exits[layer - 1]) // frame.network.layout.weighted[layer - 1].fan_in
         if geometry.visible[layer - 1][source] and geometry.visible[layer][target]:
             painter.setPen(QPen(QColor(colour), 2))
             painter.drawLine(QLineF(*geometry.exits[layer - 1][source], *geometry.entries[layer][target]))
+            if layer == 1 and geometry.picture and not geometry.panes:
+                pixel = QRectF(*geometry.cells[0][source])
+                painter.drawLine(QLineF(pixel.right(), pixel.center().y(), *geometry.exits[0][source]))
+                outline(painter, pixel, colour, 0.5, radius=1)
         return
     layer, index = focus.place(frame.network)
-    if geometry.visible[layer][index]:
+    if geometry.visible[layer][index] and layer not in geometry.panes:
         outline(painter, QRectF(*geometry.cells[layer][index]), colour, 0.5)
+
+
+def advice(frame: Frame) -> str:
+    if frame.network.layout.convolutions:
+        return "Each filter slides over the picture and makes a map. Point at a map to see which pixels make that spot."
+    return "Each box is a neuron, and its number is how strongly it fires. Each wire is a weight."
 
 
 def paint_legend(painter: QPainter, frame: Frame, area: QRectF) -> None:
@@ -212,11 +195,13 @@ def paint_add_tile(painter: QPainter, frame: Frame) -> None:
     write(painter, area, "+", CENTRE, pixels=int(max(6, min(16, area.height()))))
 
 
-def outline(painter: QPainter, area: QRectF, colour: str, gap: float = 2.5, width: float = 1.5) -> None:
+def outline(
+    painter: QPainter, area: QRectF, colour: str, gap: float = 2.5, width: float = 1.5, radius: float = 5
+) -> None:
     painter.setRenderHint(SMOOTH)
     painter.setPen(QPen(QColor(colour), width))
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawRoundedRect(area.adjusted(-gap, -gap, gap, gap), 5, 5)
+    painter.drawRoundedRect(area.adjusted(-gap, -gap, gap, gap), radius, radius)
 
 
 @cache

@@ -7,22 +7,24 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
+from goodgame.engine.analysis.neurons import terms
 from goodgame.session.commands import lessons, surgery
 from goodgame.session.keys import ActionKey
 from goodgame.session.sample import Part, Sample, character_box
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.stage import painting
-from goodgame.ui.stage.geometry import BOTTOM, MARGIN, Geometry, Spot, SpotKind, Viewpoint
-from goodgame.ui.stage.ink import Stroke, paint_ink
+from goodgame.ui.stage.frame import Frame
+from goodgame.ui.stage.geometry import MARGIN, Geometry, Spot, SpotKind, Viewpoint
+from goodgame.ui.stage.ink import Stroke, paint_ink, paint_received
+from goodgame.ui.stage.maps import paint_field
 from goodgame.ui.stage.menus import class_entries, layer_entries
-from goodgame.ui.stage.painting import Frame
 from goodgame.ui.stage.ranges import input_ranges
 from goodgame.ui.stage.surface import DecisionSurface
 from goodgame.ui.stage.tray import Tray, pen_size
 from goodgame.ui.stage.view import NetworkView
 from goodgame.ui.state.changes import EVERYTHING, Changes, Field, Local
-from goodgame.ui.state.focus import Focus, focus_at, weight_at
+from goodgame.ui.state.focus import Focus, NeuronFocus, focus_at, weight_at
 from goodgame.ui.widgets.basics import CTRL, pop_up
 from goodgame.ui.widgets.hint import Hint
 from goodgame.ui.widgets.lettering import CENTRE, write
@@ -32,6 +34,9 @@ HINTS = {
     SpotKind.VALUE: Hint("Table input", "drag to change its value", "double-click to type the values"),
     SpotKind.NEURON: Hint(
         "Neuron", "left-click grows one beside it", "right-click removes it", f"{CTRL}+click pins it"
+    ),
+    SpotKind.FILTER: Hint(
+        "Filter", "left-click grows one beside it", "right-click removes it", f"{CTRL}+click pins it and the spot"
     ),
     SpotKind.TILE: Hint("Class", "left-click teaches the shown sample one step", "right-click until it is predicted"),
     SpotKind.BAR: Hint("Output", "left-click pins the inspector", "right-click opens its menu"),
@@ -44,6 +49,7 @@ HINTS = {
 }
 CURSORS = {
     SpotKind.CANVAS: Qt.CursorShape.CrossCursor,
+    SpotKind.FILTER: Qt.CursorShape.CrossCursor,
     SpotKind.VALUE: Qt.CursorShape.SizeHorCursor,
     SpotKind.NOTHING: Qt.CursorShape.ArrowCursor,
 }
@@ -64,7 +70,7 @@ class Stage(NetworkView):
         self._dragged_input: int | None = None
         self._pan_from: tuple[QPointF, Viewpoint] | None = None
         self._pointer: QPointF | None = None
-        self._over_grid = self._legend_is_covered = False
+        self._over_grid = self._advice_is_covered = False
         self._dwell = QTimer(self, singleShot=True, interval=DWELL_MILLISECONDS)
         self._dwell.timeout.connect(self._inspect_under_pointer)
         self.setMouseTracking(True)
@@ -100,7 +106,7 @@ class Stage(NetworkView):
             self._look(Viewpoint(self.viewpoint.zoom, across, index / max(1, sizes[layer] - 1)))
 
     def cover_legend(self, covered: bool) -> None:
-        self._legend_is_covered = covered
+        self._advice_is_covered = covered
         self.update()
 
     def paint_inputs(self, painter: QPainter, frame: Frame) -> None:
@@ -112,9 +118,16 @@ class Stage(NetworkView):
         elif sample.is_blank:
             write(painter, grid, "Draw here", CENTRE, theme.FAINT, 14)
         else:
+            self._paint_picture(painter, frame, grid)
+
+    def _paint_picture(self, painter: QPainter, frame: Frame, grid: QRectF) -> None:
+        """Under the pointer, a drawing is where its ink is, and what the network receives is small in a corner."""
+        ink, picture = frame.sample.ink, frame.geometry.picture
+        if ink is None or picture is None or not (self._over_grid and self.link.snapshot.preferences.normalise):
             super().paint_inputs(painter, frame)
-            if sample.ink is not None and self.link.snapshot.preferences.normalise:
-                paint_ink(painter, grid, sample.ink, 0.7 if self._over_grid else 0.13)
+        else:
+            paint_ink(painter, grid, ink)
+            paint_received(painter, QRectF(*frame.geometry.card), frame.values[0].reshape(picture))
 
     def paint_notes(self, painter: QPainter, frame: Frame) -> None:
         snapshot, caption = self.link.snapshot, frame.caption
@@ -127,11 +140,14 @@ class Stage(NetworkView):
         )
         if frame.task.has_classes:
             painting.paint_add_tile(painter, frame)
-        if self.link.inspection.focus:
-            painting.paint_focus(painter, frame, self.link.inspection.focus, self.link.inspection.pinned)
-        if not self._legend_is_covered:
-            foot = QRectF(MARGIN, self.height() - BOTTOM + 4, self.width() - 2 * MARGIN, 22)
-            painting.paint_legend(painter, frame, foot)
+        if focus := (inspection := self.link.inspection).focus:
+            painting.paint_focus(painter, frame, focus, inspection.pinned)
+            if isinstance(focus, NeuronFocus) and (spot := inspection.spot_in(frame.passes)):
+                paint_field(painter, frame, *focus.place(frame.network), spot, inspection.pinned)
+        foot = QRectF(MARGIN, self.height() - 25, self.width() - 2 * MARGIN, 22)
+        painting.paint_legend(painter, frame, foot)
+        if not self._advice_is_covered:
+            write(painter, foot.translated(0, -23), painting.advice(frame))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_children()
@@ -157,7 +173,7 @@ class Stage(NetworkView):
             SpotKind.CANVAS,
             SpotKind.VALUE,
         ):
-            self.link.inspection.pin(self._focus_at(spot, point))
+            self.link.inspection.pin(self._focus_at(spot, point), spot.in_map)
         elif spot.kind is SpotKind.NOTHING or event.button() == Qt.MouseButton.MiddleButton:
             self._pan_from = (point, self.viewpoint)
         elif spot.kind in (SpotKind.CANVAS, SpotKind.VALUE):
@@ -210,7 +226,7 @@ class Stage(NetworkView):
 
     def _click(self, spot: Spot, event: QMouseEvent, is_left: bool) -> None:
         link, network = self.link, self.link.snapshot.network
-        if spot.kind is SpotKind.NEURON:
+        if spot.kind in (SpotKind.NEURON, SpotKind.FILTER):
             link.send(surgery.grow_beside if is_left else surgery.remove, network.ids[spot.layer - 1][spot.index])
         elif spot.kind is SpotKind.TILE:
             link.send(
@@ -256,23 +272,37 @@ class Stage(NetworkView):
 
     def _hover(self, point: QPointF) -> None:
         self._pointer = point
-        kind = self._spot_at(point).kind
+        kind = (spot := self._spot_at(point)).kind
         self._set_over_grid(kind is SpotKind.CANVAS)
         self.link.hinted.emit(str(HINTS[kind]))
         self.setCursor(CURSORS.get(kind, Qt.CursorShape.PointingHandCursor))
         self._dwell.start()
+        if (
+            kind is SpotKind.FILTER
+            and self.link.inspection.hovering
+            and self._focus_at(spot, point) == self.link.inspection.focus
+        ):
+            self._inspect_under_pointer()  # within one filter, the spot follows at once
 
     def _inspect_under_pointer(self) -> None:
         if point := self._pointer:
             spot = self._spot_at(point)
-            self.link.inspection.hover(self._focus_at(spot, point))
+            self.link.inspection.hover(self._focus_at(spot, point), spot.in_map)
 
     def _focus_at(self, spot: Spot, point: QPointF) -> Focus | None:
         frame = self._current()
-        if spot.kind in (SpotKind.NEURON, SpotKind.BAR, SpotKind.TILE, SpotKind.NUMBER):
+        if spot.kind in (SpotKind.NEURON, SpotKind.FILTER, SpotKind.BAR, SpotKind.TILE, SpotKind.NUMBER):
             return focus_at(frame.network, spot.layer, spot.index)
         ends = frame.wires.nearest(point.x(), point.y(), reach=3) if spot.kind is SpotKind.NOTHING else None
-        return weight_at(frame.network, *ends) if ends else None
+        if ends is None:
+            return None
+        layer, source, target = ends
+        if layer - 1 in frame.geometry.panes:  # of the many weights in this wire, the one that adds most
+            added = np.abs(terms(frame.passes, layer, target).contributions).reshape(
+                len(frame.geometry.exits[layer - 1]), -1
+            )
+            source = source * added.shape[1] + int(added[source].argmax())
+        return weight_at(frame.network, layer, source, target)
 
     def _set_over_grid(self, over: bool) -> None:
         if over != self._over_grid:

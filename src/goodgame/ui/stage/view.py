@@ -9,11 +9,12 @@ from goodgame.engine.network import Network
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
 from goodgame.ui.stage import painting
+from goodgame.ui.stage.frame import Frame
 from goodgame.ui.stage.geometry import Geometry, Viewpoint
+from goodgame.ui.stage.maps import paint_maps
 from goodgame.ui.stage.outputs import paint_outputs
-from goodgame.ui.stage.painting import Frame
 from goodgame.ui.stage.ranges import input_ranges
-from goodgame.ui.state.shown import sample_values
+from goodgame.ui.state.shown import sample_passes
 from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.lettering import rounded_box
 
@@ -43,7 +44,7 @@ class NetworkView(QWidget):
         network, sample, dataset, is_fleeting = self._scene
         geometry = self._geometry_for(network, dataset)
         if self._frame is None or self._frame.geometry is not geometry:
-            self._frame = Frame(network, sample, sample_values(network, sample), dataset, geometry, is_fleeting)
+            self._frame = Frame(sample_passes(network, sample), sample, dataset, geometry, is_fleeting)
         return self._frame
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -61,9 +62,10 @@ class NetworkView(QWidget):
     def _paint_network(self, painter: QPainter) -> None:
         if frame := self._frame:
             if frame.geometry.picture:
-                card = QRectF(*frame.geometry.grid).adjusted(-1.5, -1.5, 0.5, 0.5)
+                card = QRectF(*frame.geometry.card).adjusted(-1.5, -1.5, 0.5, 0.5)
                 rounded_box(painter, card, 7, theme.CARD, theme.BORDER)
             painting.paint_wires(painter, frame)
+            paint_maps(painter, frame)
             painting.paint_hidden(painter, frame)
             paint_outputs(painter, frame)
 
@@ -78,8 +80,8 @@ class NetworkView(QWidget):
 
     def _geometry_for(self, network: Network, dataset: Dataset) -> Geometry:
         size, picture = (self.width(), self.height()), dataset.train.picture
-        key = (network.sizes, network.classes, picture, size, self.viewpoint)
+        key = (network.layout, network.classes, picture, size, self.viewpoint)
         if self._geometry is None or self._geometry[0] != key:
             name_width = QFontMetrics(theme.font(12, bold=True)).horizontalAdvance(max(network.classes, key=len))
-            self._geometry = (key, Geometry(network.sizes, picture, size, name_width, self.viewpoint, self.with_tray))
+            self._geometry = (key, Geometry(network.layout, picture, size, name_width, self.viewpoint, self.with_tray))
         return self._geometry[1]

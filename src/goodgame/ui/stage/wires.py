@@ -1,4 +1,7 @@
-"""Which weights are drawn as lines, and how strongly. Only those between active neurons carry anything."""
+"""Which weights are drawn as lines, and how strongly. Only those between active neurons carry anything.
+
+All the weights from one map to one unit are drawn as a single line.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -6,8 +9,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from goodgame.engine.analysis.maps import by_source
 from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.network import Network
+from goodgame.engine.passes import Passes
 from goodgame.ui.stage.batches import Shapes
 from goodgame.ui.stage.geometry import Geometry
 
@@ -18,6 +23,10 @@ FLEETING_LINES = 700
 MOST_LINES_A_LAYER = 1600
 CROWD = 250
 """A layer with more lines than this is drawn fainter, or they would add up to a glare."""
+FEW_WEIGHTS = 200
+"""A network with no more than this shows all its wires, also those that carry nothing just now."""
+IDLE = 0.45
+"""How much of its strength such a wire keeps."""
 MOST_ENDS = 256
 """Of a larger layer, only this many of the most active neurons are searched for strong lines."""
 
@@ -44,20 +53,30 @@ class Wires:
         return (layer, source, target) if distances[best] <= reach else None
 
 
-def choose_wires(network: Network, values: list[Floats], geometry: Geometry, most_lines: int) -> Wires:
-    last = len(values) - 1
+def choose_wires(passes: Passes, values: list[Floats], geometry: Geometry, most_lines: int) -> Wires:
+    network, last = passes.network, len(values) - 1
+    values, matrices, extremes = list(values), network.weights, list(_extremes(network))
+    for layer in geometry.panes:
+        values[layer], matrices[layer] = map(np.nan_to_num, by_source(passes, layer + 1))
+        extremes[layer] = _range_of(matrices[layer])
+    is_small = network.layout.count <= FEW_WEIGHTS
     lit = [
-        np.flatnonzero(geometry.visible[layer] & ((each != 0) | (layer == last))) for layer, each in enumerate(values)
+        np.flatnonzero(geometry.visible[layer][: len(each)] & ((each != 0) | (layer == last) | is_small))
+        for layer, each in enumerate(values)
     ]
     counts = [len(sources) * len(targets) for sources, targets in pairwise(lit)]
     # Lines in a narrow gap run together into a solid band, so a layer gets only as many as its gap can show.
     legible = [round(30 + (right - left) ** 2 / 30) for left, right in pairwise(geometry.centres)]
+    for layer in geometry.panes:
+        legible[layer] = min(
+            legible[layer], round(16 + 3 * (geometry.entries[layer + 1][0, 0] - geometry.exits[layer][0, 0]))
+        )
     most = _budget_a_layer(list(map(min, counts, legible)), most_lines)
     lines, levels, ends = [], [], []
-    for layer, (weights, (lowest, highest)) in enumerate(zip(network.weights, _extremes(network), strict=True)):
+    for layer, (weights, (lowest, highest)) in enumerate(zip(matrices, extremes, strict=True)):
         sources, targets = _most_active(values[layer], lit[layer]), _most_active(values[layer + 1], lit[layer + 1])
         block = weights[sources[:, None], targets].ravel()
-        chosen, budget = np.arange(len(block)), min(most, legible[layer])
+        chosen, budget = np.arange(len(block)), max(1, min(most, legible[layer]))
         if len(block) > budget:
             signal = np.abs(block * np.repeat(values[layer][sources], len(targets)))
             chosen = np.argpartition(signal, -budget)[-budget:]
@@ -66,6 +85,7 @@ def choose_wires(network: Network, values: list[Floats], geometry: Geometry, mos
         lines.append(np.hstack([geometry.exits[layer][source], geometry.entries[layer + 1][target]]))
         brightest = LEVELS * min(1, (CROWD / max(1, len(chosen))) ** 0.33)
         shares = np.maximum(picked / highest, picked / lowest)
+        shares = np.where(values[layer][source] == 0, IDLE * shares, shares)
         levels.append((np.sign(picked) * np.ceil(brightest * shares)).astype(np.int8))
         ends.append(np.column_stack([np.full(len(chosen), layer + 1), source, target]))
     return Wires(np.concatenate(lines), np.concatenate(levels), np.concatenate(ends), sum(counts))
@@ -86,4 +106,8 @@ def _most_active(values: Floats, lit: Ints) -> Ints:
 
 @lru_cache(maxsize=3)
 def _extremes(network: Network) -> list[tuple[float, float]]:
-    return [(min(float(weights.min()), -1e-30), max(float(weights.max()), 1e-30)) for weights in network.weights]
+    return [_range_of(weights) for weights in network.weights]
+
+
+def _range_of(weights: Floats) -> tuple[float, float]:
+    return min(float(weights.min()), -1e-30), max(float(weights.max()), 1e-30)

@@ -6,7 +6,7 @@ import numpy as np
 
 from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
-from goodgame.engine.passes import neuron_values
+from goodgame.engine.passes import Passes, forward_pass
 from goodgame.engine.samples import as_floats
 from goodgame.session.commands import stage
 from goodgame.session.sample import Part, Sample
@@ -25,6 +25,10 @@ class ShownSample:
     @property
     def neurons(self) -> list[Floats]:
         return sample_values(self._link.snapshot.network, self.sample)
+
+    @property
+    def passes(self) -> Passes:
+        return sample_passes(self._link.snapshot.network, self.sample)
 
     def show(self, sample: Sample) -> None:
         self._link.send(stage.show, sample)
@@ -63,9 +67,18 @@ class ShownSample:
 
 
 @lru_cache(maxsize=1)
-def sample_values(network: Network, sample: Sample) -> list[Floats]:
-    """Each layer's outputs for one sample; the first is the sample as it is, before any scaling."""
-    inputs = as_floats(sample.inputs[None])
+def sample_passes(network: Network, sample: Sample) -> Passes:
+    """The forward pass of one sample. It is shared, so it must only be read."""
     with np.errstate(all="ignore"):
-        layers = neuron_values(network, inputs)
-    return [inputs[0], *(np.nan_to_num(layer[0], posinf=0, neginf=0) for layer in layers[1:])]
+        return forward_pass(network, as_floats(sample.inputs[None]))
+
+
+@lru_cache(maxsize=1)
+def sample_values(network: Network, sample: Sample) -> list[Floats]:
+    return layer_values(sample_passes(network, sample), sample)
+
+
+def layer_values(passes: Passes, sample: Sample) -> list[Floats]:
+    """What each layer passes on for one sample. The first is the sample as it is, before any scaling or pooling."""
+    later = (np.nan_to_num(layer[0], posinf=0, neginf=0) for layer in passes.neurons[1:])
+    return [as_floats(sample.inputs[None])[0], *later]

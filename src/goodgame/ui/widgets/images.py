@@ -27,14 +27,31 @@ def rgb(colour: str) -> Floats:
 
 def signed_image(values: Floats) -> QImage:
     """A 2-D array in the positive and negative colours on black, at full strength at its extreme."""
-    steps = np.rint(values / (float(np.abs(values).max()) or 1) * 255)
-    return image_of(_signed_colours(theme.palette).take(steps.astype(np.intp) + 255, axis=0, mode="clip"))
+    return shaded_image(values / (float(np.abs(values).max()) or 1), "black")
+
+
+def shaded_image(shares: Floats, ground: str) -> QImage:
+    """A 2-D array from −1 to 1, in the negative and positive colours on this ground."""
+    steps = np.rint(np.nan_to_num(shares).clip(-1, 1) * 255).astype(np.intp)
+    return image_of(_signed_colours(theme.palette, ground).take(steps + 255, axis=0))
+
+
+def paint_pictures(painter: QPainter, boxes: np.ndarray, shares: Floats, ground: str) -> None:
+    """(pictures, height, width) from −1 to 1, each in its box of (left, top, width, height)."""
+    _, rows, columns = shares.shape
+    image = shaded_image(shares.reshape(-1, columns), ground).convertToFormat(QImage.Format.Format_RGB32)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(boxes[0, 2] < columns))
+    for index, box in enumerate(boxes.tolist()):
+        painter.drawImage(QRectF(*box), image, QRectF(0, index * rows, columns, rows))
 
 
 @cache
-def _signed_colours(palette: theme.Palette) -> Pixels:
+def _signed_colours(palette: theme.Palette, ground: str) -> Pixels:
     shares = np.linspace(-1, 1, 511)[:, None]
-    return np.where(shares > 0, shares * rgb(palette.positive), -shares * rgb(palette.negative)).astype(np.uint8)
+    strong = np.where(shares > 0, rgb(palette.positive), rgb(palette.negative))
+    colours: Pixels = (np.abs(shares) * strong + (1 - np.abs(shares)) * rgb(ground)).astype(np.uint8)
+    return colours
 
 
 def paint_sample(painter: QPainter, area: QRectF, inputs: Pixels | Floats, picture: tuple[int, int] | None) -> None:
