@@ -6,9 +6,12 @@ import numpy as np
 
 from goodgame.engine.arrays import Floats, Ints, Pixels
 from goodgame.engine.layers.layer import Layer
+from goodgame.engine.layers.resizing import Resizing
 from goodgame.engine.layers.sliding import Box, Sliding
 from goodgame.engine.layout import Layout
 from goodgame.engine.passes import Passes
+
+MAKES_MAPS = (Sliding, Resizing)
 
 
 class MapSpot(NamedTuple):
@@ -21,10 +24,10 @@ class MapSpot(NamedTuple):
 def map_sizes(layout: Layout, layer: int) -> dict[int, tuple[int, ...]]:
     """The (height, width) of a layer's maps and of its pooled maps, by depth. It is empty for a dense layer."""
     own = layout.weighted[layer - 1].outgoing if layer else layout.incoming
-    if len(own) == 1 or not any(isinstance(each, Sliding) for each in layout.layers):
+    if len(own) == 1 or not any(isinstance(each, MAKES_MAPS) for each in layout.layers):
         return {}
     following = enumerate(layout.fixed_after(layer), start=1)
-    return {0: own[1:]} | {depth: each.map_size for depth, each in following if isinstance(each, Sliding)}
+    return {0: own[1:]} | {depth: each.outgoing[1:] for depth, each in following if isinstance(each, MAKES_MAPS)}
 
 
 def maps_at(passes: Passes, layer: int, depth: int = 0) -> Floats:
@@ -49,7 +52,7 @@ def receptive_fields(layout: Layout, layer: int, spot: MapSpot) -> dict[tuple[in
         makers: list[Layer | None] = [layout.weighted[number - 1] if number else None, *layout.fixed_after(number)]
         for depth in range(spot.depth if number == layer else len(makers) - 1, -1, -1):
             fields[number, depth] = box
-            if isinstance(maker := makers[depth], Sliding):
+            if isinstance(maker := makers[depth], MAKES_MAPS):
                 box = maker.sees(box)
     return fields
 

@@ -14,19 +14,37 @@ from goodgame.ui import dialogs
 from goodgame.ui.link import Link
 from goodgame.ui.widgets.basics import Entries
 
+WINDOWS = (3, 5, 7)
+POOLINGS = {
+    surgery.PoolingKind.NONE: "None",
+    surgery.PoolingKind.MAX: "Keep the highest of each 2×2 (max)",
+    surgery.PoolingKind.AVERAGE: "Keep the average of each 2×2",
+}
+
 
 def layer_entries(link: Link, layer: int) -> Entries:
     network = link.snapshot.network
     entries: dict[str, Callable[[], object] | Entries] = {}
     handle, size, last = surgery.layer_handle(network, layer), network.sizes[layer], len(network.sizes) - 1
+    filtered = network.layout.convolutions
     if 0 < layer < last:
+        unit = network.layout.weighted[layer - 1].unit_name
         for count in sorted({1, 8, size}):
-            text = "Add a neuron" if count == 1 else f"Add {count:,} neurons"
+            text = f"Add a {unit}" if count == 1 else f"Add {count:,} {unit}s"
             entries[text] = link.bound(surgery.grow_layer, handle, count)
         for count in sorted({count for count in (1, 4, size // 2) if 0 < count < size}):
-            text = "Remove the least useful neuron" if count == 1 else f"Remove the {count:,} least useful"
+            text = f"Remove the least useful {unit}" if count == 1 else f"Remove the {count:,} least useful"
             entries[text] = link.bound(surgery.remove_least_useful, handle, count)
-    if layer < last:
+    if link.snapshot.dataset.train.picture and layer <= filtered:
+        entries["Insert filters after this layer"] = {
+            f"{window}×{window} filters": link.bound(surgery.insert_convolution, handle, None, window)
+            for window in WINDOWS
+        }
+        pooling = surgery.pooling_of(network, layer)
+        entries[f"Pooling: {pooling}"] = {
+            text: link.bound(surgery.set_pooling, handle, kind) for kind, text in POOLINGS.items()
+        }
+    if filtered <= layer < last:
         entries["Insert a layer after this one"] = link.bound(surgery.insert_layer, handle)
     if 0 < layer < last:
         entries["Remove this layer"] = link.bound(surgery.remove_layer, handle)
