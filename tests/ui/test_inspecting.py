@@ -88,12 +88,12 @@ def test_the_inspector_tells_the_truth_about_a_neuron_a_weight_and_a_class(train
 
 
 def test_mistakes_and_confusion_follow_the_chosen_set_and_lead_to_the_stage(trained_game, tmp_path, monkeypatch):
-    game, link, marked = trained_game, trained_game.link, threading.Event()
-    monkeypatch.setattr("goodgame.ui.state.scores.score", lambda *arguments: marked.wait(30) and score(*arguments))
+    game, link, released = trained_game, trained_game.link, threading.Event()
+    monkeypatch.setattr("goodgame.ui.state.scores.score", lambda *arguments: released.wait(30) and score(*arguments))
     game.window.tabs.open("Mistakes")
     game.until(lambda: "mistakes" in summary(game))
     first_look, early = summary(game), set(game.window.tabs.current().grid.rows)
-    marked.set()
+    released.set()
     game.settle()
     assert first_look.startswith(f"Catching up · {len(early)} mistakes in the first 6,001 of the training set")
     assert early == {row for row in game.window.tabs.current().grid.rows if row < 6001}
