@@ -32,6 +32,10 @@ CASES = {
     "fast": [("fast", {}, 98.0)],
     "strong": [("strong", {}, 99.0)],
     "best": [("best", {}, 99.4)],
+    "conv": [("conv", {}, 98.3)],
+    "conv-fast": [("conv-fast", {}, 99.1)],
+    "conv-strong": [("conv-strong", {}, 99.5)],
+    "conv-best": [("conv-best", {}, 99.7)],
     "shapes": [("default", {"hidden": hidden, "epochs": 20}, target) for hidden, target in SHAPES_2020.items()],
 }
 
@@ -73,7 +77,7 @@ def main():
         "cases",
         nargs="*",
         metavar="CASE",
-        help=f"of {', '.join(CASES)}; best and shapes take minutes, and run only if named",
+        help=f"of {', '.join(CASES)}; best, conv-best and shapes take minutes, and run only if named",
     )
     parser.add_argument("--seeds", type=int, default=5, help="how many seeds to run")
     parser.add_argument("--split", action="store_true", help="for tuning: hold out the last 10,000 training samples")
@@ -84,7 +88,7 @@ def main():
     training, scored = mnist.train, mnist.test
     if arguments.split:
         training, scored = mnist.train.select(slice(50_000)), mnist.train.select(slice(50_000, None))
-    cases = arguments.cases or [name for name in CASES if name not in ("best", "shapes")]
+    cases = arguments.cases or [name for name in CASES if name not in ("best", "conv-best", "shapes")]
     print_table(
         ["Preset", "Shape", "Epochs", "Target", "Mean", "Each seed", "Time"],
         (measure(training, scored, arguments.seeds, *row) for case in cases for row in CASES[case]),
