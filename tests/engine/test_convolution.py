@@ -100,11 +100,13 @@ def reference_outputs(network, parameters, inputs):
     return signal
 
 
+@pytest.mark.parametrize("rows", [1, 64], ids=["in patches", "in strips"])
 @given(networks())
-def test_any_network_computes_its_formula_and_its_slopes(network):
-    passes, random = Passes(network, len(INPUTS)), np.random.default_rng(1)
+def test_any_network_computes_its_formula_and_its_slopes(rows, network):
+    passes, random = Passes(network, rows), np.random.default_rng(1)
     outputs = passes.forward(INPUTS)
     assert outputs == pytest.approx(reference_outputs(network, network.parameters, INPUTS), abs=1e-5)
+    assert predict(network, np.tile(INPUTS, (4, 1)))[-5:] == pytest.approx(outputs, abs=1e-5)
     errors = passes.backward(outputs - TARGETS)
     gradient, at_inputs = passes.gradient(errors), passes.input_errors(errors)
 
@@ -125,7 +127,7 @@ def test_any_network_computes_its_formula_and_its_slopes(network):
 
 @given(networks(), st.sampled_from([[3, 1], []]))
 def test_skipped_samples_add_nothing_to_the_gradient(network, kept):
-    passes, kept = Passes(network, len(INPUTS)), np.array(kept, np.intp)
+    passes, kept = Passes(network, 64), np.array(kept, np.intp)
     expected = passes.gradient(passes.backward((passes.forward(INPUTS) - TARGETS) * np.isin(range(5), kept)[:, None]))
     expected, errors = expected.copy(), (passes.forward(INPUTS) - TARGETS)[kept]
     passes.narrow(kept)

@@ -10,7 +10,7 @@ from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.layers.activations import Activation, activation_named
 from goodgame.engine.layers.layer import FixedLayer, WeightedLayer
 from goodgame.engine.network import Network
-from goodgame.engine.speed.bands import banded
+from goodgame.engine.speed.bands import fastest_form
 from goodgame.engine.speed.buffers import aligned, some_rows
 
 
@@ -33,7 +33,7 @@ class LayerPass:
     """What the last of those was multiplied with: 0 for a muted or dropped unit."""
     inputs: Floats = field(init=False)
     weighed: Floats = field(init=False)
-    """The inputs as the weights meet them: for filters, cut into patches."""
+    """What `layer.weighed_inputs` gave. For a single sample, filters get plain patches; for a batch, strips."""
     sums: Floats = field(init=False)
     outputs: Floats = field(init=False)
 
@@ -47,7 +47,7 @@ class Passes:
         weights, biases = network.weights, network.biases
         self.layers = [
             LayerPass(
-                banded(layer, rows),
+                fastest_form(layer, rows),
                 activations[before],
                 weights[before],
                 biases[before] if biases else None,

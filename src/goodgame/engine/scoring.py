@@ -10,11 +10,12 @@ from goodgame.engine.arrays import Bools, Floats, Ints, Pixels
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
+from goodgame.engine.speed.scoring import forward_only
 from goodgame.engine.speed.threads import shares, together
 from goodgame.engine.tasks import Task, rounded_text
 
 CHUNK_ROWS = 256
-CHUNK_MEMORY = 1_500_000
+CHUNK_MEMORY = 2_500_000
 """Numbers that a pass through filters may hold, since it slows down once they leave the cache."""
 
 
@@ -37,8 +38,9 @@ def predict(network: Network, inputs: Pixels | Floats) -> Floats:
     outputs = np.empty((len(inputs), network.sizes[-1]), np.float32)
 
     def fill(share: slice) -> None:
-        for rows, neurons in layer_outputs(network, inputs[share]):
-            outputs[share][rows] = neurons[-1]
+        passes = forward_only(network, min(size, max(1, len(inputs))) if network.layout.convolutions else size)
+        for start in range(share.start, min(share.stop, len(inputs)), size):
+            outputs[start : start + size] = passes.forward(as_floats(inputs[start : start + size]))
 
     # Large dense layers share out their own work. With filters, each core takes some whole chunks.
     size = chunk_rows(network)

@@ -9,7 +9,7 @@ import numpy as np
 
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.speed.buffers import constant, zeros_for
+from goodgame.engine.speed.buffers import above_zero, constant, zeros_for
 
 HALF, ONE = constant(0.5), constant(1)
 LEAK = 0.01
@@ -34,7 +34,7 @@ def relu(sums: Floats) -> Floats:
 
 
 def relu_slope(outputs: Floats) -> Floats:
-    return np.sign(outputs)
+    return above_zero(outputs)
 
 
 def leaky_relu(leak: np.float32, sums: Floats) -> Floats:

@@ -51,9 +51,11 @@ class MaxPooling(Pooling):
     def backward(self, errors: Floats, inputs: Floats, outputs: Floats) -> Floats:
         """Each error goes to the input that won its window. In a tie, that is the first."""
         left, highest = (each.T.reshape(*self.outgoing, len(errors)) for each in (errors, outputs))
-        parts = np.empty((*self.window, *left.shape), np.float32)
-        for values, part in zip(self._places(inputs, -np.inf), (each for row in parts for each in row), strict=True):
-            left = left - np.multiply(left, values == highest, part)
+        parts = self.windows(self.padded_maps(inputs, -np.inf)).transpose(1, 2, 0, 3, 4, 5).copy()
+        *others, last = parts.reshape(math.prod(self.window), *left.shape)
+        for values in others:  # each place's values make way for its errors
+            left = left - np.multiply(left, values == highest, values)
+        last[...] = left
         return self.added_up(parts.transpose(2, 0, 1, 3, 4, 5))
 
 

@@ -75,7 +75,7 @@ class Sliding(Layer):
         if self.padded_size == self.incoming[1:]:
             return np.ascontiguousarray(maps)
         padded = np.full((self.incoming[0], *self.padded_size, len(inputs)), fill, np.float32)
-        self._unpadded(padded)[...] = maps
+        self.unpadded(padded)[...] = maps
         return padded
 
     def windows(self, padded: Floats) -> Floats:
@@ -93,10 +93,13 @@ class Sliding(Layer):
         for top in range(0, self.window[0], self.stride):
             for left in range(0, self.window[1], self.stride):
                 block = np.s_[:, top : top + self.stride, left : left + self.stride]
-                windows[block] += parts[block]
-        return as_rows(self._unpadded(padded))
+                if top or left:
+                    windows[block] += parts[block]
+                else:
+                    windows[block] = parts[block]
+        return as_rows(self.unpadded(padded))
 
-    def _unpadded(self, padded: Floats) -> Floats:
+    def unpadded(self, padded: Floats) -> Floats:
         (top, _), (left, _) = self.margins
         return padded[:, top : top + self.incoming[1], left : left + self.incoming[2]]
 

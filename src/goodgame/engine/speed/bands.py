@@ -12,8 +12,10 @@ from itertools import pairwise
 import numpy as np
 
 from goodgame.engine.arrays import Floats
+from goodgame.engine.layers.convolution import Convolution
 from goodgame.engine.layers.dense import Dense
 from goodgame.engine.layers.layer import WeightedLayer
+from goodgame.engine.speed.strips import in_strips
 from goodgame.engine.speed.threads import shares, together
 
 # Amounts of work, in multiplications.
@@ -56,8 +58,10 @@ class BandedDense(Dense):
         together([partial(np.matmul, inputs[:, band].T, errors, gradient[band]) for band in self.bands])
 
 
-def banded(layer: WeightedLayer, samples: int) -> WeightedLayer:
+def fastest_form(layer: WeightedLayer, samples: int) -> WeightedLayer:
     """The layer in the form that is fastest for batches of this many samples."""
+    if isinstance(layer, Convolution):
+        return in_strips(layer, samples)
     row_work = layer.units * (samples + UPDATE_WORK)
     worthwhile = layer.fan_in * row_work // BAND_WORK
     if not worthwhile or len(layer.incoming) > 1:

@@ -56,6 +56,11 @@ def _zeros(shape: tuple[int, ...]) -> Floats:
     return _ZEROS[:count].reshape(shape) if count <= len(_ZEROS) else _ZEROS[0, ...]
 
 
+def above_zero(values: Floats) -> Floats:
+    """1 where values that are never negative are above zero, and else 0. Comparing is quicker in a large array."""
+    return np.sign(values) if values.size < 4096 else (values > 0).astype(np.float32)
+
+
 def some_rows(values: Floats, rows: Ints | slice) -> Floats:
     """`values[rows]`, in the same order in memory as `values`."""
     if isinstance(rows, slice):

@@ -9,11 +9,11 @@ from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes
 from goodgame.engine.settings import Settings
-from goodgame.engine.speed.bands import banded, bands_of
+from goodgame.engine.speed.bands import bands_of, fastest_form
 from goodgame.engine.speed.threads import together
 from goodgame.engine.training.step import TrainingStep
 
-PART_ROWS, MOST_PARTS = 32, 2
+PART_ROWS, MOST_PARTS = 64, 8
 """The parts of a batch follow from its size alone, not from the cores, so every machine does the same arithmetic."""
 
 
@@ -48,9 +48,9 @@ class SplitStep(TrainingStep):
 
     def __init__(self, network: Network, moments: Floats, settings: Settings, rows: int) -> None:
         super().__init__(network, moments, settings, rows)
-        count = min(MOST_PARTS, rows // PART_ROWS)
+        count = min(MOST_PARTS, max(2, rows // PART_ROWS))
         ends = pairwise(rows * part // count for part in range(count + 1))
-        self._parts = [(Passes(network, 1), slice(start, stop)) for start, stop in ends]
+        self._parts = [(Passes(network, stop - start), slice(start, stop)) for start, stop in ends]
 
     def make(
         self, inputs: Floats, targets: Floats, rate: float, number: int, random: np.random.Generator | None = None
@@ -71,7 +71,7 @@ class SplitStep(TrainingStep):
 def fastest_step(network: Network, moments: Floats, settings: Settings, rows: int) -> TrainingStep:
     kind = TrainingStep
     if network.layout.convolutions:
-        kind = SplitStep if rows >= 2 * PART_ROWS else TrainingStep
-    elif any(len(bands_of(banded(layer, rows))) > 1 for layer in network.layout.weighted):
+        kind = SplitStep if rows >= PART_ROWS else TrainingStep
+    elif any(len(bands_of(fastest_form(layer, rows))) > 1 for layer in network.layout.weighted):
         kind = BandedStep
     return kind(network, moments, settings, rows)

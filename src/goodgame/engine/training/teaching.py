@@ -116,7 +116,10 @@ def _careful_steps(network: Network, lesson: Batch, rehearsal: Iterator[Batch]) 
     inputs, targets = lesson
     passes = Passes(network, max(len(inputs), REHEARSED))
     passes.forward(next(rehearsal)[0])
-    familiar = [_familiar(each.weighed) for each in passes.layers]
+    familiar = [
+        _familiar(layer.weighed_inputs(each.inputs))
+        for layer, each in zip(network.layout.weighted, passes.layers, strict=True)
+    ]
     while True:
         before = _sums(passes, inputs)
         for _ in range(REHEARSALS):
