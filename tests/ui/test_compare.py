@@ -140,7 +140,9 @@ def test_sweep_then_side_by_side_then_the_scoreboard(game, trained, mnist):
     game.activate()
 
     game.use(replace(edits.configure(trained, seed=9), imported=True))
-    scores = game.tab("Scores")
+    game.tab("Compare")
+    game.click(game.window.tabs.flip)
+    scores = game.window.tabs.current()
     tiny, small, medium = scores.cards[:3]
     own = score(six.network, mnist.test).accuracy
     assert [each.score.text() for each in (tiny, small, medium)] == ["–", f"{own:.2%}", f"{own:.2%}"]

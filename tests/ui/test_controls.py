@@ -42,7 +42,7 @@ ACTIONS = [action for items in actions.MENUS.values() for action in declared(ite
 
 def test_no_two_actions_share_a_name_or_a_key():
     counts = Counter(key for action in ACTIONS for key in (action.key or action.text + action.tip, *action.keys))
-    assert [key for key, count in counts.items() if count > 1] == ["Alt+3"]  # Confusion, or else Fit
+    assert [key for key, count in counts.items() if count > 1] == ["Alt+5"]  # Map, or else Fit
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from goodgame.session.sample import Sample
 from goodgame.ui.state.changes import Local
 from goodgame.ui.state.focus import ClassFocus, NeuronFocus, WeightFocus, focus_at, weight_at
 
-VIEWS = ("Mistakes", "Confusion", "Weights", "Map", "Morph")
+VIEWS = ("Mistakes", "Weights", "Map", "Morph")
 
 
 def click_cell(game, grid, place):
@@ -100,17 +100,16 @@ def test_mistakes_and_confusion_follow_the_chosen_set_and_lead_to_the_stage(trai
 
     game.click(game.window.browser.part.buttons["test"])
     panel, marked = game.tab("Mistakes"), game.snapshot.score
-    assert summary(game) == f"{marked.samples - marked.hits} mistakes in the test set · most confident first"
+    assert summary(game) == f"{marked.samples - marked.hits} mistakes in the test set"
     click_cell(game, panel.grid, 0)
     assert (link.shown.sample.part, game.answer() == link.shown.sample.label) == ("test", False)
     assert link.shown.neurons[-1].max() == pytest.approx(marked.confidence[~marked.correct].max(), abs=1e-5)
     game.click(game.window.tabs.export)
-    game.pick("CSV")
+    game.pick("Mistakes as a table")
     game.choose_file(tmp_path / "wrong.csv")
     rows = list(csv.reader((tmp_path / "wrong.csv").read_text().splitlines()))
     assert (len(rows) - 1, rows[1][0]) == (marked.samples - marked.hits, str(link.shown.sample.row + 1))
 
-    panel = game.tab("Confusion")
     game.click(panel.matrix, panel.matrix.cell(4, 8).center().toPoint())
     game.press("Right")
     assert len(panel.grid.rows) == np.count_nonzero((marked.labels == 4) & (marked.predictions == 9))
@@ -123,7 +122,7 @@ def test_mistakes_and_confusion_follow_the_chosen_set_and_lead_to_the_stage(trai
     game.click(game.window.browser.part.buttons["mine"])
     assert (panel.table(), panel.grid.empty_text[:13]) == (None, "Mine is empty")
     game.send(lessons.add_to_mine, [Sample.of(game.snapshot.dataset.train, "train", 2)], "7")
-    assert summary(game) == "0 of 1 right in Mine"
+    assert summary(game) == "1 mistake in Mine"
 
 
 def test_the_map_follows_a_drawing_and_the_weights_show_a_layer_dying(trained_game):

@@ -61,7 +61,7 @@ def test_the_tabs_show_errors_and_fit(houses):
     worst = int(np.abs(errors).argmax())
     assert game.tab("Mistakes").grid.rows[:20].tolist() == np.argsort(-np.abs(errors))[:20].tolist()
 
-    game.press("Alt+3")
+    game.press("Alt+5")
     fit = game.window.tabs.current()
     game.until(lambda: fit.score)
     assert fit.facts.facts["Largest error"] == amount(errors[worst])

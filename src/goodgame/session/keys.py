@@ -6,7 +6,6 @@ from enum import StrEnum, auto
 class TabKey(StrEnum):
     CURVES = "Curves"
     MISTAKES = "Mistakes"
-    CONFUSION = "Confusion"
     FIT = "Fit"
     WEIGHTS = "Weights"
     MAP = "Map"

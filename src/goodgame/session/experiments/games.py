@@ -82,7 +82,7 @@ PUSHING = Experiment(
     "pushing",
     "Push the weakest class",
     "One digit is always read worst. Does extra practice help, and can there be too much?",
-    Setup(TabKey.CONFUSION, trained=True, part=Part.TEST),
+    Setup(TabKey.MISTAKES, trained=True, part=Part.TEST),
     (
         Step(
             "The gold bar on the left is the weakest class. Boost it, so that training shows it three times as often.",
@@ -136,7 +136,7 @@ THREE_CLASSES = Experiment(
     "three_classes",
     "Only three classes",
     "What does a network that has only ever seen 0, 1 and 2 make of a 7?",
-    Setup(TabKey.CONFUSION, settings={"left_out": DIGITS[3:]}, pace=5_000),
+    Setup(TabKey.MISTAKES, settings={"left_out": DIGITS[3:]}, pace=5_000),
     (
         run_step("The digits 3 to 9 are left out of training. Press Train.", _three_of_ten),
         Step("Will it admit that it does not know? Show it a stranger.", _stranger, "Show a 7", command=_show_a_seven),

@@ -17,7 +17,7 @@ from goodgame.ui.actions import neurons as neuron_actions
 from goodgame.ui.panel_window import PanelWindow
 from goodgame.ui.stage.menus import class_entries, layer_entries
 from goodgame.ui.stage.tray import pen_size, set_pen
-from goodgame.ui.tabs.tab_area import TABS, Tab
+from goodgame.ui.tabs.tab_area import IN_BAR, Tab
 from goodgame.ui.widgets.basics import Entries
 
 MOST_LISTED = 100
@@ -263,7 +263,7 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         Action("Show the &Whole Network", "Zoom all the way out.", lambda window: window.stage.zoom_by(0), ("Z",)),
         SEPARATOR,
         Submenu("&Tabs", tuple(
-            Action(tab.key, tab.tip, _tab(tab.key), (f"Alt+{tab.digit}",), partial(_suits, tab)) for tab in TABS
+            Action(tab.key, tab.tip, _tab(tab.key), (f"Alt+{tab.digit}",), partial(_suits, tab)) for tab in IN_BAR
         )),
         Action("Tall Ta&bs", "Give the tabs most of the window, or give it back to the stage.",
                lambda window: window.toggle_tall_tabs(), ("B",)),

@@ -14,7 +14,8 @@ from goodgame.ui.widgets.images import image_of, rgb
 from goodgame.ui.widgets.lettering import CENTRE, RIGHT, write
 
 HEAD = 15
-SMALLEST_TEXT = 9
+SMALLEST_TEXT = 8
+WIDEST = 440
 
 
 class Matrix(QWidget):
@@ -24,7 +25,7 @@ class Matrix(QWidget):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.current = (0, 0)
+        self.current: tuple[int, int] | None = None
         self._classes: tuple[str, ...] = ()
         self._counts: Ints = np.empty((0, 0), np.intp)
         self._backdrop = Backdrop()
@@ -34,6 +35,9 @@ class Matrix(QWidget):
 
     def show_counts(self, classes: tuple[str, ...], counts: Ints) -> None:
         self._classes, self._counts = classes, counts
+        digits = len(f"{counts.max():,}")
+        wide = max(28, 7 * digits, min(64, 7 * max(map(len, classes)) + 6))
+        self.setFixedWidth(min(WIDEST, round(self._body().left()) + len(classes) * wide))
         self._backdrop.clear()
         self.update()
 
@@ -48,7 +52,8 @@ class Matrix(QWidget):
         with QPainter(self) as painter:
             self._backdrop.paint(painter, self, self._draw)
             painter.setPen(QPen(QColor(theme.TEXT), 2 if self.hasFocus() else 1))
-            painter.drawRect(self.cell(*self.current))
+            if self.current:
+                painter.drawRect(self.cell(*self.current))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if place := self._place_at(event.position()):
@@ -61,7 +66,8 @@ class Matrix(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         move = arrow(event)
         if any(move) and self._classes:
-            self.chosen.emit(*((place + by) % len(self._classes) for place, by in zip(self.current, move, strict=True)))
+            places = np.add(self.current, move) % len(self._classes) if self.current else (0, 0)
+            self.chosen.emit(*map(int, places))
 
     def _body(self) -> QRectF:
         left = 36 + min(60, 7 * max(map(len, self._classes)))
@@ -75,14 +81,14 @@ class Matrix(QWidget):
 
     def _draw(self, painter: QPainter) -> None:
         body, first, size = self._body(), self.cell(0, 0), len(self._classes)
-        pixels = int(min(12, first.height() - 1))
+        pixels = int(min(11, first.height()))
         painter.drawImage(body, self._shades())
         for place in range(1, size if first.height() > 5 else 0):
             corner = self.cell(place, place)
             painter.fillRect(QRectF(body.left(), corner.top(), body.width(), 1), QColor(theme.PANEL))
             painter.fillRect(QRectF(corner.left(), body.top(), 1, body.height()), QColor(theme.PANEL))
         self._write_names(painter, max(pixels, SMALLEST_TEXT))
-        if pixels >= SMALLEST_TEXT and first.width() > 0.65 * pixels * len(f"{self._counts.max():,}"):
+        if pixels >= SMALLEST_TEXT and first.width() > 0.58 * pixels * len(f"{self._counts.max():,}"):
             for label, answer in np.argwhere(self._counts).tolist():
                 text = f"{self._counts[label, answer]:,}"
                 write(painter, self.cell(label, answer).translated(0, 0.5), text, CENTRE, theme.TEXT, pixels)

@@ -1,5 +1,6 @@
 """A scrolling grid of thumbnails. It paints only what is in view, so 60,000 cost no more than 60."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -16,6 +17,7 @@ from goodgame.ui.widgets.images import paint_sample
 
 GAP = 7
 CAPTION = 17
+CAPTION_STEP = 16
 TABLE_ROW_HEIGHT = 26
 TABLE_ROW_WIDTHS = (128, 192, 256, 320)
 """A row of a table is as wide as its caption needs, in steps so that the grid holds still."""
@@ -53,6 +55,11 @@ class SampleGrid(QAbstractScrollArea):
             needed = max((text_width(caption(int(row)), 11) for row in rows[:20]), default=0)
             self._width = next((width for width in TABLE_ROW_WIDTHS if width >= needed), TABLE_ROW_WIDTHS[-1])
             self._height = TABLE_ROW_HEIGHT
+        elif caption:  # long class names get room beside the picture
+            needed = max((text_width(caption(int(row)), 11) for row in rows[:40]), default=0)
+            self._width = self._side + CAPTION_STEP * min(
+                6, max(0, math.ceil((needed - self._side - 4) / CAPTION_STEP))
+            )
         self._lay_out()
         self.viewport().update()
 
@@ -110,10 +117,12 @@ class SampleGrid(QAbstractScrollArea):
 
     def _paint_cell(self, painter: QPainter, samples: Samples, place: int) -> None:
         row, cell = int(self.rows[place]), self.cell(place)
-        paint_sample(painter, cell, samples.inputs[row], samples.picture)
+        margin = (self._width - self._height) / 2 if samples.picture else 0
+        picture = cell.adjusted(margin, 0, -margin, 0)
+        paint_sample(painter, picture, samples.inputs[row], samples.picture)
         if row in self.selected:
             painter.setPen(QPen(QColor(theme.TEXT if self.hasFocus() else theme.palette.accent), 2))
-            painter.drawRect(cell)
+            painter.drawRect(picture)
         if self._caption:
             text, width = self._caption(row), self._width + 4
             if text_width(text, 11) > width:

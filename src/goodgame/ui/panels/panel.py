@@ -47,6 +47,10 @@ class Panel(QWidget):
         """The header and rows that Export writes as CSV, if the panel has numbers."""
         return None
 
+    def other_tables(self) -> dict[str, Callable[[], Table]]:
+        """Any more tables that Export offers, by name."""
+        return {}
+
     def show_in_turns(self, *parts: Callable[[], object]) -> None:
         """Call these slow drawing functions. During a run each gets a frame of its own, so that none is late.
 

@@ -21,7 +21,7 @@ from goodgame.ui import dialogs
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.state.changes import Changes, Field
-from goodgame.ui.widgets.basics import Entries, Readout, button, column, pop_up, row, tooltip
+from goodgame.ui.widgets.basics import Entries, Readout, button, column, describe, pop_up, row, tooltip
 
 WARMING_SLICE = 0.012
 
@@ -41,12 +41,14 @@ def has_numbers(dataset: Dataset) -> bool:
 @dataclass(frozen=True)
 class Tab:
     key: TabKey
-    digit: int
+    digit: int | None
     """Alt and this digit open it. Two tabs that never suit the same data may share one."""
     panel: str
     """`module.Class`, within `goodgame.ui`."""
     tip: str
     suits: Callable[[Dataset], bool] = lambda dataset: True
+    within: TabKey | None = None
+    """It has no place of its own in the bar, and is reached by a button from this tab."""
 
     @property
     def module(self) -> str:
@@ -56,61 +58,71 @@ class Tab:
 # fmt: off
 TABS = (
     Tab(TabKey.CURVES, 1, "tabs.curves.CurvesPanel", "The score and the loss over the network's life."),
-    Tab(TabKey.MISTAKES, 2, "tabs.mistakes.MistakesPanel", "The samples that the network gets wrong, the worst first.",
+    Tab(TabKey.MISTAKES, 2, "tabs.mistakes.MistakesPanel", "The wrong answers, and which classes are taken for which.",
         lambda dataset: dataset.labelled),
-    Tab(TabKey.CONFUSION, 3, "tabs.confusion.ConfusionPanel", "Which classes are taken for which.", has_classes),
-    Tab(TabKey.FIT, 3, "tabs.fit.FitPanel", "The predicted values against the true ones.", has_numbers),
+    Tab(TabKey.FIT, 5, "tabs.fit.FitPanel", "The predicted values against the true ones.", has_numbers),
     Tab(TabKey.WEIGHTS, 4, "tabs.weights.WeightsPanel", "What each neuron looks for, and the health of each layer."),
     Tab(TabKey.MAP, 5, "tabs.sample_map.MapPanel", "How a layer arranges the samples, on a plane.", has_classes),
     Tab(TabKey.MORPH, 6, "tabs.morph.MorphPanel", "Slide from one sample to another and watch the answer leap.",
         has_picture_classes),
     Tab(TabKey.COMPARE, 7, "shelf.compare.ComparePanel", "The shelf of kept networks, side by side."),
-    Tab(TabKey.SCORES, 8, "tabs.scores.ScoresPanel", "Your best networks in each weight class.",
-        lambda dataset: not has_numbers(dataset)),
+    Tab(TabKey.SCORES, None, "tabs.scores.ScoresPanel", "Your best networks in each weight class.",
+        lambda dataset: not has_numbers(dataset), within=TabKey.COMPARE),
     Tab(TabKey.MINE, 9, "tabs.mine.MinePanel", "Your own labelled samples.", has_classes),
     Tab(TabKey.LOG, 0, "tabs.log.LogPanel", "What has happened, and the history to jump around in."),
 )
 # fmt: on
+IN_BAR = tuple(tab for tab in TABS if tab.within is None)
+FORMER_NAMES = {"Confusion": TabKey.MISTAKES}
+"""Tabs that a stored workspace may still name."""
 
 
 class Tabs(Panel):
     watches = (Field.DATASET,)
     warmed = Signal()
+    switched = Signal()
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.panels: dict[TabKey, Panel] = {}
         self._summaries: dict[TabKey, str] = {}
+        self._inner: Tab | None = None
         self.bar = QTabBar(self, expanding=False, usesScrollButtons=False)
         self.bar.setAccessibleName("Views")
         self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for tab in TABS:
+        for tab in IN_BAR:
             self.bar.setTabToolTip(self.bar.addTab(tab.key), tooltip(tab.tip))
         self.summary = Readout(self, right=True)
         self.export = button(
             self, "Export", "Save this view as a picture, or its numbers as a table.", self._offer, "quiet"
         )
+        self.flip = button(self, "", "", self._flip, "quiet")
         self._stack = QStackedWidget(self)
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        head = row(self.bar, self.summary, self.export, spacing=14)
+        head = row(self.bar, self.summary, self.flip, self.export, spacing=14)
         self.setLayout(column(head, self._stack, spacing=8, margins=(16, 2, 14, 6), grow=[1]))
         self.setMinimumHeight(150)
-        self.bar.currentChanged.connect(self._show_current)
+        self.bar.currentChanged.connect(lambda: self._switch(None))
         self._unmade_types = [(module, name) for module in (QtCore, QtGui, QtWidgets) for name in dir(module)]
         self._warming = QTimer(self, interval=1)
         self._warming.timeout.connect(self._warm_up)
 
     @property
     def key(self) -> TabKey:
-        return TABS[self.bar.currentIndex()].key
+        return self._tab.key
+
+    @property
+    def _tab(self) -> Tab:
+        return self._inner or IN_BAR[self.bar.currentIndex()]
 
     def open(self, key: str) -> None:
-        for index, tab in enumerate(TABS):
-            if tab.key == key and tab.suits(self.link.snapshot.dataset):
-                self.bar.setCurrentIndex(index)
+        for tab in TABS:
+            if tab.key == FORMER_NAMES.get(key, key) and tab.suits(self.link.snapshot.dataset):
+                self.bar.setCurrentIndex([each.key for each in IN_BAR].index(tab.within or tab.key))
+                self._switch(tab if tab.within else None)
 
     def current(self) -> Panel:
-        tab = TABS[self.bar.currentIndex()]
+        tab = self._tab
         if tab.key not in self.panels:
             panel: Panel = getattr(import_module(tab.module), tab.panel.rpartition(".")[2])(self._stack, self.link)
             panel.summarised.connect(partial(self._summarise, tab.key))
@@ -119,18 +131,25 @@ class Tabs(Panel):
         return self.panels[tab.key]
 
     def refresh(self, changes: Changes) -> None:
-        suited = [tab.suits(self.link.snapshot.dataset) for tab in TABS]
+        suited = [tab.suits(self.link.snapshot.dataset) for tab in IN_BAR]
         if not suited[self.bar.currentIndex()]:
             self.bar.setCurrentIndex(0)
         for index, suits in enumerate(suited):
             self.bar.setTabVisible(index, suits)
         self.bar.setElideMode(self.bar.elideMode())  # Qt lays the bar out again only if the last of those changed it
+        if self._inner and not self._inner.suits(self.link.snapshot.dataset):
+            self._switch(None)
+        self._name_flip()
 
     def export_entries(self) -> Entries:
         panel, name = self.current(), self.key.lower()
         picture = {f"{self.key} as a picture (PNG)…": partial(dialogs.export_picture, panel, self.link, name)}
         table = {f"{self.key} as a table (CSV)…": partial(dialogs.export_table, panel, self.link, name, panel.table)}
-        return picture if panel.table() is None else picture | table
+        others = {
+            f"{title} as a table (CSV)…": partial(dialogs.export_table, panel, self.link, title.lower(), each)
+            for title, each in panel.other_tables().items()
+        }
+        return picture if panel.table() is None else picture | table | others
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.panels:
@@ -143,12 +162,33 @@ class Tabs(Panel):
             getattr(*self._unmade_types.pop(), None)
         if self._unmade_types:
             return
-        if (module := TABS[self.bar.currentIndex()].module) not in sys.modules:
+        if (module := self._tab.module) not in sys.modules:
             import_module(module)
         else:
             self._warming.stop()
             self._show_current()
             self.warmed.emit()
+
+    def _other_side(self) -> Tab | None:
+        """The tab that shares the present one's place in the bar."""
+        sharing = (tab for tab in TABS if tab.within == self.key or tab.key == self._tab.within)
+        return next((tab for tab in sharing if tab.suits(self.link.snapshot.dataset)), None)
+
+    def _flip(self) -> None:
+        if other := self._other_side():
+            self.open(other.key)
+
+    def _name_flip(self) -> None:
+        if other := self._other_side():
+            self.flip.setText(f"{other.key} ›" if other.within else f"‹ {other.key}")
+            describe(self.flip, other.key, other.tip)
+        self.flip.setVisible(other is not None)
+
+    def _switch(self, inner: Tab | None) -> None:
+        self._inner = inner
+        self._name_flip()
+        self._show_current()
+        self.switched.emit()
 
     def _show_current(self) -> None:
         if self.isVisible():

@@ -53,7 +53,6 @@ class AnswersPanel(ViewPanel):
         Local.PALETTE,
     )
     interval = 0.3
-    ending = ""
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
@@ -94,7 +93,7 @@ class AnswersPanel(ViewPanel):
             return
         if marked is not self._shown:
             self._shown, self._headline = marked, self.show_score(marked)
-        self.summarised.emit(dated(f"{self._headline} in {where}{self.ending}", is_current))
+        self.summarised.emit(dated(f"{self._headline} in {where}", is_current))
 
     def _look(self) -> None:
         network, samples = self.link.snapshot.network, self.samples
