@@ -102,6 +102,20 @@ PRESETS = {
         _hidden("784-16c5s2-32c3-p2-128-10"),
         Settings(epochs=9, learning_rate=0.008, weight_decay=0.03, warp=1.0, skip_within=0.05, **_FILTERED),
     ),
+    "reader": Preset(
+        "Reader",
+        "Filters that also learn from generated digits, to read other countries' handwriting and print.",
+        _hidden("784-16c5s2-32c3-p2-128-10"),
+        Settings(
+            epochs=12,
+            learning_rate=0.008,
+            weight_decay=0.03,
+            warp=1.0,
+            skip_within=0.05,
+            generated_share=0.2,
+            **_FILTERED,
+        ),
+    ),
     "textbook": Preset(
         "Textbook",
         "Sigmoid neurons, squared error and plain gradient descent.",

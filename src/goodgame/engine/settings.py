@@ -125,6 +125,14 @@ class Settings:
     mine_share: float = _setting(
         0.0, "Mix in Mine", "The share of a run that is drawn from your own samples.", 0, 0.5, zero_means="off"
     )
+    generated_share: float = _setting(
+        0.0,
+        "Mix in generated",
+        "The share of a run on digits like MNIST's that is drawn from generated ones, such as a crossed 7 or print.",
+        0,
+        0.5,
+        zero_means="off",
+    )
     until_error: float = _setting(
         0.0,
         "Stop at error",

@@ -7,6 +7,7 @@ from typing import Any, Concatenate, Final, ParamSpec
 import numpy as np
 
 from goodgame.data.dataset import Dataset
+from goodgame.data.generated import generated_for
 from goodgame.data.mnist import load_mnist
 from goodgame.engine.arrays import Floats
 from goodgame.engine.curves import MarkKind
@@ -327,7 +328,8 @@ class Session:
         if trainer:
             return Activity("Training", trainer.done, trainer.total)
         try:  # after an edit or a restart, there is no trainer until the next step
-            epoch = len(Feed(resting.network, resting.settings, self.dataset.train, self.own))
+            generated = generated_for(self.dataset, resting.settings)
+            epoch = len(Feed(resting.network, resting.settings, self.dataset.train, self.own, generated))
         except GoodgameError:
             return None
         done = resting.progress.run_epoch * epoch + resting.progress.position

@@ -28,19 +28,29 @@ Chunk = tuple[Pixels | Floats, Floats]
 
 
 class Feed:
-    """Rows below `len(samples)` are training samples; the rows after them are the user's own."""
+    """Rows below `len(samples)` are training samples; the generated ones and the user's own come after them."""
 
-    def __init__(self, network: Network, settings: Settings, samples: Samples, own: Samples | None = None) -> None:
+    def __init__(
+        self,
+        network: Network,
+        settings: Settings,
+        samples: Samples,
+        own: Samples | None = None,
+        generated: Samples | None = None,
+    ) -> None:
         samples.check_trainable()
         samples.check_fits(network)
         self.samples = samples
         self.own = own if own is not None and len(own) and settings.mine_share else samples.select(slice(0))
         self.own.check_trainable()
+        self.generated = generated if generated is not None and settings.generated_share else samples.select(slice(0))
         rows = WARPED_CHUNK_ROWS if settings.warp else CHUNK_ROWS
         self.chunk_rows = settings.batch_size * max(1, rows // settings.batch_size)
         self._settings = settings
         self._outputs = network.sizes[-1]
-        self._labels = np.concatenate([samples.labels_for(network.classes), self.own.labels_for(network.classes)])
+        self._labels = np.concatenate(
+            [each.labels_for(network.classes) for each in (samples, self.generated, self.own)]
+        )
         self._pool = self._choose(network)
         self._order = (-1, self._pool)
         self._ahead: tuple[tuple[int, int, float], Offer[Chunk]] | None = None
@@ -71,12 +81,14 @@ class Feed:
 
     def _prepare(self, rows: Ints, epoch: int, start: int, warping: float) -> Chunk:
         inputs: Any = self.samples.inputs.take(rows, axis=0, mode="clip")
-        if len(self.own):
-            own = rows >= len(self.samples)
-            own_inputs = self.own.inputs[rows[own] - len(self.samples)]
-            if own_inputs.dtype != inputs.dtype:
-                inputs, own_inputs = as_floats(inputs), as_floats(own_inputs)
-            inputs[own] = own_inputs
+        first = len(self.samples)
+        for extra in filter(len, (self.generated, self.own)):
+            chosen = (first <= rows) & (rows < first + len(extra))
+            extra_inputs = extra.inputs[rows[chosen] - first]
+            if extra_inputs.dtype != inputs.dtype:
+                inputs, extra_inputs = as_floats(inputs), as_floats(extra_inputs)
+            inputs[chosen] = extra_inputs
+            first += len(extra)
         if warping and self.samples.picture:
             random = np.random.default_rng([self._settings.seed, _WARPS, epoch, start])
             inputs = warp(inputs, self.samples.picture, warping, random)
@@ -92,11 +104,16 @@ class Feed:
         ]
         repeats = np.where(self._labels == NO_CLASS, 0, np.array(visits)[self._labels])
         rows = np.arange(settings.first_sample - 1, min(settings.last_sample or count, count))
-        pool = np.repeat(rows, repeats[rows])
-        own = np.repeat(np.arange(count, len(repeats)), repeats[count:])
-        if len(own):
-            wanted = max(len(own), round(len(pool) * settings.mine_share / (1 - settings.mine_share)))
-            pool = np.insert(pool, np.linspace(0, len(pool), wanted).astype(np.intp), np.resize(own, wanted))
+        pool: Ints = np.repeat(rows, repeats[rows])
+        extra, first_own = np.repeat(np.arange(count, len(repeats)), repeats[count:]), count + len(self.generated)
+        pool = _mixed(pool, extra[extra < first_own], settings.generated_share)
+        pool = _mixed(pool, own := extra[extra >= first_own], settings.mine_share, at_least=len(own))
         if not len(pool):
             raise GoodgameError("No sample is left to train on. Widen the range of samples, or take a class back in.")
         return pool
+
+
+def _mixed(pool: Ints, extra: Ints, share: float, at_least: int = 0) -> Ints:
+    """The pool with extra rows spread evenly through it, repeated as often as they must be to make up this share."""
+    wanted = max(at_least, round(len(pool) * share / (1 - share))) if len(extra) else 0
+    return np.insert(pool, np.linspace(0, len(pool), wanted).astype(np.intp), np.resize(extra, wanted))

@@ -51,11 +51,18 @@ class Lesson:
     """Whether the network now gets every sample of the lesson right."""
 
 
-def teach(learner: Learner, lesson: Samples, old: Samples, own: Samples | None = None, max_steps: int = 1) -> Lesson:
+def teach(
+    learner: Learner,
+    lesson: Samples,
+    old: Samples,
+    own: Samples | None = None,
+    max_steps: int = 1,
+    generated: Samples | None = None,
+) -> Lesson:
     """Step towards a lesson: once, and then until it is predicted or `max_steps` are made.
 
-    If the settings say so, the training samples `old` and the user's `own` are rehearsed. If not, each step is plain
-    gradient descent at the learning rate, within the gradient limit.
+    If the settings say so, the training samples `old`, the user's `own` and the `generated` are rehearsed. If not,
+    each step is plain gradient descent at the learning rate, within the gradient limit.
     """
     if max_steps < 1:
         raise GoodgameError("A lesson needs at least one step.")
@@ -64,7 +71,7 @@ def teach(learner: Learner, lesson: Samples, old: Samples, own: Samples | None =
     steps, learnt = 0, False
     with np.errstate(all="ignore"):  # overflow is reported at the end, in words
         if learner.settings.rehearse and len(old):
-            stepper = _careful_steps(network, (inputs, targets), _rehearsal(learner, old, own, REHEARSED))
+            stepper = _careful_steps(network, (inputs, targets), _rehearsal(learner, old, own, generated, REHEARSED))
         else:
             stepper = _raw_steps(network, (inputs, targets), learner.settings)
         while steps < max_steps and not learnt:
@@ -74,14 +81,16 @@ def teach(learner: Learner, lesson: Samples, old: Samples, own: Samples | None =
     return Lesson(_taught(learner, network, inputs), steps, learnt)
 
 
-def learn_class(learner: Learner, examples: Samples, old: Samples, own: Samples | None = None) -> Learner:
+def learn_class(
+    learner: Learner, examples: Samples, old: Samples, own: Samples | None = None, generated: Samples | None = None
+) -> Learner:
     """Learn classes that the network has outputs for from a few examples, warped afresh and mixed with old samples."""
     inputs, wanted = _batch(learner.network, examples)
     network = learner.network.writable()
     random = np.random.default_rng(learner.settings.seed)
     sources = [_copies(network, examples, CLASS_BATCH["new"], random)]
     if len(old):
-        sources.append(_rehearsal(learner, old, own, CLASS_BATCH["old"]))
+        sources.append(_rehearsal(learner, old, own, generated, CLASS_BATCH["old"]))
     if own is not None:
         # Classes added before rest on a few examples too, and would lose ground if only the new one were warped.
         others = [name for index, name in enumerate(network.classes) if not wanted[:, index].any()]
@@ -168,7 +177,9 @@ def _rehearse(passes: Passes, batch: Batch) -> None:
         network.parameters[:] += (1 - REHEARSAL_STRIDE / moved) * step
 
 
-def _rehearsal(learner: Learner, old: Samples, own: Samples | None, size: int) -> Iterator[Batch]:
+def _rehearsal(
+    learner: Learner, old: Samples, own: Samples | None, generated: Samples | None, size: int
+) -> Iterator[Batch]:
     """Endless batches of the samples that a run would see, with the user's own among them."""
     settings = learner.settings.changed(
         seed=zlib.crc32(learner.network.weights[-1].tobytes()) // 2,  # so that each lesson meets other old samples
@@ -177,7 +188,7 @@ def _rehearsal(learner: Learner, old: Samples, own: Samples | None, size: int) -
         boosted=(),
         mine_share=min(0.2, 0.005 * len(own or ())),
     )
-    feed = Feed(learner.network, settings, old, own)
+    feed = Feed(learner.network, settings, old, own, generated)
     for epoch in count():
         for start in range(0, len(feed), feed.chunk_rows):
             yield from _split(feed.chunk(epoch, start, settings.warp), size)

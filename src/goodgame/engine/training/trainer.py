@@ -31,11 +31,13 @@ _OVERFLOW = 1e15
 class Trainer:
     """Trains a working copy of a learner through one run, from wherever in the run that learner is."""
 
-    def __init__(self, learner: Learner, samples: Samples, own: Samples | None = None) -> None:
+    def __init__(
+        self, learner: Learner, samples: Samples, own: Samples | None = None, generated: Samples | None = None
+    ) -> None:
         self.settings = learner.settings
         self.network = replace(learner.network, parameters=aligned_copy(learner.network.parameters))
         self.curves = learner.curves
-        self.feed = Feed(self.network, self.settings, samples, own)
+        self.feed = Feed(self.network, self.settings, samples, own, generated)
         self.finished = False
         self._epoch_length = len(self.feed)
         self._start = learner

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from goodgame.data.dataset import Dataset
+from goodgame.data.generated import generated_for
 from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import Samples
@@ -32,7 +33,8 @@ def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> Ou
         targets = _targets(session, sample, index)
         lesson = replace(lesson, classes=session.learner.network.classes, targets=targets, task=task)
     learner = about_to_learn(session.learner, session.dataset)
-    taught = teaching.teach(learner, lesson, session.dataset.train, session.own, max_steps)
+    generated = generated_for(session.dataset, learner.settings)
+    taught = teaching.teach(learner, lesson, session.dataset.train, session.own, max_steps, generated)
     steps = "1 step" if taught.steps == 1 else f"{taught.steps} steps"
     before, after = (predict(each.network, lesson.inputs)[0, index] for each in (learner, taught.learner))
     more = "" if taught.learnt or not task.has_right_answers else "; teach it again to finish"
@@ -88,7 +90,8 @@ def learn_class(session: Session, name: str, samples: Sequence[Sample]) -> Outco
     if not examples:
         raise GoodgameError(f"Add at least one example of “{name}” first.")
     others = stack([sample for sample in own if sample.label != name], session.dataset)
-    learner = teaching.learn_class(learner, stack(examples, session.dataset), session.dataset.train, others)
+    generated = generated_for(session.dataset, learner.settings)
+    learner = teaching.learn_class(learner, stack(examples, session.dataset), session.dataset.train, others, generated)
     # Without its examples in the mix, the next run would train the class away again.
     learner = edits.configure(learner, mine_share=learner.settings.mine_share or SHARE_FOR_NEW_CLASSES)
     return session.edit(f"Learnt class {name} from {_samples(len(examples))}", learner, mine=mine)

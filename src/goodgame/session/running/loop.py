@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, replace
 
 from goodgame.data.dataset import Dataset
+from goodgame.data.generated import generated_for
 from goodgame.engine.curves import LOSS
 from goodgame.engine.errors import DivergedError
 from goodgame.engine.learner import Learner
@@ -48,7 +49,7 @@ class TrainingLoop:
         dataset.require_labels()
         began = time.perf_counter()
         self._start = self._last_good = about_to_learn(learner, dataset)
-        self.trainer = Trainer(self._start, dataset.train, own)
+        self.trainer = Trainer(self._start, dataset.train, own, generated_for(dataset, learner.settings))
         self.seconds = time.perf_counter() - began
         self.problem: Problem | None = None
         self.rolled_back = False
