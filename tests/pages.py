@@ -151,3 +151,16 @@ def likeness(one, other):
     """The cosine between two pictures: 1 if they are the same."""
     one, other = one.ravel().astype(float), other.ravel().astype(float)
     return one @ other / np.sqrt((one @ one) * (other @ other))
+
+
+def bound(image, binding):
+    """With punched holes, holes that show as rings, or a spiral down its left side."""
+    draw, unit = ImageDraw.Draw(image), max(image.size) / 60
+    if binding == "spiral":
+        for y in np.arange(unit, image.height - unit, 3 * unit):
+            draw.circle((3 * unit, y), 0.6 * unit, (40, 35, 30))
+            draw.line([(unit, y + unit / 2), (3 * unit, y)], (60, 60, 60), round(unit / 3))
+    else:
+        for y in np.multiply([0.15, 0.5, 0.85], image.height):
+            draw.circle((3 * unit, y), 1.3 * unit, (40, 35, 30) if binding == "holes" else None, (90, 90, 90), 2)
+    return image

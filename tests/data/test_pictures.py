@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from pages import BLUE_LINES, SCENES, likeness, page, saved, strokes
+from pages import BLUE_LINES, SCENES, bound, cropped, likeness, page, saved, strokes
 from PIL import Image, ImageDraw, ImageOps
 
 from goodgame.data.pictures.files import PICTURE_SUFFIXES, png_bytes, read_sample
@@ -243,3 +243,32 @@ def test_an_empty_box_is_blank_but_a_zero_is_not(size, tilt, form):
     with pytest.raises(GoodgameError, match="blank"):
         read_sample(saved(box.rotate(tilt, Image.Resampling.BILINEAR, fillcolor=255), form), PictureInputs(PICTURE))
     assert read_sample(saved(zero, form), PictureInputs(PICTURE)).any()
+
+
+@pytest.mark.parametrize("side", [28, 112])
+def test_a_tight_crop_gives_the_same_sample_as_a_loose_one(mnist, side):
+    for index, sample in enumerate(mnist.train.inputs[:60]):
+        ink = (cropped(strokes(sample, side, side // 14)) * 255).astype(np.uint8)
+        if mnist.train.labels[index] != 1:  # a tight crop of a straight 1 is all ink
+            found = read_sample(png_bytes(~ink if index % 2 else ink), PictureInputs(PICTURE))
+            assert likeness(found, normalise(ink)) > 0.9, index
+
+
+def test_a_grainy_thumbnail_is_read_and_grain_alone_is_blank(mnist):
+    random = np.random.default_rng(0)
+    for sample in mnist.train.inputs[:20].reshape(-1, *PICTURE):
+        grain = random.normal(150, 8, PICTURE)
+        found = read_sample(png_bytes((grain - sample / 6).astype(np.uint8)), PictureInputs(PICTURE))
+        assert likeness(found, normalise(sample)) > 0.8
+        with pytest.raises(GoodgameError, match="blank"):
+            read_sample(png_bytes(grain.astype(np.uint8)), PictureInputs(PICTURE))
+
+
+@pytest.mark.parametrize("binding", ["holes", "rings", "spiral"])
+@pytest.mark.parametrize("turn", [0, 90])
+def test_holes_and_spirals_are_not_characters(mnist, binding, turn):
+    ink, random = strokes(mnist.train.inputs[0], 200, 5), np.random.default_rng(0)
+    empty, written = (bound(page(each, random, (600, 600), noise=3), binding) for each in (0 * ink, ink))
+    with pytest.raises(GoodgameError, match="blank"):
+        read_sample(saved(empty.rotate(turn)), PictureInputs(PICTURE))
+    assert_reads_as(saved(written), (ink * 255).astype(np.uint8))

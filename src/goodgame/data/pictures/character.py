@@ -13,6 +13,10 @@ SOFT_EDGE = 60
 """A character is this many times as long as the faint edges of its strokes are wide."""
 HAIRLINE = 24
 """A printed box is at least this many times as long as its lines are wide."""
+MARGIN = 0.16
+"""Holes and spirals lie within this share of a page from its edge."""
+TURNS = 8
+"""This many equal marks in line are a spiral."""
 
 
 def main_character(ink: Floats) -> Floats:
@@ -31,6 +35,7 @@ def main_character(ink: Floats) -> Floats:
     is_dot = is_blob & (lengths < max(4, max(page) / 12))
     prominence *= np.where(at_border, 0.25, 1) * np.select([is_dot, is_blob], [0.05, 0.3], 1)
     marks = np.argsort(-prominence)[:MAX_MARKS]
+    marks = marks[~is_binding(boxes[marks] + np.tile(corner, 2), is_blob[marks], page)]
     for mark in marks[:2]:
         if _is_frame(numbers == mark + 1, boxes[mark], boxes[marks[~is_blob[marks]]]):
             marks = marks[marks != mark]
@@ -47,6 +52,33 @@ def main_character(ink: Floats) -> Floats:
         is_kept[parts + 1] = 1
         character[written] = ink * dilate(is_kept.take(numbers), 1 + int(lengths[main]) // SOFT_EDGE)
     return character
+
+
+def is_binding(boxes: Ints, is_blob: Bools, page: tuple[int, ...]) -> Bools:
+    """Which marks are punched holes or the turns of a spiral: equal marks that stand in line along an edge.
+
+    Characters can stand so too, but they are not solid, not perfectly round, not flat and not at the very edge.
+    """
+    found, sizes = np.zeros(len(boxes), np.bool_), boxes[:, 2:] - boxes[:, :2]
+    is_round = np.ptp(sizes, axis=1) <= 1 + 0.06 * sizes.max(axis=1)
+    is_small = sizes.max(axis=1) < MARGIN * max(page)
+    for across in (0, 1):
+        near, far, length = boxes[:, across], boxes[:, across + 2], page[across]
+        is_odd = is_blob | (np.minimum(near, length - far) < 0.025 * length) | (sizes[:, 1] > 1.5 * sizes[:, 0])
+        inner = np.sort(sizes[(far >= MARGIN * length) & (near <= (1 - MARGIN) * length), 0])
+        as_tall = np.searchsorted(inner, 1.25 * sizes[:, 0]) - np.searchsorted(inner, 0.8 * sizes[:, 0])
+        is_suspect = is_small & (is_blob | ((is_odd | is_round) & (as_tall < TURNS)))  # not just the text's first row
+        for in_margin in (far < MARGIN * length, near > (1 - MARGIN) * length):
+            marks = np.flatnonzero(in_margin & is_suspect)
+            alike = (np.abs(sizes[marks, None] - sizes[marks]) <= 1 + 0.25 * sizes[marks]).all(axis=2)
+            alike &= np.abs(near[marks, None] - near[marks]) < 0.05 * length
+            apart = np.abs(boxes[marks, None, 1 - across] - boxes[marks, 1 - across]) > 0.15 * page[1 - across]
+            # A hole with white behind it is a ring. It differs from a 0 in that the next one is far away.
+            is_hole = (alike & apart).any(axis=1) & (is_odd[marks] | ((alike & ~apart).sum(axis=1) == 1))
+            found[marks[is_hole]] = True
+            if np.count_nonzero(is_hole) >= TURNS:  # with the scraps and shadows between the turns
+                found |= (near < far[marks[is_hole]].max()) & (far > near[marks[is_hole]].min()) & in_margin
+    return found
 
 
 def sides_reached(mask: Bools) -> int:

@@ -25,6 +25,13 @@ def erode(picture: Floats, radius: int, axes: tuple[int, ...] = (-2, -1)) -> Flo
     return -dilate(-picture, radius, axes)
 
 
+def blurred(picture: Floats) -> Floats:
+    """Each pixel mixed with its eight neighbours, which leaves three eighths of any grain."""
+    padded = np.pad(picture, 1, "edge")
+    rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
+    return np.asarray((rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16, np.float32)
+
+
 def bounds(picture: Floats | Pixels | Bools, margin: int = 0) -> tuple[slice, slice]:
     """The rows and columns that hold all of a picture that is not blank, with a margin where there is room."""
     down, across = (np.flatnonzero(picture.any(axis=axis)) for axis in (1, 0))

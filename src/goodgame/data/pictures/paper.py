@@ -3,7 +3,16 @@
 import numpy as np
 
 from goodgame.data.pictures.character import STROKE, main_character, sides_reached
-from goodgame.data.pictures.morphology import bounds, centre_weights, dilate, edge_strength, erode, stroke_width
+from goodgame.data.pictures.crop import cropped_contrast
+from goodgame.data.pictures.morphology import (
+    blurred,
+    bounds,
+    centre_weights,
+    dilate,
+    edge_strength,
+    erode,
+    stroke_width,
+)
 from goodgame.data.pictures.ruling import without_ruling
 from goodgame.engine.arrays import Floats
 
@@ -13,13 +22,22 @@ WIDEST = 0.4
 """No stroke is wider than this share of the picture."""
 WIDTHS = (0.04, 0.12, WIDEST)
 """Shares of the picture that hold the strokes of a pencil, a marker and a brush."""
+CLEAR = 16
+"""Marks stand clear of grain that is this many times weaker."""
+MOST_BLURS = 2
 
 
 def find_ink(colours: Floats) -> Floats:
     """The one character in a (channels, height, width) picture, from 0 for paper to 1 for ink. All 0 if it has none."""
     grey = _grey(colours)
-    paper = _flat_paper(grey)
-    ink = _on_real_paper(grey) if paper is None else _character(np.abs(grey - paper))
+    if (paper := _flat_paper(grey)) is not None:
+        ink = _character(np.abs(grey - paper))
+    elif (contrast := cropped_contrast(grey := without_grain(grey))) is not None:
+        margin = max(grey.shape) // 4  # so that no stroke counts as coming from outside
+        ink = main_character(np.pad(contrast.clip(0) / contrast.max(), margin))
+        ink = ink[margin : margin + grey.shape[0], margin : margin + grey.shape[1]]
+    else:
+        ink = _on_real_paper(grey)
     if not ink.any():
         return ink
     # Pens run dry and pencils lift, so measure each stroke against the ink near it.
@@ -28,6 +46,21 @@ def find_ink(colours: Floats) -> Floats:
     strength = _sampled(written[written > STROKE], 0.75)
     written[...] = np.clip((written / np.clip(nearby, 0.55 * strength, strength) - 0.1) / 0.9, 0, 1)
     return ink
+
+
+def without_grain(grey: Floats) -> Floats:
+    """The picture, blurred just as often as it takes for its marks to stand clear of its grain."""
+    for _ in range(MOST_BLURS):
+        if CLEAR * grain_of(grey) <= np.ptp(smooth := blurred(grey)):
+            break
+        grey = smooth
+    return grey
+
+
+def grain_of(picture: Floats) -> float:
+    """About the standard deviation of the noise. It is measured along whichever way the picture changes less."""
+    step = 2 + min(picture.shape) // 100  # blurring and JPEG make the nearest pixels alike
+    return min(_sampled(np.abs(picture - np.roll(picture, step, axis)), 0.35) for axis in (0, 1)) / 0.64
 
 
 def _flat_paper(grey: Floats) -> float | None:
@@ -109,7 +142,7 @@ def _darkness(grey: Floats, share: float, cropped: bool) -> Floats:
 
 def _character(contrast: Floats) -> Floats:
     """The character among whatever stands out from the paper's grain, with its ink at about 1."""
-    grain = _sampled(np.abs(contrast - np.roll(contrast, 1 + min(contrast.shape) // 50)), 0.5)
+    grain = grain_of(contrast)
     rank = -1 - max(contrast.shape) // 16  # not the very darkest pixel, which may be a speck
     strength = float(np.sort(contrast, axis=None)[rank])  # partitioning is slower where most pixels are alike
     if strength < min(FAINTEST + 6 * grain, 0.5):
