@@ -29,6 +29,8 @@ def _setting(default: _Value, label: str, help: str, *limits: float, **details: 
     return field(default=default, metadata={"spec": Spec(label, help, low, high, **details)})
 
 
+USUAL_VALIDATION = 0.1
+"""What is held out if patience is asked for without a validation share."""
 PLAIN: dict[str, Any] = {"weight_decay": 0.0, "centring": 0.0, "clip": 0.0}
 """Settings that leave an optimiser just as the textbooks give it."""
 USUAL: dict[str, dict[str, Any]] = {
@@ -142,6 +144,23 @@ class Settings:
         logarithmic=True,
         zero_means="off",
     )
+    validation: float = _setting(
+        0.0,
+        "Validation share",
+        "The share of the training samples that is held out, to compare settings on without using the test set.",
+        0,
+        0.5,
+        zero_means="off",
+    )
+    patience: int = _setting(
+        0,
+        "Patience",
+        "Stop at the best: after this many epochs without a lower validation loss, go back to the best weights.",
+        0,
+        1000,
+        logarithmic=True,
+        zero_means="off",
+    )
     shuffle: bool = _setting(True, "Shuffle", "Go through the samples in a new order in each epoch.")
     rehearse: bool = _setting(
         True, "Rehearse when teaching", "Mix old samples into a lesson, so they are not forgotten."
@@ -181,7 +200,13 @@ class Settings:
             raise GoodgameError(f"There is no setting “{name}”. The settings are {', '.join(SPECS)}.")
         settings = replace(self, **changes)
         if settings.optimizer != self.optimizer:
-            return replace(self, **USUAL[settings.optimizer] | changes)
+            settings = replace(self, **USUAL[settings.optimizer] | changes)
+        if settings.patience and not settings.validation:
+            if {"patience", "validation"} <= changes.keys():
+                raise GoodgameError("Patience needs a validation share above 0, on which to find the best weights.")
+            if "validation" in changes:
+                return replace(settings, patience=0)
+            return replace(settings, validation=USUAL_VALIDATION)
         return settings
 
 

@@ -25,6 +25,10 @@ def configure(learner: Learner, **changes: Any) -> Learner:
     if (new.activation, new.output) != (old.activation, old.output):
         network = replace(network, layout=network.layout.with_activations(new.activation, new.output))
     learner = replace(learner, network=network, settings=new, moments=moments, progress=progress)
+    if any(
+        getattr(new, name) != getattr(old, name) for name in ("validation", "first_sample", "last_sample", "left_out")
+    ):
+        learner = replace(learner, curves=replace(learner.curves, best=None))  # its loss was measured on other samples
     if new.biases == network.layout.has_biases:
         return learner
     blocks = [np.pad(block, [(0, 0), (0, 1), (0, 0)]) if new.biases else block[:, :-1] for block in blocks_of(learner)]

@@ -15,6 +15,7 @@ from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.settings import Settings
 from goodgame.engine.speed.threads import Offer
+from goodgame.engine.training.validation import copies_of_held_out, split_rows
 from goodgame.engine.training.warps import warp
 
 BOOST = 3
@@ -43,6 +44,8 @@ class Feed:
         self.samples = samples
         self.own = own if own is not None and len(own) and settings.mine_share else samples.select(slice(0))
         self.own.check_trainable()
+        if (held := copies_of_held_out(self.own, samples, settings)).any():
+            self.own = self.own.select(np.flatnonzero(~held))
         self.generated = generated if generated is not None and settings.generated_share else samples.select(slice(0))
         rows = WARPED_CHUNK_ROWS if settings.warp else CHUNK_ROWS
         self.chunk_rows = settings.batch_size * max(1, rows // settings.batch_size)
@@ -103,7 +106,11 @@ class Feed:
             0 if name in settings.left_out else BOOST if name in settings.boosted else 1 for name in network.classes
         ]
         repeats = np.where(self._labels == NO_CLASS, 0, np.array(visits)[self._labels])
-        rows = np.arange(settings.first_sample - 1, min(settings.last_sample or count, count))
+        rows, self.validation_rows = split_rows(self.samples, settings, network.classes)
+        if settings.validation and len(rows) and not len(self.validation_rows):
+            raise GoodgameError(
+                f"A validation share of {settings.validation:g} is too small for {len(rows):,} samples."
+            )
         pool: Ints = np.repeat(rows, repeats[rows])
         extra, first_own = np.repeat(np.arange(count, len(repeats)), repeats[count:]), count + len(self.generated)
         pool = _mixed(pool, extra[extra < first_own], settings.generated_share)

@@ -19,6 +19,7 @@ from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.settings import Settings
 from goodgame.engine.training.feed import Chunk, Feed
 from goodgame.engine.training.step import TrainingStep, centre, clip, spare_frozen_layers
+from goodgame.engine.training.validation import refuse_held_out
 from goodgame.engine.training.warps import warp
 
 Batch = tuple[Floats, Floats]
@@ -67,6 +68,7 @@ def teach(
     if max_steps < 1:
         raise GoodgameError("A lesson needs at least one step.")
     inputs, targets = _batch(learner.network, lesson)
+    refuse_held_out(lesson, old, learner.settings)
     network = learner.network.writable()
     steps, learnt = 0, False
     with np.errstate(all="ignore"):  # overflow is reported at the end, in words
@@ -86,6 +88,7 @@ def learn_class(
 ) -> Learner:
     """Learn classes that the network has outputs for from a few examples, warped afresh and mixed with old samples."""
     inputs, wanted = _batch(learner.network, examples)
+    refuse_held_out(examples, old, learner.settings)
     network = learner.network.writable()
     random = np.random.default_rng(learner.settings.seed)
     sources = [_copies(network, examples, CLASS_BATCH["new"], random)]

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from goodgame.engine.arrays import Floats, read_only
+from goodgame.engine.curves import Best, Stretch
 from goodgame.engine.errors import DivergedError, GoodgameError
 from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.passes import Passes
@@ -17,6 +18,7 @@ from goodgame.engine.speed.steps import fastest_step
 from goodgame.engine.training import classic
 from goodgame.engine.training.feed import Chunk, Feed
 from goodgame.engine.training.schedules import restart_share, scheduled_rate, scheduled_warp
+from goodgame.engine.training.validation import Validator
 
 MAX_BATCH_NEURONS = 500_000_000
 _DROPOUT = 2
@@ -41,6 +43,11 @@ class Trainer:
         self.finished = False
         self._epoch_length = len(self.feed)
         self._start = learner
+        held = samples.select(self.feed.validation_rows)
+        self.validator = Validator(learner, held, len(self.feed), self.feed.chunk_rows) if len(held) else None
+        self.best_epoch: float | None = None
+        """The epoch of the network's life whose weights a run with patience ended on."""
+        self._gradient = np.empty(0, np.float32)
         self._moments = aligned_copy(learner.moments)
         self._seen, self._updates = learner.progress.samples_seen, learner.progress.updates
         self._epochs, self._run_epoch = learner.progress.epochs, learner.progress.run_epoch
@@ -89,8 +96,9 @@ class Trainer:
     def learner(self) -> Learner:
         """The state so far, which a new Trainer would carry on from bit for bit."""
         moments = read_only(self._moments.copy())
+        curves = replace(self.curves, best=self.validator.best) if self.validator else self.curves
         return replace(
-            self._start, network=self.network.sealed(), moments=moments, progress=self.progress, curves=self.curves
+            self._start, network=self.network.sealed(), moments=moments, progress=self.progress, curves=curves
         )
 
     def run(self) -> Iterator[int]:
@@ -120,6 +128,8 @@ class Trainer:
             self._count(outputs[first:at], targets[first:at])
         if self._position >= len(self.feed):
             self._end_epoch()
+        elif self.validator and at > first and self.validator.is_due(self._position):
+            self._validate(self.validator)
         return at - first
 
     def advance_about(self, samples: int) -> int:
@@ -131,6 +141,8 @@ class Trainer:
         samples, loss, hits = self._tally
         if samples:
             self.curves = self.curves.with_train(self._seen, loss / samples, hits / samples)
+            lengths = [float(np.linalg.norm(self._gradient[span])) for span in self.network.layout.spans]
+            self.curves = self.curves.with_gradients(self._seen, lengths)
             self._tally[:] = 0
         if test is not None:
             self.curves = self.curves.with_test(self._seen, test.loss, test.figure)
@@ -146,6 +158,7 @@ class Trainer:
             return 0
         self._updates += 1
         outputs[...] = self._step.make(inputs, targets, self._rate(count), self._updates, self._dropout_random())
+        self._gradient = self._step.gradient
         return count
 
     def _classic_step(self, inputs: Floats, targets: Floats, outputs: Floats, limit: int) -> int:
@@ -162,7 +175,8 @@ class Trainer:
         errors, unsure = classic.errors_of_the_unsure(outputs, targets, mistaken)
         if mistaken:
             self._passes.narrow(slice(count))
-        self._classic.collect(self._passes.gradient(self._passes.backward(errors)))
+        self._gradient = self._passes.gradient(self._passes.backward(errors))
+        self._classic.collect(self._gradient)
         self._pending += unsure
         if mistaken:
             self._updates += 1
@@ -201,13 +215,30 @@ class Trainer:
             raise self._diverged()
         hits = float(self._task.credit(outputs, targets, self._variance).sum())
         self._tally += (len(outputs), loss, hits)
+        if len(outputs):
+            self.curves = self.curves.with_stretch(Stretch(self._seen, len(self.feed), self.settings.validation))
         self._seen += len(outputs)
+
+    def _validate(self, validator: Validator) -> None:
+        with np.errstate(all="ignore"):  # overflow is reported in words
+            result = validator.check(self.network, self._seen)
+        self.curves = self.curves.with_validation(self._seen, result.loss, result.figure)
+
+    def _return_to_best(self, validator: Validator, best: Best) -> None:
+        self.best_epoch = float(self.curves.epochs_at(np.array([best.seen]), len(self.feed))[0])
+        if best.seen < self._seen:
+            self.network.parameters[:] = best.parameters
+            self._moments[:], self._updates = 0, 0  # they belong to the weights that are given up
+            self._validate(validator)
+        validator.best = None
 
     def _end_epoch(self) -> None:
         self.check()
         self._epochs, self._run_epoch, self._position = self._epochs + 1, self._run_epoch + 1, 0
-        limit = self.settings.until_error
-        if 0 < self.settings.epochs <= self._run_epoch or (limit and self._training_loss() < limit):
+        if self.validator:
+            self._validate(self.validator)
+        limit, gives_up = self.settings.until_error, self.validator and self.validator.has_lost_patience(self._seen)
+        if gives_up or 0 < self.settings.epochs <= self._run_epoch or (limit and self._training_loss() < limit):
             self._end_run()
 
     def _training_loss(self) -> float:
@@ -215,6 +246,8 @@ class Trainer:
         return score(self.network, self.feed.samples.select(rows[rows < len(self.feed.samples)])).loss
 
     def _end_run(self) -> None:
+        if self.validator and self.validator.best:
+            self._return_to_best(self.validator, self.validator.best)
         self._epochs += self._position > 0
         self.finished, self._run_epoch, self._position, self._pending = True, 0, 0, 0
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from goodgame.engine.curves import Curves, Mark, MarkKind
+from goodgame.engine.curves import Best, Curves, Mark, MarkKind, Stretch
 from goodgame.engine.layers.convolution import Convolution
 from goodgame.engine.layers.dense import Dense
 from goodgame.engine.layers.pooling import AveragePooling, MaxPooling
@@ -128,12 +128,22 @@ _PROGRESS = record(
 _POINTS = converted(tensor(2, "float64"), lambda points: points, lambda points: points.reshape(len(points), 3))
 _MARK_KIND = choice({"edit": MarkKind.EDIT, "lesson": MarkKind.LESSON, "sweep_reshape": MarkKind.SWEEP_RESHAPE})
 _MARK = record(Mark, seen=COUNT, text=TEXT, kind=_MARK_KIND, subject=TEXT)
+_CURVES = record(
+    Curves,
+    train=_POINTS,
+    test=_POINTS,
+    validation=_POINTS,
+    best=optional(record(Best, parameters=_VECTOR, seen=COUNT, loss=NUMBER)),
+    gradients=tensor(2, "float64"),
+    marks=sequence(_MARK),
+    stretches=sequence(record(Stretch, seen=COUNT, epoch_length=COUNT, validation=NUMBER)),
+)
 _TRAINING = record(
     dict,
     settings=SETTINGS,
     moments=_MATRIX,
     progress=_PROGRESS,
-    curves=record(Curves, train=_POINTS, test=_POINTS, marks=sequence(_MARK)),
+    curves=_CURVES,
     imported=FLAG,
     assumed=converted(NAMES, sorted, frozenset),
     trained_on=optional(TRAINING_DATA),
