@@ -52,10 +52,10 @@ def test_the_score_the_stage_and_the_inspector_use_the_answers_own_units(houses)
 def test_the_tabs_show_errors_and_fit(houses):
     game, train, bar = houses, houses.snapshot.dataset.train, houses.window.tabs.bar
     shown = [bar.tabText(index) for index in range(bar.count()) if bar.isTabVisible(index)]
-    assert shown == ["Curves", "Mistakes", "Fit", "Weights", "Compare", "Log"]
+    assert shown == ["Curves", "Mistakes", "Fit", "Data", "Weights", "Compare", "Log"]
     curves = game.tab("Curves")
-    assert (curves.heading.text(), curves.table()[0][3]) == ("R²", "R²")
-    assert curves.plots[0].widget.getAxis("left").tickStrings([0.5], 1, 1) == ["0.5"]
+    assert (curves.score.chart.title, curves.table()[0][3]) == ("R²", "R²")
+    assert curves.score.chart.tick_text(0.5) == "0.5"
 
     errors = errors_on(game, train)
     worst = int(np.abs(errors).argmax())
@@ -106,4 +106,4 @@ def test_several_answer_columns_one_of_them_constant(game, tmp_path):
     for title in ("Curves", "Mistakes", "Weights", "Compare"):
         assert not game.tab(title).grab().isNull()
     game.send(files.open_built_in, "xor")
-    assert game.tab("Curves").plots[0].widget.getAxis("left").tickStrings([0.5], 1, 1) == ["50%"]
+    assert game.tab("Curves").score.chart.tick_text(0.5) == "50%"

@@ -7,6 +7,7 @@ class TabKey(StrEnum):
     CURVES = "Curves"
     MISTAKES = "Mistakes"
     FIT = "Fit"
+    DATA = "Data"
     WEIGHTS = "Weights"
     MAP = "Map"
     MORPH = "Morph"

@@ -11,7 +11,7 @@ from goodgame.session.commands import columns, experiments, files, lessons, play
 from goodgame.session.experiments import EXPERIMENTS
 from goodgame.session.keys import ActionKey, TabKey
 from goodgame.session.state import MNIST, SLOTS
-from goodgame.ui import dialogs
+from goodgame.ui import dialogs, glossary
 from goodgame.ui.actions import files as file_actions
 from goodgame.ui.actions import neurons as neuron_actions
 from goodgame.ui.panel_window import PanelWindow
@@ -286,6 +286,8 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
     ),
     "&Help": (
         Action("&Gestures and Keys", "List every gesture and key.", sheet("gestures.Gestures"), ("F1",)),
+        Action("G&lossary", "Explain the field's words, starting with the one under the pointer.",
+               sheet("glossary.Glossary"), (glossary.KEY,)),
         Action("&About goodgame", "The version, and who made what.", sheet("about.About")),
     ),
 }

@@ -81,7 +81,7 @@ class SampleGrid(QAbstractScrollArea):
                 painter.drawText(view, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.empty_text)
                 return
             for place in self._in_view():
-                self._paint_cell(painter, self._samples, place)
+                self.paint_cell(painter, self._samples, place)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for place in self._in_view():
@@ -115,7 +115,7 @@ class SampleGrid(QAbstractScrollArea):
         self.selection_changed.emit()
         self.chosen.emit(row)
 
-    def _paint_cell(self, painter: QPainter, samples: Samples, place: int) -> None:
+    def paint_cell(self, painter: QPainter, samples: Samples, place: int) -> None:
         row, cell = int(self.rows[place]), self.cell(place)
         margin = (self._width - self._height) / 2 if samples.picture else 0
         picture = cell.adjusted(margin, 0, -margin, 0)

@@ -1,118 +1,173 @@
-"""The loss and the score by samples seen, with edits and lessons marked."""
+"""Curves: the score, the loss and each layer's gradient over the epochs, alone or beside networks from the shelf."""
+
+import math
+from functools import partial
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from goodgame.engine.analysis.differences import differences
+from goodgame.engine.analysis.layers import layer_name
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.curves import ACCURACY, LOSS, SEEN, Curves
+from goodgame.engine.learner import Learner
+from goodgame.engine.training.validation import split_rows
+from goodgame.session.commands.shelf import keep as keep_network
+from goodgame.session.state import Kept, Snapshot
 from goodgame.ui import theme
-from goodgame.ui.charts.plots import plot
+from goodgame.ui.charts.curve_lines import Legend, Trace, lines_of, pooled
+from goodgame.ui.charts.lines import Chart, ChartView, Line
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.state.changes import Changes, Field, Local
-from goodgame.ui.widgets.basics import STRETCH, column, label, row
+from goodgame.ui.widgets.basics import STRETCH, Entries, button, column, pop_up, row, scrolling
+from goodgame.ui.widgets.lettering import figure
 
-MARK_REACH = 6
-
-
-class CurvePlot:
-    def __init__(self, parent: QWidget, name: str, tip: str, column: int) -> None:
-        self.column = column
-        self.widget = plot(parent, name, tip)
-        self.widget.disableAutoRange()
-        self.marks, self.train, self.test = (pg.PlotCurveItem(antialias=True) for _ in range(3))
-        for curve in (self.marks, self.train, self.test):
-            self.widget.addItem(curve)
-        self._range = (0.0, 0.0, 0.0)
-
-    def recolour(self) -> None:
-        pixel = self.widget.devicePixelRatioF()  # these pens are measured in the screen's own pixels
-        self.marks.setPen(theme.faded(theme.GOLD, 0.55), width=pixel)
-        self.train.setPen(theme.palette.accent, width=pixel, style=Qt.PenStyle.DashLine)
-        self.test.setPen(theme.palette.positive, width=1.6 * pixel)
-
-    def show(self, curves: Curves, end: float) -> None:
-        self.train.setData(curves.train[:, SEEN], curves.train[:, self.column])
-        self.test.setData(curves.test[:, SEEN], curves.test[:, self.column])
-        low, high = self._limits(curves, end)
-        seen = np.array([mark.seen for mark in curves.marks], float)
-        self.marks.setData(np.repeat(seen, 2), np.tile([low, high], len(seen)), connect="pairs")
-        if self._range != (end, low, high):  # a new range redraws the axes, which costs more than the curves
-            self._range = (end, low, high)
-            self.widget.setRange(
-                xRange=(0, end * 1.04), yRange=(low - 0.03 * (high - low), high + 0.1 * (high - low)), padding=0
-            )
-
-    def _limits(self, curves: Curves, end: float) -> tuple[float, float]:
-        """Round limits. Once the first steep part is a sliver of the whole, it may leave the plot."""
-        points = np.concatenate([curves.train, curves.test])
-        later = points[points[:, SEEN] >= 0.04 * end, self.column]
-        values = later if len(later) > 4 else points[:, self.column]
-        if self.column == ACCURACY:
-            lowest = float(values.min()) if len(values) else 0.0
-            return next((low for low in (0.95, 0.9, 0.8, 0.6, 0.0, -1.0) if low <= lowest), lowest), 1.0
-        highest = float(values.max(initial=0)) or 2.5
-        return 0.0, next((top for top in (0.01, 0.03, 0.1, 0.25, 0.5, 1, 2.5, 5, 10) if top >= highest), highest)
+LEGEND_WIDTH = 200
+ROOM_FOR_GRADIENTS = 860
+OVERLAY_COLOURS = (1, 4, 9, 6, 8, 3, 5, 7)
+"""Places among the class colours, without those that the live network's curves resemble."""
+LEGEND_TIP = (
+    "Training is measured while it learns, on each batch just before its step, so dropout and warps make it look "
+    "worse. Validation and test use the whole network. A ring marks the lowest validation loss."
+)
+GRADIENT_TIP = "The length of each layer's gradient. A layer far below the others is hardly learning."
 
 
 class CurvesPanel(Panel):
-    watches = (Field.CURVES, Field.DATASET, Local.PALETTE)
+    watches = (Field.CURVES, Field.DATASET, Field.SETTINGS, Field.SHELF, Field.TRAINING, Local.PALETTE)
     interval = 0.3
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
-        self.plots = [
-            CurvePlot(self, "Score", "The accuracy, or a regression's R², by samples seen.", ACCURACY),
-            CurvePlot(self, "Loss", "How far the outputs are from the targets, by samples seen.", LOSS),
-        ]
-        self.setStatusTip("Curves:  point at a gold line to see what happened there")
-        self._keys = [label(self, text, "small") for text in ("- - train", "— test", "| edits and lessons")]
-        self.heading, loss = label(self, "", "heading"), label(self, "LOSS", "heading")
-        left = column(row(self.heading, STRETCH), self.plots[0].widget, spacing=0)
-        right = column(row(loss, STRETCH, *self._keys, spacing=12), self.plots[1].widget, spacing=0)
-        self.setLayout(row(left, right, spacing=20, grow=[0, 1]))
-        for each in self.plots:
-            each.widget.scene().sigMouseMoved.connect(self._name_mark)
+        self._overlaid: set[str] = set()
+        self.score = ChartView(self, "Score", "The accuracy, or a regression's R², over the epochs.")
+        self.loss = ChartView(self, "Loss", "How far the outputs are from the targets, over the epochs.")
+        self.gradients = ChartView(self, "Gradient", GRADIENT_TIP)
+        for each in (self.score, self.loss, self.gradients):
+            each.pointed.connect(link.hinted)
+        self.setStatusTip("Curves:  point to read the numbers  ·  a gold line marks an edit or a lesson")
+        side, page = QWidget(self), QWidget(self)
+        self.legend = Legend(page, LEGEND_TIP)
+        page.setLayout(column(self.legend, STRETCH))
+        self.overlay = button(side, "Overlay from the shelf ›", "Draw kept networks here too.", self._offer, "quiet")
+        side.setLayout(column(scrolling(side, page), self.overlay, spacing=0, grow=[0]))
+        side.setFixedWidth(LEGEND_WIDTH)
+        self.setLayout(row(self.score, self.loss, self.gradients, side, spacing=14, grow=[0, 1, 2]))
 
     def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
-        if Local.PALETTE in changes:
-            for key, colour in zip(self._keys, (theme.palette.accent, theme.palette.positive, theme.GOLD), strict=True):
-                key.setStyleSheet(f"color: {colour}")
-            for each in self.plots:
-                each.recolour()
-        task = snapshot.dataset.train.task
-        self.heading.setText(task.figure_name.upper())
-        self.plots[0].widget.getAxis("left").show_percent(task.has_right_answers)
-        self._keys[1].setText("— all rows" if snapshot.dataset.test is None else "— test")
-        seen, run = snapshot.progress.samples_seen, snapshot.run
-        ahead = run.total - run.done if run and run.total and not snapshot.settings.until_error else 0
-        end = seen + ahead if ahead or not run else 2 ** np.ceil(np.log2(seen + 1))
-        for each in self.plots:
-            each.show(snapshot.curves, end or len(snapshot.dataset.train))
-        self.summarised.emit(
-            f"By samples seen, up to {seen:,}"
-            if len(snapshot.curves.train)
-            else "Press Train, and the curves appear here"
-        )
+        train, curves, task = snapshot.dataset.train, snapshot.curves, snapshot.dataset.train.task
+        kept = [each for each in self._shelf() if each.key in self._overlaid]
+        traces = self._beside(kept) if kept else self._alone()
+        self.legend.show_traces(traces)
+        scores, losses = (lines_of(traces, each, len(train)) for each in (ACCURACY, LOSS))
+        now = float(curves.epochs_at(np.array([snapshot.progress.samples_seen]), len(train))[0])
+        end = max([self._end(now), *(line.epochs[-1] for line in scores)])
+        places = curves.epochs_at(np.array([mark.seen for mark in curves.marks]), len(train)).tolist()
+        chart = partial(Chart, end=end, marks=[(at, mark.text) for at, mark in zip(places, curves.marks, strict=True)])
+        written = partial(_score_text, task.has_right_answers)
+        empty = "Press Train, and the curves appear here"
+        title = task.figure_name.upper()
+        self.score.show_chart(chart(title, scores, written=written, in_percent=task.has_right_answers, highest=1))
+        self.loss.show_chart(chart("LOSS", losses, empty_text=empty if self.loss.width() > 290 else "Press Train"))
+        layers = self._layers(curves, len(train))
+        self.gradients.show_chart(chart("GRADIENT", layers, logarithmic=True, shows_latest=False))
+        seen = snapshot.progress.samples_seen
+        self.summarised.emit(f"Epoch {now:,.2f}  ·  {seen:,} samples seen" if seen else "")
 
     def table(self) -> Table:
-        curves = self.link.snapshot.curves
-        points = [
-            (part, int(seen), *rest, "") for part in ("train", "test") for seen, *rest in getattr(curves, part).tolist()
-        ]
-        marks = [("mark", mark.seen, "", "", mark.text) for mark in curves.marks]
-        return ("curve", "samples seen", "loss", self.link.snapshot.dataset.train.task.figure_name, "event"), [
-            *points,
-            *marks,
-        ]
+        snapshot = self.link.snapshot
+        curves, length = snapshot.curves, len(snapshot.dataset.train)
+        rows: list[tuple[object, ...]] = []
 
-    def _name_mark(self, point: QPointF) -> None:
-        view = next(each.widget for each in self.plots if each.widget.scene() is self.sender()).getViewBox()
-        marks = self.link.snapshot.curves.marks
-        near = [
-            mark.text for mark in marks if abs(view.mapViewToScene(QPointF(mark.seen, 0)).x() - point.x()) < MARK_REACH
-        ]
-        self.link.hinted.emit("  ·  ".join(near[-4:]))
+        def add(name: str, seen: float, *values: object) -> None:
+            rows.append((name, int(seen), *values, float(curves.epochs_at(np.array([seen]), length)[0])))
+
+        for part in ("train", "validation", "test"):
+            for seen, loss, score in getattr(curves, part).tolist():
+                add(part, seen, loss, score, "", "")
+        for mark in curves.marks:
+            add("mark", mark.seen, "", "", mark.text, "")
+        for seen, *lengths in curves.gradients.tolist():
+            for layer, each in enumerate(lengths, start=1):
+                add(f"layer {layer}", seen, "", "", "", each)
+        title = snapshot.dataset.train.task.figure_name
+        return ("curve", "samples seen", "loss", title, "event", "gradient", "epoch"), rows
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.gradients.setVisible(self.width() >= ROOM_FOR_GRADIENTS)
+
+    def _end(self, now: float) -> float:
+        """The end of the run under way, so that the axis holds still. If that is not known, the axis doubles."""
+        run, settings = self.link.snapshot.run, self.link.snapshot.settings
+        if run and run.total and not (settings.until_error or settings.patience):
+            return round(now + settings.epochs * (1 - run.done / run.total), 2)
+        return (2.0 ** math.ceil(math.log2(max(now, 1))) if run else now) or 1
+
+    def _alone(self) -> list[Trace]:
+        snapshot = self.link.snapshot
+        curves, settings, train = snapshot.curves, snapshot.settings, snapshot.dataset.train
+        trained, held = map(len, split_rows(train, settings, snapshot.network.classes))
+        handicaps = ["dropout"] * bool(settings.dropout) + ["warps"] * bool(settings.warp and train.picture)
+        detail = f"{trained:,} samples" if trained == len(train) else f"{trained:,} of {len(train):,}"
+        detail += f", made harder by {' and '.join(handicaps)}" * bool(handicaps)
+        traces = [Trace("Training", theme.palette.accent, curves, pooled(curves.train), detail)]
+        if held or len(curves.validation):
+            is_fair = not snapshot.imported and curves.always_held_out(settings.validation)
+            detail = f"{held:,} held out{'' if is_fair else ', but too late: Reset to be fair'}" if held else "now off"
+            colour = theme.CLASS_COLOURS[6]
+            traces.append(Trace("Validation", colour, curves, curves.validation, detail, rings_best=True))
+        name = "All rows" if snapshot.dataset.test is None else "Test"
+        detail = f"{len(snapshot.dataset.scored_part):,} samples"
+        return [*traces, Trace(name, theme.palette.positive, curves, curves.test, detail)]
+
+    def _beside(self, kept: list[Kept]) -> list[Trace]:
+        """One curve for each network: that of validation if all have one, and otherwise that of the test set."""
+        snapshot, learners = self.link.snapshot, [each.learner for each in kept]
+        every = [snapshot.curves, *(each.curves for each in learners)]
+        part = "validation" if all(len(each.validation) for each in every if len(each.test)) else "test"
+        sources: list[Snapshot | Learner] = [snapshot, *learners]
+        recipes = [(each.network.layout, None if each.imported else each.settings) for each in sources]
+        names = [f"Live ({part})", *(each.name for each in kept)]
+        others = (theme.CLASS_COLOURS[OVERLAY_COLOURS[at % len(OVERLAY_COLOURS)]] for at in range(len(kept)))
+        details = zip(names, (theme.palette.positive, *others), every, differences(recipes), strict=True)
+        return [Trace(name, colour, curves, getattr(curves, part), text) for name, colour, curves, text in details]
+
+    def _layers(self, curves: Curves, epoch_length: int) -> list[Line]:
+        network, points = self.link.snapshot.network, pooled(curves.gradients)
+        count = len(network.sizes) - 1
+        if points.shape[1] != count + 1:  # they were measured before a layer came or went
+            return []
+        epochs, lines = curves.epochs_at(points[:, SEEN], epoch_length), []
+        for layer in range(1, count + 1):
+            colour = theme.mix(theme.CLASS_COLOURS[4], theme.CLASS_COLOURS[8], (layer - 1) / max(1, count - 1))
+            if (moved := points[:, layer] > 0).any():
+                lines.append(Line(layer_name(network, layer), colour.name(), epochs[moved], points[moved, layer], 1.3))
+        return lines
+
+    def _shelf(self) -> list[Kept]:
+        snapshot = self.link.snapshot
+        return [each for each in snapshot.shelf if each.data == snapshot.data and len(each.learner.curves.test)]
+
+    def _offer(self) -> None:
+        shelf = self._shelf()
+        keys = {each.key for each in shelf}
+        entries: Entries = {
+            f"{'Hide' if each.key in self._overlaid else 'Show'} “{each.name}”": partial(
+                self._overlay, self._overlaid ^ {each.key}
+            )
+            for each in reversed(shelf)
+        }
+        every = {"Show all": partial(self._overlay, keys), "Hide all": partial(self._overlay, set())}
+        keep = {"Keep the live network, to compare with later": self.link.bound(keep_network)}
+        pop_up(self.overlay, {**entries, **(every if len(shelf) > 1 else {}), **keep})
+
+    def _overlay(self, keys: set[str]) -> None:
+        self._overlaid = keys
+        self.refresh(set())
+
+
+def _score_text(is_accuracy: bool, value: float) -> str:
+    return f"{value:.2%}" if is_accuracy else figure(value)

@@ -61,6 +61,7 @@ TABS = (
     Tab(TabKey.MISTAKES, 2, "tabs.mistakes.MistakesPanel", "The wrong answers, and which classes are taken for which.",
         lambda dataset: dataset.labelled),
     Tab(TabKey.FIT, 5, "tabs.fit.FitPanel", "The predicted values against the true ones.", has_numbers),
+    Tab(TabKey.DATA, 3, "tabs.data.DataPanel", "The samples, how many there are of each class, and their averages."),
     Tab(TabKey.WEIGHTS, 4, "tabs.weights.WeightsPanel", "What each neuron looks for, and the health of each layer."),
     Tab(TabKey.MAP, 5, "tabs.sample_map.MapPanel", "How a layer arranges the samples, on a plane.", has_classes),
     Tab(TabKey.MORPH, 6, "tabs.morph.MorphPanel", "Slide from one sample to another and watch the answer leap.",

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from goodgame.ui import theme
+from goodgame.ui import glossary, theme
 from goodgame.ui.widgets.lettering import LEFT, RIGHT, write
 
 STRETCH = None
@@ -50,7 +50,8 @@ def menu_text(text: str) -> str:
 def describe(widget: QWidget, name: str, tip: str) -> None:
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
-    widget.setToolTip(tooltip(tip))
+    term = glossary.term_for(name, tip) if tip else None
+    widget.setToolTip(tooltip(f"{tip} ({glossary.KEY} explains “{term}”.)" if term else tip))
 
 
 def label(parent: QWidget, text: str = "", role: str = "", wrap: bool = False) -> QLabel:

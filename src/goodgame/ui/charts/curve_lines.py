@@ -1,0 +1,98 @@
+"""A network's curves as lines for a chart, and the legend that names them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from goodgame.engine.curves import LOSS, SEEN, Curves, Points
+from goodgame.ui import theme
+from goodgame.ui.charts.lines import Line
+from goodgame.ui.widgets.basics import describe
+from goodgame.ui.widgets.lettering import rounded_box, write
+
+TRAINING_POINTS = 50
+NAME_HEIGHT, INDENT, GAP = 16, 20, 2
+WRAPPED = int(Qt.AlignmentFlag.AlignLeft) | int(Qt.TextFlag.TextWordWrap)
+
+
+def pooled(points: Points, count: int = TRAINING_POINTS) -> Points:
+    """Points that each cover the samples since the one before, merged into at most `count` that cover more."""
+    if len(points) < 2:
+        return points
+    weights = np.maximum(np.diff(points[:, SEEN], prepend=0), 1)
+    groups = np.ceil(points[:, SEEN] / points[-1, SEEN] * count)
+    starts = np.flatnonzero(np.diff(groups, prepend=-1))
+    merged: Points = np.add.reduceat(points * weights[:, None], starts) / np.add.reduceat(weights, starts)[:, None]
+    merged[:, SEEN] = np.maximum.reduceat(points[:, SEEN], starts)
+    return merged
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """One curve of one network."""
+
+    name: str
+    colour: str
+    curves: Curves
+    points: Points
+    detail: str = ""
+    width: float = 1.8
+    rings_best: bool = False
+
+    def line(self, column: int, epoch_length: int) -> Line:
+        epochs = self.curves.epochs_at(self.points[:, SEEN], epoch_length)
+        best = int(self.points[:, LOSS].argmin()) if self.rings_best else None
+        return Line(self.name, self.colour, epochs, self.points[:, column], self.width, best)
+
+
+def lines_of(traces: Sequence[Trace], column: int, epoch_length: int) -> list[Line]:
+    return [trace.line(column, epoch_length) for trace in traces if len(trace.points)]
+
+
+def paint_legend(painter: QPainter, area: QRectF, traces: Sequence[Trace]) -> None:
+    """Each name beside a stroke of its colour, with its detail after it or, if that is long, below it."""
+    top, width = area.top(), area.width() - INDENT
+    for trace in traces:
+        stroke = QRectF(area.left(), top + (NAME_HEIGHT - trace.width) / 2, INDENT - 6, trace.width + 0.6)
+        rounded_box(painter, stroke, 1, trace.colour)
+        line = QRectF(area.left() + INDENT, top, width, NAME_HEIGHT)
+        taken, below = write(painter, line, trace.name, colour=theme.TEXT), _below(trace, width)
+        write(painter, line.adjusted(taken + 6, 0, 0, 0), "" if below else trace.detail, pixels=11)
+        if below:
+            painter.drawText(QRectF(line.left(), line.bottom(), width, below), WRAPPED, trace.detail)
+        top += NAME_HEIGHT + below + GAP
+
+
+def _below(trace: Trace, width: float) -> int:
+    """The height that the detail needs under the name."""
+    small = QFontMetrics(theme.font(11))
+    beside = QFontMetrics(theme.font(12)).horizontalAdvance(trace.name) + 8 + small.horizontalAdvance(trace.detail)
+    fits = beside <= width or not trace.detail
+    return 0 if fits else small.boundingRect(QRect(0, 0, int(width), 9999), WRAPPED, trace.detail).height()
+
+
+class Legend(QWidget):
+    def __init__(self, parent: QWidget, tip: str) -> None:
+        super().__init__(parent)
+        self.traces: Sequence[Trace] = ()
+        describe(self, "Legend", tip)
+
+    def show_traces(self, traces: Sequence[Trace]) -> None:
+        self.traces = traces
+        self.setAccessibleDescription("; ".join(f"{each.name} {each.detail}".strip() for each in traces))
+        self._fit()
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_legend(painter, QRectF(self.rect()), self.traces)
+
+    def _fit(self) -> None:
+        self.setMinimumHeight(sum(NAME_HEIGHT + _below(each, self.width() - INDENT) + GAP for each in self.traces))
