@@ -70,6 +70,7 @@ def train_flat_out(window):
 
 
 def frames(window, meter, shape, tab):
+    """Also gives the processor time that the window's thread spends on a frame, which other programs do not affect."""
     import numpy as np
 
     from goodgame.session.commands import surgery
@@ -80,12 +81,14 @@ def frames(window, meter, shape, tab):
     train_flat_out(window)
     yield 1
     meter.restart()
-    began, seen = clock(), window.link.snapshot.progress.samples_seen
+    began, spent, seen = clock(), time.thread_time(), window.link.snapshot.progress.samples_seen
     yield 6
+    spent = time.thread_time() - spent
     seconds, (median, p95) = clock() - began, 1000 * np.percentile(meter.frames, [50, 95])
     speed = (window.link.snapshot.progress.samples_seen - seen) / seconds
     return {
         "rate": len(meter.frames) / seconds,
+        "cpu": 1000 * spent / len(meter.frames),
         "median": median,
         "p95": p95,
         "stall": 1000 * meter.stall,

@@ -19,6 +19,7 @@ import goodgame
 from benchmarks.timing import print_table
 
 DEEP = "784-56-54-52-50-48-46-44-42-40-38-36-34-32-30-28-26-24-22-21-10"
+FILTERS = ("784-8c5-p2-16c5-p2-16-10", "784-32c3-p2-64c3-p2-128-10")
 EMPTY_WINDOW = """
 import os, time, pyqtgraph
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -62,15 +63,26 @@ def headless_speed():
 
 def frames(tabs):
     rows = []
-    for shape, tab in [(shape, "Curves") for shape in ("784-16-16-10", "784-200-100-10", DEEP)] * (not tabs) + [
-        ("784-16-16-10", tab) for tab in tabs
-    ]:
+    for shape, tab in [(shape, "Curves") for shape in ("784-16-16-10", "784-200-100-10", DEEP, *FILTERS)] * (
+        not tabs
+    ) + [("784-16-16-10", tab) for tab in tabs]:
         seen = play("frames", shape, tab)
         name = "20 layers" if shape == DEEP else shape
         rows.append(
-            [name, tab, f"{seen['rate']:.0f}", *(f"{seen[each]:.1f} ms" for each in ("median", "p95", "stall"))]
+            [name, tab, f"{seen['rate']:.0f}", *(f"{seen[each]:.1f} ms" for each in ("cpu", "median", "p95", "stall"))]
         )
-    print_table(["Training flat out", "Tab", "Frames a second", "Median frame", "95% of frames", "Longest stall"], rows)
+    print_table(
+        [
+            "Training flat out",
+            "Tab",
+            "Frames a second",
+            "CPU a frame",
+            "Median frame",
+            "95% of frames",
+            "Longest stall",
+        ],
+        rows,
+    )
 
 
 def speed():

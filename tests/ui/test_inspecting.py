@@ -67,7 +67,7 @@ def test_the_inspector_tells_the_truth_about_a_neuron_a_weight_and_a_class(train
     assert inspector.weight.text() == "-2.5"
     game.click(inspector.pin)
     game.click(game.stage, game.neuron(1, index), modifier=CONTROL)
-    game.click(inspector.buttons["Re-initialise"])
+    game.click(inspector.buttons["Restart"])
     assert game.snapshot.network.weights[0][source, index] != -2.5
     game.click(inspector.buttons["Remove"])
     assert (game.snapshot.network.sizes[1], link.inspection.focus, inspector.guide.isVisible()) == (16, None, True)

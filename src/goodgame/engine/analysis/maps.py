@@ -37,11 +37,20 @@ def maps_at(passes: Passes, layer: int, depth: int = 0) -> Floats:
     return np.reshape(reader.arrivals[depth][0], incoming)
 
 
-def strongest_spot(passes: Passes, layer: int, index: int) -> MapSpot:
-    """Where a filter's sum is highest."""
+def strongest_spot(passes: Passes, layer: int, index: int, under: MapSpot | None = None) -> MapSpot:
+    """Where a filter's sum is highest: in its whole map, or among the spots under one, such as a pooled one."""
     each = passes.layers[layer - 1]
     sums = each.sums[0].reshape(each.layer.outgoing)[index]
-    return MapSpot(*divmod(int(sums.argmax()), sums.shape[1]))
+    box = receptive_fields(passes.network.layout, layer, under)[layer, 0] if under else (0, 0, *sums.shape)
+    top, left, bottom, right = np.clip(box, 0, sums.shape * 2).tolist()
+    row, column = divmod(int(sums[top:bottom, left:right].argmax()), right - left)
+    return MapSpot(top + row, left + column)
+
+
+def middle_spot(layout: Layout, layer: int) -> int:
+    """The middle of a layer's maps, counted along their rows."""
+    rows, columns = map_sizes(layout, layer)[0]
+    return rows // 2 * columns + columns // 2
 
 
 def receptive_fields(layout: Layout, layer: int, spot: MapSpot) -> dict[tuple[int, int], Box]:
@@ -63,6 +72,14 @@ def cut_out(picture: Pixels | Floats, box: Box, fill: float = 0) -> Floats:
     rows, columns = np.arange(top, bottom)[:, None], np.arange(left, right)
     inside = (rows >= 0) & (rows < picture.shape[0]) & (columns >= 0) & (columns < picture.shape[1])
     return np.where(inside, picture[rows % picture.shape[0], columns % picture.shape[1]], np.float32(fill))
+
+
+def pooling_window(passes: Passes, layer: int, index: int, spot: MapSpot) -> tuple[Floats, Box]:
+    """The values that a pooled spot is made from, with NaN for padding, and where in their map they lie."""
+    box = receptive_fields(passes.network.layout, layer, spot)[layer, spot.depth - 1]
+    values = maps_at(passes, layer, spot.depth - 1)[index]
+    top, left, bottom, right = np.clip(box, 0, values.shape * 2).tolist()
+    return cut_out(values, box, np.nan), (top, left, bottom, right)
 
 
 def patches_at(layout: Layout, layer: int, inputs: Pixels | Floats, spots: Ints) -> Floats:

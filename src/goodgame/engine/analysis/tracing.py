@@ -1,8 +1,11 @@
 """Tracing a neuron or a class back to the inputs."""
 
+import math
+
 import numpy as np
 
 from goodgame.engine.analysis.layers import check_place
+from goodgame.engine.analysis.maps import middle_spot
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.layers.layer import FixedLayer
 from goodgame.engine.layers.outputs import softmax
@@ -67,9 +70,8 @@ def input_weights(network: Network, inputs: Pixels | Floats, layer: int, neurons
     if len(own.layer.outgoing) == 1:
         traced = own.weights[:, neurons].T
     else:
-        _, rows, columns = own.layer.outgoing
-        middles = np.zeros((len(units), *own.layer.outgoing), np.float32)
-        middles[np.arange(len(units)), units, rows // 2, columns // 2] = 1
+        middles = np.zeros((len(units), own.layer.units, math.prod(own.layer.outgoing[1:])), np.float32)
+        middles[np.arange(len(units)), units, middle_spot(network.layout, layer)] = 1
         traced = own.layer.backward(middles.reshape(len(units), -1), own.weights)
     for number in range(layer, 0, -1):
         each = passes.layers[number - 1]

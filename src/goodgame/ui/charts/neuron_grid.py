@@ -31,14 +31,15 @@ class NeuronGrid(SampleGrid):
         super().__init__(parent, "Neurons", "Each neuron's weights, at its own scale. Click one to pin it.", SIDES[-1])
         self.tiles: Floats = np.empty((0, 0), np.float32)
         self.states: Sequence[Silence | None] = ()
+        self._shape: tuple[int, ...] | None = None
         self.marked: int | None = None
         self.setMouseTracking(True)
 
     def show_tiles(
-        self, tiles: Floats, picture: tuple[int, int] | None, names: Sequence[str], states: Sequence[Silence | None]
+        self, tiles: Floats, shape: tuple[int, ...] | None, names: Sequence[str], states: Sequence[Silence | None]
     ) -> None:
-        self.tiles, self.states, rows = tiles, states, np.arange(len(tiles))
-        self.show_rows(Samples(tiles, rows, (), picture), rows, names.__getitem__)
+        self.tiles, self._shape, self.states, rows = tiles, shape, states, np.arange(len(tiles))
+        self.show_rows(Samples(tiles, rows, (), (1, tiles.shape[1])), rows, names.__getitem__)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pointed.emit(next((place for place in self._in_view() if self.cell(place).contains(event.position())), -1))
@@ -56,7 +57,7 @@ class NeuronGrid(SampleGrid):
 
     def _paint_cell(self, painter: QPainter, samples: Samples, place: int) -> None:
         cell, state = self.cell(place), self.states[place]
-        paint_signed(painter, cell, self.tiles[place], samples.picture)
+        paint_signed(painter, cell, self.tiles[place], self._shape)
         if state:
             painter.fillRect(cell, theme.faded(theme.PANEL, 0.8))
             write(

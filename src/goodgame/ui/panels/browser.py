@@ -24,6 +24,7 @@ STATES: dict[str, str] = {
 class Browser(Panel):
     watches = (Field.PREFERENCES, Local.SAMPLE, Local.SCORES, Field.DATASET, Field.OWN, Field.NETWORK, Field.HANDLED)
     interval = 0.1
+    keeps_step = True
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from goodgame.engine.analysis.maps import weight_shape
+from goodgame.engine.analysis.maps import strongest_spot, weight_shape
 from goodgame.engine.analysis.neurons import Terms, terms
 from goodgame.session.commands import surgery
 from goodgame.session.sample import Part
@@ -17,6 +17,7 @@ from goodgame.ui.charts.figures import Figure, Figures
 from goodgame.ui.charts.sample_grid import GAP, SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.panels import inspector_facts as facts
+from goodgame.ui.panels.inspector_filter import FilterPage
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.evidence import Evidence
@@ -39,6 +40,7 @@ GUIDE = f"Point at a neuron, a wire or an output to look inside. {CTRL}+click pi
 class InspectorPanel(Panel):
     watches = (Local.FOCUS, Local.SAMPLE, Field.NETWORK, Field.DATASET, Local.PALETTE, Field.TRAINING, Field.TESTING)
     interval = 0.25
+    keeps_step = True
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
@@ -91,17 +93,18 @@ class InspectorPanel(Panel):
         summed = column(self._sum_heading, self.sum, spacing=3)
         self._over_samples = QWidget(page)
         self._over_samples.setLayout(column(self._favourites_heading, self.favourites, self.note, spacing=2))
-        parts = (self.guide, self.figures, self.facts, self._over_samples, summed, STRETCH)
+        self.filter = FilterPage(page, self.link)
+        parts = (self.guide, self.filter, self.figures, self.facts, self._over_samples, summed, STRETCH)
         page.setLayout(column(*parts, spacing=8, margins=(MARGIN, 0, 0, 0)))
         return page
 
     def _build_buttons(self) -> QWidget:
         box = QWidget(self)
         entries: dict[str, tuple[str, Callable[..., object]]] = {
-            "Grow": ("Add a neuron beside this one.", surgery.grow_beside),
+            "Grow": ("Add another beside this one.", surgery.grow_beside),
             "Mute": ("Hold its output at zero, or let it be heard again.", surgery.toggle_mute),
-            "Remove": ("Take this neuron out of the network.", surgery.remove),
-            "Re-initialise": ("Forget what it has learnt, and start it afresh.", surgery.reinitialise),
+            "Remove": ("Take it out of the network.", surgery.remove),
+            "Restart": ("Forget what it has learnt, and start it afresh.", surgery.reinitialise),
         }
         self.buttons = {
             text: button(box, text, tip, partial(self._operate, command)) for text, (tip, command) in entries.items()
@@ -135,27 +138,38 @@ class InspectorPanel(Panel):
             layer = len(network.sizes) - 1
             index = int(link.shown.neurons[-1].argmax()) if network.task.has_right_answers else 0
         self._place = (layer, index)
-        summed = terms(link.shown.passes, layer, index)
+        spot = link.inspection.spot_in(link.shown.passes)
+        summed_at = strongest_spot(link.shown.passes, layer, index, spot)[:2] if spot else None
+        summed = terms(link.shown.passes, layer, index, summed_at)
         title = facts.neuron_title(network, layer, index)
         self.title.set_text("Inspector" if not focus else title if source is None else "Weight", theme.TEXT)
         self.pin.setVisible(focus is not None)
         self.pin.setChecked(link.inspection.pinned)
         self.pin.setText("Pinned" if link.inspection.pinned else "Pin")
         self.guide.setVisible(focus is None)
-        height = max(SMALLEST_PICTURE, self.height() - OTHER_PARTS_HEIGHT)
-        self.figures.show_figures(self._figures(summed, source), self.width() - 2 * MARGIN, height)
-        # By name, since during a run the stage shows more samples than this page does.
-        self._sum_heading.set_text(
-            f"Sum for {link.shown.sample.title if link.shown.sample.part else 'this sample'}".upper()
-        )
+        self.filter.setVisible(spot is not None)
+        self.figures.setVisible(spot is None)
+        self.facts.setVisible(spot is None)
+        self._over_samples.setVisible(spot is None and isinstance(focus, NeuronFocus | ClassFocus))
+        width, found = max(1, self.width() - 2 * MARGIN), self._study.result
+        measured_on = dated(found.measured_on, self._study.is_current) if found else ""
+        if spot:
+            self.filter.fit(width, self.height())
+            self.filter.show_filter(layer, index, spot, summed, found, measured_on)
+        else:
+            height = max(SMALLEST_PICTURE, self.height() - OTHER_PARTS_HEIGHT)
+            self.figures.show_figures(self._figures(summed, source), width, height)
+            self._show_favourites(measured_on)
+        what = link.shown.sample.title if link.shown.sample.part else "this sample"
+        heading = f"Sum at row {summed_at[0] + 1}, column {summed_at[1] + 1}" if summed_at else f"Sum for {what}"
+        self._sum_heading.set_text(heading.upper())
         self.sum.show_terms(summed, partial(facts.source_name, network, dataset, layer), source)
-        self._show_study()
         self._neuron_buttons.setVisible(isinstance(focus, NeuronFocus))
         self._weight_editor.setVisible(source is not None)
         for part in (self.guide, self.figures, self.facts, self._over_samples, self.sum):
-            part.setFixedWidth(max(1, self.width() - 2 * MARGIN))  # the scroll bar comes and goes in the margin
+            part.setFixedWidth(width)  # the scroll bar comes and goes in the margin
         if isinstance(focus, NeuronFocus):
-            self.facts.show_facts(facts.neuron_facts(link, layer, index, self._study.result))
+            self.facts.show_facts({} if spot else facts.neuron_facts(link, layer, index, found))
             self.buttons["Mute"].setText("Unmute" if focus.neuron in network.muted else "Mute")
             self.buttons["Remove"].setEnabled(network.sizes[layer] > 1)
         elif source is not None:
@@ -173,7 +187,7 @@ class InspectorPanel(Panel):
         if source is not None or (isinstance(focus, NeuronFocus) and layer == 1):
             return [incoming]
         traced = Figure(f"Traced back to the {inputs}, on average", found.at_inputs if found else None, picture)
-        if isinstance(focus, NeuronFocus) or not self.link.snapshot.dataset.train.task.has_right_answers:
+        if isinstance(focus, NeuronFocus) or not self._evidence.is_available:
             return [incoming, traced] if focus and layer > 1 else [incoming]
         values, is_current = self._evidence.newest(name := self.link.snapshot.network.classes[index])
         if focus:
@@ -182,14 +196,13 @@ class InspectorPanel(Panel):
         caption = dated(f"{inputs.capitalize()} for and against {name}", is_current)
         return [Figure("The input is blank" if self.link.shown.sample.is_blank else caption, values, picture)]
 
-    def _show_study(self) -> None:
+    def _show_favourites(self, measured_on: str) -> None:
         focus, found = self.link.inspection.focus, self._study.result
-        self._over_samples.setVisible(isinstance(focus, NeuronFocus | ClassFocus))
         self._favourites_heading.setText("FIRES MOST FOR" if isinstance(focus, NeuronFocus) else "HIGHEST SUM FOR")
         self.favourites.setFixedHeight((THUMBNAIL + GAP) * (1 + (self.height() >= TWO_LINES_FROM)) - 1)
         self.favourites.empty_text = "Its sum is never above zero." if found else ""
         self.favourites.show_rows(found.samples if found else None, found.favourites if found else np.empty(0, np.intp))
-        self.note.set_text(dated(found.measured_on, self._study.is_current) if found else "")
+        self.note.set_text(measured_on)
 
     def _show_weight(self, value: float) -> None:
         if self._edited != self.link.inspection.focus and isinstance(self.link.inspection.focus, WeightFocus):

@@ -67,9 +67,15 @@ def neuron_facts(link: Link, layer: int, index: int, found: NeuronStatistics | N
     is_muted = network.ids[layer - 1][index] in network.muted
     firing = "Would fire on" if is_muted else "Fires on"
     facts = {
-        _activation_name(link): "muted" if is_muted else figure(link.shown.neurons[layer][index]),
+        "Activation": "muted" if is_muted else figure(link.shown.neurons[layer][index]),
         firing: f"{percent(found.profile.firing)} of samples" if found else PENDING,
     }
+    return facts | worth_facts(link, layer, index, found)
+
+
+def worth_facts(link: Link, layer: int, index: int, found: NeuronStatistics | None) -> dict[str, str]:
+    """What the network would score if this neuron or filter were muted, or if it were heard again."""
+    facts, is_muted = {}, link.snapshot.network.ids[layer - 1][index] in link.snapshot.network.muted
     if link.snapshot.dataset.labelled:
         task = link.snapshot.dataset.train.task
         name, text = f"{task.figure_name.capitalize()} {'with' if is_muted else 'without'} it", PENDING
@@ -123,9 +129,3 @@ def answer_facts(link: Link, answer: int) -> dict[str, str]:
     snapshot = link.snapshot
     is_choice = snapshot.dataset.train.task.has_classes and not link.shown.sample.is_blank
     return ({"Answer": snapshot.network.classes[answer]} if is_choice else {}) | class_facts(link, answer)
-
-
-def _activation_name(link: Link) -> str:
-    """During a run the stage shows more samples than the inspector does, so it says which one this is."""
-    is_passing = link.snapshot.following and (link.snapshot.training or link.snapshot.testing)
-    return f"Activation, sample {link.shown.sample.row + 1:,}" if is_passing else "Activation"

@@ -23,6 +23,8 @@ class Panel(QWidget):
     """The changes that call for a refresh."""
     interval: ClassVar[float] = 0.0
     """During a run, the least seconds between refreshes."""
+    keeps_step: ClassVar[bool] = False
+    """Whether it speaks of the shown sample, and so must change in the same frame as the stage."""
     _next_turn: ClassVar[float] = 0.0
     summarised = Signal(str)
     """A tab's line beside the tab bar."""
@@ -70,7 +72,8 @@ class Panel(QWidget):
             return
         self._missed |= changes & set(self.watches)
         snapshot = self.link.snapshot
-        if (snapshot.training or snapshot.testing) and changes.isdisjoint({Field.HANDLED, Field.DATASET, Local.FOCUS}):
+        urgent = {Field.HANDLED, Field.DATASET, Local.FOCUS, *[Local.SAMPLE] * self.keeps_step}
+        if (snapshot.training or snapshot.testing) and changes.isdisjoint(urgent):
             self._take_turn()
         else:
             self._catch_up()

@@ -19,7 +19,7 @@ KERNEL = -1
 LARGEST_MAP = 76
 LEGIBLE_MAP = 22
 """Rather than make its maps smaller than this, a layer takes another column."""
-KERNEL_SHARE, POOLED_SHARE, PANE_GAP, COLUMN_GAP, ROW_GAP = 0.52, 0.72, 0.08, 0.2, 0.08
+KERNEL_SHARE, POOLED_SHARE, PANE_GAP, COLUMN_GAP, ROW_GAP = 0.52, 0.72, 0.08, 0.24, 0.1
 """In heights of a map."""
 
 

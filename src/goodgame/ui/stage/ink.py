@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
-from goodgame.ui.widgets.images import image_of, rgb, shaded_image
+from goodgame.ui.widgets.images import fitted, image_of, rgb, shaded_image
 from goodgame.ui.widgets.lettering import CENTRE, write
 
 CANVAS = 112
@@ -62,13 +62,6 @@ class Stroke:
         with QPainter(self._canvas) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.strokePath(path, self._pen)
-
-
-def fitted(image: QImage, area: QRectF) -> QRectF:
-    """The largest place in the middle of the area that has the image's proportions."""
-    result = QRectF(QPointF(), image.size().toSizeF().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
-    result.moveCenter(area.center())
-    return result
 
 
 def paint_ink(painter: QPainter, area: QRectF, ink: Pixels) -> None:

@@ -1,26 +1,15 @@
 """Paints the layers with filters: their weights, their maps, and what one spot of a map is made from."""
 
-import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from goodgame.engine.analysis.maps import MapSpot, maps_at, receptive_fields
-from goodgame.engine.arrays import Floats
 from goodgame.ui import theme
 from goodgame.ui.stage.cells import KERNEL
 from goodgame.ui.stage.frame import Frame
 from goodgame.ui.stage.geometry import Geometry
 from goodgame.ui.stage.painting import SMOOTH, outline
-from goodgame.ui.widgets.images import paint_pictures
-
-BRIGHTENING = 0.7
-"""Shares of the largest value are raised to this power, so that weak maps show beside a strong one."""
-
-
-def shares_of(values: Floats, largest: float | None = None) -> Floats:
-    shares = np.nan_to_num(values, posinf=0, neginf=0)
-    sizes = np.abs(shares)
-    return np.asarray(np.copysign((sizes / (largest or float(sizes.max()) or 1)) ** BRIGHTENING, shares))
+from goodgame.ui.widgets.images import paint_pictures, shares_of
 
 
 def paint_maps(painter: QPainter, frame: Frame) -> None:

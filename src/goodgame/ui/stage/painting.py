@@ -33,6 +33,11 @@ def paint_wires(painter: QPainter, frame: Frame) -> None:
         painter.setRenderHint(SMOOTH, not frame.is_fleeting or abs(level) > ROUGH_LEVELS)
 
     seen = frame.wires.levels != 0
+    if frame.network.layout.convolutions:  # the first filters show their own weights, so their wires only lead there
+        seen &= frame.wires.ends[:, 0] > 1
+        painter.setRenderHint(SMOOTH)
+        painter.setPen(QPen(QColor(theme.RAISED), 0))
+        painter.drawLines([QLineF(*line) for line in frame.wires.lines[frame.wires.ends[:, 0] == 1].tolist()])
     draw_lines(painter, frame.wires.lines[seen], frame.wires.levels[seen], dress)
 
 
@@ -94,6 +99,7 @@ def paint_hidden(painter: QPainter, frame: Frame) -> None:
     for layer, index in map(network.locate, network.muted):
         if geometry.visible[layer][index]:
             area = QRectF(*geometry.cells[layer][index])
+            painter.fillRect(area, theme.faded(theme.BACKGROUND, 0.7 * (layer in geometry.panes)))
             painter.drawLine(area.bottomLeft(), area.topRight())
 
 

@@ -9,7 +9,7 @@ from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.session.sample import Sample
 from goodgame.ui.link import Link
-from goodgame.ui.state.changes import Changes, Field, Local
+from goodgame.ui.state.changes import ACTIVITY, Changes, Field, Local
 from goodgame.ui.state.focus import ClassFocus
 from goodgame.ui.state.jobs import Job
 
@@ -24,19 +24,29 @@ class Evidence(QObject):
         self._job = Job[Floats](self, link, self._take)
         link.changed.connect(self._follow)
 
+    @property
+    def is_available(self) -> bool:
+        """While samples pass by, a large network's evidence would always be that of an earlier one."""
+        return self._link.snapshot.dataset.train.task.has_right_answers and (
+            self._is_instant or not self._link.shown.is_passing
+        )
+
+    @property
+    def _is_instant(self) -> bool:
+        return self._link.snapshot.network.layout.work <= INSTANT_MULTIPLICATIONS
+
     def newest(self, name: str) -> tuple[Floats | None, bool]:
         """The evidence for a class, and whether it is of this sample and these weights. If not, `arrived` follows."""
         network = self._link.snapshot.network
-        is_small = network.layout.work <= INSTANT_MULTIPLICATIONS
-        self._job.ask(name, _find, network, self._link.shown.sample, name, at_once=is_small)
+        self._job.ask(name, _find, network, self._link.shown.sample, name, at_once=self._is_instant)
         return self._job.result, self._job.is_current
 
     def _follow(self, changes: Changes) -> None:
         """The overlay hides the digit, so it is there only while its class is pinned or under the pointer."""
-        if changes & {Local.FOCUS, Local.SAMPLE, Field.NETWORK, Field.DATASET}:
+        if changes & {Local.FOCUS, Local.SAMPLE, Field.NETWORK, Field.DATASET, *ACTIVITY}:
             inspection, focus = self._link.inspection, self._link.inspection.focus
             is_wanted = (inspection.pinned or inspection.hovering) and not self._link.shown.sample.is_blank
-            is_wanted = is_wanted and self._link.snapshot.dataset.train.task.has_right_answers
+            is_wanted = is_wanted and self.is_available
             inspection.set_overlay(self.newest(focus.name)[0] if is_wanted and isinstance(focus, ClassFocus) else None)
 
     def _take(self) -> None:

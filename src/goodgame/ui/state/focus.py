@@ -104,7 +104,7 @@ class FocusState:
         if before != (self.focus, self.spot, self.hovering):
             self._link.changed.emit({Local.FOCUS})
 
-    def move_spot(self, spot: MapSpot) -> None:
+    def move_spot(self, spot: MapSpot | None) -> None:
         if spot != self.spot:
             self.spot = spot
             self._link.changed.emit({Local.FOCUS})

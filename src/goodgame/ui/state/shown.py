@@ -1,5 +1,6 @@
 """The sample on the stage. It runs ahead of the worker's, so that drawing and browsing never wait."""
 
+import time
 from functools import lru_cache
 
 import numpy as np
@@ -13,14 +14,23 @@ from goodgame.session.sample import Part, Sample
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.connection import Connection
 
+SHORTEST_SHOWING = 0.06
+"""Seconds for which a passing sample stays, so that every part of the window can keep up with the same one."""
+
 
 class ShownSample:
     def __init__(self, link: Connection) -> None:
         self._link = link
         self.sample = link.snapshot.shown
-        self._is_sketch = False
+        self._is_sketch, self._held_until = False, 0.0
         self.sent_at = 0
         """The number of the command that told the worker of this sample."""
+
+    @property
+    def is_passing(self) -> bool:
+        """Whether a run or a test is about to replace it."""
+        snapshot = self._link.snapshot
+        return snapshot.following and bool(snapshot.training or snapshot.testing)
 
     @property
     def neurons(self) -> list[Floats]:
@@ -57,7 +67,13 @@ class ShownSample:
         is_newer = self._is_sketch or snapshot.handled < self.sent_at
         if self.sample is snapshot.shown or (is_newer and self.sample.fits(snapshot.dataset)):
             return set()
-        self.sample = snapshot.shown
+        if (
+            self.is_passing
+            and time.monotonic() < self._held_until
+            and changes.isdisjoint({Field.HANDLED, Field.DATASET})
+        ):
+            return set()
+        self.sample, self._held_until = snapshot.shown, time.monotonic() + SHORTEST_SHOWING
         return {Local.SAMPLE}
 
     def _put(self, sample: Sample, is_sketch: bool = False) -> None:

@@ -3,12 +3,14 @@
 from functools import cache
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.ui import theme
 from goodgame.ui.widgets.lettering import amount
+
+BRIGHTENING = 0.7
 
 
 def image_of(pixels: Pixels) -> QImage:
@@ -18,6 +20,20 @@ def image_of(pixels: Pixels) -> QImage:
     height, width = pixels.shape[:2]
     channels = pixels.size // (height * width)
     return QImage(pixels.data, width, height, width * channels, kinds[channels]).copy()
+
+
+def fitted(image: QImage, area: QRectF) -> QRectF:
+    """The largest place in the middle of the area that has the image's proportions."""
+    result = QRectF(QPointF(), image.size().toSizeF().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    result.moveCenter(area.center())
+    return result
+
+
+def shares_of(values: Floats) -> Floats:
+    """From −1 to 1. Small values are brightened, so that a weak map still shows beside a strong one."""
+    finite = np.nan_to_num(values, posinf=0, neginf=0)
+    sizes = np.abs(finite)
+    return np.asarray(np.copysign((sizes / (float(sizes.max()) or 1)) ** BRIGHTENING, finite))
 
 
 def rgb(colour: str) -> Floats:

@@ -17,6 +17,8 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 UNCLIPPED_LINE = int(Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine)
 LOWEST_R2 = -9
 GOLDEN_TURN = 0.381966
+NEXT_TO_NOTHING = 1e-9
+"""The weights that lead from a newly grown neuron are smaller than this."""
 FORMS = {1e-4: ".0e", 1e-2: ".4f", 1: ".3f", 100: ".2f", 1e5: ",.0f"}
 """How a number is written, by the size that it is below."""
 
@@ -48,10 +50,11 @@ def rounded_box(painter: QPainter, area: QRectF, radius: float, fill: str | QCol
 
 
 def figure(value: float, signed: bool = False) -> str:
-    """About three digits, with a real minus sign. A value that is not zero never reads as zero."""
+    """About three digits, with a real minus sign. A value that is not zero never reads as exactly zero."""
     if not math.isfinite(value):
         return "–"
-    size = abs(value)
+    if 0 < (size := abs(value)) < NEXT_TO_NOTHING:
+        return "≈0"
     form = next((form for below, form in FORMS.items() if size < below), ".0e")
     return f"{value:{'+' if signed else ''}{form}}".replace("-", "−") if value else "0"
 
