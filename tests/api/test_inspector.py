@@ -83,3 +83,17 @@ def test_without_labels_there_are_no_mistakes_but_the_layers_can_be_seen(trained
     assert 0 < inspect.neuron(1, 0).firing < 1
     with pytest.raises(GoodgameError, match="no labels"):
         inspect.mistakes()
+
+
+def test_a_filter_can_be_looked_into(mnist):
+    inspect, digit = goodgame.Model("784-4c5-p2-6c3-10").inspect, mnist.train.inputs[0]
+    maps, weights = inspect.maps(digit, 1), inspect.input_weights(1)
+    assert inspect.maps(digit, 1, pooled=True) == pytest.approx(maps.reshape(4, 12, 2, 12, 2).max(axis=(2, 4)))
+    top, left, bottom, right = inspect.receptive_field(1, 7, 9)
+    found = inspect.terms(digit, 1, 2, spot=(7, 9))
+    assert found.inputs == pytest.approx(digit.reshape(28, 28)[top:bottom, left:right].ravel() / 255)
+    assert max(0, found.total) == pytest.approx(maps[2, 7, 9], abs=1e-5)
+    assert weights.shape == (4, 28, 28)
+    assert inspect.neuron(2, 0).patches.shape[1:] == (10, 10)
+    with pytest.raises(goodgame.GoodgameError, match="no filters"):
+        inspect.maps(digit, 3)

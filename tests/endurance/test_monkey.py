@@ -6,22 +6,25 @@ import random
 import time
 
 import psutil
+import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, QPointF, Qt
 from PySide6.QtGui import QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QWidget
 
 from driver import CONTROL, LEFT, PLAIN, RIGHT, SHIFT
-from goodgame.session.commands import files, playing
+from goodgame.session.commands import files, playing, surgery
 from goodgame.ui.sheets.sheet import SheetDialog
 
 LONG = bool(os.environ.get("GOODGAME_LONG"))
-EVENTS = 20_000 if LONG else 500
+EVENTS = 20_000 if LONG else 300
 SEED = int(os.environ.get("GOODGAME_SEED", "1"))
 TEXTS = [
     "784-8-10",
     "784 30 20 10",
     "784-10",
+    "784-4c5-p2-6c3s2same-10",
+    "784-a2-3c3-8-10",
     "2-3-1",
     "59916",
     "0",
@@ -34,12 +37,13 @@ TEXTS = [
     "0,5",
     "7",
 ]
+FILTERS = ["784-4c5-p2-6c3-p2-8-10", "784-p2-5c3s2same-a2-10"]
 KEYS = ["Tab", "Shift+Tab", "Return", "Escape", "Home", "End", "PgDown", "Ctrl+Z", "Ctrl+Z", "Space"]
 
 
 class Monkey:
-    def __init__(self, game):
-        self.game, self.chance = game, random.Random(SEED)
+    def __init__(self, game, with_filters):
+        self.game, self.with_filters, self.chance = game, with_filters, random.Random(SEED)
         (quitting,) = (action for action in game.window.menus.actions if action.iconText() == "Quit")
         quitting.setVisible(False)
         self.menu_entries = [action for action in game.window.menus.actions if action is not quitting]
@@ -131,6 +135,9 @@ class Monkey:
             floating.close()
         game.link.send(playing.cancel_background_work)
         game.link.send(files.open_built_in, self.chance.choice(["mnist"] * 4 + ["xor"]))
+        if self.with_filters:
+            game.link.send(files.open_built_in, "mnist")
+            game.link.send(surgery.reshape, self.chance.choice(FILTERS))
         game.link.send(playing.configure, epochs=0, until_error=0)
         game.link.prefer(stage_hidden=False)
         game.send(playing.train)
@@ -138,14 +145,15 @@ class Monkey:
         gc.collect()
 
 
-def test_a_monkey_breaks_nothing(game):
+@pytest.mark.parametrize("with_filters", [False, True])
+def test_a_monkey_breaks_nothing(game, with_filters):
     """Exceptions, Qt warnings, the worker's errors and leaked windows fail every test of the window."""
-    monkey, worker = Monkey(game), game.link.client.process
+    monkey, worker = Monkey(game, with_filters), game.link.client.process
     for title in [game.window.tabs.bar.tabText(index) for index in range(game.window.tabs.bar.count())]:
         game.tab(title)
     objects, memory, waits = [], [], []
     for event in range(EVENTS):
-        if event % 250 == 0:
+        if event % 150 == 0:
             monkey.tidy_up()
             objects.append(len(game.window.findChildren(QObject)))
             memory.append(psutil.Process().memory_info().rss)

@@ -21,7 +21,7 @@ from goodgame.ui.widgets.ledger import Facts
 from goodgame.ui.widgets.lettering import figure
 
 PATCH = 38
-OTHER_PARTS_HEIGHT = 326
+OTHER_PARTS_HEIGHT = 316
 """What the inspector needs beside the patches and the whole map."""
 TWO_LINES_FROM = 540
 SMALLEST_MAP, LARGEST_MAP = 74, 170

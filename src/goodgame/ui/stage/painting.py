@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 
 from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.layers.sliding import Sliding
@@ -33,12 +33,25 @@ def paint_wires(painter: QPainter, frame: Frame) -> None:
         painter.setRenderHint(SMOOTH, not frame.is_fleeting or abs(level) > ROUGH_LEVELS)
 
     seen = frame.wires.levels != 0
+    if frame.geometry.picture and not frame.geometry.panes:
+        _paint_leads(painter, frame)
     if frame.network.layout.convolutions:  # the first filters show their own weights, so their wires only lead there
         seen &= frame.wires.ends[:, 0] > 1
         painter.setRenderHint(SMOOTH)
         painter.setPen(QPen(QColor(theme.RAISED), 0))
         painter.drawLines([QLineF(*line) for line in frame.wires.lines[frame.wires.ends[:, 0] == 1].tolist()])
     draw_lines(painter, frame.wires.lines[seen], frame.wires.levels[seen], dress)
+
+
+def _paint_leads(painter: QPainter, frame: Frame) -> None:
+    """A faint line from the last pixel of each row of the digit to the card's edge, where that row's wires start."""
+    cells, edge = frame.geometry.cells[0], frame.geometry.window[0]
+    inked = cells[frame.values[0] != 0]
+    ends = {y + height / 2: x + width for x, y, width, height in inked.tolist()}
+    for y, x in ends.items():
+        fade = QLinearGradient(x, 0, edge, 0)
+        fade.setStops([(0, QColor(theme.CARD)), (1, QColor(theme.RAISED))])
+        painter.fillRect(QRectF(x, int(y), edge - x, 1), fade)
 
 
 def paint_pixels(

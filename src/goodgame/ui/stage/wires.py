@@ -67,10 +67,9 @@ def choose_wires(passes: Passes, values: list[Floats], geometry: Geometry, most_
     counts = [len(sources) * len(targets) for sources, targets in pairwise(lit)]
     # Lines in a narrow gap run together into a solid band, so a layer gets only as many as its gap can show.
     legible = [round(30 + (right - left) ** 2 / 30) for left, right in pairwise(geometry.centres)]
-    for layer in geometry.panes:
-        legible[layer] = min(
-            legible[layer], round(16 + 3 * (geometry.entries[layer + 1][0, 0] - geometry.exits[layer][0, 0]))
-        )
+    for layer in range(last if geometry.panes else int(geometry.picture is not None)):
+        gap = geometry.entries[layer + 1][:, 0].min() - geometry.exits[layer][:, 0].max()
+        legible[layer] = min(legible[layer], round(10 + gap**2 / (28 if geometry.panes else 50)))
     most = _budget_a_layer(list(map(min, counts, legible)), most_lines)
     lines, levels, ends = [], [], []
     for layer, (weights, (lowest, highest)) in enumerate(zip(matrices, extremes, strict=True)):

@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from goodgame.data.dataset import Dataset
 from goodgame.engine.analysis.health import Health, health
 from goodgame.engine.analysis.layers import affordable_rows
-from goodgame.engine.analysis.maps import middle_spot, patches_at, weight_shape
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.analysis.tracing import TRACED_ON, input_weights
 from goodgame.engine.arrays import Floats
@@ -37,7 +35,7 @@ class LayerPictures:
     health: Health
     layer: int
     tiles: Floats
-    picture: tuple[int, ...] | None
+    picture: tuple[int, int] | None
     caption: str
 
 
@@ -134,18 +132,10 @@ class WeightsPanel(ViewPanel):
 def _pictures(network: Network, dataset: Dataset, layer: int, traced: bool) -> LayerPictures:
     train = dataset.train
     judged = train.select(affordable_rows(network, len(train), surgery.JUDGED_ON, MULTIPLICATIONS))
-    layout, shape = network.layout, weight_shape(network.layout, layer)
-    if layer == 1 or not traced or network.sizes[layer] * layout.memory > MOST_TRACED:
-        tiles, caption = network.weights[layer - 1].T, "incoming weights"
-        shape = shape or (train.picture if layer == 1 else None)
-    else:
-        tiles, shape = input_weights(network, train.spread(TRACED_ON).inputs, layer), train.picture
-        caption = "traced back, on average"
-        if shape and layer <= layout.convolutions:  # a filter sees only a part of the picture
-            middles = np.full(len(tiles), middle_spot(layout, layer))
-            patches = patches_at(layout, layer, tiles, middles)
-            tiles, shape = patches.reshape(len(tiles), -1), (1, *patches.shape[1:])
-    return LayerPictures(network, health(network, judged), layer, tiles, shape, caption)
+    traced = layer == 1 or (traced and network.sizes[layer] * max(network.sizes[:layer]) <= MOST_TRACED)
+    tiles = input_weights(network, train.spread(TRACED_ON).inputs, layer) if traced else network.weights[layer - 1].T
+    caption = "traced back, on average" if traced and layer > 1 else "incoming weights"
+    return LayerPictures(network, health(network, judged), layer, tiles, train.picture if traced else None, caption)
 
 
 def _verdict(found: Health) -> str:
