@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-from goodgame.api.inputs import Input, Shape, row_of, rows_of, sizes_of
+from goodgame.api.inputs import Input, Layers, row_of, rows_of, shape_of
 from goodgame.api.results import Change
 from goodgame.data.dataset import Dataset
 from goodgame.data.inputs import guessed_inputs
 from goodgame.engine.arrays import Floats, Pixels, as_bytes
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Inputs
+from goodgame.engine.layout import shape_text
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
 from goodgame.engine.speed.threads import helpers
@@ -132,9 +133,9 @@ class Editing:
     def remove_layer(self, layer: int) -> Change:
         return self._do(surgery.remove_layer, self._layer(layer))
 
-    def reshape(self, layers: Shape) -> Change:
+    def reshape(self, layers: Layers) -> Change:
         """Take on another shape, keeping the weights that fit."""
-        return self._do(surgery.reshape, "-".join(map(str, sizes_of(layers))))
+        return self._do(surgery.reshape, shape_text(shape_of(layers)))
 
     def teach(self, sample: Input, label: ClassName, max_steps: int = lessons.UNTIL_RIGHT) -> Change:
         """Teach one sample until it is predicted, rehearsing old ones if the settings say so."""
@@ -181,5 +182,5 @@ class Editing:
     def _neuron(self, layer: int, index: int) -> int:
         network = self.learner.network
         if not (1 <= layer <= len(network.ids) and 0 <= index < network.sizes[layer]):
-            raise GoodgameError(f"{network.layout} has no hidden neuron {index} in layer {layer}.")
+            raise GoodgameError(f"{network.layout} has no hidden neuron or filter {index} in layer {layer}.")
         return network.ids[layer - 1][index]

@@ -22,11 +22,13 @@ from goodgame.data.tables.rows import table_inputs
 from goodgame.engine.arrays import Floats, Pixels, as_bytes
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Inputs, PictureInputs, Style
+from goodgame.engine.layout import Shape, shape_text
 from goodgame.engine.shapes import parse_shape
 
 FilePath = str | os.PathLike[str]
 Data = Dataset | FilePath | tuple[ArrayLike, ArrayLike] | ArrayLike | None
-Shape = str | Sequence[int]
+Layers = str | Sequence[int | str]
+"""A shape as text, or its parts: `"784-8c5-p2-10"` or `[784, "8c5", "p2", 10]`."""
 Input = FilePath | Image.Image | ArrayLike | dict[str, Any]
 """A picture, its file, its pixels or a table's row; or many of them."""
 CHANNELS = ((1,), (3,), (4,))
@@ -60,10 +62,10 @@ def data_for(source: Data, request: Request) -> Dataset:
     return source
 
 
-def sizes_of(shape: Shape) -> tuple[int, ...]:
-    return parse_shape(
-        shape if isinstance(shape, str) else "-".join(map(str, shape)) if min(shape, default=0) > 0 else "0-0"
-    )
+def shape_of(layers: Layers) -> Shape:
+    if not isinstance(layers, str) and (not len(layers) or any(str(each).startswith("-") for each in layers)):
+        layers = "0-0"  # a minus sign would pass for a dash
+    return parse_shape(layers if isinstance(layers, str) else shape_text(layers))
 
 
 def rows_of(samples: Any, inputs: Inputs, normalise: bool = True) -> Pixels | Floats:

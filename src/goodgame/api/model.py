@@ -15,12 +15,12 @@ from goodgame.api.inputs import (
     Data,
     FilePath,
     Input,
-    Shape,
+    Layers,
     load_data,
     read_samples,
     row_of,
     rows_of,
-    sizes_of,
+    shape_of,
 )
 from goodgame.api.inspector import Inspection
 from goodgame.api.opening import data_for_network, open_network
@@ -28,10 +28,11 @@ from goodgame.api.pictures import Picture, signed_pictures
 from goodgame.api.reports import EpochReports
 from goodgame.api.results import Prediction, Predictions, Training
 from goodgame.api.showing import open_in_window
-from goodgame.api.training import batch_of, train_on_batch, train_with_progress
+from goodgame.api.training import batch_of, train_with_progress
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import load_mnist
 from goodgame.data.request import Columns
+from goodgame.engine.analysis.layers import weight_tiles
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import PictureInputs
@@ -56,7 +57,7 @@ class Model(Editing):
 
     def __init__(
         self,
-        layers: Shape | None = None,
+        layers: Layers | None = None,
         *,
         preset: str | None = None,
         data: Data = None,
@@ -65,7 +66,7 @@ class Model(Editing):
         **settings: Any,
     ) -> None:
         """A fresh network, for MNIST unless `data` is given. The preset gives what `layers` and `settings` do not."""
-        dataset, sizes = load_data(data, target=target, ignore=ignore), None if layers is None else sizes_of(layers)
+        dataset, sizes = load_data(data, target=target, ignore=ignore), None if layers is None else shape_of(layers)
         dataset = (dataset.with_two_classes() if sizes and sizes[-1] == 2 else dataset).split()
         inputs, outputs = dataset.train.inputs.shape[1], len(dataset.train.classes)
         if sizes and (sizes[0] != inputs or sizes[-1] > outputs or sizes[-1] == 1 < outputs):
@@ -89,7 +90,13 @@ class Model(Editing):
 
     @property
     def layers(self) -> tuple[int, ...]:
+        """The number of inputs, and then each layer's number of neurons or filters."""
         return self.learner.network.sizes
+
+    @property
+    def shape(self) -> str:
+        """The layers as they are typed, such as `784-8c5-p2-16-10`."""
+        return str(self.learner.network.layout)
 
     @property
     def parameters(self) -> int:
@@ -110,7 +117,10 @@ class Model(Editing):
 
     @property
     def weights(self) -> list[Floats]:
-        """One read-only (inputs, outputs) matrix for each layer after the input."""
+        """One read-only (inputs, outputs) matrix for each layer after the input.
+
+        A filter is a column too. Its rows go by incoming map, then by the window's row, then by its column.
+        """
         return self.learner.network.weights
 
     @property
@@ -152,7 +162,7 @@ class Model(Editing):
     def train_batch(self, inputs: ArrayLike, labels: ArrayLike) -> float:
         """Make one step on these samples at the full learning rate. Returns their mean loss before it."""
         with helpers():
-            return train_on_batch(self._session, self._batch(inputs, labels))
+            return playing.train_on_batch(self._session, self._batch(inputs, labels))
 
     def test(
         self,
@@ -198,11 +208,11 @@ class Model(Editing):
         return self._outputs(rows_of(inputs, self.inputs))
 
     def weights_picture(self, layer: int = 1) -> Picture:
-        """The weights into a layer: for the first layer of a network that reads pictures, one tile a neuron."""
+        """The weights into a layer: one tile for each filter, or each neuron that reads a picture or maps."""
         if not 1 <= layer < len(self.layers):
             raise GoodgameError(f"Weights lead into layers 1 to {len(self.layers) - 1}, not {layer}.")
-        weights, shape = self.weights[layer - 1].T, self.picture_shape
-        return signed_pictures(weights.reshape(-1, *shape) if layer == 1 and shape else weights[None])
+        tiles = weight_tiles(replace(self.learner.network, inputs=self.inputs), layer)
+        return signed_pictures(self.weights[layer - 1].T[None] if tiles is None else tiles)
 
     def save(self, path: FilePath) -> tuple[str, ...]:
         """Write the format that the suffix names: .safetensors, .onnx, .txt or .json. Returns notes on the file."""

@@ -8,7 +8,7 @@ from typing import Any
 from tqdm import tqdm
 
 from goodgame.api.comparing import Standings
-from goodgame.api.inputs import Data, FilePath, Shape, load_data, sizes_of
+from goodgame.api.inputs import Data, FilePath, Layers, load_data, shape_of
 from goodgame.api.model import Model
 from goodgame.data.request import Columns
 from goodgame.engine.errors import DivergedError
@@ -22,7 +22,7 @@ from goodgame.session.commands import files
 
 
 def sweep(
-    layers: Shape | Sequence[Shape] | None = None,
+    layers: Layers | Sequence[Layers] | None = None,
     *,
     preset: str | None = None,
     data: Data = None,
@@ -77,5 +77,5 @@ def _shapes(layers: Any) -> list[sweeps.Shapes]:
     return [
         shapes
         for each in ([layers] if is_one else layers)
-        for shapes in (sweeps.parse_shapes(each) if isinstance(each, str) else [(sizes_of(each),)])
+        for shapes in (sweeps.parse_shapes(each) if isinstance(each, str) else [(shape_of(each),)])
     ]

@@ -1,6 +1,5 @@
 """Training a model: a whole run with a progress bar and reports, or one batch at a time."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,14 +9,11 @@ from tqdm import tqdm
 from goodgame.api.reports import EpochReports
 from goodgame.data.classes import is_whole, number_labels
 from goodgame.engine.arrays import Floats, Pixels
-from goodgame.engine.curves import LOSS
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.speed.threads import helpers
 from goodgame.engine.tasks import task_for_values
-from goodgame.engine.training.trainer import Trainer
-from goodgame.session import rules
 from goodgame.session.commands import playing
 from goodgame.session.running.loop import RunOutcome, TrainingLoop
 from goodgame.session.session import Session
@@ -38,20 +34,6 @@ def train_with_progress(session: Session, progress: bool | None, reports: EpochR
 
     with helpers(), bar:
         return playing.train_to_the_end(session, watch)
-
-
-def train_on_batch(session: Session, batch: Samples) -> float:
-    rules.refuse_test_samples(batch, session.dataset)
-    learner = rules.about_to_learn(session.learner, session.dataset, batch)
-    once = {"epochs": 1, "batch_size": len(batch), "schedule": "constant", "shuffle": False, "until_error": 0}
-    whole = {"first_sample": 1, "last_sample": 0, "left_out": (), "boosted": ()}
-    trainer = Trainer(replace(learner.stopped(), settings=learner.settings.changed(**once | whole)), batch)
-    sum(trainer.run())
-    trainer.record()
-    progress = replace(learner.progress, samples_seen=trainer.progress.samples_seen, updates=trainer.progress.updates)
-    stepped = replace(trainer.learner(), settings=learner.settings, progress=progress)
-    session.change("Training steps", gesture="step", learner=stepped)
-    return float(trainer.curves.train[-1, LOSS])
 
 
 def batch_of(

@@ -83,7 +83,7 @@ def _row(each: Standing) -> list[str]:
         figures = [f"{rounded_text(score.rmse, 4)}{mark}", f"{score.r2:.3f}"]
     return [
         each.name,
-        str(learner.network.layout),
+        each.model.shape,
         f"{each.parameters:,}",
         "unknown" if learner.imported else f"{learner.progress.samples_seen:,}",
         *figures,

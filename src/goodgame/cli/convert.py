@@ -21,4 +21,4 @@ def run(arguments: argparse.Namespace) -> None:
     formats.check_output(arguments.out)
     model = load(arguments.source, **chosen_data(arguments))
     output.tell((*model.notes, *model.save(arguments.out)))
-    output.print_text(f"Wrote {model.learner.network.layout} to {arguments.out}")
+    output.print_text(f"Wrote {model.shape} to {arguments.out}")

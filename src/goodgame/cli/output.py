@@ -53,6 +53,7 @@ def scored(model: Model, score: Score) -> dict[str, Any]:
         "target": list(score.target),
         "inputs": input_columns(model),
         "layers": list(model.layers),
+        "shape": model.shape,
         "parameters": model.parameters,
         "loss": finite(score.loss),
         "class_accuracy": score.class_accuracy,
@@ -72,6 +73,6 @@ def score_line(model: Model, score: Score) -> str:
         f"{left_out:,} samples are of classes that it does not have" if left_out else "",
         score.warning,
     )
-    shape = f"{model.learner.network.layout} ({model.parameters:,} parameters)"
+    shape = f"{model.shape} ({model.parameters:,} parameters)"
     answer = f", predicting {', '.join(score.target)}" if score.target else ""
     return f"{shape}: {score.figures} on {model.data.name}{answer} ({'; '.join(filter(None, details))})"

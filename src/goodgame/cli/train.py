@@ -16,7 +16,7 @@ from goodgame.files.sources import free_path, refuse_to_overwrite
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--layers", metavar="L", help="the size of each layer, such as 784-16-16-10")
+    parser.add_argument("--layers", metavar="L", help="a shape, such as 784-16-16-10 or 784-8c5-p2-16-10")
     add_data(parser)
     parser.add_argument("--out", type=Path, metavar="FILE", help=f"save the network ({', '.join(formats.WRITABLE)})")
     parser.add_argument("--report", type=Path, metavar="DIR", help="write each epoch's test results there as CSV")

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -88,8 +87,7 @@ class Learner:
         """A fresh network for these training samples. With fewer outputs than classes, it has the first classes."""
         if shape[-1] > len(samples.classes):
             raise GoodgameError(f"The shape ends in {shape[-1]:,}, but the data has {len(samples.classes):,} classes.")
-        if samples.picture is None and not all(isinstance(each, Integral) for each in shape):
-            raise GoodgameError("Filters and pooling need pictures, and this data is a table.")
+        samples.layout_of(shape)
         if settings.output not in samples.task.outputs[: None if samples.task.has_classes else 1]:
             settings = settings.changed(output=samples.task.outputs[0])
         learner = cls.fresh(shape, settings, samples.classes[: shape[-1]], samples.picture)

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 
 from goodgame.engine.arrays import Floats, Ints, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Inputs
+from goodgame.engine.layout import Layout
 from goodgame.engine.network import Network
 from goodgame.engine.speed.buffers import constant
 from goodgame.engine.tasks import CLASSES, Task
@@ -75,10 +78,22 @@ class Samples:
         """Whether they say what any of this network's outputs should be."""
         return not self.task.has_classes or not set(self.classes).isdisjoint(network.classes)
 
+    def layout_of(self, shape: Sequence[Any], has_biases: bool = False) -> Layout:
+        """The layers that a shape stands for, with these samples as its inputs."""
+        if not all(isinstance(each, Integral) for each in shape):
+            if self.picture is None:
+                raise GoodgameError("Filters and pooling need pictures, and this data is a table.")
+            if shape[0] != (inputs := self.inputs.shape[1]):
+                raise GoodgameError(f"The shape must start with {inputs}: one input for each pixel.")
+        return Layout.of(shape, has_biases, picture=self.picture)
+
     def check_fits(self, network: Network) -> None:
         inputs, outputs = network.sizes[0], network.sizes[-1]
         if inputs != self.inputs.shape[1]:
             raise GoodgameError(f"The network takes {inputs:,} inputs, but the data has {self.inputs.shape[1]:,}.")
+        if self.picture and (size := network.layout.incoming[1:]) not in ((), self.picture):
+            taken, given = (f"{width}×{height}" for height, width in (size, self.picture))
+            raise GoodgameError(f"The network takes pictures of {taken} pixels, but the data's are {given}.")
         if not self.task.has_classes and outputs != len(self.classes):
             raise GoodgameError(f"The network has {outputs:,} outputs, but the table has {len(self.classes):,}.")
         if self.classes and not self.can_mark(network):

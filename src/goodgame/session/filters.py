@@ -8,8 +8,8 @@ from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import score
 from goodgame.session.state import Preferences, StateFilter
 
-CANDIDATES = 96
-"""Samples run forward in the search for a correct or incorrect one; more would slow the training."""
+CANDIDATES, SEARCH_WORK = 96, 20_000_000
+"""The most samples, and multiplications, in the search for a correct or incorrect one; more would slow the training."""
 
 
 def matching(samples: Samples, preferences: Preferences, correct: Bools | None, wrong: Bools | None) -> Ints:
@@ -29,7 +29,7 @@ def latest_match(network: Network, samples: Samples, rows: Ints, preferences: Pr
         named = np.array([name == preferences.only_class for name in (*samples.classes, None)])
         rows = rows[named[samples.labels[rows]]]
     if preferences.state != StateFilter.ALL and len(rows) and samples.task.has_right_answers:
-        rows = rows[-CANDIDATES:]
+        rows = rows[-min(CANDIDATES, 1 + SEARCH_WORK // network.layout.work) :]
         marked = score(network, samples.select(rows))
         rows = rows[marked.covered & (marked.correct == (preferences.state == StateFilter.CORRECT))]
     return int(rows[-1]) if len(rows) else None

@@ -15,7 +15,6 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import PictureInputs, Style
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
-from goodgame.engine.presets import suggested_preset
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.scoring import Score, score
 from goodgame.engine.training.feed import Feed
@@ -29,13 +28,12 @@ from goodgame.session.rules import trained_test_samples
 from goodgame.session.running.activities import Activities, PendingEffect
 from goodgame.session.running.diagnosis import ProblemKind
 from goodgame.session.running.loop import TrainingLoop
+from goodgame.session.running.pacer import usual_pace
 from goodgame.session.running.scorer import Scorer
 from goodgame.session.sample import Part, Sample, belonging, stack
 from goodgame.session.state import (
-    DEFAULT_PACE,
     FLAT_OUT,
     MNIST,
-    SMALL_DATA_PACE,
     Activity,
     Game,
     Kept,
@@ -177,14 +175,17 @@ class Session:
             self._shown = Sample.of(self.dataset.train, Part.TRAIN, 0)
             self.prefer(part=Part.TRAIN, state=StateFilter.ALL, only_class="")
         if self.dataset.name != self._datasets[old.data].name:
-            pace = SMALL_DATA_PACE if suggested_preset(self.dataset.train).settings.until_error else DEFAULT_PACE
             inputs = self.dataset.train.description
-            self.prefer(pace=pace, normalise=isinstance(inputs, PictureInputs) and inputs.style is not Style.PHOTOS)
+            self.prefer(normalise=isinstance(inputs, PictureInputs) and inputs.style is not Style.PHOTOS)
+        if game.learner.network.layout is not old.learner.network.layout or game.data != old.data:
+            self._suit_pace(old)
         if game.mine is not old.mine or game.data != old.data:
             self._own = self._stack_own()
             self._find_shown_in_mine()
         if game.learner.network is not old.learner.network or game.data != old.data:
             self.activities.effect = None
+            if self.activities.run:
+                self.activities.run.scored = None
         if game.drawing is not old.drawing:
             self.show(game.drawing or Sample.blank(self.dataset))
         if self.preferences.only_class not in ("", *game.learner.network.classes):
@@ -230,14 +231,17 @@ class Session:
         if run and run.edited and run.edited.progress != self.learner.progress:
             self.history.record(Entry("Rest of the run", {"learner": run.edited}, is_run=True))
 
-    def record(self, score: Score) -> None:
-        """Add a score of the present weights to the curves, if they have begun."""
-        if self._loop:
+    def record(self, score: Score, earlier: Game | None = None) -> None:
+        """Add a score of the present weights, or of earlier ones in this run, to the curves if they have begun."""
+        if earlier:
+            if self._loop:
+                self._loop.record_earlier(score, earlier.learner)
+        elif self._loop:
             self._loop.record(score)
         elif len((learner := self.learner).curves.test):
             curves = learner.curves.with_test(learner.progress.samples_seen, score.loss, score.figure)
             self._game = replace(self._game, learner=replace(learner, curves=curves))
-        self.rescue.observe(self.game, figure_of(score), in_run=self.activities.run is not None)
+        self.rescue.observe(earlier or self.game, figure_of(score), in_run=self.activities.run is not None)
 
     def ruined(self, at_risk: Sequence[Kept]) -> list[Kept]:
         """Those of these earlier states of the live network that it now falls clearly short of."""
@@ -334,6 +338,12 @@ class Session:
             return None
         done = resting.progress.run_epoch * epoch + resting.progress.position
         return Activity("Training", done, resting.settings.epochs * epoch)
+
+    def _suit_pace(self, old: Game) -> None:
+        """A pace that the user has chosen stays, as long as the data does."""
+        before = self._datasets[old.data]
+        if before.name != self.dataset.name or self.preferences.pace == usual_pace(old.learner.network, before.train):
+            self.prefer(pace=usual_pace(self.network, self.dataset.train))
 
     def _find_shown_in_mine(self) -> None:
         """After a change to Mine, the shown sample may have another place or label there, or be gone."""

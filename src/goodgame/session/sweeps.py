@@ -12,7 +12,7 @@ from goodgame.data.dataset import Dataset
 from goodgame.engine import edits
 from goodgame.engine.curves import MarkKind
 from goodgame.engine.errors import DivergedError, GoodgameError
-from goodgame.engine.layout import MAX_PARAMETERS, Layout
+from goodgame.engine.layout import MAX_PARAMETERS, Layout, Shape, shape_text
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.settings import KINDS, SPECS, Settings
@@ -27,7 +27,7 @@ TEST_POINTS = 8
 VARIABLE = [name for name, kind in KINDS.items() if kind is not tuple]
 """The settings that a sweep can go through."""
 
-Shapes = tuple[tuple[int, ...], ...]
+Shapes = tuple[Shape, ...]
 """The shape that a network starts as and, if it changes midway, the one that it ends as."""
 
 _DOUBTFUL: dict[type, str] = {int: r"\d{1,3}(,\d{3})+", float: r"\d+(,\d+){2,}"}
@@ -45,8 +45,8 @@ class Trial:
     def made(self, learner: Learner) -> bool:
         """Whether a learner is the outcome of this trial: its shape, its settings, one whole run and no other edit."""
         marks = [(mark.kind, mark.subject) for mark in learner.curves.marks]
-        planned = [(MarkKind.SWEEP_RESHAPE, str(Layout.of(sizes))) for sizes in self.shapes[:-1]]
-        is_alike = (learner.network.sizes, learner.settings, marks) == (self.shapes[-1], self.settings, planned)
+        planned = [(MarkKind.SWEEP_RESHAPE, shape_text(shape)) for shape in self.shapes[:-1]]
+        is_alike = (learner.network.layout.shape, learner.settings, marks) == (self.shapes[-1], self.settings, planned)
         return is_alike and learner.progress.epochs == self.settings.epochs and not learner.progress.mid_run
 
 
@@ -66,7 +66,7 @@ def plan(shapes: Sequence[Shapes], settings: Settings, varied: Mapping[str, Sequ
     for sizes, values in product(shapes, product(*varied.values())):
         changed = settings.changed(**dict(zip(varied, values, strict=True)))
         apart = [_setting_text(name, getattr(changed, name)) for name in varied if len(varied[name]) > 1]
-        shape = " then ".join(str(Layout.of(each)) for each in sizes)
+        shape = " then ".join(map(shape_text, sizes))
         name = ", ".join([shape] * (len(shapes) > 1 or not apart) + apart)
         trials[sizes, changed] = Trial(name, sizes, changed)
     return list(trials.values())
@@ -75,7 +75,8 @@ def plan(shapes: Sequence[Shapes], settings: Settings, varied: Mapping[str, Sequ
 def check(trials: Sequence[Trial], dataset: Dataset, own: Samples | None = None) -> None:
     """Raise now whatever would stop one of the trials from starting."""
     dataset.require_labels()
-    if (count := sum(Layout.of(trial.shapes[-1]).count for trial in trials)) > MAX_PARAMETERS:
+    layouts = {shape: _layout(shape, dataset.train) for trial in trials for shape in trial.shapes}
+    if (count := sum(layouts[trial.shapes[-1]].count for trial in trials)) > MAX_PARAMETERS:
         raise GoodgameError(f"Together that is {count:,} parameters; a sweep's limit is {MAX_PARAMETERS:,}.")
     for trial in trials:
         if not trial.settings.epochs:
@@ -87,6 +88,13 @@ def check(trials: Sequence[Trial], dataset: Dataset, own: Samples | None = None)
         for name in (*trial.settings.left_out, *trial.settings.boosted):
             network.class_index(name)
         Feed(network, trial.settings, dataset.train, own)
+
+
+def _layout(shape: Shape, samples: Samples) -> Layout:
+    try:
+        return samples.layout_of(shape)
+    except GoodgameError as error:
+        raise GoodgameError(f"{shape_text(shape)}: {error}") from error
 
 
 def train(trials: Sequence[Trial], dataset: Dataset, own: Samples | None = None) -> Iterator[SweepProgress]:
@@ -119,7 +127,7 @@ def parse_shapes(text: str) -> list[Shapes]:
     shapes: list[Shapes] = []
     for line in filter(str.strip, re.split(r"[;\n]", text)):
         # Where dashes join the layers, a comma or a space is free to part one shape from the next.
-        has_dashes = re.search(r"\d\s*[-–—−xX×]\s*\d", line)
+        has_dashes = re.search(r"\d\s*[-–—−xX×]\s*[\dpa]", line)
         for entry in re.split(r"(?<=\d)[,\s]+(?=\d)", line) if has_dashes else [line]:
             for each in _unrolled(entry):
                 shapes.append(tuple(map(parse_shape, re.split("(?i)then", each, maxsplit=1))))

@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 
-from goodgame.engine.arrays import Floats, Ints
+from goodgame.engine.arrays import Floats, Ints, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
+from goodgame.engine.passes import forward_pass
+from goodgame.engine.samples import as_floats
 
 CHUNK_VALUES = 2_000_000
 
@@ -19,7 +21,8 @@ def check_place(network: Network, layer: int, index: int = 0, first_layer: int =
     if not first_layer <= layer < len(network.sizes):
         raise GoodgameError(f"Choose a layer from {first_layer} to {len(network.sizes) - 1}, not {layer}.")
     if not 0 <= index < network.sizes[layer]:
-        raise GoodgameError(f"Layer {layer} has neurons 0 to {network.sizes[layer] - 1}, not {index}.")
+        unit = network.layout.weighted[layer - 1].unit_name if layer else "input"
+        raise GoodgameError(f"Layer {layer} has {unit}s 0 to {network.sizes[layer] - 1}, not {index}.")
 
 
 def by_unit(network: Network, layer: int, values: Floats) -> Floats:
@@ -37,3 +40,31 @@ def chunks(network: Network, count: int) -> list[slice]:
     """Rows to run at a time. Few large chunks, since beside a painting window each call waits for the interpreter."""
     size = max(1, CHUNK_VALUES // network.layout.memory)
     return [slice(start, min(count, start + size)) for start in range(0, count, size)]
+
+
+def layer_values(network: Network, inputs: Pixels | Floats) -> list[Floats]:
+    """What each layer passes on for many samples, and last the output's sums. Patches are held for a chunk only."""
+    widths = [*(math.prod(layer.incoming) for layer in network.layout.weighted), network.sizes[-1]]
+    values = [np.empty((len(inputs), width), np.float32) for width in widths]
+    for rows in chunks(network, len(inputs)):
+        passes = forward_pass(network, as_floats(inputs[rows]))
+        for whole, part in zip(values, [*passes.neurons[:-1], passes.layers[-1].sums], strict=True):
+            whole[rows] = part
+    return values
+
+
+def weight_tiles(network: Network, layer: int) -> Floats | None:
+    """(units, height, width): each unit's weights as a picture, or None if the layer reads no picture or maps.
+
+    The weights for each incoming map lie side by side in a grid, with a line of zeros between them.
+    """
+    own = network.layout.weighted[layer - 1]
+    incoming = (1, *network.picture) if layer == 1 and network.picture and len(own.incoming) == 1 else own.incoming
+    shape = own.tensor_shape[1:] if len(own.tensor_shape) == 4 else incoming
+    if len(shape) != 3:
+        return None
+    maps, height, width = shape
+    columns = math.ceil(math.sqrt(maps))
+    tiles = np.pad(network.weights[layer - 1].T.reshape(-1, *shape), [(0, 0), (0, -maps % columns), (0, 1), (0, 1)])
+    grid = tiles.reshape(own.units, -1, columns, height + 1, width + 1).swapaxes(2, 3)
+    return grid.reshape(own.units, -1, columns * (width + 1))[:, :-1, :-1]

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from goodgame.engine.analysis.layers import check_place, layer_name
+from goodgame.engine.analysis.layers import check_place, layer_name, layer_values
 from goodgame.engine.analysis.tabular import Table, Tabular
 from goodgame.engine.arrays import Floats, Ints, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
-from goodgame.engine.passes import forward_pass
-from goodgame.engine.samples import NO_CLASS, Samples, as_floats
+from goodgame.engine.samples import NO_CLASS, Samples
 
 CANDIDATES = 12
 ROUNDS = 5
@@ -58,9 +57,11 @@ class Projection(Tabular):
 def mapped_values(network: Network, inputs: Pixels | Floats) -> list[Floats]:
     """Each layer's outputs, but the last one's sums: probabilities would crowd into a few corners."""
     with np.errstate(all="ignore"):
-        passes = forward_pass(network, as_floats(inputs))
-    values = [*passes.neurons[:-1], passes.layers[-1].sums]
-    return [values[0], *(np.clip(np.nan_to_num(each), -LARGEST_VALUE, LARGEST_VALUE) for each in values[1:])]
+        values = layer_values(network, inputs)
+    return [
+        values[0],
+        *(np.clip(np.nan_to_num(each, copy=False), -LARGEST_VALUE, LARGEST_VALUE, each) for each in values[1:]),
+    ]
 
 
 def project(

@@ -4,17 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from goodgame.engine.analysis.layers import by_unit
+from goodgame.engine.analysis.layers import affordable_rows, by_unit, chunks, layer_values
 from goodgame.engine.arrays import Floats
 from goodgame.engine.edits import hidden_size
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
-from goodgame.engine.passes import Passes, neuron_values
+from goodgame.engine.passes import Passes
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.scoring import layer_outputs, predict
 
 TRIAL_WORK = 1e9
 """Multiplications spent on trying removals out. In a large network, an estimate picks the neurons to try."""
+JUDGING_WORK = 2e9
+"""Multiplications in one pass over the samples that usefulness is judged on."""
 STILL = 1e-6
 """A neuron whose output varies by less than this tells samples apart no better than a constant."""
 BLOWN_UP = 30
@@ -34,7 +36,7 @@ def least_useful(network: Network, samples: Samples, layer: int | None = None, c
     while (left := min(count - len(chosen), sum(spare.values()))) > 0:
         # Two neurons that do the same job each look useless alone, so choose only some, and then look again.
         rest = replace(network, muted=network.muted.union(chosen))
-        values, enough = neuron_values(rest, inputs), len(chosen) + (left + 2) // 3
+        values, enough = layer_values(rest, inputs), len(chosen) + (left + 2) // 3
         costs = [
             (cost, each, network.ids[each - 1][index])
             for each in layers
@@ -75,18 +77,23 @@ def _costs(
 ) -> list[tuple[float, int]]:
     """The rise in loss, and the index, of each neuron of a layer whose outputs on the samples are `values`."""
     tail, loss, units = network.after(layer), network.output_function.loss, by_unit(network, layer, values)
-    passes = Passes(tail, len(values))
-    outputs = passes.forward(values)
-    before = loss(outputs, targets)
+    pieces = chunks(tail, len(values))
+    passes = Passes(tail, pieces[0].stop)
+    before, changes = np.empty(len(values), np.float32), np.empty(units.shape[:2], np.float32)
+    for rows in pieces:
+        outputs = passes.forward(values[rows])
+        before[rows] = loss(outputs, targets[rows])
+        slopes = passes.input_errors(passes.backward(outputs - targets[rows]))
+        changes[rows] = by_unit(network, layer, values[rows] * slopes).sum(axis=2)
     # The loss's slope says how much each sample's loss would change. Gains count as harm too, since a straight line
     # promises more than the curve gives, and a sample with little loss is nearer to where the curve bends.
-    changes = by_unit(network, layer, values * passes.input_errors(passes.backward(outputs - targets))).sum(axis=2)
     estimates = (np.square(changes) / (2 * np.maximum(before, 1e-6))[:, None]).mean(axis=0)
     order = [index for index in np.argsort(estimates) if network.ids[layer - 1][index] not in gone]
     trials = int(work / (len(values) * tail.layout.work))
     for index in order[:trials]:
         kept, units[:, index] = units[:, index].copy(), 0
-        estimates[index] = (loss(passes.forward(values), targets) - before).mean()
+        after = np.concatenate([loss(passes.forward(values[rows]), targets[rows]) for rows in pieces])
+        estimates[index] = (after - before).mean()
         units[:, index] = kept
     return [(float(estimates[index]), index) for index in order]
 
@@ -114,6 +121,7 @@ def _examples(network: Network, samples: Samples) -> tuple[Floats, Floats]:
     _check(network, samples)
     samples = samples.select(np.flatnonzero(samples.labels_for(network.classes) != NO_CLASS))
     _check(network, samples)
+    samples = samples.select(affordable_rows(network, len(samples), len(samples), JUDGING_WORK))
     return as_floats(samples.inputs), samples.targets_for(network)
 
 

@@ -14,6 +14,7 @@ from goodgame.data.request import Request
 from goodgame.data.tables.typed import BUILT_IN, write_table
 from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layout import Shape
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import Preset, preset_named, suggested_preset
 from goodgame.files.atomic import file_digest
@@ -39,10 +40,10 @@ def new(session: Session, preset_name: str = "") -> None:
     )
 
 
-def fresh(dataset: Dataset, preset: Preset, sizes: Sequence[int] | None = None, **changes: Any) -> Learner:
+def fresh(dataset: Dataset, preset: Preset, shape: Shape | None = None, **changes: Any) -> Learner:
     dataset.require_labels()
     learner = Learner.fresh_for(
-        dataset.train, sizes or preset.sizes_for(dataset.train), preset.settings.changed(**changes)
+        dataset.train, shape or preset.sizes_for(dataset.train), preset.settings.changed(**changes)
     )
     for name in (*learner.settings.left_out, *learner.settings.boosted):
         learner.network.class_index(name)

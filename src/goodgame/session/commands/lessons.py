@@ -22,6 +22,8 @@ from goodgame.session.state import Outcome, new_key
 from goodgame.session.storage.exports import export_pictures
 
 UNTIL_RIGHT = 100
+LESSON_WORK, FEWEST_STEPS = 70_000_000, 10
+"""Steps times the work of a sample. Teaching until right gives up sooner in a large network, as other commands wait."""
 SHARE_FOR_NEW_CLASSES = 0.05
 
 
@@ -33,6 +35,8 @@ def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> Ou
         targets = _targets(session, sample, index)
         lesson = replace(lesson, classes=session.learner.network.classes, targets=targets, task=task)
     learner = about_to_learn(session.learner, session.dataset)
+    if max_steps == UNTIL_RIGHT:
+        max_steps = min(max_steps, max(FEWEST_STEPS, LESSON_WORK // learner.network.layout.work))
     generated = generated_for(session.dataset, learner.settings)
     taught = teaching.teach(learner, lesson, session.dataset.train, session.own, max_steps, generated)
     steps = "1 step" if taught.steps == 1 else f"{taught.steps} steps"

@@ -7,9 +7,13 @@ from enum import StrEnum
 from typing import Any
 
 from goodgame.engine import edits
+from goodgame.engine.curves import LOSS
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.samples import Samples
 from goodgame.engine.settings import SPECS
 from goodgame.engine.training.feed import Feed
+from goodgame.engine.training.trainer import Trainer
+from goodgame.session import rules
 from goodgame.session.commands import shelf
 from goodgame.session.filters import latest_match
 from goodgame.session.history import Entry
@@ -108,6 +112,21 @@ def step(session: Session) -> None:
         session.show(Sample.of(samples, Part.TRAIN, row))
     if loop.finished:
         finish_run(session, "The run is complete")
+
+
+def train_on_batch(session: Session, batch: Samples) -> float:
+    """Make one update from just these samples, at the full learning rate. Returns their mean loss before it."""
+    rules.refuse_test_samples(batch, session.dataset)
+    learner = rules.about_to_learn(session.learner, session.dataset, batch)
+    once = {"epochs": 1, "batch_size": len(batch), "schedule": "constant", "shuffle": False, "until_error": 0}
+    whole = {"first_sample": 1, "last_sample": 0, "left_out": (), "boosted": ()}
+    trainer = Trainer(replace(learner.stopped(), settings=learner.settings.changed(**once | whole)), batch)
+    sum(trainer.run())
+    trainer.record()
+    progress = replace(learner.progress, samples_seen=trainer.progress.samples_seen, updates=trainer.progress.updates)
+    stepped = replace(trainer.learner(), settings=learner.settings, progress=progress)
+    session.change("Training steps", gesture=train_on_batch, learner=stepped)
+    return float(trainer.curves.train[-1, LOSS])
 
 
 def test(session: Session) -> None:

@@ -163,8 +163,7 @@ def reshape(session: Session, text: str) -> Outcome:
     learner, shape = session.learner, parse_shape(text)
     if shape == learner.network.layout.shape:
         return session.unchanged()
-    if not all(isinstance(each, int) for each in shape):
-        _require_pictures(session)
+    session.dataset.train.layout_of(shape)
     if is_untouched(learner):
         reshaped = edits.reshape(learner, shape).reset()
         session.change(f"New shape {reshaped.network.layout}", learner=reshaped)

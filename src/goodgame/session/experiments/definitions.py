@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from goodgame.engine.layout import Shape
 from goodgame.engine.learner import Progress
 from goodgame.engine.scoring import Score, predict
 from goodgame.session.keys import ActionKey, TabKey
@@ -21,7 +22,7 @@ class Setup:
     tab: TabKey
     data: str = MNIST
     preset: str = "default"
-    sizes: tuple[int, ...] | None = None
+    sizes: Shape | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     trained: bool = False
     """Whether the network is handed over after one run."""

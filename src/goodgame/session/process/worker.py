@@ -131,8 +131,9 @@ class Worker:
         self._next_frame = began + max(0.9 * frame, min(1, (time.monotonic() - began) / PUBLISHING_SHARE))
 
     def _choose_helpers(self) -> None:
-        """A core is left to the window, unless the network is so large that few pictures of it are sent."""
-        spare_cores = int((self._sent or self._session).network.layout.count < SELDOM_SHOWN)
+        """A core is left to the window while it shows a run, unless so many weights are sent that it gets few."""
+        is_often_shown = (self._sent or self._session).network.layout.count < SELDOM_SHOWN
+        spare_cores = int(self._session.activities.run is not None and is_often_shown)
         if spare_cores != self._spare_cores:
             self._spare_cores = spare_cores
             self._helpers.close()

@@ -7,7 +7,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.scoring import Score
 from goodgame.session.running.pacer import Pacer
-from goodgame.session.state import Activity, ColumnQuestion
+from goodgame.session.state import Activity, ColumnQuestion, Game
 
 
 @dataclass
@@ -21,6 +21,10 @@ class Run:
     has_warned: bool = False
     edited: Learner | None = None
     """The learner just after the latest edit in the middle of this run."""
+    scored: Game | None = None
+    """The game as it was when a slow score began. Training goes on meanwhile, and the two take turns."""
+    scoring_lead: float = 0.0
+    """Seconds that this score has had more than training."""
 
 
 @dataclass

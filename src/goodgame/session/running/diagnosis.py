@@ -52,7 +52,8 @@ def diagnose(learner: Learner, training_set: Samples) -> Problem | None:
             return _dead_layer(learner, layer, lower, silent)
     dead, hidden = len(dead_neurons(network, samples)), sum(map(len, network.ids))
     if 2 * dead > hidden:
-        cause = f"{dead:,} of its {hidden:,} hidden neurons have died. Steps that are too large do this."
+        units = " and ".join(dict.fromkeys(f"{each.unit_name}s" for each in network.layout.weighted[:-1]))
+        cause = f"{dead:,} of its {hidden:,} hidden {units} have died. Steps that are too large do this."
         text = f"The network gives nearly every sample the same answer: {cause} {lower}, then revive them or reset."
         return Problem(ProblemKind.ONE_ANSWER, text, ActionKey.REVIVE)
     return Problem(ProblemKind.ONE_ANSWER, f"The network gives nearly every sample the same answer. {_advice(learner)}")
@@ -61,15 +62,16 @@ def diagnose(learner: Learner, training_set: Samples) -> Problem | None:
 def _dead_layer(learner: Learner, layer: int, lower: str, silent: float = 1.0) -> Problem:
     """`silent` is the share of the samples for which the layer passes nothing on."""
     network, effect = learner.network, "so nothing gets through and nothing can be learnt"
+    unit = network.layout.weighted[layer - 1].unit_name
     if network.muted.issuperset(network.ids[layer - 1]):
-        return Problem(ProblemKind.DEAD_LAYER, f"All of hidden layer {layer} is muted, {effect}. Unmute a neuron.")
-    advice = f"Steps that are too large do this. {lower}, then revive the dead neurons or reset."
+        return Problem(ProblemKind.DEAD_LAYER, f"All of hidden layer {layer} is muted, {effect}. Unmute a {unit}.")
+    advice = f"Steps that are too large do this. {lower}, then revive the dead {unit}s or reset."
     if len(network.ids[layer - 1]) <= NARROW:
-        advice = f"So few neurons die easily. {lower}, choose another seed, add neurons, or revive the dead ones."
-    text = f"Hidden layer {layer} has died: none of its neurons responds to the input, {effect}. {advice}"
+        advice = f"So few {unit}s die easily. {lower}, choose another seed, add {unit}s, or revive the dead ones."
+    text = f"Hidden layer {layer} has died: none of its {unit}s responds to the input, {effect}. {advice}"
     if silent < 1:
         text = (
-            f"Hidden layer {layer} is dead for {min(silent, 0.99):.0%} of the samples: none of its neurons fires for "
+            f"Hidden layer {layer} is dead for {min(silent, 0.99):.0%} of the samples: none of its {unit}s fires for "
             f"them, and the network gives nearly every sample the same answer. {advice}"
         )
     return Problem(ProblemKind.DEAD_LAYER, text, ActionKey.REVIVE)

@@ -116,6 +116,14 @@ class TrainingLoop:
             if score and len(train) and train[-1, LOSS] < SOUND_LOSS:
                 self._last_good = self.learner
 
+    def record_earlier(self, score: Score, learner: Learner) -> None:
+        """The same for a score of weights that the run has since left behind."""
+        if not self.rolled_back:
+            self.trainer.curves = self.trainer.curves.with_test(learner.progress.samples_seen, score.loss, score.figure)
+            self._learner = None
+            if len(train := learner.curves.train) and train[-1, LOSS] < SOUND_LOSS:
+                self._last_good = learner
+
     def outcome(self) -> RunOutcome:
         """The result of a finished loop that had test points. Raises DivergedError if the weights overflowed."""
         if self.problem and self.rolled_back:

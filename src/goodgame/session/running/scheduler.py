@@ -16,13 +16,15 @@ from goodgame.session.running.diagnosis import ProblemKind, diagnose
 from goodgame.session.running.scorer import SLICE_SECONDS
 from goodgame.session.sample import Part, Sample, samples_of
 from goodgame.session.session import Session
-from goodgame.session.state import FLAT_OUT, NoteKind
+from goodgame.session.state import FLAT_OUT, Game, NoteKind
 
 STEPS_AT_ONCE = 20
 PACED_WAIT = 0.008
 SCORE_EVERY = 0.12
 SCORING_SHARE = 0.06
 """Of a run that is flat out, the share of the time that goes to the live score."""
+SLOW_SCORE = 1_000_000_000
+"""Multiplications."""
 LOOK_BACK = 1024
 NOTHING_TO_DO = math.inf
 
@@ -86,6 +88,8 @@ def _needs_score(session: Session, now: float) -> bool:
     if not session.dataset.labelled:
         return False
     doing = session.activities
+    if doing.run and doing.run.scored and not (doing.effect or doing.testing):
+        return doing.run.scoring_lead <= 0
     if doing.effect or session.scorer.busy:
         return True
     if doing.run and not doing.testing and now < doing.run.next_score:
@@ -98,10 +102,13 @@ def _score(session: Session, now: float) -> None:
     if effect and isinstance(effect.before, Network):
         effect.before = session.scorer.work_on(effect.before, test_set) or effect.before
         return
-    score = session.scorer.work_on(session.network, test_set)
+    earlier, began = _game_to_score(session), time.perf_counter()
+    score = session.scorer.work_on(earlier.learner.network if earlier else session.network, test_set)
+    if run:
+        run.scored, run.scoring_lead = None if score else earlier, run.scoring_lead + time.perf_counter() - began
     if score is None:
         return
-    session.record(score)
+    session.record(score, earlier)
     if effect:
         before = effect.before if isinstance(effect.before, Score) else None
         session.log.extend(effect.note, f": {_change(before, score, len(test_set))}")
@@ -117,6 +124,16 @@ def _score(session: Session, now: float) -> None:
     if problem and problem.kind is ProblemKind.DEAD_LAYER:
         run.has_warned = True
         session.tell(problem.text, NoteKind.ALERT, problem.cure)
+
+
+def _game_to_score(session: Session) -> Game | None:
+    """None if the present weights are to be scored. A run would visibly halt for a slow score, so it does not wait."""
+    doing, work = session.activities, session.network.layout.work * len(session.dataset.scored_part)
+    if not doing.run or doing.effect or doing.testing or work < SLOW_SCORE:
+        return None
+    if doing.run.scored is None:
+        doing.run.scoring_lead = 0
+    return doing.run.scored or session.game
 
 
 def _change(before: Score | None, after: Score, test_size: int) -> str:
@@ -149,11 +166,12 @@ def _train(session: Session, run: Run, now: float) -> float:
         session.tell(f"Training stopped. {error}", NoteKind.REFUSAL)
         return 0
     allowed, done = run.pacer.allowance(now, session.pace), 0
-    until = time.perf_counter() + SLICE_SECONDS
+    began = time.perf_counter()
     while count := loop.advance(allowed - done, STEPS_AT_ONCE):
         done += count
-        if time.perf_counter() > until:
+        if time.perf_counter() > began + SLICE_SECONDS:
             break
+    run.scoring_lead = run.scoring_lead - (time.perf_counter() - began) if count else 0
     run.pacer.spend(done, session.pace, max(loop.trainer.settings.batch_size, 64))
     run.samples += done
     if now >= run.next_point:  # the training curve costs nothing, so it need not wait for a large network's score
@@ -162,7 +180,7 @@ def _train(session: Session, run: Run, now: float) -> float:
     if loop.finished:
         done_in = f"{run.samples:,} samples in {run.pacer.seconds:.1f} s"
         playing.finish_run(session, f"Trained {loop.network.layout} on {done_in}")
-    return 0 if count or loop.finished else PACED_WAIT
+    return 0 if count or loop.finished or run.scored else PACED_WAIT
 
 
 def _background(session: Session, work: BackgroundWork) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
-from goodgame.engine.scoring import Score, layer_outputs, score_outputs
+from goodgame.engine.scoring import Score, chunk_rows, predict, score_outputs
+from goodgame.engine.speed.threads import CORES
 
 SLICE_SECONDS = 0.004
 
@@ -46,8 +47,9 @@ class Scorer:
     def _in_slices(self, network: Network, samples: Samples) -> Iterator[Score | None]:
         outputs = np.empty((len(samples), network.sizes[-1]), np.float32)
         spent, began = 0.0, time.perf_counter()
-        for rows, neurons in layer_outputs(network, samples.inputs):
-            outputs[rows] = neurons[-1]
+        size = chunk_rows(network) * (CORES if network.layout.convolutions else 1)  # filters take a chunk a core
+        for start in range(0, len(samples), size):
+            outputs[start : start + size] = predict(network, samples.inputs[start : start + size])
             if (elapsed := time.perf_counter() - began) > SLICE_SECONDS:
                 yield None
                 spent, began = spent + elapsed, time.perf_counter()

@@ -1,5 +1,6 @@
 """The bar under the menus: the main buttons, the shape, the pace and the score."""
 
+import re
 from functools import partial
 
 from PySide6.QtCore import QRectF, Signal
@@ -7,7 +8,6 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.errors import GoodgameError, TooLargeError
-from goodgame.engine.layout import Layout
 from goodgame.engine.shapes import parse_shape
 from goodgame.session.commands import surgery
 from goodgame.session.keys import ActionKey
@@ -47,7 +47,10 @@ class TopBar(Panel):
         self.shape.setMinimumWidth(150)
         self.shape.setMaximumWidth(260)
         describe(
-            self.shape, "Shape", "The size of each layer. Type another and press Enter; the weights that fit are kept."
+            self.shape,
+            "Shape",
+            "The size of each layer: 16 is sixteen neurons, 8c5 is eight filters of 5×5, and p2 is 2×2 max pooling. "
+            "Type another and press Enter; the weights that fit are kept.",
         )
         self.shape.typed.connect(link.bound(surgery.reshape))
         self.shape.textChanged.connect(self._count)
@@ -91,10 +94,13 @@ class TopBar(Panel):
                 painter.fillRect(done, QColor(theme.palette.positive))
 
     def _count(self) -> None:
-        layout = self.link.snapshot.network.layout
+        snapshot, layout = self.link.snapshot, self.link.snapshot.network.layout
+        hint = "like 784-8c5-p2-10" if re.search("[cpa]", self.shape.text()) else "like 784-16-16-10"
         try:
-            layout = Layout.of(parse_shape(self.shape.text()), layout.has_biases) if self.shape.isModified() else layout
+            if self.shape.isModified():
+                shape, hint = parse_shape(self.shape.text()), "does not fit"
+                layout = snapshot.dataset.train.layout_of(shape, layout.has_biases)
         except GoodgameError as error:
-            self.count.set_text("too large" if isinstance(error, TooLargeError) else "like 784-16-16-10", theme.GOLD)
+            self.count.set_text("too large" if isinstance(error, TooLargeError) else hint, theme.GOLD)
         else:
             self.count.set_text(f"{layout.count:,} {'parameters' if layout.has_biases else 'weights'}")

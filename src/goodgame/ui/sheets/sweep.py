@@ -49,7 +49,7 @@ class SweepSheet(SheetDialog):
             grid.addRow(name, field)
         about = label(self, ABOUT, "muted", wrap=True)
         self.setLayout(column(about, grid, self.plan, STRETCH, row(STRETCH, self.start), spacing=14, margins=MARGINS))
-        self.resize(600, 340)
+        self.resize(600, 356)
         for field in (self.shapes, self.values, self.seeds):
             field.textChanged.connect(self._show_plan)
             field.returnPressed.connect(self.start.click)
@@ -60,6 +60,8 @@ class SweepSheet(SheetDialog):
         self.examples.setText(
             f"Several:  {first}-{last}, {first}-32-{last}\nEach size in turn:  {first}-1..7-{last}\n"
             f"Grown midway:  {first}-8-{last} then {first}-32-{last}"
+            + f"\nWith filters:  {first}-4..8c5-p2-{last}"
+            * bool(snapshot.dataset.train.picture)
         )
         self.seeds.setPlaceholderText(f"now {snapshot.settings.seed}; try 1..3")
         self._suggest_values()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.data.dataset import Dataset
 from goodgame.engine.analysis.health import Health, health
-from goodgame.engine.analysis.layers import affordable_rows
+from goodgame.engine.analysis.layers import affordable_rows, weight_tiles
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.analysis.tracing import TRACED_ON, input_weights
 from goodgame.engine.arrays import Floats
@@ -25,7 +25,7 @@ from goodgame.ui.widgets.basics import Readout, Segments, button, column, row
 
 MULTIPLICATIONS = 2e9
 MOST_TRACED = 20_000_000
-"""Numbers in a layer's traced pictures. Past that, it shows its own weights."""
+"""Numbers held while a layer's pictures are traced. Past that, it shows its own weights."""
 VIEWS = {"traced": "Traced back", "own": "Own weights"}
 
 
@@ -132,10 +132,15 @@ class WeightsPanel(ViewPanel):
 def _pictures(network: Network, dataset: Dataset, layer: int, traced: bool) -> LayerPictures:
     train = dataset.train
     judged = train.select(affordable_rows(network, len(train), surgery.JUDGED_ON, MULTIPLICATIONS))
-    traced = layer == 1 or (traced and network.sizes[layer] * max(network.sizes[:layer]) <= MOST_TRACED)
-    tiles = input_weights(network, train.spread(TRACED_ON).inputs, layer) if traced else network.weights[layer - 1].T
-    caption = "traced back, on average" if traced and layer > 1 else "incoming weights"
-    return LayerPictures(network, health(network, judged), layer, tiles, train.picture if traced else None, caption)
+    found, tiles = health(network, judged), weight_tiles(network, layer)
+    if traced and layer > 1 and network.sizes[layer] * network.layout.memory <= MOST_TRACED:
+        values = input_weights(network, train.spread(TRACED_ON).inputs, layer)
+        return LayerPictures(network, found, layer, values, train.picture, "traced back, on average")
+    if tiles is None:
+        values, picture = network.weights[layer - 1].T, train.picture if layer == 1 else None
+    else:
+        values, picture = tiles.reshape(len(tiles), -1), (tiles.shape[1], tiles.shape[2])
+    return LayerPictures(network, found, layer, values, picture, "incoming weights")
 
 
 def _verdict(found: Health) -> str:
