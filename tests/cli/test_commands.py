@@ -201,3 +201,10 @@ def test_under_a_memory_cap_ten_million_parameters_work_and_too_many_are_refused
     command = [sys.executable, "-c", program, "train", "--layers", layers, "--last-sample", "64"]
     ended = subprocess.run(command, capture_output=True, text=True)
     assert (ended.returncode, "limit" in ended.stderr) == (code, bool(code)), ended.stderr
+
+
+def test_a_network_with_filters_is_trained_saved_and_scored(result, tmp_path):
+    shape, path = "784-4c5s2-p2-10", tmp_path / "filters.safetensors"
+    trained = result("train", "--layers", shape, "--last-sample", 5000, "--out", path)
+    assert (trained["shape"], trained["layers"], trained["parameters"]) == (shape, [784, 4, 10], 100 + 1440)
+    assert result("test", path)["test_accuracy"] == trained["test_accuracy"] > 0.8

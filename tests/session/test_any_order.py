@@ -8,7 +8,7 @@ from unittest import mock
 import numpy as np
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from goodgame.data.mnist import load_mnist
 from goodgame.data.pictures.recognition import is_test_digit
@@ -25,6 +25,7 @@ from goodgame.session.storage.workspace import Workspace
 from playing import fingerprint, game_print, ink, small_session
 
 picks = st.integers(0, 99)
+FRONTS = st.sampled_from(["", "", "", "3c5s2 p2", "a2 2c3same 3c2by3 p2", "p4", "2c7s3 1c9"])
 SETTINGS = [
     *({"optimizer": name} for name in ("sgd", "adam", "classic")),
     *({"activation": name} for name in ("relu", "tanh", "linear")),
@@ -57,11 +58,15 @@ class Playing(RuleBasedStateMachine):
         backward = Passes.backward
 
         def watched(passes, *arguments, **keywords):
-            assert not is_test_digit(passes.neurons[0]).any(), "a test sample was trained on"
+            assert not is_test_digit(passes.layers[0].arrivals[0]).any(), "a test sample was trained on"
             return backward(passes, *arguments, **keywords)
 
         self.watch = mock.patch.object(Passes, "backward", watched)
         self.watch.start()
+
+    @initialize(front=FRONTS)
+    def start_with(self, front):
+        self.session.execute(surgery.reshape, f"784 {front} 6 5 10")
 
     def teardown(self):
         self.watch.stop()
@@ -138,6 +143,8 @@ class Playing(RuleBasedStateMachine):
         how=st.sampled_from(
             [
                 (surgery.insert_layer,),
+                (surgery.insert_convolution, 2),
+                *((surgery.set_pooling, kind) for kind in surgery.PoolingKind),
                 (surgery.remove_layer,),
                 (surgery.set_frozen, True),
                 (surgery.grow_layer, 3),
@@ -150,9 +157,9 @@ class Playing(RuleBasedStateMachine):
     def layer(self, how, at):
         self.do(how[0], surgery.layer_handle(self.network, at % len(self.network.sizes)), *how[1:])
 
-    @rule(hidden=st.lists(st.integers(0, 9), max_size=3))
-    def reshape(self, hidden):
-        self.do(surgery.reshape, " ".join(map(str, [self.network.sizes[0], *hidden, self.network.sizes[-1]])))
+    @rule(front=FRONTS, hidden=st.lists(st.integers(0, 9), max_size=3))
+    def reshape(self, front, hidden):
+        self.do(surgery.reshape, " ".join(map(str, [self.network.sizes[0], front, *hidden, self.network.sizes[-1]])))
 
     @rule(part=st.sampled_from(["train", "test", "mine"]), row=picks)
     def browse(self, part, row):

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.scoring import predict
+from goodgame.engine.scoring import predict, score
 from goodgame.engine.shapes import parse_shape
 from goodgame.session.commands import files, playing, surgery
 from goodgame.session.commands.surgery import INPUT, PoolingKind
-from playing import small_session, train
+from goodgame.session.running import scheduler
+from goodgame.session.session import Session
+from playing import fingerprint, small_session, train
 
 
 def trained_session(mnist, shape="784-4c5-p2-6c3-p2-8-10"):
@@ -78,3 +80,42 @@ def test_one_of_the_weights_between_two_filters_is_set(mnist):
     session = trained_session(mnist)
     surgery.set_weight(session, session.network.ids[0][2], session.network.ids[1][5], 7.0, spot=4)
     assert np.argwhere(session.network.weights[1] == 7).tolist() == [[2 * 9 + 4, 5]]
+
+
+def test_the_usual_pace_suits_the_network_but_a_chosen_one_stays():
+    session, paces = Session(), []
+    for shape in ("784-8c5-p2-16c5-p2-16-10", "784-32c3-p2-64c3-p2-128-10", "784-16-10"):
+        surgery.reshape(session, shape)
+        paces.append(session.pace)
+    assert paces == [5000, 2000, 10_000]
+    playing.prefer(session, pace=300)
+    files.new(session, "conv")
+    assert session.pace == 300
+
+
+def test_training_goes_on_during_a_slow_score_and_its_point_is_of_the_scored_weights(mnist, monkeypatch):
+    monkeypatch.setattr(scheduler, "SLOW_SCORE", 0)
+    monkeypatch.setattr("goodgame.session.running.scorer.SLICE_SECONDS", 0)
+    session, plain = (small_session(mnist, parse_shape("784-32c3-p2-10"), batch_size=8, epochs=3) for _ in range(2))
+    playing.prefer(session, pace=0)
+    playing.train(session)
+    while not (scored := session.activities.run.scored):
+        scheduler.do_slice(session, 0)
+    while session.activities.run.scored:
+        scheduler.do_slice(session, 0)
+    seen, loss, _ = session.learner.curves.test[-1]
+    assert seen == scored.learner.progress.samples_seen < session.learner.progress.samples_seen
+    assert loss == pytest.approx(score(scored.learner.network, session.dataset.test).loss)
+    scheduler.run_until_idle(session)
+    assert session.snapshot().score_is_current
+    assert fingerprint(session.learner) == fingerprint(playing.train_to_the_end(plain).learner)
+
+
+def test_a_dead_layer_of_filters_is_named_and_revived(mnist):
+    session = small_session(mnist, parse_shape("784-2c2-p2-10"))
+    for unit in session.network.ids[0]:
+        for row in range(4):
+            surgery.set_weight(session, row, unit, -1)
+    train(session)
+    assert any("none of its filters responds" in note.text for note in session.log.notes)
+    assert surgery.revive(session).text == "Revived 2 filters"

@@ -15,6 +15,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
+from goodgame.engine.shapes import parse_shape
 from goodgame.session.commands import files, lessons, playing, surgery
 from goodgame.session.sample import Sample
 from goodgame.ui.state.changes import Local
@@ -242,9 +243,12 @@ def odd_games(mnist):
     for sizes, settings in [((784, 10), odd), ((784, 1, 10), Settings()), ((784, *[5] * 20, 3), odd)]:
         yield None, Learner.fresh_for(few.train, sizes, settings)
     yield None, Learner.fresh_for(few.train, (784, 90, 40, 10), Settings())
+    for shape in ("784-3c5-p2-4c3-a2-6-10", "784-p2-1c14-10"):
+        yield None, Learner.fresh_for(few.train, parse_shape(shape), odd)
     unlabelled = replace(few.train, labels=np.full(240, -1), classes=())
     yield files.use_data, Dataset("Unlabelled", unlabelled)
     yield files.use_data, Dataset("Many", many)
+    yield surgery.reshape, "300-2c3by5same-p2-47"
     yield files.use_data, Dataset("Flowers", flowers, input_names=("<i>width</i>",))
     yield files.open_built_in, "xor"
 
