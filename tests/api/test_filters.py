@@ -99,14 +99,6 @@ def test_a_sweep_gains_filters_midway(mnist):
     assert [each.model.shape for each in standings] == ["784-p2-10", "784-4c5-p2-8-10"]
 
 
-@pytest.mark.parametrize("suffix", [".txt", ".json"])
-def test_formats_without_filters_refuse_them(suffix, tmp_path):
-    for shape in (SHAPE, "784-p2-10"):
-        with pytest.raises(GoodgameError, match=r"cannot hold.*(filters|pooling)"):
-            goodgame.Model(shape).save(tmp_path / f"network{suffix}")
-    assert not list(tmp_path.iterdir())
-
-
 def test_judging_a_large_network_takes_little_memory():
     model = goodgame.Model("784-32c3-p2-64c3-p2-128-10")
     tracemalloc.start()

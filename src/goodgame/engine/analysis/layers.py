@@ -42,13 +42,18 @@ def chunks(network: Network, count: int) -> list[slice]:
     return [slice(start, min(count, start + size)) for start in range(0, count, size)]
 
 
-def layer_values(network: Network, inputs: Pixels | Floats) -> list[Floats]:
-    """What each layer passes on for many samples, and last the output's sums. Patches are held for a chunk only."""
-    widths = [*(math.prod(layer.incoming) for layer in network.layout.weighted), network.sizes[-1]]
+def values_by_layer(network: Network, inputs: Pixels | Floats) -> list[Floats]:
+    """The inputs, what each hidden layer passes on, and the output's sums. Patches are held for a chunk only."""
+    widths = [
+        network.sizes[0],
+        *(math.prod(layer.incoming) for layer in network.layout.weighted[1:]),
+        network.sizes[-1],
+    ]
     values = [np.empty((len(inputs), width), np.float32) for width in widths]
     for rows in chunks(network, len(inputs)):
         passes = forward_pass(network, as_floats(inputs[rows]))
-        for whole, part in zip(values, [*passes.neurons[:-1], passes.layers[-1].sums], strict=True):
+        parts = [passes.layers[0].arrivals[0], *passes.neurons[1:-1], passes.layers[-1].sums]
+        for whole, part in zip(values, parts, strict=True):
             whole[rows] = part
     return values
 

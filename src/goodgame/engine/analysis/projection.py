@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from goodgame.engine.analysis.layers import check_place, layer_name, layer_values
+from goodgame.engine.analysis.layers import check_place, layer_name, values_by_layer
 from goodgame.engine.analysis.tabular import Table, Tabular
 from goodgame.engine.arrays import Floats, Ints, Pixels
 from goodgame.engine.errors import GoodgameError
@@ -57,7 +57,7 @@ class Projection(Tabular):
 def mapped_values(network: Network, inputs: Pixels | Floats) -> list[Floats]:
     """Each layer's outputs, but the last one's sums: probabilities would crowd into a few corners."""
     with np.errstate(all="ignore"):
-        values = layer_values(network, inputs)
+        values = values_by_layer(network, inputs)
     return [
         values[0],
         *(np.clip(np.nan_to_num(each, copy=False), -LARGEST_VALUE, LARGEST_VALUE, each) for each in values[1:]),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from goodgame.engine.analysis.layers import affordable_rows, by_unit, chunks, layer_values
+from goodgame.engine.analysis.layers import affordable_rows, by_unit, chunks, values_by_layer
 from goodgame.engine.arrays import Floats
 from goodgame.engine.edits import hidden_size
 from goodgame.engine.errors import GoodgameError
@@ -36,7 +36,7 @@ def least_useful(network: Network, samples: Samples, layer: int | None = None, c
     while (left := min(count - len(chosen), sum(spare.values()))) > 0:
         # Two neurons that do the same job each look useless alone, so choose only some, and then look again.
         rest = replace(network, muted=network.muted.union(chosen))
-        values, enough = layer_values(rest, inputs), len(chosen) + (left + 2) // 3
+        values, enough = values_by_layer(rest, inputs), len(chosen) + (left + 2) // 3
         costs = [
             (cost, each, network.ids[each - 1][index])
             for each in layers
