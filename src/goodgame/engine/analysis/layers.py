@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from goodgame.engine.analysis.maps import weight_shape
 from goodgame.engine.arrays import Floats, Ints, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
@@ -63,10 +64,10 @@ def weight_tiles(network: Network, layer: int) -> Floats | None:
 
     The weights for each incoming map lie side by side in a grid, with a line of zeros between them.
     """
-    own = network.layout.weighted[layer - 1]
-    incoming = (1, *network.picture) if layer == 1 and network.picture and len(own.incoming) == 1 else own.incoming
-    shape = own.tensor_shape[1:] if len(own.tensor_shape) == 4 else incoming
-    if len(shape) != 3:
+    own, shape = network.layout.weighted[layer - 1], weight_shape(network.layout, layer)
+    if shape is None and layer == 1 and network.picture:
+        shape = (1, *network.picture)
+    if shape is None:
         return None
     maps, height, width = shape
     columns = math.ceil(math.sqrt(maps))
