@@ -100,7 +100,7 @@ PRESETS = {
         "Convolutional, strong",
         "Filters trained on warped pictures, for about 99.5%.",
         _hidden("784-16c5s2-32c3-p2-128-10"),
-        Settings(epochs=9, learning_rate=0.008, weight_decay=0.03, warp=1.0, skip_within=0.05, **_FILTERED),
+        Settings(epochs=8, learning_rate=0.008, weight_decay=0.08, warp=1.0, skip_within=0.05, **_FILTERED),
     ),
     "reader": Preset(
         "Reader",
