@@ -265,7 +265,7 @@ def test_a_model_cannot_name_a_file_outside_its_folder(tmp_path, in_two_files):
 @pytest.mark.parametrize(
     ("nodes", "cause"),
     [
-        (["y = Conv x W"], "convolutional"),
+        (["y = Conv x W"], "not two-dimensional"),
         (["s = MatMul x W", "y = Selu s"], "the operator Selu"),
         (["s = MatMul x W", node("y = Elu s", alpha=0.3)], "Elu with these parameters"),
         (["s = MatMul x W", "h = Tanh s", "y = Add h s"], "skip connection"),

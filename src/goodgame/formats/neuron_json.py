@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layers.dense import Dense
 from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS
@@ -74,6 +75,7 @@ def read(path: Path, content: dict[str, Any]) -> PartialNetwork:
 def obstacles(learner: Learner) -> list[str]:
     network = learner.network
     found = {
+        "filters, pooling or rescaling": not all(isinstance(layer, Dense) for layer in network.layout.layers),
         "activations other than the sigmoid": set(network.activations) - {"sigmoid"},
         f"{network.output} outputs": network.output != "sigmoid",
         f"more than {MAX_SYNAPSES:,} weights": network.layout.count > MAX_SYNAPSES,

@@ -64,8 +64,6 @@ def write_network(learner: Learner, path: Path) -> tuple[str, ...]:
 def _format_for(path: Path, learner: Learner | None) -> _Format:
     if (chosen := _FORMATS.get(path.suffix.lower())) is None:
         raise GoodgameError(f"Cannot tell a format from the name {path.name}. End it in one of {', '.join(_FORMATS)}.")
-    if path.suffix.lower() == ".onnx":
-        onnx.require_library()
     if learner and (obstacles := chosen.obstacles(learner)):
         raise GoodgameError(
             f"{chosen.label} cannot hold {' or '.join(obstacles)}, which this network has. "

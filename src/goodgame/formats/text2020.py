@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layers.dense import Dense
 from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner
 from goodgame.files.content import as_text, damaged, read_bytes
@@ -53,6 +54,7 @@ def read(path: Path) -> PartialNetwork:
 def obstacles(learner: Learner) -> list[str]:
     network = learner.network.plain()
     found = {
+        "filters, pooling or rescaling": not all(isinstance(layer, Dense) for layer in network.layout.layers),
         "biases": any(row.any() for row in network.biases),
         "activations other than ReLU": set(network.activations) - {"relu"},
         f"{network.output} outputs": network.output != "softmax",

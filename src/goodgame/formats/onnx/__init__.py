@@ -1,9 +1,7 @@
 """Reading and writing ONNX. The onnx package is slow to import, so the modules here are imported only for a file."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
-from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.formats.partial import PartialNetwork
 
@@ -13,13 +11,7 @@ def is_onnx(head: bytes) -> bool:
     return len(head) > 2 and head[0] == 0x08 and 0 < head[1] < 32 and head[2] in b"\x12\x1a\x22\x28\x32\x3a\x42"
 
 
-def require_library() -> None:
-    if find_spec("onnx") is None:
-        raise GoodgameError("ONNX files need the onnx package. Install it with: pip install onnx")
-
-
 def read(path: Path) -> PartialNetwork:
-    require_library()
     from goodgame.formats.onnx.reading import read_model
 
     return read_model(path)

@@ -1,4 +1,4 @@
-"""Following one sample through an ONNX graph, and collecting the dense layers that it passes."""
+"""Following one sample through an ONNX graph, and collecting the layers that it passes."""
 
 import math
 from typing import Any
@@ -6,71 +6,92 @@ from typing import Any
 import numpy as np
 from onnx import GraphProto, NodeProto
 
+from goodgame.data.mnist import PICTURE
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.layout import Layout
-from goodgame.formats.inference.records import Topic
+from goodgame.formats.chain import Array, ChainBuilder
+from goodgame.formats.inference.records import listed
 from goodgame.formats.onnx.activations import MAX_FORMULA_NODES, recognise
-from goodgame.formats.onnx.chain import ChainBuilder
-from goodgame.formats.onnx.constants import REARRANGING, Array, attributes_of, rearranged, simplified
-from goodgame.formats.partial import (
-    Arrangement,
-    PartialNetwork,
-    finite_floats,
-    imported_network,
-    not_dense,
-    with_class_names,
-)
+from goodgame.formats.onnx.constants import REARRANGING, attributes_of, rearranged, simplified, work_out
+from goodgame.formats.onnx.metadata import PRODUCER
+from goodgame.formats.onnx.sliding import SLIDING, slide
+from goodgame.formats.partial import PartialNetwork, with_class_names
 
+MAX_NODES, MAX_OUTPUTS = 10_000, 200
+_LAYERS = {"Gemm", "MatMul", "Conv", "LinearClassifier", "LinearRegressor"}
 _NAMING_THE_WINNER = {"ArgMax", "ZipMap", "ArrayFeatureExtractor", "TopK"}
 _POST_TRANSFORMS = {b"NONE": "linear", b"SOFTMAX": "softmax", b"LOGISTIC": "sigmoid"}
 
 
-def follow(name: str, graph: GraphProto, ends_in_numbers: bool) -> PartialNetwork:
-    """`ends_in_numbers` says that plain sums at the end are the answers themselves, and not the scores of classes."""
-    for node in graph.node:
-        if "Conv" in node.op_type or "Pool" in node.op_type:
-            raise not_dense(name, f"it has a {node.op_type} node")
-    nodes, constants = simplified(graph)
-    signal, shape = _input(name, graph, constants)
-    chain, passed = ChainBuilder(name, shape), set[str]()
-    notes, place, answered = [], 0, False
+def follow(name: str, graph: GraphProto, producer: str) -> PartialNetwork:
+    if len(graph.node) > MAX_NODES:
+        raise GoodgameError(f"{name} has {len(graph.node):,} nodes; the limit is {MAX_NODES:,}.")
+    every_node, constants, others = simplified(graph)
+    nodes, output = _main_nodes(graph, every_node)
+    signal, shape = _input(name, graph, nodes, constants)
+    chain, shapes = ChainBuilder(name, shape), dict[str, tuple[int, ...]]()
+    if len(_layers_among(nodes)) < len(_layers_among(every_node)):
+        chain.notes.append(f"Its output “{listed([output])}” is used. The layers of its other outputs are left out.")
+    passed, place, answered = set[str](), 0, False
     while place < len(nodes):
         node, count = nodes[place], 1
+        shapes[signal] = chain.shape
+        for each in node.input:
+            work_out(each, constants, others, shapes)
         if answered or _only_presents_the_answer(node, chain, constants):
             answered = True
-            if node.op_type in ("Gemm", "MatMul"):
+            if node.op_type in _LAYERS:
                 raise chain.refusal("a branch")
         elif not passed.isdisjoint(node.input):
-            raise chain.refusal(f"a branch or a skip connection (at a {node.op_type} node)")
+            raise chain.refusal(f"a branch or a skip connection (at a {node.op_type[:40]} node)")
         elif signal in node.input:
             if formula := recognise(nodes[place : place + MAX_FORMULA_NODES], signal, constants):
                 chain.activate(formula.activation)
                 count = formula.nodes
-            elif node.op_type in ("Softmax", "LogSoftmax") and chain.last_activation in ("softmax", "sigmoid"):
-                notes.append("A further softmax after the last activation changes no answer, and is left out.")
-                answered = True
             else:
                 _step(chain, node, signal, constants)
+                if producer == PRODUCER and node.op_type == "BatchNormalization":
+                    chain.keep_scaling()
             outputs = [each.output[each.op_type == "LinearClassifier"] for each in nodes[place : place + count]]
             passed.update([signal, *outputs[:-1]])
             signal = outputs[-1]
         place += count
-    names = next(filter(None, (_class_names(node, constants) for node in nodes)), None)
-    return with_class_names(_partial(chain, ends_in_numbers and not names, tuple(notes)), names)
+    names = next(filter(None, (_class_names(node, constants) for node in every_node)), None)
+    # scikit-learn's classifiers always name their classes, so its other models give plain numbers.
+    return with_class_names(chain.finish(ends_in_numbers=producer in ("skl2onnx", PRODUCER) and not names), names)
 
 
-def _input(name: str, graph: GraphProto, constants: dict[str, Array]) -> tuple[str, list[int]]:
-    """The name of the graph's input, and its shape for one sample."""
-    inputs = [each for each in graph.input if each.name not in constants]
+def _main_nodes(graph: GraphProto, nodes: list[NodeProto]) -> tuple[list[NodeProto], str]:
+    """The nodes that lead to the main output, and its name. That is the first, or one that goes on from the first."""
+    main, name = list[NodeProto](), ""
+    for output in graph.output[:MAX_OUTPUTS]:
+        needed, leading = {output.name}, []
+        for node in reversed(nodes):
+            if not needed.isdisjoint(node.output):
+                needed.update(node.input)
+                leading.append(node)
+        ours, theirs = _layers_among(main), _layers_among(leading)
+        if ours < theirs or (ours == theirs and all(node.output[0] in needed for node in main)):
+            main, name = leading[::-1], output.name
+    return main, name
+
+
+def _layers_among(nodes: list[NodeProto]) -> set[str]:
+    return {node.output[0] for node in nodes if node.op_type in _LAYERS}
+
+
+def _input(name: str, graph: GraphProto, nodes: list[NodeProto], constants: dict[str, Array]) -> tuple[str, list[int]]:
+    """The name of the input that the nodes use, and its shape for one sample."""
+    used = {each for node in nodes for each in node.input} - constants.keys()
+    inputs = [each for each in graph.input if each.name in used] or graph.input[:1]
     if len(inputs) != 1:
         raise GoodgameError(f"{name} has {len(inputs)} inputs, but a goodgame network has one. Is it cut short?")
-    shape = [max(1, each.dim_value) for each in inputs[0].type.tensor_type.shape.dim]
-    operands = (constants[each] for node in graph.node for each in node.input if each in constants)
-    widths = next((matrix.shape for matrix in operands if matrix.ndim == 2 and matrix.dtype.kind not in "iu"), ())
-    unbatched = math.prod(shape) in widths and math.prod(shape[1:]) not in widths
-    if len(shape) > 1 and not unbatched:
+    stated = [each.dim_value for each in inputs[0].type.tensor_type.shape.dim]
+    shape = [size if size > 0 else PICTURE[0] if axis and len(stated) == 4 else 1 for axis, size in enumerate(stated)]
+    operands = (constants[each] for node in nodes for each in node.input if each in constants)
+    widths = next((each.shape for each in operands if each.ndim in (2, 4) and each.dtype.kind not in "iu"), ())
+    unbatched = tuple(shape) == PICTURE if len(widths) == 4 else math.prod(shape) in widths
+    if len(shape) > 1 and (not unbatched or (len(widths) == 2 and math.prod(shape[1:]) in widths)):
         shape[0] = 1  # it was the batch that the model was exported with
-    Layout.of((math.prod(shape), 1))  # this checks the limits
     return inputs[0].name, shape
 
 
@@ -85,7 +106,7 @@ def _only_presents_the_answer(node: NodeProto, chain: ChainBuilder, constants: d
 
 def _step(chain: ChainBuilder, node: NodeProto, signal: str, constants: dict[str, Array]) -> None:
     operator, attributes, is_first = node.op_type, attributes_of(node), node.input[0] == signal
-    if operator in REARRANGING:
+    if operator in REARRANGING and is_first:
         chain.rearrange(lambda values: rearranged(values, node, constants))
         return
     others = [name for name in node.input if name and name != signal]
@@ -94,7 +115,15 @@ def _step(chain: ChainBuilder, node: NodeProto, signal: str, constants: dict[str
     if not set(others) <= constants.keys():
         raise chain.refusal(f"a {operator[:40]} node with computed or quantised weights")
     operands = [constants[name].astype(np.float32) for name in others]
+    if (
+        attributes.get("broadcast") and operands and "axis" in attributes
+    ):  # before operator set 7, this said where the axes align
+        operands[0] = operands[0].reshape(
+            *operands[0].shape, *[1] * (len(chain.shape[attributes["axis"] :]) - operands[0].ndim)
+        )
     match operator:
+        case _ if operator in SLIDING and is_first:
+            slide(chain, operator, [constants.get(name) for name in node.input[1:]], attributes)
         case "Gemm" | "MatMul" if operands:
             _multiply(chain, operands, attributes, is_first)
         case "LinearClassifier" | "LinearRegressor" if attributes.get("post_transform", b"NONE") in _POST_TRANSFORMS:
@@ -114,14 +143,13 @@ def _step(chain: ChainBuilder, node: NodeProto, signal: str, constants: dict[str
             chain.scale_and_shift(scale, -np.array(attributes.get("offset", 0.0)) * scale)
         case "BatchNormalization":
             gain, shift, mean, variance = (each.reshape(-1, *[1] * (len(chain.shape) - 2)) for each in operands)
-            scale = gain / np.sqrt(variance + attributes.get("epsilon", 1e-5))
-            chain.scale_and_shift(scale, shift - mean * scale)
+            chain.normalise(gain, shift, mean, variance + attributes.get("epsilon", 1e-5))
         case "Softmax" | "LogSoftmax":
             chain.activate("softmax")
         case "Log" if chain.last_activation == "softmax":
             pass  # log-probabilities are shown as probabilities
-        case "LayerNormalization" | "ReduceMean":
-            raise chain.refusal(f"layer normalisation or another average (a {operator} node)")
+        case "LayerNormalization":
+            raise chain.refusal("layer normalisation")
         case _:
             raise chain.refusal(f"the operator {operator[:40]}" + " with these parameters" * bool(attributes or others))
 
@@ -130,11 +158,12 @@ def _multiply(chain: ChainBuilder, operands: list[Array], attributes: dict[str, 
     turned = attributes.get("transB", 0) if is_first else not attributes.get("transA", 0)
     weights = operands[0][:, None] if is_first and operands[0].ndim == 1 else operands[0]
     is_flat = len(chain.shape) == 1
-    chain.multiply((weights.T if turned else weights) * attributes.get("alpha", 1.0))
-    if len(operands) > 1:
-        chain.scale_and_shift(1.0, operands[1].ravel() * attributes.get("beta", 1.0))
+    biases = operands[1] * attributes.get("beta", 1.0) if len(operands) > 1 else None
+    if not is_first:
+        chain.reshape(-1)
+    chain.multiply((weights.T if turned else weights) * attributes.get("alpha", 1.0), biases)
     if is_flat or not is_first:
-        chain.rearrange(lambda values: values.reshape((-1,) if is_flat else (-1, 1)))
+        chain.reshape(*((-1,) if is_flat else (-1, 1)))
 
 
 def _class_names(node: NodeProto, constants: dict[str, Array]) -> list[str] | None:
@@ -143,15 +172,3 @@ def _class_names(node: NodeProto, constants: dict[str, Array]) -> list[str] | No
     if node.op_type == "ArrayFeatureExtractor" and node.input[0] in constants:
         names = constants[node.input[0]].ravel().tolist()
     return names and [name.decode() if isinstance(name, bytes) else str(name) for name in names]
-
-
-def _partial(chain: ChainBuilder, ends_in_numbers: bool, notes: tuple[str, ...]) -> PartialNetwork:
-    chain.finish()
-    weights = [finite_floats(chain.name, layer.weights) for layer in chain.layers]
-    biases = [finite_floats(chain.name, layer.biases) for layer in chain.layers]
-    *activations, output = (layer.activation for layer in chain.layers)
-    is_open = output == "linear" and not ends_in_numbers
-    has_biases = any(row.any() for row in biases)
-    network = imported_network(weights, biases if has_biases else (), activations, None if is_open else output)
-    unstated = frozenset({Topic.SCALING, Topic.CLASSES, *[Topic.OUTPUT] * is_open})
-    return PartialNetwork([Arrangement(network)], unstated, notes)

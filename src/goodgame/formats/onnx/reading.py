@@ -28,8 +28,7 @@ def read_model(path: Path) -> PartialNetwork:
         raise GoodgameError(f"{path.name} claims {count:,} parameters; the limit is {MAX_PARAMETERS:,}.")
     for tensor in filter(uses_external_data, tensors):
         _load_external(path, tensor)
-    # scikit-learn's classifiers always name their classes, so its other models give plain numbers.
-    partial = follow(path.name, model.graph, ends_in_numbers=model.producer_name in ("skl2onnx", PRODUCER))
+    partial = follow(path.name, model.graph, model.producer_name)
     if model.producer_name != PRODUCER:
         return partial
     return with_properties(partial, {each.key: each.value for each in model.metadata_props})

@@ -1,4 +1,4 @@
-"""Writing a network as an ONNX model: a chain of Gemm nodes, each followed by its activation."""
+"""Writing a network as an ONNX model: a node for each layer, and for each activation."""
 
 import math
 from typing import Any
@@ -9,7 +9,12 @@ from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 from goodgame.engine.arrays import Floats
 from goodgame.engine.inputs import TableInputs
 from goodgame.engine.layers.activations import leak_of
+from goodgame.engine.layers.layer import FixedLayer
+from goodgame.engine.layers.pooling import MaxPooling, Pooling
+from goodgame.engine.layers.rescaling import Rescaling
+from goodgame.engine.layers.sliding import Sliding
 from goodgame.engine.learner import Learner
+from goodgame.engine.network import Network
 from goodgame.formats.onnx.activations import OPERATORS
 from goodgame.formats.onnx.metadata import PRODUCER, properties_of
 
@@ -36,6 +41,23 @@ class _Graph:
         self.nodes.append(helper.make_node(operator, names, [output], **attributes))
         return output
 
+    def fixed_layer(self, layer: FixedLayer, signal: str) -> str:
+        if isinstance(layer, Rescaling):  # a batch normalisation with a mean of 0 and a variance of 1
+            rows = (layer.scale, layer.shift, [0] * len(layer.scale), [1] * len(layer.scale))
+            operands = [self.constant(f"rescaling{len(self.constants)}", np.array(row)) for row in rows]
+            return self.node("BatchNormalization", signal, *operands, epsilon=0.0)
+        assert isinstance(layer, Pooling)
+        return self.node("MaxPool" if isinstance(layer, MaxPooling) else "AveragePool", signal, **_window(layer))
+
+    def weighted_layer(self, network: Network, before: int, signal: str) -> str:
+        layer, weights = network.layout.weighted[before], network.weights[before]
+        weights = weights.T.reshape(layer.tensor_shape) if isinstance(layer, Sliding) else weights
+        operands = [self.constant(f"weights{before}", weights)]
+        operands += [self.constant(f"biases{before}", row) for row in network.biases[before : before + 1]]
+        if isinstance(layer, Sliding):
+            return self.node("Conv", signal, *operands, **_window(layer))
+        return self.node("Gemm", self.node("Flatten", signal) if len(layer.incoming) > 1 else signal, *operands)
+
     def activation(self, name: str, sums: str) -> str:
         match name.partition(":")[0]:
             case "linear":
@@ -50,12 +72,22 @@ class _Graph:
         return self.node(OPERATORS[name], sums)
 
 
+def _window(layer: Sliding) -> dict[str, Any]:
+    attributes = {"kernel_shape": layer.window, "strides": [layer.stride] * 2}
+    if layer.padding == "same" and layer.stride <= min(layer.window):  # runtimes disagree about wider strides
+        return {**attributes, "auto_pad": "SAME_UPPER"}
+    return {**attributes, "pads": np.transpose(layer.margins).ravel().tolist()}
+
+
 def model_of(learner: Learner) -> ModelProto:
     network, graph, signal = learner.network.plain(), _Graph(), "input"
-    for layer, activation in enumerate((*network.activations, network.output)):
-        operands = [graph.constant(f"weights{layer}", network.weights[layer])]
-        operands += [graph.constant(f"biases{layer}", row) for row in network.biases[layer : layer + 1]]
-        signal = graph.activation(activation, graph.node("Gemm", signal, *operands))
+    if len(network.layout.incoming) > 1:
+        graph.constants.append(numpy_helper.from_array(np.array([-1, *network.layout.incoming], np.int64), "picture"))
+        signal = graph.node("Reshape", signal, "picture")
+    for before, layer in enumerate(network.layout.weighted):
+        for fixed in network.layout.fixed_after(before):
+            signal = graph.fixed_layer(fixed, signal)
+        signal = graph.activation(layer.activation, graph.weighted_layer(network, before, signal))
     graph.nodes[-1].output[0] = "output"
     inputs, outputs = (
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["samples", size])]

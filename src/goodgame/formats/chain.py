@@ -1,0 +1,380 @@
+"""Building a network from the steps that a Keras or ONNX file states, one after another.
+
+Between two layers, files put reshaping, padding, scaling and batch normalisation. Each of these only moves, scales and
+shifts single values, so they are collected and then folded into the nearest weights wherever that is exact.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layers.activations import activation_named
+from goodgame.engine.layers.convolution import Convolution
+from goodgame.engine.layers.dense import Dense
+from goodgame.engine.layers.layer import Dimensions, Layer, WeightedLayer
+from goodgame.engine.layers.pooling import AveragePooling, MaxPooling, Pooling
+from goodgame.engine.layers.rescaling import Rescaling
+from goodgame.engine.layers.sliding import Sliding
+from goodgame.engine.layout import MAX_MEMORY, MAX_PARAMETERS, Layout
+from goodgame.engine.network import Network
+from goodgame.engine.tasks import CLASSES, NUMBERS, SWITCHES
+from goodgame.formats.inference.records import Topic
+from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats
+
+Array = NDArray[Any]
+Margins = Sequence[Sequence[int]]
+"""The padding (before, after) of each axis."""
+Padding = Margins | Literal["same"]
+AnySliding = TypeVar("AnySliding", bound=Sliding)
+
+NO_MARGINS = ((0, 0), (0, 0))
+PADDED = -1
+"""The source of a value that is padding."""
+
+
+class ChainBuilder:
+    """Follows one sample. Convolution and pooling take it as (1, maps, height, width)."""
+
+    # Each value that has been reached is `outputs[source] * scale + shift`, with the outputs of the last layer.
+    _source: Array
+    _scale: Array
+    _shift: Array
+
+    def __init__(self, name: str, shape: Sequence[int]) -> None:
+        Layout.of((math.prod(shape), 1))  # this checks the limits
+        self.name = name
+        self.notes: list[str] = []
+        self._incoming: Dimensions = (math.prod(shape),)
+        self._layers: list[Layer] = []
+        self._weights: list[Array] = []
+        self._biases: list[Array] = []
+        self._has_biases = self._has_softmax = False
+        self._restart(tuple(shape))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of the tensor that the sample has become."""
+        return tuple(self._source.shape)
+
+    @property
+    def last_activation(self) -> str | None:
+        return next((each.activation for each in reversed(self._layers) if isinstance(each, WeightedLayer)), None)
+
+    def refusal(self, what: str) -> GoodgameError:
+        return GoodgameError(
+            f"{self.name} uses {what}, which goodgame cannot run. It runs one chain of convolution, pooling, "
+            "batch normalisation and dense layers, with ReLU, leaky ReLU, sigmoid, tanh, GELU, SiLU or ELU."
+        )
+
+    def rearrange(self, change: Callable[[Array], Array]) -> None:
+        self._source, self._scale, self._shift = map(change, self._pending())
+
+    def transpose(self, *axes: int) -> None:
+        self.rearrange(lambda values: values.transpose(axes))
+
+    def reshape(self, *shape: int) -> None:
+        self.rearrange(lambda values: values.reshape(shape))
+
+    def pad(self, margins: Margins) -> None:
+        """Add zeros around the last axes."""
+        margins = [*[(0, 0)] * (len(self.shape) - len(margins)), *margins]
+        if np.min(margins) < 0:
+            raise self.refusal("cropping")
+        if math.prod(size + sum(each) for size, each in zip(self.shape, margins, strict=True)) > MAX_MEMORY:
+            raise self.refusal("padding far wider than its picture")
+        self._source, self._scale, self._shift = (
+            np.pad(each, np.array(margins), constant_values=fill)
+            for each, fill in zip(self._pending(), (PADDED, 0, 0), strict=True)
+        )
+
+    def scale_and_shift(self, scale: Array | float, shift: Array | float) -> None:
+        shape = np.broadcast_shapes(self.shape, np.shape(scale), np.shape(shift))
+        if math.prod(shape) != self._source.size:
+            raise self.refusal("arithmetic that repeats its input")
+        self._source = self._source.reshape(shape)
+        self._scale, self._shift = self._scale * scale, self._shift * scale + shift
+
+    def normalise(self, gain: Array | float, shift: Array | float, mean: Array, variance: Array) -> None:
+        """Batch normalisation as it runs after training. The variance includes its epsilon."""
+        scale = gain / np.sqrt(variance)
+        self.scale_and_shift(scale, shift - mean * scale)
+
+    def keep_scaling(self) -> None:
+        """Make the collected scale and shift a layer of their own."""
+        if (by_unit := self._by_unit()) is None:
+            raise self.refusal("a different scale for each spot of a map")
+        scale, shift = (tuple(finite_floats(self.name, each).tolist()) for each in by_unit)
+        self._add(Rescaling(scale, shift))
+        self._forget_scaling()
+
+    def multiply(self, weights: Array, biases: Array | None = None) -> None:
+        """A dense layer with (inputs, neurons) weights, on all the values or else along the last axis."""
+        if weights.ndim == 2 and len(self.shape) in (3, 4) and self.shape[-1] == len(weights) < self._source.size:
+            self._multiply_at_each_spot(weights, biases)
+            return
+        if weights.ndim != 2 or len(weights) != self._source.size:
+            raise self.refusal("a matrix product over only a part of its input")
+        self._fold_back()
+        source, scale, shift = (each.ravel() for each in self._pending())
+        layer = self._add(Dense(weights.shape[1], "linear"))
+        folded, is_real = np.zeros((math.prod(layer.incoming), weights.shape[1]), np.float32), source != PADDED
+        folded[source[is_real]] = (weights * scale[:, None].astype(np.float32))[is_real]
+        self._set_weights(folded, shift @ weights, biases)
+
+    def convolve(
+        self,
+        kernel: Array,
+        biases: Array | None = None,
+        strides: Sequence[int] = (1, 1),
+        padding: Padding = NO_MARGINS,
+        dilations: Sequence[int] = (1, 1),
+    ) -> None:
+        """The kernel is (filters, maps, height, width). If it has fewer maps than arrive, its filters form groups."""
+        if kernel.ndim != 4 or len(self.shape) != 4:
+            raise self.refusal("a convolution that is not two-dimensional")
+        height, width = ((size - 1) * step + 1 for size, step in zip(kernel.shape[2:], dilations, strict=True))
+        filters, maps = len(kernel), self.shape[1]
+        if maps % kernel.shape[1] or filters % (groups := maps // kernel.shape[1]):
+            raise ValueError("a convolution does not match the maps before it")
+        layer = Convolution(filters, "linear", window=(height, width), stride=self._stride(strides))
+        self.pad(self.margins(layer, padding))
+        margins = self._as_maps()
+        self._fold_back()
+        if not self._is_alike_in_each_map():  # the shift leaves out the padding, so no bias can stand in for it
+            self.keep_scaling()
+        if not self._is_alike_in_each_map():
+            raise self.refusal("padding that is not zero")
+        scale, shift = self._by_unit() or ()
+        top = left = 0
+        if (fitted := self._fitted(layer, margins, padding)) is None:
+            # The widest margin goes on every side, and the window grows by zeros where that is too much.
+            widest = int(np.max(margins))
+            (top, bottom), (left, right) = (widest - np.array(margins)).tolist()
+            fitted = replace(layer, window=(top + height + bottom, left + width + right), padding=widest)
+        self._add(fitted)
+        full = np.zeros((filters, maps, *fitted.window), np.float32)
+        spots = full[:, :, top : top + height : dilations[0], left : left + width : dilations[1]]
+        for group, (own, part) in enumerate(zip(np.split(spots, groups), np.split(kernel, groups), strict=True)):
+            np.split(own, groups, axis=1)[group][...] = part
+        if full.shape != kernel.shape:
+            self.notes.append("Grouped, dilated or unevenly padded filters are filled up with weights of 0.")
+        self._set_weights((full * scale[:, None, None]).reshape(filters, -1).T, full.sum(axis=(2, 3)) @ shift, biases)
+
+    def pool(
+        self, kind: type[Pooling], window: Sequence[int], strides: Sequence[int], padding: Padding = NO_MARGINS
+    ) -> None:
+        """`padding` takes no part in the result. Zeros that `pad` has added do."""
+        if len(window) != 2 or len(self.shape) != 4:
+            raise self.refusal("pooling that is not two-dimensional")
+        layer = kind(window=(window[0], window[1]), stride=self._stride(strides))
+        own, zeros = self.margins(layer, padding), self._as_maps()
+        self._fold_back()
+        if np.any(zeros) and kind is AveragePooling and not np.any(own) and math.prod(window) <= self._source.size:
+            self.convolve(np.full((self.shape[1], 1, *window), 1 / math.prod(window)), None, strides)
+            self.notes.append("Average pooling that counts its padding has become a layer of filters.")
+            return
+        zeros_never_win = self.last_activation in ("relu", "sigmoid") and not isinstance(self._layers[-1], Rescaling)
+        if np.any(zeros) and not (kind is MaxPooling and zeros_never_win and not self._is_scaled()):
+            raise self.refusal("pooling over added zeros")
+        if (fitted := self._fitted(layer, np.add(own, zeros).tolist(), padding)) is None:
+            raise self.refusal("pooling with uneven padding")
+        if not self._is_alike_in_each_map() or (kind is MaxPooling and np.any(self._scale < 0)):
+            self.keep_scaling()
+        scale, shift = self._by_unit() or ()  # these give the same result after the pooling as before it
+        self._restart((1, *self._add(fitted).outgoing))
+        self.scale_and_shift(scale[:, None, None], shift[:, None, None])
+
+    def pool_whole_maps(self, kind: type[Pooling]) -> None:
+        self.pool(kind, self.shape[2:], self.shape[2:3])
+
+    def activate(self, activation: str) -> None:
+        if activation == "linear":
+            return
+        if not self._weights:
+            raise self.refusal("an activation before its first layer")
+        if activation == "softmax":
+            self._end_in_softmax()
+        elif not activation == self.last_activation == "relu" or self._is_scaled() or self._is_rescaled():
+            if (self._source == PADDED).any():
+                raise self.refusal("padding just before an activation")
+            if not (self._fold_back() and self._may_come_before_pooling(activation)):
+                self._add_unchanging_layer()
+            place = self._last_place()
+            self._layers[place] = replace(self._layers[place], activation=activation)  # type: ignore[call-arg]
+
+    def finish(self, ends_in_numbers: bool = False) -> PartialNetwork:
+        """`ends_in_numbers` says that plain sums at the end are the answers themselves, and not scores of classes."""
+        if not self._weights:
+            raise GoodgameError(f"{self.name} holds no dense layer and no convolution.")
+        if not self._ends_in(("softmax", "sigmoid", "linear")):
+            self._add_unchanging_dense_layer()
+        layout = Layout(self._incoming, tuple(self._layers))
+        is_open, is_lone = layout.output == "linear" and not ends_in_numbers, layout.sizes[-1] == 1
+        if is_open and not is_lone:
+            layout = layout.with_activations(layout.activations, "softmax")
+        weights, biases = ([finite_floats(self.name, each) for each in part] for part in (self._weights, self._biases))
+        network = Network.from_weights(layout, weights, biases if self._has_biases or any(map(np.any, biases)) else ())
+        network = replace(network, task=NUMBERS if layout.output == "linear" else SWITCHES if is_lone else CLASSES)
+        unstated = frozenset({Topic.SCALING, Topic.CLASSES, *[Topic.OUTPUT] * is_open})
+        return PartialNetwork([Arrangement(network)], unstated, tuple(dict.fromkeys(self.notes)))
+
+    def _multiply_at_each_spot(self, weights: Array, biases: Array | None) -> None:
+        """This is a convolution whose window is one spot, or one row of the input."""
+        spots = self.shape[:-1]
+        if len(spots) == 2 and not self._layers:
+            self.reshape(1, *self.shape)
+            self.convolve(weights.T[:, None, None, :], biases)
+        else:
+            self.reshape(*spots[:2], -1, len(weights))
+            self.transpose(0, 3, 1, 2)
+            self.convolve(weights.T[:, :, None, None], biases)
+        self.transpose(0, 2, 3, 1)
+        self.reshape(*spots, -1)
+
+    def _end_in_softmax(self) -> None:
+        if max(self.shape) != self._source.size:
+            raise self.refusal("a softmax over only a part of a layer")
+        if self._ends_in(("softmax", "sigmoid")):
+            self.notes.append("A further softmax after the last activation changes no answer, and is left out.")
+        else:
+            if not self._ends_in(("linear",)):
+                self._add_unchanging_dense_layer()
+            self._layers[-1] = replace(self._layers[-1], activation="softmax")  # type: ignore[call-arg]
+        self._has_softmax = True
+
+    def _ends_in(self, activations: Sequence[str]) -> bool:
+        """Whether the values are just those of a dense layer with one of these activations."""
+        self._fold_back()
+        is_in_order = np.array_equal(self._source.ravel(), np.arange(math.prod(self._outgoing())))
+        is_dense = isinstance(self._layers[-1], Dense)
+        return is_dense and is_in_order and self.last_activation in activations and not self._is_scaled()
+
+    def _may_come_before_pooling(self, activation: str) -> bool:
+        """The highest value of a window stays the highest under an activation that never falls."""
+        never_falls = (np.diff(activation_named(activation).apply(np.arange(-3, 3, dtype=np.float32))) >= 0).all()
+        return all(never_falls and isinstance(each, MaxPooling) for each in self._layers[self._last_place() + 1 :])
+
+    def _add_unchanging_layer(self) -> None:
+        """It carries an activation for which the last layer has no room."""
+        if len(outgoing := self._outgoing()) == 1 or (by_unit := self._by_unit()) is None:
+            self._add_unchanging_dense_layer()
+            return
+        self._add(Convolution(outgoing[0], "linear", window=(1, 1)))
+        self._weights.append(np.diag(by_unit[0]))
+        self._biases.append(by_unit[1])
+        self._forget_scaling()
+
+    def _add_unchanging_dense_layer(self) -> None:
+        if self._source.size**2 > MAX_PARAMETERS:
+            raise self.refusal(f"{self._source.size:,} values as its outputs, or for a second activation in a row")
+        shape = self.shape
+        self.multiply(np.eye(self._source.size, dtype=np.float32))
+        self.reshape(*shape)
+
+    def _fold_back(self) -> bool:
+        """Make the scale and shift part of the last weights, if no activation or other obstacle lies between."""
+        if self.last_activation != "linear" or self._is_rescaled() or (by_unit := self._by_unit()) is None:
+            return False
+        scale, shift = by_unit
+        is_max_pooled = any(isinstance(each, MaxPooling) for each in self._layers[self._last_place() :])
+        if (is_max_pooled and (scale < 0).any()) or self._shift_of_padding().any():
+            return False
+        self._weights[-1] = self._weights[-1] * scale.astype(np.float32)
+        self._biases[-1] = self._biases[-1] * scale + shift
+        self._forget_scaling()
+        return True
+
+    def _as_maps(self) -> Margins:
+        """Make sure that the values are the last layer's maps, and return the padding around them."""
+        rows, columns = (np.flatnonzero((self._source != PADDED).any(axis=(0, 1, axis))) for axis in (3, 2))
+        inner = self._source[:, :, rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        order = np.arange(inner.size).reshape(inner.shape)
+        if not self._layers:
+            self._incoming = inner.shape[1:]
+            if np.array_equal(inner.transpose(0, 2, 3, 1).ravel(), order.ravel()):
+                self._source = self._source.copy()  # the engine takes the colours of a picture one after another
+                self._source[self._source != PADDED], inner = order.ravel(), order
+        if len(self._outgoing()) == 1:
+            raise self.refusal("convolution or pooling after a dense layer")
+        if inner.shape != (1, *self._outgoing()) or not np.array_equal(inner, order):
+            raise self.refusal("maps that are turned or reshaped on their way")
+        sides = zip((rows, columns), self.shape[2:], strict=True)
+        return [(int(real[0]), int(size - 1 - real[-1])) for real, size in sides]
+
+    def _stride(self, strides: Sequence[int]) -> int:
+        if len(set(strides)) != 1:
+            raise self.refusal("different strides across and down")
+        if strides[0] < 1:
+            raise ValueError("a stride is below 1")
+        return strides[0]
+
+    def margins(self, layer: Sliding, padding: Padding) -> Margins:
+        return replace(layer, incoming=self.shape[1:], padding="same").margins if padding == "same" else padding
+
+    def _fitted(self, layer: AnySliding, margins: Margins, stated: Padding) -> AnySliding | None:
+        """The layer with a padding of the engine's that puts its windows where these margins do."""
+        layer = replace(layer, incoming=self._outgoing())
+        sides = zip(layer.incoming[1:], margins, layer.window, strict=True)
+        size = tuple((length + sum(margin) - window) // layer.stride + 1 for length, margin, window in sides)
+        options = [replace(layer, padding=margins[0][0]), replace(layer, padding="same")]
+        for each in reversed(options) if stated == "same" else options:
+            if each.map_size == size and [before for before, _ in each.margins] == [before for before, _ in margins]:
+                return each
+        return None
+
+    def _by_unit(self) -> tuple[Array, Array] | None:
+        """The scale and the shift of each of the last layer's units, or None if they differ within a map."""
+        source, *pending = (each[self._source != PADDED] for each in self._pending())
+        outgoing = self._outgoing()
+        scale, shift = both = np.empty((2, outgoing[0], math.prod(outgoing[1:])))
+        both.reshape(2, -1)[:, source] = pending
+        return (scale[:, 0], shift[:, 0]) if (both == both[..., :1]).all() or np.isnan(both).any() else None
+
+    def _is_alike_in_each_map(self) -> bool:
+        """Whether each map, with its padding, has one scale and one shift."""
+        shift = self._pending()[2]
+        return self._by_unit() is not None and np.array_equal(shift.min((2, 3)), shift.max((2, 3)), equal_nan=True)
+
+    def _is_scaled(self) -> bool:
+        return bool(((self._scale != 1) & (self._source != PADDED)).any() or np.any(self._shift))
+
+    def _is_rescaled(self) -> bool:
+        return any(isinstance(each, Rescaling) for each in self._layers[self._last_place() :])
+
+    def _shift_of_padding(self) -> Array:
+        return np.where(self._source == PADDED, self._shift, 0)
+
+    def _forget_scaling(self) -> None:
+        self._scale, self._shift = np.ones(()), self._shift_of_padding()
+
+    def _last_place(self) -> int:
+        return max(place for place, each in enumerate(self._layers) if isinstance(each, WeightedLayer))
+
+    def _outgoing(self) -> Dimensions:
+        return self._layers[-1].outgoing if self._layers else self._incoming
+
+    def _add(self, layer: Layer) -> Layer:
+        """The layout checks it against the limits, before anything of its size is made."""
+        if self._has_softmax:
+            raise self.refusal("a softmax between layers, or arithmetic after it")
+        self._layers = list(Layout(self._incoming, (*self._layers, layer, Dense(1, "linear"))).layers[:-1])
+        return self._layers[-1]
+
+    def _set_weights(self, weights: Array, folded_shift: Array, biases: Array | None) -> None:
+        self._weights.append(weights)
+        self._biases.append(folded_shift + np.broadcast_to(0 if biases is None else biases.ravel(), len(folded_shift)))
+        self._has_biases |= biases is not None
+        self._restart((1, *self._outgoing()))
+
+    def _pending(self) -> list[Array]:
+        return list(np.broadcast_arrays(self._source, self._scale, self._shift))
+
+    def _restart(self, shape: tuple[int, ...]) -> None:
+        self._source = np.arange(math.prod(shape)).reshape(shape)
+        self._scale = np.ones(())
+        self._shift = np.zeros(())
