@@ -47,7 +47,6 @@ def npz(**arrays):
         (npz(weights=np.array([[1], None], object)), "pickle"),
         (zipped({"[Content_Types].xml": b"<"}), "Save the sheet as CSV"),
         (zipped({"digits/1.png": b""}), "Unpack it"),
-        (b"\x89HDF\r\n\x1a\n", "HDF5"),
         (gzip.compress(bytes(range(256)) * 9)[:-30], "cut short"),
         (npz(x=np.zeros((9, 9)))[:-40], "cut short"),
     ],

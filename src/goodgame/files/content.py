@@ -37,9 +37,6 @@ _UNREADABLE = {
     rb"(?i)\s*<(!doctype html|html)": "is a web page, not the file it shows. Download the raw file instead",
     rb"\x80[\x02-\x05](\x95.{8})?[\x8a\x8c(\]}c]|\([dl]p\d\n|\(?c(numpy|copy_reg)[\w.]*\n": PICKLE,
     rb"PK\x03\x04.{26}[^\0]{0,255}\.pkl": f"is a PyTorch file, which {PICKLE}",
-    rb"\x89HDF\r\n|PK\x03\x04.{26}(metadata|config)\.json": (
-        "is an HDF5 or Keras file, which goodgame cannot read. Export it to ONNX, or save its arrays with numpy.savez"
-    ),
     rb"\xd0\xcf\x11\xe0|PK\x03\x04.{26}(\[Content_Types|_rels/|docProps/|xl/|mimetype)": (
         "is a workbook or an office document. Save the sheet as CSV"
     ),

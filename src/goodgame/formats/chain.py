@@ -19,7 +19,9 @@ from goodgame.engine.layers.dense import Dense
 from goodgame.engine.layers.layer import Dimensions, Layer, WeightedLayer
 from goodgame.engine.layers.pooling import AveragePooling, MaxPooling, Pooling
 from goodgame.engine.layers.rescaling import Rescaling
+from goodgame.engine.layers.resizing import Resizing
 from goodgame.engine.layers.sliding import Sliding
+from goodgame.engine.layers.unit_length import UnitLength
 from goodgame.engine.layout import MAX_MEMORY, MAX_PARAMETERS, Layout
 from goodgame.engine.network import Network
 from goodgame.engine.tasks import CLASSES, NUMBERS, SWITCHES
@@ -106,15 +108,26 @@ class ChainBuilder:
 
     def keep_scaling(self) -> None:
         """Make the collected scale and shift a layer of their own."""
-        if (by_unit := self._by_unit()) is None:
-            raise self.refusal("a different scale for each spot of a map")
-        scale, shift = (tuple(finite_floats(self.name, each).tolist()) for each in by_unit)
+        scale, shift = (tuple(finite_floats(self.name, each).tolist()) for each in self._required_by_unit())
         self._add(Rescaling(scale, shift))
         self._forget_scaling()
 
+    def resize(self, size: Sequence[int], padded: bool = False, averages: bool = True) -> None:
+        """`averages` says that shrinking takes in every pixel, as the engine's does, and not only the nearest."""
+        if self._weights or np.any(self.as_maps()) or not (averages or np.greater_equal(size, self.shape[2:]).all()):
+            raise self.refusal("resizing between layers, or shrinking without antialiasing")
+        self._add_input_step(Resizing((size[0], size[1]), padded))
+
+    def scale_to_unit_length(self, axis: int) -> None:
+        shape = self.shape
+        if self._weights or math.prod(shape[:axis]) > 1 or not self._is_in_order():
+            raise self.refusal("scaling to unit length between layers, or along rows")
+        self._add_input_step(UnitLength(shape[axis]))
+        self.reshape(*shape)
+
     def multiply(self, weights: Array, biases: Array | None = None) -> None:
         """A dense layer with (inputs, neurons) weights, on all the values or else along the last axis."""
-        if weights.ndim == 2 and len(self.shape) in (3, 4) and self.shape[-1] == len(weights) < self._source.size:
+        if weights.ndim == 2 and len(self.shape) in (2, 3, 4) and self.shape[-1] == len(weights) < self._source.size:
             self._multiply_at_each_spot(weights, biases)
             return
         if weights.ndim != 2 or len(weights) != self._source.size:
@@ -143,13 +156,13 @@ class ChainBuilder:
             raise ValueError("a convolution does not match the maps before it")
         layer = Convolution(filters, "linear", window=(height, width), stride=self._stride(strides))
         self.pad(self.margins(layer, padding))
-        margins = self._as_maps()
+        margins = self.as_maps()
         self._fold_back()
         if not self._is_alike_in_each_map():  # the shift leaves out the padding, so no bias can stand in for it
             self.keep_scaling()
         if not self._is_alike_in_each_map():
             raise self.refusal("padding that is not zero")
-        scale, shift = self._by_unit() or ()
+        scale, shift = self._required_by_unit()
         top = left = 0
         if (fitted := self._fitted(layer, margins, padding)) is None:
             # The widest margin goes on every side, and the window grows by zeros where that is too much.
@@ -172,7 +185,7 @@ class ChainBuilder:
         if len(window) != 2 or len(self.shape) != 4:
             raise self.refusal("pooling that is not two-dimensional")
         layer = kind(window=(window[0], window[1]), stride=self._stride(strides))
-        own, zeros = self.margins(layer, padding), self._as_maps()
+        own, zeros = self.margins(layer, padding), self.as_maps()
         self._fold_back()
         if np.any(zeros) and kind is AveragePooling and not np.any(own) and math.prod(window) <= self._source.size:
             self.convolve(np.full((self.shape[1], 1, *window), 1 / math.prod(window)), None, strides)
@@ -185,7 +198,7 @@ class ChainBuilder:
             raise self.refusal("pooling with uneven padding")
         if not self._is_alike_in_each_map() or (kind is MaxPooling and np.any(self._scale < 0)):
             self.keep_scaling()
-        scale, shift = self._by_unit() or ()  # these give the same result after the pooling as before it
+        scale, shift = self._required_by_unit()  # these give the same result after the pooling as before it
         self._restart((1, *self._add(fitted).outgoing))
         self.scale_and_shift(scale[:, None, None], shift[:, None, None])
 
@@ -226,15 +239,20 @@ class ChainBuilder:
     def _multiply_at_each_spot(self, weights: Array, biases: Array | None) -> None:
         """This is a convolution whose window is one spot, or one row of the input."""
         spots = self.shape[:-1]
-        if len(spots) == 2 and not self._layers:
-            self.reshape(1, *self.shape)
+        if len(spots) < 3 and not self._layers:
+            self.reshape(1, 1, -1, len(weights))
             self.convolve(weights.T[:, None, None, :], biases)
         else:
-            self.reshape(*spots[:2], -1, len(weights))
+            self.reshape(1, -1, (self._outgoing() if self._layers else spots)[-1], len(weights))
             self.transpose(0, 3, 1, 2)
             self.convolve(weights.T[:, :, None, None], biases)
         self.transpose(0, 2, 3, 1)
         self.reshape(*spots, -1)
+
+    def _add_input_step(self, layer: Layer) -> None:
+        if self._is_scaled():
+            self.keep_scaling()
+        self._restart((1, *self._add(layer).outgoing))
 
     def _end_in_softmax(self) -> None:
         if max(self.shape) != self._source.size:
@@ -250,9 +268,8 @@ class ChainBuilder:
     def _ends_in(self, activations: Sequence[str]) -> bool:
         """Whether the values are just those of a dense layer with one of these activations."""
         self._fold_back()
-        is_in_order = np.array_equal(self._source.ravel(), np.arange(math.prod(self._outgoing())))
         is_dense = isinstance(self._layers[-1], Dense)
-        return is_dense and is_in_order and self.last_activation in activations and not self._is_scaled()
+        return is_dense and self._is_in_order() and self.last_activation in activations and not self._is_scaled()
 
     def _may_come_before_pooling(self, activation: str) -> bool:
         """The highest value of a window stays the highest under an activation that never falls."""
@@ -289,7 +306,7 @@ class ChainBuilder:
         self._forget_scaling()
         return True
 
-    def _as_maps(self) -> Margins:
+    def as_maps(self) -> Margins:
         """Make sure that the values are the last layer's maps, and return the padding around them."""
         rows, columns = (np.flatnonzero((self._source != PADDED).any(axis=(0, 1, axis))) for axis in (3, 2))
         inner = self._source[:, :, rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
@@ -300,7 +317,7 @@ class ChainBuilder:
                 self._source = self._source.copy()  # the engine takes the colours of a picture one after another
                 self._source[self._source != PADDED], inner = order.ravel(), order
         if len(self._outgoing()) == 1:
-            raise self.refusal("convolution or pooling after a dense layer")
+            raise self.refusal("convolution or pooling after a dense layer, or after other work on a flat row")
         if inner.shape != (1, *self._outgoing()) or not np.array_equal(inner, order):
             raise self.refusal("maps that are turned or reshaped on their way")
         sides = zip((rows, columns), self.shape[2:], strict=True)
@@ -335,10 +352,18 @@ class ChainBuilder:
         both.reshape(2, -1)[:, source] = pending
         return (scale[:, 0], shift[:, 0]) if (both == both[..., :1]).all() or np.isnan(both).any() else None
 
+    def _required_by_unit(self) -> tuple[Array, Array]:
+        if (by_unit := self._by_unit()) is None:
+            raise self.refusal("a different scale for each spot of a map")
+        return by_unit
+
     def _is_alike_in_each_map(self) -> bool:
         """Whether each map, with its padding, has one scale and one shift."""
         shift = self._pending()[2]
         return self._by_unit() is not None and np.array_equal(shift.min((2, 3)), shift.max((2, 3)), equal_nan=True)
+
+    def _is_in_order(self) -> bool:
+        return np.array_equal(self._source.ravel(), np.arange(math.prod(self._outgoing())))
 
     def _is_scaled(self) -> bool:
         return bool(((self._scale != 1) & (self._source != PADDED)).any() or np.any(self._shift))

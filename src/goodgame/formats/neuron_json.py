@@ -75,7 +75,7 @@ def read(path: Path, content: dict[str, Any]) -> PartialNetwork:
 def obstacles(learner: Learner) -> list[str]:
     network = learner.network
     found = {
-        "filters, pooling or rescaling": not all(isinstance(layer, Dense) for layer in network.layout.layers),
+        "layers that are not dense": not all(isinstance(layer, Dense) for layer in network.layout.layers),
         "activations other than the sigmoid": set(network.activations) - {"sigmoid"},
         f"{network.output} outputs": network.output != "sigmoid",
         f"more than {MAX_SYNAPSES:,} weights": network.layout.count > MAX_SYNAPSES,

@@ -26,13 +26,13 @@ from goodgame.files.content import (
     reading,
 )
 from goodgame.files.npz import npz_shapes, read_npz
-from goodgame.formats import native, neuron_json, nielsen, onnx, text2020
+from goodgame.formats import keras, native, neuron_json, nielsen, onnx, text2020
 from goodgame.formats.arrays import containers, parameters
 from goodgame.formats.inference.completion import complete
 from goodgame.formats.inference.records import Inference, sentences, topics_named
 from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats
 
-READABLE_SUFFIXES = (".safetensors", ".onnx", ".npz", ".json", ".txt")
+READABLE_SUFFIXES = (".safetensors", ".onnx", ".keras", ".h5", ".hdf5", ".npz", ".json", ".txt")
 _NETWORK_SUFFIXES = (".safetensors", ".onnx", ".pt", ".pth", ".ckpt", ".pkl", ".pickle", ".joblib", ".h5", ".keras")
 
 
@@ -92,6 +92,8 @@ def looks_like_network(path: Path) -> bool:
         return True
     try:
         head = read_head(path)
+        if keras.is_keras(head):
+            return True
         if head.startswith(ZIP_SIGNATURE):
             with _unpacked(path) as unpacked:
                 return parameters.holds_weights(npz_shapes(unpacked))
@@ -124,6 +126,8 @@ def _is_native(path: Path) -> bool:
 
 
 def _read(path: Path, head: bytes) -> Learner | PartialNetwork:
+    if keras.is_keras(head):
+        return keras.read(path)
     if containers.is_safetensors(head):
         with _unpacked(path) as unpacked:
             if _is_native(unpacked):
@@ -139,7 +143,8 @@ def _read(path: Path, head: bytes) -> Learner | PartialNetwork:
     if text2020.recognises(start):
         return text2020.read(path)
     raise GoodgameError(
-        f"{path.name} is damaged, or is not a network that goodgame reads: safetensors, ONNX, .npz, JSON or 2020 text."
+        f"{path.name} is damaged, or is not a network that goodgame reads: "
+        "safetensors, ONNX, Keras, .npz, JSON or 2020 text."
     )
 
 

@@ -54,7 +54,7 @@ def read(path: Path) -> PartialNetwork:
 def obstacles(learner: Learner) -> list[str]:
     network = learner.network.plain()
     found = {
-        "filters, pooling or rescaling": not all(isinstance(layer, Dense) for layer in network.layout.layers),
+        "layers that are not dense": not all(isinstance(layer, Dense) for layer in network.layout.layers),
         "biases": any(row.any() for row in network.biases),
         "activations other than ReLU": set(network.activations) - {"relu"},
         f"{network.output} outputs": network.output != "softmax",

@@ -44,6 +44,12 @@ class Resizing(FixedLayer):
         """`rows` and `columns`, such that the result is `rows @ picture @ columns.T`."""
         return tuple(map(_border if self.padded else _interpolation, self.incoming[1:], self.size))
 
+    @property
+    def margins(self) -> tuple[tuple[int, int], ...]:
+        """The border (before, after) of the rows and of the columns, if it is padded."""
+        growth = (new - old for old, new in zip(self.incoming[1:], self.size, strict=True))
+        return tuple((each // 2, each - each // 2) for each in growth)
+
     def sees(self, box: Box) -> Box:
         """The part of the picture that lies under this part of the result."""
         edges = zip(box, self.incoming[1:] * 2, self.size * 2, strict=True)

@@ -48,9 +48,7 @@ def follow(name: str, graph: GraphProto, producer: str) -> PartialNetwork:
                 chain.activate(formula.activation)
                 count = formula.nodes
             else:
-                _step(chain, node, signal, constants)
-                if producer == PRODUCER and node.op_type == "BatchNormalization":
-                    chain.keep_scaling()
+                (_own_step if producer == PRODUCER else _step)(chain, node, signal, constants)
             outputs = [each.output[each.op_type == "LinearClassifier"] for each in nodes[place : place + count]]
             passed.update([signal, *outputs[:-1]])
             signal = outputs[-1]
@@ -104,6 +102,18 @@ def _only_presents_the_answer(node: NodeProto, chain: ChainBuilder, constants: d
     return node.op_type in _NAMING_THE_WINNER
 
 
+def _own_step(chain: ChainBuilder, node: NodeProto, signal: str, constants: dict[str, Array]) -> None:
+    """In goodgame's own files, nothing is folded away: each layer comes back as it was."""
+    if node.op_type == "Pad":
+        chain.resize((constants[node.input[1]].reshape(2, 4).sum(axis=0) + chain.shape)[2:].tolist(), padded=True)
+        return
+    _step(chain, node, signal, constants)
+    if node.op_type == "BatchNormalization":
+        chain.keep_scaling()
+    elif node.op_type == "Reshape" and len(chain.shape) == 4:
+        chain.as_maps()
+
+
 def _step(chain: ChainBuilder, node: NodeProto, signal: str, constants: dict[str, Array]) -> None:
     operator, attributes, is_first = node.op_type, attributes_of(node), node.input[0] == signal
     if operator in REARRANGING and is_first:
@@ -115,12 +125,9 @@ def _step(chain: ChainBuilder, node: NodeProto, signal: str, constants: dict[str
     if not set(others) <= constants.keys():
         raise chain.refusal(f"a {operator[:40]} node with computed or quantised weights")
     operands = [constants[name].astype(np.float32) for name in others]
-    if (
-        attributes.get("broadcast") and operands and "axis" in attributes
-    ):  # before operator set 7, this said where the axes align
-        operands[0] = operands[0].reshape(
-            *operands[0].shape, *[1] * (len(chain.shape[attributes["axis"] :]) - operands[0].ndim)
-        )
+    if attributes.get("broadcast") and "axis" in attributes:  # before operator set 7, this aligned the operand
+        later_axes = len(chain.shape[attributes["axis"] :]) - operands[0].ndim
+        operands[0] = operands[0].reshape(*operands[0].shape, *[1] * later_axes)
     match operator:
         case _ if operator in SLIDING and is_first:
             slide(chain, operator, [constants.get(name) for name in node.input[1:]], attributes)
@@ -144,6 +151,8 @@ def _step(chain: ChainBuilder, node: NodeProto, signal: str, constants: dict[str
         case "BatchNormalization":
             gain, shift, mean, variance = (each.reshape(-1, *[1] * (len(chain.shape) - 2)) for each in operands)
             chain.normalise(gain, shift, mean, variance + attributes.get("epsilon", 1e-5))
+        case "LpNormalization" if attributes.get("p", 2) == 2:
+            chain.scale_to_unit_length(attributes.get("axis", -1))
         case "Softmax" | "LogSoftmax":
             chain.activate("softmax")
         case "Log" if chain.last_activation == "softmax":

@@ -1,4 +1,4 @@
-"""The ONNX operators that work on maps: convolution, pooling and padding."""
+"""The ONNX operators that work on maps: convolution, pooling, padding and resizing."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +8,17 @@ import numpy as np
 from goodgame.engine.layers.pooling import AveragePooling, MaxPooling, Pooling
 from goodgame.formats.chain import Array, ChainBuilder, Padding
 
-SLIDING = {"Conv", "Pad", "MaxPool", "AveragePool", "GlobalMaxPool", "GlobalAveragePool", "ReduceMax", "ReduceMean"}
+SLIDING = {
+    "Conv",
+    "Pad",
+    "Resize",
+    "MaxPool",
+    "AveragePool",
+    "GlobalMaxPool",
+    "GlobalAveragePool",
+    "ReduceMax",
+    "ReduceMean",
+}
 
 
 def slide(chain: ChainBuilder, operator: str, operands: Sequence[Array | None], attributes: dict[str, Any]) -> None:
@@ -20,12 +30,17 @@ def slide(chain: ChainBuilder, operator: str, operands: Sequence[Array | None], 
         if attributes.get("mode", b"constant") != b"constant" or np.any(attributes.get("value", second)):
             raise chain.refusal("padding that is not zero")
         margins = np.zeros((len(chain.shape), 2), int)
-        margins[slice(None) if third is None else third] = np.reshape(attributes.get("pads", first), (2, -1)).T
+        margins[slice(None) if third is None else third] = np.array(attributes.get("pads", first)).reshape(2, -1).T
         chain.pad(margins.tolist())
     elif operator.startswith("Reduce"):
         _reduce(chain, kind, np.ravel(attributes.get("axes", () if first is None else first)), attributes)
     elif len(chain.shape) != 4:
         raise chain.refusal("convolution or pooling that is not two-dimensional")
+    elif operator == "Resize":
+        centres = attributes.get("coordinate_transformation_mode", b"half_pixel")
+        if attributes.get("mode") != b"linear" or not centres.endswith(b"half_pixel") or third is None:
+            raise chain.refusal("resizing that is not bilinear")
+        chain.resize(third[-2:].tolist(), averages=bool(attributes.get("antialias")))
     elif operator.startswith("Global"):
         chain.pool_whole_maps(kind)
     elif operator == "Conv" and first is not None:

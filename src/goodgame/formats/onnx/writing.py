@@ -12,7 +12,9 @@ from goodgame.engine.layers.activations import leak_of
 from goodgame.engine.layers.layer import FixedLayer
 from goodgame.engine.layers.pooling import MaxPooling, Pooling
 from goodgame.engine.layers.rescaling import Rescaling
+from goodgame.engine.layers.resizing import Resizing
 from goodgame.engine.layers.sliding import Sliding
+from goodgame.engine.layers.unit_length import UnitLength
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.formats.onnx.activations import OPERATORS
@@ -20,6 +22,8 @@ from goodgame.formats.onnx.metadata import PRODUCER, properties_of
 
 OPSET, IR_VERSION = 13, 7
 """Old enough for any runtime in use. This set has no operator for GELU or SiLU, so they are written as formulas."""
+RESIZING_OPSET, RESIZING_IR_VERSION = 18, 8
+"""The first in which resizing can average as it shrinks."""
 
 
 class _Graph:
@@ -32,6 +36,10 @@ class _Graph:
     def constant(self, name: str, values: Floats | float) -> str:
         self.constants.append(numpy_helper.from_array(np.asarray(values, np.float32), name))
         return name
+
+    def integers(self, *values: int) -> str:
+        self.constants.append(numpy_helper.from_array(np.array(values, np.int64), f"sizes{len(self.constants)}"))
+        return self.constants[-1].name
 
     def node(self, operator: str, *inputs: str | float, **attributes: Any) -> str:
         names = [
@@ -46,6 +54,15 @@ class _Graph:
             rows = (layer.scale, layer.shift, [0] * len(layer.scale), [1] * len(layer.scale))
             operands = [self.constant(f"rescaling{len(self.constants)}", np.array(row)) for row in rows]
             return self.node("BatchNormalization", signal, *operands, epsilon=0.0)
+        if isinstance(layer, Resizing) and layer.padded:
+            return self.node("Pad", signal, self.integers(*np.transpose([(0, 0), (0, 0), *layer.margins]).ravel()))
+        if isinstance(layer, Resizing):
+            sizes = self.node("Concat", self.node("Shape", signal, end=2), self.integers(*layer.size), axis=0)
+            return self.node("Resize", signal, "", "", sizes, mode="linear", antialias=1, exclude_outside=1)
+        if isinstance(layer, UnitLength):
+            columns = self.node("Reshape", signal, self.integers(0, layer.run, -1))
+            scaled = self.node("LpNormalization", columns, axis=1)
+            return self.node("Reshape", scaled, self.integers(-1, *layer.outgoing))
         assert isinstance(layer, Pooling)
         return self.node("MaxPool" if isinstance(layer, MaxPooling) else "AveragePool", signal, **_window(layer))
 
@@ -82,8 +99,7 @@ def _window(layer: Sliding) -> dict[str, Any]:
 def model_of(learner: Learner) -> ModelProto:
     network, graph, signal = learner.network.plain(), _Graph(), "input"
     if len(network.layout.incoming) > 1:
-        graph.constants.append(numpy_helper.from_array(np.array([-1, *network.layout.incoming], np.int64), "picture"))
-        signal = graph.node("Reshape", signal, "picture")
+        signal = graph.node("Reshape", signal, graph.integers(-1, *network.layout.incoming))
     for before, layer in enumerate(network.layout.weighted):
         for fixed in network.layout.fixed_after(before):
             signal = graph.fixed_layer(fixed, signal)
@@ -97,11 +113,12 @@ def model_of(learner: Learner) -> ModelProto:
     meaning = (
         "Numbers are in the table's units." if is_table else "Pixels run from 0 (background) to 1 (ink), row by row."
     )
+    resizes = any(node.op_type == "Resize" for node in graph.nodes)
     model = helper.make_model(
         helper.make_graph(graph.nodes, str(network.layout), inputs, outputs, graph.constants),
         producer_name=PRODUCER,
-        ir_version=IR_VERSION,
-        opset_imports=[helper.make_opsetid("", OPSET)],
+        ir_version=RESIZING_IR_VERSION if resizes else IR_VERSION,
+        opset_imports=[helper.make_opsetid("", RESIZING_OPSET if resizes else OPSET)],
         doc_string=f"Takes one sample a row. {meaning if network.inputs else ''}".strip(),
     )
     helper.set_model_props(model, properties_of(learner))
