@@ -1,4 +1,4 @@
-"""Reading Keras files as plain data, without Keras. h5py is slow to import, so it is imported only for a file."""
+"""Reading Keras files as plain data, without Keras. The modules here are imported only for a file."""
 
 import re
 from pathlib import Path

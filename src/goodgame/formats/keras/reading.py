@@ -14,12 +14,12 @@ from pathlib import Path
 from goodgame.data.mnist import PICTURE
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.content import MAX_JSON_BYTES, ZIP_SIGNATURE, check_size, damaged, read_bytes
+from goodgame.files.hdf5 import Hdf5Content, read_hdf5
 from goodgame.files.names import natural_order
 from goodgame.formats.arrays import parameters
 from goodgame.formats.chain import Array, ChainBuilder
 from goodgame.formats.inference.records import listed
 from goodgame.formats.keras.config import MODELS, KerasLayer, parse_layer
-from goodgame.formats.keras.hdf5 import Hdf5Content, read_hdf5
 from goodgame.formats.keras.layers import add_layer, weight_counts
 from goodgame.formats.partial import PartialNetwork
 
@@ -34,7 +34,7 @@ def read_model(path: Path) -> PartialNetwork:
     content, config = read_bytes(path), None
     if content.startswith(ZIP_SIGNATURE):
         content, config = _unzipped(path, content)
-    stored = read_hdf5(path, content)
+    stored = read_hdf5(path, content, ["model_config", "backend", "layer_names", "weight_names"])
     if (config := config or next(iter(stored.texts.get("model_config", ())), None)) is None:
         return _weights_alone(path, stored)
     model = parse_layer(path.name, json.loads(config))
