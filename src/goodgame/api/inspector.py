@@ -12,6 +12,8 @@ from goodgame.engine.analysis import maps, morphing, neurons, projection, tracin
 from goodgame.engine.analysis.health import Health, health
 from goodgame.engine.analysis.layers import affordable_rows, check_place
 from goodgame.engine.analysis.mistakes import Answers, Confusion, confusion, mistakes
+from goodgame.engine.analysis.neighbours import by_neighbours
+from goodgame.engine.analysis.overview import Overview, overview
 from goodgame.engine.analysis.tabular import Table, Tabular
 from goodgame.engine.arrays import Floats, Pixels, as_bytes
 from goodgame.engine.errors import GoodgameError
@@ -74,11 +76,21 @@ class Inspection:
         """Each layer's histogram, active and dead neurons and gradient, measured on some of the training samples."""
         return health(self._network, self._samples("train").spread(JUDGED_ON))
 
-    def map(self, layer: int, part: Part = "test", count: int = 2000) -> projection.Projection:
-        """Up to `count` samples, projected on the plane in which a layer's outputs vary most."""
+    def map(
+        self, layer: int, part: Part = "test", count: int = 2000, *, neighbours: bool = False
+    ) -> projection.Projection:
+        """Up to `count` samples, projected on the plane in which a layer's outputs vary most.
+
+        With `neighbours`, they are laid out so that each stays beside those that are most like it (t-SNE).
+        """
         samples = self._samples(part)
         rows = affordable_rows(self._network, len(samples), max(0, count))
-        return projection.project(self._network, samples, rows, [layer])[0]
+        plane = projection.project(self._network, samples, rows, [layer])[0]
+        return by_neighbours(plane) if neighbours else plane
+
+    def overview(self, part: Part = "train") -> Overview:
+        """How many samples there are of each class, their rows, and each class's average sample."""
+        return overview(self._samples(part))
 
     def morph(self, *samples: Input) -> morphing.Morph:
         """The outputs along a cross-fade through two or more samples, and where the answer leaps."""

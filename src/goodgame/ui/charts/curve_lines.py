@@ -9,10 +9,11 @@ from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.curves import LOSS, SEEN, Curves, Points
+from goodgame.engine.tasks import Task
 from goodgame.ui import theme
-from goodgame.ui.charts.lines import Line
+from goodgame.ui.charts.lines import Chart, Line
 from goodgame.ui.widgets.basics import describe
-from goodgame.ui.widgets.lettering import rounded_box, write
+from goodgame.ui.widgets.lettering import figure, rounded_box, write
 
 TRAINING_POINTS = 50
 NAME_HEIGHT, INDENT, GAP = 16, 20, 2
@@ -51,6 +52,11 @@ class Trace:
 
 def lines_of(traces: Sequence[Trace], column: int, epoch_length: int) -> list[Line]:
     return [trace.line(column, epoch_length) for trace in traces if len(trace.points)]
+
+
+def score_chart(task: Task, lines: Sequence[Line], end: float) -> Chart:
+    written = "{:.2%}".format if task.has_right_answers else figure
+    return Chart(task.figure_name.upper(), lines, end, written, in_percent=task.has_right_answers, highest=1)
 
 
 def paint_legend(painter: QPainter, area: QRectF, traces: Sequence[Trace]) -> None:

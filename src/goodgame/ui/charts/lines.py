@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
@@ -17,9 +18,17 @@ from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.lettering import CENTRE, RIGHT, figure, rounded_box, write
 
-AXIS, HEAD, FOOT, LINE = 38, 19, 16, 14
+AXIS, HEAD, FOOT, LINE = 42, 19, 16, 14
 MARK_REACH = 6
 PIXELS_A_POINT = 2
+
+
+class Heading(Enum):
+    """What a chart gives beside its title."""
+
+    LATEST_VALUES = auto()
+    NAMES = auto()
+    BARE = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +55,7 @@ class Chart:
     logarithmic: bool = False
     marks: Sequence[tuple[float, str]] = ()
     """Events, each at its epoch."""
-    shows_latest: bool = True
-    """Whether the heading gives each line's latest value. If not, it gives their names."""
+    heading: Heading = Heading.LATEST_VALUES
     empty_text: str = ""
 
     @cached_property
@@ -91,9 +99,11 @@ def body_of(area: QRectF) -> QRectF:
 def paint_chart(painter: QPainter, area: QRectF, chart: Chart) -> None:
     body, head = body_of(area), QRectF(area.left(), area.top(), area.width() - 6, LINE)
     taken = write(painter, head, chart.title, pixels=11, bold=True) + 8
-    texts = [(chart.written(each.values[-1]) if chart.shows_latest else each.name, each.colour) for each in chart.lines]
+    texts = [(each.name, each.colour) for each in chart.lines if chart.heading is Heading.NAMES]
+    if chart.heading is Heading.LATEST_VALUES:
+        texts = [(chart.written(each.values[-1]), each.colour) for each in chart.lines]
     if sum(text_width(text, 11) + 8 for text, _ in texts) > head.width() - taken:
-        texts = texts[:1] if chart.shows_latest or len(texts) < 2 else [texts[0], ("…", theme.MUTED), texts[-1]]
+        texts = [texts[0], ("…", theme.MUTED), texts[-1]] if len(texts) > 2 else texts[:1]
     for text, colour in reversed(texts):
         head.setRight(head.right() - write(painter, head.adjusted(taken, 0, 0, 0), text, RIGHT, colour, 11) - 8)
     _paint_axes(painter, body, chart)
@@ -117,7 +127,7 @@ def _paint_axes(painter: QPainter, body: QRectF, chart: Chart) -> None:
         if chart.lines:
             place = QRectF(body.left() - AXIS - 4, spot.y() - 7, AXIS, LINE)
             write(painter, place, chart.tick_text(tick), RIGHT, pixels=10)
-    foot = QRectF(body.left() - AXIS, body.bottom() + 3, AXIS - 4, LINE - 1)
+    foot = QRectF(body.left() - AXIS, body.bottom() + 3, AXIS - 8, LINE - 1)
     write(painter, foot, "epoch", RIGHT, theme.FAINT, 10)
     step = _round_step(chart.end / max(1, body.width() // 52))
     for epoch in np.arange(0, chart.end * 1.001, step).tolist():

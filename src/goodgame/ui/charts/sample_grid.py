@@ -16,6 +16,8 @@ from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.images import paint_sample
 
 GAP = 7
+HEADING_HEIGHT = 18
+"""Of the line above a grid, so that the grid holds still when a button appears in that line."""
 CAPTION = 17
 CAPTION_STEP = 16
 TABLE_ROW_HEIGHT = 26
@@ -57,9 +59,7 @@ class SampleGrid(QAbstractScrollArea):
             self._height = TABLE_ROW_HEIGHT
         elif caption:  # long class names get room beside the picture
             needed = max((text_width(caption(int(row)), 11) for row in rows[:40]), default=0)
-            self._width = self._side + CAPTION_STEP * min(
-                6, max(0, math.ceil((needed - self._side - 4) / CAPTION_STEP))
-            )
+            self._width = self._side + CAPTION_STEP * min(6, max(0, math.ceil((needed - self._side) / CAPTION_STEP)))
         self._lay_out()
         self.viewport().update()
 

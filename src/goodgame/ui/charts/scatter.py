@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.layers import layer_name
+from goodgame.engine.analysis.neighbours import NeighbourMap
 from goodgame.engine.analysis.projection import Projection
 from goodgame.engine.arrays import Floats
 from goodgame.engine.samples import NO_CLASS
@@ -27,7 +28,7 @@ MOST_NAMED = 20
 SLACK = 0.05
 PREVIEW = 42
 BADGE = 15
-TIP = "The samples along the two directions in which this layer varies most, each stretched to fill the frame."
+TIP = "The samples as this layer sees them, laid out by PCA or by neighbours and stretched to fill the frame."
 
 
 class Scatter(QWidget):
@@ -138,6 +139,8 @@ class Scatter(QWidget):
             name = layer_name(shown.network, shown.layer) + (" sums" if is_last else "")
             taken = write(painter, head, name, colour=theme.TEXT, pixels=11)
             kept = f"{percent(shown.explained)} of its variance" if shown.explained else "all samples alike"
+            if isinstance(shown, NeighbourMap) and shown.explained:
+                kept = f"keeps {percent(shown.kept)} of neighbours"
             write(painter, head.adjusted(taken + 6, 0, 0, 0), kept, RIGHT, pixels=11)
 
     def _paint_dots(self, painter: QPainter, shown: Projection) -> None:

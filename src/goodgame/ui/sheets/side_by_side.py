@@ -1,20 +1,22 @@
 """Two networks in detail: both stages on the same sample, and where and by how much they differ."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from goodgame.engine.analysis.comparison import Comparison
+from goodgame.engine.analysis.differences import differences
 from goodgame.engine.analysis.tabular import Table
-from goodgame.engine.curves import ACCURACY, SEEN
+from goodgame.engine.curves import ACCURACY
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.sample import Part
 from goodgame.ui import dialogs, theme
-from goodgame.ui.charts.plots import plot
+from goodgame.ui.charts.curve_lines import Legend, Trace, lines_of, pooled, score_chart
+from goodgame.ui.charts.lines import ChartView, Heading
 from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.sheets.class_gaps import ClassGaps, side_colours
@@ -39,16 +41,12 @@ class Side:
         self.view = NetworkView(sheet)
         self.view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.view.setMinimumSize(380, 200)
-        self.train = pg.PlotCurveItem(pen=theme.faded(colour, 0.35), antialias=True)
-        self.test = pg.PlotCurveItem(pen=pg.mkPen(colour, width=1), antialias=True)
         self.layout = column(row(self.choice, self.figures), self.view, spacing=6)
 
     def show_row(self, each: Row) -> None:
         accuracy = "" if each.figure is None else f"  ·  {each.figure_text}"
         cover = " on its classes" * each.is_partial
         self.figures.set_text(f"{each.parameters:,} parameters{accuracy}{cover}", self.colour)
-        for curve, points in ((self.train, each.curves.train), (self.test, each.curves.test)):
-            curve.setData(points[:, SEEN], points[:, ACCURACY])
 
 
 class SideBySide(SheetDialog):
@@ -71,12 +69,13 @@ class SideBySide(SheetDialog):
         self._scroller.setFixedWidth(270)
         self.grid = SampleGrid(self, "Disagreements", "Click a sample to see both networks at work on it.", side=46)
         self.grid.chosen.connect(self._show_sample)
-        self.curves = plot(self, "Curves", "The score by samples seen: test in full colour, train faint.")
-        self.curves.setFixedWidth(330)
+        self.curves = ChartView(
+            self, "Curves", "The score over the epochs: the test in full colour, and training faint."
+        )
+        self.curves.setFixedWidth(290)
+        self.legend = Legend(self, "Each network's colour, and the settings in which the two differ.")
         for side in self.sides:
             side.choice.chosen.connect(self._show_pair)
-            self.curves.addItem(side.train)
-            self.curves.addItem(side.test)
         self.export = button(self, "Export", "Save this as a picture, or the disagreements as a table.", self._offer)
         self._lay_out()
         room = self.screen().availableGeometry()
@@ -108,10 +107,11 @@ class SideBySide(SheetDialog):
     def _lay_out(self) -> None:
         self._class_heading = label(self, "BY CLASS, IN %; THE BAR IS THE LEAD", "heading")
         self._count = Readout(self, 11, bold=True)
-        self._curves_heading = label(self, "", "heading")
+        legend = scrolling(self, self.legend)
+        legend.setFixedWidth(170)
         details = QWidget(self)
         details.setFixedHeight(205)
-        parts = ((self._class_heading, self._scroller), (self._count, self.grid), (self._curves_heading, self.curves))
+        parts = ((self._class_heading, self._scroller), (self._count, self.grid), (self.curves,), (legend,))
         details.setLayout(row(*(column(*part, spacing=6) for part in parts), spacing=20))
         told = row(self.verdict, column(self.export, STRETCH), spacing=20, grow=[0])
         self.setLayout(
@@ -137,7 +137,7 @@ class SideBySide(SheetDialog):
         for side, each in zip(self.sides, self._pair, strict=True):
             side.show_row(each)
         self._show_scenes()
-        self._fit_curves()
+        self._show_curves()
         self.comparison, told = None, "Scoring…" if dataset.labelled else "This data has no labels to score them by."
         if first is second:
             told = "Choose two different networks. Keep one on the shelf to have something to compare with."
@@ -177,17 +177,22 @@ class SideBySide(SheetDialog):
             if frame := side.view.frame():
                 side.view.setAccessibleName(frame.caption)
 
-    def _fit_curves(self) -> None:
-        """The first steep part may leave the plot, so that the part in which they differ fills it."""
-        curves = [points for each in self._pair for points in (each.curves.train, each.curves.test) if len(points)]
-        task = self.link.snapshot.dataset.train.task
-        self.curves.getAxis("left").show_percent(task.has_right_answers)
-        self._curves_heading.setText(
-            f"{task.figure_name.upper()} BY SAMPLES SEEN" if curves else "NO CURVES: NOT TRAINED HERE"
+    def _show_curves(self) -> None:
+        dataset, task = self.link.snapshot.dataset, self.link.snapshot.dataset.train.task
+        texts = differences([(each.network.layout, each.settings) for each in self._pair])
+        tests, trainings = [], []
+        for side, each, text in zip(self.sides, self._pair, texts, strict=True):
+            faint = theme.mix(theme.PANEL, side.colour, 0.45).name()
+            tests.append(Trace(each.name, side.colour, each.curves, each.curves.test, text))
+            trainings.append(
+                Trace(f"{each.name[:14]}, training", faint, each.curves, pooled(each.curves.train), width=1)
+            )
+        self.legend.show_traces([*tests, replace(trainings[0], name="Faint", colour=theme.FAINT, detail="in training")])
+        lines = lines_of([*trainings, *tests], ACCURACY, len(dataset.train))
+        end = max((line.epochs[-1] for line in lines), default=0) or 1
+        self.curves.show_chart(
+            replace(score_chart(task, lines, end), empty_text="Not trained here", heading=Heading.BARE)
         )
-        end = max((points[-1, SEEN] for points in curves), default=1)
-        low = min((points[points[:, SEEN] >= 0.1 * points[-1, SEEN], ACCURACY].min() for points in curves), default=0)
-        self.curves.setRange(xRange=(0, end), yRange=(np.floor(min(low, 0.99) * 20) / 20, 1), padding=0.04)
 
     def _show_sample(self, row: int) -> None:
         self.link.shown.show_row(Part.TEST, row)

@@ -17,7 +17,7 @@ from goodgame.ui.sheets.side_by_side import SideBySide
 from goodgame.ui.sheets.sweep import SweepSheet
 from goodgame.ui.shelf.rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.shelf.size_plot import SizePlot
-from goodgame.ui.shelf.table import FIGURES, NAME, Cell, ShelfColumn, ShelfTable, answers
+from goodgame.ui.shelf.table import FIGURES, NAME, Cell, ShelfColumn, ShelfTable, answers, differences_column
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import CTRL, STRETCH, Entries, Segments, button, column, label, pop_up, row
@@ -126,7 +126,9 @@ class ComparePanel(Panel):
         snapshot = self.link.snapshot
         if not self._shows_slots:
             answer = ShelfColumn("Answer", "What it says to the sample on the stage.", 68, partial(self._answer, 0))
-            return [*FIGURES[snapshot.dataset.train.task], answer]
+            name, shape, *figures = FIGURES[snapshot.dataset.train.task]
+            differ = len({each.settings for each in self._rows if each.settings}) > 1 and self._rows[0].settings
+            return [name, shape, *([differences_column(self._rows[0])] if differ else []), *figures, answer]
         return [NAME] + [
             ShelfColumn(f"Slot {slot}", "Its answer.", 64, partial(self._answer, place), CENTRE, snapshot.slots[slot])
             for place, slot in enumerate(self._stored())

@@ -14,6 +14,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.engine.scoring import Score, score
+from goodgame.engine.settings import Settings
 from goodgame.session.state import Kept, Snapshot
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Field, Local
@@ -21,7 +22,7 @@ from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.lettering import score_text
 
 LIVE = "live"
-WATCHED = (Field.SHELF, Field.NETWORK, Local.SCORES, Field.DATA, Local.SAMPLE, Local.PALETTE)
+WATCHED = (Field.SHELF, Field.SETTINGS, Field.NETWORK, Local.SCORES, Field.DATA, Local.SAMPLE, Local.PALETTE)
 """What a view of these rows has to follow."""
 SCORING_WORK = 2e9
 """Multiplications to spend on scoring before the results so far are shown."""
@@ -46,6 +47,8 @@ class Row:
     remark: str = ""
     is_foreign: bool = False
     """Whether it was kept with other data."""
+    settings: Settings | None = None
+    """None for another program's network, whose settings are not known."""
 
     @property
     def parameters(self) -> int:
@@ -102,7 +105,8 @@ class ShelfRows(QObject):
         network, dataset = source.network, self._link.snapshot.dataset
         seen = source.progress.samples_seen or (None if source.imported else 0)
         cover = float(np.mean(dataset.scored_part.labels_for(network.classes) != NO_CLASS))
-        return Row(key, name, network, source.curves, seen, _fits(network, dataset), cover, None)
+        settings = None if source.imported else source.settings
+        return Row(key, name, network, source.curves, seen, _fits(network, dataset), cover, None, settings=settings)
 
     def _row(self, kept: Kept) -> Row:
         snapshot, learner = self._link.snapshot, kept.learner

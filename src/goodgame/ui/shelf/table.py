@@ -20,6 +20,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from goodgame.data.dataset import Dataset
+from goodgame.engine.analysis.differences import differing_settings, setting_text
 from goodgame.engine.network import Network
 from goodgame.engine.passes import neuron_values
 from goodgame.engine.samples import as_floats
@@ -110,6 +111,16 @@ FIGURES: dict[Task, tuple[ShelfColumn, ...]] = {
     SWITCHES: (*SIZES, ACCURACY),
     NUMBERS: (*SIZES, replace(ACCURACY, title="Fit"), ShelfColumn("RMSE", "Its typical error.", 72, _rmse)),
 }
+
+
+def differences_column(live: Row) -> ShelfColumn:
+    def cell(row: Row) -> Cell:
+        if row.settings is None or live.settings is None or row.key == LIVE:
+            return Cell("", colour=theme.MUTED)
+        text = ", ".join(setting_text(row.settings, name) for name in differing_settings(row.settings, live.settings))
+        return Cell(text or "same settings", text, theme.TEXT if text else theme.FAINT, text)
+
+    return ShelfColumn("Differs by", "Its settings that are not those of the live network.", 150, cell, LEFT)
 
 
 def answers(networks: Mapping[str, Network], samples: Sequence[Sample], dataset: Dataset) -> dict[str, list[Cell]]:

@@ -1,6 +1,7 @@
 """Curves: the score, the loss and each layer's gradient over the epochs, alone or beside networks from the shelf."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,13 +17,12 @@ from goodgame.engine.training.validation import split_rows
 from goodgame.session.commands.shelf import keep as keep_network
 from goodgame.session.state import Kept, Snapshot
 from goodgame.ui import theme
-from goodgame.ui.charts.curve_lines import Legend, Trace, lines_of, pooled
-from goodgame.ui.charts.lines import Chart, ChartView, Line
+from goodgame.ui.charts.curve_lines import Legend, Trace, lines_of, pooled, score_chart
+from goodgame.ui.charts.lines import Chart, ChartView, Heading, Line
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import STRETCH, Entries, button, column, pop_up, row, scrolling
-from goodgame.ui.widgets.lettering import figure
 
 LEGEND_WIDTH = 200
 ROOM_FOR_GRADIENTS = 860
@@ -66,14 +66,11 @@ class CurvesPanel(Panel):
         now = float(curves.epochs_at(np.array([snapshot.progress.samples_seen]), len(train))[0])
         end = max([self._end(now), *(line.epochs[-1] for line in scores)])
         places = curves.epochs_at(np.array([mark.seen for mark in curves.marks]), len(train)).tolist()
-        chart = partial(Chart, end=end, marks=[(at, mark.text) for at, mark in zip(places, curves.marks, strict=True)])
-        written = partial(_score_text, task.has_right_answers)
-        empty = "Press Train, and the curves appear here"
-        title = task.figure_name.upper()
-        self.score.show_chart(chart(title, scores, written=written, in_percent=task.has_right_answers, highest=1))
-        self.loss.show_chart(chart("LOSS", losses, empty_text=empty if self.loss.width() > 290 else "Press Train"))
+        marks = [(at, mark.text) for at, mark in zip(places, curves.marks, strict=True)]
+        self.score.show_chart(replace(score_chart(task, scores, end), marks=marks))
+        self.loss.show_chart(Chart("LOSS", losses, end, marks=marks, empty_text="Press Train to see its curves"))
         layers = self._layers(curves, len(train))
-        self.gradients.show_chart(chart("GRADIENT", layers, logarithmic=True, shows_latest=False))
+        self.gradients.show_chart(Chart("GRADIENT", layers, end, logarithmic=True, marks=marks, heading=Heading.NAMES))
         seen = snapshot.progress.samples_seen
         self.summarised.emit(f"Epoch {now:,.2f}  ·  {seen:,} samples seen" if seen else "")
 
@@ -167,7 +164,3 @@ class CurvesPanel(Panel):
     def _overlay(self, keys: set[str]) -> None:
         self._overlaid = keys
         self.refresh(set())
-
-
-def _score_text(is_accuracy: bool, value: float) -> str:
-    return f"{value:.2%}" if is_accuracy else figure(value)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.overview import Overview, overview
@@ -10,7 +10,7 @@ from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.inputs import TableInputs
 from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.ui import theme
-from goodgame.ui.charts.sample_grid import SampleGrid
+from goodgame.ui.charts.sample_grid import HEADING_HEIGHT, SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job
@@ -19,6 +19,7 @@ from goodgame.ui.widgets.basics import Readout, button, column, row
 from goodgame.ui.widgets.lettering import answer_text, rounded_box
 
 BAR = 3
+AVERAGES_WIDTH, TABLE_AVERAGES_WIDTH = 360, 420
 
 
 class Averages(SampleGrid):
@@ -51,6 +52,8 @@ class DataPanel(ViewPanel):
         self.grid.chosen.connect(lambda row: link.shown.show_row(self.part, row))
         self.groups_heading, self.heading = Readout(self), Readout(self)
         self.back = button(self, "‹ All samples", "Show the samples of every group.", self._pick, "quiet")
+        for each in (self.groups_heading, self.heading, self.back):
+            each.setFixedHeight(HEADING_HEIGHT)
         groups = column(self.groups_heading, self.averages, spacing=2, grow=[1])
         samples = column(row(self.heading, self.back), self.grid, spacing=2, grow=[1])
         self.setLayout(row(groups, samples, spacing=20, grow=[1]))
@@ -61,9 +64,6 @@ class DataPanel(ViewPanel):
 
     def table(self) -> Table | None:
         return self._job.result.table() if self._job.result else None
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.averages.setFixedWidth(min(440, self.width() // 2))
 
     def _pick(self, group: int | None = None) -> None:
         self._picked = self._job.result.names[group] if self._job.result and group is not None else None
@@ -79,6 +79,7 @@ class DataPanel(ViewPanel):
         self.grid.show_rows(
             samples, np.arange(len(samples)) if rows is None else rows, lambda row: _label(samples, row)
         )
+        self.averages.setFixedWidth(AVERAGES_WIDTH if samples.picture else TABLE_AVERAGES_WIDTH)
         self.averages.shares = tuple(count / max(counts.values()) for count in counts.values())
         self.averages.empty_text = "Counting…" * (groups is None)
         captions = [f"{name} · {count:,}" for name, count in counts.items()]

@@ -10,18 +10,21 @@ from goodgame.engine.analysis.mistakes import Answers, Confusion, confusion, mis
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.scoring import Score
+from goodgame.engine.training.validation import split_rows
 from goodgame.ui import theme
 from goodgame.ui.charts.matrix import Matrix
-from goodgame.ui.charts.sample_grid import SampleGrid
+from goodgame.ui.charts.sample_grid import HEADING_HEIGHT, SampleGrid
 from goodgame.ui.link import Link
+from goodgame.ui.state.changes import Changes, Field
 from goodgame.ui.tabs.view_panel import AnswersPanel
 from goodgame.ui.widgets.basics import Readout, button, column, row
-from goodgame.ui.widgets.lettering import answer_text, percent
+from goodgame.ui.widgets.lettering import answer_text, percent, score_text
 
 NO_MISTAKES = "No mistakes here. Choose another set on the left, or draw a sample to catch it out."
 
 
 class MistakesPanel(AnswersPanel):
+    watches = (*AnswersPanel.watches, Field.SETTINGS)
     hint = "Mistakes:  click a cell of the matrix to see its samples  ·  click a sample to put it on the stage"
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -37,8 +40,15 @@ class MistakesPanel(AnswersPanel):
         self.back = button(self, "‹ All mistakes", "Close the cell and show every mistake.", self._close_cell, "quiet")
         self.grid = SampleGrid(self, "Mistakes", "Each as right answer → the network's answer, the worst first.", 46)
         self.grid.chosen.connect(lambda row: link.shown.show_row(self.part, row))
+        for each in (self.heading, self.back):
+            each.setFixedHeight(HEADING_HEIGHT)
         samples = column(row(self.heading, self.back), self.grid, spacing=2, grow=[1])
         self.setLayout(row(self.matrix, samples, spacing=20, grow=[1]))
+
+    def refresh(self, changes: Changes) -> None:
+        super().refresh(changes)
+        if Field.SETTINGS in changes:
+            self._show_samples()
 
     def show_score(self, score: Score) -> str:
         self._score = score
@@ -98,9 +108,21 @@ class MistakesPanel(AnswersPanel):
         self.matrix.update()
 
     def _overview(self, score: Score) -> str:
+        if self.samples is self.link.snapshot.dataset.train and (text := self._trained_or_not(score)):
+            return text
         if not score.task.has_right_answers:
             return "True → predicted, the largest error first"
         return "Right answer → the network's answer" + ", the most confident first" * score.task.has_classes
+
+    def _trained_or_not(self, score: Score) -> str:
+        """If a run uses only some of the training set, the score on those and on the others. Curves has the first."""
+        is_used = np.zeros(len(self.samples), np.bool_)
+        is_used[split_rows(self.samples, self.link.snapshot.settings, score.classes)[0]] = True
+        used, others = (score.credit[score.covered & each[: len(score.credit)]] for each in (is_used, ~is_used))
+        if not (len(used) and len(others)):
+            return ""
+        first, second = (score_text(score.task, float(each.mean())) for each in (used, others))
+        return f"{first} on the {len(used):,} that it trains on  ·  {second} on the other {len(others):,}"
 
     def _described(self, label: int, answer: int) -> str:
         if self.confusion is None:

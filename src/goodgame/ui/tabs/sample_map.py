@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.layers import affordable_rows, layer_name
+from goodgame.engine.analysis.neighbours import by_neighbours
 from goodgame.engine.analysis.projection import Projection, mapped_values, project
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.network import Network
@@ -21,11 +22,11 @@ from goodgame.ui.state.jobs import Job, dated
 from goodgame.ui.tabs.view_panel import NO_SAMPLES, ViewPanel
 from goodgame.ui.widgets.basics import STRETCH, Choice, column, label, row
 
-MOST_SAMPLES = 1500
 MULTIPLICATIONS = 3e9
 MOST_MAPS = 4
-OVERVIEW = "overview"
-KEY = "Each dot is a sample, coloured by class. The white ring is the one on the stage: draw, and watch it move."
+OVERVIEW, PCA, NEIGHBOURS = "overview", "pca", "neighbours"
+MOST_SAMPLES = {PCA: 1500, NEIGHBOURS: 800}
+KEY = "Each dot is a sample. The white ring is the one on the stage."
 
 
 class MapPanel(ViewPanel):
@@ -43,6 +44,11 @@ class MapPanel(ViewPanel):
         self.layer = Choice(self, "Layer", "Several layers from input to output, or one in large.")
         self.layer.chosen.connect(lambda _: self.refresh(set()))
         self.layer.setFixedWidth(124)
+        tip = (
+            "PCA keeps the directions of most variance. Neighbours (t-SNE) keeps each sample beside those most like it."
+        )
+        self.method = Choice(self, "Layout", tip, {PCA: "PCA", NEIGHBOURS: "Neighbours"})
+        self.method.chosen.connect(lambda _: self.refresh(set()))
         key = label(self, KEY, "small", wrap=True)
         key.setFixedWidth(124)
         key.setMinimumHeight(1)
@@ -53,7 +59,9 @@ class MapPanel(ViewPanel):
         for scatter in self.scatters:
             scatter.chosen.connect(self._show_row)
         self._frames = row(*self.scatters, self.empty)
-        self.setLayout(row(column(self.layer, key, STRETCH, spacing=6), self._frames, spacing=12, grow=[1]))
+        self.setLayout(
+            row(column(self.layer, self.method, key, STRETCH, spacing=6), self._frames, spacing=12, grow=[1])
+        )
 
     def refresh(self, changes: Changes) -> None:
         network, samples = self.link.snapshot.network, self.samples
@@ -61,13 +69,14 @@ class MapPanel(ViewPanel):
         self.layer.set_options({OVERVIEW: "Overview"} | {str(layer): layer_name(network, layer) for layer in every})
         spread = np.linspace(0, every[-1], min(MOST_MAPS, len(every))).round().astype(int).tolist()
         layers = spread if self.layer.value == OVERVIEW else [int(self.layer.value)]
-        if samples is not self._mapped:
-            self._mapped, self._earlier, self.maps = samples, {}, []
+        if (mapped := (samples, self.method.value)) != self._mapped:
+            self._mapped, self._earlier, self.maps = mapped, {}, []
             self.drop_waiting_parts()
             self._arrange(0)
-        self.empty.setVisible(not len(samples))
+        self.empty.setText("Laying the samples out…" if len(samples) else NO_SAMPLES)
         if len(samples):
-            self._job.ask((samples, layers), partial(_maps, earlier=self._earlier), network, samples, layers)
+            work = partial(_maps, method=self.method.value, earlier=self._earlier)
+            self._job.ask((mapped, layers), work, network, samples, layers)
         else:
             self._job.drop()
         self._annotate()
@@ -79,13 +88,15 @@ class MapPanel(ViewPanel):
     def _arrange(self, count: int) -> None:
         for place, scatter in enumerate(self.scatters):
             scatter.setVisible(place < count)
+        self.empty.setVisible(not count)
 
     def _show(self) -> None:
         self.maps, self._marked = self._job.result or [], None
         self._earlier = self._earlier | {each.layer: each for each in self.maps}
         renewals = []
         for scatter, projection in zip(self.scatters, self.maps, strict=False):
-            if (old := scatter.projection) and old.samples is projection.samples and old.layer == projection.layer:
+            old = scatter.projection
+            if old and (old.samples, old.layer, type(old)) == (projection.samples, projection.layer, type(projection)):
                 renewals.append(partial(scatter.show_projection, projection))
             else:  # the old dots would stand for other samples
                 scatter.show_projection(projection)
@@ -113,10 +124,18 @@ class MapPanel(ViewPanel):
         self.link.shown.show_row(self.part, row)
 
 
-def _maps(network: Network, samples: Samples, layers: list[int], earlier: dict[int, Projection]) -> list[Projection]:
-    rows = affordable_rows(network, len(samples), MOST_SAMPLES, MULTIPLICATIONS)
+def _maps(
+    network: Network, samples: Samples, layers: list[int], method: str, earlier: dict[int, Projection]
+) -> list[Projection]:
+    rows = affordable_rows(network, len(samples), MOST_SAMPLES[method], MULTIPLICATIONS)
     points = {layer: each.points for layer, each in earlier.items() if len(each.rows) == len(rows)}
+    maps = []
     if layers[0] == 0 and 0 in points and earlier[0].network.scaling is network.scaling:
         # The input's map costs the most, and does not depend on the weights.
-        return [replace(earlier[0], network=network), *project(network, samples, rows, layers[1:], points)]
-    return project(network, samples, rows, layers, points)
+        maps, layers = [replace(earlier[0], network=network)], layers[1:]
+    if method == PCA:
+        return [*maps, *project(network, samples, rows, layers, points)]
+    return [
+        *maps,
+        *(by_neighbours(plane, points.get(plane.layer)) for plane in project(network, samples, rows, layers)),
+    ]
