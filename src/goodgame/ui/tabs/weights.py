@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from goodgame.data.dataset import Dataset
 from goodgame.engine.analysis.health import Health, health
 from goodgame.engine.analysis.layers import affordable_rows, weight_tiles
+from goodgame.engine.analysis.maps import middle_spot, patches_at
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.analysis.tracing import TRACED_ON, input_weights
 from goodgame.engine.arrays import Floats
@@ -135,7 +137,13 @@ def _pictures(network: Network, dataset: Dataset, layer: int, traced: bool) -> L
     found, tiles = health(network, judged), weight_tiles(network, layer)
     if traced and layer > 1 and network.sizes[layer] * network.layout.memory <= MOST_TRACED:
         values = input_weights(network, train.spread(TRACED_ON).inputs, layer)
-        return LayerPictures(network, found, layer, values, train.picture, "traced back, on average")
+        picture = train.picture
+        if layer <= network.layout.convolutions:  # a filter sees only a part of the picture
+            patches = patches_at(
+                network.layout, layer, values, np.full(len(values), middle_spot(network.layout, layer))
+            )
+            values, picture = patches.reshape(len(patches), -1), (patches.shape[1], patches.shape[2])
+        return LayerPictures(network, found, layer, values, picture, "traced back, on average")
     if tiles is None:
         values, picture = network.weights[layer - 1].T, train.picture if layer == 1 else None
     else:
