@@ -9,6 +9,7 @@ from goodgame.api.inputs import Input, Layers, row_of, rows_of, shape_of
 from goodgame.api.results import Change
 from goodgame.data.dataset import Dataset
 from goodgame.data.inputs import guessed_inputs
+from goodgame.engine.analysis.breaking.stress import Stress
 from goodgame.engine.arrays import Floats, Pixels, as_bytes
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Inputs
@@ -116,6 +117,10 @@ class Editing:
         layout = self.learner.network.layout
         unit, spot = divmod(source, layout.weighted[layer - 1].fan_in // layout.sizes[layer - 1])
         return self._do(surgery.set_weight, self._neuron(layer - 1, unit), end, value, spot)
+
+    def damage(self, weight_noise: float = 0.0, prune: float = 0.0) -> Change:
+        """Add noise to the weights, as a multiple of their spread, and cut this share of the smallest."""
+        return self._do(surgery.damage, Stress(weight_noise=weight_noise, prune=prune))
 
     def insert_layer(self, after: int, size: int | None = None) -> Change:
         return self._do(surgery.insert_layer, self._layer(after), size)

@@ -9,6 +9,9 @@ from goodgame.api.inputs import FilePath, Input, row_of
 from goodgame.api.pictures import Picture, signed_pictures
 from goodgame.data.dataset import Dataset
 from goodgame.engine.analysis import maps, morphing, neurons, projection, tracing
+from goodgame.engine.analysis.breaking.distortions import distorted
+from goodgame.engine.analysis.breaking.robustness import THRESHOLDS, Robustness, Thresholds, by_threshold, robustness
+from goodgame.engine.analysis.breaking.stress import Stress
 from goodgame.engine.analysis.health import Health, health
 from goodgame.engine.analysis.layers import affordable_rows, check_place
 from goodgame.engine.analysis.mistakes import Answers, Confusion, confusion, mistakes
@@ -22,6 +25,7 @@ from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes, forward_pass
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.scoring import Score, score
+from goodgame.engine.speed.threads import helpers
 from goodgame.files.spreadsheet import write_csv
 from goodgame.session import rules
 from goodgame.session.commands.surgery import JUDGED_ON
@@ -102,13 +106,30 @@ class Inspection:
             )
         return morphing.morph(self._network, steps)
 
-    def nudge(self, sample: Input, label: str | int) -> Pixels:
-        """The picture with a small change that makes the network take it for this class."""
+    def nudge(self, sample: Input, label: str | int, sure: float = 0.5) -> Pixels:
+        """The picture with a small change that makes the network take it for this class, at least this `sure`."""
         if self._picture is None:
             raise GoodgameError("Only pictures can be nudged, and this network reads a table of numbers.")
-        nudged = morphing.nudge(self._network, as_bytes(row := self._row(sample)), str(label))
+        nudged = morphing.nudge(self._network, as_bytes(row := self._row(sample)), str(label), sure)
         self._pass_on_mark(row, nudged[None], [row])
         return nudged.reshape(self._picture)
+
+    def distort(self, sample: Input, **amounts: float) -> Pixels | Floats:
+        """The picture after `shift`, `rotate`, `scale`, `thicken`, `blur` and `noise`, as `Model.test` applies them."""
+        row = self._row(sample)
+        changed = distorted(row[None], self._picture, Stress.of(**amounts))
+        self._pass_on_mark(row, changed, [row])
+        return changed.reshape(self._picture or -1)
+
+    def robustness(self, name: str, amounts: Sequence[float] | None = None, part: Part = "test") -> Robustness:
+        """The accuracy at each amount of one of the stressors that `Model.test` takes, such as `"rotate"`."""
+        self._data.require_labels()
+        with helpers():
+            return robustness(self._network, self._samples(part), name, amounts)
+
+    def thresholds(self, thresholds: Sequence[float] = THRESHOLDS, part: Part = "test") -> Thresholds:
+        """How many samples get an answer, and how many of those are right, if it answers only when this sure."""
+        return by_threshold(self._score(part), thresholds)
 
     @staticmethod
     def picture(values: Floats) -> Picture:

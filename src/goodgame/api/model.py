@@ -32,6 +32,8 @@ from goodgame.api.training import batch_of, train_with_progress
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import load_mnist
 from goodgame.data.request import Columns
+from goodgame.engine.analysis.breaking.robustness import score_under
+from goodgame.engine.analysis.breaking.stress import Stress
 from goodgame.engine.analysis.layers import weight_tiles
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
@@ -39,7 +41,7 @@ from goodgame.engine.inputs import PictureInputs
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import preset_named, suggested_preset
 from goodgame.engine.samples import Samples
-from goodgame.engine.scoring import Score, predict, score
+from goodgame.engine.scoring import Score, predict
 from goodgame.engine.settings import Settings
 from goodgame.engine.speed.threads import helpers
 from goodgame.files.sources import refuse_to_overwrite
@@ -171,8 +173,14 @@ class Model(Editing):
         *,
         target: Columns = None,
         ignore: Columns = None,
+        **amounts: float,
     ) -> Score:
-        """Score it on its test set, on other data, on samples such as `data.train`, or on inputs and labels."""
+        """Score it on its test set, on other data, on samples such as `data.train`, or on inputs and labels.
+
+        `shift`, `rotate`, `scale`, `thicken`, `blur` and `noise` distort the pictures first. `weight_noise` and
+        `prune` damage a copy of the network.
+        """
+        stress = Stress.of(**amounts)
         if labels is not None:
             samples = self._batch(samples, labels)
         if isinstance(samples, Samples):
@@ -187,7 +195,7 @@ class Model(Editing):
             (data := data_for_network(samples, self.learner, self.inputs, target, ignore)).require_labels()
             data = rules.with_held_out_part(data, self.learner)
         with helpers():
-            return self._marked(score(self.learner.network, data.scored_part), data)
+            return self._marked(score_under(self.learner.network, data.scored_part, stress), data)
 
     def predict(self, sample: Input, normalise: bool = True) -> Prediction | Predictions:
         """Answer one sample, or each of a batch. `normalise` sizes and centres handwriting as MNIST's was."""

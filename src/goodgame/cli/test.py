@@ -6,19 +6,27 @@ from pathlib import Path
 from goodgame.api.model import load
 from goodgame.cli import flags, output
 from goodgame.cli.data_flags import add_data, chosen_data
+from goodgame.engine.analysis.breaking.stress import STRESSORS, Stress
+from goodgame.files.numbers import typed_number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a network file of any kind that goodgame reads")
     add_data(parser)
     flags.add_json(parser)
+    group = parser.add_argument_group("a harder test", "These can be combined. The file is not changed.")
+    for name, each in STRESSORS.items():
+        flag = f"--{name.replace('_', '-')}"
+        group.add_argument(flag, type=typed_number, default=each.usual, metavar=each.unit, help=each.help)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    amounts = {name: getattr(arguments, name) for name in STRESSORS}
+    stress = Stress(**amounts)
     model = load(arguments.file, **chosen_data(arguments))
-    score = model.test()
+    score = model.test(**amounts)
     output.tell(model.notes)
     if arguments.json:
-        output.print_json(output.scored(model, score))
+        output.print_json(output.scored(model, score) | {"stress": stress.amounts})
     else:
-        output.print_text(output.score_line(model, score))
+        output.print_text(output.score_line(model, score) + f" with {stress}" * bool(stress.amounts))

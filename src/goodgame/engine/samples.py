@@ -101,6 +101,14 @@ class Samples:
                 f"The network's classes ({_some(network.classes)}) are not the data's ({_some(self.classes)})."
             )
 
+    def fits(self, network: Network) -> bool:
+        """Whether the network can be scored on these samples."""
+        try:
+            self.check_fits(network)
+        except GoodgameError:
+            return False
+        return network.task.has_right_answers == self.task.has_right_answers
+
     def check_trainable(self) -> None:
         if self.held_out:
             raise GoodgameError(

@@ -10,11 +10,21 @@ class TabKey(StrEnum):
     DATA = "Data"
     WEIGHTS = "Weights"
     MAP = "Map"
-    MORPH = "Morph"
+    BREAK_IT = "Break it"
     MINE = "Mine"
     COMPARE = "Compare"
     SCORES = "Scores"
     LOG = "Log"
+
+
+class BreakPage(StrEnum):
+    """The pages of the tab Break it."""
+
+    DISTORT = "Distort"
+    DAMAGE = "Damage"
+    FOOL = "Fool"
+    DOUBT = "Doubt"
+    MORPH = "Morph"
 
 
 class ActionKey(StrEnum):

@@ -82,9 +82,16 @@ class Sample:
             return self.file
         if self.held_out:
             return "Changed test sample"
+        if self.label is not None and self.ink is None and self.collected_for is None:
+            return "Changed sample"
         return (
             "Your values" if self.inputs.dtype != np.uint8 else "Made-up sample" if self.ink is None else "Your drawing"
         )
+
+    def is_copy_of(self, other: "Sample") -> bool:
+        """A sample that has been to the worker and back is another object."""
+        is_alike = (self.part, self.row, self.held_out) == (other.part, other.row, other.held_out)
+        return is_alike and np.array_equal(self.inputs, other.inputs)
 
     def fits(self, dataset: Dataset) -> bool:
         return self.inputs.shape == dataset.train.inputs.shape[1:] and self.inputs.dtype == dataset.train.inputs.dtype

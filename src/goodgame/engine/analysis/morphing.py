@@ -74,30 +74,34 @@ def morph(network: Network, steps: Pixels | Floats) -> Morph:
     return Morph(network.classes, steps, np.nan_to_num(predict(network, steps)))
 
 
-def nudge(network: Network, pixels: Pixels, name: str) -> Pixels:
-    """A picture near this one that the network takes for the named class, with more than 50%.
+def nudge(network: Network, pixels: Pixels, name: str, sure: float = 0.5) -> Pixels:
+    """A picture near this one that the network takes for the named class, with an output above `sure`.
 
     It climbs the class's lead in short steps and then backs off as far as it can: small, though not the smallest.
     """
+    if not 0 <= sure < 1:
+        raise GoodgameError(f"How sure the network is to be must be from 0 to just below 1, such as 0.99, not {sure}.")
     target = network.class_index(name)
     lead, random, picture = Lead(network, target, NUDGE_PROBES), np.random.default_rng(0), as_floats(pixels)
     for step in range(NUDGE_STEPS):
         found = np.rint(255 * picture).astype(np.uint8)
-        if _convinces(network, found[None], target) is not None:
+        if _convinces(network, found[None], target, sure) is not None:
             way_back = np.asarray(blends([pixels, found]), np.uint8)
-            return np.array(way_back[_convinces(network, way_back, target) or -1])
+            return np.array(way_back[_convinces(network, way_back, target, sure) or -1])
         boldness = 1 + step / 25
         # The mean slope nearby, since the slope right here cannot see the neurons that are just off.
         nearby = picture + NUDGE_BLUR * boldness * random.standard_normal((NUDGE_PROBES, len(picture)), np.float32)
         slope = np.nan_to_num(lead.slopes(nearby, lead.contrast(picture)).mean(axis=0), posinf=0, neginf=0)
         slope[np.where(slope > 0, picture >= 1, picture <= 0)] = 0  # these pixels can go no further
         picture = np.clip(picture + slope * (NUDGE_STRIDE * boldness / (float(np.linalg.norm(slope)) or 1)), 0, 1)
-    raise GoodgameError(f"No small change was found that turns this into “{name}”. Teach the network that class first.")
+    raise GoodgameError(
+        f"No change was found that makes it {100 * sure:g}% sure of “{name}”. Train it on that class, or ask for less."
+    )
 
 
-def _convinces(network: Network, pictures: Pixels, target: int) -> int | None:
+def _convinces(network: Network, pictures: Pixels, target: int, sure: float) -> int | None:
     """The first of the pictures that the network takes for the target, with room to spare for rounding."""
     outputs = predict(network, pictures)
     rivals = np.delete(outputs, target, axis=1).max(axis=1, initial=0)
-    wins = (outputs[:, target] > 0.501) & (outputs[:, target] > rivals + 0.001)
+    wins = (outputs[:, target] > sure + 0.002 * (1 - sure)) & (outputs[:, target] > rivals + 0.001)
     return int(wins.argmax()) if wins.any() else None

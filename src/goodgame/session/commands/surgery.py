@@ -1,10 +1,13 @@
 """Changing the network's structure, also in the middle of a run. A layer is named by one of its neurons."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import StrEnum
 
 from goodgame.engine import edits
 from goodgame.engine.analysis import usefulness
+from goodgame.engine.analysis.breaking.robustness import damaged
+from goodgame.engine.analysis.breaking.stress import Stress
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layers.activations import activation_named
 from goodgame.engine.layers.convolution import Convolution
@@ -118,6 +121,13 @@ def set_weight(session: Session, source: int, target: int | str, value: float, s
         raise GoodgameError("That weight is no longer in the network.")
     name = f"Set a weight into {_layer_name(session, layer)} to {value:g}"
     return session.edit(name, edits.set_weight(session.learner, layer, row * spots + spot, column, value))
+
+
+def damage(session: Session, stress: Stress) -> Outcome:
+    """Put noise on the weights, or cut the smallest. Training may grow them back."""
+    if (network := damaged(session.network, stress)) is session.network:
+        return session.unchanged()
+    return session.edit(f"Damaged the network ({stress})", replace(session.learner, network=network))
 
 
 def insert_layer(session: Session, handle: int, size: int | None = None) -> Outcome:

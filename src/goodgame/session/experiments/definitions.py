@@ -7,7 +7,7 @@ from typing import Any
 from goodgame.engine.layout import Shape
 from goodgame.engine.learner import Progress
 from goodgame.engine.scoring import Score, predict
-from goodgame.session.keys import ActionKey, TabKey
+from goodgame.session.keys import ActionKey, BreakPage, TabKey
 from goodgame.session.sample import Part, Sample
 from goodgame.session.session import Session
 from goodgame.session.state import DEFAULT_PACE, MNIST, Kept, Reading, Snapshot
@@ -19,7 +19,7 @@ WATCHING_PACE = 4_000
 
 @dataclass(frozen=True)
 class Setup:
-    tab: TabKey
+    tab: TabKey | BreakPage
     data: str = MNIST
     preset: str = "default"
     sizes: Shape | None = None

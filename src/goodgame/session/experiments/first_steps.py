@@ -16,7 +16,7 @@ from goodgame.session.experiments.definitions import (
     run_step,
     waiting,
 )
-from goodgame.session.keys import ActionKey, TabKey
+from goodgame.session.keys import ActionKey, BreakPage, TabKey
 from goodgame.session.sample import Part, Sample
 from goodgame.session.session import Session
 
@@ -181,7 +181,7 @@ LEAPS = Experiment(
     "leaps",
     "Quantum leaps",
     "If an 8 fades smoothly into a 6 and then a 5, does the network's answer fade too?",
-    Setup(TabKey.MORPH, trained=True),
+    Setup(BreakPage.MORPH, trained=True),
     (
         Step(
             "Drag slowly along the plot below, and watch the output bars. Let go between two digits.",

@@ -53,6 +53,9 @@ class Panel(QWidget):
         """Any more tables that Export offers, by name."""
         return {}
 
+    def open_page(self, key: str) -> None:
+        """Show one of its pages, if it has any."""
+
     def show_in_turns(self, *parts: Callable[[], object]) -> None:
         """Call these slow drawing functions. During a run each gets a frame of its own, so that none is late.
 

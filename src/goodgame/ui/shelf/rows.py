@@ -6,10 +6,8 @@ from functools import cached_property
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from goodgame.data.dataset import Dataset
 from goodgame.engine.analysis.comparison import weakest_class
 from goodgame.engine.curves import Curves
-from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples
@@ -105,8 +103,8 @@ class ShelfRows(QObject):
         network, dataset = source.network, self._link.snapshot.dataset
         seen = source.progress.samples_seen or (None if source.imported else 0)
         cover = float(np.mean(dataset.scored_part.labels_for(network.classes) != NO_CLASS))
-        settings = None if source.imported else source.settings
-        return Row(key, name, network, source.curves, seen, _fits(network, dataset), cover, None, settings=settings)
+        settings, fits = None if source.imported else source.settings, dataset.scored_part.fits(network)
+        return Row(key, name, network, source.curves, seen, fits, cover, None, settings=settings)
 
     def _row(self, kept: Kept) -> Row:
         snapshot, learner = self._link.snapshot, kept.learner
@@ -132,14 +130,6 @@ class ShelfRows(QObject):
                 networks[row.key], work = row.network, work + row.network.layout.work * len(test_set)
         if networks and not self._scoring.busy:
             self._scoring.ask(None, _scores, networks, test_set)
-
-
-def _fits(network: Network, dataset: Dataset) -> bool:
-    try:
-        dataset.scored_part.check_fits(network)
-    except GoodgameError:
-        return False
-    return network.task.has_right_answers == dataset.train.task.has_right_answers
 
 
 def _scores(networks: dict[str, Network], test_set: Samples) -> dict[str, Score]:

@@ -16,7 +16,7 @@ from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from goodgame.data.dataset import Dataset
-from goodgame.session.keys import TabKey
+from goodgame.session.keys import BreakPage, TabKey
 from goodgame.ui import dialogs
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
@@ -64,7 +64,7 @@ TABS = (
     Tab(TabKey.DATA, 3, "tabs.data.DataPanel", "The samples, how many there are of each class, and their averages."),
     Tab(TabKey.WEIGHTS, 4, "tabs.weights.WeightsPanel", "What each neuron looks for, and the health of each layer."),
     Tab(TabKey.MAP, 5, "tabs.sample_map.MapPanel", "How a layer arranges the samples, on a plane.", has_classes),
-    Tab(TabKey.MORPH, 6, "tabs.morph.MorphPanel", "Slide from one sample to another and watch the answer leap.",
+    Tab(TabKey.BREAK_IT, 6, "breaking.tab.BreakingPanel", "Distort, damage and fool the network until it fails.",
         has_picture_classes),
     Tab(TabKey.COMPARE, 7, "shelf.compare.ComparePanel", "The shelf of kept networks, side by side."),
     Tab(TabKey.SCORES, None, "tabs.scores.ScoresPanel", "Your best networks in each weight class.",
@@ -117,6 +117,9 @@ class Tabs(Panel):
         return self._inner or IN_BAR[self.bar.currentIndex()]
 
     def open(self, key: str) -> None:
+        if key in tuple(BreakPage):
+            self.open(TabKey.BREAK_IT)
+            self.current().open_page(key)
         for tab in TABS:
             if tab.key == FORMER_NAMES.get(key, key) and tab.suits(self.link.snapshot.dataset):
                 self.bar.setCurrentIndex([each.key for each in IN_BAR].index(tab.within or tab.key))

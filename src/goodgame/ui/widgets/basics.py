@@ -201,11 +201,11 @@ class Choice(QComboBox):
 
 
 class Segments(QFrame):
-    """A few choices side by side, one of them on."""
+    """A few choices side by side, or `upright` in a column, one of them on."""
 
     chosen = Signal(str)
 
-    def __init__(self, parent: QWidget, name: str, tip: str, options: Mapping[str, str]) -> None:
+    def __init__(self, parent: QWidget, name: str, tip: str, options: Mapping[str, str], upright: bool = False) -> None:
         super().__init__(parent)
         self.setProperty("role", "segments")
         self.value = next(iter(options))
@@ -215,8 +215,12 @@ class Segments(QFrame):
         for each in self.buttons.values():
             each.setCheckable(True)
             each.setAccessibleName(f"{name}: {each.text()}")
-        self.setLayout(row(*self.buttons.values(), spacing=2, margins=(2, 2, 2, 2)))
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+            if upright:
+                each.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.setLayout((column if upright else row)(*self.buttons.values(), spacing=2, margins=(2, 2, 2, 2)))
+        self.setSizePolicy(
+            QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred if upright else QSizePolicy.Policy.Fixed
+        )
         self.set_value(self.value)
 
     def set_value(self, value: str) -> None:

@@ -14,6 +14,7 @@ from goodgame.ui.widgets.basics import column, describe, label, row
 from goodgame.ui.widgets.lettering import rounded_box
 
 KNOB = 6
+UNLIMITED = 2**24 - 1
 
 
 class Track(QSlider):
@@ -31,6 +32,12 @@ class Track(QSlider):
     @property
     def knobs(self) -> list[int]:
         return [self.value()]
+
+    def fill_room(self) -> None:
+        """For a plot that is dragged along as a whole."""
+        self.setMaximumHeight(UNLIMITED)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setCursor(Qt.CursorShape.SizeHorCursor)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         middle, knobs = self.height() / 2, [self._x(knob) for knob in self.knobs]

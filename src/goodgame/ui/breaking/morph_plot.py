@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.morphing import STEPS, Morph
 from goodgame.ui import theme
@@ -18,7 +18,6 @@ SHOWN_ABOVE = 0.01
 """A class that never reaches this would only lie on the axis."""
 NAMED_ABOVE = 0.12
 MOST_CURVES = 16
-UNLIMITED = 2**24 - 1
 
 
 class MorphPlot(Track):
@@ -27,9 +26,7 @@ class MorphPlot(Track):
         self.morph: Morph | None = None
         self._shape: tuple[int, int] | None = None
         self._backdrop = Backdrop()
-        self.setMaximumHeight(UNLIMITED)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.fill_room()
         describe(self, "Morph", "Each class's probability on the way. Drag along it, and the stage follows.")
 
     def show_morph(self, morph: Morph | None, picture: tuple[int, int] | None) -> None:

@@ -1,4 +1,4 @@
-"""Morph: slide from one sample to the next and watch the answer leap, or find a small change that makes it leap."""
+"""Morph: slide from one sample to the next and watch the answer leap."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,14 +8,12 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from goodgame.engine.analysis.morphing import STEPS, Morph, blends, morph, nudge, typical_rows
+from goodgame.engine.analysis.morphing import STEPS, Morph, blends, morph, typical_rows
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.network import Network
 from goodgame.session.sample import Part, Sample
-from goodgame.ui.charts.figures import Figure, Figures
-from goodgame.ui.charts.morph_plot import MorphPlot
+from goodgame.ui.breaking.morph_plot import MorphPlot
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job, dated
@@ -40,7 +38,6 @@ class MorphPanel(ViewPanel):
         self._dataset = link.snapshot.dataset
         self._steps: Pixels | Floats = np.empty((0, 0), np.uint8)
         self._job: Job[Morph] = Job(self, link, self._show)
-        self._nudging = Job[tuple[Sample, Sample] | str](self, link, self._take_nudge)
         self.stop_buttons = [button(self, "", "", partial(self._offer_stop, place)) for place in range(MOST_STOPS)]
         self.add = button(self, "+", "Add the sample on the stage as the last stop.", self._add)
         self.add.setAccessibleName("Add a stop")
@@ -48,19 +45,17 @@ class MorphPanel(ViewPanel):
             each.setFixedSize(38, 38)
             each.setIconSize(QSize(32, 32))
             each.setStyleSheet("QPushButton { padding: 0; }")
-        tip = "Find a small change that makes the network take the sample on the stage for another class."
-        self.turn = button(self, "Turn it into…", tip, self._offer_classes)
-        self.reset = button(self, "Reset", "Go back to the usual stops.", self._reset)
+        self.reset = button(self, "Reset", "Go back to the usual stops.", self._reset, "quiet")
         self.note = label(self, GUIDE, "small", wrap=True)
         self.note.setMinimumHeight(1)
-        self.change, self.plot = Figures(self), MorphPlot(self)
+        self.plot = MorphPlot(self)
         for signal in (self.plot.sliderPressed, self.plot.moved, self.plot.sliderReleased):
             signal.connect(self._slide)
         side = QWidget(self)
         side.setFixedWidth(SIDE_WIDTH)
         stops = row(*self.stop_buttons, self.add, STRETCH, spacing=4)
-        side.setLayout(column(stops, row(self.turn, self.reset, spacing=4), self.note, STRETCH, spacing=6))
-        self.setLayout(row(side, self.plot, self.change, spacing=16))
+        side.setLayout(column(stops, self.note, STRETCH, row(self.reset, STRETCH), spacing=6))
+        self.setLayout(row(side, self.plot, spacing=16))
         self._reset()
 
     def set_stops(self, samples: Sequence[Sample]) -> None:
@@ -68,7 +63,6 @@ class MorphPanel(ViewPanel):
         dataset = self._dataset = self.link.snapshot.dataset
         if not 2 <= len(samples) <= MOST_STOPS or not all(sample.fits(dataset) for sample in samples):
             raise GoodgameError(f"A morph goes through 2 to {MOST_STOPS} samples of this data set.")
-        self._nudging.drop()
         self.stops, self._steps = tuple(samples), blends([sample.inputs for sample in samples])
         self.plot.show_morph(None, None)
         self.plot.setRange(0, len(self._steps) - 1)
@@ -80,8 +74,6 @@ class MorphPanel(ViewPanel):
             each.setIcon(QIcon(QPixmap.fromImage(image_of(pixels).scaled(128, 128))))
             describe(each, f"Stop {place}", f"{sample.title}. Click to show, replace or remove this stop.")
         self.add.setVisible(len(samples) < MOST_STOPS)
-        self.change.hide()
-        self.note.setText(GUIDE)
         self.refresh(set())
 
     def refresh(self, changes: Changes) -> None:
@@ -89,7 +81,6 @@ class MorphPanel(ViewPanel):
             self._reset()
         self._job.ask(self.stops, partial(morph, steps=self._steps), self.link.snapshot.network)
         self._summarise()
-        self.change.update()
 
     def table(self) -> Table | None:
         return self.plot.morph.table() if self.plot.morph else None
@@ -135,39 +126,3 @@ class MorphPanel(ViewPanel):
         if len(self.stops) > 2:
             entries["Remove"] = partial(self._replace, place)
         pop_up(self.stop_buttons[place], entries)
-
-    def _offer_classes(self) -> None:
-        pop_up(self.turn, {name: partial(self._nudge, name) for name in self.link.snapshot.network.classes})
-
-    def _nudge(self, name: str) -> None:
-        self.note.setText(f"Looking for a way to {name}…")
-        self._nudging.ask(name, _nudged, self.link.snapshot.network, self.link.shown.sample, name)
-
-    def _take_nudge(self) -> None:
-        found = self._nudging.result
-        self._nudging.drop()
-        if isinstance(found, str):
-            self.note.setText(GUIDE)
-            self.link.refuse(found)
-        elif found:
-            self.set_stops(found)
-            self._go_to(1)
-            change = (found[1].inputs.astype(np.float32) - found[0].inputs) / 255
-            self.note.setText(
-                f"{np.count_nonzero(change):,} pixels changed, by {np.abs(change[change != 0]).mean():.0%} on average "
-                f"and {np.abs(change).max():.0%} at most."
-            )
-            self.change.show_figures([Figure("The change", change, self._dataset.train.picture)], 104, 104)
-            self.change.setFixedWidth(104)
-            self.change.show()
-
-
-def _nudged(network: Network, sample: Sample, name: str) -> tuple[Sample, Sample] | str:
-    """The sample and its changed copy, or why there is none."""
-    try:
-        changed = nudge(network, np.asarray(sample.inputs, np.uint8), name)
-    except GoodgameError as error:
-        return str(error)
-    if np.array_equal(changed, sample.inputs):
-        return f"The network already takes this for {name}. Choose another class."
-    return sample, Sample(changed, held_out=sample.held_out)

@@ -1,0 +1,1 @@
+"""Where a network breaks: distorted pictures, damaged weights, and answers that it is unsure of."""

@@ -1,0 +1,1 @@
+"""The tab Break it, with a page for each way to break a network."""

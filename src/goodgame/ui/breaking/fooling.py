@@ -1,0 +1,171 @@
+"""Fool: an adversarial example for the sample on the stage, shown as original + change = result."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from goodgame.engine.analysis.morphing import nudge
+from goodgame.engine.analysis.tabular import Table
+from goodgame.engine.arrays import Floats
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.network import Network
+from goodgame.engine.scoring import predict
+from goodgame.session.sample import Sample
+from goodgame.ui import theme
+from goodgame.ui.link import Link
+from goodgame.ui.state.changes import Changes, Field, Local
+from goodgame.ui.state.jobs import Job, dated
+from goodgame.ui.tabs.view_panel import ViewPanel
+from goodgame.ui.widgets.basics import STRETCH, Choice, button, column, label, row
+from goodgame.ui.widgets.images import image_of, shaded_image
+from goodgame.ui.widgets.lettering import CENTRE, write
+
+SIDE_WIDTH = 214
+SURENESS = ("0.5", "0.9", "0.99", "0.999")
+RUNNER_UP = ""
+CAPTION, SIGN, FACTS = 18, 40, 190
+
+
+@dataclass(frozen=True, eq=False)
+class Trick:
+    original: Sample
+    result: Sample
+    picture: tuple[int, int]
+    answers: tuple[str, ...]
+    """What the network says to the original and to the result."""
+
+    @property
+    def change(self) -> Floats:
+        """From −1 to 1, where a pixel's whole range is 1."""
+        return np.asarray((self.result.inputs.astype(np.float32) - self.original.inputs) / 255, np.float32)
+
+
+def paint_trick(painter: QPainter, area: QRectF, trick: Trick) -> None:
+    """The change is as bright as it really is: full colour would be a pixel that went from black to white."""
+    sizes, (rows, columns) = np.abs(trick.change), trick.picture
+    zoom = min((area.height() - CAPTION) / rows, (area.width() - FACTS - 3 * SIGN) / 3 / columns)
+    zoom = int(zoom) if zoom >= 3 else zoom  # whole, so that all pixels are the same size
+    box = QRectF(area.left(), area.top(), columns * zoom, rows * zoom)
+    before, after = (
+        image_of(np.asarray(each.inputs, np.uint8).reshape(rows, columns)) for each in (trick.original, trick.result)
+    )
+    parts = [
+        (before, trick.answers[0], theme.TEXT, "+"),
+        (shaded_image(trick.change.reshape(rows, columns), "black"), "the change", theme.MUTED, "="),
+        (after, trick.answers[1], theme.GOLD, ""),
+    ]
+    for image, caption, colour, sign in parts:
+        painter.drawImage(box, image)
+        below = QRectF(box.left() - 8, box.bottom() + 2, box.width() + 16, CAPTION - 2)
+        write(painter, below, caption, CENTRE, colour, bold=colour != theme.MUTED)
+        write(painter, QRectF(box.right(), box.top(), SIGN, box.height()), sign, CENTRE, pixels=22)
+        box.translate(box.width() + SIGN, 0)
+    facts = [
+        (f"Pixels change by {sizes.mean():.1%} on average,", theme.TEXT),
+        (f"and by {sizes.max():.0%} at most.", theme.TEXT),
+        ("Shown at true brightness:", theme.MUTED),
+        ("more ink", theme.palette.positive),
+        ("less ink", theme.palette.negative),
+    ]
+    line = QRectF(box.left() - SIGN / 2, area.top(), area.right() - box.left() + SIGN / 2, 17)
+    for place, (text, colour) in enumerate(facts):
+        write(painter, line.translated(0, 17 * place + 8 * (place > 1)), text, colour=colour)
+
+
+class TrickView(QWidget):
+    found: Trick | str = ""
+    """Or why there is none."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            if isinstance(self.found, Trick):
+                paint_trick(painter, QRectF(self.rect()), self.found)
+            else:
+                write(painter, QRectF(self.rect()), self.found, CENTRE)
+
+
+class FoolingPage(ViewPanel):
+    watches = (Field.NETWORK, Field.DATASET, Local.SAMPLE, Local.PALETTE)
+    interval = 0.3
+    hint = "Fool:  choose the answer that the network is to give  ·  browse or draw to try another sample"
+
+    def __init__(self, parent: QWidget, link: Link) -> None:
+        super().__init__(parent, link)
+        self._job = Job[Trick | str](self, link, self._show)
+        self._staged: Trick | None = None
+        """The trick whose result has been put on the stage."""
+        side, self.view = QWidget(self), TrickView(self)
+        side.setFixedWidth(SIDE_WIDTH)
+        self.target = Choice(side, "Make it say", "The class that the network is to take the sample for.")
+        options = {each: f"{100 * float(each):g}% sure" for each in SURENESS}
+        self.sureness = Choice(side, "At least", "How high that class's output must become.", options)
+        self.sureness.set_value("0.99")
+        tip = "Switch the stage between the result and the original, to see what each neuron makes of the change."
+        self.stage = button(side, "Show it on the stage", tip, self._switch)
+        lines = []
+        for choice in (self.target, self.sureness):
+            choice.setFixedWidth(136)
+            choice.chosen.connect(lambda _: self.refresh(set()))
+            lines.append(row(label(side, choice.accessibleName(), "muted"), choice, spacing=4))
+        side.setLayout(column(*lines, self.stage, STRETCH, spacing=6))
+        self.setLayout(row(side, self.view, spacing=24, grow=[1]))
+
+    def refresh(self, changes: Changes) -> None:
+        snapshot, sample = self.link.snapshot, self.link.shown.sample
+        self.target.set_options({RUNNER_UP: "its second choice"} | {name: name for name in snapshot.network.classes})
+        if self._staged and not sample.is_copy_of(self._staged.result):
+            self._staged = None
+        if picture := snapshot.dataset.train.picture:
+            wish = (self.target.value, float(self.sureness.value))
+            original = self._staged.original if self._staged else sample
+            self._job.ask(wish, _trick, snapshot.network, original, picture, *wish)
+        self._show()
+
+    def table(self) -> Table | None:
+        if not isinstance(trick := self.view.found, Trick):
+            return None
+        pairs = zip(trick.original.inputs.tolist(), trick.result.inputs.tolist(), strict=True)
+        rows = ((pixel, old, new - old, new) for pixel, (old, new) in enumerate(pairs, start=1))
+        return ("pixel", "original", "change", "result"), rows
+
+    def _show(self) -> None:
+        found = self.view.found = self._job.result or "Searching…"
+        self.view.setAccessibleName(" becomes ".join(found.answers) if isinstance(found, Trick) else found)
+        self.view.update()
+        self.stage.setText("Back to the original" if self._is_staged else "Show it on the stage")
+        self.stage.setEnabled(isinstance(found, Trick))
+        subject = (
+            f"From {found.original.title[:1].lower()}{found.original.title[1:]}" if isinstance(found, Trick) else ""
+        )
+        self.summarised.emit(subject and dated(subject, self._job.is_current))
+
+    @property
+    def _is_staged(self) -> bool:
+        return isinstance(self.view.found, Trick) and self.link.shown.sample.is_copy_of(self.view.found.result)
+
+    def _switch(self) -> None:
+        if isinstance(trick := self.view.found, Trick):
+            self._staged = None if self._is_staged else trick
+            self.link.shown.show(trick.result if self._staged else trick.original)
+
+
+def _trick(network: Network, sample: Sample, picture: tuple[int, int], name: str, sure: float) -> Trick | str:
+    if name not in network.classes:
+        name = network.classes[np.argsort(predict(network, sample.inputs[None])[0])[-2:][0]]
+    try:
+        changed = nudge(network, np.asarray(sample.inputs, np.uint8), name, sure)
+    except GoodgameError as error:
+        return str(error)
+    if np.array_equal(changed, sample.inputs):
+        return f"The network already takes this for {name}. Choose another class."
+    outputs = predict(network, np.array([sample.inputs, changed], np.uint8))
+    answers = tuple(f"{network.classes[each.argmax()]} · {_sureness(each.max())} sure" for each in outputs)
+    return Trick(sample, Sample(changed, sample.label, held_out=sample.held_out), picture, answers)
+
+
+def _sureness(output: float) -> str:
+    """Rounded down, so that it never claims certainty."""
+    return f"{min(int(1000 * output), 999) / 1000:.1%}"
