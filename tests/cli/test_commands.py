@@ -208,3 +208,14 @@ def test_a_network_with_filters_is_trained_saved_and_scored(result, tmp_path):
     trained = result("train", "--layers", shape, "--last-sample", 5000, "--out", path)
     assert (trained["shape"], trained["layers"], trained["parameters"]) == (shape, [784, 4, 10], 100 + 1440)
     assert result("test", path)["test_accuracy"] == trained["test_accuracy"] > 0.8
+
+
+def test_a_harder_test(run, result, trained, mnist, tmp_path):
+    model = goodgame.Model.of(trained, mnist)
+    model.save(path := tmp_path / "digits.safetensors")
+    found = result("test", path, "--rotate", -20, "--shift", 1, "--noise", "0,2")
+    assert found["stress"] == {"shift": 1, "rotate": -20, "noise": 0.2}
+    assert found["test_accuracy"] == model.test(**found["stress"]).accuracy < result("test", path)["test_accuracy"]
+    assert run("test", path, "--prune", 0.5)[1].endswith("with smallest weights cut 50%\n")
+    code, _, err = run("test", path, "--noise", "much")
+    assert code == 1 and "noise must be a number" in err

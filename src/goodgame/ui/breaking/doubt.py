@@ -11,14 +11,14 @@ from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
 from goodgame.ui.breaking.entrants import Entrant, Legend
-from goodgame.ui.breaking.plots import PlotSlider, ShareLine, SharePlot
+from goodgame.ui.breaking.plots import PlotSlider, ShareAxis, ShareLine, SharePlot
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job, dated
 from goodgame.ui.tabs.view_panel import ViewPanel
 from goodgame.ui.widgets.basics import STRETCH, Readout, column, row
 
-SIDE_WIDTH = 278
+SIDE_WIDTH = 310
 FIRST_THRESHOLD = 0.9
 FLOORS = (0.99, 0.98, 0.96, 0.9, 0.8, 0.5, 0.0)
 TIP = "The network answers only if its highest output is at least this."
@@ -45,11 +45,11 @@ class DoubtPage(ViewPanel):
         self._live: Thresholds | None = None
         side = QWidget(self)
         side.setFixedWidth(SIDE_WIDTH)
-        heading, self.legend = Readout(side), Legend(side, link)
-        heading.set_text("Right, of the share that it answers")
+        self.heading, self.legend = Readout(side), Legend(side, link)
         self.legend.changed.connect(lambda: self.refresh(set()))
-        side.setLayout(column(heading, self.legend, row(self.legend.add, STRETCH), spacing=2, grow=[1]))
-        self.setLayout(row(self.right, self.answered, 4, side, spacing=12))
+        side.setLayout(column(self.heading, self.legend, row(self.legend.add, STRETCH), spacing=2, grow=[1]))
+        right, answered = ((ShareAxis(self, each), each, 12) for each in (self.right, self.answered))
+        self.setLayout(row(*right, *answered, side, spacing=5))
 
     def refresh(self, changes: Changes) -> None:
         snapshot, shelved = self.link.snapshot, [each.network for each in self.legend.entrants[1:]]
@@ -75,6 +75,7 @@ class DoubtPage(ViewPanel):
         floor = next(each for each in FLOORS if each <= lowest)
         self.right.show_lines([ShareLine(colour, THRESHOLDS, found.accuracies) for colour, found in known], floor)
         self.answered.show_lines([ShareLine(colour, THRESHOLDS, found.answered) for colour, found in known])
+        self.heading.set_text(f"If it answers only when at least {self.right.amount:.0%} sure")
         self.legend.show_figures([_figure(found, at) if found else "" for _, found in self._found()])
         if not snapshot.dataset.labelled:
             self.summarised.emit("No labels to score")
@@ -88,4 +89,6 @@ def _thresholds(networks: Sequence[Network], samples: Samples) -> dict[Network, 
 
 
 def _figure(found: Thresholds, at: int) -> str:
-    return f"{found.accuracies[at]:.2%} of {found.answered[at]:.1%}" if found.answered[at] else "no answers"
+    return (
+        f"answers {found.answered[at]:.1%}, {found.accuracies[at]:.2%} right" if found.answered[at] else "no answers"
+    )

@@ -44,7 +44,8 @@ class Legend(QWidget):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent)
         self._link = link
-        self._keys: list[str] = []
+        self.keys: list[str] = []
+        """Of the chosen networks on the shelf. Legends may share this list."""
         self.lines: list[tuple[Entrant, str]] = []
         self.add = button(parent, "Compare with…", "Add a network from the shelf to the plots.", self._offer, "quiet")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
@@ -55,7 +56,7 @@ class Legend(QWidget):
         """The live network comes first."""
         shelf = {kept.key: kept for kept in self._fitting()}
         named = [(LIVE, self._link.snapshot.network)]
-        named += [(shelf[key].name, shelf[key].learner.network) for key in self._keys if key in shelf]
+        named += [(shelf[key].name, shelf[key].learner.network) for key in self.keys if key in shelf]
         colours = (theme.CLASS_COLOURS[index] for index in COLOURS)
         return tuple(Entrant(name, colour, network) for (name, network), colour in zip(named, colours, strict=False))
 
@@ -74,7 +75,7 @@ class Legend(QWidget):
 
     def _offer(self) -> None:
         entries = {
-            f"{'Remove' if kept.key in self._keys else 'Add'} “{kept.name}”": partial(self._toggle, kept.key)
+            f"{'Remove' if kept.key in self.keys else 'Add'} “{kept.name}”": partial(self._toggle, kept.key)
             for kept in self._fitting()
         }
         if not entries:
@@ -83,6 +84,6 @@ class Legend(QWidget):
 
     def _toggle(self, key: str) -> None:
         """Once the legend is full, the network that was added first makes room."""
-        others = [kept.key for each in self._keys for kept in self._fitting() if kept.key == each != key]
-        self._keys = others if key in self._keys else [*others, key][1 - len(COLOURS) :]
+        others = [kept.key for each in self.keys for kept in self._fitting() if kept.key == each != key]
+        self.keys[:] = others if key in self.keys else [*others, key][1 - len(COLOURS) :]
         self.changed.emit()

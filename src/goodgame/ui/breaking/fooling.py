@@ -23,7 +23,7 @@ from goodgame.ui.widgets.basics import STRETCH, Choice, button, column, label, r
 from goodgame.ui.widgets.images import image_of, shaded_image
 from goodgame.ui.widgets.lettering import CENTRE, write
 
-SIDE_WIDTH = 214
+SIDE_WIDTH = 218
 SURENESS = ("0.5", "0.9", "0.99", "0.999")
 RUNNER_UP = ""
 CAPTION, SIGN, FACTS = 18, 40, 190
@@ -107,15 +107,15 @@ class FoolingPage(ViewPanel):
         self.stage = button(side, "Show it on the stage", tip, self._switch)
         lines = []
         for choice in (self.target, self.sureness):
-            choice.setFixedWidth(136)
+            choice.setFixedWidth(140)
             choice.chosen.connect(lambda _: self.refresh(set()))
             lines.append(row(label(side, choice.accessibleName(), "muted"), choice, spacing=4))
         side.setLayout(column(*lines, self.stage, STRETCH, spacing=6))
-        self.setLayout(row(side, self.view, spacing=24, grow=[1]))
+        self.setLayout(row(side, self.view, spacing=24, margins=(6, 0, 0, 0), grow=[1]))
 
     def refresh(self, changes: Changes) -> None:
         snapshot, sample = self.link.snapshot, self.link.shown.sample
-        self.target.set_options({RUNNER_UP: "its second choice"} | {name: name for name in snapshot.network.classes})
+        self.target.set_options({RUNNER_UP: "the runner-up"} | {name: name for name in snapshot.network.classes})
         if self._staged and not sample.is_copy_of(self._staged.result):
             self._staged = None
         if picture := snapshot.dataset.train.picture:
@@ -137,9 +137,7 @@ class FoolingPage(ViewPanel):
         self.view.update()
         self.stage.setText("Back to the original" if self._is_staged else "Show it on the stage")
         self.stage.setEnabled(isinstance(found, Trick))
-        subject = (
-            f"From {found.original.title[:1].lower()}{found.original.title[1:]}" if isinstance(found, Trick) else ""
-        )
+        subject = f"Original: {found.original.title}" if isinstance(found, Trick) else ""
         self.summarised.emit(subject and dated(subject, self._job.is_current))
 
     @property
@@ -154,7 +152,8 @@ class FoolingPage(ViewPanel):
 
 def _trick(network: Network, sample: Sample, picture: tuple[int, int], name: str, sure: float) -> Trick | str:
     if name not in network.classes:
-        name = network.classes[np.argsort(predict(network, sample.inputs[None])[0])[-2:][0]]
+        answer, *others = (network.classes[index] for index in np.argsort(-predict(network, sample.inputs[None])[0]))
+        name = next((each for each in others if each != sample.label), answer)
     try:
         changed = nudge(network, np.asarray(sample.inputs, np.uint8), name, sure)
     except GoodgameError as error:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -15,7 +15,7 @@ from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.lettering import LEFT, RIGHT, rounded_box, write
 from goodgame.ui.widgets.slider import KNOB, Track
 
-HEAD, FOOT, INSET = 20, 21, KNOB + 2
+HEAD, FOOT, INSET, AXIS = 20, 21, KNOB + 2, 32
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,6 @@ def paint_plot(painter: QPainter, area: QRectF, plot: SharePlot) -> None:
     for share in (1, (1 + plot.floor) / 2):
         y = round(plot.point(area, plot.usual, share).y())
         painter.fillRect(QRectF(body.left() + INSET, y, body.width() - 2 * INSET, 1), QColor(theme.WELL))
-        place = QRectF(body.left(), y + 1, body.width() - 5, 12)
-        write(painter, place, f"{100 * share:.4g}%", RIGHT, theme.FAINT, 9)
     foot = QRectF(body.left() + 2, area.bottom() - 13, body.width() - 4, 13)
     for side, amount in ((LEFT, plot.stops[0]), (RIGHT, plot.stops[-1])):
         write(painter, foot, plot.written(amount), side, theme.MUTED, 10)
@@ -65,6 +63,13 @@ def paint_plot(painter: QPainter, area: QRectF, plot: SharePlot) -> None:
             painter.drawPolygon([*points, *(QPointF(each.x(), body.bottom()) for each in (points[-1], points[0]))])
         painter.setPen(QPen(QColor(line.colour), 1.6))
         painter.drawPolyline(points)
+
+
+def paint_axis(painter: QPainter, area: QRectF, plot: SharePlot) -> None:
+    """The shares, in an area to the left of one plot or of a row of them."""
+    for share in (1, (1 + plot.floor) / 2, plot.floor):
+        place = QRectF(area.left(), plot.point(area, plot.usual, share).y() - 7, area.width(), 14)
+        write(painter, place, f"{100 * share:.4g}%", RIGHT, pixels=10)
 
 
 def paint_knob(painter: QPainter, area: QRectF, plot: SharePlot, amount: float, has_focus: bool = False) -> None:
@@ -92,6 +97,8 @@ def _body(area: QRectF) -> QRectF:
 
 
 class PlotSlider(Track):
+    replotted = Signal()
+
     def __init__(self, parent: QWidget, plot: SharePlot, tip: str) -> None:
         super().__init__(parent)
         self.plot, self._backdrop = plot, Backdrop()
@@ -112,6 +119,7 @@ class PlotSlider(Track):
             self.plot = plot
             self._backdrop.clear()
             self.update()
+            self.replotted.emit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.RightButton:
@@ -124,3 +132,15 @@ class PlotSlider(Track):
         with QPainter(self) as painter:
             self._backdrop.paint(painter, self, lambda still: paint_plot(still, area, self.plot))
             paint_knob(painter, area, self.plot, self.amount, self.hasFocus())
+
+
+class ShareAxis(QWidget):
+    def __init__(self, parent: QWidget, slider: PlotSlider) -> None:
+        super().__init__(parent)
+        self._slider = slider
+        self.setFixedWidth(AXIS)
+        slider.replotted.connect(self.update)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_axis(painter, QRectF(self.rect()), self._slider.plot)

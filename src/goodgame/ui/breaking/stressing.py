@@ -17,7 +17,7 @@ from goodgame.engine.scoring import predict
 from goodgame.session.commands import surgery
 from goodgame.session.sample import Sample
 from goodgame.ui.breaking.entrants import Entrant, Legend
-from goodgame.ui.breaking.plots import PlotSlider, ShareLine, SharePlot
+from goodgame.ui.breaking.plots import PlotSlider, ShareAxis, ShareLine, SharePlot
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job, dated
@@ -61,7 +61,8 @@ class StressPage(ViewPanel):
         self.back = button(self.side, "Reset", "Put all the sliders back.", self._reset, "quiet")
         self.lines = column(self.heading, self.legend, row(self.legend.add, STRETCH, self.back), spacing=2, grow=[1])
         self.side.setLayout(self.lines)
-        self.setLayout(row(*self.sliders.values(), 4, self.side, spacing=12))
+        sliders = list(self.sliders.values())
+        self.setLayout(row(ShareAxis(self, sliders[0]), row(*sliders, spacing=12), 12, self.side, spacing=5))
 
     @property
     def stress(self) -> Stress:
@@ -113,7 +114,7 @@ class StressPage(ViewPanel):
         known = self._figures.result or {}
         figures = [next(iter(known.values()), None), *(known.get(each.network) for each in self.legend.entrants[1:])]
         self.legend.show_figures(["" if each is None or np.isnan(each) else f"{each:.1%}" for each in figures])
-        self.back.setEnabled(bool(stress.amounts))
+        self.back.setVisible(bool(stress.amounts))
         self.heading.set_text("Accuracy at these sliders" if dataset.labelled else "This data has no labels")
         count, total = len(self._samples), len(dataset.scored_part)
         which = (

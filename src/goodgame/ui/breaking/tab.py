@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from goodgame.ui.breaking.entrants import Legend
 from goodgame.engine.analysis.tabular import Table
 from goodgame.session.keys import BreakPage
 from goodgame.ui.breaking.doubt import DoubtPage
@@ -13,7 +14,7 @@ from goodgame.ui.breaking.morph import MorphPanel
 from goodgame.ui.breaking.stressing import DamagePage, DistortionPage
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.widgets.basics import Segments, row, tooltip
+from goodgame.ui.widgets.basics import Segments, row, tooltip, turn_to
 
 PAGES: dict[BreakPage, tuple[Callable[[QWidget, Link], Panel], str]] = {
     BreakPage.DISTORT: (DistortionPage, "Shift, turn or blur the pictures, and see how much the network can take."),
@@ -36,7 +37,10 @@ class BreakingPanel(Panel):
             self.choice.buttons[key].setToolTip(tooltip(PAGES[key][1]))
             page.summarised.connect(partial(self._summarise, page))
             self._stack.addWidget(page)
-        self.setLayout(row(self.choice, self._stack, spacing=16, grow=[1]))
+        compared: list[str] = []
+        for legend in self.findChildren(Legend):
+            legend.keys = compared
+        self.setLayout(row(self.choice, self._stack, spacing=12, grow=[1]))
 
     @property
     def page(self) -> Panel:
@@ -44,7 +48,8 @@ class BreakingPanel(Panel):
 
     def open_page(self, key: str) -> None:
         self.choice.set_value(key)
-        self._stack.setCurrentWidget(self.page)
+        turn_to(self._stack, self.page)
+        self.page.refresh(set())
         self.summarised.emit(self._summaries.get(self.page, ""))
 
     def table(self) -> Table | None:

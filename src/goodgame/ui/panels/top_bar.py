@@ -45,7 +45,7 @@ class TopBar(Panel):
         self.buttons[ActionKey.TRAIN].setFixedWidth(100)
         self.shape = ValueField(self, role="")
         self.shape.setMinimumWidth(150)
-        self.shape.setMaximumWidth(260)
+        self.shape.setMaximumWidth(280)
         describe(
             self.shape,
             "Shape",
@@ -64,7 +64,7 @@ class TopBar(Panel):
         train, step, test, reset, undo, redo = self.buttons.values()
         items = (train, step, test, reset, 10, undo, redo, 10, self.shape, 2, self.count, self.pace, self.score)
         self.setLayout(layout := row(*items, spacing=6, margins=(14, 6, 14, 10)))
-        layout.setStretchFactor(self.shape, 1)
+        layout.setStretchFactor(self.shape, 3)
         layout.setStretchFactor(self.score, 2)
 
     def refresh(self, changes: Changes) -> None:

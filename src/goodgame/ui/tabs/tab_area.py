@@ -15,6 +15,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
+from goodgame.ui.widgets.basics import turn_to
 from goodgame.data.dataset import Dataset
 from goodgame.session.keys import BreakPage, TabKey
 from goodgame.ui import dialogs
@@ -196,9 +197,7 @@ class Tabs(Panel):
 
     def _show_current(self) -> None:
         if self.isVisible():
-            if (focused := QApplication.focusWidget()) and self._stack.isAncestorOf(focused):
-                focused.clearFocus()  # or Qt would pass it to a button of the next panel, which Space would press
-            self._stack.setCurrentWidget(self.current())
+            turn_to(self._stack, self.current())
             self.summary.set_text(self._summaries.get(self.key, ""))
 
     def _summarise(self, key: TabKey, text: str) -> None:

@@ -9,6 +9,8 @@ from typing import TypeVar
 from PySide6.QtCore import QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QApplication,
+    QStackedWidget,
     QBoxLayout,
     QCheckBox,
     QComboBox,
@@ -117,6 +119,12 @@ def scrolling(parent: QWidget, page: QWidget) -> QScrollArea:
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(page)
     return area
+
+
+def turn_to(stack: QStackedWidget, page: QWidget) -> None:
+    if (focused := QApplication.focusWidget()) and stack.isAncestorOf(focused):
+        focused.clearFocus()  # or Qt would pass it to a button of the next page, which Space would press
+    stack.setCurrentWidget(page)
 
 
 def _filled(box: _Box, items: Sequence[Item], spacing: int, margins: Margins, grow: Sequence[int]) -> _Box:
