@@ -32,7 +32,7 @@ HAS_PICTURE = {
     "Confusion": lambda panel: panel.confusion is not None,
     "Weights": lambda panel: len(panel.grid.tiles) > 0,
     "Map": lambda panel: bool(panel.maps),
-    "Morph": lambda panel: panel.plot.morph is not None,
+    "Morph": lambda panel: panel.page.plot.morph is not None,
 }
 
 

@@ -146,7 +146,7 @@ if __name__ == "__main__":
     parts = {
         "frames": lambda: frames([]),
         "tabs": lambda: frames(
-            ["Mistakes", "Confusion", "Weights", "Map", "Morph", "Compare", "Scores", "Mine", "Log"]
+            ["Mistakes", "Confusion", "Weights", "Map", "Distort", "Morph", "Compare", "Scores", "Mine", "Log"]
         ),
         "speed": speed,
         "latency": latency,

@@ -26,7 +26,10 @@ def test_damage_is_what_the_test_foretold_and_can_be_undone(model):
 
 
 def test_what_is_made_from_a_test_sample_cannot_be_taught(model, mnist):
-    for make in (lambda digit: model.inspect.distort(digit, rotate=40, noise=0.3), lambda digit: model.inspect.nudge(digit, 8, 0.99)):
+    for make in (
+        lambda digit: model.inspect.distort(digit, rotate=40, noise=0.3),
+        lambda digit: model.inspect.nudge(digit, 8, 0.99),
+    ):
         model.teach(make(mnist.train.inputs[3]), 1)
         with pytest.raises(GoodgameError, match="never trained on"):
             model.teach(make(mnist.test.inputs[3]), 1)

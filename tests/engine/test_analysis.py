@@ -221,5 +221,5 @@ def test_a_nudge_reaches_every_class_with_far_less_change_than_a_real_sample_of_
             real = train.inputs[typical_rows(train, [name])[0]]
             assert np.linalg.norm(changed - pixels.astype(float)) <= 0.7 * np.linalg.norm(real - pixels.astype(float))
     assert np.array_equal(nudge(network, train.inputs[1], "0"), train.inputs[1])
-    with pytest.raises(GoodgameError, match="No small change"):
+    with pytest.raises(GoodgameError, match="No change was found"):
         nudge(add_class(trained, "untaught").network, train.inputs[0], "untaught")

@@ -69,7 +69,9 @@ def test_any_allowed_amounts_give_a_picture(amounts, size):
     assert result.shape == pictures.shape and result.min() >= 0 and result.max() <= 1.0001
 
 
-@pytest.mark.parametrize("amounts", [{"noise": -1}, {"scale": 0}, {"prune": 50}, {"shift": np.nan}, {"blur": "2"}, {"turn": 9}])
+@pytest.mark.parametrize(
+    "amounts", [{"noise": -1}, {"scale": 0}, {"prune": 50}, {"shift": np.nan}, {"blur": "2"}, {"turn": 9}]
+)
 def test_senseless_amounts_are_refused(amounts):
     with pytest.raises(GoodgameError, match=next(iter(amounts))):
         Stress.of(**amounts)

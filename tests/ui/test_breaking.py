@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from driver import LEFT, PLAIN, RIGHT
@@ -96,8 +96,9 @@ def test_fooling_needs_no_click_and_its_result_stays_a_test_sample(trained_game,
     panel = page(game, "Fool")
     assert predict(game.snapshot.network, panel.view.found.result.inputs[None]).max() > 0.99
     assert panel.view.found.answers[0].startswith("7 ·") and not panel.view.found.answers[1].startswith("7")
-    panel.target.setFocus()
-    game.press("4")
+    for _ in range(5):
+        QTest.keyClick(panel.target, Qt.Key.Key_Down)
+    game.settle()
     game.click(panel.stage)
     assert game.answer() == "4" and shown.neurons[-1][4] > 0.99 and is_refused_as_a_lesson(game)
     assert np.allclose(mnist.test.inputs[0] + 255 * panel.view.found.change, shown.sample.inputs, atol=1e-3)

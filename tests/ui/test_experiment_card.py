@@ -56,7 +56,7 @@ def test_teaching_by_hand_then_undoing_a_start(game):
 
     taught = game.snapshot.network.parameters
     game.click(card.go)
-    assert (card.progress.key, game.window.tabs.key) == ("leaps", "Morph")
+    assert (card.progress.key, game.window.tabs.current().choice.value) == ("leaps", "Morph")
     assert (game.snapshot.shelf[-1].learner.network.parameters == taught).all()
     game.press("Ctrl+Z")
     assert (card.progress.key, card.place.text()) == ("teaching", "DONE")

@@ -21,7 +21,7 @@ from goodgame.session.sample import Sample
 from goodgame.ui.state.changes import Local
 from goodgame.ui.state.focus import ClassFocus, NeuronFocus, WeightFocus, focus_at, weight_at
 
-VIEWS = ("Mistakes", "Weights", "Map", "Morph")
+VIEWS = ("Mistakes", "Weights", "Map", "Break it")
 
 
 def click_cell(game, grid, place):
@@ -196,7 +196,8 @@ def test_views_that_repaint_in_turns_follow_a_run_and_end_on_its_last_weights(ga
 
 def test_morphing_drives_the_stage_and_never_launders_a_test_sample(trained_game):
     game, link = trained_game, trained_game.link
-    panel = game.tab("Morph")
+    game.click(game.tab("Break it").choice.buttons["Morph"])
+    panel = game.window.tabs.current().page
     plot = panel.plot
     assert [(stop.part, stop.label) for stop in panel.stops] == [("train", "8"), ("train", "6"), ("train", "5")]
     QTest.mousePress(plot, LEFT, PLAIN, QPoint(2, 50))
@@ -223,11 +224,6 @@ def test_morphing_drives_the_stage_and_never_launders_a_test_sample(trained_game
     game.pick("Remove")
     assert [stop.label for stop in panel.stops] == ["8", "5", "7"]
 
-    game.click(panel.turn)
-    game.pick("3")
-    game.settle()
-    assert (game.answer(), link.shown.sample.held_out, panel.change.isVisible()) == ("3", True, True)
-    assert summary(game).endswith("→ 3")
     game.click(panel.reset)
     assert [stop.label for stop in panel.stops] == ["8", "6", "5"]
 

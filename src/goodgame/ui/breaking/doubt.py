@@ -89,6 +89,4 @@ def _thresholds(networks: Sequence[Network], samples: Samples) -> dict[Network, 
 
 
 def _figure(found: Thresholds, at: int) -> str:
-    return (
-        f"answers {found.answered[at]:.1%}, {found.accuracies[at]:.2%} right" if found.answered[at] else "no answers"
-    )
+    return f"answers {found.answered[at]:.1%}, {found.accuracies[at]:.2%} right" if found.answered[at] else "no answers"

@@ -8,7 +8,6 @@ from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.session.state import Kept
 from goodgame.ui import theme
@@ -78,9 +77,10 @@ class Legend(QWidget):
             f"{'Remove' if kept.key in self.keys else 'Add'} “{kept.name}”": partial(self._toggle, kept.key)
             for kept in self._fitting()
         }
-        if not entries:
-            raise GoodgameError("The shelf has no network for this data yet. Press Keep in the Compare tab to add one.")
-        pop_up(self.add, entries)
+        if entries:
+            pop_up(self.add, entries)
+        else:
+            self._link.refuse("The shelf has no network for this data yet. Press Keep in the Compare tab to add one.")
 
     def _toggle(self, key: str) -> None:
         """Once the legend is full, the network that was added first makes room."""

@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from goodgame.ui.breaking.entrants import Legend
 from goodgame.engine.analysis.tabular import Table
 from goodgame.session.keys import BreakPage
 from goodgame.ui.breaking.doubt import DoubtPage
+from goodgame.ui.breaking.entrants import Legend
 from goodgame.ui.breaking.fooling import FoolingPage
 from goodgame.ui.breaking.morph import MorphPanel
 from goodgame.ui.breaking.stressing import DamagePage, DistortionPage

@@ -13,16 +13,15 @@ from importlib import import_module
 from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QApplication, QSizePolicy, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
-from goodgame.ui.widgets.basics import turn_to
 from goodgame.data.dataset import Dataset
 from goodgame.session.keys import BreakPage, TabKey
 from goodgame.ui import dialogs
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.state.changes import Changes, Field
-from goodgame.ui.widgets.basics import Entries, Readout, button, column, describe, pop_up, row, tooltip
+from goodgame.ui.widgets.basics import Entries, Readout, button, column, describe, pop_up, row, tooltip, turn_to
 
 WARMING_SLICE = 0.012
 
