@@ -27,6 +27,11 @@ CONSTANTS = {
             ("column", -1, (4, 1)),
             ("positive", 0.5, (4,)),
             ("k", 0.5, ()),
+            ("K", -1, (4, 1, 3, 3)),
+            ("even", -1, (4, 1, 2, 2)),
+            ("grouped", -1, (4, 2, 2, 2)),
+            ("by_map", -1, (4, 1, 1)),
+            ("U", -1, (36, 3)),
         ]
     },
     "one": np.float32(1),
@@ -37,6 +42,11 @@ CONSTANTS = {
     "rest": np.array([-1]),
     "zero": np.array([0]),
     "rows": np.array([-1, 6]),
+    "border": np.array([0, 0, 1, 0, 0, 0, 1, 2]),
+    "sides": np.array([1, 2]),
+    "picture": np.array([1, 8, 8]),
+    "minus": np.float32(-1),
+    "two_names": np.array([3, 5]),
     "names": np.array([3, 5, 8]),
 }
 
@@ -51,17 +61,17 @@ def node(text, **attributes):
     return helper.make_node(operator, inputs, output.split(","), domain=domain, **attributes)
 
 
-def save(path, shape, nodes, producer="", **options):
+def save(path, shape, nodes, producer="", inputs="x", outputs="y", opset=20, **options):
     nodes = [node(each) if isinstance(each, str) else each for each in nodes]
     used = {name for each in nodes for name in each.input}
     graph = helper.make_graph(
         nodes,
         "graph",
-        [helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, shape)],
-        [helper.make_tensor_value_info("y", onnx.TensorProto.FLOAT, None)],
+        [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape) for name in inputs.split()],
+        [helper.make_empty_tensor_value_info(name) for name in outputs.split()],
         [numpy_helper.from_array(np.asarray(value), name) for name, value in CONSTANTS.items() if name in used],
     )
-    opsets = [helper.make_opsetid("", 20), helper.make_opsetid("ai.onnx.ml", 1)]
+    opsets = [helper.make_opsetid("", opset), helper.make_opsetid("ai.onnx.ml", 1)]
     onnx.save(helper.make_model(graph, ir_version=9, producer_name=producer, opset_imports=opsets), path, **options)
     return path
 
@@ -153,6 +163,92 @@ def test_onnxruntime_agrees(tmp_path, shape, nodes):
     assert np.allclose(ours, theirs.reshape(-1, 3), atol=1e-5)
 
 
+def pool(text, side, stride, **attributes):
+    return node(text, kernel_shape=[side, side], strides=[stride, stride], **attributes)
+
+
+FROM_MAPS = ["f = Flatten p", "z = MatMul f U", "y = Softmax z"]
+FROM_SPOTS = ["h = Flatten p", *END]
+SLIDING_GRAPHS = {
+    "activation after pooling": (20, ["c = Conv x K b", pool("m = MaxPool c", 2, 2), "p = Relu m", *FROM_MAPS]),
+    "as in the model zoo": (8, [
+        node("c = Conv x K", auto_pad="SAME_UPPER"), "s = Add c by_map", "r = Relu s", pool("p = MaxPool r", 3, 2),
+        *FROM_MAPS,
+    ]),
+    "a shift before padding": (20, [
+        "a = Sub x k", node("c = Conv a even", auto_pad="SAME_LOWER"), "t = Tanh c",
+        "n = BatchNormalization t b b b positive", pool("p = MaxPool n", 3, 3, pads=[1] * 4), *FROM_MAPS,
+    ]),
+    "padding before a shift": (20, [
+        "a = Pad x border", "s = Sub a k", node("c = Conv s K", strides=[2, 2]), "r = Relu c",
+        node("p = Conv r grouped b", group=2), *FROM_MAPS,
+    ]),
+    "ceil_mode": (20, ["c = Conv x K", pool("p = MaxPool c", 3, 2, ceil_mode=1), *FROM_MAPS]),
+    "padding that counts": (20, [
+        "c = Conv x K", "r = Elu c", pool("p = AveragePool r", 3, 2, pads=[1] * 4, count_include_pad=1), *FROM_MAPS,
+    ]),
+    "padding that does not": (20, ["c = Conv x K", pool("p = AveragePool c", 3, 2, pads=[1] * 4), *FROM_MAPS]),
+    "dilation": (20, [node("c = Conv x K", dilations=[2, 3]), "p = GlobalMaxPool c", *FROM_SPOTS]),
+    "channels last": (20, [
+        node("c = Conv x K", strides=[2, 2]), node("t = Transpose c", perm=[0, 2, 3, 1]), "a = Mul t b", "p = Relu a",
+        *FROM_MAPS,
+    ]),
+    "a mean, channels last": (20, [
+        "c = Conv x K", "r = Relu c", node("t = Transpose r", perm=[0, 2, 3, 1]), "p = ReduceMean t sides", *FROM_SPOTS,
+    ]),
+    "a computed shape": (20, [
+        "g = Flatten x", "n = Shape g", "m = Gather n zero", node("to = Concat m picture", axis=0), "a = Reshape g to",
+        "c = Conv a K", "p = GlobalAveragePool c", *FROM_SPOTS,
+    ]),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("opset", "nodes"), SLIDING_GRAPHS.values(), ids=SLIDING_GRAPHS)
+def test_onnxruntime_agrees_on_filters_and_pooling(tmp_path, opset, nodes):
+    path = save(tmp_path / "net.onnx", ["batch", 1, 8, 8], nodes, opset=opset)
+    pictures = _random.random((5, 1, 8, 8), np.float32)
+    (theirs,) = onnxruntime.InferenceSession(path).run(None, {"x": pictures})
+    assert np.allclose(predict(read_network(path).learner.network, pictures.reshape(5, -1)), theirs, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        (node("p = Pad c border", mode="reflect"), "padding that is not zero"),
+        (pool("p = MaxPool c", 4, 4, pads=[0, 0, 2, 2]), "uneven padding"),
+        (node("p = Transpose c", perm=[0, 1, 3, 2]), "turned"),
+    ],
+)
+def test_maps_that_cannot_be_run_are_named(tmp_path, step, cause):
+    nodes = ["c = Conv x K", step, "y = GlobalMaxPool p"]
+    with pytest.raises(GoodgameError, match=cause):
+        read_network(save(tmp_path / "net.onnx", [1, 1, 8, 8], nodes))
+
+
+@pytest.mark.parametrize(
+    ("inputs", "outputs", "more", "note"),
+    [
+        ("unused x", "features y", ["features = Tanh h"], ""),
+        ("x", "y other", ["other = MatMul h v"], "other outputs are left out"),
+        ("labels x", "loss", ["logs = Log y", "loss = Mul logs labels"], "“labels”"),
+    ],
+)
+def test_spare_inputs_and_outputs(tmp_path, inputs, outputs, more, note):
+    nodes = ["h = MatMul x W", *END]
+    loaded = read_network(save(tmp_path / "net.onnx", ["batch", 6], nodes + more, inputs=inputs, outputs=outputs))
+    theirs = runtime_outputs(save(tmp_path / "plain.onnx", ["batch", 6], nodes))
+    assert np.allclose(predict(loaded.learner.network, ROWS), theirs, atol=1e-5)
+    assert note in loaded.notes[0] if note else "left out" not in loaded.notes[0]
+
+
+def test_scikit_learns_two_classes_from_one_score(tmp_path):
+    nodes = ["h = MatMul x W", "s = MatMul h v", "n = Mul s minus", node("y = Concat n s", axis=1)]
+    nodes += [node("i = ArgMax y", axis=1), "label = ArrayFeatureExtractor two_names i"]
+    path = save(tmp_path / "net.onnx", ["batch", 6], nodes)
+    ours = predict(read_network(path).learner.network, ROWS)
+    assert np.array_equal(ours.argmax(axis=1), runtime_outputs(path).argmax(axis=1))
+
+
 def test_scikit_learns_class_names_are_kept(tmp_path):
     path = save(tmp_path / "net.onnx", *GRAPHS["scikit-learn"])
     assert read_network(path).learner.network.classes == ("3", "5", "8")
@@ -175,6 +271,7 @@ FORMULAS = [
     ("leaky_relu:0.3", [node("h = LeakyRelu s", alpha=0.3)]),
     ("leaky_relu:0.25", ["h = PRelu s slope"]),
     ("leaky_relu:0.25", ["a = Mul s slope", "h = Max a s"]),
+    ("sigmoid", ["n = Neg s", "e = Exp n", "a = Add e one", "h = Reciprocal a"]),
     ("relu", ["h = Clip s nought"]),
     ("tanh", ["a = Mul s k", "t = Tanh a", "h = Mul t six"]),
 ]

@@ -1,110 +1,54 @@
 """Building a network from the steps that a Keras or ONNX file states, one after another.
 
-Between two layers, files put reshaping, padding, scaling and batch normalisation. Each of these only moves, scales and
-shifts single values, so they are collected and then folded into the nearest weights wherever that is exact.
+What comes between two layers is folded into the nearest weights wherever that is exact, and is otherwise kept as a
+layer of its own.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layers.activations import activation_named
 from goodgame.engine.layers.convolution import Convolution
 from goodgame.engine.layers.dense import Dense
-from goodgame.engine.layers.layer import Dimensions, Layer, WeightedLayer
+from goodgame.engine.layers.layer import Layer, WeightedLayer
 from goodgame.engine.layers.pooling import AveragePooling, MaxPooling, Pooling
 from goodgame.engine.layers.rescaling import Rescaling
 from goodgame.engine.layers.resizing import Resizing
 from goodgame.engine.layers.sliding import Sliding
 from goodgame.engine.layers.unit_length import UnitLength
-from goodgame.engine.layout import MAX_MEMORY, MAX_PARAMETERS, Layout
+from goodgame.engine.layout import MAX_PARAMETERS, Layout
 from goodgame.engine.network import Network
 from goodgame.engine.tasks import CLASSES, NUMBERS, SWITCHES
 from goodgame.formats.inference.records import Topic
 from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats
+from goodgame.formats.pending import PADDED, Array, Margins, PendingSteps
 
-Array = NDArray[Any]
-Margins = Sequence[Sequence[int]]
-"""The padding (before, after) of each axis."""
 Padding = Margins | Literal["same"]
 AnySliding = TypeVar("AnySliding", bound=Sliding)
 
 NO_MARGINS = ((0, 0), (0, 0))
-PADDED = -1
-"""The source of a value that is padding."""
 
 
-class ChainBuilder:
-    """Follows one sample. Convolution and pooling take it as (1, maps, height, width)."""
-
-    # Each value that has been reached is `outputs[source] * scale + shift`, with the outputs of the last layer.
-    _source: Array
-    _scale: Array
-    _shift: Array
+class ChainBuilder(PendingSteps):
+    """Convolution and pooling take the sample as (1, maps, height, width)."""
 
     def __init__(self, name: str, shape: Sequence[int]) -> None:
-        Layout.of((math.prod(shape), 1))  # this checks the limits
-        self.name = name
+        super().__init__(name, shape)
         self.notes: list[str] = []
-        self._incoming: Dimensions = (math.prod(shape),)
+        self._incoming = self._outgoing
         self._layers: list[Layer] = []
         self._weights: list[Array] = []
         self._biases: list[Array] = []
         self._has_biases = self._has_softmax = False
-        self._restart(tuple(shape))
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        """Of the tensor that the sample has become."""
-        return tuple(self._source.shape)
 
     @property
     def last_activation(self) -> str | None:
         return next((each.activation for each in reversed(self._layers) if isinstance(each, WeightedLayer)), None)
-
-    def refusal(self, what: str) -> GoodgameError:
-        return GoodgameError(
-            f"{self.name} uses {what}, which goodgame cannot run. It runs one chain of convolution, pooling, "
-            "batch normalisation and dense layers, with ReLU, leaky ReLU, sigmoid, tanh, GELU, SiLU or ELU."
-        )
-
-    def rearrange(self, change: Callable[[Array], Array]) -> None:
-        self._source, self._scale, self._shift = map(change, self._pending())
-
-    def transpose(self, *axes: int) -> None:
-        self.rearrange(lambda values: values.transpose(axes))
-
-    def reshape(self, *shape: int) -> None:
-        self.rearrange(lambda values: values.reshape(shape))
-
-    def pad(self, margins: Margins) -> None:
-        """Add zeros around the last axes."""
-        margins = [*[(0, 0)] * (len(self.shape) - len(margins)), *margins]
-        if np.min(margins) < 0:
-            raise self.refusal("cropping")
-        if math.prod(size + sum(each) for size, each in zip(self.shape, margins, strict=True)) > MAX_MEMORY:
-            raise self.refusal("padding far wider than its picture")
-        self._source, self._scale, self._shift = (
-            np.pad(each, np.array(margins), constant_values=fill)
-            for each, fill in zip(self._pending(), (PADDED, 0, 0), strict=True)
-        )
-
-    def scale_and_shift(self, scale: Array | float, shift: Array | float) -> None:
-        shape = np.broadcast_shapes(self.shape, np.shape(scale), np.shape(shift))
-        if math.prod(shape) != self._source.size:
-            raise self.refusal("arithmetic that repeats its input")
-        self._source = self._source.reshape(shape)
-        self._scale, self._shift = self._scale * scale, self._shift * scale + shift
-
-    def normalise(self, gain: Array | float, shift: Array | float, mean: Array, variance: Array) -> None:
-        """Batch normalisation as it runs after training. The variance includes its epsilon."""
-        scale = gain / np.sqrt(variance)
-        self.scale_and_shift(scale, shift - mean * scale)
 
     def keep_scaling(self) -> None:
         """Make the collected scale and shift a layer of their own."""
@@ -199,7 +143,7 @@ class ChainBuilder:
         if not self._is_alike_in_each_map() or (kind is MaxPooling and np.any(self._scale < 0)):
             self.keep_scaling()
         scale, shift = self._required_by_unit()  # these give the same result after the pooling as before it
-        self._restart((1, *self._add(fitted).outgoing))
+        self._restart(self._add(fitted).outgoing)
         self.scale_and_shift(scale[:, None, None], shift[:, None, None])
 
     def pool_whole_maps(self, kind: type[Pooling]) -> None:
@@ -243,7 +187,7 @@ class ChainBuilder:
             self.reshape(1, 1, -1, len(weights))
             self.convolve(weights.T[:, None, None, :], biases)
         else:
-            self.reshape(1, -1, (self._outgoing() if self._layers else spots)[-1], len(weights))
+            self.reshape(1, -1, (self._outgoing if self._layers else spots)[-1], len(weights))
             self.transpose(0, 3, 1, 2)
             self.convolve(weights.T[:, :, None, None], biases)
         self.transpose(0, 2, 3, 1)
@@ -252,7 +196,7 @@ class ChainBuilder:
     def _add_input_step(self, layer: Layer) -> None:
         if self._is_scaled():
             self.keep_scaling()
-        self._restart((1, *self._add(layer).outgoing))
+        self._restart(self._add(layer).outgoing)
 
     def _end_in_softmax(self) -> None:
         if max(self.shape) != self._source.size:
@@ -278,7 +222,7 @@ class ChainBuilder:
 
     def _add_unchanging_layer(self) -> None:
         """It carries an activation for which the last layer has no room."""
-        if len(outgoing := self._outgoing()) == 1 or (by_unit := self._by_unit()) is None:
+        if len(outgoing := self._outgoing) == 1 or (by_unit := self._by_unit()) is None:
             self._add_unchanging_dense_layer()
             return
         self._add(Convolution(outgoing[0], "linear", window=(1, 1)))
@@ -312,13 +256,13 @@ class ChainBuilder:
         inner = self._source[:, :, rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
         order = np.arange(inner.size).reshape(inner.shape)
         if not self._layers:
-            self._incoming = inner.shape[1:]
+            self._incoming = self._outgoing = inner.shape[1:]
             if np.array_equal(inner.transpose(0, 2, 3, 1).ravel(), order.ravel()):
                 self._source = self._source.copy()  # the engine takes the colours of a picture one after another
                 self._source[self._source != PADDED], inner = order.ravel(), order
-        if len(self._outgoing()) == 1:
+        if len(self._outgoing) == 1:
             raise self.refusal("convolution or pooling after a dense layer, or after other work on a flat row")
-        if inner.shape != (1, *self._outgoing()) or not np.array_equal(inner, order):
+        if inner.shape != (1, *self._outgoing) or not np.array_equal(inner, order):
             raise self.refusal("maps that are turned or reshaped on their way")
         sides = zip((rows, columns), self.shape[2:], strict=True)
         return [(int(real[0]), int(size - 1 - real[-1])) for real, size in sides]
@@ -335,7 +279,7 @@ class ChainBuilder:
 
     def _fitted(self, layer: AnySliding, margins: Margins, stated: Padding) -> AnySliding | None:
         """The layer with a padding of the engine's that puts its windows where these margins do."""
-        layer = replace(layer, incoming=self._outgoing())
+        layer = replace(layer, incoming=self._outgoing)
         sides = zip(layer.incoming[1:], margins, layer.window, strict=True)
         size = tuple((length + sum(margin) - window) // layer.stride + 1 for length, margin, window in sides)
         options = [replace(layer, padding=margins[0][0]), replace(layer, padding="same")]
@@ -344,44 +288,11 @@ class ChainBuilder:
                 return each
         return None
 
-    def _by_unit(self) -> tuple[Array, Array] | None:
-        """The scale and the shift of each of the last layer's units, or None if they differ within a map."""
-        source, *pending = (each[self._source != PADDED] for each in self._pending())
-        outgoing = self._outgoing()
-        scale, shift = both = np.empty((2, outgoing[0], math.prod(outgoing[1:])))
-        both.reshape(2, -1)[:, source] = pending
-        return (scale[:, 0], shift[:, 0]) if (both == both[..., :1]).all() or np.isnan(both).any() else None
-
-    def _required_by_unit(self) -> tuple[Array, Array]:
-        if (by_unit := self._by_unit()) is None:
-            raise self.refusal("a different scale for each spot of a map")
-        return by_unit
-
-    def _is_alike_in_each_map(self) -> bool:
-        """Whether each map, with its padding, has one scale and one shift."""
-        shift = self._pending()[2]
-        return self._by_unit() is not None and np.array_equal(shift.min((2, 3)), shift.max((2, 3)), equal_nan=True)
-
-    def _is_in_order(self) -> bool:
-        return np.array_equal(self._source.ravel(), np.arange(math.prod(self._outgoing())))
-
-    def _is_scaled(self) -> bool:
-        return bool(((self._scale != 1) & (self._source != PADDED)).any() or np.any(self._shift))
-
     def _is_rescaled(self) -> bool:
         return any(isinstance(each, Rescaling) for each in self._layers[self._last_place() :])
 
-    def _shift_of_padding(self) -> Array:
-        return np.where(self._source == PADDED, self._shift, 0)
-
-    def _forget_scaling(self) -> None:
-        self._scale, self._shift = np.ones(()), self._shift_of_padding()
-
     def _last_place(self) -> int:
         return max(place for place, each in enumerate(self._layers) if isinstance(each, WeightedLayer))
-
-    def _outgoing(self) -> Dimensions:
-        return self._layers[-1].outgoing if self._layers else self._incoming
 
     def _add(self, layer: Layer) -> Layer:
         """The layout checks it against the limits, before anything of its size is made."""
@@ -394,12 +305,4 @@ class ChainBuilder:
         self._weights.append(weights)
         self._biases.append(folded_shift + np.broadcast_to(0 if biases is None else biases.ravel(), len(folded_shift)))
         self._has_biases |= biases is not None
-        self._restart((1, *self._outgoing()))
-
-    def _pending(self) -> list[Array]:
-        return list(np.broadcast_arrays(self._source, self._scale, self._shift))
-
-    def _restart(self, shape: tuple[int, ...]) -> None:
-        self._source = np.arange(math.prod(shape)).reshape(shape)
-        self._scale = np.ones(())
-        self._shift = np.zeros(())
+        self._restart(self._layers[-1].outgoing)

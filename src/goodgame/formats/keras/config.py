@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from goodgame.engine.errors import GoodgameError
-from goodgame.formats.chain import Array
 from goodgame.formats.inference.records import listed
+from goodgame.formats.pending import Array
 
 MODELS = ("Sequential", "Functional", "Model")
 _OLD_NAMES = {

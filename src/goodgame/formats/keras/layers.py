@@ -8,9 +8,10 @@ import numpy as np
 
 from goodgame.engine.layers.activations import ACTIVATIONS, spelt_activation
 from goodgame.engine.layers.pooling import AveragePooling, MaxPooling
-from goodgame.formats.chain import NO_MARGINS, Array, ChainBuilder, Padding
+from goodgame.formats.chain import NO_MARGINS, ChainBuilder, Padding
 from goodgame.formats.inference.records import listed
 from goodgame.formats.keras.config import KerasLayer, parse_layer
+from goodgame.formats.pending import Array
 
 _ONLY_IN_TRAINING = {
     *("InputLayer", "Identity", "ActivityRegularization", "GaussianNoise"),

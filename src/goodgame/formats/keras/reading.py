@@ -17,11 +17,12 @@ from goodgame.files.content import MAX_JSON_BYTES, ZIP_SIGNATURE, check_size, da
 from goodgame.files.hdf5 import Hdf5Content, read_hdf5
 from goodgame.files.names import natural_order
 from goodgame.formats.arrays import parameters
-from goodgame.formats.chain import Array, ChainBuilder
+from goodgame.formats.chain import ChainBuilder
 from goodgame.formats.inference.records import listed
 from goodgame.formats.keras.config import MODELS, KerasLayer, parse_layer
 from goodgame.formats.keras.layers import add_layer, weight_counts
 from goodgame.formats.partial import PartialNetwork
+from goodgame.formats.pending import Array
 
 MAX_KERAS_LAYERS = 2000
 _LIST_OF_LAYERS = re.compile(r"(?:^|(?<=/))(?:layers|_layer_checkpoint_dependencies)/")

@@ -25,7 +25,8 @@ _LONE = {"Relu": "relu", "Sigmoid": "sigmoid", "Tanh": "tanh", "Gelu": "gelu"}
 _LINEAR = {"Add", "Sub", "Mul", "Div", "Neg"}
 _ELEMENTWISE = {
     *_LONE, *_LINEAR,
-    *("LeakyRelu", "PRelu", "Elu", "Swish", "Erf", "Exp", "Pow", "Max", "Min", "Clip", "Greater", "Where"),
+    *("LeakyRelu", "PRelu", "Elu", "Swish", "Max", "Min", "Clip", "Greater", "Less", "Where"),
+    *("Erf", "Exp", "Pow", "Reciprocal"),
 }  # fmt: skip
 _PROBE = np.array([-1, -500, 500, *np.linspace(-8, 8, 65)], np.float32)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from onnx import GraphProto, NodeProto, TensorProto, helper, numpy_helper
 
-from goodgame.formats.chain import Array
+from goodgame.formats.pending import Array
 
 REARRANGING = {"Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose"}
 MAX_WORKED_OUT = 1024

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 from onnx import GraphProto, NodeProto
 
-from goodgame.data.mnist import PICTURE
 from goodgame.engine.errors import GoodgameError
-from goodgame.formats.chain import Array, ChainBuilder
+from goodgame.formats.chain import ChainBuilder
 from goodgame.formats.inference.records import listed
 from goodgame.formats.onnx.activations import MAX_FORMULA_NODES, recognise
 from goodgame.formats.onnx.constants import REARRANGING, attributes_of, rearranged, simplified, work_out
+from goodgame.formats.onnx.ends import LAYERS, layers_among, main_nodes, sample_shape, without_spare_inputs
 from goodgame.formats.onnx.metadata import PRODUCER
 from goodgame.formats.onnx.sliding import SLIDING, slide
 from goodgame.formats.partial import PartialNetwork, with_class_names
+from goodgame.formats.pending import Array
 
-MAX_NODES, MAX_OUTPUTS = 10_000, 200
-_LAYERS = {"Gemm", "MatMul", "Conv", "LinearClassifier", "LinearRegressor"}
+MAX_NODES = 10_000
 _NAMING_THE_WINNER = {"ArgMax", "ZipMap", "ArrayFeatureExtractor", "TopK"}
 _POST_TRANSFORMS = {b"NONE": "linear", b"SOFTMAX": "softmax", b"LOGISTIC": "sigmoid"}
 
@@ -26,20 +26,23 @@ def follow(name: str, graph: GraphProto, producer: str) -> PartialNetwork:
     if len(graph.node) > MAX_NODES:
         raise GoodgameError(f"{name} has {len(graph.node):,} nodes; the limit is {MAX_NODES:,}.")
     every_node, constants, others = simplified(graph)
-    nodes, output = _main_nodes(graph, every_node)
-    signal, shape = _input(name, graph, nodes, constants)
-    chain, shapes = ChainBuilder(name, shape), dict[str, tuple[int, ...]]()
-    if len(_layers_among(nodes)) < len(_layers_among(every_node)):
+    nodes, output = main_nodes(graph, every_node)
+    nodes, main_input, spare_inputs = without_spare_inputs(name, graph, nodes, constants)
+    signal, chain = main_input.name, ChainBuilder(name, sample_shape(main_input, nodes, constants))
+    names = next(filter(None, (_class_names(node, constants) for node in every_node)), None)
+    if spare_inputs:
+        chain.notes.append(f"What it does with its input “{listed(spare_inputs)}” after the last layer is left out.")
+    if len(layers_among(nodes)) < len(layers_among(every_node)):
         chain.notes.append(f"Its output “{listed([output])}” is used. The layers of its other outputs are left out.")
-    passed, place, answered = set[str](), 0, False
+    passed, shapes, place, answered = set[str](), dict[str, tuple[int, ...]](), 0, False
     while place < len(nodes):
         node, count = nodes[place], 1
         shapes[signal] = chain.shape
         for each in node.input:
             work_out(each, constants, others, shapes)
-        if answered or _only_presents_the_answer(node, chain, constants):
+        if answered or _only_presents_the_answer(nodes[place : place + 2], chain, constants, bool(names)):
             answered = True
-            if node.op_type in _LAYERS:
+            if node.op_type in LAYERS:
                 raise chain.refusal("a branch")
         elif not passed.isdisjoint(node.input):
             raise chain.refusal(f"a branch or a skip connection (at a {node.op_type[:40]} node)")
@@ -53,49 +56,19 @@ def follow(name: str, graph: GraphProto, producer: str) -> PartialNetwork:
             passed.update([signal, *outputs[:-1]])
             signal = outputs[-1]
         place += count
-    names = next(filter(None, (_class_names(node, constants) for node in every_node)), None)
     # scikit-learn's classifiers always name their classes, so its other models give plain numbers.
     return with_class_names(chain.finish(ends_in_numbers=producer in ("skl2onnx", PRODUCER) and not names), names)
 
 
-def _main_nodes(graph: GraphProto, nodes: list[NodeProto]) -> tuple[list[NodeProto], str]:
-    """The nodes that lead to the main output, and its name. That is the first, or one that goes on from the first."""
-    main, name = list[NodeProto](), ""
-    for output in graph.output[:MAX_OUTPUTS]:
-        needed, leading = {output.name}, []
-        for node in reversed(nodes):
-            if not needed.isdisjoint(node.output):
-                needed.update(node.input)
-                leading.append(node)
-        ours, theirs = _layers_among(main), _layers_among(leading)
-        if ours < theirs or (ours == theirs and all(node.output[0] in needed for node in main)):
-            main, name = leading[::-1], output.name
-    return main, name
-
-
-def _layers_among(nodes: list[NodeProto]) -> set[str]:
-    return {node.output[0] for node in nodes if node.op_type in _LAYERS}
-
-
-def _input(name: str, graph: GraphProto, nodes: list[NodeProto], constants: dict[str, Array]) -> tuple[str, list[int]]:
-    """The name of the input that the nodes use, and its shape for one sample."""
-    used = {each for node in nodes for each in node.input} - constants.keys()
-    inputs = [each for each in graph.input if each.name in used] or graph.input[:1]
-    if len(inputs) != 1:
-        raise GoodgameError(f"{name} has {len(inputs)} inputs, but a goodgame network has one. Is it cut short?")
-    stated = [each.dim_value for each in inputs[0].type.tensor_type.shape.dim]
-    shape = [size if size > 0 else PICTURE[0] if axis and len(stated) == 4 else 1 for axis, size in enumerate(stated)]
-    operands = (constants[each] for node in nodes for each in node.input if each in constants)
-    widths = next((each.shape for each in operands if each.ndim in (2, 4) and each.dtype.kind not in "iu"), ())
-    unbatched = tuple(shape) == PICTURE if len(widths) == 4 else math.prod(shape) in widths
-    if len(shape) > 1 and (not unbatched or (len(widths) == 2 and math.prod(shape[1:]) in widths)):
-        shape[0] = 1  # it was the batch that the model was exported with
-    return inputs[0].name, shape
-
-
-def _only_presents_the_answer(node: NodeProto, chain: ChainBuilder, constants: dict[str, Array]) -> bool:
-    if node.op_type == "Normalizer":  # it makes scikit-learn's probabilities add up to 1
-        return chain.last_activation in ("softmax", "sigmoid")
+def _only_presents_the_answer(
+    upcoming: list[NodeProto], chain: ChainBuilder, constants: dict[str, Array], names_classes: bool
+) -> bool:
+    node = upcoming[0]
+    if node.op_type == "Normalizer" or (node.op_type == "ReduceSum" and names_classes):
+        return chain.last_activation in ("softmax", "sigmoid")  # scikit-learn makes its probabilities add up to 1
+    if names_classes and [each.op_type for each in upcoming] == ["Mul", "Concat"] and math.prod(chain.shape) == 1:
+        # It gives the second of two classes a score `s`, and the first `-s`.
+        return np.array_equal(np.ravel(constants.get(node.input[1], 0)), [-1])
     if node.op_type == "Sub" and chain.last_activation == "sigmoid" and math.prod(chain.shape) == 1:
         # scikit-learn gives the second of two classes a sigmoid output `p`, and the first `1 - p`.
         return np.array_equal(np.ravel(constants.get(node.input[0], 0)), [1])
@@ -153,6 +126,8 @@ def _step(chain: ChainBuilder, node: NodeProto, signal: str, constants: dict[str
             chain.normalise(gain, shift, mean, variance + attributes.get("epsilon", 1e-5))
         case "LpNormalization" if attributes.get("p", 2) == 2:
             chain.scale_to_unit_length(attributes.get("axis", -1))
+        case "Normalizer" if attributes.get("norm") == b"L2":
+            chain.scale_to_unit_length(-1)
         case "Softmax" | "LogSoftmax":
             chain.activate("softmax")
         case "Log" if chain.last_activation == "softmax":

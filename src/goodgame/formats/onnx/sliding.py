@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from goodgame.engine.layers.pooling import AveragePooling, MaxPooling, Pooling
-from goodgame.formats.chain import Array, ChainBuilder, Padding
+from goodgame.formats.chain import ChainBuilder, Padding
+from goodgame.formats.pending import Array
 
 SLIDING = {
     "Conv",
