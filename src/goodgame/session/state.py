@@ -274,6 +274,8 @@ class Snapshot:
     log: tuple[Note, ...]
     question: ColumnQuestion | None = None
     """The latest one. The window shows each once."""
+    batch_filled: int = 0
+    """How many samples of a slow run have gone by since its last update."""
     saved: SaveStatus = SaveStatus.SAVED
     handled: int = 0
     """How many of the window's commands this includes."""

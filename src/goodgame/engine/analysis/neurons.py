@@ -7,7 +7,7 @@ import numpy as np
 from goodgame.engine.analysis.layers import by_unit, check_place, chunks
 from goodgame.engine.analysis.maps import patches_at, strongest_spot
 from goodgame.engine.analysis.tabular import Table, Tabular
-from goodgame.engine.arrays import Floats, Ints
+from goodgame.engine.arrays import Bools, Floats, Ints
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes, forward_pass, neuron_values
@@ -61,6 +61,14 @@ def terms(passes: Passes, layer: int, index: int, spot: tuple[int, int] | None =
     elif spot:
         raise GoodgameError(f"Layer {layer} has no filters, so it has no spots to choose from.")
     return Terms(each.weighed[case], each.weights[:, index], None if each.biases is None else float(each.biases[index]))
+
+
+def dropped_neurons(passes: Passes, layer: int) -> Bools:
+    """Which neurons of a dense hidden layer were silenced by dropout, for the first sample of a forward pass."""
+    reader = passes.layers[layer]
+    if reader.gate is None or reader.gate is reader.heard:
+        return np.zeros(passes.network.sizes[layer], np.bool_)
+    return np.asarray((reader.gate[0] == 0) & (reader.heard is None or reader.heard != 0))
 
 
 @dataclass(frozen=True, eq=False)

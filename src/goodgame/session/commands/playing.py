@@ -110,6 +110,10 @@ def step(session: Session) -> None:
     rows = trainer.feed.order(start.epochs)[start.position : start.position + count]
     if (row := latest_match(session.network, samples, rows[rows < len(samples)], session.preferences)) is not None:
         session.show(Sample.of(samples, Part.TRAIN, row))
+    if trainer.progress.updates > start.updates:
+        batch = f"{count:,} sample{'s' * (count != 1)}"
+        shown = "" if row is None else f" The stage shows training sample {row + 1:,}."
+        session.tell(f"Updated the weights once, after {batch}.{shown}")
     if loop.finished:
         finish_run(session, "The run is complete")
 

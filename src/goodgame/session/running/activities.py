@@ -21,6 +21,11 @@ class Run:
     has_warned: bool = False
     edited: Learner | None = None
     """The learner just after the latest edit in the middle of this run."""
+
+    def waiting(self, batch_size: int) -> int:
+        """How many samples have gone by at the run's pace, and wait for their batch to fill."""
+        return min(int(self.pacer.due), batch_size)
+
     scored: Game | None = None
     """The game as it was when a slow score began. Training goes on meanwhile, and the two take turns."""
     scoring_lead: float = 0.0

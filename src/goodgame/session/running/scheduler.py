@@ -62,7 +62,7 @@ def show_passing_sample(session: Session) -> None:
     """Put the latest sample of the run that the filters let through on the stage. Called once a picture."""
     if not session.following:
         return
-    loop, part = session.loop, session.preferences.part
+    loop, part = session.loop, Part.TRAIN  # a run shows what it trains on, whichever set is being browsed
     run, testing = session.activities.run, session.activities.testing
     if testing:
         part, end = Part.TEST, testing.done
@@ -70,7 +70,7 @@ def show_passing_sample(session: Session) -> None:
     elif run and loop:
         trainer = loop.trainer
         # The samples that wait for their batch to fill have passed too, so a slow pace shows each of them.
-        end = trainer.progress.position + min(int(run.pacer.due), trainer.settings.batch_size)
+        end = trainer.progress.position + run.waiting(trainer.settings.batch_size)
         rows = np.asarray(trainer.feed.order(trainer.progress.epochs)[max(0, end - LOOK_BACK) : end], np.intp)
         rows = rows[rows < len(session.dataset.train)]
     else:
@@ -79,7 +79,7 @@ def show_passing_sample(session: Session) -> None:
     if not len(samples) or not samples.can_mark(session.network):
         return
     with np.errstate(all="ignore"):
-        row = latest_match(session.network, samples, rows % len(samples), session.preferences)
+        row = latest_match(session.network, samples, rows, session.preferences)
     if row is not None and (session.shown.part, session.shown.row) != (part, row):
         session.show(Sample.of(samples, part, row), following=True)
 

@@ -1,7 +1,6 @@
 """A scrolling grid with a picture for each neuron of a layer."""
 
 from collections.abc import Sequence
-from enum import StrEnum, auto
 
 import numpy as np
 from PySide6.QtCore import QEvent, Signal
@@ -13,14 +12,10 @@ from goodgame.engine.samples import Samples
 from goodgame.ui import theme
 from goodgame.ui.charts.figures import paint_signed
 from goodgame.ui.charts.sample_grid import SampleGrid
+from goodgame.ui.stage.frame import Silence
 from goodgame.ui.widgets.lettering import CENTRE, write
 
 SIDES = (168, 140, 112, 100, 84, 70, 56, 46)
-
-
-class Silence(StrEnum):
-    DEAD = auto()
-    MUTED = auto()
 
 
 class NeuronGrid(SampleGrid):

@@ -89,8 +89,8 @@ class InspectorPanel(Panel):
         self.favourites.chosen.connect(self._show_favourite)
         self.note, self.sum = Readout(page, 11), Sum(page)
         self.sum.chosen.connect(self._pin_weight)
-        self._sum_heading = Readout(page, 11, bold=True)
-        summed = column(self._sum_heading, self.sum, spacing=3)
+        self.sum_heading = Readout(page, 11, bold=True)
+        summed = column(self.sum_heading, self.sum, spacing=3)
         self._over_samples = QWidget(page)
         self._over_samples.setLayout(column(self._favourites_heading, self.favourites, self.note, spacing=2))
         self.filter = FilterPage(page, self.link)
@@ -162,7 +162,7 @@ class InspectorPanel(Panel):
             self._show_favourites(measured_on)
         what = link.shown.sample.title if link.shown.sample.part else "this sample"
         heading = f"Sum at row {summed_at[0] + 1}, column {summed_at[1] + 1}" if summed_at else f"Sum for {what}"
-        self._sum_heading.set_text(heading.upper())
+        self.sum_heading.set_text(heading.upper())
         self.sum.show_terms(summed, partial(facts.source_name, network, dataset, layer), source)
         self._neuron_buttons.setVisible(isinstance(focus, NeuronFocus))
         self._weight_editor.setVisible(source is not None)

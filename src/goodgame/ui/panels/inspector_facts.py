@@ -8,7 +8,7 @@ import numpy as np
 from goodgame.data.dataset import Dataset
 from goodgame.engine.analysis.layers import affordable_rows, layer_name
 from goodgame.engine.analysis.maps import weight_shape
-from goodgame.engine.analysis.neurons import Profile, Terms, profile
+from goodgame.engine.analysis.neurons import Profile, Terms, dropped_neurons, profile
 from goodgame.engine.analysis.tracing import TRACED_ON, input_weights
 from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.network import Network
@@ -65,9 +65,11 @@ def source_name(network: Network, dataset: Dataset, layer: int, source: int) -> 
 def neuron_facts(link: Link, layer: int, index: int, found: NeuronStatistics | None) -> dict[str, str]:
     network = link.snapshot.network
     is_muted = network.ids[layer - 1][index] in network.muted
+    is_dropped = dropped_neurons(link.shown.passes, layer)[index]
+    name = "Activation, scaled for dropout" if link.shown.dropout and not (is_muted or is_dropped) else "Activation"
     firing = "Would fire on" if is_muted else "Fires on"
     facts = {
-        "Activation": "muted" if is_muted else figure(link.shown.neurons[layer][index]),
+        name: "muted" if is_muted else "dropped" if is_dropped else figure(link.shown.neurons[layer][index]),
         firing: f"{percent(found.profile.firing)} of samples" if found else PENDING,
     }
     return facts | worth_facts(link, layer, index, found)

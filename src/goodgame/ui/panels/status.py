@@ -12,6 +12,7 @@ from goodgame.ui.state.changes import Changes, Field
 from goodgame.ui.widgets.basics import Readout, button, row
 
 DEFAULT_HINT = "Space trains and pauses  ·  the arrow keys browse samples  ·  F1 lists every gesture"
+COUNTABLE_PACE = 100
 PATIENCE_MILLISECONDS = 250
 SAVED = {SaveStatus.SAVED: "saved", SaveStatus.SAVING: "autosaving", SaveStatus.FAILED: "not saved"}
 
@@ -19,6 +20,7 @@ SAVED = {SaveStatus.SAVED: "saved", SaveStatus.SAVING: "autosaving", SaveStatus.
 class Status(Panel):
     watches = (
         Field.PROGRESS,
+        Field.BATCH_FILLED,
         Field.SAVED,
         Field.BACKGROUND,
         Field.HANDLED,
@@ -28,12 +30,12 @@ class Status(Panel):
         Field.DATASET,
         Field.IMPORTED,
     )
-    interval = 0.2
+    interval = 0.1
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.hint, self.state = Readout(self), Readout(self, right=True)
-        self.state.setFixedWidth(440)
+        self.state.setFixedWidth(470)
         self.follow = button(
             self, "Follow the run", "Let the run's samples flash by again.", link.bound(stage.follow), "quiet"
         )
@@ -79,6 +81,8 @@ class Status(Panel):
         data = snapshot.dataset
         name = f"{', '.join(data.target)[:24]} in {data.name}" if data.target and not data.train.picture else data.name
         parts = [name, where, f"{'imported + ' * snapshot.imported}{progress.samples_seen:,} samples"]
+        if snapshot.batch_filled and 0 < snapshot.preferences.pace < COUNTABLE_PACE:
+            parts[-1] += f" + {snapshot.batch_filled:,} in the next batch"
         parts = ["Working…"] if is_kept_waiting else [work.label] if work else parts
         colour = theme.GOLD if snapshot.saved == SaveStatus.FAILED else theme.MUTED
         self.state.set_text("  ·  ".join([*parts, SAVED[snapshot.saved]]), colour)

@@ -22,7 +22,7 @@ from goodgame.ui.link import Link
 from goodgame.ui.sheets.class_gaps import ClassGaps, side_colours
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
 from goodgame.ui.shelf.rows import LIVE, WATCHED, Row, ShelfRows
-from goodgame.ui.stage.view import NetworkView
+from goodgame.ui.stage.view import NetworkView, Scene
 from goodgame.ui.state.changes import Changes, Local
 from goodgame.ui.widgets.basics import STRETCH, Choice, Readout, button, column, label, pop_up, row, scrolling
 from goodgame.ui.widgets.lettering import answer_text
@@ -173,7 +173,7 @@ class SideBySide(SheetDialog):
 
     def _show_scenes(self) -> None:
         for side, each in zip(self.sides, self._pair, strict=True):
-            side.view.set_scene(each.network, self.link.shown.sample, self.link.snapshot.dataset)
+            side.view.set_scene(Scene(each.network, self.link.shown.sample, self.link.snapshot.dataset))
             if frame := side.view.frame():
                 side.view.setAccessibleName(frame.caption)
 

@@ -38,12 +38,15 @@ class Stroke:
         self._paint(self._last, self._last + QPointF(0.01, 0))
 
     def extend(self, point: QPointF) -> None:
-        """Curve through the midpoints, so that a quick hand leaves no corners."""
+        """Curve through the midpoints, so that a quick hand leaves no kinks. A sharp turn is a corner, and stays."""
         point = self._on_canvas(point)
+        if QPointF.dotProduct(self._last - self._reached, point - self._last) <= 0:
+            self._paint(self._last, self._last)
         self._paint(self._last, (self._last + point) / 2)
         self._last = point
 
-    def finish(self) -> None:
+    def finish(self, point: QPointF) -> None:
+        self.extend(point)
         self._paint(self._last, self._last)
 
     def sample(self, normalise: bool) -> Sample:

@@ -1,28 +1,23 @@
 """Paints one frame of the stage: a network, a sample and where things are."""
 
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 
 from goodgame.engine.arrays import Floats, Ints
-from goodgame.engine.layers.sliding import Sliding
-from goodgame.engine.layout import shape_text
-from goodgame.engine.network import Network
 from goodgame.ui import theme
 from goodgame.ui.stage.batches import Shapes, draw_lines, draw_rectangles
-from goodgame.ui.stage.frame import Frame
-from goodgame.ui.stage.geometry import MARGIN
+from goodgame.ui.stage.frame import Frame, Silence
+from goodgame.ui.stage.geometry import Geometry
 from goodgame.ui.stage.stamps import stamp_box, stamp_text, text_width
 from goodgame.ui.stage.wires import LEVELS
 from goodgame.ui.state.focus import Focus, WeightFocus
-from goodgame.ui.widgets.lettering import CENTRE, RIGHT, amount, write
+from goodgame.ui.widgets.lettering import CENTRE, amount, write
 
 SMOOTH = QPainter.RenderHint.Antialiasing
 SHADES = 24
-HEADING_Y = 10
 ROUGH_LEVELS = 6
 """While samples flash by, lines this faint are not smoothed: their steps do not show, and they take a third as long."""
 
@@ -91,29 +86,48 @@ def paint_table_inputs(painter: QPainter, frame: Frame, ranges: Floats) -> None:
 
 
 def paint_hidden(painter: QPainter, frame: Frame) -> None:
-    network, geometry = frame.network, frame.geometry
-    small_cells, small_shares = [], []
-    for layer in range(network.layout.convolutions + 1, len(network.sizes) - 1):
-        seen = geometry.visible[layer]
-        cells, values = geometry.cells[layer][seen], frame.values[layer][seen]
-        shares = values / np.float32(max(float(np.abs(frame.values[layer]).max()), 1))
-        if len(cells) and cells[0, 2] >= 28 and cells[0, 3] >= 11:
-            _paint_labelled_neurons(painter, cells, values, shares)
-        elif len(cells):
-            # Lines to the inner columns of a wide layer would show between its cells.
-            block = QRectF(QPointF(*cells[:, :2].min(axis=0)), QPointF(*(cells[:, :2] + cells[:, 2:]).max(axis=0)))
-            painter.fillRect(block.toRect(), QColor(theme.BACKGROUND))
-            small_cells.append(cells)
-            small_shares.append(shares)
-    if small_cells:
-        paint_pixels(painter, np.concatenate(small_cells), np.concatenate(small_shares), theme.CONTROL, zeros=True)
-    painter.setRenderHint(SMOOTH)
-    painter.setPen(QPen(QColor(theme.GOLD), 1.5))
-    for layer, index in map(network.locate, network.muted):
-        if geometry.visible[layer][index]:
-            area = QRectF(*geometry.cells[layer][index])
-            painter.fillRect(area, theme.faded(theme.BACKGROUND, 0.7 * (layer in geometry.panes)))
-            painter.drawLine(area.bottomLeft(), area.topRight())
+    for layer in range(frame.network.layout.convolutions + 1, len(frame.network.sizes) - 1):
+        values = frame.values[layer]
+        paint_neurons(painter, frame.geometry, layer, values, values / np.float32(max(float(np.abs(values).max()), 1)))
+    for (layer, index), silence in frame.silent.items():
+        if frame.geometry.visible[layer][index]:
+            paint_silence(painter, QRectF(*frame.geometry.cells[layer][index]), silence)
+
+
+def paint_neurons(painter: QPainter, geometry: Geometry, layer: int, values: Floats, shares: Floats) -> None:
+    """A dense layer. `shares`, from −1 to 1, give the colours, and `values` are written where there is room."""
+    seen = geometry.visible[layer]
+    if not len(cells := geometry.cells[layer][seen]):
+        return
+    if has_room_for_numbers(cells):
+        _paint_labelled_neurons(painter, cells, values[seen], shares[seen])
+    else:
+        # Lines to the inner columns of a wide layer would show between its cells.
+        block = QRectF(QPointF(*cells[:, :2].min(axis=0)), QPointF(*(cells[:, :2] + cells[:, 2:]).max(axis=0)))
+        painter.fillRect(block.toRect(), QColor(theme.BACKGROUND))
+        paint_pixels(painter, cells, shares[seen], theme.CONTROL, zeros=True)
+
+
+def has_room_for_numbers(cells: Shapes) -> bool:
+    return bool(cells[0, 2] >= 28 and cells[0, 3] >= 11)
+
+
+def paint_silence(painter: QPainter, area: QRectF, silence: Silence) -> None:
+    """Each reason for which a neuron passes nothing on has a look of its own. A merely quiet one is a plain box."""
+    colour = {Silence.MUTED: theme.GOLD, Silence.DEAD: theme.palette.negative}.get(silence, theme.palette.accent)
+    painter.fillRect(area, theme.faded(theme.BACKGROUND, 0.8))
+    painter.setRenderHint(SMOOTH, area.height() >= 11)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    style = Qt.PenStyle.DashLine if silence is Silence.DROPPED else Qt.PenStyle.SolidLine
+    painter.setPen(QPen(theme.faded(colour, 0.6), 1, style))
+    radius = min(4, area.height() / 5)
+    painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
+    if area.height() >= 11 and text_width(silence, 10) <= area.width() - 4:
+        stamp_text(painter, area, silence, colour, 10)
+    elif silence is not Silence.DROPPED:
+        painter.drawLine(area.bottomLeft(), area.topRight())
+        if silence is Silence.DEAD:
+            painter.drawLine(area.topLeft(), area.bottomRight())
 
 
 def _paint_labelled_neurons(painter: QPainter, cells: Shapes, values: Floats, shares: Floats) -> None:
@@ -124,42 +138,6 @@ def _paint_labelled_neurons(painter: QPainter, cells: Shapes, values: Floats, sh
         if value:
             text = f"{value:.2f}" if size < 10 else f"{value:.3g}" if size < 999 else f"{value:.0e}"
             stamp_text(painter, area, text, theme.BACKGROUND if abs(level) > 0.5 * SHADES else theme.TEXT, pixels)
-
-
-def paint_headings(painter: QPainter, frame: Frame, caption: str, output_heading: str) -> None:
-    network, geometry = frame.network, frame.geometry
-    left, _, width, _ = geometry.window
-    centres, last = geometry.centres, len(network.sizes) - 1
-    pitch = centres[2] - centres[1] if last > 2 else width
-    right = geometry.tiles[0, 0] + geometry.tiles[0, 2]
-    write(painter, QRectF(MARGIN, HEADING_Y, left - MARGIN + min(20, pitch / 2), 20), caption)
-    room = right - left - width + (40 if pitch > 100 else 0)
-    heading = "Output · frozen" if last - 1 in network.frozen else output_heading
-    heading = heading if text_width(heading, 12) <= room else "Output"
-    stamp_text(painter, QRectF(right - room, HEADING_Y, room, 20), heading, theme.MUTED, 12, across=1)
-    edges = [left + 8, *((one + other) / 2 for one, other in pairwise(centres[1:last])), left + width + 16]
-    for layer in range(1, last):
-        room = 2 * min(centres[layer] - edges[layer - 1], edges[layer] - centres[layer]) - 6
-        pixels = 12 if room > 24 else 10
-        text = next((each for each in _headings(network, layer) if text_width(each, pixels) <= room), None)
-        if text and left < centres[layer] < left + width:
-            colour = theme.palette.accent if layer - 1 in network.frozen else theme.MUTED
-            stamp_text(painter, QRectF(centres[layer] - 150, HEADING_Y, 300, 20), text, colour, pixels)
-
-
-def _headings(network: Network, layer: int) -> list[str]:
-    """What may stand over a layer, the longest first."""
-    size, each, frozen = network.sizes[layer], network.layout.weighted[layer - 1], layer - 1 in network.frozen
-    if not isinstance(each, Sliding):
-        return [f"{'Frozen' if frozen else 'Hidden'} {layer} · {size:,}", f"H{layer} · {size:,}", str(size)]
-    pools = [pool for pool in network.layout.fixed_after(layer) if isinstance(pool, Sliding)]
-    filters = f"{size:,} {'frozen ' * frozen}filter{'s' * (size != 1)}"
-    window = f"{filters} {each.window[0]}×{each.window[1]}"
-    stride, pooled = (
-        f", stride {each.stride}" * (each.stride > 1),
-        "".join(f", pool {pool.window[0]}" for pool in pools),
-    )
-    return [window + stride + pooled, window, filters, shape_text([each, *pools]), str(size)]
 
 
 def paint_focus(painter: QPainter, frame: Frame, focus: Focus, pinned: bool) -> None:
@@ -179,33 +157,6 @@ def paint_focus(painter: QPainter, frame: Frame, focus: Focus, pinned: bool) -> 
     layer, index = focus.place(frame.network)
     if geometry.visible[layer][index] and layer not in geometry.panes:
         outline(painter, QRectF(*geometry.cells[layer][index]), colour, 0.5)
-
-
-def advice(frame: Frame) -> str:
-    if frame.network.layout.convolutions:
-        return "Each filter slides over the picture and makes a map. Point at a map to see which pixels make that spot."
-    return "Each box is a neuron, and its number is how strongly it fires. Each wire is a weight."
-
-
-def paint_legend(painter: QPainter, frame: Frame, area: QRectF) -> None:
-    x, marks = area.left(), [(theme.GOLD, 10, "right answer"), (theme.palette.negative, 10, "wrong")]
-    if not frame.task.has_right_answers:
-        marks = [(theme.palette.accent, 10, "predicted"), (theme.GOLD, 10, "true value")]
-        if frame.geometry.surface:
-            name = frame.network.classes[0][:12]
-            marks += [(theme.palette.negative, 10, f"low {name}"), (theme.palette.positive, 10, f"high {name}")]
-    for colour, height, text in (
-        (theme.palette.positive, 2, "positive weight"),
-        (theme.palette.negative, 2, "negative weight"),
-        *marks,
-    ):
-        stamp_box(painter, QRectF(x, area.center().y() - height / 2, 10, height), QColor(colour))
-        stamp_text(painter, QRectF(x + 15, area.top(), 200, area.height()), text, theme.MUTED, 11, across=0)
-        x += 29 + round(text_width(text, 11))
-    drawn, active, zoom = len(frame.wires.lines), frame.wires.active, frame.geometry.viewpoint.zoom
-    notes = [f"Zoom {zoom:.1f}× (Z shows all)"] if zoom > 1 else []
-    notes += [f"Strongest {drawn:,} of {active:,} active weights"] if drawn < active else []
-    write(painter, QRectF(QPointF(x, area.top()), area.bottomRight()), " · ".join(notes), RIGHT, pixels=11)
 
 
 def paint_add_tile(painter: QPainter, frame: Frame) -> None:

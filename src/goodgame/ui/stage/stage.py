@@ -3,31 +3,33 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QShowEvent, QWheelEvent
+from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QEnterEvent, QMouseEvent, QPainter, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.neurons import terms
 from goodgame.session.commands import lessons, surgery
 from goodgame.session.keys import ActionKey
-from goodgame.session.sample import Part, Sample, character_box
+from goodgame.session.sample import Part
 from goodgame.ui import theme
 from goodgame.ui.link import Link
-from goodgame.ui.stage import painting
+from goodgame.ui.stage import notes, painting
+from goodgame.ui.stage.editing import InputGesture
 from goodgame.ui.stage.frame import Frame
 from goodgame.ui.stage.geometry import MARGIN, Geometry, Spot, SpotKind, Viewpoint
-from goodgame.ui.stage.ink import Stroke, paint_ink, paint_received
+from goodgame.ui.stage.ink import paint_ink, paint_received
 from goodgame.ui.stage.maps import paint_field
 from goodgame.ui.stage.menus import class_entries, layer_entries
-from goodgame.ui.stage.ranges import input_ranges
+from goodgame.ui.stage.stamps import text_width
 from goodgame.ui.stage.surface import DecisionSurface
-from goodgame.ui.stage.tray import Tray, pen_size
-from goodgame.ui.stage.view import NetworkView
+from goodgame.ui.stage.tray import Tray
+from goodgame.ui.stage.view import NetworkView, Scene
 from goodgame.ui.state.changes import EVERYTHING, Changes, Field, Local
+from goodgame.ui.state.dead import DeadNeurons
 from goodgame.ui.state.focus import Focus, NeuronFocus, focus_at, weight_at
 from goodgame.ui.widgets.basics import CTRL, pop_up
 from goodgame.ui.widgets.hint import Hint
-from goodgame.ui.widgets.lettering import CENTRE, write
+from goodgame.ui.widgets.lettering import CENTRE, RIGHT, write
 
 HINTS = {
     SpotKind.CANVAS: Hint("Input", "left button draws", "right button erases", "drop or paste a picture"),
@@ -42,7 +44,7 @@ HINTS = {
     SpotKind.BAR: Hint("Output", "left-click pins the inspector", "right-click opens its menu"),
     SpotKind.NUMBER: Hint("Predicted number", "click pins the inspector"),
     SpotKind.ADD_CLASS: Hint("New class", "click to add a class of your own"),
-    SpotKind.HEADING: Hint("Layer", "click to add or remove neurons and layers, freeze it or choose its activation"),
+    SpotKind.HEADING: Hint("Layer", "click to add or remove neurons, filters, pooling and layers, or to freeze it"),
     SpotKind.NOTHING: Hint(
         "Stage", "the wheel zooms the hidden layers", "drag pans", "click a wire to edit its weight"
     ),
@@ -53,6 +55,7 @@ CURSORS = {
     SpotKind.VALUE: Qt.CursorShape.SizeHorCursor,
     SpotKind.NOTHING: Qt.CursorShape.ArrowCursor,
 }
+MERGE_MOVES = Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents
 DWELL_MILLISECONDS = 140
 """The pointer must rest this long, so that crossing the stage on the way to the inspector does not change it."""
 
@@ -66,8 +69,7 @@ class Stage(NetworkView):
         self.link = link
         self.tray, self.surface = Tray(self, link), DecisionSurface(self, link)
         self._placed_for: Geometry | None = None
-        self._stroke: Stroke | None = None
-        self._dragged_input: int | None = None
+        self._gesture, self._dead = InputGesture(self, link), DeadNeurons(self, link, self._set_scene)
         self._pan_from: tuple[QPointF, Viewpoint] | None = None
         self._pointer: QPointF | None = None
         self._over_grid = self._advice_is_covered = False
@@ -135,9 +137,11 @@ class Stage(NetworkView):
             caption = "Pixels for and against the inspected class"
         elif snapshot.training and frame.sample.part is Part.TEST:
             caption = f"{frame.sample.title} · never trained on"
-        painting.paint_headings(
-            painter, frame, caption, "Output · click to teach" if frame.task.has_right_answers else "Prediction"
-        )
+        elif self.link.shown.dropout:
+            caption += " · with dropout"
+        can_teach = frame.task.has_right_answers and not (frame.sample.held_out or frame.sample.is_blank)
+        over_bars = "Output" if frame.task.has_right_answers else "Prediction"
+        notes.paint_headings(painter, frame, caption, over_bars, "Teach" * can_teach)
         if frame.task.has_classes:
             painting.paint_add_tile(painter, frame)
         if focus := (inspection := self.link.inspection).focus:
@@ -145,9 +149,12 @@ class Stage(NetworkView):
             if isinstance(focus, NeuronFocus) and (spot := inspection.spot_in(frame.passes)):
                 paint_field(painter, frame, *focus.place(frame.network), spot, inspection.pinned)
         foot = QRectF(MARGIN, self.height() - 25, self.width() - 2 * MARGIN, 22)
-        painting.paint_legend(painter, frame, foot)
+        notes.paint_legend(painter, foot, notes.legend_of(frame))
         if not self._advice_is_covered:
-            write(painter, foot.translated(0, -23), painting.advice(frame))
+            line = foot.translated(0, -23)
+            taken = write(painter, line, notes.advice(frame, can_teach))
+            if text_width(note := notes.wires_note(frame), 11) < line.width() - taken - 16:
+                write(painter, line, note, RIGHT, pixels=11)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_children()
@@ -158,14 +165,19 @@ class Stage(NetworkView):
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(1.2 ** (event.angleDelta().y() / 120), event.position())
 
+    def enterEvent(self, event: QEnterEvent) -> None:
+        """A busy window is given only the last of the mouse moves that are waiting, but the pen needs them all."""
+        QCoreApplication.setAttribute(MERGE_MOVES, False)
+
     def leaveEvent(self, event: QEvent) -> None:
+        QCoreApplication.setAttribute(MERGE_MOVES, True)
         self._pointer = None
         self._set_over_grid(False)
         self.link.inspection.hover(None)
         self.link.hinted.emit("")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._stroke or self._dragged_input is not None:
+        if self._gesture.is_on:
             return
         point, is_left = event.position(), event.button() == Qt.MouseButton.LeftButton
         spot = self._spot_at(point)
@@ -177,7 +189,8 @@ class Stage(NetworkView):
         elif spot.kind is SpotKind.NOTHING or event.button() == Qt.MouseButton.MiddleButton:
             self._pan_from = (point, self.viewpoint)
         elif spot.kind in (SpotKind.CANVAS, SpotKind.VALUE):
-            self._begin_input(spot, point, erases=not is_left)
+            self._set_over_grid(spot.kind is SpotKind.CANVAS)
+            self._gesture.begin(self.places, spot.index, point, erases=not is_left)
         elif is_left or event.button() == Qt.MouseButton.RightButton:
             self._click(spot, event, is_left)
 
@@ -189,11 +202,8 @@ class Stage(NetworkView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
-        if self._stroke:
-            self._stroke.extend(self._on_grid(point))
-            self._sketch(self._stroke)
-        elif self._dragged_input is not None:
-            self._drag_input(self._dragged_input, point)
+        if self._gesture.is_on:
+            self._gesture.move(self.places, point)
         elif self._pan_from:
             (start, view), (across, down) = self._pan_from, self.places.overflow
             moved = start - point
@@ -206,14 +216,9 @@ class Stage(NetworkView):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.buttons() != Qt.MouseButton.NoButton:
             return
-        stroke, dragged, pan = self._stroke, self._dragged_input, self._pan_from
-        self._stroke = self._dragged_input = self._pan_from = None
-        if stroke:
-            stroke.finish()
-            sample = stroke.sample(self.link.snapshot.preferences.normalise)
-            self.link.shown.draw(sample, "Erase" if stroke.erases else "Stroke", stroke.on)
-        elif dragged is not None:
-            self.link.shown.draw(self.link.shown.sample, "Set the inputs")
+        pan, self._pan_from = self._pan_from, None
+        if self._gesture.is_on:
+            self._gesture.finish(self.places, event.position())
         elif pan and (pan[0] - event.position()).manhattanLength() < 4:
             self.link.inspection.pin(self._focus_at(Spot(SpotKind.NOTHING), event.position()))
 
@@ -240,35 +245,6 @@ class Stage(NetworkView):
             pop_up(self, layer_entries(link, spot.layer), event.position().toPoint())
         else:
             self.action_wanted.emit(ActionKey.ADD_CLASS)
-
-    def _begin_input(self, spot: Spot, point: QPointF, erases: bool) -> None:
-        snapshot, picture = self.link.snapshot, self.places.picture
-        if picture is None:
-            self._dragged_input = spot.index
-            self._drag_input(spot.index, point)
-            return
-        # Nobody means to draw on whichever sample happens to be flashing by.
-        is_passing = snapshot.following and bool(self.link.shown.sample.part)
-        on = Sample.blank(snapshot.dataset) if is_passing and not erases else self.link.shown.sample
-        self._stroke = Stroke(
-            on, picture, self._on_grid(point), pen_size(self.link), erases, character_box(snapshot.dataset)
-        )
-        self._set_over_grid(True)
-        self._sketch(self._stroke)
-
-    def _sketch(self, stroke: Stroke) -> None:
-        self.link.shown.sketch(stroke.sample(self.link.snapshot.preferences.normalise))
-
-    def _drag_input(self, index: int, point: QPointF) -> None:
-        left, _, width, _ = self.places.cells[0][index]
-        low, high = input_ranges(self.link.snapshot.dataset)[:, index]
-        inputs = self.link.shown.sample.inputs.copy()
-        inputs[index] = low + round(min(max((point.x() - left) / width, 0), 1), 2) * (high - low)
-        self.link.shown.sketch(Sample(inputs, held_out=self.link.shown.sample.held_out))
-
-    def _on_grid(self, point: QPointF) -> QPointF:
-        left, top, width, height = self.places.grid
-        return QPointF((point.x() - left) / width, (point.y() - top) / height)
 
     def _hover(self, point: QPointF) -> None:
         self._pointer = point
@@ -314,21 +290,20 @@ class Stage(NetworkView):
         self.update()
 
     def _refresh(self, changes: Changes) -> None:
-        snapshot = self.link.snapshot
         if Field.DATASET in changes:
-            self._stroke = self._dragged_input = None
+            self._gesture.cancel()
             self.viewpoint = Viewpoint()
-        is_quick = not 0 < snapshot.preferences.pace < 20
-        self.set_scene(
-            snapshot.network,
-            self.link.shown.sample,
-            snapshot.dataset,
-            is_quick and bool(snapshot.training or snapshot.testing),
-        )
+        self._set_scene()
         if changes & {Local.FOCUS, Local.OVERLAY, Local.PALETTE, Field.PREFERENCES, Field.TRAINING}:
             self.update()
         if changes & {Field.NETWORK, Field.DATASET} and self.isVisible():
             self._place_children()
+
+    def _set_scene(self) -> None:
+        snapshot, shown = self.link.snapshot, self.link.shown
+        is_fleeting = bool(snapshot.training or snapshot.testing) and not 0 < snapshot.preferences.pace < 20
+        dead = frozenset() if snapshot.preferences.stage_hidden else self._dead.newest()
+        self.set_scene(Scene(snapshot.network, shown.sample, snapshot.dataset, is_fleeting, shown.dropout, dead))
 
     def _place_children(self) -> None:
         if (places := self.places) is not self._placed_for:

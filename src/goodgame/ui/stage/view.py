@@ -1,5 +1,7 @@
 """A picture of a network at work on one sample. It only shows; `Stage` adds the gestures."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -8,7 +10,7 @@ from goodgame.data.dataset import Dataset
 from goodgame.engine.network import Network
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
-from goodgame.ui.stage import painting
+from goodgame.ui.stage import notes, painting
 from goodgame.ui.stage.frame import Frame
 from goodgame.ui.stage.geometry import Geometry, Viewpoint
 from goodgame.ui.stage.maps import paint_maps
@@ -19,32 +21,43 @@ from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.lettering import rounded_box
 
 
+class Scene(NamedTuple):
+    """What a view is to show. `Frame` explains the fields."""
+
+    network: Network
+    sample: Sample
+    dataset: Dataset
+    is_fleeting: bool = False
+    dropout: float = 0
+    dead: frozenset[int] = frozenset()
+
+
 class NetworkView(QWidget):
     with_tray = False
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.viewpoint = Viewpoint()
-        self._scene: tuple[Network, Sample, Dataset, bool] | None = None
+        self._scene: Scene | None = None
         self._frame: Frame | None = None
         self._geometry: tuple[object, Geometry] | None = None
         self._backdrop = Backdrop(theme.BACKGROUND)
         self._painted: object = None
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
-    def set_scene(self, network: Network, sample: Sample, dataset: Dataset, is_fleeting: bool = False) -> None:
-        if self._scene != (network, sample, dataset, is_fleeting):
-            self._scene, self._frame = (network, sample, dataset, is_fleeting), None
+    def set_scene(self, scene: Scene) -> None:
+        if self._scene != scene:
+            self._scene, self._frame = scene, None
             self.update()
 
     def frame(self) -> Frame | None:
         """The scene with its forward pass and its places, worked out at most once for each."""
         if self._scene is None:
             return None
-        network, sample, dataset, is_fleeting = self._scene
+        network, sample, dataset, is_fleeting, dropout, dead = self._scene
         geometry = self._geometry_for(network, dataset)
         if self._frame is None or self._frame.geometry is not geometry:
-            self._frame = Frame(sample_passes(network, sample), sample, dataset, geometry, is_fleeting)
+            self._frame = Frame(sample_passes(network, sample, dropout), sample, dataset, geometry, is_fleeting, dead)
         return self._frame
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -76,7 +89,7 @@ class NetworkView(QWidget):
             painting.paint_table_inputs(painter, frame, input_ranges(frame.dataset))
 
     def paint_notes(self, painter: QPainter, frame: Frame) -> None:
-        painting.paint_headings(painter, frame, self.accessibleName(), "Output")
+        notes.paint_headings(painter, frame, self.accessibleName(), "Output")
 
     def _geometry_for(self, network: Network, dataset: Dataset) -> Geometry:
         size, picture = (self.width(), self.height()), dataset.train.picture

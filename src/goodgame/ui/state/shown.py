@@ -7,7 +7,7 @@ import numpy as np
 
 from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
-from goodgame.engine.passes import Passes, forward_pass
+from goodgame.engine.passes import Passes
 from goodgame.engine.samples import as_floats
 from goodgame.session.commands import stage
 from goodgame.session.sample import Part, Sample
@@ -33,12 +33,18 @@ class ShownSample:
         return snapshot.following and bool(snapshot.training or snapshot.testing)
 
     @property
-    def neurons(self) -> list[Floats]:
-        return sample_values(self._link.snapshot.network, self.sample)
+    def dropout(self) -> float:
+        """A sample that passes in training is shown as training treats it, with neurons dropped at random."""
+        snapshot = self._link.snapshot
+        return snapshot.settings.dropout if self.is_passing and not snapshot.testing else 0
 
     @property
     def passes(self) -> Passes:
-        return sample_passes(self._link.snapshot.network, self.sample)
+        return sample_passes(self._link.snapshot.network, self.sample, self.dropout)
+
+    @property
+    def neurons(self) -> list[Floats]:
+        return layer_values(self.passes, self.sample)
 
     def show(self, sample: Sample) -> None:
         self._link.send(stage.show, sample)
@@ -83,15 +89,12 @@ class ShownSample:
 
 
 @lru_cache(maxsize=1)
-def sample_passes(network: Network, sample: Sample) -> Passes:
+def sample_passes(network: Network, sample: Sample, dropout: float) -> Passes:
     """The forward pass of one sample. It is shared, so it must only be read."""
+    passes = Passes(network, 1)
     with np.errstate(all="ignore"):
-        return forward_pass(network, as_floats(sample.inputs[None]))
-
-
-@lru_cache(maxsize=1)
-def sample_values(network: Network, sample: Sample) -> list[Floats]:
-    return layer_values(sample_passes(network, sample), sample)
+        passes.forward(as_floats(sample.inputs[None]), dropout, np.random.default_rng(sample.row) if dropout else None)
+    return passes
 
 
 def layer_values(passes: Passes, sample: Sample) -> list[Floats]:

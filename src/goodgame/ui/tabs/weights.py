@@ -17,8 +17,9 @@ from goodgame.engine.network import Network
 from goodgame.session.commands import surgery
 from goodgame.ui import theme
 from goodgame.ui.charts.layer_table import LayerTable
-from goodgame.ui.charts.neuron_grid import NeuronGrid, Silence
+from goodgame.ui.charts.neuron_grid import NeuronGrid
 from goodgame.ui.link import Link
+from goodgame.ui.stage.frame import Silence
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.focus import ClassFocus, NeuronFocus, exists, focus_at
 from goodgame.ui.state.jobs import Job, dated

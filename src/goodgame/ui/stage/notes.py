@@ -1,0 +1,116 @@
+"""Paints the words around the network: the headings over its layers, and the legend."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from itertools import pairwise
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from goodgame.engine.layers.sliding import Sliding
+from goodgame.engine.layout import shape_text
+from goodgame.engine.network import Network
+from goodgame.ui import theme
+from goodgame.ui.stage.frame import Frame, Silence
+from goodgame.ui.stage.geometry import MARGIN
+from goodgame.ui.stage.painting import paint_silence
+from goodgame.ui.stage.stamps import stamp_box, stamp_text, text_width
+from goodgame.ui.widgets.lettering import write
+
+HEADING_Y = 10
+SILENCES = {Silence.DEAD: "dead: never fires", Silence.DROPPED: "dropped at random", Silence.MUTED: "muted"}
+
+
+class Mark(Enum):
+    NEURON = auto()
+    LINE = auto()
+    SQUARE = auto()
+
+
+class Key(NamedTuple):
+    """An entry of the legend."""
+
+    mark: Mark | Silence
+    colour: str
+    text: str
+
+
+def paint_headings(painter: QPainter, frame: Frame, caption: str, over_bars: str, over_tiles: str = "") -> None:
+    network, geometry = frame.network, frame.geometry
+    left, _, width, _ = geometry.window
+    centres, last = geometry.centres, len(network.sizes) - 1
+    pitch = centres[2] - centres[1] if last > 2 else width
+    write(painter, QRectF(MARGIN, HEADING_Y, left - MARGIN + min(20, pitch / 2), 20), caption)
+    bars, tiles = (QRectF(boxes[0, 0], HEADING_Y, boxes[0, 2], 20) for boxes in (geometry.cells[-1], geometry.tiles))
+    is_frozen = last - 1 in network.frozen
+    colour = theme.palette.accent if is_frozen else theme.MUTED
+    stamp_text(painter, bars.adjusted(-12, 0, 12, 0), "Frozen" if is_frozen else over_bars, colour, 12)
+    stamp_text(painter, tiles.adjusted(-12, 0, 12, 0), over_tiles, theme.MUTED, 12)
+    edges = [left + 8, *((one + other) / 2 for one, other in pairwise(centres[1:last])), left + width + 4]
+    for layer in range(1, last):
+        room = 2 * min(centres[layer] - edges[layer - 1], edges[layer] - centres[layer]) - 6
+        pixels = 12 if room > 24 else 10
+        text = next((each for each in _headings(network, layer) if text_width(each, pixels) <= room), None)
+        if text and left < centres[layer] < left + width:
+            colour = theme.palette.accent if layer - 1 in network.frozen else theme.MUTED
+            stamp_text(painter, QRectF(centres[layer] - 150, HEADING_Y, 300, 20), text, colour, pixels)
+
+
+def _headings(network: Network, layer: int) -> list[str]:
+    """What may stand over a layer, the longest first."""
+    size, each, frozen = network.sizes[layer], network.layout.weighted[layer - 1], layer - 1 in network.frozen
+    if not isinstance(each, Sliding):
+        return [f"{'Frozen' if frozen else 'Hidden'} {layer} · {size:,}", f"H{layer} · {size:,}", str(size)]
+    pools = [pool for pool in network.layout.fixed_after(layer) if isinstance(pool, Sliding)]
+    filters = f"{size:,} {'frozen ' * frozen}filter{'s' * (size != 1)}"
+    window = f"{filters} {each.window[0]}×{each.window[1]}"
+    stride = f", stride {each.stride}" * (each.stride > 1)
+    pooled = "".join(f", pool {pool.window[0]}" for pool in pools)
+    return [window + stride + pooled, window, filters, shape_text([each, *pools]), str(size)]
+
+
+def advice(frame: Frame, can_teach: bool) -> str:
+    if frame.network.layout.convolutions:
+        return "Each filter slides over the picture and makes a map. Point at a map to see which pixels make that spot."
+    teach = " Click a tile under Teach to teach it this sample." * can_teach
+    return f"The network's answer is its longest bar.{teach}" if frame.task.has_classes else ""
+
+
+def wires_note(frame: Frame) -> str:
+    drawn, active, zoom = len(frame.wires.lines), frame.wires.active, frame.geometry.viewpoint.zoom
+    notes = [f"Zoom {zoom:.1f}× (Z shows all)"] if zoom > 1 else []
+    return " · ".join(notes + [f"Strongest {drawn:,} of {active:,} active wires"] * (drawn < active))
+
+
+def legend_of(frame: Frame) -> list[Key]:
+    """The most needed first, since a narrow stage shows only those that fit."""
+    palette, keys = theme.palette, list[Key]()
+    if len(frame.network.ids) > frame.network.layout.convolutions:
+        keys.append(Key(Mark.NEURON, palette.positive, "a neuron, and how strongly it fires"))
+    keys += [Key(Mark.LINE, palette.positive, "positive weight"), Key(Mark.LINE, palette.negative, "negative weight")]
+    keys += [Key(silence, "", text) for silence, text in SILENCES.items() if silence in frame.silent.values()]
+    if frame.task.has_right_answers:
+        return [*keys, Key(Mark.SQUARE, theme.GOLD, "right answer"), Key(Mark.SQUARE, palette.negative, "wrong")]
+    keys += [Key(Mark.SQUARE, palette.accent, "predicted"), Key(Mark.SQUARE, theme.GOLD, "true value")]
+    if frame.geometry.surface:
+        name = frame.network.classes[0][:12]
+        keys += [Key(Mark.SQUARE, palette.negative, f"low {name}"), Key(Mark.SQUARE, palette.positive, f"high {name}")]
+    return keys
+
+
+def paint_legend(painter: QPainter, area: QRectF, keys: Sequence[Key]) -> None:
+    x = area.left()
+    for mark, colour, text in keys:
+        wide, tall = (28, 14) if mark is Mark.NEURON else (10, 2 if mark is Mark.LINE else 10)
+        if x + wide + 5 + text_width(text, 11) > area.right():
+            return
+        box = QRectF(x, area.center().y() - tall / 2, wide, tall)
+        if isinstance(mark, Silence):
+            paint_silence(painter, box, mark)
+        else:
+            stamp_box(painter, box, QColor(colour))
+        if mark is Mark.NEURON:
+            stamp_text(painter, box, "1.20", theme.BACKGROUND, 10)
+        stamp_text(painter, QRectF(box.right() + 5, area.top(), 600, area.height()), text, theme.MUTED, 11, across=0)
+        x += wide + 18 + round(text_width(text, 11))
