@@ -1,0 +1,78 @@
+"""Whether a picture is unlike what a network has learnt from, with its nearest training samples as the evidence."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from goodgame.data.dataset import Dataset
+from goodgame.data.generated import generated_for
+from goodgame.engine.analysis.novelty import FEWEST, NoveltyDetector, affordable_samples
+from goodgame.engine.arrays import Floats, Ints, Pixels
+from goodgame.engine.network import Network
+from goodgame.engine.samples import NO_CLASS, Samples
+from goodgame.engine.settings import Settings
+from goodgame.session.sample import Part, Sample
+
+MOST_OWN = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Novelty:
+    value: float
+    """How far the sample is from its nearest training samples. At 1, it is further than 97% of them are."""
+    nearest: tuple[Sample, ...]
+
+    @property
+    def unfamiliar(self) -> bool:
+        return self.value > 1
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """A network with the data that it has learnt from."""
+
+    network: Network
+    settings: Settings
+    dataset: Dataset
+    own: Samples
+
+    def novelty(self, inputs: Pixels | Floats) -> list[Novelty | None]:
+        """For each row of inputs. It is None unless the data is at least a hundred pictures with classes."""
+        if (prepared := _prepared(self)) is None:
+            return [None] * len(inputs)
+        detector, known = prepared
+        with np.errstate(all="ignore"):
+            values, nearest = detector.measure(inputs)
+        return [
+            Novelty(value, tuple(Sample.of(*known[place]) for place in places))
+            for value, places in zip(values.tolist(), nearest.tolist(), strict=True)
+        ]
+
+
+@lru_cache(maxsize=2)
+def _prepared(learnt: Learnt) -> tuple[NoveltyDetector, list[tuple[Samples, Part, int]]] | None:
+    """A detector for a spread of what a run sees, and where each of those samples is."""
+    network, settings, train = learnt.network, learnt.settings, learnt.dataset.train
+    if not (train.picture and train.task.has_classes):
+        return None
+    taught = [name for name in network.classes if name not in settings.left_out]
+    generated, count = generated_for(learnt.dataset, settings), affordable_samples(network)
+    in_range = slice(settings.first_sample - 1, settings.last_sample or None)
+    sets = [(train, Part.TRAIN, _some_rows(train, taught, count // 2 if generated else count, in_range))]
+    if generated:
+        sets.append((generated, Part.GENERATED, _some_rows(generated, taught, count - count // 2)))
+    if settings.mine_share:
+        sets.append((learnt.own, Part.MINE, _some_rows(learnt.own, taught, MOST_OWN)))
+    known = [(samples, part, row) for samples, part, rows in sets for row in rows.tolist()]
+    if len(known) < FEWEST:
+        return None
+    with np.errstate(all="ignore"):
+        return NoveltyDetector(network, np.concatenate([samples.inputs[rows] for samples, _, rows in sets])), known
+
+
+def _some_rows(samples: Samples, classes: list[str], count: int, among: slice = slice(None)) -> Ints:
+    """Up to `count` rows of these classes. They are drawn at random, since data is often sorted or cycles by class."""
+    rows = np.arange(len(samples))[among]
+    rows = rows[samples.labels_for(classes)[rows] != NO_CLASS]
+    return np.sort(np.random.default_rng(0).choice(rows, min(count, len(rows)), replace=False))
