@@ -48,6 +48,7 @@ from goodgame.files.sources import refuse_to_overwrite
 from goodgame.session import rules
 from goodgame.session.commands import files, playing
 from goodgame.session.examples import with_examples
+from goodgame.session.novelty import Learnt
 
 
 class Model(Editing):
@@ -200,7 +201,7 @@ class Model(Editing):
     def predict(self, sample: Input, normalise: bool = True) -> Prediction | Predictions:
         """Answer one sample, or each of a batch. `normalise` sizes and centres handwriting as MNIST's was."""
         rows, is_batch = read_samples(sample, self.inputs, normalise)
-        answers = Predictions(self.learner.network, self._outputs(rows))
+        answers = self.answer_rows(rows)
         return answers if is_batch else answers[0]
 
     def inputs_of(self, sample: Input, normalise: bool = True) -> Pixels | Floats:
@@ -209,7 +210,12 @@ class Model(Editing):
 
     def predictions(self, inputs: Input) -> Predictions:
         """Answer a batch of samples."""
-        return Predictions(self.learner.network, self.probabilities(inputs))
+        return self.answer_rows(rows_of(inputs, self.inputs))
+
+    def answer_rows(self, rows: Pixels | Floats) -> Predictions:
+        """Answer rows that are already just what the network receives, such as those from `inputs_of`."""
+        learnt = Learnt.of(self.learner, self.data, self.mine)
+        return Predictions(self.learner.network, rows, self._outputs(rows), learnt)
 
     def probabilities(self, inputs: Input) -> Floats:
         """The outputs, (samples, classes), for a batch of samples."""

@@ -1,13 +1,29 @@
 """What a model's methods give back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from goodgame.engine.arrays import Floats
+from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
+from goodgame.engine.speed.threads import helpers
+from goodgame.session.novelty import Learnt, Novelty
+from goodgame.session.sample import Sample
+
+
+@dataclass(eq=False)
+class _Batch:
+    """The samples behind some answers. They are compared with the training samples only once that is asked for."""
+
+    learnt: Learnt
+    inputs: Pixels | Floats
+
+    @cached_property
+    def novelty(self) -> list[Novelty | None]:
+        with helpers():
+            return self.learnt.novelty(self.inputs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +32,27 @@ class Prediction:
     """The answer as text: a class, a regression's number, or a truth table's outputs such as `"0,1"`."""
     probabilities: Floats
     """Each output, in the order of the model's classes. For a regression, these are its numbers."""
+    _batch: _Batch | None = field(default=None, repr=False)
+    _row: int = field(default=0, repr=False)
+
+    @property
+    def novelty(self) -> float | None:
+        """How unlike the training samples a picture is: above 1, it is `unfamiliar`. None if they are not at hand."""
+        return self._found.value if self._found else None
+
+    @property
+    def unfamiliar(self) -> bool | None:
+        """Whether a picture is unlike what the network has learnt from, as a letter is for a reader of digits."""
+        return self._found.unfamiliar if self._found else None
+
+    @property
+    def nearest(self) -> tuple[Sample, ...]:
+        """The training samples that are most like it, each with its `label`, `inputs`, `part` and `row`."""
+        return self._found.nearest if self._found else ()
+
+    @property
+    def _found(self) -> Novelty | None:
+        return self._batch.novelty[self._row] if self._batch else None
 
     @property
     def value(self) -> float:
@@ -28,8 +65,11 @@ class Prediction:
 class Predictions(list[Prediction]):
     """The answers to a batch of samples, in their order."""
 
-    def __init__(self, network: Network, outputs: Floats) -> None:
-        super().__init__(Prediction(network.task.answer(row, network.classes), row) for row in outputs)
+    def __init__(self, network: Network, inputs: Pixels | Floats, outputs: Floats, learnt: Learnt | None) -> None:
+        batch = _Batch(learnt, inputs.copy()) if learnt else None
+        super().__init__(
+            Prediction(network.task.answer(each, network.classes), each, batch, row) for row, each in enumerate(outputs)
+        )
         self.probabilities = outputs
 
     @property

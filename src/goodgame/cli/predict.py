@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from goodgame.api.inputs import row_of
 from goodgame.api.model import Model, load
-from goodgame.api.results import Prediction, Predictions
+from goodgame.api.results import Prediction
 from goodgame.cli import flags, output
 from goodgame.cli.data_flags import add_data, chosen_data
 from goodgame.data.pictures.folders import pictures_in, read_pictures
@@ -21,8 +21,6 @@ from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import PictureInputs, TableInputs
 from goodgame.engine.samples import as_floats
-from goodgame.engine.scoring import predict
-from goodgame.engine.speed.threads import helpers
 from goodgame.files.atomic import check_writable
 from goodgame.files.names import natural_order
 from goodgame.files.sources import refuse_to_overwrite
@@ -62,14 +60,14 @@ def run(arguments: argparse.Namespace) -> None:
         rows = [*_read(model, files, not arguments.raw), *(_typed(model, text) for text in arguments.values)]
         if not (usable := [as_floats(row) for row in rows if not isinstance(row, str)]):
             raise GoodgameError(str(rows[0]))
-        predictions = iter(_predictions(model, np.array(usable)))
+        predictions = iter(model.answer_rows(np.array(usable)))
         results = [row if isinstance(row, str) else next(predictions) for row in rows]
         answers = list(zip([*files, *arguments.values], results, strict=True))
     else:
         data = model.data.to_predict or model.data
         output.tell([*data.notes, *(note for note in model.notes if note not in model.data.notes)])
         names = data.scored_names or map(str, range(1, len(data.scored_part) + 1))
-        answers = list(zip(names, _predictions(model, data.scored_part.inputs), strict=True))
+        answers = list(zip(names, model.answer_rows(data.scored_part.inputs), strict=True))
         if model.data.unreadable:
             answers = sorted([*answers, *model.data.unreadable], key=lambda each: natural_order(each[0]))
     if arguments.out:
@@ -119,17 +117,19 @@ def _typed(model: Model, text: str) -> Pixels | Floats:
     return row_of(parse_values(text, model.inputs.count), model.inputs)
 
 
-@helpers()
-def _predictions(model: Model, rows: Pixels | Floats) -> Predictions:
-    return Predictions(model.learner.network, predict(model.learner.network, rows))
-
-
 def _entry(model: Model, name: str, answer: Prediction | str) -> dict[str, Any]:
     if isinstance(answer, str):
         return {"input": name, "label": None, "probabilities": None, "error": answer}
     outputs = [output.finite(value) for value in answer.probabilities.tolist()]
     numbers = {} if model.learner.network.task.has_right_answers else {"values": outputs}
-    return {"input": name, "label": answer.label, "probabilities": outputs, **numbers}
+    return {"input": name, "label": answer.label, "probabilities": outputs, **numbers, **_novelty(answer)}
+
+
+def _novelty(answer: Prediction) -> dict[str, Any]:
+    if answer.novelty is None:
+        return {}
+    nearest = [{"set": each.part, "sample": each.row + 1, "label": each.label} for each in answer.nearest]
+    return {"unfamiliar": answer.unfamiliar, "novelty": output.finite(answer.novelty), "nearest": nearest}
 
 
 def _text(model: Model, answer: Prediction | str) -> str:
@@ -137,7 +137,9 @@ def _text(model: Model, answer: Prediction | str) -> str:
     if isinstance(answer, str):
         return f"no answer. {answer}"
     if task.has_classes:
-        return f"{answer.label} ({answer.probabilities.max():.1%})"
+        nearest = ", ".join(f"{each.title.lower()} ({each.label})" for each in answer.nearest)
+        warning = f" but unlike what it has learnt. Nearest: {nearest}" if answer.unfamiliar else ""
+        return f"{answer.label} ({answer.probabilities.max():.1%}){warning}"
     outputs = ", ".join(f"{value:.5f}" for value in answer.probabilities)
     return f"{answer.label} ({outputs})" if task.has_right_answers else answer.label
 

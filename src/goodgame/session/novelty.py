@@ -7,8 +7,10 @@ import numpy as np
 
 from goodgame.data.dataset import Dataset
 from goodgame.data.generated import generated_for
+from goodgame.data.mnist import load_mnist
 from goodgame.engine.analysis.novelty import FEWEST, NoveltyDetector, affordable_samples
 from goodgame.engine.arrays import Floats, Ints, Pixels
+from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.engine.settings import Settings
@@ -37,6 +39,18 @@ class Learnt:
     dataset: Dataset
     own: Samples
 
+    @classmethod
+    def of(cls, learner: Learner, at_hand: Dataset, own: Samples) -> "Learnt | None":
+        """None unless it has learnt from pictures, and they are MNIST or the data at hand.
+
+        An imported network does not say what it has learnt from, so the training part of the data at hand stands in.
+        """
+        network, record = learner.network, learner.trained_on
+        dataset = load_mnist() if record and record.name == load_mnist().name != at_hand.name else at_hand
+        is_source = record.name == dataset.name if record else learner.imported and dataset.test is not None
+        fits = dataset.train.picture and dataset.train.inputs.shape[1] == network.sizes[0]
+        return cls(network, learner.settings, dataset, own) if is_source and fits else None
+
     def novelty(self, inputs: Pixels | Floats) -> list[Novelty | None]:
         """For each row of inputs. It is None unless the data is at least a hundred pictures with classes."""
         if (prepared := _prepared(self)) is None:
@@ -62,7 +76,7 @@ def _prepared(learnt: Learnt) -> tuple[NoveltyDetector, list[tuple[Samples, Part
     sets = [(train, Part.TRAIN, _some_rows(train, taught, count // 2 if generated else count, in_range))]
     if generated:
         sets.append((generated, Part.GENERATED, _some_rows(generated, taught, count - count // 2)))
-    if settings.mine_share:
+    if settings.mine_share and len(learnt.own):
         sets.append((learnt.own, Part.MINE, _some_rows(learnt.own, taught, MOST_OWN)))
     known = [(samples, part, row) for samples, part, rows in sets for row in rows.tolist()]
     if len(known) < FEWEST:

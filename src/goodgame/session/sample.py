@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from goodgame.data.dataset import Dataset
+from goodgame.data.generated import generated_digits, takes_generated
 from goodgame.data.pictures import handwriting
 from goodgame.data.pictures.handwriting import BOX_SHARE
 from goodgame.engine.arrays import Floats, Pixels
@@ -27,6 +28,7 @@ class Part(StrEnum):
     TRAIN = auto()
     TEST = auto()
     MINE = auto()
+    GENERATED = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +77,8 @@ class Sample:
     @property
     def title(self) -> str:
         if self.part:
-            return (
-                f"{ {Part.TRAIN: 'Training', Part.TEST: 'Test', Part.MINE: 'My'}[self.part] } sample {self.row + 1:,}"
-            )
+            whose = {Part.TRAIN: "Training", Part.TEST: "Test", Part.MINE: "My", Part.GENERATED: "Generated"}
+            return f"{whose[self.part]} sample {self.row + 1:,}"
         if self.file:
             return self.file
         if self.held_out:
@@ -134,4 +135,6 @@ def belonging(mine: Sequence[Sample], dataset: Dataset) -> list[Sample]:
 
 
 def samples_of(part: Part, dataset: Dataset, own: Samples) -> Samples:
+    if part is Part.GENERATED:
+        return generated_digits() if takes_generated(dataset) else dataset.train
     return {Part.TRAIN: dataset.train, Part.TEST: dataset.scored_part, Part.MINE: own}[part]

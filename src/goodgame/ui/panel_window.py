@@ -16,6 +16,7 @@ from goodgame.ui.panels.class_bars import ClassBars
 from goodgame.ui.panels.experiment import ExperimentCard
 from goodgame.ui.panels.inspector import InspectorPanel
 from goodgame.ui.panels.messages import Banner, Messenger
+from goodgame.ui.panels.reading import ReadingCard
 from goodgame.ui.panels.status import Status
 from goodgame.ui.panels.top_bar import TopBar
 from goodgame.ui.panels.training import TrainingPanel
@@ -120,8 +121,9 @@ class PanelWindow(QMainWindow):
         down = QSplitter(Qt.Orientation.Vertical, across)
         self._upper = QSplitter(Qt.Orientation.Horizontal, down)
         self.stage, right = Stage(self._upper, link), QWidget(self._upper)
-        self.experiment, self.inspector = ExperimentCard(right, link), InspectorPanel(right, link)
-        right.setLayout(column(self.experiment, self.inspector, spacing=0, grow=[1]))
+        self.experiment, self.reading = ExperimentCard(right, link), ReadingCard(right, link)
+        self.inspector = InspectorPanel(right, link)
+        right.setLayout(column(self.experiment, self.reading, self.inspector, spacing=0, grow=[2]))
         right.setMinimumWidth(SIDE_WIDTH - 10)
         self.tabs = Tabs(down, link)
         self._splitters = {"side": across, "tabs": down, "inspector": self._upper}

@@ -66,7 +66,7 @@ DATASET = record(
     was_split=FLAG,
 )
 
-_PART = choice({"train": Part.TRAIN, "test": Part.TEST, "mine": Part.MINE, "": None})
+_PART = choice({"train": Part.TRAIN, "test": Part.TEST, "mine": Part.MINE, "generated": Part.GENERATED, "": None})
 SAMPLE = record(
     Sample,
     inputs=tensor(1, "float32", "uint8"),

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from goodgame.data.generated import takes_generated
 from goodgame.engine.arrays import Ints
 from goodgame.session.filters import matching
 from goodgame.session.sample import Part
@@ -32,7 +33,9 @@ class Browser(Panel):
         self._rows: tuple[object, Ints] = (None, np.empty(0, np.intp))
         self._seeking = False
         """The filters changed, and the stage has yet to show a sample that passes them."""
-        self.part = Segments(self, "Set", "Browse the training samples, the test samples or your own.", PARTS)
+        self.part = Segments(
+            self, "Set", "Browse the training samples, the test samples, your own or generated ones.", PARTS
+        )
         self.state = Segments(self, "Answers", "Only the samples that the network gets right, or wrong.", STATES)
         self.only_class = LabelledTrack(self, "Class", "Only the samples of one class (Up and Down keys).")
         self.position = LabelledTrack(self, "Sample", "Go through the chosen samples (Left and Right keys).")
@@ -55,6 +58,7 @@ class Browser(Panel):
         self.part.set_value(filters.part)
         self.part.buttons[Part.TEST].setVisible(snapshot.dataset.test is not None)
         self.part.buttons[Part.MINE].setVisible(has_classes)
+        self.part.buttons[Part.GENERATED].setVisible(has_classes and takes_generated(snapshot.dataset))
         self.part.setVisible(has_classes or snapshot.dataset.test is not None)
         self.state.set_value(filters.state)
         self.state.setVisible(snapshot.dataset.labelled and snapshot.dataset.train.task.has_right_answers)

@@ -14,7 +14,12 @@ from goodgame.ui.panels.panel import Panel
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job, dated
 
-SET_NAMES = {Part.TRAIN: "the training set", Part.TEST: "the test set", Part.MINE: "Mine"}
+SET_NAMES = {
+    Part.TRAIN: "the training set",
+    Part.TEST: "the test set",
+    Part.MINE: "Mine",
+    Part.GENERATED: "the generated digits",
+}
 NO_SAMPLES = "Mine is empty. Add samples in the Mine tab, or choose Train or Test on the left."
 PATIENCE_MILLISECONDS = 100
 FIRST_LOOK = 1.5e9
