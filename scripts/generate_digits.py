@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 import goodgame
 from goodgame.data.generated import COLUMNS, SHEET
@@ -21,8 +21,10 @@ SEED = 1
 CANVAS, HEIGHT = 160, 72
 """In pixels: the side of the paper, and the height of a character on it."""
 TYPEFACES = sorted((Path(goodgame.__file__).parent / "ui" / "fonts").glob("*.otf"))
-TYPESET, BROAD_NIB, COARSE, SPECKED = 0.12, 0.25, 0.2, 0.05
-"""The shares of the digits that are set in type, written with a broad nib, scanned coarsely, and on dirty paper."""
+TYPESET, BROAD_NIB = 0.12, 0.25
+"""The shares of the digits that are set in type, and written with a broad nib."""
+STRETCHED, SPECKED, COARSE = 0.12, 0.05, 0.2
+"""The shares that are stretched to fill a square, on dirty paper, and scanned with few pixels."""
 
 
 def generated_digit(number):
@@ -67,6 +69,9 @@ def typeset(character, typeface, random):
 def scanned(paper, random):
     """The ink with the flaws of a camera or a scanner, normalised as a user's picture is."""
     paper = paper.filter(ImageFilter.GaussianBlur(random.uniform(0.5, 2.5)))
+    if random.random() < STRETCHED:
+        ink = paper.crop(paper.getbbox())
+        paper = ImageOps.expand(ink.resize((min(ink.height, 2 * ink.width), ink.height)), HEIGHT // 4)
     if random.random() < SPECKED:
         left, top, right, bottom = paper.getbbox()
         for point in random.uniform((left - 8, top), (right + 8, bottom), (random.integers(1, 8), 2)).tolist():

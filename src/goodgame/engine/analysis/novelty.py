@@ -16,8 +16,8 @@ FAMILIAR_SHARE = 0.97
 """The limit is set so that this share of the training samples is within it."""
 LEAST_DOUBT = 0.1
 """Answers with less doubt than this count as equally sure."""
-CALIBRATED_ON = 800
-WORK, FEWEST, MOST = 2_000_000_000, 100, 2000
+CALIBRATED_ON = 1200
+WORK, FEWEST, MOST = 4_000_000_000, 100, 3000
 """The multiplications to spend on the known samples, and the range of their number."""
 
 
