@@ -1,26 +1,29 @@
-"""How well real handwriting is read, only resized and normalised, and what preparing a picture costs.
+"""How well real handwriting is read, how many letters are noticed, and what preparing a picture costs.
 
-GOODGAME_CORPUS names a folder with pictures under digits/WRITER/DIGIT/.
+GOODGAME_CORPUS names a folder with pictures under digits/WRITER/DIGIT/ and hands/SOURCE/DIGIT/.
 """
 
 import argparse
 import io
 import os
 import statistics
+import time
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+import goodgame
+from benchmarks.non_digits import non_digits
 from benchmarks.timing import interleaved, print_table
 from goodgame.data.mnist import load_mnist
-from goodgame.data.pictures.files import read_sample
+from goodgame.data.pictures.files import BlankPictureError, read_sample
 from goodgame.data.pictures.handwriting import normalise, resize
 from goodgame.engine.inputs import PictureInputs
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.samples import Samples
-from goodgame.engine.scoring import score
 from goodgame.engine.training.trainer import Trainer
 
 PICTURE = (28, 28)
@@ -39,25 +42,62 @@ def trained(preset, samples, seed, classes=DIGITS, hidden=None):
     return run(Learner.fresh(sizes, recipe.settings.changed(seed=seed), classes), samples)
 
 
-def real_digits(normalised=True):
+def real_digits():
     """The corpus's digits, or None without a corpus."""
     if "GOODGAME_CORPUS" not in os.environ:
         print("GOODGAME_CORPUS is not set, so real handwriting is left out.\n")
         return None
     files = sorted(Path(os.environ["GOODGAME_CORPUS"], "digits").glob("*/*/*"))
-    inputs = np.array([read_sample(file, PictureInputs(PICTURE), normalised) for file in files])
+    inputs = np.array([read_sample(file, PictureInputs(PICTURE)) for file in files])
     return Samples(inputs, np.array([int(file.parent.name) for file in files]), DIGITS, PICTURE)
 
 
-def accuracy(train, seeds):
-    if (normalised := real_digits()) is None:
-        return
-    ways, rows = (real_digits(normalised=False), normalised), []
-    for preset in ("default", "strong"):
-        networks = [trained(preset, train, seed).network for seed in range(1, seeds + 1)]
-        scores = [[score(network, samples).accuracy for network in networks] for samples in ways]
-        rows.append([preset, *(f"{statistics.mean(each):.1%} ({min(each):.1%}–{max(each):.1%})" for each in scores)])
-    print_table([f"{len(normalised)} pictures, {seeds} seeds", "Only resized", "Normalised"], rows)
+def by_source():
+    """The corpus's digits as {source: (inputs, labels)}. A picture that is called blank stays in, as a mistake."""
+    corpus = Path(os.environ["GOODGAME_CORPUS"])
+    files = {"digits": corpus.glob("digits/*/*/*"), **{each.name: each.glob("*/*") for each in corpus.glob("hands/*")}}
+    sources = {}
+    for name, paths in sorted(files.items()):
+        inputs, labels = zip(*map(_labelled, sorted(paths)), strict=True)
+        sources[name] = np.array(inputs), np.array(labels)
+    return sources
+
+
+def _labelled(file):
+    try:
+        return read_sample(file, PictureInputs(PICTURE)), file.parent.name
+    except BlankPictureError:
+        return np.zeros(784, np.uint8), "blank"
+
+
+def accuracy(presets, seeds):
+    """Half A is every other file of each source. The generated forms were developed with it, and half B kept unseen."""
+    test = load_mnist().test
+    sets = {"MNIST's test set": (test.inputs, test.labels.astype(str))}
+    if "GOODGAME_CORPUS" in os.environ:
+        sources = by_source()
+        for half, first in (("A", 0), ("B", 1)):
+            halves = {f"{name}, half {half}": [each[first::2] for each in pair] for name, pair in sources.items()}
+            sets |= halves | {f"All of half {half}": [*map(np.concatenate, zip(*halves.values(), strict=True))]}
+    others = non_digits(each=20)
+    sets |= {kind.capitalize(): (inputs, None) for kind, inputs in others.items()}
+    for preset in presets:
+        right, flagged, seconds = defaultdict(list), defaultdict(list), []
+        for seed in range(1, seeds + 1):
+            model, start = goodgame.Model(preset=preset, seed=seed), time.process_time()
+            model.train(progress=False)
+            seconds.append(time.process_time() - start)
+            for name, (inputs, labels) in sets.items():
+                answers = model.answer_rows(inputs)
+                right[name] += [] if labels is None else [np.mean(answers.labels == labels)]
+                flagged[name].append(np.mean([each.unfamiliar for each in answers]))
+        rows = [[name, f"{len(sets[name][0]):,}", _spread(right[name]), _spread(flagged[name])] for name in sets]
+        title = f"{preset}: {seeds} seeds, {statistics.median(seconds):.0f} s of CPU each"
+        print_table([title, "Pictures", "Right", "Flagged as unfamiliar"], rows)
+
+
+def _spread(shares):
+    return f"{statistics.mean(shares):.2%} ({min(shares):.2%}–{max(shares):.2%})" if shares else ""
 
 
 def speed(train):
@@ -75,6 +115,7 @@ def speed(train):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=3)
-    samples = load_mnist().train
-    accuracy(samples, parser.parse_args().seeds)
-    speed(samples)
+    parser.add_argument("--presets", nargs="+", default=["default", "strong", "reader"])
+    arguments = parser.parse_args()
+    accuracy(arguments.presets, arguments.seeds)
+    speed(load_mnist().train)

@@ -5,6 +5,7 @@ import statistics
 import time
 
 from benchmarks.timing import print_table
+from goodgame.data.generated import generated_for
 from goodgame.data.mnist import load_mnist
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS
@@ -36,6 +37,7 @@ CASES = {
     "conv-fast": [("conv-fast", {}, 99.1)],
     "conv-strong": [("conv-strong", {}, 99.5)],
     "conv-best": [("conv-best", {}, 99.7)],
+    "reader": [("reader", {}, 99.4)],
     "shapes": [("default", {"hidden": hidden, "epochs": 20}, target) for hidden, target in SHAPES_2020.items()],
 }
 
@@ -47,7 +49,7 @@ def train(samples, name, hidden=None, **changes):
     sizes = (sizes[0], *hidden, sizes[-1]) if hidden else sizes
     learner = Learner.fresh_for(samples, sizes, preset.settings.changed(**changes))
     with helpers():
-        trainer = Trainer(learner, samples)
+        trainer = Trainer(learner, samples, generated=generated_for(load_mnist(), learner.settings))
         sum(trainer.run())
     return trainer.network
 

@@ -12,7 +12,7 @@ from goodgame.engine.analysis.novelty import FEWEST, NoveltyDetector, affordable
 from goodgame.engine.arrays import Floats, Ints, Pixels
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
-from goodgame.engine.samples import NO_CLASS, Samples
+from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.settings import Settings
 from goodgame.session.sample import Part, Sample
 
@@ -22,7 +22,7 @@ MOST_OWN = 300
 @dataclass(frozen=True, eq=False)
 class Novelty:
     value: float
-    """How far the sample is from its nearest training samples. At 1, it is further than 97% of them are."""
+    """How far the sample is from its nearest training samples. At 1, it is further than 98% of them are."""
     nearest: tuple[Sample, ...]
 
     @property
@@ -81,8 +81,9 @@ def _prepared(learnt: Learnt) -> tuple[NoveltyDetector, list[tuple[Samples, Part
     known = [(samples, part, row) for samples, part, rows in sets for row in rows.tolist()]
     if len(known) < FEWEST:
         return None
+    inputs = np.concatenate([as_floats(samples.inputs[rows]) for samples, _, rows in sets])
     with np.errstate(all="ignore"):
-        return NoveltyDetector(network, np.concatenate([samples.inputs[rows] for samples, _, rows in sets])), known
+        return NoveltyDetector(network, inputs), known
 
 
 def _some_rows(samples: Samples, classes: list[str], count: int, among: slice = slice(None)) -> Ints:

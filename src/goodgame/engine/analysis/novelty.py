@@ -12,12 +12,12 @@ from goodgame.engine.scoring import layer_outputs
 
 NEIGHBOURS = 3
 LAYERS = 2
-FAMILIAR_SHARE = 0.97
+FAMILIAR_SHARE = 0.98
 """The limit is set so that this share of the training samples is within it."""
 LEAST_DOUBT = 0.1
 """Answers with less doubt than this count as equally sure."""
-CALIBRATED_ON = 1200
-WORK, FEWEST, MOST = 4_000_000_000, 100, 3000
+CALIBRATED_ON = 1000
+WORK, FEWEST, MOST = 2_500_000_000, 100, 2000
 """The multiplications to spend on the known samples, and the range of their number."""
 
 
