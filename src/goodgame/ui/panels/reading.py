@@ -26,6 +26,7 @@ from goodgame.ui.widgets.lettering import CENTRE, rounded_box, write
 REST_MILLISECONDS = 450
 """The pen must rest this long, since half a digit is unfamiliar too."""
 UNSURE = 0.6
+OR_THE_READER = "or train the Reader, which knows many more ways to write a digit."
 THUMBNAIL, CAPTION = 40, 16
 
 
@@ -60,7 +61,7 @@ class Neighbour(QAbstractButton):
 
 
 class ReadingCard(QFrame):
-    """Says that a picture is unlike the training samples, and offers help when a small network misreads a digit."""
+    """Says that a picture is unlike the training samples, and offers help when a network misreads a digit."""
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent)
@@ -84,7 +85,7 @@ class ReadingCard(QFrame):
         self.title = label(self.unfamiliar, wrap=True)
         self.title.setFont(theme.font(13, bold=True))
         self.neighbours = [Neighbour(self.unfamiliar, self.link) for _ in range(NEIGHBOURS)]
-        nearest = label(self.unfamiliar, "The nearest that it has learnt", "muted", wrap=True)
+        nearest = label(self.unfamiliar, "Nearest training samples", "muted", wrap=True)
         self.unfamiliar.setLayout(column(self.title, row(nearest, *self.neighbours, spacing=4, grow=[0]), spacing=6))
         self.advice = label(self.hint, wrap=True)
         tip = "Train the Reader preset at full pace. The present network goes on the shelf."
@@ -95,13 +96,13 @@ class ReadingCard(QFrame):
 
     @property
     def _applies(self) -> bool:
-        """Whether a network that has learnt something is looking at a picture of the user's."""
+        """Whether a network that has learnt something is at rest, and is looking at a picture of the user's."""
         snapshot, sample = self.link.snapshot, self.link.shown.sample
-        has_learnt = snapshot.imported or snapshot.progress.samples_seen
+        has_learnt = (snapshot.imported or snapshot.progress.samples_seen) and not snapshot.training
         return bool(has_learnt and snapshot.dataset.train.picture and not sample.part and not sample.is_blank)
 
     def _notice(self, changes: Changes) -> None:
-        if changes.isdisjoint({Local.SAMPLE, Field.NETWORK, Field.SETTINGS, Field.OWN, Field.DATASET}):
+        if changes.isdisjoint({Local.SAMPLE, Field.NETWORK, Field.SETTINGS, Field.OWN, Field.DATASET, Field.TRAINING}):
             return
         pixels = self.link.shown.sample.inputs.tobytes() if self._applies else b""
         if pixels != self._pixels:
@@ -148,16 +149,13 @@ class ReadingCard(QFrame):
 
     def _advice(self) -> str:
         snapshot = self.link.snapshot
-        is_small = not snapshot.network.layout.convolutions or not snapshot.settings.warp
-        can_help = is_small and takes_generated(snapshot.dataset) and not snapshot.settings.generated_share
-        if not (can_help and self._wants_hints) or self.link.shown.sample.ink is None:
-            return ""
-        if snapshot.training or snapshot.experiment:
+        can_help = takes_generated(snapshot.dataset) and not snapshot.settings.generated_share
+        if not (can_help and self._wants_hints) or snapshot.experiment or self.link.shown.sample.ink is None:
             return ""
         if self._correction:
-            return f"{self._correction} Teach it a few more, or train the Reader, which knows many more hands."
+            return f"{self._correction} Teach it a few of yours, {OR_THE_READER}"
         if np.max(self.link.shown.neurons[-1]) < UNSURE:
-            return "It is unsure. Click the right class to teach it, or train the Reader, which knows many more hands."
+            return f"It is unsure. Click the right class to teach it, {OR_THE_READER}"
         return ""
 
     def _train_reader(self) -> None:
