@@ -22,7 +22,7 @@ MOST_OWN = 300
 @dataclass(frozen=True, eq=False)
 class Novelty:
     value: float
-    """How far the sample is from its nearest training samples. At 1, it is further than 98% of them are."""
+    """How far the sample is from its nearest training samples. At 1, it is further than 96% of them are."""
     nearest: tuple[Sample, ...]
 
     @property
@@ -73,17 +73,18 @@ def _prepared(learnt: Learnt) -> tuple[NoveltyDetector, list[tuple[Samples, Part
     taught = [name for name in network.classes if name not in settings.left_out]
     generated, count = generated_for(learnt.dataset, settings), affordable_samples(network)
     in_range = slice(settings.first_sample - 1, settings.last_sample or None)
-    sets = [(train, Part.TRAIN, _some_rows(train, taught, count // 2 if generated else count, in_range))]
+    typical = _some_rows(train, taught, max(FEWEST, count // 2) if generated else count, in_range)
+    if len(typical) < FEWEST:
+        return None
+    sets = [(train, Part.TRAIN, typical)]
     if generated:
-        sets.append((generated, Part.GENERATED, _some_rows(generated, taught, count - count // 2)))
+        sets.append((generated, Part.GENERATED, _some_rows(generated, taught, count // 2)))
     if settings.mine_share and len(learnt.own):
         sets.append((learnt.own, Part.MINE, _some_rows(learnt.own, taught, MOST_OWN)))
     known = [(samples, part, row) for samples, part, rows in sets for row in rows.tolist()]
-    if len(known) < FEWEST:
-        return None
     inputs = np.concatenate([as_floats(samples.inputs[rows]) for samples, _, rows in sets])
     with np.errstate(all="ignore"):
-        return NoveltyDetector(network, inputs), known
+        return NoveltyDetector(network, inputs, len(typical)), known
 
 
 def _some_rows(samples: Samples, classes: list[str], count: int, among: slice = slice(None)) -> Ints:
