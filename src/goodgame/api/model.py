@@ -229,7 +229,7 @@ class Model(Editing):
         return signed_pictures(self.weights[layer - 1].T[None] if tiles is None else tiles)
 
     def save(self, path: FilePath) -> tuple[str, ...]:
-        """Write the format that the suffix names: .safetensors, .onnx, .txt or .json. Returns notes on the file."""
+        """Write the format that the suffix names: .safetensors, .onnx, .py, .txt or .json. Returns notes on it."""
         refuse_to_overwrite(path := Path(path).expanduser(), [self.data.source])
         return formats.write_network(with_examples(self.learner, self._session.game.mine, self.data), path)
 
