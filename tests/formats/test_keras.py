@@ -260,6 +260,26 @@ def test_a_truncated_file(tmp_path, save):
         NetworkFile(path)
 
 
+@given(st.integers(-150, 60), st.integers(0, 255))
+def test_any_damage_to_the_archive_gives_a_network_or_a_clear_error(in_memory, place, byte):
+    path = in_memory([FLATTEN, dense(100, 3)])
+    content = bytearray(path.read_bytes())
+    content[place] = byte
+    path.write_bytes(content)
+    with suppress(GoodgameError):
+        assert NetworkFile(path).stated.network.sizes == (100, 3)
+
+
+def test_a_file_on_which_the_hdf5_library_hangs(tmp_path):
+    """The first entry in its heap of texts becomes free space of no length, which the library never gets past."""
+    content = bytearray((path := save_h5(tmp_path / "net.h5", [FLATTEN, dense(100, 3)])).read_bytes())
+    entry = content.index(b"GCOL") + 16
+    content[entry : entry + 16] = bytes(16)
+    path.write_bytes(content)
+    with pytest.raises(GoodgameError, match="damaged"):
+        NetworkFile(path)
+
+
 KEYS = ["strides", "padding", "pool_size", "axis", "activation", "dilation_rate", "data_format", "use_bias", "scale"]
 SCALARS = st.sampled_from([None, True, -1, 0, 1, 2, 7, 10**12, 0.5, "same", "channels_first", "softmax", {}])
 

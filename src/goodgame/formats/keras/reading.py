@@ -34,7 +34,10 @@ Folders = dict[str, list[Array]]
 def read_model(path: Path) -> PartialNetwork:
     content, config = read_bytes(path), None
     if content.startswith(ZIP_SIGNATURE):
-        content, config = _unzipped(path, content)
+        try:
+            content, config = _unzipped(path, content)
+        except RuntimeError as error:  # zipfile's error for a password, or a version that it does not know
+            raise damaged(path, error) from error
     stored = read_hdf5(path, content, ["model_config", "backend", "layer_names", "weight_names"])
     if (config := config or next(iter(stored.texts.get("model_config", ())), None)) is None:
         return _weights_alone(path, stored)
@@ -59,15 +62,12 @@ def _unzipped(path: Path, content: bytes) -> tuple[bytes, str]:
         if "model.weights.h5" not in archive.namelist():
             raise GoodgameError(f"{path.name} has no model.weights.h5 inside. Save it with model.save(“name.keras”).")
         weights, config = archive.getinfo("model.weights.h5"), archive.getinfo("config.json")
-        if any(each.compress_type > zipfile.ZIP_DEFLATED or each.flag_bits & 1 for each in (weights, config)):
+        if max(weights.compress_type, config.compress_type) > zipfile.ZIP_DEFLATED:
             raise damaged(path, "it is packed in a way that Keras does not use")
         check_size(path, len(content), weights.file_size)
         check_size(path, len(content), config.file_size, MAX_JSON_BYTES)
-        try:
-            with archive.open(weights) as weights_file, archive.open(config) as config_file:
-                return weights_file.read(weights.file_size), config_file.read(config.file_size).decode()
-        except NotImplementedError as error:
-            raise damaged(path, error) from error
+        with archive.open(weights) as weights_file, archive.open(config) as config_file:
+            return weights_file.read(weights.file_size), config_file.read(config.file_size).decode()
 
 
 def _assign_by_name(model: KerasLayer, stored: Hdf5Content) -> None:
@@ -92,7 +92,8 @@ def _folders(stored: Hdf5Content) -> Folders:
     """Keras 3 keeps arrays at `layers/dense_1/vars/0`. A layer is named by its kind, and counted within that kind."""
     folders = defaultdict(list)
     for name in sorted(stored.arrays, key=natural_order):
-        if found := re.fullmatch(r"(.+)/vars/\d+", _LIST_OF_LAYERS.sub("", name)):
+        found = re.fullmatch(r"(.+)/vars/\d+", _LIST_OF_LAYERS.sub("", name))
+        if found and not re.search("metrics|generator", name):  # a random generator's state is stored like a weight
             folders[found[1]].append(stored.arrays[name])
     return dict(sorted(folders.items(), key=lambda item: [natural_order(part) for part in item[0].split("/")]))
 
@@ -146,8 +147,6 @@ def _counted_arrays(path: Path, folders: Folders) -> Iterator[tuple[str, Array]]
             roles = ["gamma", "beta", "moving_mean", "moving_variance"]
         elif ranks in ([2], [4], [2, 1], [4, 1]) and not re.search("depthwise|transpose|embedding", name):
             roles = ["kernel", "bias"]
-        elif re.search("metrics|seed_generator", name):
-            continue
         else:
             raise GoodgameError(
                 f"{path.name} holds only weights, which do not tell what its layer “{listed([name])}” does. "
