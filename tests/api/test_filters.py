@@ -109,3 +109,11 @@ def test_judging_a_large_network_takes_little_memory():
     finally:
         tracemalloc.stop()
     assert peak < 150e6
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".json"])
+def test_formats_without_filters_refuse_them(suffix, tmp_path):
+    for shape in (SHAPE, "784-p2-10"):
+        with pytest.raises(GoodgameError, match=r"cannot hold.*(filters|pooling)"):
+            goodgame.Model(shape).save(tmp_path / f"network{suffix}")
+    assert not list(tmp_path.iterdir())

@@ -78,8 +78,7 @@ def percents(text):
     return [float(each) for each in re.findall(r"([\d.]+)%", text)]
 
 
-def test_there_are_twelve_and_each_is_played_here():
-    assert len(EXPERIMENTS) == 12
+def test_each_is_played_here():
     assert all(f"test_{each.key}" in globals() for each in EXPERIMENTS)
 
 
@@ -250,3 +249,24 @@ def test_no_step_minds_a_network_that_the_user_has_changed_beyond_recognition(mn
         for experiment in EXPERIMENTS[:-1]:
             for done, step in enumerate(experiment.steps):
                 assert step.measure(Observation(game, game.score, [reading] * (done + 1), {})).text.endswith(".")
+
+
+def test_filter():
+    player = Player("filter")
+    assert percents(player.press())[0] > 98
+    assert not player.draw((15, 50, 90, 50), (52, 12, 52, 88)) and "upright" in player.awaited
+    upright, flat = player.draw((15, 50, 90, 52)), player.draw((50, 15, 52, 90))
+    (first, *peaks), (second, *more) = (map(float, re.findall(r"\d+(?:\.\d)?", each)) for each in (upright, flat))
+    assert first != second and peaks[0] > 1.5 * peaks[1] and more[0] > 1.5 * more[1]
+
+
+def test_shifted():
+    player = Player("shifted")
+    digit = player.session.shown
+    assert not player.do(stage.show, Sample(digit.inputs, digit.label))
+    alone = percents(player.do(stage.show, Sample(np.roll(digit.inputs, 5), digit.label)))
+    dense, filters = np.reshape(percents(player.press()), (2, 3))
+    assert (
+        dense.tolist() == alone and dense[0] - dense[1] > 3 * (filters[0] - filters[1]) and filters[2] > dense[2] + 25
+    )
+    assert player.session.game.shelf[-1].learner.network.layout.count == pytest.approx(12_960, rel=0.01)

@@ -8,8 +8,12 @@ from PySide6.QtTest import QTest
 from driver import LEFT, PLAIN, RIGHT
 from goodgame.engine.analysis.breaking.robustness import score_under
 from goodgame.engine.analysis.breaking.stress import Stress
+from goodgame.engine.learner import Learner
 from goodgame.engine.scoring import predict, score
-from goodgame.session.commands import files, shelf
+from goodgame.engine.settings import Settings
+from goodgame.engine.shapes import parse_shape
+from goodgame.session.commands import files, playing, shelf
+from playing import few_digits
 
 
 def page(game, name):
@@ -63,7 +67,7 @@ def test_networks_from_the_shelf_join_every_page_until_they_are_deleted(trained_
     game.click(panel.legend.add)
     assert "Press Keep" in game.window.messenger.toast.text()
     game.send(files.new)
-    game.click(panel.legend.add)
+    QTest.mouseClick(panel.legend.add, LEFT)
     game.pick("Add “My network”")
     assert figures(panel)["My network"] == f"{score(trained.network, mnist.test.spread(1000)).accuracy:.1%}"
     assert {row[0] for row in panel.table()[1]} == {"On the stage", "My network"}
@@ -106,9 +110,11 @@ def test_fooling_needs_no_click_and_its_result_stays_a_test_sample(trained_game,
     assert shown.sample.title == "Test sample 1"
 
 
-def test_each_page_copes_with_a_run_and_with_other_data(game):
+def test_each_page_copes_with_a_run_and_with_other_data(game, mnist):
+    game.send(files.use_data, few := few_digits(mnist, test=50))
+    game.use(Learner.fresh_for(few.train, parse_shape("784-2c5s2-p2-10"), Settings(epochs=0)))
+    game.link.prefer(pace=200)
     panel = game.tab("Break it")
-    game.send(files.new, "conv")
     game.click(game.window.top_bar.buttons["train"])
     for name in panel.pages:
         page(game, name)
@@ -118,4 +124,4 @@ def test_each_page_copes_with_a_run_and_with_other_data(game):
         page(game, name)
         game.send(files.open_built_in, "xor")
         assert not panel.isVisible()
-        game.send(files.open_built_in, "mnist")
+        game.send(playing.undo)

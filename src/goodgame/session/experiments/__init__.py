@@ -1,6 +1,6 @@
 """Short guided experiments. Each is a piece of data; `tracking` follows the user through one."""
 
-from goodgame.session.experiments import designs, first_steps, games
+from goodgame.session.experiments import designs, filters, first_steps, games
 
 EXPERIMENTS = (
     first_steps.FIRST,
@@ -15,5 +15,7 @@ EXPERIMENTS = (
     designs.GROWING,
     games.OWN_CLASS,
     games.XOR,
+    filters.FILTER,
+    filters.SHIFTED,
 )
 BY_KEY = {experiment.key: experiment for experiment in EXPERIMENTS}
