@@ -114,6 +114,6 @@ def test_judging_a_large_network_takes_little_memory():
 @pytest.mark.parametrize("suffix", [".txt", ".json"])
 def test_formats_without_filters_refuse_them(suffix, tmp_path):
     for shape in (SHAPE, "784-p2-10"):
-        with pytest.raises(GoodgameError, match=r"cannot hold.*(filters|pooling)"):
+        with pytest.raises(GoodgameError, match="cannot hold layers that are not dense"):
             goodgame.Model(shape).save(tmp_path / f"network{suffix}")
     assert not list(tmp_path.iterdir())

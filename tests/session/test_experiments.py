@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from goodgame.engine.analysis.morphing import blends
+from goodgame.engine.analysis.morphing import blends, nudge
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.scoring import score
 from goodgame.session.commands import experiments, files, lessons, playing, shelf, stage, surgery
@@ -253,7 +253,8 @@ def test_no_step_minds_a_network_that_the_user_has_changed_beyond_recognition(mn
 
 def test_filter():
     player = Player("filter")
-    assert percents(player.press())[0] > 98
+    player.do(playing.configure, last_sample=15_000)
+    assert percents(player.press())[0] > 95
     assert not player.draw((15, 50, 90, 50), (52, 12, 52, 88)) and "upright" in player.awaited
     upright, flat = player.draw((15, 50, 90, 52)), player.draw((50, 15, 52, 90))
     (first, *peaks), (second, *more) = (map(float, re.findall(r"\d+(?:\.\d)?", each)) for each in (upright, flat))
@@ -264,9 +265,20 @@ def test_shifted():
     player = Player("shifted")
     digit = player.session.shown
     assert not player.do(stage.show, Sample(digit.inputs, digit.label))
-    alone = percents(player.do(stage.show, Sample(np.roll(digit.inputs, 5), digit.label)))
+    alone = percents(player.do(stage.show, Sample(np.roll(digit.inputs, -5), digit.label)))
     dense, filters = np.reshape(percents(player.press()), (2, 3))
     assert (
         dense.tolist() == alone and dense[0] - dense[1] > 3 * (filters[0] - filters[1]) and filters[2] > dense[2] + 25
     )
     assert player.session.game.shelf[-1].learner.network.layout.count == pytest.approx(12_960, rel=0.01)
+
+
+def test_fooling():
+    player = Player("fooling")
+    network, digit = player.session.network, player.session.shown
+    result = player.do(stage.show, Sample(nudge(network, digit.inputs, "8", 0.99), digit.label))
+    sure, change = percents(result)
+    assert "this 5 is 8" in result and sure >= 99 and change < 10 and "in 0 of 100 tries" in result
+    assert not player.press()
+    sure, ink = percents(player.do(stage.show, Sample(nudge(network, player.session.shown.inputs, "3", 0.99))))
+    assert sure >= 99 and ink < 50

@@ -61,13 +61,15 @@ def test_distorting_drives_the_stage_and_the_plots_are_measured(trained_game, mn
     assert panel.stress == Stress()
 
 
-def test_networks_from_the_shelf_join_every_page_until_they_are_deleted(trained_game, trained, mnist):
-    game = trained_game
+def test_networks_from_the_shelf_join_every_page_until_they_are_deleted(open_window, trained, mnist):
+    game = open_window((1280, 720))  # or the menu would open below the offscreen platform's screen
+    game.use(trained)
     panel = page(game, "Distort")
     game.click(panel.legend.add)
     assert "Press Keep" in game.window.messenger.toast.text()
     game.send(files.new)
-    QTest.mouseClick(panel.legend.add, LEFT)
+    game.click(panel.legend.add)
+
     game.pick("Add “My network”")
     assert figures(panel)["My network"] == f"{score(trained.network, mnist.test.spread(1000)).accuracy:.1%}"
     assert {row[0] for row in panel.table()[1]} == {"On the stage", "My network"}
