@@ -1,6 +1,6 @@
 """Short guided experiments. Each is a piece of data; `tracking` follows the user through one."""
 
-from goodgame.session.experiments import designs, filters, first_steps, games
+from goodgame.session.experiments import designs, filters, first_steps, fooling, games
 
 EXPERIMENTS = (
     first_steps.FIRST,
@@ -17,5 +17,6 @@ EXPERIMENTS = (
     games.XOR,
     filters.FILTER,
     filters.SHIFTED,
+    fooling.FOOLING,
 )
 BY_KEY = {experiment.key: experiment for experiment in EXPERIMENTS}
