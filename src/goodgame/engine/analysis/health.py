@@ -1,5 +1,6 @@
 """How each layer is doing: its weights, how many of its neurons work, and how hard training pulls at it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -30,11 +31,13 @@ class LayerHealth:
     gradient: float
     """The length of the mean loss's gradient at this layer's parameters; NaN without labels."""
     firing: Floats
-    """For each hidden neuron, the share of the samples on which it fires. Empty for the output layer."""
+    """For each hidden neuron, the share of the samples (and of a filter's spots) on which it fires."""
     dead: Bools
     """For each hidden neuron, whether it gives every sample the same output."""
     is_off: bool
     """Whether all its neurons are dead or muted, so that nothing gets through."""
+    values: int
+    """How many it works out for a sample: one for each neuron, or a map for each filter."""
 
     @property
     def active(self) -> float:
@@ -44,7 +47,7 @@ class LayerHealth:
     @property
     def is_nearly_off(self) -> bool:
         """Whether most samples make hardly one of its neurons fire."""
-        return self.active < NEARLY_OFF and self.active * len(self.firing) < 1
+        return self.active < NEARLY_OFF and self.active * self.values < 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,6 +85,7 @@ def health(network: Network, samples: Samples) -> Health:
             firing[layer - 1] if ids else np.empty(0, np.float32),
             np.array([neuron in dead for neuron in ids], np.bool_),
             bool(ids) and (dead | network.muted).issuperset(ids),
+            math.prod(network.layout.weighted[layer - 1].outgoing),
         )
     return Health(layers, len(samples))
 

@@ -36,6 +36,8 @@ from goodgame.ui.widgets.lettering import LEFT, RIGHT, amount, answer_text
 ROW_HEIGHT = 21
 THUMBNAIL = 22
 NAME_WIDTH = 120
+LONG_SHAPE = 80
+"""The extra width that a shape with filters needs."""
 Role = Qt.ItemDataRole
 Index = QModelIndex | QPersistentModelIndex
 
@@ -99,9 +101,10 @@ def _rmse(row: Row) -> Cell:
 
 
 NAME = ShelfColumn("Network", "The one on the stage stays at the top.", NAME_WIDTH, _name, LEFT)
+SHAPE = ShelfColumn("Shape", "The size of each layer.", 116, _shape, LEFT)
 SIZES = (
     NAME,
-    ShelfColumn("Shape", "The size of each layer.", 116, _shape, LEFT),
+    SHAPE,
     ShelfColumn("Parameters", "Weights and biases.", 84, lambda row: Cell(f"{row.parameters:,}", row.parameters)),
     ShelfColumn("Seen", "Samples that it has been trained on.", 68, _seen),
 )
@@ -304,5 +307,7 @@ class ShelfTable(QTableView):
 
     def _share_width(self) -> None:
         spare = self.viewport().width() - sum(column.width for column in self.networks.columns)
+        for_shape = min(max(0, spare) // 2, LONG_SHAPE)
+        extra = {SHAPE: for_shape, NAME: min(max(0, spare) - for_shape, 2 * NAME_WIDTH)}
         for place, column in enumerate(self.networks.columns):
-            self.setColumnWidth(place, column.width + (min(max(0, spare), 2 * NAME_WIDTH) if column is NAME else 0))
+            self.setColumnWidth(place, column.width + extra.get(column, 0))

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.data.dataset import Dataset
 from goodgame.engine.analysis.health import Health, health
-from goodgame.engine.analysis.layers import affordable_rows, weight_tiles
-from goodgame.engine.analysis.maps import middle_spot, patches_at
+from goodgame.engine.analysis.layers import affordable_rows
+from goodgame.engine.analysis.maps import middle_spot, patches_at, weight_shape
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.analysis.tracing import TRACED_ON, input_weights
 from goodgame.engine.arrays import Floats
@@ -38,7 +38,7 @@ class LayerPictures:
     health: Health
     layer: int
     tiles: Floats
-    picture: tuple[int, int] | None
+    picture: tuple[int, ...] | None
     caption: str
 
 
@@ -135,7 +135,7 @@ class WeightsPanel(ViewPanel):
 def _pictures(network: Network, dataset: Dataset, layer: int, traced: bool) -> LayerPictures:
     train = dataset.train
     judged = train.select(affordable_rows(network, len(train), surgery.JUDGED_ON, MULTIPLICATIONS))
-    found, tiles = health(network, judged), weight_tiles(network, layer)
+    found = health(network, judged)
     if traced and layer > 1 and network.sizes[layer] * network.layout.memory <= MOST_TRACED:
         values = input_weights(network, train.spread(TRACED_ON).inputs, layer)
         picture = train.picture
@@ -145,11 +145,8 @@ def _pictures(network: Network, dataset: Dataset, layer: int, traced: bool) -> L
             )
             values, picture = patches.reshape(len(patches), -1), (patches.shape[1], patches.shape[2])
         return LayerPictures(network, found, layer, values, picture, "traced back, on average")
-    if tiles is None:
-        values, picture = network.weights[layer - 1].T, train.picture if layer == 1 else None
-    else:
-        values, picture = tiles.reshape(len(tiles), -1), (tiles.shape[1], tiles.shape[2])
-    return LayerPictures(network, found, layer, values, picture, "incoming weights")
+    shape = weight_shape(network.layout, layer) or (train.picture if layer == 1 else None)
+    return LayerPictures(network, found, layer, network.weights[layer - 1].T, shape, "incoming weights")
 
 
 def _verdict(found: Health) -> str:
