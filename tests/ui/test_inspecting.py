@@ -18,6 +18,7 @@ from goodgame.engine.settings import Settings
 from goodgame.engine.shapes import parse_shape
 from goodgame.session.commands import files, lessons, playing, surgery
 from goodgame.session.sample import Sample
+from goodgame.ui import theme
 from goodgame.ui.state.changes import Local
 from goodgame.ui.state.focus import ClassFocus, NeuronFocus, WeightFocus, focus_at, weight_at
 
@@ -273,3 +274,12 @@ def test_every_view_copes_with_odd_networks_and_data(open_window, mnist):
             assert "…" not in inspector.facts.facts.values()
             assert all(figure.values is not None for figure in inspector.figures.figures)
         assert inspector.facts.facts["Output"] == f"{predict(network, link.shown.sample.inputs[None])[0, 0]:.1%}"
+
+
+def test_weights_are_painted_in_their_colours_for_neurons_and_for_filters(game):
+    grid = game.tab("Weights").grid
+    for shape in ("784-3-10", "784-3c2-10"):
+        game.send(surgery.reshape, shape)
+        game.send(surgery.set_weight, 0, game.snapshot.network.ids[0][0], 100)
+        corner = grid.cell(0).topLeft().toPoint() + QPoint(1, 1)
+        assert grid.viewport().grab().toImage().pixelColor(corner).name() == theme.palette.positive

@@ -82,7 +82,7 @@ class SpotFigure(QWidget):
 class PatchGrid(SampleGrid):
     """Patches are only a few pixels wide, so they are not smoothed."""
 
-    def _paint_cell(self, painter: QPainter, samples: Samples, place: int) -> None:
+    def paint_cell(self, painter: QPainter, samples: Samples, place: int) -> None:
         patch = np.asarray(samples.inputs[place], np.uint8).reshape(samples.picture or -1)
         painter.drawImage(fitted(image := image_of(patch), self.cell(place)), image)
 

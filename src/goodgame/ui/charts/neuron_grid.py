@@ -50,7 +50,7 @@ class NeuronGrid(SampleGrid):
                 break
         super()._lay_out()
 
-    def _paint_cell(self, painter: QPainter, samples: Samples, place: int) -> None:
+    def paint_cell(self, painter: QPainter, samples: Samples, place: int) -> None:
         cell, state = self.cell(place), self.states[place]
         paint_signed(painter, cell, self.tiles[place], self._shape)
         if state:
