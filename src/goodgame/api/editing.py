@@ -1,29 +1,29 @@
 """Changing a model. Each method runs the command that the window sends, and says what it did to the score."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from goodgame.api.inputs import Input, Layers, row_of, rows_of, shape_of
-from goodgame.api.results import Change
+from goodgame.api.pages import ClassName, labels_for, pages_of
+from goodgame.api.results import Change, PageLesson
 from goodgame.data.dataset import Dataset
 from goodgame.data.inputs import guessed_inputs
 from goodgame.engine.analysis.breaking.stress import Stress
 from goodgame.engine.arrays import Floats, Pixels, as_bytes
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.inputs import Inputs
+from goodgame.engine.inputs import Inputs, PictureInputs
 from goodgame.engine.layout import shape_text
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
+from goodgame.engine.scoring import predict
 from goodgame.engine.speed.threads import helpers
 from goodgame.session import rules
-from goodgame.session.commands import lessons, playing, surgery
+from goodgame.session.commands import lessons, paper, playing, surgery
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
 from goodgame.session.state import Outcome, State
-
-ClassName = str | int
 
 
 class Editing:
@@ -154,6 +154,37 @@ class Editing:
         """Learn a new class from a few examples, which join `mine`."""
         return self._do(lessons.learn_class, str(name), self._samples(examples))
 
+    @helpers()
+    def teach_page(
+        self,
+        picture: Input,
+        text: str | Sequence[ClassName] | None = None,
+        *,
+        rows: ClassName | Sequence[ClassName] | None = None,
+        corrections: Mapping[int, ClassName | None] | None = None,
+    ) -> PageLesson:
+        """Add a page's characters to `mine` and learn them, but for every third, which measures the lesson.
+
+        They are labelled by the page's `text`, by one label for each of its `rows` or for all, or else by the model's
+        own answers. `corrections` then relabels some by their index, or leaves them out with None.
+        A new label adds a class.
+        """
+        session = self._fitting_session()
+        outcome, held_out = paper.learn_page(session, self._labelled(picture, text, rows, corrections or {}))
+        trained = rules.trained_test_samples(self.learner, self.data)
+        return PageLesson(outcome.text, outcome.before, outcome.after, self.data.scored_part, trained, held_out)
+
+    def collect_page(
+        self,
+        picture: Input,
+        text: str | Sequence[ClassName] | None = None,
+        *,
+        rows: ClassName | Sequence[ClassName] | None = None,
+        corrections: Mapping[int, ClassName | None] | None = None,
+    ) -> None:
+        """Add a page's characters to `mine`, labelled as for `teach_page`."""
+        paper.add_page(self._fitting_session(), self._labelled(picture, text, rows, corrections or {}))
+
     def remove_class(self, name: ClassName) -> Change:
         return self._do(surgery.remove_class, str(name))
 
@@ -174,6 +205,15 @@ class Editing:
         is_whole = isinstance(samples, str | os.PathLike) or hasattr(samples, "ndim")  # a folder, array or DataFrame
         rows = rows_of(samples, self.inputs) if is_whole else [row_of(each, self.inputs) for each in samples]
         return [self._sample(row) for row in rows]
+
+    def _labelled(self, picture: Input, *labels: Any) -> list[Sample]:
+        network = self.learner.network
+        pages = pages_of(picture, self.inputs, network)[0] if isinstance(self.inputs, PictureInputs) else None
+        if not isinstance(pages, list) or len(pages) != 1:
+            raise GoodgameError("A page is one picture of handwriting, for a network that reads pictures.")
+        answers = [network.task.answer(each, network.classes) for each in predict(network, pages[0].inputs)]
+        names = labels_for(pages[0], answers, *labels)
+        return [Sample(row, name) for row, name in zip(pages[0].inputs, names, strict=True) if name is not None]
 
     def _sample(self, row: Pixels | Floats) -> Sample:
         return Sample(as_bytes(row) if self.data.train.picture else row)

@@ -31,6 +31,7 @@ Layers = str | Sequence[int | str]
 """A shape as text, or its parts: `"784-8c5-p2-10"` or `[784, "8c5", "p2", 10]`."""
 Input = FilePath | Image.Image | ArrayLike | dict[str, Any]
 """A picture, its file, its pixels or a table's row; or many of them."""
+Pictures = list[Path | Image.Image | Pixels]
 CHANNELS = ((1,), (3,), (4,))
 LONGEST_PICTURE = 8
 """An array that is this many times as wide as it is high, or as high as wide, is rows of numbers and not a picture."""
@@ -74,9 +75,7 @@ def rows_of(samples: Any, inputs: Inputs, normalise: bool = True) -> Pixels | Fl
 
 
 def row_of(sample: Input, inputs: Inputs, normalise: bool = True) -> Pixels | Floats:
-    if len(rows := rows_of(sample, inputs, normalise)) != 1:
-        raise GoodgameError(f"That is {len(rows):,} samples, and one is wanted.")
-    row: Pixels | Floats = rows[0]
+    row: Pixels | Floats = _only(rows_of(sample, inputs, normalise))
     return row
 
 
@@ -85,7 +84,11 @@ def read_samples(samples: Any, inputs: Inputs, normalise: bool = True) -> tuple[
     if isinstance(samples, str | os.PathLike):
         samples = Path(samples).expanduser()
     if isinstance(inputs, PictureInputs):
-        return _pictures(samples, inputs, normalise)
+        pictures, is_batch = separate_pictures(samples, inputs, normalise)
+        if isinstance(pictures, list):
+            read = (each if isinstance(each, np.ndarray) else read_sample(each, inputs, normalise) for each in pictures)
+            pictures = np.array(list(read))
+        return pictures, is_batch
     if isinstance(samples, Image.Image) or (isinstance(samples, Path) and samples.suffix.lower() in PICTURE_SUFFIXES):
         raise GoodgameError(f"The network takes {inputs.count:,} numbers, such as a table's row, not a picture.")
     rows, _ = table_inputs(samples, inputs)
@@ -101,7 +104,10 @@ def plain_pixels(values: ArrayLike) -> Pixels:
     )
 
 
-def _pictures(samples: Any, inputs: PictureInputs, normalise: bool) -> tuple[Pixels | Floats, bool]:
+def separate_pictures(samples: Any, inputs: PictureInputs, normalise: bool) -> tuple[Pictures | Pixels | Floats, bool]:
+    """The pictures that are still to be read, or else an array of finished rows; and whether they are a batch."""
+    if isinstance(samples, str | os.PathLike):
+        samples = Path(samples).expanduser()
     if isinstance(samples, Path) and samples.is_dir():
         if not (files := pictures_in(samples)):
             raise GoodgameError(f"{samples.name} holds no pictures.")
@@ -111,7 +117,7 @@ def _pictures(samples: Any, inputs: PictureInputs, normalise: bool) -> tuple[Pix
         dataset = data_for(samples, Request(inputs=inputs))
         return with_pictures_like(inputs, (dataset.to_predict or dataset).scored_part).inputs, True
     if isinstance(samples, Path | Image.Image):
-        return read_sample(samples, inputs, normalise)[None], False
+        return [samples], False
     if isinstance(samples, list | tuple) and _are_separate_pictures(samples):
         return _one_by_one(samples, inputs, normalise), True
     array = _numbers(samples)
@@ -122,13 +128,20 @@ def _pictures(samples: Any, inputs: PictureInputs, normalise: bool) -> tuple[Pix
         raise GoodgameError(f"The network takes {inputs.count:,} inputs. An array shaped {array.shape} does not fit.")
     if array.ndim == 2 or array.shape[2:] in CHANNELS:
         image = Image.fromarray(plain_pixels(array[..., 0] if array.shape[2:] == (1,) else array))
-        return read_sample(image, inputs, normalise)[None], False
+        return [image], False
     has_channels_first = array.ndim == 4 and array.shape[1:2] in CHANNELS  # as in PyTorch
     return _one_by_one(np.moveaxis(array, 1, 3) if has_channels_first else array, inputs, normalise), True
 
 
-def _one_by_one(pictures: Iterable[Any], inputs: PictureInputs, normalise: bool) -> Pixels:
-    return np.array([as_bytes(row_of(each, inputs, normalise)) for each in pictures])
+def _one_by_one(pictures: Iterable[Any], inputs: PictureInputs, normalise: bool) -> Pictures:
+    singles = (_only(separate_pictures(each, inputs, normalise)[0]) for each in pictures)
+    return [as_bytes(each) if isinstance(each, np.ndarray) else each for each in singles]
+
+
+def _only(samples: Pictures | Pixels | Floats) -> Any:
+    if len(samples) != 1:
+        raise GoodgameError(f"That is {len(samples):,} samples, and one is wanted.")
+    return samples[0]
 
 
 def _may_be_pictures(shape: tuple[int, ...], inputs: int) -> bool:

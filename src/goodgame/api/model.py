@@ -24,6 +24,7 @@ from goodgame.api.inputs import (
 )
 from goodgame.api.inspector import Inspection
 from goodgame.api.opening import data_for_network, open_network
+from goodgame.api.pages import pages_of
 from goodgame.api.pictures import Picture, signed_pictures
 from goodgame.api.reports import EpochReports
 from goodgame.api.results import Prediction, Predictions, Training
@@ -31,6 +32,7 @@ from goodgame.api.showing import open_in_window
 from goodgame.api.training import batch_of, train_with_progress
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import load_mnist
+from goodgame.data.pages.page import Page
 from goodgame.data.request import Columns
 from goodgame.engine.analysis.breaking.robustness import score_under
 from goodgame.engine.analysis.breaking.stress import Stress
@@ -199,9 +201,11 @@ class Model(Editing):
             return self._marked(score_under(self.learner.network, data.scored_part, stress), data)
 
     def predict(self, sample: Input, normalise: bool = True) -> Prediction | Predictions:
-        """Answer one sample, or each of a batch. `normalise` sizes and centres handwriting as MNIST's was."""
-        rows, is_batch = read_samples(sample, self.inputs, normalise)
-        answers = self.answer_rows(rows)
+        """Answer one sample, or each of a batch. `normalise` sizes and centres handwriting as MNIST's was.
+
+        For a picture of several characters, `label` is the text and `characters` has the answer to each.
+        """
+        answers, is_batch = self._answers(sample, normalise)
         return answers if is_batch else answers[0]
 
     def inputs_of(self, sample: Input, normalise: bool = True) -> Pixels | Floats:
@@ -210,7 +214,13 @@ class Model(Editing):
 
     def predictions(self, inputs: Input) -> Predictions:
         """Answer a batch of samples."""
-        return self.answer_rows(rows_of(inputs, self.inputs))
+        return self._answers(inputs)[0]
+
+    def answer_pages(self, pages: Sequence[Page]) -> Predictions:
+        """Answer pictures whose characters have already been found."""
+        answers = self.answer_rows(np.vstack([page.inputs for page in pages]))
+        answers.gather(pages)
+        return answers
 
     def answer_rows(self, rows: Pixels | Floats) -> Predictions:
         """Answer rows that are already just what the network receives, such as those from `inputs_of`."""
@@ -218,7 +228,7 @@ class Model(Editing):
         return Predictions(self.learner.network, rows, self._outputs(rows), learnt)
 
     def probabilities(self, inputs: Input) -> Floats:
-        """The outputs, (samples, classes), for a batch of samples."""
+        """The outputs, (samples, classes), for a batch of samples. Each picture is taken as one character."""
         return self._outputs(rows_of(inputs, self.inputs))
 
     def weights_picture(self, layer: int = 1) -> Picture:
@@ -241,6 +251,13 @@ class Model(Editing):
     def picture_shape(self) -> tuple[int, int] | None:
         """The (height, width) of the pictures that it reads, if it does."""
         return self.inputs.size if isinstance(self.inputs, PictureInputs) else None
+
+    def _answers(self, samples: Input, normalise: bool = True) -> tuple[Predictions, bool]:
+        if isinstance(self.inputs, PictureInputs):
+            found, is_batch = pages_of(samples, self.inputs, self.learner.network, normalise)
+        else:
+            found, is_batch = read_samples(samples, self.inputs)
+        return self.answer_pages(found) if isinstance(found, list) else self.answer_rows(found), is_batch
 
     def _outputs(self, rows: Pixels | Floats) -> Floats:
         with helpers() if len(rows) > 1 else nullcontext():  # one sample takes less time than setting them up

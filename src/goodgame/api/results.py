@@ -1,14 +1,20 @@
 """What a model's methods give back."""
 
-from dataclasses import dataclass, field
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
+
+from goodgame.data.pages.page import Box, Page
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
 from goodgame.engine.speed.threads import helpers
+from goodgame.session.commands.paper import HeldOut
 from goodgame.session.novelty import Learnt, Novelty
 from goodgame.session.sample import Sample
 
@@ -31,9 +37,20 @@ class Prediction:
     label: str
     """The answer as text: a class, a regression's number, or a truth table's outputs such as `"0,1"`."""
     probabilities: Floats
-    """Each output, in the order of the model's classes. For a regression, these are its numbers."""
+    """Each output, in the order of the model's classes. For a regression, these are its numbers.
+
+    For a picture of several characters they are all NaN, since each of `characters` has its own.
+    """
     _batch: _Batch | None = field(default=None, repr=False)
     _row: int = field(default=0, repr=False)
+    box: Box | None = field(default=None, repr=False)
+    """Where it is in its picture: left, top, right and bottom, in pixels."""
+    _parts: tuple["Prediction", ...] = field(default=(), repr=False)
+
+    @property
+    def characters(self) -> tuple["Prediction", ...]:
+        """The answer to each character of a picture, in reading order. A single sample is its own only character."""
+        return self._parts or (self,)
 
     @property
     def novelty(self) -> float | None:
@@ -71,6 +88,16 @@ class Predictions(list[Prediction]):
             Prediction(network.task.answer(each, network.classes), each, batch, row) for row, each in enumerate(outputs)
         )
         self.probabilities = outputs
+
+    def gather(self, pages: Sequence[Page]) -> None:
+        """Turn the answers to the characters of these pages, one after another, into one answer for each page."""
+        answers, gathered = iter(self), []
+        for page in pages:
+            parts = tuple(replace(next(answers), box=character.box) for character in page.characters)
+            text, unknown = page.text([part.label for part in parts]), np.full_like(parts[0].probabilities, np.nan)
+            gathered.append(parts[0] if len(parts) == 1 else Prediction(text, unknown, _parts=parts))
+        self[:] = gathered
+        self.probabilities = np.array([each.probabilities for each in gathered])
 
     @property
     def labels(self) -> list[str]:
@@ -142,3 +169,22 @@ class Change:
         before, after = map(self._test_set.task.figure_text, (self.before, self.after))
         warning = f" (it was trained on {self._trained_samples:,} of these samples)" * bool(self._trained_samples)
         return f"{self.text}: {before} → {after}{warning}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PageLesson(Change):
+    """`own_before` and `own_after` are the accuracy on the page's samples that were held out, or NaN if none was."""
+
+    _held_out: HeldOut
+
+    @property
+    def held_out(self) -> int:
+        return self._held_out.samples
+
+    @property
+    def own_before(self) -> float:
+        return self._held_out.right_before / (self.held_out or math.nan)
+
+    @property
+    def own_after(self) -> float:
+        return self._held_out.right_after / (self.held_out or math.nan)

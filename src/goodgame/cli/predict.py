@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from goodgame.api.model import Model, load
 from goodgame.api.results import Prediction
 from goodgame.cli import flags, output
 from goodgame.cli.data_flags import add_data, chosen_data
+from goodgame.data.pages.page import Page, read_page
 from goodgame.data.pictures.folders import pictures_in, read_pictures
 from goodgame.data.reading import DATA_SUFFIXES
 from goodgame.data.tables.rows import parse_values, table_inputs
@@ -33,7 +35,7 @@ Answers = Sequence[tuple[str, Prediction | str]]
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a network file of any kind that goodgame reads")
     parser.add_argument(
-        "images", nargs="*", metavar="IMAGE", help="pictures or photos of one character each, or folders of them"
+        "images", nargs="*", metavar="IMAGE", help="pictures or photos of handwriting, or folders of them"
     )
     parser.add_argument(
         "--values", action="append", default=[], metavar="1,0", help="one sample's inputs; may be repeated"
@@ -57,11 +59,14 @@ def run(arguments: argparse.Namespace) -> None:
     answers: Answers
     if files or arguments.values:
         output.tell(model.notes)
-        rows = [*_read(model, files, not arguments.raw), *(_typed(model, text) for text in arguments.values)]
-        if not (usable := [as_floats(row) for row in rows if not isinstance(row, str)]):
-            raise GoodgameError(str(rows[0]))
-        predictions = iter(model.answer_rows(np.array(usable)))
-        results = [row if isinstance(row, str) else next(predictions) for row in rows]
+        pages = _read(model, files, not arguments.raw)
+        typed = [as_floats(_typed(model, text)) for text in arguments.values]
+        usable = [page for page in pages if not isinstance(page, str)]
+        if not (usable or typed):
+            raise GoodgameError(str(pages[0]))
+        read = iter(model.answer_pages(usable) if usable else ())
+        results = [page if isinstance(page, str) else next(read) for page in pages]
+        results += model.answer_rows(np.array(typed)) if typed else []
         answers = list(zip([*files, *arguments.values], results, strict=True))
     else:
         data = model.data.to_predict or model.data
@@ -100,13 +105,14 @@ def _picture_files(name: str) -> list[str]:
     return list(map(str, files))
 
 
-def _read(model: Model, files: list[str], normalise: bool) -> list[Pixels | str]:
+def _read(model: Model, files: list[str], normalise: bool) -> list[Page | str]:
     if not files:
         return []
     if not isinstance(model.inputs, PictureInputs):
         raise GoodgameError(f"The network takes {model.layers[0]:,} numbers, such as a table's row, not a picture.")
-    rows = read_pictures(list(map(Path, files)), model.inputs, normalise)
-    return list(tqdm(rows, total=len(files), unit=" pictures", leave=False, disable=None, delay=0.5))
+    read = partial(read_page, inputs=model.inputs, network=model.learner.network, normalised=normalise)
+    pages = read_pictures(list(map(Path, files)), read)
+    return list(tqdm(pages, total=len(files), unit=" pictures", leave=False, disable=None, delay=0.5))
 
 
 def _typed(model: Model, text: str) -> Pixels | Floats:
@@ -120,9 +126,19 @@ def _typed(model: Model, text: str) -> Pixels | Floats:
 def _entry(model: Model, name: str, answer: Prediction | str) -> dict[str, Any]:
     if isinstance(answer, str):
         return {"input": name, "label": None, "probabilities": None, "error": answer}
+    if len(answer.characters) > 1:
+        entry = {"label": answer.label, "probabilities": None}
+        characters = [_described(model, each) | {"box": each.box} for each in answer.characters]
+    else:
+        entry = _described(model, answer)
+        characters = [entry | {"box": answer.box}] if answer.box else []
+    return {"input": name, **entry, **({"characters": characters} if characters else {})}
+
+
+def _described(model: Model, answer: Prediction) -> dict[str, Any]:
     outputs = [output.finite(value) for value in answer.probabilities.tolist()]
     numbers = {} if model.learner.network.task.has_right_answers else {"values": outputs}
-    return {"input": name, "label": answer.label, "probabilities": outputs, **numbers, **_novelty(answer)}
+    return {"label": answer.label, "probabilities": outputs, **numbers, **_novelty(answer)}
 
 
 def _novelty(answer: Prediction) -> dict[str, Any]:
@@ -136,6 +152,12 @@ def _text(model: Model, answer: Prediction | str) -> str:
     task = model.learner.network.task
     if isinstance(answer, str):
         return f"no answer. {answer}"
+    if len(characters := answer.characters) > 1:
+        least = min(characters, key=lambda each: each.probabilities.max())
+        unlike = sum(bool(each.unfamiliar) for each in characters)
+        facts = f"{len(characters):,} characters; least sure of a {least.label}, at {least.probabilities.max():.1%}"
+        facts += f"; {unlike:,} unlike what it has learnt" * bool(unlike)
+        return f"({facts})\n{answer.label}" if "\n" in answer.label else f"{answer.label} ({facts})"
     if task.has_classes:
         nearest = ", ".join(f"{each.title.lower()} ({each.label})" for each in answer.nearest)
         warning = f" but unlike what it has learnt. Nearest: {nearest}" if answer.unfamiliar else ""
@@ -145,7 +167,10 @@ def _text(model: Model, answer: Prediction | str) -> str:
 
 
 def _write(model: Model, answers: Answers, path: Path) -> None:
-    """After the sample's name comes its answer, under the answer column's title, and then each output."""
+    """After the sample's name comes its answer, under the answer column's title, and then each output.
+
+    A picture of several characters has a row for its text, and then a numbered row for each character with its box.
+    """
     is_regression = not model.learner.network.task.has_right_answers
     titles = (
         model.classes
@@ -160,4 +185,13 @@ def _write(model: Model, answers: Answers, path: Path) -> None:
         outputs = [float(f"{value:.7g}") for value in answer.probabilities.tolist()]
         return [*[answer.label] * (not is_regression), *outputs, *[""] * has_errors]
 
-    write_csv(path, ["input", *titles, *["error"] * has_errors], ([name, *cells(answer)] for name, answer in answers))
+    def rows(name: str, answer: Prediction | str) -> list[list[object]]:
+        if isinstance(answer, str) or len(answer.characters) == 1:
+            return [[name, *cells(answer), *[""] * len(places)]]
+        parts = ([name, *cells(each), number, *(each.box or ())] for number, each in enumerate(answer.characters, 1))
+        return [[name, answer.label, *[""] * (len(header) - 2)], *parts]
+
+    has_pages = any(not isinstance(answer, str) and len(answer.characters) > 1 for _, answer in answers)
+    places = ["character", "left", "top", "right", "bottom"] * has_pages
+    header = ["input", *titles, *["error"] * has_errors, *places]
+    write_csv(path, header, chain.from_iterable(rows(*each) for each in answers))

@@ -37,5 +37,6 @@ class ActionKey(StrEnum):
     VALUES = auto()
     CLEAR = auto()
     ADD_CLASS = auto()
+    PAGE = auto()
     REVIVE = auto()
     SAVE_AS = auto()

@@ -12,6 +12,7 @@ import numpy as np
 
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import load_mnist
+from goodgame.data.pages.page import Page
 from goodgame.data.tables.roles import Candidates, TablePreview
 from goodgame.engine.curves import Curves, Mark, MarkKind
 from goodgame.engine.learner import Learner, Progress
@@ -276,6 +277,8 @@ class Snapshot:
     """The latest one. The window shows each once."""
     batch_filled: int = 0
     """How many samples of a slow run have gone by since its last update."""
+    page: Page | None = None
+    """The latest picture or drawing of several characters."""
     saved: SaveStatus = SaveStatus.SAVED
     handled: int = 0
     """How many of the window's commands this includes."""

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
+from goodgame.session.keys import ActionKey
 from goodgame.session.process.delta import Field
 from goodgame.ui.actions import files as file_actions
 from goodgame.ui.actions.menu_bar import Menus
@@ -23,8 +24,14 @@ class Window(PanelWindow):
             describe(button, button.text(), self.menus.by_key[key].statusTip())
         for panel in (self.top_bar, self.banner, self.stage, self.experiment):
             panel.action_wanted.connect(self.menus.trigger)
+        link.changed.connect(self._show_page)
         link.changed.connect(self._ask_for_columns)
         self._ask_for_columns({Field.QUESTION})
+
+    def _show_page(self, changes: Changes) -> None:
+        """A picture of several characters opens as a page. A drawing does not, since the pen is still at work."""
+        if Field.PAGE in changes and (page := self.link.snapshot.page) and not page.is_drawn:
+            self.menus.trigger(ActionKey.PAGE)
 
     def _ask_for_columns(self, changes: Changes) -> None:
         if Field.QUESTION in changes and self.link.snapshot.question:

@@ -39,7 +39,7 @@ def main_character(ink: Floats) -> Floats:
     for mark in marks[:2]:
         if _is_frame(numbers == mark + 1, boxes[mark], boxes[marks[~is_blob[marks]]]):
             marks = marks[marks != mark]
-    while len(marks) and _is_printed_box(numbers == marks[0] + 1):
+    while len(marks) and is_printed_box(numbers == marks[0] + 1):
         marks = marks[1:]
     if not len(marks):
         return character
@@ -102,7 +102,7 @@ def _gathered(marks: Ints, boxes: Ints, masses: Floats, is_dot: Bools) -> Ints:
         joined = wider
 
 
-def _is_printed_box(mark: Bools) -> bool:
+def is_printed_box(mark: Bools) -> bool:
     """Whether a mark is four thin, straight sides and nothing else. A 0 is rounder, narrower or written more boldly."""
     points = np.argwhere(mark)
     corners = points[(points @ [[-1, -1, 1, 1], [-1, 1, 1, -1]]).argmax(axis=0)]

@@ -1,7 +1,6 @@
 """Picture files: reading handwriting and samples from them, and writing PNGs."""
 
 import io
-import math
 import warnings
 from pathlib import Path
 
@@ -10,9 +9,9 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from goodgame.data.mnist import PICTURE
 from goodgame.data.pictures.handwriting import BOX_SHARE, is_normalised, normalise, resize, stretched
-from goodgame.data.pictures.morphology import bounds
-from goodgame.data.pictures.page import sheet_of
+from goodgame.data.pictures.morphology import bounds, reduced
 from goodgame.data.pictures.paper import find_ink
+from goodgame.data.pictures.sheet import find_sheet
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import PictureInputs, Style
@@ -50,9 +49,9 @@ class BlankPictureError(GoodgameError):
     """A picture with no handwriting in it."""
 
 
-def read_picture(source: Source, inputs: PictureInputs, normalised: bool = True) -> tuple[Pixels, Pixels | None]:
+def prepare(image: Image.Image, inputs: PictureInputs, normalised: bool, name: str) -> tuple[Pixels, Pixels | None]:
     """A picture as one row of a network's inputs, and the ink that it was prepared from, if it needed preparing."""
-    image, size = _decoded(source), inputs.size
+    size = inputs.size
     if inputs.style is Style.PHOTOS or (inputs.style is Style.STROKES and image.size == size[::-1]):
         grey = np.array(image.convert("L").resize(size[::-1], Image.Resampling.BILINEAR))
         if inputs.style is Style.PHOTOS or np.median(np.r_[grey[0], grey[-1], grey[:, 0], grey[:, -1]]) < 64:
@@ -60,16 +59,16 @@ def read_picture(source: Source, inputs: PictureInputs, normalised: bool = True)
         if inputs.black > inputs.white:  # the pictures that it has learnt were on light paper too, and only inverted
             paper = max(1, float(np.quantile(grey, 0.75)))
             return np.rint(255 * (1 - grey.ravel() / paper).clip(0)).astype(np.uint8), None
-    ready = _ready_made(image)
+    ready = ready_made(image)
     if ready is not None and ready.shape == size and inputs.style is Style.LIKE_MNIST:
         return ready.ravel(), None
-    ink = _ink(image, _name(source)) if ready is None else ready
+    ink = _ink(image, name) if ready is None else ready
     return (normalise(ink, size, inputs.box) if normalised else resize(ink, size)).ravel(), ink
 
 
 def read_sample(source: Source, inputs: PictureInputs, normalised: bool = True) -> Pixels:
-    """A picture as one row of inputs, made like the pictures that `inputs` describes."""
-    return read_picture(source, inputs, normalised)[0]
+    """A picture of one character as a row of inputs, made like the pictures that `inputs` describes."""
+    return prepare(decode(source)[0], inputs, normalised, name_of(source))[0]
 
 
 def png_bytes(image: Pixels) -> bytes:
@@ -79,7 +78,7 @@ def png_bytes(image: Pixels) -> bytes:
     return file.getvalue()
 
 
-def _ready_made(image: Image.Image) -> Pixels | None:
+def ready_made(image: Image.Image) -> Pixels | None:
     """The picture at MNIST's size, if it is a sample in MNIST's manner: enlarged or not, and either way round."""
     if image.width != image.height or image.width < BOX_SHARE * PICTURE[0]:
         return None
@@ -89,20 +88,21 @@ def _ready_made(image: Image.Image) -> Pixels | None:
 
 def _ink(image: Image.Image, name: str) -> Pixels:
     """The handwriting in a picture, as bright ink on black. A small character on a large page is zoomed in on."""
-    image = sheet_of(image)
-    ink = find_ink(_view(image))
+    image = find_sheet(image).cut_from(image)
+    ink = find_ink(reduced(image, VIEW))
     if ink.any() and (close_up := _close_up(image, ink)):
-        ink = find_ink(_view(close_up))
+        ink = find_ink(reduced(close_up, VIEW))
     if not ink.any():
         raise BlankPictureError(f"{name} is blank: no ink stands out from the background.")
     return np.rint(ink * 255).astype(np.uint8)
 
 
-def _decoded(source: Source) -> Image.Image:
-    """The picture upright, opaque, and in 8-bit grey or RGB."""
+def decode(source: Source) -> tuple[Image.Image, tuple[int, int]]:
+    """The picture upright, opaque, in 8-bit grey or RGB and reduced if it is large; and its full upright size."""
     if isinstance(source, Image.Image):
-        return _plain(ImageOps.exif_transpose(source))
-    name = _name(source)
+        upright = ImageOps.exif_transpose(source)
+        return _plain(upright), upright.size
+    name = name_of(source)
     too_large = GoodgameError(f"{name} is past the limit of {MAX_PIXELS // 10**6} megapixels. Crop or shrink it.")
     try:
         file = io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
@@ -114,9 +114,10 @@ def _decoded(source: Source) -> Image.Image:
             image: Image.Image = Image.open(file, formats=[*_FORMATS])
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
+            short, long = sorted(image.size)
             image.draft(None, (DETAIL, DETAIL))
             ImageOps.exif_transpose(image, in_place=True)
-            return _plain(image)
+            return _plain(image), (long, short) if image.width > image.height else (short, long)
     except Image.DecompressionBombError as error:
         raise too_large from error
     except UnidentifiedImageError as error:
@@ -157,16 +158,6 @@ def _opaque(image: Image.Image) -> Image.Image:
     return backdrop
 
 
-def _view(image: Image.Image) -> Floats:
-    """The picture as (channels, height, width) from 0 to 1, at most VIEW pixels long."""
-    scale = min(1, VIEW / max(image.size))
-    size = (math.ceil(image.width * scale), math.ceil(image.height * scale))
-    smaller = image.resize(size, Image.Resampling.HAMMING, reducing_gap=2)
-    channels = np.atleast_3d(np.asarray(smaller)).transpose(2, 0, 1)
-    is_grey = (channels == channels[0]).all()
-    return np.ascontiguousarray(channels[:1] if is_grey else channels, np.float32) / np.float32(255)
-
-
 def _close_up(image: Image.Image, ink: Floats) -> Image.Image | None:
     """The part of the picture round the ink, if that is a small part."""
     rows, columns = bounds(ink)
@@ -179,5 +170,5 @@ def _close_up(image: Image.Image, ink: Floats) -> Image.Image | None:
     return image.crop((left, top, right, bottom))
 
 
-def _name(source: Source) -> str:
+def name_of(source: Source) -> str:
     return source.name if isinstance(source, Path) else "The picture"

@@ -1,10 +1,11 @@
 """Folders of pictures, with one subfolder a class."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from PIL import Image
@@ -15,11 +16,12 @@ from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
 from goodgame.data.mnist import PICTURE
 from goodgame.data.pictures.files import PICTURE_SUFFIXES, read_sample
-from goodgame.engine.arrays import Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Inputs, PictureInputs, Style
 from goodgame.files.names import name_from_file, natural_order
 from goodgame.files.pool import shared_map
+
+_Read = TypeVar("_Read")
 
 GLANCE = 16
 """How many pictures decide how all are read."""
@@ -56,9 +58,9 @@ def read_picture_folder(folder: Path, inputs: Inputs | None = None) -> Dataset:
     return replace(dataset, unreadable=failures[-1])
 
 
-def read_pictures(files: Sequence[Path], inputs: PictureInputs, normalised: bool = True) -> Iterator[Pixels | str]:
-    """For each file, its row of inputs or the reason why it has none."""
-    return shared_map(partial(_attempt, inputs, normalised), files)
+def read_pictures(files: Sequence[Path], read: Callable[[Path], _Read]) -> Iterator[_Read | str]:
+    """For each file, what `read` makes of it or the reason why it cannot."""
+    return shared_map(partial(_attempt, read), files)
 
 
 def _listed(folder: Path) -> dict[Path, str]:
@@ -92,7 +94,8 @@ def _read_part(
 ) -> tuple[RawSamples, tuple[tuple[str, str], ...]]:
     """The samples, and the name of each picture that could not be used with the reason."""
     pixels, labels, names, failures = [], [], [], []
-    for (file, label), result in zip(files.items(), read_pictures(list(files), inputs), strict=True):
+    results = read_pictures(list(files), partial(read_sample, inputs=inputs))
+    for (file, label), result in zip(files.items(), results, strict=True):
         if isinstance(result, str):
             failures.append((str(file.relative_to(folder)), result))
         else:
@@ -119,8 +122,8 @@ def _read_part(
     return samples, tuple(failures)
 
 
-def _attempt(inputs: PictureInputs, normalised: bool, file: Path) -> Pixels | str:
+def _attempt(read: Callable[[Path], _Read], file: Path) -> _Read | str:
     try:
-        return read_sample(file, inputs, normalised)
+        return read(file)
     except GoodgameError as error:
         return str(error)

@@ -1,8 +1,10 @@
 """Growing, shrinking and telling apart the bright shapes in a picture."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
+from PIL import Image
 
 from goodgame.engine.arrays import Bools, Floats, Ints, Pixels, read_only
 
@@ -23,6 +25,16 @@ def dilate(picture: Floats, radius: int, axes: tuple[int, ...] = (-2, -1)) -> Fl
 
 def erode(picture: Floats, radius: int, axes: tuple[int, ...] = (-2, -1)) -> Floats:
     return -dilate(-picture, radius, axes)
+
+
+def reduced(image: Image.Image, side: int) -> Floats:
+    """The picture as (channels, height, width) from 0 to 1, at most `side` pixels long."""
+    scale = min(1, side / max(image.size))
+    size = (math.ceil(image.width * scale), math.ceil(image.height * scale))
+    smaller = image.resize(size, Image.Resampling.HAMMING, reducing_gap=2)
+    channels = np.atleast_3d(np.asarray(smaller)).transpose(2, 0, 1)
+    is_grey = (channels == channels[0]).all()
+    return np.ascontiguousarray(channels[:1] if is_grey else channels, np.float32) / np.float32(255)
 
 
 def blurred(picture: Floats) -> Floats:

@@ -29,7 +29,7 @@ MOST_BLURS = 2
 
 def find_ink(colours: Floats) -> Floats:
     """The one character in a (channels, height, width) picture, from 0 for paper to 1 for ink. All 0 if it has none."""
-    grey = _grey(colours)
+    grey = grey_of(colours)
     if (paper := _flat_paper(grey)) is not None:
         ink = _character(np.abs(grey - paper))
     elif (contrast := cropped_contrast(grey := without_grain(grey))) is not None:
@@ -43,7 +43,7 @@ def find_ink(colours: Floats) -> Floats:
     # Pens run dry and pencils lift, so measure each stroke against the ink near it.
     written = ink[bounds(ink)]
     nearby = dilate(written, max(2, round(float(np.sqrt(np.count_nonzero(written))) / 8)))
-    strength = _sampled(written[written > STROKE], 0.75)
+    strength = sampled(written[written > STROKE], 0.75)
     written[...] = np.clip((written / np.clip(nearby, 0.55 * strength, strength) - 0.1) / 0.9, 0, 1)
     return ink
 
@@ -60,7 +60,7 @@ def without_grain(grey: Floats) -> Floats:
 def grain_of(picture: Floats) -> float:
     """About the standard deviation of the noise. It is measured along whichever way the picture changes less."""
     step = 2 + min(picture.shape) // 100  # blurring and JPEG make the nearest pixels alike
-    return min(_sampled(np.abs(picture - np.roll(picture, step, axis)), 0.35) for axis in (0, 1)) / 0.64
+    return min(sampled(np.abs(picture - np.roll(picture, step, axis)), 0.35) for axis in (0, 1)) / 0.64
 
 
 def _flat_paper(grey: Floats) -> float | None:
@@ -81,11 +81,15 @@ def _on_real_paper(grey: Floats) -> Floats:
     return ink
 
 
-def _grey(colours: Floats) -> Floats:
-    """The mix of the channels in which edges stand out most, so that yellow on white and red on green both show."""
+def grey_of(colours: Floats, like: Floats | None = None) -> Floats:
+    """The mix of the channels in which edges stand out most, so that yellow on white and red on green both show.
+
+    `like` is a smaller copy of the picture, in which the mix is found sooner.
+    """
     if len(colours) == 1:
         return np.asarray(colours[0])
-    steps = (colours[:, 2:, 2:] - colours[:, :-2, :-2]).reshape(len(colours), -1)
+    like = colours if like is None else np.broadcast_to(like, (len(colours), *like.shape[1:]))
+    steps = (like[:, 2:, 2:] - like[:, :-2, :-2]).reshape(len(colours), -1)
     mix = np.linalg.eigh(steps @ steps.T).eigenvectors[:, -1]
     mix /= np.abs(mix).sum() * (1 if mix.sum() > 0 else -1)
     return np.asarray(np.tensordot(mix, colours, 1) - mix[mix < 0].sum(), np.float32)
@@ -97,11 +101,11 @@ def _kind_of_pen(grey: Floats) -> tuple[bool, float]:
     Ink is what is narrow: filling in the narrow marks of its kind takes away more edges than with the other kind.
     """
     edges = edge_strength(grey)
-    weights = centre_weights(grey.shape) * np.maximum(edges - 2 * _sampled(edges, 0.5), 0)
+    weights = centre_weights(grey.shape) * np.maximum(edges - 2 * sampled(edges, 0.5), 0)
     # (dark and light, WIDTHS): the share of all edges that belong to marks of that kind, up to that width.
     found = np.array(
         [
-            [(weights * np.minimum(edge_strength(_paper(each, share) - each), edges)).sum() for share in WIDTHS]
+            [(weights * np.minimum(edge_strength(paper_under(each, share) - each), edges)).sum() for share in WIDTHS]
             for each in (grey, 1 - grey)
         ]
     ) / max(float((weights * edges).sum()), 1e-12)
@@ -125,7 +129,7 @@ def _may_be_cropped(grey: Floats, ink: Floats) -> bool:
     return bool(is_large and sides_reached(grey < np.median(grey[rows, columns]) + 0.1))
 
 
-def _paper(grey: Floats, share: float, cropped: bool = False) -> Floats:
+def paper_under(grey: Floats, share: float, cropped: bool = False) -> Floats:
     """The picture with every dark mark narrower than this share of it filled in from the paper on both sides."""
     radius = max(1, round(share / 2 * max(grey.shape)))
     # Past the border, either there is paper, or the picture carries on as it ends.
@@ -135,9 +139,9 @@ def _paper(grey: Floats, share: float, cropped: bool = False) -> Floats:
 
 
 def _darkness(grey: Floats, share: float, cropped: bool) -> Floats:
-    paper = _paper(grey, share, cropped)
+    paper = paper_under(grey, share, cropped)
     dark = (paper - grey) / np.maximum(paper, 0.25)  # a ratio, since a shadow dims paper and ink alike
-    return np.asarray(dark - _sampled(dark, 0.2 if cropped else 0.4), np.float32)
+    return np.asarray(dark - sampled(dark, 0.2 if cropped else 0.4), np.float32)
 
 
 def _character(contrast: Floats) -> Floats:
@@ -151,7 +155,7 @@ def _character(contrast: Floats) -> Floats:
     return main_character(without_ruling(np.maximum(contrast - grain, 0) / np.float32(strength - grain)))
 
 
-def _sampled(values: Floats, share: float) -> float:
+def sampled(values: Floats, share: float) -> float:
     """A quantile, from few enough of the values to be quick."""
     some = np.sort(values.ravel()[:: values.size // 1000 | 1])
     return float(some[int(share * len(some))])

@@ -10,6 +10,7 @@ from goodgame.data.dataset import Dataset
 from goodgame.data.generated import generated_for
 from goodgame.engine import edits
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import predict
 from goodgame.engine.tasks import one_hot, rounded_text
@@ -49,8 +50,8 @@ def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> Ou
 
 def add_to_mine(session: Session, samples: Sequence[Sample], name: str) -> None:
     session.learner.network.class_index(name)
-    text = f"Added {_samples(len(samples))} to Mine as {name}"
-    session.change(text, mine=_with_added(session, samples, name))
+    text = f"Added {counted(len(samples))} to Mine as {name}"
+    session.change(text, mine=with_added(session.game.mine, samples, name, session.dataset))
     session.log.add(text)
 
 
@@ -58,13 +59,13 @@ def relabel(session: Session, rows: Sequence[int], name: str) -> None:
     session.learner.network.class_index(name)
     chosen = _rows_of_mine(session, rows)
     mine = tuple(replace(sample, label=name) if sample in chosen else sample for sample in session.game.mine)
-    session.change(f"Relabel {_samples(len(chosen))} as {name}", mine=mine)
+    session.change(f"Relabel {counted(len(chosen))} as {name}", mine=mine)
 
 
 def delete_from_mine(session: Session, rows: Sequence[int]) -> None:
     chosen = _rows_of_mine(session, rows)
     mine = tuple(sample for sample in session.game.mine if sample not in chosen)
-    session.change(f"Delete {_samples(len(chosen))} from Mine", mine=mine)
+    session.change(f"Delete {counted(len(chosen))} from Mine", mine=mine)
 
 
 def export_mine(session: Session, folder: Path) -> None:
@@ -75,8 +76,8 @@ def export_mine(session: Session, folder: Path) -> None:
     removed = export_pictures(own, folder, collection) if own.picture else 0
     if not own.picture or not (len(own) or removed):
         raise GoodgameError("Mine has no pictures to export yet.")
-    more = f", and removed {_samples(removed)} that had been relabelled or deleted" if removed else ""
-    session.log.add(f"Exported {_samples(len(own))} to {folder}{more}")
+    more = f", and removed {counted(removed)} that had been relabelled or deleted" if removed else ""
+    session.log.add(f"Exported {counted(len(own))} to {folder}{more}")
 
 
 def learn_class(session: Session, name: str, samples: Sequence[Sample]) -> Outcome:
@@ -86,19 +87,24 @@ def learn_class(session: Session, name: str, samples: Sequence[Sample]) -> Outco
     name, learner = name.strip(), about_to_learn(session.learner, session.dataset)
     if name not in learner.network.classes:
         learner = edits.add_class(learner, name)
-    mine = _with_added(session, samples, name)
+    mine = with_added(session.game.mine, samples, name, session.dataset)
     own = belonging(mine, session.dataset)
     examples = [sample for sample in own if sample.label == name]
     if not examples and name in session.dataset.train.classes:
         return session.edit(f"Added class {name}, which training will teach", learner)
     if not examples:
         raise GoodgameError(f"Add at least one example of “{name}” first.")
-    others = stack([sample for sample in own if sample.label != name], session.dataset)
-    generated = generated_for(session.dataset, learner.settings)
-    learner = teaching.learn_class(learner, stack(examples, session.dataset), session.dataset.train, others, generated)
-    # Without its examples in the mix, the next run would train the class away again.
-    learner = edits.configure(learner, mine_share=learner.settings.mine_share or SHARE_FOR_NEW_CLASSES)
-    return session.edit(f"Learnt class {name} from {_samples(len(examples))}", learner, mine=mine)
+    learner = learnt_from(learner, [name], own, session.dataset)
+    return session.edit(f"Learnt class {name} from {counted(len(examples))}", learner, mine=mine)
+
+
+def learnt_from(learner: Learner, names: Sequence[str], own: Sequence[Sample], dataset: Dataset) -> Learner:
+    """Learn those of the user's samples that are of these classes, and rehearse the others."""
+    examples = stack([sample for sample in own if sample.label in names], dataset)
+    others = stack([sample for sample in own if sample.label not in names], dataset)
+    learner = teaching.learn_class(learner, examples, dataset.train, others, generated_for(dataset, learner.settings))
+    # Without the examples in the mix, the next run would train them away again.
+    return edits.configure(learner, mine_share=learner.settings.mine_share or SHARE_FOR_NEW_CLASSES)
 
 
 def trainable(samples: Sequence[Sample], name: str, dataset: Dataset) -> Samples:
@@ -121,15 +127,15 @@ def _targets(session: Session, sample: Sample, index: int) -> np.ndarray:
     return one_hot(np.array([index]), len(session.learner.network.classes))
 
 
-def _with_added(session: Session, samples: Sequence[Sample], name: str) -> tuple[Sample, ...]:
-    if not session.dataset.train.task.has_classes:
+def with_added(mine: Sequence[Sample], samples: Sequence[Sample], name: str, dataset: Dataset) -> tuple[Sample, ...]:
+    if not dataset.train.task.has_classes:
         raise GoodgameError("Mine is for data with classes. Edit the table to add a row.")
-    if len(session.game.mine) + len(samples) > MAX_MINE:
+    if len(mine) + len(samples) > MAX_MINE:
         raise GoodgameError(f"Mine holds at most {MAX_MINE:,} samples. Open a larger collection as a data set.")
-    trainable(samples, name, session.dataset)
-    mark = mark_of(session.dataset)
+    trainable(samples, name, dataset)
+    mark = mark_of(dataset)
     added = (Sample(sample.inputs, name, collected_for=mark) for sample in samples)
-    return (*session.game.mine, *added)
+    return (*mine, *added)
 
 
 def _rows_of_mine(session: Session, rows: Sequence[int]) -> set[Sample]:
@@ -139,5 +145,5 @@ def _rows_of_mine(session: Session, rows: Sequence[int]) -> set[Sample]:
     return {own[row] for row in rows}
 
 
-def _samples(count: int) -> str:
+def counted(count: int) -> str:
     return "1 sample" if count == 1 else f"{count:,} samples"

@@ -4,9 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.pictures.files import read_picture
+from goodgame.data.pages.page import Page, can_split, page_of_drawing, read_page
+from goodgame.data.pictures.files import read_sample
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Inputs, PictureInputs
+from goodgame.engine.scoring import predict
 from goodgame.session.rules import copies_of_tests
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
@@ -28,6 +30,7 @@ def draw(session: Session, sample: Sample, name: str = "Stroke", on: Sample | No
     elif on is not None and on.part:
         session.adopt(replace(session.game, drawing=on))
     session.change(name, drawing=sample)
+    _notice_several(session, sample)
 
 
 def clear(session: Session) -> None:
@@ -42,20 +45,53 @@ def back_to_drawing(session: Session) -> None:
 
 
 def open_picture(session: Session, source: Path | bytes) -> None:
-    sample = picture_sample(source, session.dataset, session.preferences.normalise, session.network.inputs)
+    """Put a picture on the stage. Of several characters, the first goes there, and the window shows the page."""
+    inputs = _picture_inputs(session.dataset, session.network.inputs)
+    page = read_page(source, inputs, session.network, session.preferences.normalise, preview=True)
+    first = samples_of_page(page)[0]
+    sample = replace(first, held_out=bool(copies_of_tests(first.inputs[None], session.dataset)[0]))
     session.change(f"Open {source.name}" if isinstance(source, Path) else "Paste a picture", drawing=sample)
+    if len(page.characters) > 1:
+        session.activities.page = page
+
+
+def samples_of_page(page: Page) -> list[Sample]:
+    if len(page.characters) == 1:
+        return [Sample(page.characters[0].inputs, ink=page.characters[0].ink, file=page.name)]
+    return [
+        Sample(character.inputs, ink=character.ink, file=f"Character {number} of {page.name or 'the page'}")
+        for number, character in enumerate(page.characters, 1)
+    ]
 
 
 def picture_sample(source: Path | bytes, dataset: Dataset, normalise: bool, inputs: Inputs | None = None) -> Sample:
-    """The picture is made like those that the network's `inputs` describe, or else like the data's."""
+    """A picture that is known to be of one character."""
+    row = read_sample(source, _picture_inputs(dataset, inputs), normalise)
+    return Sample(row, held_out=bool(copies_of_tests(row[None], dataset)[0]))
+
+
+def _picture_inputs(dataset: Dataset, inputs: Inputs | None) -> PictureInputs:
+    """Pictures are made like those that the network's `inputs` describe, or else like the data's."""
     description = (
         inputs or dataset.train.description or (dataset.train.picture and PictureInputs(dataset.train.picture))
     )
     if not isinstance(description, PictureInputs):
         raise GoodgameError(f"{dataset.name} is a table of numbers, so the network cannot read a picture.")
-    row, ink = read_picture(source, description, normalise)
-    held_out = bool(copies_of_tests(row[None], dataset)[0])
-    return Sample(row, held_out=held_out, ink=ink, file=source.name if isinstance(source, Path) else "")
+    return description
+
+
+def _notice_several(session: Session, sample: Sample) -> None:
+    """The network answers a whole drawing as one character, so say so if it is more."""
+    if sample.ink is None or sample.held_out or not session.preferences.normalise:
+        return
+    network, inputs = session.network, _picture_inputs(session.dataset, session.network.inputs)
+    if can_split(inputs, network) and len((page := page_of_drawing(sample.ink, inputs, network)).characters) > 1:
+        session.activities.page = page
+        text = page.text([network.classes[index] for index in predict(network, page.inputs).argmax(axis=1)])
+        session.tell(
+            f"That looks like {len(page.characters)} characters. One by one, they read {' '.join(text.split())}. "
+            "Sample › Show the Page has each of them."
+        )
 
 
 def store(session: Session, slot: int, sample: Sample) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from goodgame.data.pages.page import Page
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.scoring import Score
@@ -62,6 +63,7 @@ class Activities:
     effect: PendingEffect | None = None
     background: BackgroundWork | None = None
     question: ColumnQuestion | None = None
+    page: Page | None = None
     measured: object = None
     """What the game was like when the step of an experiment was last measured."""
 

@@ -15,7 +15,15 @@ from goodgame.ui.widgets.basics import fill_menu, menu_text
 
 YIELDING_KEYS = {"Space", "Left", "Right", "Up", "Down", "Del"}
 """Buttons, sliders and lists need these, so they act only when the control with the focus passes them on."""
-STATE: Changes = {Field.HISTORY, Field.HISTORY_POSITION, Field.PREFERENCES, Field.DATASET, Local.FOCUS, Local.PALETTE}
+STATE: Changes = {
+    Field.HISTORY,
+    Field.HISTORY_POSITION,
+    Field.PREFERENCES,
+    Field.DATASET,
+    Field.PAGE,
+    Local.FOCUS,
+    Local.PALETTE,
+}
 
 
 class Menus(QObject):

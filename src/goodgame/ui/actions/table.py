@@ -219,8 +219,10 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         Action("&Follow the Run", "Let the run's samples flash by again.", send(stage.follow), ("F",)),
         Action("Back to My &Drawing", "Show your last drawing again.", send(stage.back_to_drawing), ("D",)),
         SEPARATOR,
-        Action("&Open a Picture…", "Put a picture or a photo of a digit into the input.",
+        Action("&Open a Picture…", "Put a picture or a photo of a digit into the input, or read a whole page.",
                file_actions.open_picture, ("Ctrl+I",), _has_pictures),
+        Action("Show the Page", "Show the last picture or drawing of several characters, with each one's answer.",
+               sheet("page.PageSheet"), enabled=lambda window: bool(window.link.snapshot.page), key=ActionKey.PAGE),
         Action("Type the &Values…", "Type a value for each input.",
                file_actions.type_values, ("Ctrl+E",), _is_table, key=ActionKey.VALUES),
         Submenu("&Load a Slot", tuple(

@@ -1,0 +1,56 @@
+"""Pictures that may hold several characters: answering them, and labelling their characters."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from goodgame.api.inputs import separate_pictures
+from goodgame.data.pages.page import Page, read_page
+from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import PictureInputs
+from goodgame.engine.network import Network
+
+ClassName = str | int
+
+
+def pages_of(
+    samples: Any, inputs: PictureInputs, network: Network, normalise: bool = True
+) -> tuple[list[Page] | Pixels | Floats, bool]:
+    """Each picture as a page, or else the finished rows that were given; and whether they are a batch."""
+    pictures, is_batch = separate_pictures(samples, inputs, normalise)
+    if not isinstance(pictures, list):
+        return pictures, is_batch
+    return [
+        Page.of_row(each, inputs.size) if isinstance(each, np.ndarray) else read_page(each, inputs, network, normalise)
+        for each in pictures
+    ], is_batch
+
+
+def labels_for(
+    page: Page,
+    answers: Sequence[str],
+    text: str | Sequence[ClassName] | None,
+    rows: ClassName | Sequence[ClassName] | None,
+    corrections: Mapping[int, ClassName | None],
+) -> list[str | None]:
+    """Each character's label: from `text`, from `rows` or else its answer, and then corrected. None leaves it out."""
+    labels: list[str | None] = list(answers)
+    if text is not None and rows is not None:
+        raise GoodgameError("Give either the page's `text` or the labels of its `rows`, not both.")
+    found = f"It is read as {page.text(answers)!r}."
+    if text is not None:
+        labels = [str(name) for name in ("".join(text.split()) if isinstance(text, str) else text)]
+        if len(labels) != len(answers):
+            raise GoodgameError(f"The page has {len(answers):,} characters, but the text has {len(labels):,}. {found}")
+    elif rows is not None:
+        names = [rows] * len(page.rows) if isinstance(rows, ClassName) else list(rows)
+        if len(names) != len(page.rows):
+            raise GoodgameError(f"The page has {len(page.rows):,} rows, but {len(names):,} are labelled. {found}")
+        labels = [str(name).strip() for name, row in zip(names, page.rows, strict=True) for _ in row]
+    for index, name in corrections.items():
+        if not 0 <= index < len(labels):
+            raise GoodgameError(f"The page has characters 0 to {len(labels) - 1}, not {index}.")
+        labels[index] = None if name is None else str(name).strip()
+    return labels

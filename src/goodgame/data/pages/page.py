@@ -1,0 +1,158 @@
+"""A picture or a drawing as the characters that are written on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from goodgame.data.pages.grouping import characters_in
+from goodgame.data.pages.marks import PageMark, boxes_of, usual_height
+from goodgame.data.pages.order import Gap, reading_order
+from goodgame.data.pages.writing import find_writing
+from goodgame.data.pictures.files import BlankPictureError, Source, decode, name_of, prepare, ready_made
+from goodgame.data.pictures.handwriting import normalise
+from goodgame.data.pictures.morphology import dilate
+from goodgame.data.pictures.sheet import Sheet, find_sheet
+from goodgame.engine.arrays import Floats, Pixels
+from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import PictureInputs, Style
+from goodgame.engine.network import Network
+from goodgame.engine.samples import as_floats
+from goodgame.engine.scoring import predict
+
+SIDES = (720, 2000)
+"""The longest side at which writing is looked for: at first, and again if it has proved to be small."""
+SHARP = 40
+"""The height in pixels from which a character gains nothing by a closer look."""
+THUMBNAIL = 40
+"""A picture that is no larger than this, and about square, has room for only one character."""
+LEAST_DOUBT = 0.03
+"""Networks are often sure and wrong, so any smaller doubt counts as this."""
+PREVIEW = 1400
+MOST_CHARACTERS = 2000
+
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom, in pixels of the upright picture."""
+
+
+@dataclass(frozen=True, eq=False)
+class Character:
+    inputs: Pixels
+    """What the network receives, as one flat row."""
+    ink: Pixels | None
+    """What `inputs` was prepared from, if it needed preparing."""
+    box: Box
+    gap: Gap = Gap.NONE
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    characters: tuple[Character, ...]
+    """In reading order."""
+    size: tuple[int, int]
+    """The picture's width and height."""
+    preview: Pixels | None = None
+    """The picture at a size for the screen, if it has several characters and that was asked for."""
+    name: str = ""
+    """Of its file, if it has one."""
+    is_drawn: bool = False
+
+    @classmethod
+    def of_row(cls, row: Pixels, picture: tuple[int, int]) -> "Page":
+        """For a sample of (height, width) that needs no reading."""
+        return cls((Character(row, None, (0, 0, picture[1], picture[0])),), (picture[1], picture[0]))
+
+    @property
+    def inputs(self) -> Pixels:
+        return np.array([character.inputs for character in self.characters])
+
+    @property
+    def rows(self) -> list[range]:
+        """The indices of each row's characters."""
+        starts = [0, *(index for index, character in enumerate(self.characters) if character.gap is Gap.ROW)]
+        return list(map(range, starts, [*starts[1:], len(self.characters)]))
+
+    def text(self, labels: Sequence[str]) -> str:
+        """One label for each character, written out with the page's rows and gaps."""
+        return "".join(character.gap + label for character, label in zip(self.characters, labels, strict=True))
+
+
+def read_page(
+    source: Source, inputs: PictureInputs, network: Network, normalised: bool = True, preview: bool = False
+) -> Page:
+    """The characters in a picture, for a network with these inputs. It is asked only where shape leaves a doubt.
+
+    Only handwriting that is to be made like MNIST is split. Any other picture is one character.
+    """
+    image, size = decode(source)
+    name = source.name if isinstance(source, Path) else ""
+    may_split = normalised and can_split(inputs, network) and ready_made(image) is None
+    may_split = may_split and (max(size) > THUMBNAIL or size[0] > 1.4 * size[1])
+    found = _split(image, size, inputs, network) if may_split else ()
+    if len(found) > 1:
+        image.thumbnail((PREVIEW, PREVIEW) if preview else image.size, Image.Resampling.BILINEAR)
+        return Page(found, size, np.asarray(image) if preview else None, name)
+    try:
+        row, ink = prepare(image, inputs, normalised, name_of(source))
+    except BlankPictureError:
+        if not found:
+            raise
+        row, ink = found[0].inputs, found[0].ink  # it is too faint or too small to be seen in the whole picture
+    return Page((Character(row, ink, found[0].box if found else (0, 0, *size)),), size, name=name)
+
+
+def can_split(inputs: PictureInputs, network: Network) -> bool:
+    """Other pictures, such as clothes or doodles, may well be in several parts."""
+    return inputs.style is Style.LIKE_MNIST and network.task.has_classes
+
+
+def page_of_drawing(ink: Pixels, inputs: PictureInputs, network: Network) -> Page:
+    """The characters in bright ink on black."""
+    ink = np.pad(ink, max(ink.shape) // 8)  # nothing comes from outside a drawing, even if it touches the border
+    size, strokes = (ink.shape[1], ink.shape[0]), as_floats(ink)
+    marks = _marks(strokes, inputs, network)
+    return Page(_characters(marks, strokes, Sheet.whole(size), inputs), size, ink, is_drawn=True)
+
+
+def _split(image: Image.Image, size: tuple[int, int], inputs: PictureInputs, network: Network) -> tuple[Character, ...]:
+    sheet = find_sheet(image)
+    paper = sheet.cut_from(image)
+    for side in SIDES:
+        ink = find_writing(paper, side)
+        marks = _marks(ink, inputs, network)
+        if max(paper.size) < 1.3 * side or not 0 < usual_height(marks) < SHARP:
+            break
+    if len(marks) > MOST_CHARACTERS:
+        raise GoodgameError(f"The picture has more than {MOST_CHARACTERS:,} characters. Crop it to a part of the page.")
+    return _characters(marks, ink, replace(sheet, corners=sheet.corners * np.divide(size, image.size)), inputs)
+
+
+def _marks(ink: Floats, inputs: PictureInputs, network: Network) -> list[PageMark]:
+    def doubts(marks: list[PageMark]) -> Floats:
+        rows = np.array([normalise(_ink_of(mark, ink), inputs.size, inputs.box).ravel() for mark in marks])
+        return np.asarray(1 - np.nan_to_num(predict(network, rows)).max(axis=1), np.float32).clip(LEAST_DOUBT, 1)
+
+    return characters_in(ink, doubts)
+
+
+def _characters(marks: list[PageMark], ink: Floats, sheet: Sheet, inputs: PictureInputs) -> tuple[Character, ...]:
+    characters = []
+    for index, gap in reading_order(boxes_of(marks)) if marks else ():
+        own = _ink_of(marks[index], ink)
+        box = sheet.box_of(marks[index].box / np.tile(ink.shape, 2))
+        characters.append(Character(normalise(own, inputs.size, inputs.box).ravel(), own, box, gap))
+    return tuple(characters)
+
+
+def _ink_of(mark: PageMark, ink: Floats) -> Pixels:
+    """Its ink with the soft edges and without its neighbours', in the middle of a square, as if it were drawn alone."""
+    side = round(1.4 * mark.length) + 2
+    corner = (mark.box[:2] + mark.box[2:] - side) // 2
+    own = np.zeros((side, side), np.float32)
+    own[tuple((mark.points - corner).T)] = 1
+    rows, columns = (
+        np.clip(start + np.arange(side), 0, most - 1) for start, most in zip(corner, ink.shape, strict=True)
+    )
+    return np.asarray(np.rint(255 * dilate(own, 1) * ink[np.ix_(rows, columns)]), np.uint8)
