@@ -72,7 +72,7 @@ class CurvesPanel(Panel):
         layers = self._layers(curves, len(train))
         self.gradients.show_chart(Chart("GRADIENT", layers, end, logarithmic=True, marks=marks, heading=Heading.NAMES))
         seen = snapshot.progress.samples_seen
-        self.summarised.emit(f"Epoch {now:,.2f}  ·  {seen:,} samples seen" if seen else "")
+        self.summarised.emit(f"{now:,.2f} epochs  ·  {seen:,} samples seen" if seen else "")
 
     def table(self) -> Table:
         snapshot = self.link.snapshot

@@ -25,7 +25,7 @@ from goodgame.ui.widgets.basics import STRETCH, Choice, column, label, row
 MULTIPLICATIONS = 3e9
 MOST_MAPS = 4
 OVERVIEW, PCA, NEIGHBOURS = "overview", "pca", "neighbours"
-MOST_SAMPLES = {PCA: 1500, NEIGHBOURS: 800}
+MOST_SAMPLES = {PCA: 1500, NEIGHBOURS: 600}
 KEY = "Each dot is a sample. The white ring is the one on the stage."
 
 
