@@ -50,8 +50,9 @@ def test_the_window_and_a_run_without_it_give_the_same_weights_and_the_same_advi
     outcome = playing.train_to_the_end(headless)
     assert fingerprint(window.learner) == fingerprint(outcome.learner)
     assert outcome.score.accuracy < 0.15 and advice in outcome.problem.text
-    (alert,) = alerts(window)
-    assert advice in alert
+    alert, *causes = alerts(window)
+    assert advice in alert and len(causes) <= 1
+    assert all(cause in outcome.problem.text for cause in causes)
 
 
 def test_healthy_runs_have_no_problem(mnist, prices):

@@ -154,6 +154,16 @@ def test_learning_rate():
     assert percents(result)[0] < percents(result)[1]
 
 
+def test_overfitting():
+    player = Player("overfitting")
+    training, validation = percents(player.press())
+    assert training == 100 > validation + 10
+    result = player.press()
+    plain, stopped, dropout, warped = map(float, re.findall(r"loss ([\d.]+)", result))
+    assert plain > max(stopped, dropout) and min(stopped, dropout) > warped
+    assert percents(result)[-1] > max(percents(result)[:-1]) + 3
+
+
 def test_pushing():
     player = Player("pushing")
     weakest = player.awaited.split()[3].rstrip(",")

@@ -19,6 +19,7 @@ def train(game, **settings):
 
 
 def test_curves_count_epochs_of_the_range_and_overlay_networks_with_their_differences(game):
+    game.window.resize(1280, 720)  # so that the menu at its foot is on the screen
     train(game, last_sample=500, epochs=4, validation=0.2, dropout=0.1)
     panel = game.tab("Curves")
     assert [(each.name, each.detail) for each in panel.legend.traces] == [
@@ -37,7 +38,8 @@ def test_curves_count_epochs_of_the_range_and_overlay_networks_with_their_differ
     game.send(shelf.keep)
     game.send(playing.reset)
     train(game, dropout=0)
-    game.click(game.tab("Curves").overlay)
+    game.tab("Curves")
+    game.click(panel.overlay)
     game.pick("Show")
     assert [each.detail for each in panel.legend.traces] == ["dropout 0", "dropout 0.1"]
     assert np.array_equal(panel.loss.chart.lines[1].values, game.snapshot.shelf[0].learner.curves.validation[:, 1])
@@ -73,3 +75,14 @@ def test_a_tooltip_leads_to_its_word_in_the_glossary(game):
     sheet = game.window.findChild(Glossary)
     assert sheet.page.toPlainText().strip().startswith("Dropout")
     sheet.close()
+
+
+def test_a_hint_has_a_button_whose_cure_can_be_undone(game):
+    train(game, learning_rate=0.0003)
+    banner = game.window.banner
+    game.until(banner.isVisible)
+    assert "0.0003 is too low" in banner.text.text()
+    game.click(banner.cure)
+    assert (game.snapshot.settings.learning_rate, game.snapshot.progress.samples_seen) == (0.07, 0)
+    game.press("Ctrl+Z")
+    assert (game.snapshot.settings.learning_rate, game.snapshot.progress.samples_seen) == (0.0003, 60_000)

@@ -162,7 +162,9 @@ class Model(Editing):
         problem = run.problem.text if run.problem else ""
         self.notes = (*(note for note in self.notes if note != self._problem), *filter(None, [problem]))
         self._problem = problem
-        return Training(run.seconds, run.samples, run.epochs, self._marked(run.score, self.data), problem)
+        return Training(
+            run.seconds, run.samples, run.epochs, self._marked(run.score, self.data), problem, run.validation
+        )
 
     def train_batch(self, inputs: ArrayLike, labels: ArrayLike) -> float:
         """Make one step on these samples at the full learning rate. Returns their mean loss before it."""

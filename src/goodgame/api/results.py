@@ -14,6 +14,7 @@ from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
 from goodgame.engine.speed.threads import helpers
+from goodgame.engine.training.validation import Validation
 from goodgame.session.commands.paper import HeldOut
 from goodgame.session.novelty import Learnt, Novelty
 from goodgame.session.sample import Sample
@@ -138,13 +139,13 @@ class Training(Scored):
     score: Score
     """The score on the test set at the end."""
     problem: str = ""
-    """If a layer has died, this names it and the cure."""
+    """If something went wrong or held the run back, this gives the evidence and the cure."""
+    validation: Validation | None = None
 
     def __repr__(self) -> str:
         answer = f" to predict {', '.join(self.score.target)}" if self.score.target else ""
-        return (
-            f"Trained on {self.samples:,} samples in {self.seconds:.2f} s{answer}: {self.score}\n{self.problem}".strip()
-        )
+        first = f"Trained on {self.samples:,} samples in {self.seconds:.2f} s{answer}: {self.score}"
+        return "\n".join(str(line) for line in (first, self.validation, self.problem) if line)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,6 +12,7 @@ from goodgame.cli import flags, output
 from goodgame.cli.data_flags import add_data, chosen_data
 from goodgame.data.home import home_folder
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.training.validation import Validation
 from goodgame.files.sources import free_path, refuse_to_overwrite
 
 
@@ -48,11 +49,19 @@ def run(arguments: argparse.Namespace) -> None:
     if (limit := arguments.until_error) and model.test(model.data.train).loss >= limit:
         output.tell([f"The error is not below {limit:g} after {epochs}. Allow more with --epochs."])
     if arguments.json:
-        output.print_json(
-            output.scored(model, training.score) | {"train_seconds": training.seconds, "epochs": training.epochs}
-        )
+        figures = {"train_seconds": training.seconds, "epochs": training.epochs}
+        held = {"validation": _validation_figures(training.validation)} if training.validation else {}
+        output.print_json(output.scored(model, training.score) | figures | held)
     else:
         output.print_text(f"{output.score_line(model, training.score)} after {epochs} in {training.seconds:.2f} s")
+        if training.validation:
+            output.print_text(str(training.validation))
+
+
+def _validation_figures(validation: Validation) -> dict[str, object]:
+    score = validation.score
+    figures = {name: output.finite(getattr(score, name)) for name in ("accuracy", "rmse", "r2", "loss")}
+    return {**figures, "samples": score.samples, "best_epoch": validation.best_epoch, "is_fair": validation.is_fair}
 
 
 def _save(model: Model, path: Path) -> tuple[str, ...]:

@@ -219,7 +219,8 @@ class Session:
         self._game, loop, self._loop, run = self.game, self._loop, None, self.activities.run
         if loop and loop.problem and loop.rolled_back:
             self.activities.run = None
-            self.tell(f"Training stopped and went back to the last good weights. {loop.problem.text}", NoteKind.ALERT)
+            text = f"Training stopped and went back to the last good weights. {loop.problem.text}"
+            self.tell(text, NoteKind.ALERT, loop.problem.cure)
         elif loop and loop.problem and not (run and run.has_warned):
             if loop.problem.kind is ProblemKind.ONE_ANSWER and (progress := self._game.experiment) and progress.awaited:
                 return  # the experiment's step is about to explain this itself

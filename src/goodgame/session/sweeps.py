@@ -47,7 +47,9 @@ class Trial:
         marks = [(mark.kind, mark.subject) for mark in learner.curves.marks]
         planned = [(MarkKind.SWEEP_RESHAPE, shape_text(shape)) for shape in self.shapes[:-1]]
         is_alike = (learner.network.layout.shape, learner.settings, marks) == (self.shapes[-1], self.settings, planned)
-        return is_alike and learner.progress.epochs == self.settings.epochs and not learner.progress.mid_run
+        epochs = learner.progress.epochs
+        is_whole = epochs == self.settings.epochs or (self.settings.patience > 0 and 0 < epochs < self.settings.epochs)
+        return is_alike and is_whole and not learner.progress.mid_run
 
 
 @dataclass(frozen=True)

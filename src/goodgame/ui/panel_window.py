@@ -30,6 +30,8 @@ UNSAVED_WORK = "Autosave is failing, so closing loses your latest work. Save it 
 FIRST_SIZE = (1440, 900)
 SIDE_WIDTH = 260
 TABS_SHARE = 0.28
+READABLE_TABS = 200
+"""The height that the curves and a confusion matrix of ten classes need."""
 TALL_TABS_SHARE = 0.6
 
 
@@ -48,7 +50,7 @@ class PanelWindow(QMainWindow):
         self._restore_layout()
         for splitter in self._splitters.values():
             splitter.splitterMoved.connect(self._note_layout)
-        self.tabs.bar.currentChanged.connect(self._note_layout)
+        self.tabs.switched.connect(self._note_layout)
         self.experiment.tab_wanted.connect(self.tabs.open)
         link.changed.connect(self._refresh)
         self._refresh(EVERYTHING)
@@ -150,7 +152,8 @@ class PanelWindow(QMainWindow):
 
     def _share_height(self, share: float) -> None:
         room = self.height() - 110
-        self._splitters["tabs"].setSizes([round(room * (1 - share)), round(room * share)])
+        tabs = round(max(room * share, min(READABLE_TABS, 0.34 * room)))
+        self._splitters["tabs"].setSizes([room - tabs, tabs])
 
     def _note_layout(self) -> None:
         self._layout_timer.start()

@@ -5,6 +5,7 @@ the same samples, and a larger share contains a smaller one.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,6 +23,22 @@ GOLDEN_RATIO = (5**0.5 - 1) / 2
 CHECKS_A_RUN = 10
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Validation:
+    """How the weights that a run ended on do on the validation samples."""
+
+    score: Score
+    best_epoch: float | None
+    """With patience, the epoch of the network's life that those weights are from."""
+    is_fair: bool
+    """False if earlier training may have used these samples."""
+
+    def __repr__(self) -> str:
+        best = "" if self.best_epoch is None else f", with the weights of its best epoch ({self.best_epoch:,.5g})"
+        caveat = "" if self.is_fair else ". Earlier training may have used them, so reset for a fair measure"
+        return f"Validation: {self.score} on {self.score.samples:,} held-out training samples{best}{caveat}"
+
+
 class Validator:
     """Scores the validation samples at fixed places in a run, so that pausing never changes where the run stops."""
 
@@ -29,6 +46,7 @@ class Validator:
         settings = learner.settings
         best = learner.curves.best if settings.patience and learner.progress.mid_run else None
         self.samples = samples
+        self.latest: Score | None = None
         self.best = best if best and best.parameters.shape == learner.network.parameters.shape else None
         self._patience = settings.patience * epoch_length
         self._stride = chunk_rows * max(1, epoch_length * (settings.epochs or 2) // (CHECKS_A_RUN * chunk_rows))
@@ -38,7 +56,7 @@ class Validator:
         return position % self._stride == 0
 
     def check(self, network: Network, seen: int) -> Score:
-        result = score(network, self.samples)
+        result = self.latest = score(network, self.samples)
         if self._patience and result.loss < (self.best.loss if self.best else np.inf):
             self.best = Best(read_only(network.parameters.copy()), seen, result.loss)
         return result

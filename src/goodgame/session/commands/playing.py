@@ -6,6 +6,8 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
+import numpy as np
+
 from goodgame.engine import edits
 from goodgame.engine.curves import LOSS
 from goodgame.engine.errors import GoodgameError
@@ -13,11 +15,13 @@ from goodgame.engine.samples import Samples
 from goodgame.engine.settings import SPECS
 from goodgame.engine.training.feed import Feed
 from goodgame.engine.training.trainer import Trainer
+from goodgame.engine.training.validation import refuse_held_out
 from goodgame.session import rules
 from goodgame.session.commands import shelf
 from goodgame.session.filters import latest_match
 from goodgame.session.history import Entry
-from goodgame.session.running.activities import Run, Testing
+from goodgame.session.running import hints
+from goodgame.session.running.activities import PendingHint, Run, Testing
 from goodgame.session.running.loop import RunOutcome, TrainingLoop
 from goodgame.session.sample import Part, Sample
 from goodgame.session.session import Session
@@ -65,7 +69,11 @@ def train_to_the_end(session: Session, watch: Callable[[TrainingLoop], object] =
         raise
     outcome = loop.outcome()
     session.change("Training run", learner=outcome.learner)
-    return outcome
+    with np.errstate(all="ignore"):
+        hint = hints.finished(hints.review(outcome.learner, session.dataset.train, outcome.problem is not None))
+    if hint and outcome.problem:
+        hint = replace(outcome.problem, text=f"{outcome.problem.text} {hint.text}")
+    return replace(outcome, problem=hint or outcome.problem)
 
 
 def pause(session: Session) -> None:
@@ -91,11 +99,17 @@ def end_run(session: Session) -> None:
 
 def finish_run(session: Session, text: str) -> None:
     """Leave a training loop that has come to its end, so that the next press of Train starts a new run."""
-    diverged = session.loop and session.loop.rolled_back
+    loop, progress = session.loop, session.game.experiment
     session.leave_loop()
     session.stop_run()
-    if not diverged:
-        session.report(text)
+    if loop and loop.rolled_back:
+        return
+    session.report(text)
+    if loop and loop.validation:
+        session.tell(str(loop.validation))
+    if loop and not (progress and progress.awaited):  # an experiment explains its own runs
+        review = hints.review(session.learner, session.dataset.train, loop.problem is not None)
+        session.activities.hint = PendingHint(session.learner, review)
 
 
 def step(session: Session) -> None:
@@ -121,9 +135,10 @@ def step(session: Session) -> None:
 def train_on_batch(session: Session, batch: Samples) -> float:
     """Make one update from just these samples, at the full learning rate. Returns their mean loss before it."""
     rules.refuse_test_samples(batch, session.dataset)
+    refuse_held_out(batch, session.dataset.train, session.learner.settings)
     learner = rules.about_to_learn(session.learner, session.dataset, batch)
     once = {"epochs": 1, "batch_size": len(batch), "schedule": "constant", "shuffle": False, "until_error": 0}
-    whole = {"first_sample": 1, "last_sample": 0, "left_out": (), "boosted": ()}
+    whole = {"first_sample": 1, "last_sample": 0, "left_out": (), "boosted": (), "validation": 0}
     trainer = Trainer(replace(learner.stopped(), settings=learner.settings.changed(**once | whole)), batch)
     sum(trainer.run())
     trainer.record()

@@ -1,6 +1,6 @@
 """Short guided experiments. Each is a piece of data; `tracking` follows the user through one."""
 
-from goodgame.session.experiments import designs, filters, first_steps, fooling, games
+from goodgame.session.experiments import designs, filters, first_steps, fooling, games, overfitting
 
 EXPERIMENTS = (
     first_steps.FIRST,
@@ -18,5 +18,6 @@ EXPERIMENTS = (
     filters.FILTER,
     filters.SHIFTED,
     fooling.FOOLING,
+    overfitting.OVERFITTING,
 )
 BY_KEY = {experiment.key: experiment for experiment in EXPERIMENTS}

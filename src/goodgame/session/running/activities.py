@@ -7,6 +7,7 @@ from goodgame.data.pages.page import Page
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.scoring import Score
+from goodgame.session.running.hints import Review
 from goodgame.session.running.pacer import Pacer
 from goodgame.session.state import Activity, ColumnQuestion, Game
 
@@ -57,10 +58,19 @@ class BackgroundWork:
 
 
 @dataclass
+class PendingHint:
+    """The review of a run that has finished. It is given up if the network or its settings change."""
+
+    learner: Learner
+    steps: Review
+
+
+@dataclass
 class Activities:
     run: Run | None = None
     testing: Testing | None = None
     effect: PendingEffect | None = None
+    hint: PendingHint | None = None
     background: BackgroundWork | None = None
     question: ColumnQuestion | None = None
     page: Page | None = None

@@ -25,6 +25,12 @@ class ProblemKind(StrEnum):
     DIVERGED = auto()
     DEAD_LAYER = auto()
     ONE_ANSWER = auto()
+    AT_CHANCE = auto()
+    OVERFITTING = auto()
+    RATE_TOO_HIGH = auto()
+    RATE_TOO_LOW = auto()
+    DEAD_NEURONS = auto()
+    TOO_SMALL = auto()
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,8 @@ def diagnose(learner: Learner, training_set: Samples) -> Problem | None:
     taught = samples.labels_for([name for name in network.classes if name not in learner.settings.left_out])
     result = score(network, samples.select(np.flatnonzero(taught != NO_CLASS)))
     if result.samples and (not np.isfinite(result.loss) or result.r2 < WILD_R2):
-        return Problem(ProblemKind.DIVERGED, f"Training diverged: the outputs are far too large. {lower} and reset.")
+        text = f"Training diverged: the outputs are far too large. {lower} and reset."
+        return Problem(ProblemKind.DIVERGED, text, ActionKey.LOWER_RATE)
     if (layer := dead_layer(network, samples)) is not None:
         return _dead_layer(learner, layer, lower)
     if not _gives_one_answer(result):

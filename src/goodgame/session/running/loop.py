@@ -14,6 +14,8 @@ from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score
 from goodgame.engine.training.classic import BLOCK
 from goodgame.engine.training.trainer import Trainer
+from goodgame.engine.training.validation import Validation, is_fairly_validated
+from goodgame.session.keys import ActionKey
 from goodgame.session.rules import about_to_learn
 from goodgame.session.running.diagnosis import Problem, ProblemKind, diagnose
 from goodgame.session.running.scorer import Scorer
@@ -35,6 +37,7 @@ class RunOutcome:
     epochs: int
     score: Score
     problem: Problem | None
+    validation: Validation | None
 
 
 class TrainingLoop:
@@ -81,6 +84,14 @@ class TrainingLoop:
         self._learner = self._learner or replace(self.trainer.learner(), network=network)
         return self._learner
 
+    @property
+    def validation(self) -> Validation | None:
+        """The latest check of the validation samples, if there are any."""
+        validator = self.trainer.validator
+        if validator is None or validator.latest is None:
+            return None
+        return Validation(validator.latest, self.trainer.best_epoch, is_fairly_validated(self.learner))
+
     def advance(self, limit: int = sys.maxsize, steps: int = sys.maxsize) -> int:
         """Train on at most `limit` samples, or do part of a score that is due. Returns the samples trained on."""
         trainer, done, began = self.trainer, self.trainer.done, time.perf_counter()
@@ -102,7 +113,8 @@ class TrainingLoop:
         self._network = self._learner = None
         if self._test_points:
             self._score_is_due = trainer.finished or self._passes_a_point(done, count, self._test_points)
-        if trainer.finished or (self._test_points and self._passes_a_point(done, count, MOST_TRAIN_POINTS)):
+        points = MOST_TRAIN_POINTS if self._test_points else FEWEST_TRAIN_POINTS
+        if trainer.finished or (trainer.total and self._passes_a_point(done, count, points)):
             self.record()
         if trainer.finished:
             self.problem = diagnose(self.learner, self._dataset.train)
@@ -131,12 +143,17 @@ class TrainingLoop:
         assert self._scorer.score
         before, after = self._start.progress, self.learner.progress
         samples, epochs = after.samples_seen - before.samples_seen, after.epochs - before.epochs
-        return RunOutcome(self.learner, self.seconds, samples, epochs, self._scorer.score, self.problem)
+        return RunOutcome(
+            self.learner, self.seconds, samples, epochs, self._scorer.score, self.problem, self.validation
+        )
 
     def _passes_a_point(self, done: int, count: int, points: int) -> bool:
         return (done + count) * points // self.trainer.total > done * points // self.trainer.total
 
     def _roll_back(self, error: DivergedError) -> Network:
-        self._learner, self.problem = self._last_good.stopped(), Problem(ProblemKind.DIVERGED, str(error))
+        self._learner, self.problem = (
+            self._last_good.stopped(),
+            Problem(ProblemKind.DIVERGED, str(error), ActionKey.LOWER_RATE),
+        )
         self.rolled_back = True
         return self._learner.network

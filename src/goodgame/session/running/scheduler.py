@@ -11,7 +11,7 @@ from goodgame.engine.scoring import Score
 from goodgame.session.commands import playing
 from goodgame.session.experiments.tracking import measure_step
 from goodgame.session.filters import latest_match
-from goodgame.session.running.activities import BackgroundWork, Run, Testing
+from goodgame.session.running.activities import BackgroundWork, PendingHint, Run, Testing
 from goodgame.session.running.diagnosis import ProblemKind, diagnose
 from goodgame.session.running.scorer import SLICE_SECONDS
 from goodgame.session.sample import Part, Sample, samples_of
@@ -44,6 +44,9 @@ def do_slice(session: Session, now: float) -> float:
         elif doing.run:
             wait = _train(session, doing.run, now)
         elif measure_step(session):
+            return 0
+        elif doing.hint:
+            _review(session, doing.hint)
             return 0
         if doing.background:
             _background(session, doing.background)
@@ -181,6 +184,18 @@ def _train(session: Session, run: Run, now: float) -> float:
         done_in = f"{run.samples:,} samples in {run.pacer.seconds:.1f} s"
         playing.finish_run(session, f"Trained {loop.network.layout} on {done_in}")
     return 0 if count or loop.finished or run.scored else PACED_WAIT
+
+
+def _review(session: Session, hint: PendingHint) -> None:
+    if (session.network, session.learner.settings) != (hint.learner.network, hint.learner.settings):
+        session.activities.hint = None
+        return
+    try:
+        next(hint.steps)
+    except StopIteration as end:
+        session.activities.hint = None
+        if problem := end.value:
+            session.tell(problem.text, NoteKind.ALERT, problem.cure)
 
 
 def _background(session: Session, work: BackgroundWork) -> None:

@@ -121,7 +121,19 @@ _PREFERENCES = record(
     window=_WINDOW,
 )
 _NOTE_KIND = choice({"info": NoteKind.INFO, "refusal": NoteKind.REFUSAL, "alert": NoteKind.ALERT})
-_CURE = choice({"": None, "revive": ActionKey.REVIVE, "save_as": ActionKey.SAVE_AS})
+_CURE = choice(
+    {
+        "": None,
+        "revive": ActionKey.REVIVE,
+        "save_as": ActionKey.SAVE_AS,
+        "lower_rate": ActionKey.LOWER_RATE,
+        "raise_rate": ActionKey.RAISE_RATE,
+        "enlarge": ActionKey.ENLARGE,
+        "stop_at_best": ActionKey.STOP_AT_BEST,
+        "add_dropout": ActionKey.ADD_DROPOUT,
+        "use_all_samples": ActionKey.USE_ALL_SAMPLES,
+    }
+)
 _NOTE = record(Note, serial=COUNT, time=NUMBER, text=TEXT, kind=_NOTE_KIND, cure=_CURE)
 _READING = record(Reading, seen=COUNT, accuracy=NUMBER, classes=mapping(NUMBER))
 _EXPERIMENT = record(ExperimentProgress, key=TEXT, data=TEXT, readings=sequence(_READING), results=NAMES, notes=OBJECT)

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from goodgame.session.commands import columns, experiments, files, lessons, playing, shelf, stage, surgery
+from goodgame.session.commands import columns, cures, experiments, files, lessons, playing, shelf, stage, surgery
 from goodgame.session.experiments import EXPERIMENTS
 from goodgame.session.keys import ActionKey, TabKey
 from goodgame.session.state import MNIST, SLOTS
@@ -198,6 +198,20 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
                send(surgery.remove_least_useful), ("U",)),
         Action("Re&vive Dead Neurons", "Give a fresh start to each neuron that never fires.",
                send(surgery.revive), ("V",), key=ActionKey.REVIVE),
+        Submenu("C&ures", (
+            Action("Reset with a &Lower Rate", "Start again with a tenth of the learning rate, or with the usual one.",
+                   send(cures.lower_rate), key=ActionKey.LOWER_RATE),
+            Action("Reset with a &Higher Rate", "Start again with ten times the learning rate, or with the usual one.",
+                   send(cures.raise_rate), key=ActionKey.RAISE_RATE),
+            Action("Reset with &Dropout", "Start again, and silence some neurons at random in each step.",
+                   send(cures.add_dropout), key=ActionKey.ADD_DROPOUT),
+            Action("Reset with &All Samples", "Start again on the whole training set.",
+                   send(cures.use_all_samples), key=ActionKey.USE_ALL_SAMPLES),
+            Action("Reset, and &Stop at the Best", "Start again, and end on the weights that validate best.",
+                   send(cures.stop_at_best), key=ActionKey.STOP_AT_BEST),
+            Action("&Enlarge the Network", "Widen its narrow layers, and keep what it has learnt.",
+                   send(cures.enlarge), key=ActionKey.ENLARGE),
+        )),
         SEPARATOR,
         Submenu("&Classes", _classes, _has_right_answers),
         Action("&Add a Class…", "Teach the network a class of your own from a few examples.",

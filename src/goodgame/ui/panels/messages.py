@@ -11,7 +11,16 @@ from goodgame.ui.state.changes import Changes, Field
 from goodgame.ui.widgets.basics import button, label, row
 
 WELCOME = "Press Train and watch it learn. Then draw a digit in the grid."
-CURES = {ActionKey.REVIVE: "Revive dead neurons", ActionKey.SAVE_AS: "Save As…"}
+CURES = {
+    ActionKey.REVIVE: "Revive dead neurons",
+    ActionKey.LOWER_RATE: "Reset with a lower rate",
+    ActionKey.RAISE_RATE: "Reset with a higher rate",
+    ActionKey.ENLARGE: "Enlarge the network",
+    ActionKey.STOP_AT_BEST: "Reset, and stop at the best",
+    ActionKey.ADD_DROPOUT: "Reset with dropout",
+    ActionKey.USE_ALL_SAMPLES: "Reset with all samples",
+    ActionKey.SAVE_AS: "Save As…",
+}
 MOST_CHARACTERS = 600
 ABOVE_LEGEND = 25
 
@@ -64,7 +73,7 @@ class Banner(QFrame):
         self._cure: ActionKey | None = None
         self.text = label(self, wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.cure = button(self, "Put it right", "Do what the message suggests.", self._apply_cure)
+        self.cure = button(self, "Put it right", "Do what the message suggests. Undo takes it back.", self._apply_cure)
         self.dismiss = button(self, "Dismiss", "Hide this message; it stays in the log.", self.hide)
         self.setLayout(row(self.text, self.cure, self.dismiss, margins=(14, 6, 14, 6), grow=[0]))
         self.hide()
@@ -75,6 +84,11 @@ class Banner(QFrame):
         self.cure.setText(CURES.get(cure, "") if cure else "")
         self.cure.setVisible(cure in CURES)
         self.show()
+
+    def drop_advice(self) -> None:
+        """Advice on one run is out of date once another begins."""
+        if self._cure not in (None, ActionKey.SAVE_AS):
+            self.hide()
 
     def _apply_cure(self) -> None:
         self.hide()
@@ -113,6 +127,8 @@ class Messenger(QObject):
     def _notice(self, changes: Changes) -> None:
         if Field.TRAINING in changes and self.toast.text() == WELCOME:
             self.toast.hide()
+        if Field.TRAINING in changes and self._link.snapshot.training:
+            self._banner.drop_advice()
         log = self._link.snapshot.log
         if Field.LOG not in changes or not log:
             return
