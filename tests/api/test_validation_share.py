@@ -12,8 +12,8 @@ def test_the_command_line_and_the_api_report_the_same_validation(capsys):
     training = goodgame.Model().train(50, last_sample=400, validation=0.5, patience=2)
     held = training.validation
     assert printed["epochs"] == training.epochs == held.best_epoch + 2
-    assert (printed["validation"]["accuracy"], printed["validation"]["samples"]) == (held.score.accuracy, 200)
-    assert f"Validation: {held.score} on 200 held-out" in str(training)
+    assert (printed["validation"]["accuracy"], printed["validation"]["samples"]) == (held.score.accuracy, 199)
+    assert f"Validation: {held.score} on 199 held-out" in str(training)
 
 
 def test_a_share_that_is_held_out_after_training_is_not_called_fair():

@@ -70,7 +70,7 @@ def train_to_the_end(session: Session, watch: Callable[[TrainingLoop], object] =
     outcome = loop.outcome()
     session.change("Training run", learner=outcome.learner)
     with np.errstate(all="ignore"):
-        hint = hints.finished(hints.review(outcome.learner, session.dataset.train, outcome.problem is not None))
+        hint = hints.finished(hints.review(outcome.learner, session.dataset.train, outcome.problem))
     if hint and outcome.problem:
         hint = replace(outcome.problem, text=f"{outcome.problem.text} {hint.text}")
     return replace(outcome, problem=hint or outcome.problem)
@@ -108,7 +108,7 @@ def finish_run(session: Session, text: str) -> None:
     if loop and loop.validation:
         session.tell(str(loop.validation))
     if loop and not (progress and progress.awaited):  # an experiment explains its own runs
-        review = hints.review(session.learner, session.dataset.train, loop.problem is not None)
+        review = hints.review(session.learner, session.dataset.train, loop.problem)
         session.activities.hint = PendingHint(session.learner, review)
 
 

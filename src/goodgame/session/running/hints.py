@@ -67,10 +67,10 @@ def finished(review: Review) -> Problem | None:
         return problem
 
 
-def review(learner: Learner, training_set: Samples, is_broken: bool = False) -> Review:
+def review(learner: Learner, training_set: Samples, known: Problem | None = None) -> Review:
     """The one hint that matters most after a run, if there is any.
 
-    If the network is already known to be broken, only a trial can add anything: the cause.
+    If a problem is already `known`, only a trial can add anything: the cause.
     """
     network, settings = learner.network, learner.settings
     rows, held = split_rows(training_set, settings, network.classes)
@@ -95,7 +95,9 @@ def review(learner: Learner, training_set: Samples, is_broken: bool = False) -> 
     yield
     if not (network.frozen or network.muted or learner.imported):
         problem = yield from _trials(learner, training_set, rows, trained, result)
-    return problem if problem or is_broken else _dead(learner, trained, result) or _at_chance(result)
+    if problem and known and (known.kind, problem.kind) == (ProblemKind.DEAD_LAYER, ProblemKind.RATE_TOO_LOW):
+        return None  # a low rate kills no layer, and a higher one would be bad advice
+    return problem if problem or known else _dead(learner, trained, result) or _at_chance(result)
 
 
 def _overfitting(learner: Learner, trained: Score, unseen: Score, where: str) -> Problem | None:
