@@ -21,6 +21,7 @@ from goodgame.ui.widgets.lettering import CENTRE, RIGHT, figure, rounded_box, wr
 AXIS, HEAD, FOOT, LINE = 42, 19, 16, 14
 MARK_REACH = 6
 PIXELS_A_POINT = 2
+SPARSE = 0.3
 
 
 class Heading(Enum):
@@ -141,10 +142,14 @@ def _paint_line(painter: QPainter, body: QRectF, chart: Chart, line: Line) -> No
     columns = (line.epochs / chart.end * body.width() // PIXELS_A_POINT).astype(np.intp)
     shown = np.union1d(np.unique(columns, return_index=True)[1], [max(0, len(columns) - 2), len(columns) - 1])
     spots = chart.spots(body, line.epochs[shown], chart.heights(line.values[shown]))
-    painter.setPen(QPen(QColor(line.colour), line.width))
+    # A solid line between measurements that are far apart would claim more than is known.
+    is_sparse = np.diff(line.epochs).max(initial=0) > SPARSE * chart.end
+    painter.setPen(QPen(QColor(line.colour), line.width, Qt.PenStyle.DotLine if is_sparse else Qt.PenStyle.SolidLine))
     painter.drawPolyline(spots)
+    painter.setPen(QPen(QColor(line.colour), line.width))
     painter.setBrush(QColor(line.colour))
-    painter.drawEllipse(spots[-1], line.width * 0.8, line.width * 0.8)
+    for spot in spots if is_sparse else spots[-1:]:
+        painter.drawEllipse(spot, line.width * 0.8, line.width * 0.8)
     if line.ringed is not None:
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(_spot(body, chart, line, line.ringed), 4, 4)

@@ -36,6 +36,8 @@ class SampleGrid(QAbstractScrollArea):
         self.selected: set[int] = set()
         self.empty_text = ""
         """What to do next, shown while there are no rows."""
+        self.value_width = 0
+        """The room to make for each value in a row of a table. With 0, only the caption counts."""
         self._samples: Samples | None = None
         self._caption: Callable[[int], str] | None = None
         self._side = self._width = self._height = side
@@ -55,6 +57,7 @@ class SampleGrid(QAbstractScrollArea):
         self._width = self._height = self._side
         if samples is not None and samples.picture is None and caption:
             needed = max((text_width(caption(int(row)), 11) for row in rows[:20]), default=0)
+            needed = max(needed, self.value_width * samples.inputs.shape[1])
             self._width = next((width for width in TABLE_ROW_WIDTHS if width >= needed), TABLE_ROW_WIDTHS[-1])
             self._height = TABLE_ROW_HEIGHT
         elif caption:  # long class names get room beside the picture

@@ -19,6 +19,7 @@ from goodgame.ui.widgets.basics import Readout, button, column, row
 from goodgame.ui.widgets.lettering import answer_text, rounded_box
 
 BAR = 3
+VALUE_WIDTH = 36
 AVERAGES_WIDTH, TABLE_AVERAGES_WIDTH = 360, 420
 
 
@@ -50,6 +51,8 @@ class DataPanel(ViewPanel):
         self.averages.chosen.connect(self._pick)
         self.grid = SampleGrid(self, "Samples", "The samples in their order, each with its label.", 46)
         self.grid.chosen.connect(lambda row: link.shown.show_row(self.part, row))
+        self.grid.value_width = VALUE_WIDTH
+        self.averages.value_width = VALUE_WIDTH
         self.groups_heading, self.heading = Readout(self), Readout(self)
         self.back = button(self, "‹ All samples", "Show the samples of every group.", self._pick, "quiet")
         for each in (self.groups_heading, self.heading, self.back):

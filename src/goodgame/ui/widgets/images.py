@@ -80,6 +80,10 @@ def paint_sample(painter: QPainter, area: QRectF, inputs: Pixels | Floats, pictu
     painter.setFont(theme.font(10))
     painter.setPen(QColor(theme.TEXT))
     is_wide = area.width() > 2 * area.height()
-    room = int(area.width() // 32) if is_wide else 3
-    values = [amount(value) for value in inputs[: room - (len(inputs) > room)].tolist()] + ["…"] * (len(inputs) > room)
-    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, ("  " if is_wide else "\n").join(values))
+    for room in range(min(len(inputs), int(area.width() // 16) if is_wide else 3), 0, -1):
+        is_cut = len(inputs) > room
+        values = [amount(value) for value in inputs[: room - is_cut].tolist()] + ["…"] * is_cut
+        text = ("  " if is_wide else "\n").join(values)
+        if not is_wide or painter.fontMetrics().horizontalAdvance(text) <= area.width() - 4:
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+            return
