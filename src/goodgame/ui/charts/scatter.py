@@ -140,7 +140,7 @@ class Scatter(QWidget):
             taken = write(painter, head, name, colour=theme.TEXT, pixels=11)
             kept = f"{percent(shown.explained)} of its variance" if shown.explained else "all samples alike"
             if isinstance(shown, NeighbourMap) and shown.explained:
-                kept = f"keeps {percent(shown.kept)} of neighbours"
+                kept = f"{percent(shown.kept)} of neighbours"
             write(painter, head.adjusted(taken + 6, 0, 0, 0), kept, RIGHT, pixels=11)
 
     def _paint_dots(self, painter: QPainter, shown: Projection) -> None:
