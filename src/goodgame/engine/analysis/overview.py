@@ -52,5 +52,7 @@ def _groups(samples: Samples) -> tuple[tuple[str, ...], Ints]:
         return tuple(samples.task.answer(each, samples.classes) for each in answers), groups.ravel()
     values = samples.values[:, 0].astype(np.float64)
     edges = np.linspace(values.min(), values.max(), RANGES + 1)
-    names = tuple(f"{rounded_text(low, 4)} to {rounded_text(high, 4)}".replace("-", "−") for low, high in pairwise(edges))
+    names = tuple(
+        f"{rounded_text(low, 4)} to {rounded_text(high, 4)}".replace("-", "−") for low, high in pairwise(edges)
+    )
     return names, np.digitize(values, edges[1:-1])
