@@ -272,7 +272,7 @@ def test_json_with_whole_numbers_and_class_names(tmp_path):
 @pytest.mark.parametrize(
     ("arrays", "cause"),
     [
-        ({"conv.weight": np.ones((4, 1, 3, 3)), "fc.weight": np.ones((2, 8))}, "convolutional"),
+        ({"conv.weight": np.ones((4, 1, 3, 3)), "fc.weight": np.ones((2, 8))}, "one chain"),
         ({"x_train": np.ones((4, 3, 3)), "y_train": np.ones(4)}, "holds a data set"),
         ({"W1": np.ones((4, 3)), "W2": np.ones((7, 2))}, "do not join up"),
         ({"W1": np.full((4, 3), np.nan)}, "NaN"),

@@ -24,10 +24,11 @@ HEAD_BYTES = 2**16
 GZIP_SIGNATURE, ZIP_SIGNATURE = b"\x1f\x8b", b"PK\x03\x04"
 _NOT_BLANK = re.compile(r"\S")
 
-PICKLE = (
-    "is a Python pickle, which can run code when it is opened, so goodgame never opens one. "
-    "Save its arrays with numpy.savez or safetensors, or export the network to ONNX"
+PICKLE_SIGNATURE = (
+    rb"\x80[\x02-\x05](\x95.{8})?[\x8a\x8c(\]}c]|[}\]]q\x00|\([dl]p\d\n|\(?c(numpy|copy_reg)[\w.]*\n"
+    rb"|PK\x03\x04.{26}[^\0]{0,255}(\.pkl|/(data/\d+|version|byteorder)FB)"
 )
+"""A pickle, or the zip archive in which PyTorch keeps one."""
 _UNREADABLE = {
     rb"\Z": "is empty",
     rb"version https://(git-lfs|hawser)": (
@@ -35,8 +36,9 @@ _UNREADABLE = {
     ),
     rb"[./]*(git/)?annex/objects/": "is a git-annex pointer, not the file itself. Fetch it with “git annex get”",
     rb"(?i)\s*<(!doctype html|html)": "is a web page, not the file it shows. Download the raw file instead",
-    rb"\x80[\x02-\x05](\x95.{8})?[\x8a\x8c(\]}c]|\([dl]p\d\n|\(?c(numpy|copy_reg)[\w.]*\n": PICKLE,
-    rb"PK\x03\x04.{26}[^\0]{0,255}\.pkl": f"is a PyTorch file, which {PICKLE}",
+    PICKLE_SIGNATURE: (
+        "is a Python pickle or a PyTorch file, which goodgame reads only as a network. Save data with numpy.savez"
+    ),
     rb"\xd0\xcf\x11\xe0|PK\x03\x04.{26}(\[Content_Types|_rels/|docProps/|xl/|mimetype)": (
         "is a workbook or an office document. Save the sheet as CSV"
     ),
@@ -65,19 +67,19 @@ def damaged(path: Path, evidence: object) -> GoodgameError:
     return GoodgameError(f"{path.name} is damaged or cut short (truncated): {reason}. Get a fresh copy.")
 
 
-def read_head(path: Path) -> bytes:
+def read_head(path: Path, pickles: bool = False) -> bytes:
     """The first bytes, unpacked. Refuses the kinds of file that people often mistake for data or a network."""
     with _opened(path) as (file, _):
         head = file.read(HEAD_BYTES)
     for signature, cause in _UNREADABLE.items():
-        if re.match(signature, head, re.DOTALL):
+        if re.match(signature, head, re.DOTALL) and not (pickles and signature == PICKLE_SIGNATURE):
             raise GoodgameError(f"{path.name} {cause}.")
     return head
 
 
-def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES, pickles: bool = False) -> bytes:
     """The content, unpacked if it is gzipped, whatever the file's name says."""
-    read_head(path)
+    read_head(path, pickles)
     with _opened(path) as (file, on_disk):
         check_size(path, size := path.stat().st_size, size, limit)
         if file is on_disk:

@@ -1,7 +1,7 @@
 """Opening any network file: telling its format by its content, and inferring what it does not state."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,14 +25,20 @@ from goodgame.files.content import (
     read_json,
     reading,
 )
-from goodgame.files.npz import npz_shapes, read_npz
+from goodgame.files.npz import NPY_SIGNATURE, npz_shapes, read_npz
 from goodgame.formats import keras, native, neuron_json, nielsen, onnx, text2020
-from goodgame.formats.arrays import containers, parameters
+from goodgame.formats.arrays import containers, npy_files, parameters
 from goodgame.formats.inference.completion import complete
+from goodgame.formats.inference.corrections import KEYS, Corrections
 from goodgame.formats.inference.records import Inference, sentences, topics_named
 from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats
+from goodgame.formats.pickles import reading as pickles
+from goodgame.formats.pickles.files import is_pickle, is_pytorch
 
-READABLE_SUFFIXES = (".safetensors", ".onnx", ".keras", ".h5", ".hdf5", ".npz", ".json", ".txt")
+READABLE_SUFFIXES = (
+    *(".safetensors", ".onnx", ".pt", ".pth", ".ckpt", ".pth.tar", ".keras", ".h5", ".hdf5"),
+    *(".pkl", ".npz", ".npy", ".json", ".txt"),
+)
 _NETWORK_SUFFIXES = (".safetensors", ".onnx", ".pt", ".pth", ".ckpt", ".pkl", ".pickle", ".joblib", ".h5", ".keras")
 
 
@@ -48,7 +54,7 @@ class NetworkFile:
     """A network file of any format, read as far as it can be without data. `stated` is the result."""
 
     def __init__(self, path: Path) -> None:
-        self._path, head = path, read_head(path)
+        self._path, head = path, NPY_SIGNATURE if npy_files.parts_of(path) else read_head(path, pickles=True)
         with reading(path), np.errstate(all="ignore"):  # what overflows is refused as not finite
             try:
                 content = _read(path, head)
@@ -65,33 +71,48 @@ class NetworkFile:
             self.stated, self._partial = replace(learner, trained_on=content.trained_on), content
         self.unstated = self._partial.unstated
 
-    def load(self, samples: Samples | None) -> Loaded:
-        """The network, with what the file does not state inferred from these training samples if it suits them."""
-        partial, learner = self._partial, self.stated
+    def load(self, samples: Samples | None, assume: Mapping[str, str] | None = None) -> Loaded:
+        """The network, with what the file does not state inferred from these training samples if it suits them.
+
+        `assume` holds the user's corrections, such as `{"activations": "tanh"}`.
+        """
+        partial, learner, corrections = self._partial, self.stated, Corrections.of(assume)
         if not partial.unstated:
+            self._check_open(corrections, ())
             return Loaded(learner, partial.notes)
         with reading(self._path):
-            completion = complete(self._path.name, partial, samples)
+            completion = complete(self._path.name, partial, samples, corrections)
             network = completion.network
             finite_floats(self._path.name, network.parameters)
-        assumed = frozenset(() if completion.is_confirmed else partial.unstated)
+        self._check_open(corrections, completion.inferences)
+        assumed = frozenset(() if completion.is_confirmed else partial.unstated - corrections.topics)
         learner = replace(learner, network=network, moments=no_moments(network, learner.settings), assumed=assumed)
         notes = (*partial.notes, *sentences(completion.inferences, completion.fit))
         return Loaded(learner, notes, completion.inferences)
 
+    def _check_open(self, corrections: Corrections, inferences: tuple[Inference, ...]) -> None:
+        if closed := corrections.topics - {each.topic for each in inferences}:
+            keys = ", ".join(KEYS[each.topic] for each in inferences if each.topic in KEYS)
+            raise GoodgameError(
+                f"{self._path.name} leaves nothing to assume about “{KEYS[min(closed)]}”."
+                + f" It leaves these open: {keys}." * bool(keys)
+            )
 
-def read_network(path: Path, samples: Samples | None = None) -> Loaded:
-    return NetworkFile(path).load(samples)
+
+def read_network(path: Path, samples: Samples | None = None, assume: Mapping[str, str] | None = None) -> Loaded:
+    return NetworkFile(path).load(samples, assume)
 
 
 def looks_like_network(path: Path) -> bool:
     """Whether to give a file to `read_network` rather than to the reader of data. Reads only its start."""
-    if path.is_dir():
-        return False
+    if path.is_dir() or path.suffix == ".npy":
+        return bool(npy_files.parts_of(path))
     if path.suffix.lower() in _NETWORK_SUFFIXES:
         return True
     try:
-        head = read_head(path)
+        head = read_head(path, pickles=True)
+        if is_pickle(head):
+            return is_pytorch(head)
         if keras.is_keras(head):
             return True
         if head.startswith(ZIP_SIGNATURE):
@@ -128,6 +149,10 @@ def _is_native(path: Path) -> bool:
 def _read(path: Path, head: bytes) -> Learner | PartialNetwork:
     if keras.is_keras(head):
         return keras.read(path)
+    if is_pickle(head):
+        return pickles.read(path)
+    if head.startswith(NPY_SIGNATURE):
+        return parameters.read(path.name, npy_files.read_parts(path))
     if containers.is_safetensors(head):
         with _unpacked(path) as unpacked:
             if _is_native(unpacked):
@@ -144,7 +169,7 @@ def _read(path: Path, head: bytes) -> Learner | PartialNetwork:
         return text2020.read(path)
     raise GoodgameError(
         f"{path.name} is damaged, or is not a network that goodgame reads: "
-        "safetensors, ONNX, Keras, .npz, JSON or 2020 text."
+        "safetensors, ONNX, PyTorch, Keras, .npz, JSON or 2020 text."
     )
 
 

@@ -1,6 +1,7 @@
 """What every reader of another program's file returns: a network, and the topics on which the file is silent."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,9 +11,12 @@ from numpy.typing import NDArray
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import TrainingData
+from goodgame.engine.layers.layer import NEW
 from goodgame.engine.network import Network
+from goodgame.engine.passes import Passes
 from goodgame.engine.settings import Settings
 from goodgame.engine.tasks import CLASSES, NUMBERS, SWITCHES
+from goodgame.formats.inference.corrections import Corrections
 from goodgame.formats.inference.records import Inference, Topic
 
 UNSTATED_IN_ARRAYS = frozenset({Topic.ACTIVATIONS, Topic.OUTPUT, Topic.SCALING, Topic.CLASSES})
@@ -28,6 +32,40 @@ class Arrangement:
     """What had to be decided to arrange the layers in this way."""
 
 
+class Reading(ABC):
+    """A way of putting a convolutional network together. There are many, so each is built only when it is tried."""
+
+    @property
+    @abstractmethod
+    def rarity(self) -> float:
+        """How much speaks against it before it is tried: roughly, minus the logarithm of how common it is."""
+
+    @property
+    @abstractmethod
+    def usual_activations(self) -> tuple[str, ...]: ...
+
+    @property
+    def hinted_activations(self) -> tuple[str, ...]:
+        """Those that the file mentions without saying where they stand."""
+        return ()
+
+    @property
+    def has_statistics(self) -> bool:
+        """Whether the file records the mean and the variance of some maps, as batch normalisation does."""
+        return False
+
+    @abstractmethod
+    def arranged(self) -> Arrangement: ...
+
+    def variants(self) -> Iterator["Reading"]:
+        """The readings that differ from it in one choice."""
+        return iter(())
+
+    def misfit(self, passes: Passes) -> float:
+        """How far the maps in a forward pass are from the recorded statistics, from 0 to 1."""
+        return 0.0
+
+
 @dataclass(frozen=True, eq=False)
 class PartialNetwork:
     arrangements: Sequence[Arrangement]
@@ -37,16 +75,22 @@ class PartialNetwork:
     """Sentences on whatever in the file is left out or changed."""
     settings: Settings | None = None
     trained_on: TrainingData | None = None
+    readings: Callable[[tuple[int, int], Corrections], list[Reading]] | None = None
+    """If the file holds filters but not how they slide: the readings for pictures of a size, the likeliest first."""
 
 
 def imported_network(
     weights: Sequence[Floats], biases: Sequence[Floats], activations: str | Sequence[str], output: str | None
 ) -> Network:
+    return with_task(Network.from_layers(weights, biases, activations), output)
+
+
+def with_task(network: Network, output: str | None) -> Network:
     """Without an `output`, a lone output is left as the number that it is, and several are taken for classes."""
-    is_lone = weights[-1].shape[1] == 1
+    is_lone = network.sizes[-1] == 1
     output = output or ("linear" if is_lone else "softmax")
     task = NUMBERS if output == "linear" else SWITCHES if is_lone else CLASSES
-    return replace(Network.from_layers(weights, biases, activations, output), task=task)
+    return replace(network, layout=network.layout.with_activations(network.activations, output), task=task)
 
 
 def with_class_names(partial: PartialNetwork, names: object) -> PartialNetwork:
@@ -71,7 +115,8 @@ def as_two_classes(network: Network) -> Network:
         return network
     weights = [*network.weights[:-1], np.pad(network.weights[-1], ((0, 0), (1, 0)))]
     biases = [*network.biases[:-1], *(np.pad(row, (1, 0)) for row in network.biases[-1:])]
-    return imported_network(weights, biases, network.activations, "softmax")
+    layout = network.layout.with_units(len(weights), [NEW, 0])
+    return with_task(Network.from_weights(layout, weights, biases), "softmax")
 
 
 def numbered(count: int) -> tuple[str, ...]:
@@ -85,9 +130,3 @@ def finite_floats(name: str, values: NDArray[Any]) -> Floats:
     if not np.isfinite(floats).all():
         raise GoodgameError(f"{name} holds weights that are NaN or infinite. Its training probably diverged.")
     return floats
-
-
-def not_dense(name: str, evidence: str) -> GoodgameError:
-    return GoodgameError(
-        f"{name} is a convolutional network ({evidence[:80]}). goodgame opens only dense (fully connected) layers."
-    )

@@ -7,7 +7,7 @@ from itertools import islice, pairwise, product
 import numpy as np
 
 from goodgame.engine.arrays import Floats
-from goodgame.formats.arrays.batch_norm import BatchNorm, folded, placings, sequential_place
+from goodgame.formats.arrays.batch_norm import BatchNorm, folded, placed, placings, sequential_place
 from goodgame.formats.inference.records import Inference, Topic
 from goodgame.formats.partial import Arrangement, imported_network
 
@@ -95,10 +95,8 @@ def _biases(order: list[NamedLayer], spare_biases: Sequence[Floats]) -> list[Flo
 def _arranged(chain: _Chain, norms: list[BatchNorm]) -> Iterator[Arrangement]:
     for places in placings(norms, chain.names, chain.sizes):
         weights, biases = folded(chain.weights, chain.biases, norms, places)
-        placed = [Inference(Topic.BATCH_NORM, tuple(map(str, places)))] if places else []
-        yield Arrangement(
-            imported_network(weights, biases, _usual_activations(chain.names), None), (*chain.inferences, *placed)
-        )
+        inferences = (*chain.inferences, placed(places)) if places else chain.inferences
+        yield Arrangement(imported_network(weights, biases, _usual_activations(chain.names), None), inferences)
 
 
 def _usual_activations(names: Sequence[str]) -> list[str]:

@@ -9,6 +9,8 @@ import numpy as np
 
 from goodgame.engine.arrays import Floats
 from goodgame.files.names import natural_order
+from goodgame.formats.inference.corrections import Side
+from goodgame.formats.inference.records import Inference, Topic
 
 PYTORCH_EPSILON, KERAS_EPSILON = 1e-5, 1e-3
 """The defaults, which files do not record."""
@@ -29,12 +31,25 @@ class BatchNorm:
     shift: Floats
     mean: Floats
     """Of the values that reached it in training."""
+    variance: Floats
 
     @classmethod
     def of(cls, name: str, parts: Sequence[Floats], epsilon: float) -> "BatchNorm":
         gain, shift, mean, variance = (part.ravel() for part in parts)
         scale = gain / np.sqrt(variance + np.float32(epsilon))
-        return cls(name, scale, shift - mean * scale, mean)
+        return cls(name, scale, shift - mean * scale, mean, variance)
+
+    @property
+    def is_unused(self) -> bool:
+        """Whether no value ever reached it, as when a model defines it and does not call it."""
+        return not self.mean.any() and bool((self.variance == 1).all())
+
+    def distance(self, outputs: Floats) -> float:
+        """How unlike those of its training these (units, values) outputs are, from 0 to 1."""
+        deviation = np.abs(self.scale) * np.sqrt(self.variance)
+        shift, spread = outputs.mean(axis=1) - (self.mean * self.scale + self.shift), outputs.std(axis=1)
+        gap = np.hypot(shift, spread - deviation)
+        return float(np.mean(gap / (gap + np.minimum(spread, deviation) + 1e-6)))
 
 
 @dataclass(frozen=True)
@@ -42,10 +57,21 @@ class Placing:
     layer: int
     """The layer of neurons that is normalised, counted from 0 for the inputs."""
     before_activation: bool
+    after_pooling: bool = False
 
-    def __str__(self) -> str:
-        side = "before" if self.before_activation else "after"
-        return f"{side} the activation of layer {self.layer}" if self.layer else "of the inputs"
+    @property
+    def side(self) -> Side:
+        return Side.BEFORE if self.before_activation else Side.POOLED if self.after_pooling else Side.AFTER
+
+
+def placed(places: Sequence[Placing]) -> Inference:
+    words = {Side.BEFORE: "before the activation", Side.AFTER: "after the activation", Side.POOLED: "after the pooling"}
+    texts = ["of the inputs"] * any(not each.layer for each in places)
+    for side, text in words.items():
+        if layers := [str(each.layer) for each in places if each.side is side and each.layer]:
+            texts.append(f"{text} of layer{'s' * (len(layers) > 1)} {', '.join(layers)}")
+    sides = [each.side for each in places]
+    return Inference(Topic.BATCH_NORM, tuple(texts), typed=",".join(sides if len(set(sides)) > 1 else sides[:1]))
 
 
 def take_batch_norms(arrays: dict[str, Floats]) -> list[BatchNorm]:
@@ -65,7 +91,7 @@ def take_batch_norms(arrays: dict[str, Floats]) -> list[BatchNorm]:
         parts = [arrays[key] for key in keys]
         if len(parts) == 4 and parts[0].ndim == 1 and parts[0].mean() > 0.1 and (parts[3] >= 0).all():
             norms.append(BatchNorm.of(keys[0], [arrays.pop(key) for key in keys], KERAS_EPSILON))
-    return norms
+    return [norm for norm in norms if not norm.is_unused]
 
 
 def placings(norms: Sequence[BatchNorm], names: Sequence[str], sizes: Sequence[int]) -> Iterator[list[Placing]]:
@@ -79,7 +105,7 @@ def placings(norms: Sequence[BatchNorm], names: Sequence[str], sizes: Sequence[i
         if all(sizes[layer] == len(norm.scale) for layer, norm in zip(layers, norms, strict=True))
     ]
     for layers in sorted(fitting, key=lambda layers: np.not_equal(layers, named).sum()):
-        likely = tuple(_seems_before(norm, names[layer - 1]) for layer, norm in zip(layers, norms, strict=True))
+        likely = tuple(seems_before(norm, names[layer - 1]) for layer, norm in zip(layers, norms, strict=True))
         options = [
             tuple(
                 Placing(layer, layer == len(names) or (layer > 0 and side))
@@ -126,7 +152,7 @@ def _named_layer(norm: BatchNorm, names: Sequence[str]) -> int:
     return next((layer for layer, name in enumerate(names, 1) if numbers and re.findall("[0-9]+", name) == numbers), -1)
 
 
-def _seems_before(norm: BatchNorm, layer_name: str) -> bool:
+def seems_before(norm: BatchNorm, layer_name: str) -> bool:
     own, layers = sequential_place(norm.name), sequential_place(layer_name)
     if own and layers and own[0] == layers[0]:
         return own[1] == layers[1] + 1  # otherwise an activation has the index between them

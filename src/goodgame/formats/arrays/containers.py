@@ -30,14 +30,19 @@ def read_safetensors(path: Path) -> Arrays:
     arrays = {}
     for name, tensor in safetensors.deserialize(read_bytes(path)):  # type: ignore[no-untyped-call]
         values: NDArray[Any]
-        if tensor["dtype"] == "BF16":  # the upper half of a float32, for which NumPy has no type
-            values = (np.frombuffer(tensor["data"], "<u2").astype(np.uint32) << 16).view(np.float32)
+        if tensor["dtype"] == "BF16":
+            values = from_bfloat16(np.frombuffer(tensor["data"], "<u2"))
         elif tensor["dtype"] in _KINDS:
             values = np.frombuffer(tensor["data"], _KINDS[tensor["dtype"]])
         else:
             raise GoodgameError(f"{path.name} holds numbers of type {tensor['dtype']}. Save it as float32.")
         arrays[name] = values.reshape(tensor["shape"])
     return dict(sorted(arrays.items()))
+
+
+def from_bfloat16(words: NDArray[Any]) -> NDArray[np.float32]:
+    """Each is the upper half of a float32, for which NumPy has no type."""
+    return (words.astype(np.uint32) << 16).view(np.float32)
 
 
 def json_arrays(content: object, name: str = "") -> Iterator[tuple[str, NDArray[Any]]]:

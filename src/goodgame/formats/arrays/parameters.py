@@ -1,17 +1,24 @@
 """Telling which of a file's named arrays are weights, which are biases, and which are neither."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
+from goodgame.data.mnist import PICTURE
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layout import MAX_LAYERS, MAX_PARAMETERS
 from goodgame.files.names import natural_order
 from goodgame.files.npz import Arrays, Shapes
 from goodgame.formats.arrays.arrangements import NamedLayer, arrangements
-from goodgame.formats.arrays.batch_norm import take_batch_norms
+from goodgame.formats.arrays.batch_norm import BatchNorm, take_batch_norms
+from goodgame.formats.arrays.plans import plans
+from goodgame.formats.arrays.stack import Outline, is_untrained, owner_of, stacked
+from goodgame.formats.inference.corrections import Corrections
 from goodgame.formats.inference.records import Inference, Topic, listed
 from goodgame.formats.inference.scalings import Scaling
 from goodgame.formats.partial import (
@@ -19,7 +26,6 @@ from goodgame.formats.partial import (
     Arrangement,
     PartialNetwork,
     finite_floats,
-    not_dense,
     with_class_names,
 )
 
@@ -29,6 +35,7 @@ _TRAINING_STATE = re.compile(r"optim|adam|exp_avg|moment|velocit|grad|history|lo
 _DATA = re.compile(
     r"\A[xy]s?\Z|[xy]_?(train|test|val)|(train|test|val)[a-z]*_?[xy]|images|labels|\Adata\Z|targets?\Z", re.I
 )
+_RECURRENT = re.compile(r"weight_hh_l[0-9]|recurrent_kernel")
 _CLASS_NAMES = re.compile(r"classes_?|(class|label|target)_?names", re.I)
 _MEAN, _DEVIATION = re.compile(r"(?<![a-z])(mean|mu)_?\Z", re.I), re.compile(r"(?<![a-z])(std|sigma)_?\Z", re.I)
 
@@ -42,36 +49,67 @@ def holds_weights(shapes: Shapes) -> bool:
     # Labels are as many as their samples, and so are biases as their neurons; but only layers lead on to others.
     matrices = [shape for shape in shapes.values() if len(shape) == 2 and min(shape) > 1]
     chained = [a[1] == b[0] or a[0] == b[1] for a, b in pairwise(matrices)]
-    return bool(chained) and all(chained)
+    has_filters = any(len(shape) == 4 for shape in shapes.values()) and len(shapes) > 4
+    return has_filters or (bool(chained) and all(chained))
 
 
-def read(name: str, arrays: Arrays) -> PartialNetwork:
+def is_parameter_name(name: str) -> bool:
+    return bool(_WEIGHT.search(name) or _BIAS.search(name)) and not _TRAINING_STATE.search(name)
+
+
+def read(name: str, arrays: Arrays, layer_names: Sequence[str] = ()) -> PartialNetwork:
+    """`layer_names` are in the network's order, if the file has one. The array `LAYER.kernel` belongs to `LAYER`."""
+    names = layer_names or list(dict.fromkeys(map(owner_of, sorted(arrays, key=natural_order))))
+    return read_outlined(name, arrays, Outline(names))
+
+
+def read_outlined(name: str, arrays: Arrays, outline: Outline) -> PartialNetwork:
     if any(map(_DATA.search, arrays)) and not holds_weights({key: array.shape for key, array in arrays.items()}):
-        raise GoodgameError(f"{name} holds a data set ({listed(list(arrays))}), not the weights of a dense network.")
-    names = next((arrays.pop(key).tolist() for key in list(arrays) if _CLASS_NAMES.fullmatch(key)), None)
-    left = _parameters(name, arrays)
+        raise GoodgameError(f"{name} holds a data set ({listed(list(arrays))}), not the weights of a network.")
+    names = take_class_names(arrays)
+    left = _parameters(name, arrays, outline)
     candidates = set(left)
     norms = take_batch_norms(left)
     scaling = _take_scaling(left)
     layers, spare_biases = _take_layers(name, left)
-    if not (found := arrangements(layers, spare_biases, norms)):
+    unused = [key for key in arrays if (key in left or key not in candidates) and "num_batches" not in key]
+    notes = [f"These arrays are not layers, and are not used: {listed(unused)}."] * bool(unused)
+    # A model may define layers that it never calls. They are saved with the rest, just as they started.
+    trained = [layer for layer in layers if not is_untrained(layer)]
+    if 0 < len(trained) < len(layers) and (found := _joined(trained, spare_biases, norms, outline)):
+        idle = [owner_of(layer.name) for layer in layers if layer not in trained]
+        notes.append(f"These layers were never trained, so they are taken to be unused: {listed(idle)}.")
+    elif not (found := _joined(layers, spare_biases, norms, outline)):
         shapes = listed([f"{layer.name} {'×'.join(map(str, layer.matrix.shape))}" for layer in layers])
         raise GoodgameError(
-            f"The layers in {name} ({shapes}) do not join up into one chain of dense layers. "
-            "It may have branches, skip connections or layer normalisation, which goodgame cannot run."
+            f"The layers in {name} ({shapes}) do not join up into one chain. It may have branches, "
+            "skip connections, grouped filters or layer normalisation, which goodgame cannot run."
         )
-    if scaling:
-        fitting = [each for each in found if np.size(scaling.centre) in (1, each.network.sizes[0])]
-        found = [*(_scaled(each, scaling) for each in fitting), *found]
-    unused = [key for key in arrays if (key in left or key not in candidates) and "num_batches" not in key]
-    notes = (f"These arrays are not layers, and are not used: {listed(unused)}.",) if unused else ()
-    return with_class_names(PartialNetwork(found, UNSTATED_IN_ARRAYS, notes), names)
+    if scaling and not found.readings:
+        fitting = [each for each in found.arrangements if np.size(scaling.centre) in (1, each.network.sizes[0])]
+        found = replace(found, arrangements=[*(_scaled(each, scaling) for each in fitting), *found.arrangements])
+    return with_class_names(replace(found, notes=tuple(notes)), names)
 
 
-def _parameters(name: str, arrays: Arrays) -> dict[str, Floats]:
-    """The arrays that may be part of the network, in the order of their names."""
+def take_class_names(arrays: Arrays) -> object:
+    return next((arrays.pop(key).tolist() for key in list(arrays) if _CLASS_NAMES.fullmatch(key)), None)
+
+
+def _joined(
+    layers: list[NamedLayer], spare_biases: list[Floats], norms: list[BatchNorm], outline: Outline
+) -> PartialNetwork | None:
+    if all(layer.matrix.ndim == 2 for layer in layers):
+        found = arrangements(layers, spare_biases, norms)
+        return PartialNetwork(found, UNSTATED_IN_ARRAYS) if found else None
+    if (stack := stacked(layers, spare_biases, norms, outline)) and (readings := plans(stack, PICTURE, Corrections())):
+        return PartialNetwork([readings[0].arranged()], UNSTATED_IN_ARRAYS, readings=partial(plans, stack))
+    return None
+
+
+def _parameters(name: str, arrays: Arrays, outline: Outline) -> dict[str, Floats]:
+    """The arrays that may be part of the network, in the order of their layers or else of their names."""
     parameters = {}
-    for key in sorted(arrays, key=natural_order):
+    for key in sorted(arrays, key=lambda key: (outline.place(key), natural_order(key))):
         array = arrays[key]
         if _TRAINING_STATE.search(key) or (_DATA.search(key) and not _WEIGHT.search(key)) or not array.size:
             continue
@@ -81,9 +119,16 @@ def _parameters(name: str, arrays: Arrays) -> dict[str, Floats]:
         # Weights that were typed in, or written by JavaScript, may all be whole numbers.
         if array.dtype.kind != "f" and not (is_whole and array.ndim and (_WEIGHT.search(key) or _BIAS.search(key))):
             continue
-        if array.ndim > 2 and array.size != max(array.shape) and not (_MEAN.search(key) or _DEVIATION.search(key)):
-            raise not_dense(name, f"“{key}” is {'×'.join(map(str, array.shape))}")
-        parameters[key] = array if array.ndim == 2 else array.ravel()
+        is_row = array.ndim > 2 and (array.size == max(array.shape) or _MEAN.search(key) or _DEVIATION.search(key))
+        is_filters = array.ndim == 4 and (not is_row or _WEIGHT.search(key))
+        if array.ndim > 2 and not (is_row or is_filters):
+            raise GoodgameError(
+                f"{name} holds “{key[:60]}” of {'×'.join(map(str, array.shape))}. goodgame runs two-dimensional "
+                "convolutions and dense layers, but not other convolutions or attention."
+            )
+        if _RECURRENT.search(key):
+            raise GoodgameError(f"{name} is a recurrent network (it holds “{key[:60]}”), which goodgame cannot run.")
+        parameters[key] = array if array.ndim == 2 or is_filters else array.reshape(-1)
     if (count := sum(array.size for array in parameters.values())) > 2 * MAX_PARAMETERS:
         raise GoodgameError(f"{name} holds {count:,} parameters; the limit is {MAX_PARAMETERS:,}.")
     return {key: finite_floats(name, array) for key, array in parameters.items()}
@@ -107,8 +152,8 @@ def _take_layers(name: str, arrays: dict[str, Floats]) -> tuple[list[NamedLayer]
     flat_biases = any(array.ndim == 1 for array in arrays.values())
 
     def is_matrix(key: str) -> bool:
-        if arrays[key].ndim == 1 or min(arrays[key].shape) > 1:
-            return arrays[key].ndim == 2
+        if arrays[key].ndim != 2 or min(arrays[key].shape) > 1:
+            return arrays[key].ndim > 1
         return not _BIAS.search(key) and (bool(_WEIGHT.search(key)) or flat_biases)
 
     def stem(key: str) -> str:
@@ -120,7 +165,7 @@ def _take_layers(name: str, arrays: dict[str, Floats]) -> tuple[list[NamedLayer]
     for key in arrays:
         if re.search("gamma|beta", key, re.I) or key.endswith(".weight"):
             raise GoodgameError(
-                f"{name} holds “{key[:60]}”, which belongs to no dense layer. "
+                f"{name} holds “{key[:60]}”, which belongs to no dense layer or convolution. "
                 "goodgame cannot run layer normalisation, PReLU and the like."
             )
     named = {stem(key): key for key in arrays if _BIAS.search(key)}

@@ -1,6 +1,7 @@
 """Completing a partial network: choosing samples to try it on, and building the network that they support."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,17 +12,31 @@ from goodgame.data.pictures.recognition import is_test_digit
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples
+from goodgame.formats.inference.corrections import Corrections
 from goodgame.formats.inference.endings import Ending, possible_endings
+from goodgame.formats.inference.hard_samples import POOL, hardest
+from goodgame.formats.inference.race import Race
+from goodgame.formats.inference.readings import stated_readings
 from goodgame.formats.inference.records import Basis, Fit, Inference, Topic, Verdict
-from goodgame.formats.inference.scalings import AS_GIVEN, Scaling, usual_scalings
+from goodgame.formats.inference.scalings import AS_GIVEN, Scaling, typed_scaling, usual_scalings
 from goodgame.formats.inference.search import Search
-from goodgame.formats.inference.skips import does_better_with_skips
 from goodgame.formats.inference.trials import Candidate, Trial, TrialData
-from goodgame.formats.partial import Arrangement, PartialNetwork, as_two_classes, numbered
+from goodgame.formats.partial import Arrangement, PartialNetwork, Reading, as_two_classes, numbered
 
 FEWEST_SAMPLES, MOST_SAMPLES = 200, 4000
 TRIAL_ARITHMETIC = 1_000_000_000
 """The multiplications in one trial, so that large networks are tried on fewer samples."""
+LOW_FOR_FILTERS = 0.9
+"""The accuracy on digits below which a convolutional network may well have been put together wrongly."""
+WORST_MISFIT = 0.3
+
+
+class NotReconstructedError(GoodgameError):
+    """Nothing confirms any reading of the file. `inferences` are those of the best one, for the user to correct."""
+
+    def __init__(self, message: str, inferences: tuple[Inference, ...] = ()) -> None:
+        super().__init__(message)
+        self.inferences = inferences
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,30 +47,36 @@ class Completion:
 
     @property
     def is_confirmed(self) -> bool:
-        return self.fit is not None and self.fit.verdict is Verdict.SUITS
+        return self.fit is not None and self.fit.verdict in (Verdict.SUITS, Verdict.DOUBTFUL)
 
 
-def complete(name: str, partial: PartialNetwork, samples: Samples | None) -> Completion:
+def complete(name: str, partial: PartialNetwork, samples: Samples | None, corrections: Corrections) -> Completion:
     """The network that the file called `name` most likely holds, judged on these samples or else on MNIST's."""
-    unconfirmed = []
+    tried = []
     with np.errstate(all="ignore"):  # a wrong candidate may overflow
         for source, each in _sources(partial, samples):
-            if completion := _completed_on(name, partial, source, each):
+            if completion := _completed_on(name, partial, corrections, source, each):
+                tried.append(completion)
                 if completion.is_confirmed:
-                    return completion
-                unconfirmed.append(completion)
-    if unconfirmed:
-        return unconfirmed[0]
-    width = samples.inputs.shape[1] if samples else 0
-    arrangement = min(partial.arrangements, key=lambda each: each.network.sizes[0] != width)
-    network = arrangement.network
-    return Completion(network, _inferences(partial, arrangement, network, AS_GIVEN, Basis.ASSUMED))
+                    break
+    completion = max(tried, key=lambda each: each.is_confirmed) if tried else _assumed(partial, corrections, samples)
+    if partial.readings and not completion.is_confirmed and not corrections.layers:
+        fit = completion.fit
+        evidence = f"its best reading gets {fit.figure} of {fit.data}" if fit else "no data at hand has its classes"
+        raise NotReconstructedError(
+            f"{name} could not be reconstructed. The file does not state its padding, strides and pooling, and "
+            f"{evidence}. Open the data that it "
+            "was trained on first, or state its layers. It may also have parts that goodgame cannot run.",
+            completion.inferences,
+        )
+    inferences = [replace(i, basis=Basis.USER) if i.topic in corrections.topics else i for i in completion.inferences]
+    return replace(completion, inferences=tuple(inferences))
 
 
 def _sources(partial: PartialNetwork, samples: Samples | None) -> Iterator[tuple[str, Samples]]:
     reads_digits = any(
-        (each.network.sizes[0], each.network.sizes[-1]) == (PICTURE[0] * PICTURE[1], len(DIGITS))
-        for each in partial.arrangements
+        network.sizes[-1] == len(DIGITS) and (network.sizes[0] == math.prod(PICTURE) or _takes_maps(network))
+        for network in (each.network for each in partial.arrangements)
     )
     digits = load_mnist().train if reads_digits else None
     if samples is not None and samples is not digits:
@@ -64,35 +85,97 @@ def _sources(partial: PartialNetwork, samples: Samples | None) -> Iterator[tuple
         yield "MNIST's training digits", digits
 
 
-def _completed_on(name: str, partial: PartialNetwork, source: str, samples: Samples) -> Completion | None:
+def _takes_maps(network: Network) -> bool:
+    return len(network.layout.incoming) > 1
+
+
+def _readings(
+    partial: PartialNetwork, stated: Arrangement, picture: tuple[int, int], corrections: Corrections
+) -> list[Reading]:
+    return partial.readings(picture, corrections) if partial.readings else stated_readings(stated, picture, corrections)
+
+
+def _allowed(arrangements: Sequence[Arrangement], corrections: Corrections) -> list[Arrangement]:
+    """Those of a dense network whose batch normalisation is where the user says."""
+    if not corrections.batch_norm or _takes_maps(arrangements[0].network):
+        return list(arrangements)
+    sides = corrections.batch_norm
+    typed = ",".join(sides if len(set(sides)) > 1 else sides[:1])
+    if allowed := [each for each in arrangements if any(i.typed == typed for i in each.inferences)]:
+        return allowed
+    raise GoodgameError(f"The file has no batch normalisation that could stand “{typed}”.")
+
+
+def _assumed(partial: PartialNetwork, corrections: Corrections, samples: Samples | None) -> Completion:
+    """The usual choices, where no samples fit the network."""
+    width = samples.inputs.shape[1] if samples else 0
+    usual = min(_allowed(partial.arrangements, corrections), key=lambda each: each.network.sizes[0] != width)
+    if partial.readings:
+        readings = partial.readings((samples and samples.picture) or PICTURE, corrections)
+        usual = readings[0].arranged() if readings else usual
+    scaling = typed_scaling(corrections.scaling, []) if corrections.scaling else AS_GIVEN
+    return _unconfirmed(partial, Candidate(usual, corrections.activations_of(usual.network), scaling), usual.network)
+
+
+def _completed_on(
+    name: str, partial: PartialNetwork, corrections: Corrections, source: str, samples: Samples
+) -> Completion | None:
     """None if the network's shape or its stated classes rule these samples out."""
-    unstated = partial.unstated
+    unstated, readings = partial.unstated, list[Reading]()
     arrangements, samples = _with_equal_outputs(partial, samples)
+    if _takes_maps(stated := arrangements[0].network):
+        picture = samples.picture or (stated.picture if stated.sizes[0] == samples.inputs.shape[1] else None)
+        readings = _readings(partial, arrangements[0], picture, corrections) if picture else []
+        arrangements = [each.arranged() for each in readings[:1]]
+        if arrangements and (network := arrangements[0].network).sizes[-1] == stated.sizes[-1]:
+            arrangements = [replace(arrangements[0], network=replace(network, classes=stated.classes))]
+    else:
+        arrangements = _allowed(arrangements, corrections)
     arrangements = [each for each in arrangements if possible_endings(each.network, samples, unstated)]
     if not arrangements:
         return None
     usual = arrangements[0]
     arrangements = [each for each in arrangements if each.network.sizes[-1] == usual.network.sizes[-1]]
     endings = possible_endings(usual.network, samples, unstated)
-    some = _usable(samples, endings[0], usual.network)
-    if not len(some):
-        network = _ended(usual.network, endings[0], samples)
-        return Completion(network, _inferences(partial, usual, network, AS_GIVEN, Basis.ASSUMED))
+    scalings = usual_scalings(samples, usual.network) if Topic.SCALING in unstated else [AS_GIVEN]
+    scalings = [each for each in scalings if each.is_uniform or not readings]
+    if corrections.scaling:
+        scalings = [typed_scaling(corrections.scaling, scalings)]
+    plain = Candidate(usual, corrections.activations_of(usual.network), scalings[0])
+    count = min(MOST_SAMPLES, max(FEWEST_SAMPLES, TRIAL_ARITHMETIC // usual.network.layout.work))
+    if not len(some := _usable(samples, endings[0], count)):
+        return _unconfirmed(partial, plain, _ended(usual.network, endings[0], samples))
 
     data = TrialData(source, some, endings, may_reorder=samples.task.has_classes and Topic.CLASSES in unstated)
-    scalings = usual_scalings(samples, usual.network) if Topic.SCALING in unstated else [AS_GIVEN]
-    search = Search(data, arrangements, scalings, activations_open=Topic.ACTIVATIONS in unstated)
-    search.run()
-    if Topic.ACTIVATIONS in unstated and does_better_with_skips(search, data, scalings):
+    fixed = None if Topic.ACTIVATIONS in unstated and not corrections.activations else plain.activations
+    search: Search | Race
+    if readings:
+        search = Race(replace(data, samples=hardest(_usable(samples, endings[0], POOL))), readings, scalings, fixed)
+    else:
+        search = Search(data, arrangements, scalings, fixed)
+    best = search.run()
+    if Topic.ACTIVATIONS in unstated and search.finds_skips():
         raise GoodgameError(
-            f"{name} has a skip (residual) connection: it does far better when one layer's neurons are added to a "
-            "later layer's. goodgame runs only a plain chain of layers."
+            f"{name} could not be reconstructed. It has a skip (residual) connection: it does far better when one "
+            "layer's neurons are added to a later layer's. goodgame runs only a plain chain of layers."
         )
-    if search.best_trial.suits:
-        return _confirmed(partial, search.best, search.best_trial)
-    network = _ended(usual.network, endings[0], samples)
-    fit = Trial(data, search.usual_trial.sums, endings[0]).fit()
-    return Completion(network, _inferences(partial, usual, network, scalings[0], Basis.ASSUMED), fit)
+    trial = data.run(best)
+    fit = trial.fit()
+    is_low = data.are_digits and trial.figure < LOW_FOR_FILTERS
+    if partial.readings and isinstance(search, Race) and trial.suits and (is_low or search.best_misfit > WORST_MISFIT):
+        fit = replace(fit, verdict=Verdict.DOUBTFUL)
+    if (completion := replace(_confirmed(partial, best, trial), fit=fit)).is_confirmed:
+        return completion
+    if partial.readings and not corrections.layers:
+        return completion  # it is refused, and the user can start from its choices
+    fit = Trial(data, data.run(plain).sums, endings[0]).fit()
+    return replace(_unconfirmed(partial, plain, _ended(usual.network, endings[0], samples)), fit=fit)
+
+
+def _unconfirmed(partial: PartialNetwork, candidate: Candidate, network: Network) -> Completion:
+    network = replace(network, layout=network.layout.with_activations(candidate.activations))
+    inferences = _inferences(partial, candidate.arrangement, network, candidate.scaling, Basis.ASSUMED)
+    return Completion(candidate.scaling.folded_into(network), inferences)
 
 
 def _with_equal_outputs(partial: PartialNetwork, samples: Samples) -> tuple[list[Arrangement], Samples]:
@@ -106,9 +189,8 @@ def _with_equal_outputs(partial: PartialNetwork, samples: Samples) -> tuple[list
     return arrangements, samples
 
 
-def _usable(samples: Samples, ending: Ending, network: Network) -> Samples:
+def _usable(samples: Samples, ending: Ending, count: int) -> Samples:
     """A random part of the samples, without test samples and those of classes that the network lacks."""
-    count = min(MOST_SAMPLES, max(FEWEST_SAMPLES, TRIAL_ARITHMETIC // network.layout.work))
     some = samples.select(np.random.default_rng(0).permutation(len(samples))[: 0 if samples.held_out else count])
     return some.select(np.flatnonzero((some.labels_for(ending.classes) != NO_CLASS) & ~is_test_digit(some.inputs)))
 
@@ -124,7 +206,7 @@ def _confirmed(partial: PartialNetwork, candidate: Candidate, trial: Trial) -> C
         ending = replace(ending, output=_output_for_classes(candidate, trial))
     network = replace(_ended(candidate.network, ending, samples), inputs=samples.description)
     # A table's scaling stays a step of its own, since its raw values would upset any further training.
-    network = scaling.folded_into(network) if samples.picture else scaling.placed_before(network)
+    network = scaling.folded_into(network) if network.picture else scaling.placed_before(network)
     inferences = _inferences(partial, candidate.arrangement, network, scaling, Basis.SAMPLES)
     if ending.units_name:
         inferences += (Inference(Topic.UNITS, (ending.units_name,), Basis.SAMPLES),)
@@ -154,7 +236,11 @@ def _inferences(
         Topic.CLASSES: network.classes if is_named else (),
     }
     arranged = [replace(each, basis=basis) if basis is Basis.SAMPLES else each for each in arrangement.inferences]
+    names = network.activations
+    typed = {Topic.ACTIVATIONS: ",".join(names if len(set(names)) > 1 else names[:1]), Topic.SCALING: scaling.typed}
     chosen = [
-        Inference(topic, choice, basis) for topic, choice in choices.items() if choice and topic in partial.unstated
+        Inference(topic, choice, basis, typed.get(topic, ""))
+        for topic, choice in choices.items()
+        if choice and topic in partial.unstated
     ]
     return (*arranged, *chosen)

@@ -1,7 +1,7 @@
 """Records of what was inferred about a network, and the sentences that tell users about it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
 from goodgame.engine.layers.activations import activation_named
@@ -12,6 +12,10 @@ class Topic(StrEnum):
 
     LAYER_ORDER = "layer order"
     BIASES = "biases"
+    PICTURE = "picture size"
+    COLOURS = "colours"
+    LAYERS = "padding, strides and pooling"
+    FLATTENING = "order of flattening"
     BATCH_NORM = "batch normalisation"
     STORED_SCALING = "use of its statistics"
     ACTIVATIONS = "activations"
@@ -32,6 +36,8 @@ class Basis(Enum):
     """It does best on training samples that the network suits."""
     ASSUMED = auto()
     """It is the usual choice, and nothing has confirmed it."""
+    USER = auto()
+    """The user has said so."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,8 @@ class Inference:
     choice: tuple[str, ...]
     """One name, or one for each layer or class."""
     basis: Basis = Basis.FILE
+    typed: str = field(default="", compare=False)
+    """The choice as users type it to correct it, if they can."""
 
     def __str__(self) -> str:
         match self.topic:
@@ -61,6 +69,8 @@ class Inference:
 
 class Verdict(Enum):
     SUITS = auto()
+    DOUBTFUL = auto()
+    """It suits them, but does badly for a convolutional network, or its maps are unlike those that the file records."""
     POOR = auto()
     NEAR_CHANCE = auto()
 
@@ -82,11 +92,17 @@ def sentences(inferences: Sequence[Inference], fit: Fit | None) -> Iterator[str]
         Basis.FILE: "Its contents point to",
         Basis.SAMPLES: f"Chosen on {result}",
         Basis.ASSUMED: "Without data that the network suits, goodgame assumes",
+        Basis.USER: "You chose",
     }
     for basis, opening in openings.items():
         if found := [each for each in inferences if each.basis is basis]:
             topics = " or ".join(", ".join(each.topic for each in found).rsplit(", ", 1))
             yield f"The file does not state its {topics}. {opening}: {', '.join(map(str, found))}."
+    if fit and fit.verdict is Verdict.DOUBTFUL:
+        yield (
+            "This reading is doubtful: it is weak for a convolutional network, or disagrees with the statistics in "
+            "the file. The network may be barely trained, or be put together wrongly here."
+        )
     if fit and fit.verdict is Verdict.NEAR_CHANCE:
         yield f"This network is near chance on {result}. It may be untrained, or made for other data."
     if fit and fit.verdict is Verdict.POOR and any(each.basis is Basis.ASSUMED for each in inferences):

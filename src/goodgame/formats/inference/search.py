@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import product
 
 from goodgame.formats.inference.scalings import Scaling
+from goodgame.formats.inference.skips import does_better_with_skips
 from goodgame.formats.inference.trials import MARGIN, Candidate, Trial, TrialData
 from goodgame.formats.partial import Arrangement
 
@@ -30,18 +31,24 @@ MAX_ROUNDS = 4
 
 class Search:
     def __init__(
-        self, data: TrialData, arrangements: Sequence[Arrangement], scalings: Sequence[Scaling], activations_open: bool
+        self,
+        data: TrialData,
+        arrangements: Sequence[Arrangement],
+        scalings: Sequence[Scaling],
+        fixed: tuple[str, ...] | None,
     ) -> None:
+        """The activations are `fixed`, unless that is None."""
         self._arrangements, self._scalings = arrangements, scalings
-        self._activations = tuple(ACTIVATION_MARGINS) if activations_open else ()
+        self._activations = tuple(ACTIVATION_MARGINS) if fixed is None else ()
+        self._fixed = fixed
         self._data = data
         self.screening = data.first(max(FEWEST_SCREENING_SAMPLES, len(data.samples) // SCREENING_SHARE))
         self._screened: dict[Candidate, Trial] = {}
-        self.usual = self.best = Candidate(arrangements[0], arrangements[0].network.activations, scalings[0])
-        self.usual_trial = self.best_trial = data.run(self.usual)
+        self.usual = self.best = Candidate(arrangements[0], self._uniform(arrangements[0])[0], scalings[0])
+        self.best_trial = data.run(self.usual)
         self._finalists = {self.usual}
 
-    def run(self) -> None:
+    def run(self) -> Candidate:
         """Try the plain combinations first, and then change one thing at a time while that helps."""
         for arrangement in self._arrangements:
             combinations = product(self._scalings, self._uniform(arrangement))
@@ -53,10 +60,17 @@ class Search:
             self._challenge(self._neighbours(before))
             if self.best is before:
                 break
+        return self.best
+
+    def finds_skips(self) -> bool:
+        activations = dict.fromkeys([self.usual.activations, self.best.activations])
+        scalings = dict.fromkeys([self.best.scaling, *self._scalings[:4]])
+        others = [Candidate(self.usual.arrangement, *each) for each in product(activations, scalings)]
+        return does_better_with_skips(self.best, others, self._data, len(self.screening.samples))
 
     def _uniform(self, arrangement: Arrangement) -> list[tuple[str, ...]]:
         """One activation throughout, except in the layers that evidently have none."""
-        usual = arrangement.network.activations
+        usual = arrangement.network.activations if self._fixed is None else self._fixed
         return [usual, *(tuple(old if old == "linear" else new for old in usual) for new in self._activations)]
 
     def _neighbours(self, candidate: Candidate) -> Iterator[Candidate]:

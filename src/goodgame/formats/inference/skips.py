@@ -1,15 +1,14 @@
 """Noticing skip connections, which leave no trace among a file's arrays but make the network do far better."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import product, zip_longest
+from itertools import islice, product
 
 import numpy as np
 
 from goodgame.engine.arrays import Floats
-from goodgame.engine.layers.activations import activation_named
-from goodgame.formats.inference.scalings import Scaling
-from goodgame.formats.inference.search import Search
+from goodgame.engine.layout import Layout
+from goodgame.engine.passes import Passes
 from goodgame.formats.inference.trials import MARGIN, Candidate, Trial, TrialData
 
 MAX_BLOCKS = 6
@@ -17,40 +16,45 @@ MAX_BLOCKS = 6
 
 @dataclass(frozen=True)
 class _Skips:
-    """Each layer in `ends` has the neurons of the layer `span` before it added to its own."""
+    """Each layer in `ends` has what the layer `span` before it passed on added to its own neurons."""
 
     ends: tuple[int, ...]
     span: int
     before_activation: bool
 
 
-def does_better_with_skips(search: Search, data: TrialData, scalings: Sequence[Scaling]) -> bool:
-    # A network with skips misleads the search, so its choices are not the only ones tried.
-    activations = dict.fromkeys([search.usual.activations, search.best.activations])
-    common_scalings = dict.fromkeys([search.best.scaling, *scalings[:4]])
-    candidates = [Candidate(search.usual.arrangement, *each) for each in product(activations, common_scalings)]
-    options = list(product(candidates, _possible_skips(search.usual.network.sizes)))
-    if not options:
+def does_better_with_skips(
+    best: Candidate, others: Iterable[Candidate], data: TrialData, screened: int, most: int | None = None
+) -> bool:
+    """A network with skips misleads the search, so `others` than its `best` are tried too, on `screened` samples."""
+    every = ((each, skips) for each in (best, *others) for skips in _possible_skips(each.network.layout))
+    if not (options := list(islice(every, most))):
         return False
-    trial = _trial(data, *min(options, key=lambda option: _trial(search.screening, *option).loss))
-    return trial.suits and trial.beats(search.best_trial, MARGIN)
+    screening = data.first(screened)
+    trial = _trial(data, *min(options, key=lambda option: _trial(screening, *option).loss))
+    return trial.suits and trial.beats(data.run(best), MARGIN)
 
 
-def _possible_skips(sizes: Sequence[int]) -> Iterator[_Skips]:
+def _possible_skips(layout: Layout) -> Iterator[_Skips]:
     """Around one or two layers at a time: at one place, or at every place where the sizes allow it."""
-    for span, before_activation in product((1, 2), (False, True)):
-        ends = tuple(end for end in range(span + 1, len(sizes) - 1) if sizes[end] == sizes[end - span])
+    layers = layout.weighted
+    for span, before_activation in product((2, 1), (True, False)):
+        ends = tuple(
+            end for end in range(span + 1, len(layers)) if layers[end - 1].outgoing == layers[end - span].incoming
+        )
         choices = [*((end,) for end in ends[:MAX_BLOCKS]), *(ends[start::span] for start in range(span))]
         yield from (_Skips(each, span, before_activation) for each in dict.fromkeys(choices) if each)
 
 
 def _trial(data: TrialData, candidate: Candidate, skips: _Skips) -> Trial:
-    network = candidate.network
-    neurons: list[Floats] = [candidate.scaling.apply(data.inputs)]
-    for number, (layer, weights, biases) in enumerate(
-        zip_longest(network.layout.weighted, network.weights, network.biases), 1
-    ):
-        sums, activate = layer.forward(neurons[-1], weights, biases), activation_named(layer.activation).apply
-        carried = neurons[-skips.span] if number in skips.ends else np.float32(0)
-        neurons.append(activate(sums + carried) if skips.before_activation else activate(sums) + carried)
-    return data.judge(neurons[-1])
+    network, signal = candidate.prepared(data.inputs)
+    passed_on: list[Floats] = []
+    for number, each in enumerate(Passes(network, len(signal)).layers, 1):
+        for fixed in each.before:
+            signal = fixed.forward(signal)
+        passed_on.append(signal)
+        sums = each.layer.forward(each.layer.weighed_inputs(signal), each.weights, each.biases)
+        carried = passed_on[-skips.span] if number in skips.ends else np.float32(0)
+        activate = each.activation.apply
+        signal = activate(sums + carried) if skips.before_activation else activate(sums) + carried
+    return data.judge(signal)

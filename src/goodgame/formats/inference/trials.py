@@ -47,6 +47,12 @@ class Candidate:
         network = self.arrangement.network
         return replace(network, layout=network.layout.with_activations(self.activations, "linear"))
 
+    def prepared(self, inputs: Floats) -> tuple[Network, Floats]:
+        """A network and inputs, one of which has the scaling. For a dense network, scaling the inputs is quicker."""
+        if len(self.network.layout.incoming) > 1:
+            return self.scaling.folded_into(self.network), inputs
+        return self.network, self.scaling.apply(inputs)
+
 
 @dataclass(frozen=True, eq=False)
 class TrialData:
@@ -62,11 +68,15 @@ class TrialData:
     def inputs(self) -> Floats:
         return as_floats(self.samples.inputs)
 
+    @property
+    def are_digits(self) -> bool:
+        return self.samples.picture == PICTURE and self.samples.classes == DIGITS
+
     def first(self, count: int) -> "TrialData":
         return replace(self, samples=self.samples.select(slice(count)))
 
     def run(self, candidate: Candidate) -> "Trial":
-        return self.judge(predict(candidate.network, candidate.scaling.apply(self.inputs)))
+        return self.judge(predict(*candidate.prepared(self.inputs)))
 
     def judge(self, sums: Floats) -> "Trial":
         """The trial of these sums of a last layer, with the ending that suits them best."""
@@ -136,9 +146,7 @@ class Trial:
     @property
     def suits(self) -> bool:
         """Whether the network was evidently made for such samples. Only then do they decide anything."""
-        samples = self.data.samples
-        are_digits = samples.picture == PICTURE and samples.classes == DIGITS
-        return self.explained > (CONVINCING if are_digits or len(samples) < FEW_SAMPLES else USEFUL)
+        return self.explained > (CONVINCING if self.data.are_digits or len(self.data.samples) < FEW_SAMPLES else USEFUL)
 
     @property
     def log_loss(self) -> float:

@@ -127,7 +127,7 @@ def _weights_alone(path: Path, stored: Hdf5Content) -> PartialNetwork:
     arrays = dict(_listed_arrays(stored, order) if order else _counted_arrays(path, _folders(stored)))
     if not arrays:
         raise GoodgameError(f"{path.name} is an HDF5 file without a Keras model or its weights.")
-    return parameters.read(path.name, arrays)
+    return parameters.read(path.name, arrays, order)
 
 
 def _listed_arrays(stored: Hdf5Content, order: list[str]) -> Iterator[tuple[str, Array]]:
