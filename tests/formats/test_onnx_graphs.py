@@ -380,6 +380,12 @@ def test_what_cannot_be_run_is_named(tmp_path, nodes, cause):
         read_network(save(tmp_path / "net.onnx", [1, 6], nodes))
 
 
+def test_a_tensorflow_saved_model_is_named(tmp_path):
+    (path := tmp_path / "saved_model.pb").write_bytes(b"\x08\x01\x12\x02\x0a\x00")
+    with pytest.raises(GoodgameError, match="SavedModel"):
+        read_network(path)
+
+
 def test_a_truncated_file(tmp_path):
     path = save(tmp_path / "net.onnx", [1, 6], ["y = MatMul x W"])
     path.write_bytes(path.read_bytes()[:90])

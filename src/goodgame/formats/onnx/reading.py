@@ -22,6 +22,8 @@ def read_model(path: Path) -> PartialNetwork:
         model = onnx.load_model_from_string(read_bytes(path))
     except DecodeError as error:
         raise damaged(path, "it is not a whole ONNX model") from error
+    if model.ir_version == 1 and not model.HasField("graph"):  # saved_model.pb starts just as an ONNX file does
+        raise GoodgameError(f"{path.name} is a TensorFlow SavedModel. Save it as .keras or .h5, or convert it to ONNX.")
     attributes = (each for node in model.graph.node for each in node.attribute)
     tensors = [*model.graph.initializer, *(each.t for each in attributes if each.HasField("t"))]
     if (count := sum(abs(math.prod(tensor.dims)) for tensor in tensors)) > 2 * MAX_PARAMETERS:
