@@ -102,6 +102,14 @@ PRESETS = {
         _hidden("784-16c5s2-32c3-p2-128-10"),
         Settings(epochs=8, learning_rate=0.008, weight_decay=0.08, warp=1.0, skip_within=0.05, **_FILTERED),
     ),
+    "conv-best": Preset(
+        "Convolutional, best",
+        "Three layers of filters and a run of some minutes, for the highest score.",
+        _hidden("784-32c5s2-48c3-64c3-p2-256-10"),
+        Settings(
+            epochs=45, learning_rate=0.005, weight_decay=0.05, warp=1.2, skip_within=0.04, dropout=0.1, **_FILTERED
+        ),
+    ),
     "reader": Preset(
         "Reader",
         "Filters that also learn from generated digits, to read other countries' handwriting and print.",
