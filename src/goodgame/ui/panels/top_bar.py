@@ -57,7 +57,7 @@ class TopBar(Panel):
         self.count = Readout(self)
         self.count.setFixedWidth(138)
         self.pace = Slider(self, "Pace", "How many samples go by in a second. It never changes the result.", PACE)
-        self.pace.setFixedWidth(190)
+        self.pace.setFixedWidth(172)
         self.pace.chosen.connect(lambda pace: link.prefer(pace=min(pace, 10**9)))
         self.pace.field.refused.connect(link.refuse)
         self.score = ScoreBox(self, link)
