@@ -25,6 +25,7 @@ class Scene:
     squared: bool = False
     boxed: bool = False
     spiral: bool = False
+    specks: int = 0
     touching: float = 0.0
     broken: float = 0.0
     spaces: float = 0.0
@@ -55,6 +56,7 @@ SCENES = {
     "squared": Scene(lines=BLUE, squared=True, tilt=3, perspective=0.04, shadow=0.3),
     "in boxes": Scene(3, 6, boxed=True, spacing=(1.2, 1.3), leading=2.2),
     "spiral pad": Scene(lines=BLUE, spiral=True, margin=3.5, pen=(110, 110, 115)),
+    "specks": Scene(margin=0.8, specks=120),
     "tilted": Scene(tilt=10, leading=1.5),
     "on a table": Scene(table=0.15, tilt=6, perspective=0.08, shadow=0.3),
     "partly on a table": Scene(table=0.02, tilt=8, perspective=0.05, margin=3, lines=BLUE),
@@ -98,7 +100,7 @@ def compose(scene, samples, random):
             x, text = x + digit.width, text + samples.classes[samples.labels[index]]
         text, right = text + "\n", max(right, x)
     file = io.BytesIO()
-    _photographed(_sheet(ink.crop((0, 0, right + margin, ink.height)), scene), scene, random).save(file, "JPEG")
+    _photographed(_sheet(ink.crop((0, 0, right + margin, ink.height)), scene, random), scene, random).save(file, "JPEG")
     return file.getvalue(), text.strip(), chosen.ravel()
 
 
@@ -112,7 +114,7 @@ def _digit(sample, scene, random):
     return image.crop(image.getbbox())
 
 
-def _sheet(ink, scene):
+def _sheet(ink, scene, random):
     sheet, unit = Image.new("RGB", ink.size, scene.paper), scene.height
     draw, thickness = ImageDraw.Draw(sheet), max(1, unit // 30)
     if scene.lines:
@@ -125,6 +127,8 @@ def _sheet(ink, scene):
         for y in range(unit // 2, ink.height, unit * 2 // 3):
             draw.circle((unit, y), unit / 6, (30, 30, 30))
             draw.line([(0, y + unit / 5), (unit, y)], (60, 60, 60), unit // 12)
+    for x, y in random.random((scene.specks, 2)) * ink.size:
+        draw.circle((x, y), unit / 40, scene.pen)
     sheet.paste(scene.pen, mask=ink)
     return sheet
 

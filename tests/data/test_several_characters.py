@@ -111,3 +111,19 @@ def test_any_pixels_give_characters_within_the_picture_or_are_blank(trained, pix
     for left, top, right, bottom in (each.box for each in page.characters):
         assert 0 <= left < right <= width
         assert 0 <= top < bottom <= height
+
+
+def test_the_boxes_of_a_form_are_not_ones(trained):
+    sides = [[(x, 25), (x, 135)] for x in (20, 120, 220, 320)]
+    form = written(
+        [(20, 25), (320, 25)], [(20, 135), (320, 135)], *sides, *map(seven, (45, 145, 245)), size=(400, 160), pen=3
+    )
+    assert [each.box[0] // 10 for each in read_page(form, INPUTS, trained.network).characters] == [4, 14, 24]
+
+
+def test_a_speckled_table_and_small_print_are_not_characters(trained):
+    speckles = np.random.default_rng(0).integers(80, 160, (120, 150), np.uint8)
+    photo, sheet = Image.fromarray(speckles).resize((600, 480)), written(seven(60), seven(180), size=(380, 300))
+    ImageDraw.Draw(sheet).text((20, 230), "Printed on recycled paper", 0, font_size=14)
+    photo.paste(sheet, (0, 90))
+    assert [each.box[0] // 10 for each in read_page(photo, INPUTS, trained.network).characters] in ([5, 17], [6, 18])

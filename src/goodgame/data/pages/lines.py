@@ -1,5 +1,8 @@
 """Taking the lines of ruled paper, squared paper and tables out of a page. They may be tilted and a little bent."""
 
+from dataclasses import dataclass
+from itertools import pairwise
+
 import numpy as np
 
 from goodgame.data.pages.marks import marks_in, usual_height
@@ -15,6 +18,19 @@ LONG = 3
 """A line that is as dark as the writing must be this many times as long as the characters are tall."""
 
 
+@dataclass(frozen=True, eq=False)
+class PrintedLine:
+    area: tuple[slice, slice]
+    pixels: Bools
+    """Within its area, and without those of the strokes that meet it."""
+    thickness: float
+    is_faint: bool
+
+    @property
+    def length(self) -> int:
+        return int(self.pixels.shape[1])
+
+
 def without_lines(contrast: Floats, visible: float, strength: float) -> Floats:
     """`visible` is the least contrast that is not grain, and `strength` is that of the writing."""
     for is_upright in (False, True):
@@ -25,48 +41,66 @@ def without_lines(contrast: Floats, visible: float, strength: float) -> Floats:
 
 
 def _without_level_lines(contrast: Floats, visible: float, strength: float) -> Floats:
+    # Slide the columns up and down, so that the lines are level.
     height, width = contrast.shape
     drops = _drops(contrast > visible)
-    places = (np.arange(height)[:, None] + drops - drops.max()) * width + np.arange(width)
-    places = np.vstack([places, places[: np.ptp(drops)] + height * width])
+    places = (np.arange(height + np.ptp(drops))[:, None] + drops - drops.max()) * width + np.arange(width)
     is_inside = (places >= 0) & (places < contrast.size)
     level = contrast.take(places, mode="clip") * is_inside
-    # What is left by an opening along the rows is straight for a good while.
-    reach, slack = max(8, round(STRAIGHT * max(height, width) / 2)), 1 + max(height, width) // 700
+    if not (lines := _lines(level, visible, strength, max(height, width))):
+        return contrast
+    rest, dark = _cleared(level, lines), [line for line in lines if not line.is_faint]
+    if dark and not _is_grid_or_form(rest, dark, strength):
+        # These may be the straight strokes of large characters.
+        crumb = 3 + 2 * np.median([line.thickness for line in lines])
+        size = usual_height([mark for mark in marks_in(rest > strength / 3) if mark.length > crumb]) or width
+        rest = _cleared(
+            level, [line for line in lines if line.is_faint or line.length > min(LONG * size, 0.97 * width)]
+        )
+    result = np.empty_like(contrast)
+    result.ravel()[places[is_inside]] = rest[is_inside]
+    return result
+
+
+def _lines(level: Floats, visible: float, strength: float, side: int) -> list[PrintedLine]:
+    """From top to bottom. What is left by an opening along the rows is straight for a good while."""
+    reach, slack = max(8, round(STRAIGHT * side / 2)), 1 + side // 700
     straight = dilate(erode(dilate(level, slack, axes=(0,)), reach, axes=(1,)), reach, axes=(1,))
     numbers, boxes = shapes(straight > visible)
-    lengths = boxes[:, 3] - boxes[:, 1]
     lines = []
-    for index in np.flatnonzero(lengths > 3 * reach):
-        area = np.s_[boxes[index, 0] : boxes[index, 2], boxes[index, 1] : boxes[index, 3]]
-        band = numbers[area] == index + 1
-        darkness = float(np.median((level[area] * band).max(axis=0)))
-        thickness = float(np.median((band & (level[area] > 0.4 * darkness)).sum(axis=0)))
-        if lengths[index] > SLENDER * thickness / (1 + (darkness < strength / 2)):
-            # A stroke that meets a line is darker than the line or, if the two are as dark, makes it thicker there.
-            is_line, is_faint = band & (level[area] < 1.4 * darkness + visible / 2), darkness < strength / 2
-            if not is_faint:
-                amounts = (level[area] * band).sum(axis=0)
-                is_line &= amounts < 1.3 * np.median(amounts)
-            lines.append((area, is_line, np.inf if is_faint else lengths[index], thickness))
-    if not lines:
-        return contrast
+    for index in np.flatnonzero(boxes[:, 3] - boxes[:, 1] > 3 * reach):
+        top, left, bottom, right = boxes[index].tolist()
+        area = np.s_[top:bottom, left:right]
+        band = level[area] * (numbers[area] == index + 1)
+        darkness, amounts = float(np.median(band.max(axis=0))), band.sum(axis=0)
+        thickness, is_faint = float(np.median((band > 0.4 * darkness).sum(axis=0))), darkness < strength / 2
+        # A stroke that meets a line is darker than the line or, if the two are as dark, makes it thicker there.
+        pixels = (band > 0) & (band < 1.4 * darkness + visible / 2) & (is_faint | (amounts < 1.3 * np.median(amounts)))
+        if right - left > SLENDER * thickness / (1 + is_faint):
+            lines.append(PrintedLine(area, pixels, thickness, is_faint))
+    return lines
 
-    def cleared(size: float) -> Floats:
-        rest = level.copy()
-        for area, is_line, length, _ in lines:
-            if length > min(LONG * size, 0.97 * width):
-                rest[area][is_line] = 0
-        return rest
 
-    crumb = 3 + 2 * np.median([thickness for *_, thickness in lines])
-    rest = cleared(0)
-    # Lines that run on to cross others are not characters, and crumbs tell nothing of their size.
-    marks = [mark for mark in marks_in(rest > strength / 3) if mark.length > crumb]
-    is_grid = sum(mark.height > 0.5 * max(height, width) for mark in marks) > 2 and len(lines) > 2
-    result = np.empty_like(contrast)
-    result.ravel()[places[is_inside]] = (rest if is_grid else cleared(usual_height(marks) or width))[is_inside]
-    return result
+def _cleared(level: Floats, lines: list[PrintedLine]) -> Floats:
+    rest = level.copy()
+    for line in lines:
+        rest[line.area][line.pixels] = 0
+    return rest
+
+
+def _is_grid_or_form(rest: Floats, lines: list[PrintedLine], strength: float) -> bool:
+    """Whether upright lines cross these. If they only divide a row into boxes, they are cleared from `rest` here."""
+    longest = max(line.length for line in lines)
+    if len(lines) > 2 and sum(mark.height > longest / 2 for mark in marks_in(rest > strength / 3)) > 2:
+        return True
+    is_form = False
+    for (upper, columns), (lower, _) in pairwise(line.area for line in lines):
+        strip, band = rest[upper.start : lower.stop, columns], upper.stop - upper.start
+        if 3 * band < len(strip) < strip.shape[1] / 2:
+            is_side = dilate(strip[band:-band], 2, axes=(1,)).min(axis=0) > strength / 3
+            if is_side[:band].any() and is_side[-band:].any():
+                strip[:, is_side], is_form = 0, True
+    return is_form
 
 
 def _drops(marked: Bools) -> Ints:

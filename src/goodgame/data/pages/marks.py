@@ -86,10 +86,8 @@ def boxes_of(marks: Sequence[PageMark]) -> Ints:
 
 
 def usual_height(marks: Sequence[PageMark]) -> float:
-    """The height of a character. Tall marks count for more, so that crumbs and loose strokes do not lower it."""
-    heights = [mark.height for mark in marks if not mark.is_blob]
-    return weighted_median(heights, heights) if heights else 0
-
-
-def weighted_median(values: Sequence[float], weights: Sequence[float]) -> float:
-    return float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf"))
+    """The height of a character. Tall and bold marks count for more, so that crumbs and small print do not lower it."""
+    if not (strokes := [mark for mark in marks if not mark.is_blob]):
+        return 0
+    heights, weights = [mark.height for mark in strokes], [mark.height * mark.pen for mark in strokes]
+    return float(np.quantile(heights, 0.5, weights=weights, method="inverted_cdf"))

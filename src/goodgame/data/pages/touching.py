@@ -23,6 +23,8 @@ WEIGHT_OF_BULK = 4
 SLANTS = (0.0, 0.2, -0.2, 0.4)
 CLOSE = 1.5
 """A cut is left to the network unless it crosses this many more strokes than the best one."""
+MOST_STROKES = 2
+"""Neighbours meet in a place or two. A cut through more strokes goes through a character, such as a wide 3."""
 NARROWEST = 0.15
 """The least width of a part, as a share of the mark's height."""
 SHORTEST = 0.66
@@ -36,7 +38,7 @@ def parted(marks: list[PageMark], doubts: Doubts) -> list[PageMark]:
     height = usual_height(marks)
     bulks = [_bulk(mark, height) for mark in marks if mark.width > 0.45 * mark.height]  # a 1 says nothing of the rest
     usual = float(np.median(bulks)) if len(bulks) > 4 else USUAL_BULK
-    undecided = UNDECIDED if len(marks) > 1 else UNDECIDED_ALONE
+    undecided = UNDECIDED if len(bulks) > 4 else UNDECIDED_ALONE
 
     def parts_of(mark: PageMark) -> list[PageMark]:
         bulk = _bulk(mark, height) / usual
@@ -69,10 +71,11 @@ def _cuts(mark: PageMark) -> list[tuple[PageMark, PageMark]]:
         places -= places.min()
         is_inked = np.zeros((places.max() + 1, mark.height + 1), np.bool_)
         is_inked[places, rows] = True
-        crossed = 0.7 * (is_inked[:, :-1] & ~is_inked[:, 1:]).sum(axis=1) + 0.2 * is_inked.sum(axis=1) / mark.pen
+        strokes = (is_inked[:, :-1] & ~is_inked[:, 1:]).sum(axis=1)
+        crossed = 0.7 * strokes + 0.2 * is_inked.sum(axis=1) / mark.pen
         before, after = (np.logical_or.accumulate(is_inked[::way]).sum(axis=1)[::way] for way in (1, -1))
         at = np.arange(len(crossed))
-        is_fair = np.minimum(before, after) >= SHORTEST * mark.height
+        is_fair = (strokes <= MOST_STROKES) & (np.minimum(before, after) >= SHORTEST * mark.height)
         is_fair &= np.minimum(at, at[::-1]) >= NARROWEST * mark.height
         # Characters are about equally wide, so a cut is better the nearer it is to a whole number of them.
         pitch = len(at) / max(2, round(len(at) / (0.75 * mark.height)))

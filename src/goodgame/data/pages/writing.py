@@ -13,6 +13,8 @@ GLANCE = 320
 """The side at which the kind of pen and the colour of the paper are judged."""
 PENS = (0.015, 0.04, 0.12, 0.25)
 """Shares of the picture that hold the strokes of ever larger writing."""
+PATCH = 20
+"""The side of the squares, in pixels, in which smooth paper is told from a rough table."""
 OTHER_COLOUR = 0.1
 """A shadow changes the shares of red, green and blue in the paper by less than this."""
 
@@ -33,6 +35,7 @@ def find_writing(image: Image.Image, side: int) -> Floats:
     visible = 2 * FAINTEST + 3 * grain_of(contrast)
     if is_dark:
         contrast *= np.asarray(Image.fromarray(_is_on_paper(colours, share)).resize(grey.shape[::-1]))
+        contrast *= ~_is_rough_table(grey)
     contrast = without_lines(contrast.clip(0), visible, _strength(contrast, visible))
     strength = _strength(contrast, visible)
     if strength < 1.5 * visible:
@@ -67,6 +70,27 @@ def _is_on_paper(colours: Floats, share: float) -> Bools:
     change = np.abs(paper / light - (usual / usual.sum())[:, None, None]).sum(axis=0)
     is_off = (light < 0.35 * usual.sum()) | ((change > OTHER_COLOUR) & (light < 0.8 * usual.sum()))
     return ~dilate(is_off.astype(np.float32), 2).astype(np.bool_)
+
+
+def _is_rough_table(grey: Floats) -> Bools:
+    """Where the picture is both darker than the paper and without the smooth gaps that writing leaves."""
+    if min(grey.shape) < 4 * PATCH:
+        return np.zeros(grey.shape, np.bool_)
+    down, across = (side // PATCH for side in grey.shape)
+    shades, edges = (
+        np.sort(
+            each[: down * PATCH, : across * PATCH]
+            .reshape(down, PATCH, across, PATCH)
+            .swapaxes(1, 2)
+            .reshape(down, across, -1)
+        )
+        for each in (grey, edge_strength(grey))
+    )
+    shades, edges = shades[..., PATCH**2 // 2], edges[..., PATCH**2 // 4]
+    is_paper = shades >= np.quantile(shades, 0.85)
+    is_rough = (edges > 2 * np.median(edges[is_paper]) + 0.004) & (shades < 0.75 * np.median(shades[is_paper]))
+    is_table = dilate(erode(is_rough.astype(np.float32), 1), 2) > 0  # a patch alone may be a fat stroke
+    return np.asarray(Image.fromarray(is_table).resize(grey.shape[::-1]))
 
 
 def _strength(contrast: Floats, visible: float) -> float:

@@ -15,6 +15,7 @@ HAIRLINE = 24
 """A printed box is at least this many times as long as its lines are wide."""
 MARGIN = 0.16
 """Holes and spirals lie within this share of a page from its edge."""
+SPECK = 0.008
 TURNS = 8
 """This many equal marks in line are a spiral."""
 
@@ -61,7 +62,7 @@ def is_binding(boxes: Ints, is_blob: Bools, page: tuple[int, ...]) -> Bools:
     """
     found, sizes = np.zeros(len(boxes), np.bool_), boxes[:, 2:] - boxes[:, :2]
     is_round = np.ptp(sizes, axis=1) <= 1 + 0.06 * sizes.max(axis=1)
-    is_small = sizes.max(axis=1) < MARGIN * max(page)
+    is_small = (sizes.max(axis=1) > SPECK * max(page)) & (sizes.max(axis=1) < MARGIN * max(page))
     for across in (0, 1):
         near, far, length = boxes[:, across], boxes[:, across + 2], page[across]
         is_odd = is_blob | (np.minimum(near, length - far) < 0.025 * length) | (sizes[:, 1] > 1.5 * sizes[:, 0])
@@ -77,7 +78,8 @@ def is_binding(boxes: Ints, is_blob: Bools, page: tuple[int, ...]) -> Bools:
             is_hole = (alike & apart).any(axis=1) & (is_odd[marks] | ((alike & ~apart).sum(axis=1) == 1))
             found[marks[is_hole]] = True
             if np.count_nonzero(is_hole) >= TURNS:  # with the scraps and shadows between the turns
-                found |= (near < far[marks[is_hole]].max()) & (far > near[marks[is_hole]].min()) & in_margin
+                is_between = (near < np.median(far[marks[is_hole]])) & (far > np.median(near[marks[is_hole]]))
+                found |= is_between & in_margin
     return found
 
 

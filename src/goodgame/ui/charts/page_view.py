@@ -66,7 +66,7 @@ class PageView(QWidget):
                 return
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(self._transform().mapRect(QRectF(0, 0, *self._page.size)), self._image)
-            size = int(np.clip(np.median([self.box(index).height() for index in range(len(self._boxes))]) / 2.6, 9, 18))
+            size = int(np.clip(np.median([self.box(index).height() for index in range(len(self._boxes))]) / 3, 9, 18))
             for index, (text, colour) in enumerate(self._tags):
                 box, is_selected = self.box(index) + QMarginsF(2, 2, 2, 2), index in self._selected
                 edge = theme.palette.accent if is_selected else theme.FAINT

@@ -21,6 +21,7 @@ from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
 from goodgame.ui.state.changes import Changes, Field
 from goodgame.ui.state.jobs import Job, dated
 from goodgame.ui.widgets.basics import STRETCH, Readout, button, column, describe, label, row
+from goodgame.ui.widgets.lettering import percent
 
 ADVICE = (
     "Click a character, or a row's arrow, and type what it really is. Delete leaves it out. "
@@ -145,16 +146,19 @@ class PageSheet(SheetDialog):
         self.name.setEnabled(bool(self._selected))
         for each in (self.copy, self.add, self.teach):
             each.setEnabled(any(labels) and not (self._awaited is not None and self.link.waiting))
-        rows, count = len(self._page.rows), len(self._samples)
-        text = (
-            f"{count:,} characters in {rows:,} rows"
-            if rows > 1 or not labels
-            else f"Reads {self._page.text([name for name, _ in answers])}"
-        )
-        misread = sum(name not in (answer, LEFT_OUT) for name, (answer, _) in zip(labels, answers, strict=True))
-        self.summary.set_text(
-            dated(text + f" · {misread:,} misread" * bool(misread), self._reading.is_current), theme.TEXT
-        )
+        self.summary.set_text(dated(self._summary(answers), self._reading.is_current), theme.TEXT)
+
+    def _summary(self, answers: list[tuple[str, float]]) -> str:
+        read, rows = [name for name, _ in answers], len(self._page.rows)
+        parts = [f"{len(self._samples):,} characters" + f" in {rows:,} rows" * (rows > 1)]
+        if answers and rows == 1:
+            parts = [f"Reads {self._page.text(read)}"]
+        if misread := sum(name not in (answer, LEFT_OUT) for name, answer in zip(self.labels, read, strict=True)):
+            parts.append(f"{misread:,} misread")
+        if answers and len(self._selected) == 1:
+            answer, certainty = answers[self._selected[0]]
+            parts.append(f"this one is read as {answer}, at {percent(certainty)}")
+        return " · ".join(parts)
 
     def _copy(self) -> None:
         if labels := self.labels:
