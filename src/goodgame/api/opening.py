@@ -1,6 +1,7 @@
 """Opening a network file together with its data, which is read through the network's description of its inputs."""
 
 import math
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,11 +17,12 @@ from goodgame.data.tables.roles import AmbiguousAnswerError
 from goodgame.engine.inputs import Inputs
 from goodgame.engine.learner import Learner
 from goodgame.engine.tasks import NUMBERS
+from goodgame.formats.inference.completion import NotReconstructedError
 from goodgame.formats.inference.records import Topic
 
 
 def open_network(
-    path: Path, source: Data, target: Columns, ignore: Columns
+    path: Path, source: Data, target: Columns, ignore: Columns, assume: Mapping[str, str] | None = None
 ) -> tuple[Learner, Dataset, tuple[str, ...]]:
     """The network, the data in its terms, and notes on what had to be inferred about the network."""
     file = formats.NetworkFile(path)
@@ -29,8 +31,8 @@ def open_network(
     elif file.stated.network.inputs:
         dataset = data_for(source, Request.of(target, ignore, file.stated))
     else:
-        dataset = _data_for_undescribed(file, source, Request.of(target, ignore))
-    loaded = file.load(dataset.train)
+        dataset = _data_for_undescribed(file, source, Request.of(target, ignore), assume)
+    loaded = file.load(dataset.train, assume)
     learner, network = loaded.learner, loaded.learner.network
     fits = dataset.train.inputs.shape[1] == network.sizes[0]
     if not network.inputs and fits and dataset is not load_mnist() and not reads_mnist(network):
@@ -43,11 +45,15 @@ def data_for_network(source: Data, learner: Learner, inputs: Inputs, target: Col
     return matched(data_for(source, request), learner.network, inputs)
 
 
-def _data_for_undescribed(file: formats.NetworkFile, source: Data, request: Request) -> Dataset:
+def _data_for_undescribed(
+    file: formats.NetworkFile, source: Data, request: Request, assume: Mapping[str, str] | None
+) -> Dataset:
     """A network that reads MNIST gets pictures like MNIST's. Of any other, only the number of inputs is known."""
     count = file.stated.network.sizes[0]
-    if count == math.prod(PICTURE) and reads_mnist(file.load(load_mnist().train).learner.network):
-        return data_for(source, replace(request, inputs=load_mnist().train.description))
+    with suppress(NotReconstructedError):  # it may be made for other pictures
+        may_read_digits = count == math.prod(PICTURE) or file.stated.network.layout.convolutions
+        if may_read_digits and reads_mnist(file.load(load_mnist().train, assume).learner.network):
+            return data_for(source, replace(request, inputs=load_mnist().train.description))
     dataset = _data_with_inputs(count, source, request)
     # A lone output whose kind the file does not state may decide between two classes. Otherwise it is a number.
     is_decision = Topic.OUTPUT in file.unstated and len(dataset.train.classes) <= 2

@@ -30,7 +30,7 @@ from goodgame.formats import keras, native, neuron_json, nielsen, onnx, text2020
 from goodgame.formats.arrays import containers, npy_files, parameters
 from goodgame.formats.inference.completion import complete
 from goodgame.formats.inference.corrections import KEYS, Corrections
-from goodgame.formats.inference.records import Inference, sentences, topics_named
+from goodgame.formats.inference.records import Inference, Topic, sentences, topics_named, verdict
 from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats
 from goodgame.formats.pickles import reading as pickles
 from goodgame.formats.pickles.files import is_pickle, is_pytorch
@@ -48,6 +48,8 @@ class Loaded:
     notes: tuple[str, ...] = ()
     """What was decided while reading it, in sentences for the user."""
     inferences: tuple[Inference, ...] = ()
+    verdict: str = ""
+    """How it does on the samples that it was tried on, in sentences."""
 
 
 class NetworkFile:
@@ -71,6 +73,18 @@ class NetworkFile:
             self.stated, self._partial = replace(learner, trained_on=content.trained_on), content
         self.unstated = self._partial.unstated
 
+    @property
+    def summary(self) -> str:
+        """What the file states, as a sentence."""
+        layout = self.stated.network.layout
+        if self._partial.readings:
+            filters = ", ".join(str(each.units) for each in layout.weighted[: layout.convolutions])
+            dense = ", ".join(map(str, layout.sizes[1 + layout.convolutions :]))
+            return f"The file holds the weights of {filters} filters, and then of {dense} neurons."
+        if Topic.ACTIVATIONS in self.unstated or not layout.activations:
+            return f"The file holds the weights of {layout}."
+        return f"The file states the layers {layout}, with {Inference(Topic.ACTIVATIONS, layout.activations)}."
+
     def load(self, samples: Samples | None, assume: Mapping[str, str] | None = None) -> Loaded:
         """The network, with what the file does not state inferred from these training samples if it suits them.
 
@@ -88,7 +102,7 @@ class NetworkFile:
         assumed = frozenset(() if completion.is_confirmed else partial.unstated - corrections.topics)
         learner = replace(learner, network=network, moments=no_moments(network, learner.settings), assumed=assumed)
         notes = (*partial.notes, *sentences(completion.inferences, completion.fit))
-        return Loaded(learner, notes, completion.inferences)
+        return Loaded(learner, notes, completion.inferences, verdict(completion.inferences, completion.fit))
 
     def _check_open(self, corrections: Corrections, inferences: tuple[Inference, ...]) -> None:
         if closed := corrections.topics - {each.topic for each in inferences}:

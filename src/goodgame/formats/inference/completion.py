@@ -14,7 +14,7 @@ from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.formats.inference.corrections import Corrections
 from goodgame.formats.inference.endings import Ending, possible_endings
-from goodgame.formats.inference.hard_samples import POOL, hardest
+from goodgame.formats.inference.hard_samples import POOL
 from goodgame.formats.inference.race import Race
 from goodgame.formats.inference.readings import stated_readings
 from goodgame.formats.inference.records import Basis, Fit, Inference, Topic, Verdict
@@ -150,7 +150,7 @@ def _completed_on(
     fixed = None if Topic.ACTIVATIONS in unstated and not corrections.activations else plain.activations
     search: Search | Race
     if readings:
-        search = Race(replace(data, samples=hardest(_usable(samples, endings[0], POOL))), readings, scalings, fixed)
+        search = Race(replace(data, samples=_usable(samples, endings[0], POOL)), readings, scalings, fixed)
     else:
         search = Search(data, arrangements, scalings, fixed)
     best = search.run()

@@ -16,6 +16,7 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.passes import forward_pass
 from goodgame.engine.scoring import predict
+from goodgame.formats.inference.hard_samples import hardest
 from goodgame.formats.inference.scalings import Scaling
 from goodgame.formats.inference.skips import does_better_with_skips
 from goodgame.formats.inference.trials import Candidate, Trial, TrialData
@@ -56,6 +57,11 @@ class Race:
         self, data: TrialData, readings: Sequence[Reading], scalings: Sequence[Scaling], fixed: tuple[str, ...] | None
     ) -> None:
         """The activations are `fixed`, unless that is None."""
+        # Statistics are measured on a few samples, so those range evenly from little ink to much.
+        by_ink = np.argsort(data.inputs.sum(axis=1), kind="stable")
+        middles = (np.arange(MEASURED_SAMPLES) + 0.5) / MEASURED_SAMPLES * len(by_ink)
+        self._typical = data.inputs[by_ink[middles.astype(int)]]
+        data = replace(data, samples=hardest(data.samples))
         self._data, self._scalings, self._are_open = data, scalings, fixed is None
         self._usual, self._hinted = readings[0].usual_activations, readings[0].hinted_activations
         self._starts = [Guess(each, self._usual if fixed is None else fixed, scalings[0]) for each in readings]
@@ -122,7 +128,7 @@ class Race:
             return 100.0, COST_OF_JUDGING
         samples = len(data.samples)
         if guess.reading.has_statistics and guess not in self._misfits:
-            misfit = guess.reading.misfit(forward_pass(network, data.inputs[:MEASURED_SAMPLES]))
+            misfit = guess.reading.misfit(forward_pass(network, self._typical))
             self._misfits[guess], samples = float(np.nan_to_num(misfit, nan=1)), samples + MEASURED_SAMPLES
         trial = data.judge(predict(network, data.inputs))
         badness = _badness(trial) + MISFIT_WEIGHT * self._misfits.get(guess, 0.0)

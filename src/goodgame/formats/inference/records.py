@@ -84,13 +84,15 @@ class Fit:
     figure: str
     verdict: Verdict
 
+    def __str__(self) -> str:
+        return f"{self.data} ({self.figure} on {self.samples:,} of them)"
+
 
 def sentences(inferences: Sequence[Inference], fit: Fit | None) -> Iterator[str]:
     """One sentence for each basis, and a warning if the network does not suit the samples."""
-    result = f"{fit.data} ({fit.figure} on {fit.samples:,} of them)" if fit else ""
     openings = {
         Basis.FILE: "Its contents point to",
-        Basis.SAMPLES: f"Chosen on {result}",
+        Basis.SAMPLES: f"Chosen on {fit}",
         Basis.ASSUMED: "Without data that the network suits, goodgame assumes",
         Basis.USER: "You chose",
     }
@@ -98,16 +100,24 @@ def sentences(inferences: Sequence[Inference], fit: Fit | None) -> Iterator[str]
         if found := [each for each in inferences if each.basis is basis]:
             topics = " or ".join(", ".join(each.topic for each in found).rsplit(", ", 1))
             yield f"The file does not state its {topics}. {opening}: {', '.join(map(str, found))}."
+    yield from _warnings(inferences, fit)
+
+
+def verdict(inferences: Sequence[Inference], fit: Fit | None) -> str:
+    return " ".join([f"Tried on {fit}.", *_warnings(inferences, fit)]) if fit else "No data at hand fits the network."
+
+
+def _warnings(inferences: Sequence[Inference], fit: Fit | None) -> Iterator[str]:
     if fit and fit.verdict is Verdict.DOUBTFUL:
         yield (
             "This reading is doubtful: it is weak for a convolutional network, or disagrees with the statistics in "
             "the file. The network may be barely trained, or be put together wrongly here."
         )
     if fit and fit.verdict is Verdict.NEAR_CHANCE:
-        yield f"This network is near chance on {result}. It may be untrained, or made for other data."
-    if fit and fit.verdict is Verdict.POOR and any(each.basis is Basis.ASSUMED for each in inferences):
+        yield f"This network is near chance on {fit}. It may be untrained, or made for other data."
+    if fit and fit.verdict is Verdict.POOR and any(each.basis in (Basis.ASSUMED, Basis.USER) for each in inferences):
         yield (
-            f"This network does poorly on {result}. It may be barely trained, be made for other data, "
+            f"This network does poorly on {fit}. It may be barely trained, be made for other data, "
             "or have parts that its file does not show."
         )
 
