@@ -1,6 +1,11 @@
-"""Colours, fonts and the style sheet."""
+"""The colours and fonts in use.
 
-from dataclasses import dataclass
+The colours change with the theme, so read them from this module at each paint, as `theme.TEXT` or
+`theme.palette.positive`. A picture that is kept must have `theme.palette` in its key.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -8,37 +13,45 @@ from string import Template
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from goodgame.ui.palettes import DARK, Palette, palette_for
+
+__all__ = ["Palette"]
+
 ICONS = Path(__file__).parent / "icons"
-BACKGROUND = "#0b0c0f"
-CARD = "#101116"
-PANEL = "#16181d"
-WELL = "#1c1f27"
-CONTROL = "#272b34"
-RAISED = "#383e4b"
-BORDER = "#2a2e37"
-TEXT = "#e9ebef"
-MUTED = "#959ca9"
-FAINT = "#5d6472"
-GOLD = "#f7c340"
-CLASS_COLOURS = (
-    *("#6a9cf0", "#ff9f43", "#54d08a", "#f2605a", "#b58cf5"),
-    *("#c49a7a", "#f58fd0", "#c9ced8", "#e0dc4e", "#4fd6e0"),
-)
+
+palette = DARK
+BACKGROUND: str
+CARD: str
+PANEL: str
+WELL: str
+CONTROL: str
+RAISED: str
+BORDER: str
+TEXT: str
+MUTED: str
+FAINT: str
+GOLD: str
+CLASS_COLOURS: tuple[str, ...]
+PALETTES = {"green and red": DARK, "blue and orange": palette_for(True, True)}
 
 
-@dataclass(frozen=True)
-class Palette:
-    positive: str
-    negative: str
-    accent: str
+def use(chosen: Palette) -> None:
+    """Paint with this palette from now on. Each of its colours is also given a short name in capitals."""
+    globals().update({name.upper(): colour for name, colour in vars(chosen).items()}, palette=chosen)
 
 
-PALETTES = {
-    "green and red": Palette("#8fe31c", "#f0463c", "#6a9cf0"),
-    "blue and orange": Palette("#4db2ff", "#ff8a24", "#9aa1b2"),
-}
-palette = PALETTES["green and red"]
-"""The one in use. Read it as `theme.palette` at each paint."""
+@contextmanager
+def using(chosen: Palette) -> Iterator[None]:
+    """Paint with another palette for a moment, as for a light figure from a dark window."""
+    before = palette
+    use(chosen)
+    try:
+        yield
+    finally:
+        use(before)
+
+
+use(DARK)
 
 
 def mix(start: str, end: str, share: float) -> QColor:
@@ -80,31 +93,30 @@ def icon(name: str) -> QIcon:
 
 def apply(name: str) -> None:
     """Style the whole application, with the palette of this name."""
-    global palette
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     if application.styleSheet() and palette is PALETTES.get(name, palette):
         return
-    palette = PALETTES.get(name, palette)
+    use(PALETTES.get(name, palette))
     if not application.styleSheet():
         application.setStyle("Fusion")
         application.setFont(font())
     roles = QPalette.ColorRole
-    colours = QPalette(QColor(CONTROL), QColor(PANEL))
+    colours = QPalette(QColor(palette.control), QColor(palette.panel))
     for role, colour in {
-        roles.Base: BACKGROUND,
-        roles.AlternateBase: WELL,
-        roles.Text: TEXT,
-        roles.WindowText: TEXT,
-        roles.ButtonText: TEXT,
-        roles.PlaceholderText: FAINT,
-        roles.Highlight: RAISED,
-        roles.HighlightedText: TEXT,
+        roles.Base: palette.background,
+        roles.AlternateBase: palette.well,
+        roles.Text: palette.text,
+        roles.WindowText: palette.text,
+        roles.ButtonText: palette.text,
+        roles.PlaceholderText: palette.faint,
+        roles.Highlight: palette.raised,
+        roles.HighlightedText: palette.text,
         roles.Link: palette.accent,
     }.items():
         colours.setColor(role, QColor(colour))
     for role in (roles.Text, roles.WindowText, roles.ButtonText):
-        colours.setColor(QPalette.ColorGroup.Disabled, role, QColor(FAINT))
+        colours.setColor(QPalette.ColorGroup.Disabled, role, QColor(palette.faint))
     application.setPalette(colours)
     sheet = (Path(__file__).parent / "style.qss").read_text(encoding="utf-8")
     names = {name: value for name, value in globals().items() if name.isupper() and isinstance(value, str)}

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.ui import theme
+from goodgame.ui.palettes import DARK, Palette
 from goodgame.ui.widgets.lettering import amount
 
 BRIGHTENING = 0.7
@@ -42,8 +43,8 @@ def rgb(colour: str) -> Floats:
 
 
 def signed_image(values: Floats) -> QImage:
-    """A 2-D array in the positive and negative colours on black, at full strength at its extreme."""
-    return shaded_image(values / (float(np.abs(values).max()) or 1), "black")
+    """A 2-D array in the positive and negative colours, at full strength at its extreme."""
+    return shaded_image(values / (float(np.abs(values).max()) or 1), theme.palette.paper)
 
 
 def shaded_image(shares: Floats, ground: str) -> QImage:
@@ -63,7 +64,7 @@ def paint_pictures(painter: QPainter, boxes: np.ndarray, shares: Floats, ground:
 
 
 @cache
-def _signed_colours(palette: theme.Palette, ground: str) -> Pixels:
+def _signed_colours(palette: Palette, ground: str) -> Pixels:
     shares = np.linspace(-1, 1, 511)[:, None]
     strong = np.where(shares > 0, rgb(palette.positive), rgb(palette.negative))
     colours: Pixels = (np.abs(shares) * strong + (1 - np.abs(shares)) * rgb(ground)).astype(np.uint8)
@@ -78,7 +79,7 @@ def paint_sample(painter: QPainter, area: QRectF, inputs: Pixels | Floats, pictu
         return
     painter.fillRect(area, QColor("black"))
     painter.setFont(theme.font(10))
-    painter.setPen(QColor(theme.TEXT))
+    painter.setPen(QColor(DARK.text))
     is_wide = area.width() > 2 * area.height()
     for room in range(min(len(inputs), int(area.width() // 16) if is_wide else 3), 0, -1):
         is_cut = len(inputs) > room
