@@ -143,6 +143,7 @@ class Driver:
         QTest.mousePress(self.stage, button, PLAIN, path[0])
         for point in path[1:]:
             QTest.mouseMove(self.stage, point)
+            QApplication.processEvents()
         QTest.mouseRelease(self.stage, button, PLAIN, path[-1])
         self.settle()
 

@@ -22,6 +22,7 @@ def test_a_run_shows_one_training_sample_everywhere_even_while_the_test_set_is_b
         if game.snapshot.progress.samples_seen:
             assert sample.part is Part.TRAIN
             assert inspector.sum_heading.text() == f"SUM FOR {sample.title.upper()}"
+            assert game.window.browser.position.field.text() == f"Train {sample.row + 1:,}"
             rows.add(sample.row)
         return len(rows) >= 10
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from goodgame.api.inputs import FilePath, Input, row_of
 from goodgame.api.pictures import Picture, signed_pictures
@@ -16,6 +17,7 @@ from goodgame.engine.analysis.health import Health, health
 from goodgame.engine.analysis.layers import affordable_rows, check_place
 from goodgame.engine.analysis.mistakes import Answers, Confusion, confusion, mistakes
 from goodgame.engine.analysis.neighbours import by_neighbours
+from goodgame.engine.analysis.one_step import OneStep, usual_rate
 from goodgame.engine.analysis.overview import Overview, overview
 from goodgame.engine.analysis.tabular import Table, Tabular
 from goodgame.engine.arrays import Floats, Pixels, as_bytes
@@ -26,6 +28,7 @@ from goodgame.engine.passes import Passes, forward_pass
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.scoring import Score, score
 from goodgame.engine.speed.threads import helpers
+from goodgame.engine.tasks import one_hot
 from goodgame.files.spreadsheet import write_csv
 from goodgame.session import rules
 from goodgame.session.commands.surgery import JUDGED_ON
@@ -56,6 +59,20 @@ class Inspection:
         """The pixels that make one spot of a layer's maps, as (top, left, bottom, right), which may be in padding."""
         spot = maps.MapSpot(row, column, self._depth(layer, pooled))
         return maps.receptive_fields(self._network.layout, layer, spot)[0, 0]
+
+    def step(self, sample: Input, label: str | int | ArrayLike, learning_rate: float | None = None) -> OneStep:
+        """One step of plain gradient descent on a sample, with all its numbers. The model does not change.
+
+        `label` is the right class or, for a table without classes, the wanted value of each output.
+        """
+        network = self._network
+        if network.task.has_classes:
+            targets = one_hot(np.array([network.class_index(str(label))]), len(network.classes))[0]
+        else:
+            targets = _wanted(label, len(network.classes))
+        return OneStep(
+            network, self._row(sample), targets, usual_rate(network) if learning_rate is None else learning_rate
+        )
 
     def evidence(self, sample: Input, label: str | int) -> Floats:
         """How much each input of a sample speaks for a class (positive) or against it, shaped like the picture."""
@@ -179,3 +196,14 @@ class Inspection:
         if not samples.task.has_classes:
             raise GoodgameError("This table has no classes to mix up. model.test().values has its outputs and targets.")
         return score(self._network, samples)
+
+
+def _wanted(values: ArrayLike, outputs: int) -> Floats:
+    problem = f"The label must be {outputs} number{'s' * (outputs > 1)}: the wanted value of each output."
+    try:
+        targets = np.asarray(values, np.float32).reshape(outputs)
+    except (TypeError, ValueError) as error:
+        raise GoodgameError(problem) from error
+    if not np.isfinite(targets).all():
+        raise GoodgameError(problem)
+    return targets

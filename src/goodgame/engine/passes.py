@@ -87,7 +87,7 @@ class Passes:
                 errors *= slope(each.sums if each.activation.slope_needs_sums else each.outputs)
             by_layer.append(errors)
             if each is not self.layers[0]:
-                errors = _handed_back(each, errors)
+                errors = handed_back(each, errors)
         return by_layer[::-1]
 
     def gradient(self, errors: Sequence[Floats], centred: Sequence[Floats] = ()) -> Floats:
@@ -104,7 +104,7 @@ class Passes:
 
     def input_errors(self, errors: Sequence[Floats]) -> Floats:
         """The slope of the loss at each input, from what `backward` gave."""
-        slopes, scaling = _handed_back(self.layers[0], errors[0]), self.network.scaling
+        slopes, scaling = handed_back(self.layers[0], errors[0]), self.network.scaling
         return slopes if scaling is None else slopes * scaling[1]
 
     def narrow(self, samples: Ints | slice) -> None:
@@ -134,7 +134,7 @@ class Passes:
         return (buffer := aligned(layout.count)), layout.weights(buffer), layout.biases(buffer)
 
 
-def _handed_back(each: LayerPass, errors: Floats) -> Floats:
+def handed_back(each: LayerPass, errors: Floats) -> Floats:
     """The errors at the outputs of the layer before, from those at this layer's sums."""
     errors = each.layer.backward(errors, each.weights)
     if each.gate is not None:

@@ -30,6 +30,7 @@ class BreakPage(StrEnum):
 class ActionKey(StrEnum):
     TRAIN = auto()
     STEP = auto()
+    WALK = auto()
     TEST = auto()
     RESET = auto()
     UNDO = auto()

@@ -13,6 +13,7 @@ from goodgame.data.pictures import handwriting
 from goodgame.data.pictures.handwriting import BOX_SHARE
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.inputs import PictureInputs
+from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.session.data_mark import DataMark
 from goodgame.session.rules import copies_of_tests
@@ -93,6 +94,12 @@ class Sample:
         """A sample that has been to the worker and back is another object."""
         is_alike = (self.part, self.row, self.held_out) == (other.part, other.row, other.held_out)
         return is_alike and np.array_equal(self.inputs, other.inputs)
+
+    def targets_for(self, network: Network) -> Floats | None:
+        """The outputs that are wanted of this network, if they are known."""
+        if self.label in network.classes:
+            return np.array([name == self.label for name in network.classes], np.float32)
+        return self.targets
 
     def fits(self, dataset: Dataset) -> bool:
         return self.inputs.shape == dataset.train.inputs.shape[1:] and self.inputs.dtype == dataset.train.inputs.dtype

@@ -12,6 +12,7 @@ from goodgame.ui.state.connection import Connection
 from goodgame.ui.state.focus import FocusState
 from goodgame.ui.state.scores import Scores
 from goodgame.ui.state.shown import ShownSample
+from goodgame.ui.state.walk import Walk
 
 
 class Link(Connection):
@@ -21,6 +22,7 @@ class Link(Connection):
     def __init__(self, client: Client, parent: QObject | None = None) -> None:
         super().__init__(client, parent)
         self.shown, self.inspection, self.scores = ShownSample(self), FocusState(self), Scores(self)
+        self.walk = Walk(self, self.shown)
         self.received.connect(self._announce)
         self.restarted.connect(self._recover)
 

@@ -20,10 +20,11 @@ from goodgame.ui.panels.reading import ReadingCard
 from goodgame.ui.panels.status import Status
 from goodgame.ui.panels.top_bar import TopBar
 from goodgame.ui.panels.training import TrainingPanel
-from goodgame.ui.stage.stage import Stage
+from goodgame.ui.stage.area import StageArea
 from goodgame.ui.state.changes import EVERYTHING, Changes, Field, Local
 from goodgame.ui.state.jobs import Collector
 from goodgame.ui.tabs.tab_area import Tabs
+from goodgame.ui.walk.panels import ArithmeticPanel
 from goodgame.ui.widgets.basics import column, scrolling
 
 UNSAVED_WORK = "Autosave is failing, so closing loses your latest work. Save it elsewhere, or close again."
@@ -51,6 +52,7 @@ class PanelWindow(QMainWindow):
         for splitter in self._splitters.values():
             splitter.splitterMoved.connect(self._note_layout)
         self.tabs.switched.connect(self._note_layout)
+        self.tabs.switched.connect(link.walk.leave)
         self.experiment.tab_wanted.connect(self.tabs.open)
         link.changed.connect(self._refresh)
         self._refresh(EVERYTHING)
@@ -122,10 +124,11 @@ class PanelWindow(QMainWindow):
         panels.setLayout(column(self.training, self.browser, self.class_bars, spacing=12, margins=(16, 12, 16, 4)))
         down = QSplitter(Qt.Orientation.Vertical, across)
         self._upper = QSplitter(Qt.Orientation.Horizontal, down)
-        self.stage, right = Stage(self._upper, link), QWidget(self._upper)
+        self.area, right = StageArea(self._upper, link), QWidget(self._upper)
+        self.stage = self.area.stage
         self.experiment, self.reading = ExperimentCard(right, link), ReadingCard(right, link)
-        self.inspector = InspectorPanel(right, link)
-        right.setLayout(column(self.experiment, self.reading, self.inspector, spacing=0, grow=[2]))
+        self.inspector, self.arithmetic = InspectorPanel(right, link), ArithmeticPanel(right, link)
+        right.setLayout(column(self.experiment, self.reading, self.inspector, self.arithmetic, spacing=0, grow=[2, 3]))
         right.setMinimumWidth(SIDE_WIDTH - 10)
         self.tabs = Tabs(down, link)
         self._splitters = {"side": across, "tabs": down, "inspector": self._upper}
@@ -139,7 +142,7 @@ class PanelWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self.status, 1)
         self.statusBar().setSizeGripEnabled(False)
         self.messenger = Messenger(link, self.banner, self.stage, self.tabs)
-        self.messenger.toast.toggled.connect(self.stage.cover_legend)
+        self.messenger.toast.toggled.connect(self.stage.cover_advice)
 
     def _refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
@@ -147,6 +150,10 @@ class PanelWindow(QMainWindow):
             self.setWindowTitle(f"{Path(snapshot.file).name} – goodgame" if snapshot.file else "goodgame")
         if Field.SAVED in changes:
             self._warned_of_loss = False
+        if Local.WALK in changes:
+            self.tabs.setVisible(not self.link.walk.is_on)
+            self.inspector.setVisible(not self.link.walk.is_on)
+            self.arithmetic.setVisible(self.link.walk.is_on)
         if Field.PREFERENCES in changes:
             self._upper.setVisible(not snapshot.preferences.stage_hidden)
 
@@ -161,7 +168,10 @@ class PanelWindow(QMainWindow):
     def _remember_layout(self) -> None:
         old = self.link.snapshot.preferences.window
         sizes = {name: splitter.sizes() for name, splitter in self._splitters.items()}
-        area, splitters = self.normalGeometry(), old.splitters if self._upper.isHidden() else sizes
+        area, splitters = (
+            self.normalGeometry(),
+            old.splitters if self._upper.isHidden() or self.tabs.isHidden() else sizes,
+        )
         place = (area.x(), area.y(), area.width(), area.height())
         new = WindowMemory(place, self.isMaximized(), splitters, self.tabs.key, self.palette_name, old.pen)
         if changed := {name: value for name, value in vars(new).items() if value != getattr(old, name)}:

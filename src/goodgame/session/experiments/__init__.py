@@ -1,6 +1,6 @@
 """Short guided experiments. Each is a piece of data; `tracking` follows the user through one."""
 
-from goodgame.session.experiments import designs, filters, first_steps, fooling, games, overfitting
+from goodgame.session.experiments import designs, filters, first_steps, fooling, games, learning_step, overfitting
 
 EXPERIMENTS = (
     first_steps.FIRST,
@@ -19,5 +19,6 @@ EXPERIMENTS = (
     filters.SHIFTED,
     fooling.FOOLING,
     overfitting.OVERFITTING,
+    learning_step.ONE_STEP,
 )
 BY_KEY = {experiment.key: experiment for experiment in EXPERIMENTS}

@@ -172,6 +172,9 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         Action("&Train or Pause", "Start, pause or resume training (Space).",
                send(playing.train_or_pause), ("Space", "F5"), key=ActionKey.TRAIN),
         Action("&Step", "Make one training step.", send(playing.step), ("S",), key=ActionKey.STEP),
+        Action("One Step, Slo&wly", "Follow the shown sample forward and its error backward. Left and Right go back "
+               "and on, Space plays, Enter keeps the step, and Esc leaves.",
+               lambda window: window.link.walk.begin(), ("W",), key=ActionKey.WALK),
         Action("T&est", "Go through the test samples at the chosen pace.",
                send(playing.test), ("T",), key=ActionKey.TEST),
         Action("En&d the Run", "Give up the rest of the run, so that Train starts a new one.",

@@ -23,7 +23,17 @@ STATES: dict[str, str] = {
 
 
 class Browser(Panel):
-    watches = (Field.PREFERENCES, Local.SAMPLE, Local.SCORES, Field.DATASET, Field.OWN, Field.NETWORK, Field.HANDLED)
+    watches = (
+        Field.PREFERENCES,
+        Local.SAMPLE,
+        Local.SCORES,
+        Field.DATASET,
+        Field.OWN,
+        Field.NETWORK,
+        Field.HANDLED,
+        Field.TRAINING,
+        Field.TESTING,
+    )
     interval = 0.1
     keeps_step = True
 
@@ -110,14 +120,16 @@ class Browser(Panel):
     def _show_position(self, rows: Ints | None) -> None:
         track, field = self.position.track, self.position.field
         track.setEnabled(rows is not None and len(rows) > 0)
-        if rows is None or not len(rows):
-            field.show_text("scoring…" if rows is None else "none")
-            return
-        place = self._place(rows)
-        track.setRange(0, len(rows) - 1)
-        if place is not None and not track.isSliderDown():
-            track.setValue(place)
-        field.show_text(f"{len(rows):,} in all" if place is None else f"{place + 1:,} of {len(rows):,}")
+        text, sample = "scoring…" if rows is None else "none", self.link.shown.sample
+        if rows is not None and len(rows):
+            place = self._place(rows)
+            track.setRange(0, len(rows) - 1)
+            if place is not None and not track.isSliderDown():
+                track.setValue(place)
+            text = f"{len(rows):,} in all" if place is None else f"{place + 1:,} of {len(rows):,}"
+        if self.link.shown.is_passing and sample.part:  # by its own number, as the stage and the inspector call it
+            text = f"{PARTS[sample.part]} {sample.row + 1:,}"
+        field.show_text(text)
 
     def _is_in_part(self) -> bool:
         return self.link.shown.sample.part == self._filters.part

@@ -21,7 +21,7 @@ from goodgame.ui.panels.inspector_filter import FilterPage
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.evidence import Evidence
-from goodgame.ui.state.focus import ClassFocus, NeuronFocus, WeightFocus, focus_at, weight_at
+from goodgame.ui.state.focus import ClassFocus, NeuronFocus, WeightFocus, focus_at, place_of, weight_at
 from goodgame.ui.state.jobs import Job, dated
 from goodgame.ui.widgets.basics import CTRL, STRETCH, Readout, button, column, describe, label, row, scrolling, tooltip
 from goodgame.ui.widgets.ledger import Facts, Sum
@@ -130,10 +130,8 @@ class InspectorPanel(Panel):
         link, focus = self.link, self.link.inspection.focus
         network, dataset = link.snapshot.network, link.snapshot.dataset
         source: int | None = None
-        if isinstance(focus, WeightFocus):
-            layer, source, index = focus.place(network)
-        elif focus:
-            layer, index = focus.place(network)
+        if focus:
+            layer, index, source = place_of(focus, network)
         else:  # the answer, or the first of a regression's numbers
             layer = len(network.sizes) - 1
             index = int(link.shown.neurons[-1].argmax()) if network.task.has_right_answers else 0
@@ -193,6 +191,8 @@ class InspectorPanel(Panel):
         if focus:
             here = Figure(dated("For and against it in this sample", is_current), values, picture)
             return [here, incoming if layer == 1 else traced]
+        if not picture and values is not None and not values.any():  # a row of zeros is no evidence for anything
+            return [incoming]
         caption = dated(f"{inputs.capitalize()} for and against {name}", is_current)
         return [Figure("The input is blank" if self.link.shown.sample.is_blank else caption, values, picture)]
 

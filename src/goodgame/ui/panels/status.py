@@ -8,10 +8,11 @@ from goodgame.session.state import SaveStatus
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Changes, Field
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import Readout, button, row
 
 DEFAULT_HINT = "Space trains and pauses  ·  the arrow keys browse samples  ·  F1 lists every gesture"
+WALK_HINT = "Right and Left go on and back  ·  Space plays  ·  Enter keeps the step  ·  Esc leaves"
 COUNTABLE_PACE = 100
 PATIENCE_MILLISECONDS = 250
 SAVED = {SaveStatus.SAVED: "saved", SaveStatus.SAVING: "autosaving", SaveStatus.FAILED: "not saved"}
@@ -29,6 +30,7 @@ class Status(Panel):
         Field.TRAINING,
         Field.DATASET,
         Field.IMPORTED,
+        Local.WALK,
     )
     interval = 0.1
 
@@ -56,10 +58,12 @@ class Status(Panel):
         self.show_hint("")
 
     def show_hint(self, text: str) -> None:
-        self.hint.set_text(text or DEFAULT_HINT)
+        self.hint.set_text(text or (WALK_HINT if self.link.walk.is_on else DEFAULT_HINT))
 
     def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
+        if Local.WALK in changes:
+            self.show_hint("")
         self.follow.setVisible(snapshot.training and not snapshot.following)
         self._show_work()
 

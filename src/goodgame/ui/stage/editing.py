@@ -8,6 +8,7 @@ from goodgame.ui.stage.geometry import Geometry
 from goodgame.ui.stage.ink import Stroke
 from goodgame.ui.stage.ranges import input_ranges
 from goodgame.ui.stage.tray import pen_size
+from goodgame.ui.state.changes import Changes, Field
 
 
 class InputGesture(QObject):
@@ -20,6 +21,7 @@ class InputGesture(QObject):
         self._dragged: int | None = None
         self._idle = QTimer(self, singleShot=True, interval=0)
         self._idle.timeout.connect(self._sketch)
+        link.changed.connect(self._follow)
 
     @property
     def is_on(self) -> bool:
@@ -53,7 +55,7 @@ class InputGesture(QObject):
 
     def finish(self, places: Geometry, point: QPointF) -> None:
         stroke, shown = self._stroke, self._link.shown
-        self.cancel()
+        self._stroke = self._dragged = None
         if stroke:
             stroke.finish(_on_grid(places, point))
             sample = stroke.sample(self._link.snapshot.preferences.normalise)
@@ -61,8 +63,9 @@ class InputGesture(QObject):
         else:
             shown.draw(shown.sample, "Set the inputs")
 
-    def cancel(self) -> None:
-        self._stroke = self._dragged = None
+    def _follow(self, changes: Changes) -> None:
+        if Field.DATASET in changes:
+            self._stroke = self._dragged = None
 
     def _sketch(self) -> None:
         if self._stroke:

@@ -20,11 +20,13 @@ TOP = 40
 BOTTOM = 54
 """Room for a line of advice or a message, and under it the legend."""
 TRAY_WIDTH = 252
+NARROW_TRAY = 140
+GUTTER = 58
 TRAY_PADDING = 7
 TRAY_TEXT = 64
 """The height of the tray without its two rows of slots."""
 TRAY_CONTROLS = 40
-ROOM_FOR_SLOTS = 310
+ROOM_FOR_SLOTS = 286
 NEURON = (46, 32)
 """The width of a hidden neuron, and the distance from one to the next, when there is room."""
 ROOMY_PITCH = 90
@@ -77,13 +79,15 @@ class Geometry:
         name_width: float,
         viewpoint: Viewpoint,
         with_tray: bool,
+        with_gutters: bool = False,
     ) -> None:
-        """`name_width` is that of the longest class name."""
+        """`name_width` is that of the longest class name. Gutters are room for a number beside each neuron."""
         width, height = size
         sizes = self.sizes = layout.sizes
         self.layout, self.picture, self.viewpoint = layout, picture, viewpoint
         self.top, self.bottom = float(TOP), max(TOP + 40, height - (BOTTOM if with_tray else 8))
-        deep = len(sizes) > 7 or layout.convolutions > 0
+        self.gutter = GUTTER * with_gutters
+        deep = with_gutters or len(sizes) > 7 or layout.convolutions > 0
         self.cells: list[Shapes] = []
         """For each layer, a rectangle a neuron; for the outputs, their bars."""
         self.panes: dict[int, dict[int, Pane]] = {}
@@ -93,7 +97,7 @@ class Geometry:
 
         tile = min(max(32.0, name_width + 14), 0.12 * width)
         bar = min(100.0, width * (0.085 if deep else 0.12))
-        right = max(left + 20, width - MARGIN - tile - 10 - bar)
+        right = max(left + 20, width - MARGIN - tile - 10 - bar - self.gutter)
         self.window: Box = (left, self.top, right - left, self.bottom - self.top)
         """Where the hidden layers show."""
         self.most_zoom = max(
@@ -104,7 +108,7 @@ class Geometry:
         tallest = max(tallest, self._height_of(sizes[-1]))
         self.overflow = (self.window[2] * (self.zoom_across - 1), max(0, tallest - self.window[3]))
         """How many pixels do not fit in the window, across and down."""
-        self._place_outputs(right, bar, tile, with_tray)
+        self._place_outputs(right + self.gutter, bar, tile, with_tray and not with_gutters)
         self.centres = [float(cells[:, 0].min() + (cells[:, 0] + cells[:, 2]).max()) / 2 for cells in self.cells]
         """The middle of each layer, across."""
         self.visible = [self._visible(layer) for layer in range(len(sizes))]
@@ -144,16 +148,16 @@ class Geometry:
         """Returns the right edge of what they take."""
         room = self.bottom - self.top
         slot = min(44.0, max(28.0, room / 11.5))
-        self.shows_slots = room >= ROOM_FOR_SLOTS
+        self.shows_slots = room >= ROOM_FOR_SLOTS and not self.gutter
         tray_height = (TRAY_TEXT + 2 * slot + 4 if self.shows_slots else TRAY_CONTROLS) if with_tray else 0
-        tray_width = TRAY_WIDTH if with_tray else 0
+        tray_width = (NARROW_TRAY if self.gutter else TRAY_WIDTH) if with_tray else 0
         room -= tray_height + (10 if with_tray else 0)
         side = max(28.0, min(max(most_width, tray_width), room))
         if self.picture:
             rows, columns = self.picture
             pixel = side / max(rows, columns)
             pixel = math.floor(pixel) if pixel >= 4 else pixel  # whole pixels keep the gaps even
-            top: float = self.top + round(max(0, room - rows * pixel) * (0.75 if with_tray else 0.5))
+            top: float = self.top + round(max(0, room - rows * pixel) * (0.75 if self.shows_slots else 0.55))
             wide = max(columns * pixel, tray_width)  # wires leave from the card's edge, and so pass the tray
             self.card: Box = (MARGIN, top, wide, rows * pixel)
             self.grid: Box = (MARGIN + (wide - columns * pixel) // 2, top, columns * pixel, rows * pixel)
@@ -171,7 +175,12 @@ class Geometry:
             self.card = self.grid
             self.cells.append(column(self.sizes[0], self.grid, (self.grid[2], 40)))
             right, below = left + self.grid[2], self.top + room
-        self.tray: Box = (MARGIN - 2, below + 9, max(tray_width, min(right - MARGIN, 308)) + 3, tray_height)
+        self.tray: Box = (
+            MARGIN - 2,
+            below + 9,
+            max(tray_width, side if self.surface else min(right - MARGIN, 308)) + 3,
+            tray_height,
+        )
         for depth, size in map_sizes(self.layout, 0).items():
             tall, wide = np.round(np.divide(size, max(size)) * POOLED_INPUT).tolist()
             box = (right + 10, round(self.grid[1] + (self.grid[3] - tall) / 2), wide, tall) if depth else self.grid
@@ -215,7 +224,8 @@ class Geometry:
         """Returns the height of the tallest layer."""
         left, top, width, height = self.window
         count, view = len(self.sizes) - 2, self.viewpoint
-        first_gap = 1.15 if count < 6 else 2.0  # the input's many lines need more room to fan out
+        # The input's many lines need more room to fan out, unless the gutters need it.
+        first_gap = 0.6 if self.gutter else 1.15 if count < 6 else 2.0
         # Layers move apart only until there is room for their values, so a shallow network stays connected.
         self.zoom_across = min(view.zoom, max(1, ROOMY_PITCH * (count + first_gap) / width))
         pitch = width * self.zoom_across / (count + first_gap)
@@ -257,6 +267,7 @@ class Geometry:
         anchors = []
         for layer, cells in enumerate(self.cells):
             x, y = cells[:, 0] + side * cells[:, 2], cells[:, 1] + cells[:, 3] / 2
+            x = x - self.gutter * (layer == len(self.cells) - 1)
             if layer == 0 and 0 in self.panes:  # the picture is one map
                 x, y = np.array([self.window[0] + 1]), np.array([self.grid[1] + self.grid[3] / 2])
             elif layer == 0 and self.picture:  # level with the pixel, at the card's edge, so that the digit stays clear

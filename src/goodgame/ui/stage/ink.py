@@ -80,6 +80,9 @@ def paint_received(painter: QPainter, card: QRectF, pixels: Floats) -> None:
     """The pixels that the network receives, small in the card's upper right corner."""
     image = shaded_image(-pixels, theme.WELL)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-    area = QRectF(card.right() - RECEIVED - 6, card.top() + 5, RECEIVED, RECEIVED)
+    is_roomy = card.width() >= 4 * RECEIVED
+    side = RECEIVED if is_roomy else RECEIVED / 2
+    area = QRectF(card.right() - side - 6, card.top() + 5, side, side)
     painter.drawImage(fitted(image, area), image)
-    write(painter, QRectF(area.left() - 4, area.bottom() + 1, RECEIVED + 8, 13), "it receives", CENTRE, pixels=10)
+    if is_roomy:
+        write(painter, QRectF(area.left() - 4, area.bottom() + 1, side + 8, 13), "it receives", CENTRE, pixels=10)

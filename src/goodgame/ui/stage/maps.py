@@ -4,6 +4,8 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from goodgame.engine.analysis.maps import MapSpot, maps_at, receptive_fields
+from goodgame.engine.arrays import Floats
+from goodgame.engine.layout import MAX_LAYERS
 from goodgame.ui import theme
 from goodgame.ui.stage.cells import KERNEL
 from goodgame.ui.stage.frame import Frame
@@ -12,20 +14,24 @@ from goodgame.ui.stage.painting import SMOOTH, outline
 from goodgame.ui.widgets.images import paint_pictures, shares_of
 
 
-def paint_maps(painter: QPainter, frame: Frame) -> None:
-    """All the maps of a pane share one scale, so a brighter spot is a larger number."""
+def paint_maps(painter: QPainter, frame: Frame, reached: int = MAX_LAYERS) -> None:
+    """All the maps of a pane share one scale, so brighter means larger. Layers past `reached` are blank."""
     for layer, panes in frame.geometry.panes.items():
         for depth, pane in panes.items():
             if depth == KERNEL:
                 shares = shares_of(frame.network.weights[layer - 1].T.reshape(-1, *pane.size))
             elif layer or depth:
-                shares = shares_of(maps_at(frame.passes, layer, depth))
+                shares = shares_of(maps_at(frame.passes, layer, depth)) * (layer <= reached)
             else:
                 continue
-            painter.save()
-            _clip(painter, frame.geometry, layer)
-            paint_pictures(painter, pane.boxes, shares if layer else -shares, theme.PANEL)
-            painter.restore()
+            paint_pane(painter, frame.geometry, layer, depth, shares if layer else -shares)
+
+
+def paint_pane(painter: QPainter, geometry: Geometry, layer: int, depth: int, shares: Floats) -> None:
+    painter.save()
+    _clip(painter, geometry, layer)
+    paint_pictures(painter, geometry.panes[layer][depth].boxes, shares, theme.PANEL)
+    painter.restore()
 
 
 def paint_field(painter: QPainter, frame: Frame, layer: int, index: int, spot: MapSpot, pinned: bool) -> None:

@@ -14,9 +14,9 @@ from goodgame.engine.network import Network
 from goodgame.ui import theme
 from goodgame.ui.stage.frame import Frame, Silence
 from goodgame.ui.stage.geometry import MARGIN
-from goodgame.ui.stage.painting import paint_silence
+from goodgame.ui.stage.painting import paint_arrow, paint_silence
 from goodgame.ui.stage.stamps import stamp_box, stamp_text, text_width
-from goodgame.ui.widgets.lettering import write
+from goodgame.ui.widgets.lettering import RIGHT, write
 
 HEADING_Y = 10
 SILENCES = {Silence.DEAD: "dead: never fires", Silence.DROPPED: "dropped at random", Silence.MUTED: "muted"}
@@ -26,6 +26,8 @@ class Mark(Enum):
     NEURON = auto()
     LINE = auto()
     SQUARE = auto()
+    UP = auto()
+    DOWN = auto()
 
 
 class Key(NamedTuple):
@@ -36,7 +38,10 @@ class Key(NamedTuple):
     text: str
 
 
-def paint_headings(painter: QPainter, frame: Frame, caption: str, over_bars: str, over_tiles: str = "") -> None:
+def paint_headings(
+    painter: QPainter, frame: Frame, caption: str, over_bars: str, over_tiles: str = "", taken: float = 0
+) -> None:
+    """`taken` is the width at the right of the hidden layers that another heading needs."""
     network, geometry = frame.network, frame.geometry
     left, _, width, _ = geometry.window
     centres, last = geometry.centres, len(network.sizes) - 1
@@ -47,7 +52,7 @@ def paint_headings(painter: QPainter, frame: Frame, caption: str, over_bars: str
     colour = theme.palette.accent if is_frozen else theme.MUTED
     stamp_text(painter, bars.adjusted(-12, 0, 12, 0), "Frozen" if is_frozen else over_bars, colour, 12)
     stamp_text(painter, tiles.adjusted(-12, 0, 12, 0), over_tiles, theme.MUTED, 12)
-    edges = [left + 8, *((one + other) / 2 for one, other in pairwise(centres[1:last])), left + width + 4]
+    edges = [left + 8, *((one + other) / 2 for one, other in pairwise(centres[1:last])), left + width + 4 - taken]
     for layer in range(1, last):
         room = 2 * min(centres[layer] - edges[layer - 1], edges[layer] - centres[layer]) - 6
         pixels = 12 if room > 24 else 10
@@ -70,17 +75,18 @@ def _headings(network: Network, layer: int) -> list[str]:
     return [window + stride + pooled, window, filters, shape_text([each, *pools]), str(size)]
 
 
-def advice(frame: Frame, can_teach: bool) -> str:
-    if frame.network.layout.convolutions:
-        return "Each filter slides over the picture and makes a map. Point at a map to see which pixels make that spot."
-    teach = " Click a tile under Teach to teach it this sample." * can_teach
-    return f"The network's answer is its longest bar.{teach}" if frame.task.has_classes else ""
-
-
-def wires_note(frame: Frame) -> str:
+def paint_advice(painter: QPainter, line: QRectF, frame: Frame, can_teach: bool) -> None:
+    """On the left, what to do here. On the right, what is not shown; that comes first if only one of them fits."""
     drawn, active, zoom = len(frame.wires.lines), frame.wires.active, frame.geometry.viewpoint.zoom
     notes = [f"Zoom {zoom:.1f}× (Z shows all)"] if zoom > 1 else []
-    return " · ".join(notes + [f"Strongest {drawn:,} of {active:,} active wires"] * (drawn < active))
+    notes += [f"Strongest {drawn:,} of {active:,} active wires"] * (drawn < active)
+    room = line.width() - write(painter, line, " · ".join(notes), RIGHT, pixels=11) - 16
+    sentences = ["The longest bar is the network's answer."] * frame.task.has_classes
+    sentences += ["Click a tile under Teach to teach it this sample."] * can_teach
+    if frame.network.layout.convolutions:
+        sentences = ["Each filter slides over the picture and makes a map.", "Point at a map to see what makes a spot."]
+    texts = (" ".join(sentences[first:]) for first in range(len(sentences)))
+    write(painter, line, next((text for text in texts if text_width(text, 12) <= room), ""))
 
 
 def legend_of(frame: Frame) -> list[Key]:
@@ -108,6 +114,8 @@ def paint_legend(painter: QPainter, area: QRectF, keys: Sequence[Key]) -> None:
         box = QRectF(x, area.center().y() - tall / 2, wide, tall)
         if isinstance(mark, Silence):
             paint_silence(painter, box, mark)
+        elif mark in (Mark.UP, Mark.DOWN):
+            paint_arrow(painter, box.center(), mark is Mark.UP, colour)
         else:
             stamp_box(painter, box, QColor(colour))
         if mark is Mark.NEURON:

@@ -27,11 +27,17 @@ class Marking(Enum):
         return {Marking.RIGHT: theme.palette.positive, Marking.WRONG: theme.palette.negative}.get(self, theme.TEXT)
 
 
-def paint_outputs(painter: QPainter, frame: Frame) -> None:
-    paint = _paint_share if frame.task.has_right_answers else _paint_number
+def paint_outputs(painter: QPainter, frame: Frame, is_known: bool = True) -> None:
+    """The bars are empty unless the answer `is_known`."""
+    paint = _paint_empty if not is_known else _paint_share if frame.task.has_right_answers else _paint_number
     for index in np.flatnonzero(frame.geometry.visible[-1]).tolist():
         bar, tile = (QRectF(*boxes[index].tolist()) for boxes in (frame.geometry.cells[-1], frame.geometry.tiles))
         paint(painter, frame, index, bar, tile)
+
+
+def _paint_empty(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile: QRectF) -> None:
+    stamp_box(painter, bar, QColor(theme.WELL))
+    _paint_tile(painter, tile, name := frame.network.classes[index], theme.GOLD if name == frame.sample.label else None)
 
 
 def _paint_share(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile: QRectF) -> None:

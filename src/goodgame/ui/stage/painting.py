@@ -7,13 +7,14 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 
 from goodgame.engine.arrays import Floats, Ints
+from goodgame.engine.layout import MAX_LAYERS
 from goodgame.ui import theme
 from goodgame.ui.stage.batches import Shapes, draw_lines, draw_rectangles
 from goodgame.ui.stage.frame import Frame, Silence
 from goodgame.ui.stage.geometry import Geometry
 from goodgame.ui.stage.stamps import stamp_box, stamp_text, text_width
-from goodgame.ui.stage.wires import LEVELS
-from goodgame.ui.state.focus import Focus, WeightFocus
+from goodgame.ui.stage.wires import LEVELS, Wires
+from goodgame.ui.state.focus import Place
 from goodgame.ui.widgets.lettering import CENTRE, amount, write
 
 SMOOTH = QPainter.RenderHint.Antialiasing
@@ -85,9 +86,10 @@ def paint_table_inputs(painter: QPainter, frame: Frame, ranges: Floats) -> None:
         stamp_text(painter, area.adjusted(8, 0, -14 - text_width(value, pixels), 0), name, theme.TEXT, pixels, across=0)
 
 
-def paint_hidden(painter: QPainter, frame: Frame) -> None:
+def paint_hidden(painter: QPainter, frame: Frame, reached: int = MAX_LAYERS) -> None:
+    """Layers past `reached` are blank."""
     for layer in range(frame.network.layout.convolutions + 1, len(frame.network.sizes) - 1):
-        values = frame.values[layer]
+        values = frame.values[layer] * (layer <= reached)
         paint_neurons(painter, frame.geometry, layer, values, values / np.float32(max(float(np.abs(values).max()), 1)))
     for (layer, index), silence in frame.silent.items():
         if frame.geometry.visible[layer][index]:
@@ -137,32 +139,50 @@ def _paint_labelled_neurons(painter: QPainter, cells: Shapes, values: Floats, sh
         stamp_box(painter, area, _shade(theme.palette, theme.WELL, level))
         if value:
             text = f"{value:.2f}" if size < 10 else f"{value:.3g}" if size < 999 else f"{value:.0e}"
-            stamp_text(painter, area, text, theme.BACKGROUND if abs(level) > 0.5 * SHADES else theme.TEXT, pixels)
+            stamp_text(
+                painter,
+                area,
+                text.replace("-", "−"),
+                theme.BACKGROUND if abs(level) > 0.5 * SHADES else theme.TEXT,
+                pixels,
+            )
 
 
-def paint_focus(painter: QPainter, frame: Frame, focus: Focus, pinned: bool) -> None:
-    geometry, colour = frame.geometry, theme.GOLD if pinned else theme.TEXT
-    painter.setRenderHint(SMOOTH)
-    if isinstance(focus, WeightFocus):
-        layer, row, target = focus.place(frame.network)
-        source = row * len(geometry.exits[layer - 1]) // frame.network.layout.weighted[layer - 1].fan_in
-        if geometry.visible[layer - 1][source] and geometry.visible[layer][target]:
-            painter.setPen(QPen(QColor(colour), 2))
-            painter.drawLine(QLineF(*geometry.exits[layer - 1][source], *geometry.entries[layer][target]))
-            if layer == 1 and geometry.picture and not geometry.panes:
-                pixel = QRectF(*geometry.cells[0][source])
-                painter.drawLine(QLineF(pixel.right(), pixel.center().y(), *geometry.exits[0][source]))
-                outline(painter, pixel, colour, 0.5, radius=1)
+def paint_focus(painter: QPainter, frame: Frame, wires: Wires, place: Place, colour: str) -> None:
+    """Outlines a neuron, or the wire of one of its weights."""
+    geometry, (layer, index, row) = frame.geometry, place
+    if not geometry.visible[layer][index]:
         return
-    layer, index = focus.place(frame.network)
-    if geometry.visible[layer][index] and layer not in geometry.panes:
-        outline(painter, QRectF(*geometry.cells[layer][index]), colour, 0.5)
+    if row is None:
+        if layer not in geometry.panes:
+            outline(painter, QRectF(*geometry.cells[layer][index]), colour, 0.5)
+        return
+    source = row * len(geometry.exits[layer - 1]) // frame.network.layout.weighted[layer - 1].fan_in
+    if geometry.visible[layer - 1][source]:
+        line = np.hstack([geometry.exits[layer - 1][source], geometry.entries[layer][index]])
+        if (drawn := (wires.ends == (layer, source, index)).all(axis=1)).any():
+            line = wires.lines[drawn][0]
+        painter.setRenderHint(SMOOTH)
+        painter.setPen(QPen(QColor(colour), 2))
+        painter.drawLine(QLineF(*line))
+        if layer == 1 and geometry.picture and not geometry.panes:
+            pixel = QRectF(*geometry.cells[0][source])
+            painter.drawLine(QLineF(pixel.right(), pixel.center().y(), *geometry.exits[0][source]))
+            outline(painter, pixel, colour, 0.5, radius=1)
 
 
 def paint_add_tile(painter: QPainter, frame: Frame) -> None:
     area = QRectF(*frame.geometry.add_tile)
     outline(painter, area, theme.RAISED, -0.5, 1)
     write(painter, area, "+", CENTRE, pixels=int(max(6, min(16, area.height()))))
+
+
+def paint_arrow(painter: QPainter, middle: QPointF, points_up: bool, colour: str) -> None:
+    tip = -4 if points_up else 4
+    painter.setRenderHint(SMOOTH)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colour))
+    painter.drawPolygon([middle + QPointF(0, tip), middle + QPointF(-4.5, -tip), middle + QPointF(4.5, -tip)])
 
 
 def outline(

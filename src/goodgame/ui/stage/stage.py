@@ -3,33 +3,21 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QEnterEvent, QMouseEvent, QPainter, QResizeEvent, QShowEvent, QWheelEvent
+from PySide6.QtCore import QCoreApplication, QEvent, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QEnterEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.neurons import terms
 from goodgame.session.commands import lessons, surgery
 from goodgame.session.keys import ActionKey
-from goodgame.session.sample import Part
-from goodgame.ui import theme
 from goodgame.ui.link import Link
-from goodgame.ui.stage import notes, painting
 from goodgame.ui.stage.editing import InputGesture
-from goodgame.ui.stage.frame import Frame
-from goodgame.ui.stage.geometry import MARGIN, Geometry, Spot, SpotKind, Viewpoint
-from goodgame.ui.stage.ink import paint_ink, paint_received
-from goodgame.ui.stage.maps import paint_field
+from goodgame.ui.stage.geometry import Spot, SpotKind, Viewpoint
+from goodgame.ui.stage.live import LiveView
 from goodgame.ui.stage.menus import class_entries, layer_entries
-from goodgame.ui.stage.stamps import text_width
-from goodgame.ui.stage.surface import DecisionSurface
-from goodgame.ui.stage.tray import Tray
-from goodgame.ui.stage.view import NetworkView, Scene
-from goodgame.ui.state.changes import EVERYTHING, Changes, Field, Local
-from goodgame.ui.state.dead import DeadNeurons
-from goodgame.ui.state.focus import Focus, NeuronFocus, focus_at, weight_at
+from goodgame.ui.state.focus import Focus, focus_at, weight_at
 from goodgame.ui.widgets.basics import CTRL, pop_up
 from goodgame.ui.widgets.hint import Hint
-from goodgame.ui.widgets.lettering import CENTRE, RIGHT, write
 
 HINTS = {
     SpotKind.CANVAS: Hint("Input", "left button draws", "right button erases", "drop or paste a picture"),
@@ -49,6 +37,8 @@ HINTS = {
         "Stage", "the wheel zooms the hidden layers", "drag pans", "click a wire to edit its weight"
     ),
 }
+WALK_HINT = Hint("One step", "click pins a neuron's arithmetic", "click a class's tile to make it the right answer")
+CHANGED_BY_WALK = (SpotKind.NEURON, SpotKind.FILTER, SpotKind.TILE, SpotKind.BAR, SpotKind.NOTHING)
 CURSORS = {
     SpotKind.CANVAS: Qt.CursorShape.CrossCursor,
     SpotKind.FILTER: Qt.CursorShape.CrossCursor,
@@ -60,19 +50,14 @@ DWELL_MILLISECONDS = 140
 """The pointer must rest this long, so that crossing the stage on the way to the inspector does not change it."""
 
 
-class Stage(NetworkView):
-    with_tray = True
+class Stage(LiveView):
     action_wanted = Signal(str)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
-        super().__init__(parent)
-        self.link = link
-        self.tray, self.surface = Tray(self, link), DecisionSurface(self, link)
-        self._placed_for: Geometry | None = None
-        self._gesture, self._dead = InputGesture(self, link), DeadNeurons(self, link, self._set_scene)
+        super().__init__(parent, link)
+        self._gesture = InputGesture(self, link)
         self._pan_from: tuple[QPointF, Viewpoint] | None = None
         self._pointer: QPointF | None = None
-        self._over_grid = self._advice_is_covered = False
         self._dwell = QTimer(self, singleShot=True, interval=DWELL_MILLISECONDS)
         self._dwell.timeout.connect(self._inspect_under_pointer)
         self.setMouseTracking(True)
@@ -81,12 +66,6 @@ class Stage(NetworkView):
         self.setMinimumSize(600, 300)
         self.setAccessibleName("Stage")
         self.setAccessibleDescription("The network at work. The Network and Sample menus have each of its gestures.")
-        link.changed.connect(self._refresh)
-        self._refresh(EVERYTHING)
-
-    @property
-    def places(self) -> Geometry:
-        return self._current().geometry
 
     def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
         """What is at the point `about`, or in the middle, stays there."""
@@ -106,61 +85,6 @@ class Stage(NetworkView):
             sizes = self.places.sizes
             across = (layer - 1) / max(1, len(sizes) - 3)
             self._look(Viewpoint(self.viewpoint.zoom, across, index / max(1, sizes[layer] - 1)))
-
-    def cover_legend(self, covered: bool) -> None:
-        self._advice_is_covered = covered
-        self.update()
-
-    def paint_inputs(self, painter: QPainter, frame: Frame) -> None:
-        overlay, sample, grid = self.link.inspection.overlay, frame.sample, QRectF(*frame.geometry.grid)
-        if not frame.geometry.picture:
-            super().paint_inputs(painter, frame)
-        elif overlay is not None and overlay.shape == sample.inputs.shape and overlay.any() and not self._over_grid:
-            painting.paint_pixels(painter, frame.geometry.cells[0], overlay / np.abs(overlay).max())
-        elif sample.is_blank:
-            write(painter, grid, "Draw here", CENTRE, theme.FAINT, 14)
-        else:
-            self._paint_picture(painter, frame, grid)
-
-    def _paint_picture(self, painter: QPainter, frame: Frame, grid: QRectF) -> None:
-        """Under the pointer, a drawing is where its ink is, and what the network receives is small in a corner."""
-        ink, picture = frame.sample.ink, frame.geometry.picture
-        if ink is None or picture is None or not (self._over_grid and self.link.snapshot.preferences.normalise):
-            super().paint_inputs(painter, frame)
-        else:
-            paint_ink(painter, grid, ink)
-            paint_received(painter, QRectF(*frame.geometry.card), frame.values[0].reshape(picture))
-
-    def paint_notes(self, painter: QPainter, frame: Frame) -> None:
-        snapshot, caption = self.link.snapshot, frame.caption
-        if self.link.inspection.overlay is not None and frame.geometry.picture and not self._over_grid:
-            caption = "Pixels for and against the inspected class"
-        elif snapshot.training and frame.sample.part is Part.TEST:
-            caption = f"{frame.sample.title} · never trained on"
-        elif self.link.shown.dropout:
-            caption += " · with dropout"
-        can_teach = frame.task.has_right_answers and not (frame.sample.held_out or frame.sample.is_blank)
-        over_bars = "Output" if frame.task.has_right_answers else "Prediction"
-        notes.paint_headings(painter, frame, caption, over_bars, "Teach" * can_teach)
-        if frame.task.has_classes:
-            painting.paint_add_tile(painter, frame)
-        if focus := (inspection := self.link.inspection).focus:
-            painting.paint_focus(painter, frame, focus, inspection.pinned)
-            if isinstance(focus, NeuronFocus) and (spot := inspection.spot_in(frame.passes)):
-                paint_field(painter, frame, *focus.place(frame.network), spot, inspection.pinned)
-        foot = QRectF(MARGIN, self.height() - 25, self.width() - 2 * MARGIN, 22)
-        notes.paint_legend(painter, foot, notes.legend_of(frame))
-        if not self._advice_is_covered:
-            line = foot.translated(0, -23)
-            taken = write(painter, line, notes.advice(frame, can_teach))
-            if text_width(note := notes.wires_note(frame), 11) < line.width() - taken - 16:
-                write(painter, line, note, RIGHT, pixels=11)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place_children()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._place_children()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(1.2 ** (event.angleDelta().y() / 120), event.position())
@@ -231,7 +155,11 @@ class Stage(NetworkView):
 
     def _click(self, spot: Spot, event: QMouseEvent, is_left: bool) -> None:
         link, network = self.link, self.link.snapshot.network
-        if spot.kind in (SpotKind.NEURON, SpotKind.FILTER):
+        if link.walk.is_on and spot.kind is SpotKind.TILE and network.task.has_classes:
+            link.walk.choose_label(network.classes[spot.index])
+        elif link.walk.is_on and spot.kind is not SpotKind.HEADING:
+            link.inspection.pin(self._focus_at(spot, event.position()), spot.in_map)
+        elif spot.kind in (SpotKind.NEURON, SpotKind.FILTER):
             link.send(surgery.grow_beside if is_left else surgery.remove, network.ids[spot.layer - 1][spot.index])
         elif spot.kind is SpotKind.TILE:
             link.send(
@@ -250,7 +178,7 @@ class Stage(NetworkView):
         self._pointer = point
         kind = (spot := self._spot_at(point)).kind
         self._set_over_grid(kind is SpotKind.CANVAS)
-        self.link.hinted.emit(str(HINTS[kind]))
+        self.link.hinted.emit(str(WALK_HINT if self.link.walk.is_on and kind in CHANGED_BY_WALK else HINTS[kind]))
         self.setCursor(CURSORS.get(kind, Qt.CursorShape.PointingHandCursor))
         self._dwell.start()
         if (
@@ -269,7 +197,7 @@ class Stage(NetworkView):
         frame = self._current()
         if spot.kind in (SpotKind.NEURON, SpotKind.FILTER, SpotKind.BAR, SpotKind.TILE, SpotKind.NUMBER):
             return focus_at(frame.network, spot.layer, spot.index)
-        ends = frame.wires.nearest(point.x(), point.y(), reach=3) if spot.kind is SpotKind.NOTHING else None
+        ends = self.wires.nearest(point.x(), point.y(), reach=3) if spot.kind is SpotKind.NOTHING else None
         if ends is None:
             return None
         layer, source, target = ends
@@ -280,40 +208,6 @@ class Stage(NetworkView):
             source = source * added.shape[1] + int(added[source].argmax())
         return weight_at(frame.network, layer, source, target)
 
-    def _set_over_grid(self, over: bool) -> None:
-        if over != self._over_grid:
-            self._over_grid = over
-            self.update()
-
     def _look(self, viewpoint: Viewpoint) -> None:
         self.viewpoint = viewpoint.clamped()
         self.update()
-
-    def _refresh(self, changes: Changes) -> None:
-        if Field.DATASET in changes:
-            self._gesture.cancel()
-            self.viewpoint = Viewpoint()
-        self._set_scene()
-        if changes & {Local.FOCUS, Local.OVERLAY, Local.PALETTE, Field.PREFERENCES, Field.TRAINING}:
-            self.update()
-        if changes & {Field.NETWORK, Field.DATASET} and self.isVisible():
-            self._place_children()
-
-    def _set_scene(self) -> None:
-        snapshot, shown = self.link.snapshot, self.link.shown
-        is_fleeting = bool(snapshot.training or snapshot.testing) and not 0 < snapshot.preferences.pace < 20
-        dead = frozenset() if snapshot.preferences.stage_hidden else self._dead.newest()
-        self.set_scene(Scene(snapshot.network, shown.sample, snapshot.dataset, is_fleeting, shown.dropout, dead))
-
-    def _place_children(self) -> None:
-        if (places := self.places) is not self._placed_for:
-            self._placed_for = places
-            self.tray.storage.setVisible(places.shows_slots)
-            self.tray.setGeometry(QRectF(*places.tray).toRect())
-            self.surface.setVisible(places.surface is not None)
-            self.surface.setGeometry(QRectF(*places.surface or (0, 0, 1, 1)).toRect())
-
-    def _current(self) -> Frame:
-        frame = self.frame()
-        assert frame is not None  # the scene is set from the start
-        return frame

@@ -22,12 +22,12 @@ from goodgame.ui.widgets.images import image_of, rgb
 from goodgame.ui.widgets.lettering import LEFT, RIGHT, amount, write
 
 RESOLUTION = 96
-BORDER_SHARE = 0.15
+BORDER_SHARE = 0.24
 MOST_POINTS = 400
 
 
 class DecisionSurface(Panel):
-    watches = (Field.NETWORK, Local.SAMPLE, Field.DATASET, Local.PALETTE)
+    watches = (Field.NETWORK, Local.SAMPLE, Field.DATASET, Local.PALETTE, Local.WALK)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
@@ -43,7 +43,7 @@ class DecisionSurface(Panel):
 
     def refresh(self, changes: Changes) -> None:
         if self.link.snapshot.network.sizes[0] == 2 and changes != {Local.SAMPLE}:
-            self._job.ask(theme.palette, partial(_answers, extent=self._extent()), self.link.snapshot.network)
+            self._job.ask(theme.palette, partial(_answers, extent=self._extent()), self.link.walk.network)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

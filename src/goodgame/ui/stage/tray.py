@@ -12,7 +12,7 @@ from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.stage.geometry import TRAY_PADDING
-from goodgame.ui.state.changes import Changes, Field
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import STRETCH, button, check_box, column, describe, label, pop_up, row
 from goodgame.ui.widgets.hint import Hint
 from goodgame.ui.widgets.images import paint_sample
@@ -78,7 +78,7 @@ class Slot(QAbstractButton):
 
 
 class Tray(Panel):
-    watches = (Field.SLOTS, Field.PREFERENCES, Field.DATASET)
+    watches = (Field.SLOTS, Field.PREFERENCES, Field.DATASET, Local.WALK)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
@@ -111,8 +111,8 @@ class Tray(Panel):
         snapshot = self.link.snapshot
         self.pen.setText(f"Pen {pen_size(self.link)}")
         self.centre.setChecked(snapshot.preferences.normalise)
-        for control in (self.pen, self.centre):
-            control.setVisible(snapshot.dataset.train.picture is not None)
+        self.pen.setVisible(snapshot.dataset.train.picture is not None)
+        self.centre.setVisible(snapshot.dataset.train.picture is not None and not self.link.walk.is_on)
         self.update()
 
     def _offer_pens(self) -> None:

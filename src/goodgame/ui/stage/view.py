@@ -22,7 +22,7 @@ from goodgame.ui.widgets.lettering import rounded_box
 
 
 class Scene(NamedTuple):
-    """What a view is to show. `Frame` explains the fields."""
+    """What a view is to show. `Frame` and `Geometry` explain the fields."""
 
     network: Network
     sample: Sample
@@ -30,6 +30,7 @@ class Scene(NamedTuple):
     is_fleeting: bool = False
     dropout: float = 0
     dead: frozenset[int] = frozenset()
+    with_gutters: bool = False
 
 
 class NetworkView(QWidget):
@@ -54,8 +55,8 @@ class NetworkView(QWidget):
         """The scene with its forward pass and its places, worked out at most once for each."""
         if self._scene is None:
             return None
-        network, sample, dataset, is_fleeting, dropout, dead = self._scene
-        geometry = self._geometry_for(network, dataset)
+        network, sample, dataset, is_fleeting, dropout, dead, with_gutters = self._scene
+        geometry = self._geometry_for(network, dataset, with_gutters)
         if self._frame is None or self._frame.geometry is not geometry:
             self._frame = Frame(sample_passes(network, sample, dropout), sample, dataset, geometry, is_fleeting, dead)
         return self._frame
@@ -77,10 +78,13 @@ class NetworkView(QWidget):
             if frame.geometry.picture:
                 card = QRectF(*frame.geometry.card).adjusted(-1.5, -1.5, 0.5, 0.5)
                 rounded_box(painter, card, 7, theme.CARD, theme.BORDER)
-            painting.paint_wires(painter, frame)
-            paint_maps(painter, frame)
-            painting.paint_hidden(painter, frame)
-            paint_outputs(painter, frame)
+            self.paint_layers(painter, frame)
+
+    def paint_layers(self, painter: QPainter, frame: Frame) -> None:
+        painting.paint_wires(painter, frame)
+        paint_maps(painter, frame)
+        painting.paint_hidden(painter, frame)
+        paint_outputs(painter, frame)
 
     def paint_inputs(self, painter: QPainter, frame: Frame) -> None:
         if frame.geometry.picture:
@@ -91,10 +95,13 @@ class NetworkView(QWidget):
     def paint_notes(self, painter: QPainter, frame: Frame) -> None:
         notes.paint_headings(painter, frame, self.accessibleName(), "Output")
 
-    def _geometry_for(self, network: Network, dataset: Dataset) -> Geometry:
+    def _geometry_for(self, network: Network, dataset: Dataset, with_gutters: bool) -> Geometry:
         size, picture = (self.width(), self.height()), dataset.train.picture
-        key = (network.layout, network.classes, picture, size, self.viewpoint)
+        key = (network.layout, network.classes, picture, size, self.viewpoint, with_gutters)
         if self._geometry is None or self._geometry[0] != key:
             name_width = QFontMetrics(theme.font(12, bold=True)).horizontalAdvance(max(network.classes, key=len))
-            self._geometry = (key, Geometry(network.layout, picture, size, name_width, self.viewpoint, self.with_tray))
+            self._geometry = (
+                key,
+                Geometry(network.layout, picture, size, name_width, self.viewpoint, self.with_tray, with_gutters),
+            )
         return self._geometry[1]

@@ -25,7 +25,7 @@ CROWD = 250
 """A layer with more lines than this is drawn fainter, or they would add up to a glare."""
 FEW_WEIGHTS = 200
 """A network with no more than this shows all its wires, also those that carry nothing just now."""
-IDLE = 0.45
+IDLE = 0.75
 """How much of its strength such a wire keeps."""
 MOST_ENDS = 256
 """Of a larger layer, only this many of the most active neurons are searched for strong lines."""

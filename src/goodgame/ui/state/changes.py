@@ -16,6 +16,7 @@ class Local(Enum):
     OVERLAY = auto()
     SCORES = auto()
     PALETTE = auto()
+    WALK = auto()
 
 
 Changes = Set[Field | Local]

@@ -43,10 +43,10 @@ class Evidence(QObject):
 
     def _follow(self, changes: Changes) -> None:
         """The overlay hides the digit, so it is there only while its class is pinned or under the pointer."""
-        if changes & {Local.FOCUS, Local.SAMPLE, Field.NETWORK, Field.DATASET, *ACTIVITY}:
+        if changes & {Local.FOCUS, Local.WALK, Local.SAMPLE, Field.NETWORK, Field.DATASET, *ACTIVITY}:
             inspection, focus = self._link.inspection, self._link.inspection.focus
             is_wanted = (inspection.pinned or inspection.hovering) and not self._link.shown.sample.is_blank
-            is_wanted = is_wanted and self.is_available
+            is_wanted = is_wanted and self.is_available and not self._link.walk.is_on
             inspection.set_overlay(self.newest(focus.name)[0] if is_wanted and isinstance(focus, ClassFocus) else None)
 
     def _take(self) -> None:

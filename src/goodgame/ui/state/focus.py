@@ -1,6 +1,7 @@
 """What the inspector is about: a neuron, a weight or a class. Each is named in a way that stays valid after edits."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from goodgame.engine.analysis.maps import MapSpot, map_sizes, strongest_spot
 from goodgame.engine.arrays import Floats
@@ -48,6 +49,22 @@ class WeightFocus:
 
 
 Focus = NeuronFocus | ClassFocus | WeightFocus
+
+
+class Place(NamedTuple):
+    """Where a focus is in one network."""
+
+    layer: int
+    unit: int
+    row: int | None = None
+    """For a weight, which of that unit's weights it is."""
+
+
+def place_of(focus: Focus, network: Network) -> Place:
+    if isinstance(focus, WeightFocus):
+        layer, row, unit = focus.place(network)
+        return Place(layer, unit, row)
+    return Place(*focus.place(network))
 
 
 def focus_at(network: Network, layer: int, index: int) -> NeuronFocus | ClassFocus:
@@ -103,6 +120,11 @@ class FocusState:
         self.hovering = focus is not None and focus == self.focus
         if before != (self.focus, self.spot, self.hovering):
             self._link.changed.emit({Local.FOCUS})
+
+    def let_go(self) -> None:
+        """Drop the focus, unless it is pinned."""
+        if self.focus and not self.pinned:
+            self.pin(None)
 
     def move_spot(self, spot: MapSpot | None) -> None:
         if spot != self.spot:

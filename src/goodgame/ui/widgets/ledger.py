@@ -50,11 +50,16 @@ class Sum(QWidget):
         self.lines: list[tuple[str, str, str, float]] = []
         """(name, input, weight, contribution). The last one is the total."""
         self._marked: int | None = None
+        self._sign = 1
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         describe(self, "Sum", "Input × weight, the largest first. Click a line, or press Down, to inspect its weight.")
 
-    def show_terms(self, terms: Terms, name_of: Callable[[int], str], marked: int | None) -> None:
+    def show_terms(
+        self, terms: Terms, name_of: Callable[[int], str], marked: int | None, is_error: bool = False
+    ) -> None:
+        """A positive error has the negative colour, since it asks for less."""
+        self._sign = -1 if is_error else 1
         order, contributions = terms.order, terms.contributions
         self.sources, self._marked, rest = order[:LISTED_TERMS].tolist(), marked, order[LISTED_TERMS:]
         self.lines = [
@@ -63,7 +68,7 @@ class Sum(QWidget):
         ]
         self.lines += [(f"{len(rest):,} smaller", "", "", float(contributions[rest].sum()))] if len(rest) else []
         self.lines += [] if terms.bias is None else [("bias", "", "", terms.bias)]
-        self.lines.append(("Sum" if self.lines else "No input adds anything", "", "", terms.total))
+        self.lines.append(("Sum" if self.lines else "Every term is zero", "", "", terms.total))
         most = min(len(terms.inputs), LISTED_TERMS + 1) + (terms.bias is not None) + 1
         self.setFixedHeight(most * TERM_HEIGHT + 2)  # room for all that there could be, so that nothing below jumps
         self.update()
@@ -87,7 +92,7 @@ class Sum(QWidget):
                     write(painter, QRectF(width - 110, top, 14, TERM_HEIGHT), "×", CENTRE, theme.FAINT, 11)
                     write(painter, QRectF(width - 107, top, 52, TERM_HEIGHT), weight, RIGHT, theme.TEXT, 11)
                 area, text = QRectF(width - 56, top, 56, TERM_HEIGHT), figure(contribution, signed=True)
-                write(painter, area, text, RIGHT, sign_colour(contribution), 11, is_total)
+                write(painter, area, text, RIGHT, sign_colour(self._sign * contribution), 11, is_total)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._choose(int(event.position().y()) // TERM_HEIGHT)

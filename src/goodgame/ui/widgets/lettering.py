@@ -59,6 +59,11 @@ def figure(value: float, signed: bool = False) -> str:
     return f"{value:{'+' if signed else ''}{form}}".replace("-", "−") if value else "0"
 
 
+def fine(value: float, signed: bool = False) -> str:
+    """A weight, with enough digits to show a small change."""
+    return f"{value:{'+' if signed else ''}{'.5f' if abs(value) < 100 else '.6g'}}".replace("-", "−")
+
+
 def amount(value: float) -> str:
     """A quantity in a table's own units: `234,218`, `3.217`."""
     return (f"{value:,.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:.4g}").replace("-", "−")

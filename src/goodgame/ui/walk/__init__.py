@@ -1,0 +1,1 @@
+"""One step of learning, slowly: a walk forward and backward through the network, on the stage."""

@@ -1,0 +1,161 @@
+"""Paints a moment of the walk on the stage."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
+
+from goodgame.engine.analysis.one_step import OneStep
+from goodgame.engine.arrays import Floats
+from goodgame.ui import theme
+from goodgame.ui.stage import painting
+from goodgame.ui.stage.batches import draw_lines
+from goodgame.ui.stage.cells import KERNEL, boxes
+from goodgame.ui.stage.frame import Frame
+from goodgame.ui.stage.geometry import GUTTER, Geometry
+from goodgame.ui.stage.maps import paint_maps, paint_pane
+from goodgame.ui.stage.notes import HEADING_Y, Key, Mark
+from goodgame.ui.stage.outputs import paint_outputs
+from goodgame.ui.stage.painting import SMOOTH
+from goodgame.ui.stage.wires import LEVELS, Wires
+from goodgame.ui.state.walk import Phase
+from goodgame.ui.walk.captions import output_text
+from goodgame.ui.walk.slide import Slide
+from goodgame.ui.walk.wires import FAINTEST, has_gutter, wires_of
+from goodgame.ui.widgets.images import paint_pictures, shares_of
+from goodgame.ui.widgets.lettering import LEFT, RIGHT, sign_colour, write
+
+FORMS = {0.0005: ".0e", 0.1: ".3f", 100: ".2f", 1e6: ".0f"}
+"""How a number is written, by the size that it is below."""
+
+
+def paint_slide(painter: QPainter, frame: Frame, slide: Slide) -> None:
+    """Everything but the input. At the walk's last moment, `frame` is of the updated network."""
+    (phase, layer, is_aside), step, geometry = slide.moment, slide.step, frame.geometry
+    reached = layer if phase is Phase.FORWARD else slide.last
+    if phase is Phase.AGAIN:
+        painting.paint_wires(painter, frame)
+    else:
+        _paint_wires(painter, wires_of(slide, geometry))
+    paint_maps(painter, frame, reached)
+    painting.paint_hidden(painter, frame, reached)
+    paint_outputs(painter, frame, is_known=phase is not Phase.FORWARD and not (phase is Phase.OUTPUT and is_aside))
+    if phase is Phase.FORWARD and layer == slide.last:
+        _paint_column(painter, geometry, "Sum", [_short(each) for each in slide.sums.tolist()])
+    elif phase is Phase.OUTPUT:
+        _paint_column(
+            painter, geometry, "Sum", [_short(each) for each in slide.sums.tolist()], int(slide.has_two_columns)
+        )
+        if slide.has_two_columns:
+            _paint_column(painter, geometry, "e^sum", [_short(each) for each in slide.exponentials.tolist()])
+    elif phase is Phase.LOSS:
+        wanted = [output_text(slide, each) for each in step.targets.tolist()] if step else ["?"] * len(slide.sums)
+        _paint_column(painter, geometry, "Wanted", wanted)
+    elif step and phase is Phase.AGAIN:
+        _paint_column(painter, geometry, "Before", [output_text(slide, each) for each in step.before.tolist()])
+    elif step and phase is Phase.UPDATE and is_aside:
+        _paint_changes(painter, geometry, step)
+    elif step and phase in (Phase.BACKWARD, Phase.UPDATE):
+        for each in range(layer if phase is Phase.BACKWARD else 1, slide.last + 1):
+            _paint_errors(painter, geometry, each, step.errors[each - 1])
+
+
+def legend_of(slide: Slide, geometry: Geometry) -> list[Key] | None:
+    """None if the stage's usual legend holds."""
+    (phase, layer, is_aside), good, bad = slide.moment, theme.palette.positive, theme.palette.negative
+    errors = [Key(Mark.UP, good, "should rise"), Key(Mark.DOWN, bad, "should fall")]
+    if not all(has_gutter(geometry, each) for each in range(layer if phase is Phase.BACKWARD else 1, slide.last)):
+        errors = [Key(Mark.SQUARE, good, "error: should rise"), Key(Mark.SQUARE, bad, "error: should fall")]
+    if phase is Phase.FORWARD:
+        return [Key(Mark.LINE, good, "adds to a sum"), Key(Mark.LINE, bad, "takes from it")]
+    if phase is Phase.BACKWARD:
+        return [*errors, Key(Mark.LINE, good, "asks for more"), Key(Mark.LINE, bad, "asks for less")]
+    if phase is Phase.UPDATE:
+        mark = Mark.SQUARE if is_aside else Mark.LINE
+        return [Key(mark, good, "the weight rises"), Key(mark, bad, "the weight falls"), *errors * (not is_aside)]
+    if phase is Phase.AGAIN:
+        return None
+    return [Key(Mark.SQUARE, theme.GOLD, "right answer"), Key(Mark.SQUARE, bad, "wrong")]
+
+
+def _paint_wires(painter: QPainter, wires: Wires) -> None:
+    def dress(level: int) -> None:
+        share = abs(level) / LEVELS
+        colour = theme.faded(sign_colour(level), 0.15 + 0.8 * share if level else 0.16)
+        painter.setPen(QPen(colour, max(1, 5 * share - 2.2), c=Qt.PenCapStyle.RoundCap))
+
+    painter.setRenderHint(SMOOTH)
+    draw_lines(painter, wires.lines, wires.levels, dress)
+
+
+def _paint_column(painter: QPainter, geometry: Geometry, heading: str, texts: Sequence[str], before: int = 0) -> None:
+    """A text for each output, in the gutter before the bars or `before` columns further left."""
+    bars = geometry.cells[-1]
+    left = bars[0, 0] - GUTTER * (1 + before)
+    write(painter, QRectF(left - 8, HEADING_Y, GUTTER + 2, 20), heading, RIGHT)
+    if bars[0, 3] >= 9:
+        for index in np.flatnonzero(geometry.visible[-1]).tolist():
+            area = QRectF(left, bars[index, 1], GUTTER - 6, bars[index, 3])
+            write(painter, area, texts[index], RIGHT, theme.TEXT, min(12, int(area.height())))
+
+
+def _paint_errors(painter: QPainter, geometry: Geometry, layer: int, errors: Floats) -> None:
+    cells, is_output = geometry.cells[layer], layer == len(geometry.sizes) - 1
+    if layer in geometry.panes:
+        for depth, pane in geometry.panes[layer].items():
+            if depth != KERNEL:  # pooled maps are blanked, so that no values are mistaken for errors
+                shares = np.zeros((len(cells), *pane.size), np.float32) if depth else shares_of(-errors)
+                paint_pane(painter, geometry, layer, depth, shares)
+    elif not is_output and not has_gutter(geometry, layer):
+        painting.paint_neurons(painter, geometry, layer, errors, shares_of(-errors))
+    else:
+        if is_output:
+            _paint_column(painter, geometry, "Error", [""] * len(cells))
+        for index in np.flatnonzero(geometry.visible[layer] & (errors != 0) & (cells[:, 3] >= 9)).tolist():
+            left, top, width, height = cells[index].tolist()
+            area = QRectF(left - GUTTER + 2 if is_output else left + width + 3, top, GUTTER - 4, height)
+            _paint_error(painter, area, float(errors[index]), abs(errors[index]) < FAINTEST * np.abs(errors).max())
+
+
+def _paint_error(painter: QPainter, area: QRectF, error: float, is_faint: bool) -> None:
+    if is_faint:
+        write(
+            painter,
+            area.adjusted(12, 0, 6, 0),
+            _short(error, "+") if abs(error) >= 0.0005 else "≈0",
+            LEFT,
+            theme.FAINT,
+            11,
+        )
+    else:
+        painting.paint_arrow(painter, QPointF(area.left() + 5, area.center().y()), error < 0, sign_colour(-error))
+        write(painter, area.adjusted(12, 0, 6, 0), _short(error, "+"), LEFT, sign_colour(-error), 11, bold=True)
+
+
+def _paint_changes(painter: QPainter, geometry: Geometry, step: OneStep) -> None:
+    """The change of each first-layer unit's weights, all at one scale."""
+    changes, cells = shares_of(step.changes[0].T), geometry.cells[1]
+    if 1 in geometry.panes:
+        paint_pane(painter, geometry, 1, KERNEL, changes.reshape(-1, *geometry.panes[1][KERNEL].size))
+        return
+    is_output, shape = len(geometry.sizes) == 2, step.network.layout.weighted[0].incoming[1:] or geometry.picture
+    shown = geometry.visible[1] & changes.any(axis=1)
+    if not (shape and (is_output or has_gutter(geometry, 1))):
+        painting.paint_neurons(painter, geometry, 1, step.errors[0], shares_of(-step.errors[0]))
+    elif shown.any():
+        # Where there is room, the pictures stand in two columns by turns, and so can be twice as large.
+        pitch = cells[1, 1] - cells[0, 1] if len(cells) > 1 else GUTTER
+        columns = 1 if is_output or geometry.cells[2][:, 0].min() - geometry.exits[1][0, 0] < 2 * GUTTER + 8 else 2
+        tall, wide = np.round(np.divide(shape, max(shape)) * min(GUTTER - 2, columns * pitch - 2))
+        left = cells[:, 0] + (
+            -wide - 3 if is_output else cells[:, 2] + 5 + np.arange(len(cells)) % columns * (wide + 2)
+        )
+        areas = boxes(left, np.round(cells[:, 1] + (cells[:, 3] - tall) / 2), wide, tall)
+        paint_pictures(painter, areas[shown], changes[shown].reshape(-1, *shape), theme.PANEL)
+
+
+def _short(value: float, sign: str = "") -> str:
+    """In about six characters."""
+    form = next((form for below, form in FORMS.items() if abs(value) < below), ".1e")
+    return f"{value:{sign}{form}}".replace("e+0", "e").replace("e-0", "e-").replace("-", "−") if value else "0"
