@@ -38,7 +38,7 @@ TEXTS = [
     "7",
 ]
 FILTERS = ["784-4c5-p2-6c3-p2-8-10", "784-p2-5c3s2same-a2-10"]
-KEYS = ["Tab", "Shift+Tab", "Return", "Escape", "Home", "End", "PgDown", "Ctrl+Z", "Ctrl+Z", "Space"]
+KEYS = ["Tab", "Shift+Tab", "Return", "Escape", "Home", "End", "PgDown", "Ctrl+Z", "Ctrl+Z", "Space", "W", "Right"]
 
 
 class Monkey:

@@ -93,7 +93,7 @@ def test_the_walk_pauses_a_run_plays_by_itself_and_ends_when_training_resumes(ga
 
 def test_the_walk_works_for_other_networks_and_data(game, tmp_path):
     table = tmp_path / "prices.csv"
-    table.write_text("a,b,c,price\n" + "".join(f"{i % 7},{i % 5},{i},{1000.5 + 31 * i}\n" for i in range(60)))
+    table.write_text("a,b,c,target\n" + "".join(f"{i % 7},{i % 5},{i},{1000.5 + 31 * i}\n" for i in range(60)))
     for command, argument, words in [
         (surgery.reshape, "784-a2-4c3-p2-5c3s2-10", "Each spot of each map"),
         (surgery.reshape, "784-p2-10", "faint copy"),
