@@ -86,9 +86,11 @@ class MapPanel(ViewPanel):
         return (tables[0][0], chain.from_iterable(rows for _, rows in tables)) if tables else None
 
     def _arrange(self, count: int) -> None:
+        self.empty.setVisible(not count)
         for place, scatter in enumerate(self.scatters):
             scatter.setVisible(place < count)
-        self.empty.setVisible(not count)
+        if layout := self.layout():
+            layout.activate()  # so that the maps never show in the width that the message left them
 
     def _show(self) -> None:
         self.maps, self._marked = self._job.result or [], None
