@@ -11,7 +11,7 @@ from benchmarks.non_digits import LETTERS, non_digits
 from goodgame.cli import main
 from goodgame.data.mnist import load_mnist
 from goodgame.session.sample import samples_of
-from scripts.generate_digits import written
+from scripts.generate_digits import scanned, written
 
 BRIEFLY = {"epochs": 1, "last_sample": 20_000}
 
@@ -88,3 +88,13 @@ def test_predict_says_so_beside_the_unchanged_answer(reader, letter, tmp_path, c
     ]
     main(["predict", str(file), str(letter), str(digit)])
     assert ["unlike what it has learnt" in line for line in capsys.readouterr().out.splitlines()] == [True, False]
+
+
+def test_a_class_that_the_user_adds_becomes_familiar(reader, tmp_path):
+    reader.save(file := tmp_path / "reader.safetensors")
+    model, random = goodgame.load(file), np.random.default_rng(1)
+    examples, others = np.array([scanned(written(LETTERS["W"], random), random) for _ in range(40)]).reshape(2, 20, -1)
+    before = flagged(model, others)
+    model.add_class("W", examples)
+    assert flagged(model, others) < 0.3 < before
+    assert model.predict(others[0]).nearest[0].part == "mine"

@@ -14,6 +14,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.settings import Settings
+from goodgame.engine.training.validation import split_rows
 from goodgame.session.sample import Part, Sample
 
 MOST_OWN = 300
@@ -72,23 +73,25 @@ def _prepared(learnt: Learnt) -> tuple[NoveltyDetector, list[tuple[Samples, Part
         return None
     taught = [name for name in network.classes if name not in settings.left_out]
     generated, count = generated_for(learnt.dataset, settings), affordable_samples(network)
-    in_range = slice(settings.first_sample - 1, settings.last_sample or None)
-    typical = _some_rows(train, taught, max(FEWEST, count // 2) if generated else count, in_range)
+    trained_on, _ = split_rows(train, settings, network.classes)
+    typical = _some(trained_on, max(FEWEST, count // 2) if generated else count)
     if len(typical) < FEWEST:
         return None
     sets = [(train, Part.TRAIN, typical)]
     if generated:
-        sets.append((generated, Part.GENERATED, _some_rows(generated, taught, count // 2)))
+        sets.append((generated, Part.GENERATED, _some(_rows_of(generated, taught), count // 2)))
     if settings.mine_share and len(learnt.own):
-        sets.append((learnt.own, Part.MINE, _some_rows(learnt.own, taught, MOST_OWN)))
+        sets.append((learnt.own, Part.MINE, _some(_rows_of(learnt.own, taught), MOST_OWN)))
     known = [(samples, part, row) for samples, part, rows in sets for row in rows.tolist()]
     inputs = np.concatenate([as_floats(samples.inputs[rows]) for samples, _, rows in sets])
     with np.errstate(all="ignore"):
         return NoveltyDetector(network, inputs, len(typical)), known
 
 
-def _some_rows(samples: Samples, classes: list[str], count: int, among: slice = slice(None)) -> Ints:
-    """Up to `count` rows of these classes. They are drawn at random, since data is often sorted or cycles by class."""
-    rows = np.arange(len(samples))[among]
-    rows = rows[samples.labels_for(classes)[rows] != NO_CLASS]
+def _rows_of(samples: Samples, classes: list[str]) -> Ints:
+    return np.flatnonzero(samples.labels_for(classes) != NO_CLASS)
+
+
+def _some(rows: Ints, count: int) -> Ints:
+    """Up to `count` rows. They are drawn at random, since even steps could miss classes that come in turn."""
     return np.sort(np.random.default_rng(0).choice(rows, min(count, len(rows)), replace=False))
