@@ -23,7 +23,7 @@ CANVAS, HEIGHT = 160, 72
 TYPEFACES = sorted((Path(goodgame.__file__).parent / "ui" / "fonts").glob("*.otf"))
 TYPESET, BROAD_NIB = 0.12, 0.25
 """The shares of the digits that are set in type, and written with a broad nib."""
-STRETCHED, SPECKED, COARSE = 0.12, 0.05, 0.2
+STRETCHED, SPECKED, COARSE = 0.2, 0.05, 0.22
 """The shares that are stretched to fill a square, on dirty paper, and scanned with few pixels."""
 
 
@@ -41,14 +41,15 @@ def pick(choices, random):
 
 def written(form, random):
     """A form as one writer might put it on paper: bright ink on black."""
-    places, pen = _places(random), round(HEIGHT * random.uniform(0.04, 0.17))
+    haste = random.uniform(0.6, 1.9)
+    places, pen = _places(haste, random), round(HEIGHT * random.uniform(0.04, 0.17))
     nib = [np.zeros(2)]
     if random.random() < BROAD_NIB:  # which makes upright strokes thicker than level ones, as in most print
         nib = np.linspace(-1, 1, 7)[:, None] * [HEIGHT * random.uniform(0.03, 0.09), random.normal(0, 1.5)]
     paper = Image.new("L", (CANVAS, CANVAS))
     draw = ImageDraw.Draw(paper)
     for stroke in form.split("|"):
-        line = _line(stroke, places + random.normal(0, 0.015 * HEIGHT, 2), random)
+        line = _line(stroke, places + random.normal(0, 0.015 * HEIGHT, 2), haste, random)
         for offset in nib:
             draw.line((line + offset).ravel().tolist(), 255, pen)
             for point in (line + offset).tolist():
@@ -83,22 +84,22 @@ def scanned(paper, random):
     return normalise(np.asarray(paper)).ravel()
 
 
-def _places(random):
-    """(column, row, 2): where each point of the grid falls on the paper, in one writer's hand."""
+def _places(haste, random):
+    """(column, row, 2): where each point of the grid falls on the paper, in one writer's hand. Haste bends it more."""
     grid = np.stack(np.mgrid[:10, :10], axis=-1) / 9
     grid = grid ** np.exp(random.normal(0, 0.15, 2)) - 0.5  # a waist that is high or low, a stem to one side
     for _ in range(3):
         waves = np.sin(grid @ random.normal(0, 3, 2) + random.uniform(0, 2 * np.pi))
-        grid = grid + waves[..., None] * random.normal(0, 0.025, 2)
+        grid = grid + waves[..., None] * random.normal(0, 0.025 * haste, 2)
     width, slant, tilt = random.triangular(0.42, 0.65, 1.3), random.normal(0.1, 0.17), random.normal(0.03, 0.09)
     return CANVAS / 2 + HEIGHT * grid @ [[width, -tilt], [-slant, 1]]
 
 
-def _line(stroke, places, random):
+def _line(stroke, places, haste, random):
     """The points along one stroke. Each end may stop short or run on."""
-    curves = []
+    curves, shake = [], 0.012 * haste * HEIGHT
     for run in stroke.split(","):
-        points = [places[int(point[0]), int(point[1])] + random.normal(0, 0.012 * HEIGHT, 2) for point in run.split()]
+        points = [places[int(point[0]), int(point[1])] + random.normal(0, shake, 2) for point in run.split()]
         curves.append(_curve(np.array([curves[-1][-1], *points] if curves else points)))
     line = np.concatenate(curves)
     line[[0, -1]] += (line[[0, -1]] - line[[1, -2]]) * random.uniform(-1, 1, (2, 1))

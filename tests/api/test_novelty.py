@@ -33,7 +33,7 @@ def flagged(model, inputs):
 
 
 def test_even_a_brief_run_flags_many_letters_and_scribbles_and_few_unseen_digits(reader):
-    assert 0.01 < flagged(reader, load_mnist().train.inputs[-1000:]) < 0.07
+    assert 0.01 < flagged(reader, load_mnist().train.inputs[-1000:]) < 0.05
     assert flagged(reader, np.concatenate([*non_digits(each=2).values()])) > 0.3
 
 

@@ -3,6 +3,7 @@
 `scripts/generate_digits.py` draws them. They ship as one picture, in whose rows 0 to 9 follow each other over and over.
 """
 
+import zlib
 from functools import cache
 from pathlib import Path
 
@@ -10,8 +11,9 @@ import numpy as np
 from PIL import Image
 
 from goodgame.data.dataset import Dataset
+from goodgame.data.home import unpacked_once
 from goodgame.data.mnist import DIGITS, PICTURE
-from goodgame.engine.arrays import read_only
+from goodgame.engine.arrays import Pixels, read_only
 from goodgame.engine.inputs import PictureInputs, Style
 from goodgame.engine.samples import Samples
 from goodgame.engine.settings import Settings
@@ -23,9 +25,7 @@ COLUMNS = 100
 @cache
 def generated_digits() -> Samples:
     """10,000 generated digits, prepared as MNIST's are."""
-    height, width = PICTURE
-    with Image.open(SHEET) as sheet:
-        pixels = np.asarray(sheet).reshape(-1, height, COLUMNS, width).swapaxes(1, 2).reshape(-1, height * width)
+    pixels = unpacked_once(f"generated-{zlib.crc32(SHEET.read_bytes()):08x}", _cut_up_sheet)
     labels = np.arange(len(pixels), dtype=np.int32) % len(DIGITS)
     return Samples(read_only(pixels), labels, DIGITS, PICTURE, description=PictureInputs(PICTURE))
 
@@ -40,3 +40,9 @@ def takes_generated(dataset: Dataset) -> bool:
 def generated_for(dataset: Dataset, settings: Settings) -> Samples | None:
     """The generated digits, if a run on this data with these settings mixes them in."""
     return generated_digits() if settings.generated_share and takes_generated(dataset) else None
+
+
+def _cut_up_sheet() -> Pixels:
+    height, width = PICTURE
+    with Image.open(SHEET) as sheet:
+        return np.asarray(sheet).reshape(-1, height, COLUMNS, width).swapaxes(1, 2).reshape(-1, height * width)

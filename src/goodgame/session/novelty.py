@@ -23,7 +23,7 @@ MOST_OWN = 300
 @dataclass(frozen=True, eq=False)
 class Novelty:
     value: float
-    """How far the sample is from its nearest training samples. At 1, it is further than 96% of them are."""
+    """How far the sample is from its nearest training samples. At 1, it is further than 97% of them are."""
     nearest: tuple[Sample, ...]
 
     @property

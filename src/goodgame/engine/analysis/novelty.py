@@ -11,7 +11,7 @@ from goodgame.engine.network import Network
 from goodgame.engine.scoring import layer_outputs
 
 NEIGHBOURS = 3
-FAMILIAR_SHARE = 0.96
+FAMILIAR_SHARE = 0.97
 """The limit is set so that this share of the training samples is within it."""
 FEWEST_FEATURES = 100
 LEAST_DOUBT = 0.1
