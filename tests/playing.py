@@ -1,12 +1,15 @@
 """Helpers for tests that drive a session without a worker."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
+import safetensors.numpy
 
 from goodgame.data.dataset import Dataset
 from goodgame.engine.learner import Learner
 from goodgame.engine.settings import Settings
+from goodgame.formats.native import container
 from goodgame.session.commands import playing
 from goodgame.session.running.scheduler import do_slice, run_until_idle
 from goodgame.session.session import Session
@@ -77,3 +80,13 @@ def ink(seed):
     for y, x in np.linspace(random.integers(10, 50, 2), random.integers(60, 95, 2), 60).astype(int):
         canvas[y : y + 8, x : x + 8] = 255
     return canvas
+
+
+def rewrite(path, change):
+    """Change a file's JSON and tensors, and give it a checksum that fits."""
+    with safetensors.safe_open(path, "numpy") as file:
+        stored = json.loads(file.metadata()["goodgame"])
+    tensors = safetensors.numpy.load_file(path)
+    change(stored, tensors)
+    text = json.dumps(stored)
+    path.write_bytes(safetensors.numpy.save(tensors, {"goodgame": text, "crc32": container._checksum(tensors, text)}))

@@ -4,12 +4,17 @@ from driver import Driver
 
 
 @pytest.fixture
-def open_window(qtbot, qapp, tmp_path, monkeypatch, mnist_cache):
-    """Opens real windows, each with its real worker, on a home folder of the test's own."""
+def own_home(tmp_path, monkeypatch, mnist_cache):
     home = tmp_path / "home"
     home.mkdir()
     (home / "cache").symlink_to(mnist_cache)
     monkeypatch.setenv("GOODGAME_HOME", str(home))
+    return home
+
+
+@pytest.fixture
+def open_window(qtbot, qapp, own_home):
+    """Opens real windows, each with its real worker, on a home folder of the test's own."""
     drivers = []
 
     def opened(size=(1440, 900)):
@@ -19,7 +24,7 @@ def open_window(qtbot, qapp, tmp_path, monkeypatch, mnist_cache):
     yield opened
     for driver in drivers:
         driver.close()
-    assert not (home / "errors.log").exists(), (home / "errors.log").read_text()
+    assert not (own_home / "errors.log").exists(), (own_home / "errors.log").read_text()
     assert qapp.topLevelWidgets() == [], "a widget has no parent, or outlived its window"
 
 

@@ -10,10 +10,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "1.0.0"
-__all__ = ["GoodgameError", "Model", "Picture", "compare", "load", "load_data", "load_mnist", "picture", "sweep"]
+__all__ = [
+    "GoodgameError",
+    "Model",
+    "Picture",
+    "compare",
+    "load",
+    "load_data",
+    "load_mnist",
+    "mark",
+    "picture",
+    "sweep",
+]
 
 if TYPE_CHECKING:
-    from goodgame.api import GoodgameError, Model, Picture, compare, load, load_data, load_mnist, picture, sweep
+    from goodgame.api import GoodgameError, Model, Picture, compare, load, load_data, load_mnist, mark, picture, sweep
 
 
 def __getattr__(name: str) -> Any:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from goodgame import formats
 from goodgame.api.editing import Editing
 from goodgame.api.inputs import (
     Data,
@@ -49,8 +48,10 @@ from goodgame.engine.speed.threads import helpers
 from goodgame.files.sources import refuse_to_overwrite
 from goodgame.session import rules
 from goodgame.session.commands import files, playing
-from goodgame.session.examples import with_examples
 from goodgame.session.novelty import Learnt
+from goodgame.session.session import Session
+from goodgame.session.state import State
+from goodgame.session.storage import game_file
 
 
 class Model(Editing):
@@ -87,6 +88,12 @@ class Model(Editing):
     def of(cls, learner: Learner, data: Dataset, notes: Sequence[str] = ()) -> "Model":
         model = cls.__new__(cls)
         model._start(learner, data, notes)
+        return model
+
+    @classmethod
+    def of_game(cls, state: State) -> "Model":
+        model = cls.__new__(cls)
+        model._session, model.notes = Session(state), ()
         return model
 
     def __repr__(self) -> str:
@@ -241,9 +248,12 @@ class Model(Editing):
         return signed_pictures(self.weights[layer - 1].T[None] if tiles is None else tiles)
 
     def save(self, path: FilePath) -> tuple[str, ...]:
-        """Write the format that the suffix names: .safetensors, .onnx, .py, .txt or .json. Returns notes on it."""
+        """Write the format that the suffix names: .safetensors, .onnx, .py, .txt or .json. Returns notes on it.
+
+        A name that ends in .goodgame gives a whole game: the network with Mine and, if it is small, your data.
+        """
         refuse_to_overwrite(path := Path(path).expanduser(), [self.data.source])
-        return formats.write_network(with_examples(self.learner, self._session.game.mine, self.data), path)
+        return files.write(self._session, path)
 
     def show(self) -> None:
         """Open a copy of this model in goodgame's window, and carry on without waiting for it."""
@@ -287,7 +297,9 @@ class Model(Editing):
 
 def load(path: FilePath, data: Data = None, *, target: Columns = None, ignore: Columns = None) -> Model:
     """Open a network file of any kind that goodgame reads. Whatever had to be inferred about it is in `notes`."""
-    learner, dataset, notes = open_network(Path(path).expanduser(), data, target, ignore)
+    if game_file.is_game_file(path := Path(path).expanduser()) and data is None:
+        return Model.of_game(game_file.read(path))
+    learner, dataset, notes = open_network(path, data, target, ignore)
     model = Model.of(learner, rules.with_held_out_part(dataset, learner), notes)
     if data is not None:
         model._check_data()

@@ -24,6 +24,7 @@ COMMANDS = {
     "compare": "compare network files in a table",
     "convert": "write a network file in another format",
     "sweep": "train a list of shapes, settings or seeds",
+    "mark": "measure the exercises that a class has handed in",
 }
 
 
@@ -109,7 +110,7 @@ def _open_window(words: list[str]) -> None:
         epilog=f"commands (each has its own --help):\n{listed}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a network, a data set or a picture to open")
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a game, a network, data or a picture")
     add_data(parser)
     parser.add_argument("--parcel", type=Path, help=argparse.SUPPRESS)  # how Model.show hands over
     parser.add_argument("--version", action="version", version=f"goodgame {__version__}")

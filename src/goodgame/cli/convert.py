@@ -8,6 +8,7 @@ from goodgame.api.model import load
 from goodgame.cli import output
 from goodgame.cli.data_flags import add_data, chosen_data
 from goodgame.files.sources import refuse_to_overwrite
+from goodgame.session.commands import files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     refuse_to_overwrite(arguments.out, [arguments.source, arguments.data])
-    formats.check_output(arguments.out)
+    files.check_output(arguments.out)
     model = load(arguments.source, **chosen_data(arguments))
     output.tell((*model.notes, *model.save(arguments.out)))
     output.print_text(f"Wrote {model.shape} to {arguments.out}")

@@ -14,6 +14,7 @@ from goodgame.data.home import home_folder
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.training.validation import Validation
 from goodgame.files.sources import free_path, refuse_to_overwrite
+from goodgame.session.commands import files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.layers, preset=arguments.preset, **chosen_data(arguments), **flags.chosen_settings(arguments)
     )
     if arguments.out:
-        formats.check_output(arguments.out, model.learner)
+        files.check_output(arguments.out, model.learner)
     output.tell(model.notes)
     try:
         training = model.train(report=arguments.report)

@@ -274,16 +274,19 @@ class Session:
             return MNIST
         if self.activities.background is None:  # a sweep may yet put a network of any of them on the shelf
             games = [vars(self._game), *(entry.values for entry in self.history.entries)]
-            used = {MNIST, *(game.get("data") for game in games)}
-            used |= {kept.data for game in games for kept in game.get("shelf", ())}
+            used = {MNIST}.union(*map(_data_in, games))
             self._datasets = {each: known for each, known in self._datasets.items() if each in used}
         self._datasets.setdefault(key := key or new_key(), dataset)
         return key
 
+    def register_all(self, datasets: Mapping[str, Dataset]) -> None:
+        """Add the data sets of a game that is about to be opened, under the keys that it knows them by."""
+        self._datasets |= datasets
+
     def state(self) -> State:
         game = self.game
-        used = {game.data, *(kept.data for kept in game.shelf)} - {MNIST}
-        datasets, at_risk = {key: self.datasets[key] for key in used}, self.rescue.at_risk(game)
+        used = _data_in(vars(game)) - {MNIST}
+        datasets, at_risk = {key: self.datasets[key] for key in used & self.datasets.keys()}, self.rescue.at_risk(game)
         return State(game, self.shown, datasets, self.records, self.preferences, self.log.notes, at_risk)
 
     def snapshot(self) -> Snapshot:
@@ -357,3 +360,9 @@ class Session:
 
     def _stack_own(self) -> Samples:
         return stack(belonging(self._game.mine, self.dataset), self.dataset)
+
+
+def _data_in(parts: Mapping[str, Any]) -> set[str]:
+    """The keys of the data sets to which these parts of a game refer."""
+    exercises = [progress for progress in [parts.get("experiment")] if progress and progress.work]
+    return {parts.get("data", MNIST), *(each.data for each in (*parts.get("shelf", ()), *exercises))}

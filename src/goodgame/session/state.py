@@ -23,6 +23,7 @@ from goodgame.engine.scoring import Score
 from goodgame.engine.settings import Settings
 from goodgame.engine.tasks import Task
 from goodgame.session.examples import move_examples
+from goodgame.session.exercises.records import Work
 from goodgame.session.keys import ActionKey
 from goodgame.session.sample import Part, Sample
 
@@ -99,6 +100,12 @@ class ExperimentProgress:
     """Values that a step has noted for later. JSON can hold them."""
     awaited: str = ""
     """What the present step is waiting for. This is measured again after a restart, so it is not saved."""
+    work: Work | None = None
+    """For an exercise, which takes the place of a built-in experiment's `key`."""
+
+    @classmethod
+    def of_work(cls, data: str, work: Work) -> "ExperimentProgress":
+        return cls("", data, (), work=work)
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,13 +64,13 @@ def export_picture(widget: QWidget, link: Link, name: str) -> None:
     framed.fill(picture.pixelColor(picture.width() - 1, picture.height() - 1))
     with QPainter(framed) as painter:
         painter.drawImage(QPointF(PADDING, PADDING) / picture.devicePixelRatio(), picture)
-    write = _writer(link, lambda path: write_atomically(path, png_of(framed)))
+    write = writer(link, lambda path: write_atomically(path, png_of(framed)))
     choose_target(widget, "Export a picture", name, {".png": "PNG picture"}, write)
 
 
 def export_table(parent: QWidget, link: Link, name: str, table: Callable[[], Table | None]) -> None:
     header, rows = table() or ((), ())
-    write = _writer(link, lambda path: write_csv(path, header, rows))
+    write = writer(link, lambda path: write_csv(path, header, rows))
     choose_target(parent, "Export a table", name, {".csv": "CSV table"}, write)
 
 
@@ -81,7 +81,7 @@ def png_of(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _writer(link: Link, write: Callable[[Path], object]) -> Callable[[Path], None]:
+def writer(link: Link, write: Callable[[Path], object]) -> Callable[[Path], None]:
     def write_and_tell(path: Path) -> None:
         try:
             write(path)

@@ -10,6 +10,7 @@ from goodgame.session.commands import playing
 from goodgame.session.keys import ActionKey
 from goodgame.session.state import SaveStatus, WindowMemory
 from goodgame.ui import theme
+from goodgame.ui.exercises.card import ExerciseCard
 from goodgame.ui.link import Link
 from goodgame.ui.panels.browser import Browser
 from goodgame.ui.panels.class_bars import ClassBars
@@ -124,11 +125,14 @@ class PanelWindow(QMainWindow):
         panels.setLayout(column(self.training, self.browser, self.class_bars, spacing=12, margins=(16, 12, 16, 4)))
         down = QSplitter(Qt.Orientation.Vertical, across)
         self._upper = QSplitter(Qt.Orientation.Horizontal, down)
-        self.area, right = StageArea(self._upper, link), QWidget(self._upper)
+        middle, right = QWidget(self._upper), QWidget(self._upper)
+        self.experiment, self.exercise = ExperimentCard(middle, link), ExerciseCard(middle, link)
+        self.area = StageArea(middle, link)
         self.stage = self.area.stage
-        self.experiment, self.reading = ExperimentCard(right, link), ReadingCard(right, link)
+        middle.setLayout(column(self.experiment, self.exercise, self.area, spacing=0, grow=[2]))
+        self.reading = ReadingCard(right, link)
         self.inspector, self.arithmetic = InspectorPanel(right, link), ArithmeticPanel(right, link)
-        right.setLayout(column(self.experiment, self.reading, self.inspector, self.arithmetic, spacing=0, grow=[2, 3]))
+        right.setLayout(column(self.reading, self.inspector, self.arithmetic, spacing=0, grow=[1, 2]))
         right.setMinimumWidth(SIDE_WIDTH - 10)
         self.tabs = Tabs(down, link)
         self._splitters = {"side": across, "tabs": down, "inspector": self._upper}

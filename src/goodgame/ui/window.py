@@ -51,4 +51,4 @@ class Window(PanelWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        file_actions.take(self.link, event.mimeData())
+        file_actions.take(self, event.mimeData())

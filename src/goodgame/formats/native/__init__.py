@@ -2,16 +2,28 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.formats.native.container import MALFORMED, METADATA_KEY, pack, unpack
 from goodgame.formats.native.format1 import migrate_network
 from goodgame.formats.native.network import LEARNER
+from goodgame.formats.native.schema import Place
 
-__all__ = ["MALFORMED", "METADATA_KEY", "read", "to_bytes"]
+__all__ = ["GAME_SUFFIX", "MALFORMED", "METADATA_KEY", "read", "to_bytes"]
 
-_NETWORK_FILE = replace(LEARNER, read=lambda stored, place: None if "shown" in stored else LEARNER.read(stored, place))
+GAME_SUFFIX = ".goodgame"
+
+
+def _read_network(stored: dict[str, Any], place: Place) -> Any:
+    """Of a game file, this is the live network. An autosave has none of its own."""
+    if "left_out" in stored:
+        stored, place = stored["game"]["network"], place / "game" / "network"
+    return None if "shown" in stored else LEARNER.read(stored, place)
+
+
+_NETWORK_FILE = replace(LEARNER, read=_read_network)
 
 
 def to_bytes(learner: Learner) -> bytes:

@@ -5,7 +5,7 @@ from goodgame.data.tables.typed import BUILT_IN
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.scoring import score
-from goodgame.session.commands import files, playing, shelf, sweeps
+from goodgame.session.commands import files, games, playing, shelf, sweeps
 from goodgame.session.experiments import BY_KEY
 from goodgame.session.experiments.definitions import outcome, reading_of
 from goodgame.session.experiments.tracking import OTHER_DATA, present_step
@@ -22,6 +22,7 @@ def start(session: Session, key: str) -> None:
     learner = files.fresh(dataset, PRESETS[setup.preset], setup.sizes, **setup.settings)
     if setup.trained:
         learner = playing.train_to_the_end(Session(State.of(learner, dataset))).learner
+    _set_answers_aside(session)
     data = session.register(dataset)
     progress = ExperimentProgress(
         key, data, (reading_of(learner.progress, score(learner.network, dataset.scored_part)),)
@@ -50,4 +51,12 @@ def do_step(session: Session) -> None:
 
 def leave(session: Session) -> None:
     if session.game.experiment:
+        _set_answers_aside(session)
         session.change("Close the experiment", experiment=None)
+
+
+def _set_answers_aside(session: Session) -> None:
+    """Undo ends with the window, and must not be the only way back to a student's answers."""
+    if (progress := session.game.experiment) and progress.work and progress.work.has_begun:
+        games.set_aside(session)
+        session.tell("Your work on the exercise is under File › Earlier Games")

@@ -17,16 +17,16 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layout import Shape
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import Preset, preset_named, suggested_preset
-from goodgame.files.atomic import file_digest
+from goodgame.files.atomic import check_writable, file_digest
 from goodgame.formats.saving import NATIVE_SUFFIX
-from goodgame.session.commands import columns, shelf, stage
+from goodgame.session.commands import columns, games, shelf, stage
 from goodgame.session.data_mark import mark_of
 from goodgame.session.examples import with_examples
 from goodgame.session.keys import ActionKey
 from goodgame.session.sample import belonging
 from goodgame.session.session import Session
 from goodgame.session.state import MNIST, NoteKind, marked
-from goodgame.session.storage import parcel
+from goodgame.session.storage import game_file, parcel
 
 RECENT_FILES = 8
 
@@ -51,8 +51,11 @@ def fresh(dataset: Dataset, preset: Preset, shape: Shape | None = None, **change
 
 
 def open_any(session: Session, path: Path) -> None:
-    """Open a picture, a network or a data set, whichever the file is."""
-    if path.suffix.lower() in PICTURE_SUFFIXES and not path.is_dir():
+    """Open a game, a picture, a network or a data set, whichever the file is."""
+    if game_file.is_game_file(path):
+        games.open_game(session, path)
+        _remember(session, path)
+    elif path.suffix.lower() in PICTURE_SUFFIXES and not path.is_dir():
         stage.open_picture(session, path)
     elif not path.is_dir() and formats.looks_like_network(path):
         open_network(session, path)
@@ -95,10 +98,25 @@ def add_to_shelf(session: Session, path: Path) -> None:
     _tell(session, loaded.notes)
 
 
+def check_output(path: Path, learner: Learner | None = None) -> None:
+    """Raise now what `write` would raise after a long run."""
+    if game_file.is_game_file(path):
+        check_writable(path)
+    else:
+        formats.check_output(path, learner)
+
+
+def write(session: Session, path: Path) -> tuple[str, ...]:
+    """Write the whole game or the network alone, as the suffix says. Returns notes on what the file holds."""
+    if game_file.is_game_file(path):
+        return game_file.write(path, session.state())
+    return formats.write_network(with_examples(session.learner, session.game.mine, session.dataset), path)
+
+
 def save(session: Session, path: Path) -> None:
     """Save in the format that the suffix names. Only a file in goodgame's own format is used by later saves."""
-    notes = formats.write_network(with_examples(session.learner, session.game.mine, session.dataset), path)
-    if path.suffix.lower() == NATIVE_SUFFIX:
+    notes = write(session, path)
+    if path.suffix.lower() == NATIVE_SUFFIX or game_file.is_game_file(path):
         session.adopt(replace(session.game, file=str(path.absolute()), file_digest=file_digest(path), name=path.stem))
     session.log.add(f"Saved {path}")
     _tell(session, notes)

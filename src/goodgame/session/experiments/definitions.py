@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from goodgame.data.dataset import Dataset
 from goodgame.engine.layout import Shape
-from goodgame.engine.learner import Progress
-from goodgame.engine.scoring import Score, predict
+from goodgame.engine.learner import Learner, Progress
+from goodgame.engine.scoring import Score, predict, score
 from goodgame.session.keys import ActionKey, BreakPage, TabKey
 from goodgame.session.sample import Part, Sample
 from goodgame.session.session import Session
-from goodgame.session.state import DEFAULT_PACE, MNIST, Kept, Reading, Snapshot
+from goodgame.session.state import DEFAULT_PACE, MNIST, Kept, Reading, Snapshot, State
 from goodgame.session.sweeps import Trial
 
 WATCHING_PACE = 4_000
@@ -45,6 +46,12 @@ class Observation:
     readings: Sequence[Reading]
     """One for each step so far, this one last."""
     notes: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, learner: Learner, dataset: Dataset) -> "Observation":
+        """Of a network that is not on the stage, scored now."""
+        marked = score(learner.network, dataset.scored_part)
+        return cls(Session(State.of(learner, dataset)).snapshot(), marked, (reading_of(learner.progress, marked),), {})
 
     @property
     def has_run(self) -> bool:

@@ -4,6 +4,7 @@ Its large parts (networks, data sets and collections of samples) may each be ins
 their own. A workspace keeps them apart, so that an autosave need not write them again.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -34,6 +35,7 @@ from goodgame.formats.native.schema import (
     tensor,
 )
 from goodgame.session.data_mark import DataMark
+from goodgame.session.exercises.records import MAX_LINE, MAX_TEXT, Attempt, Exercise, ExerciseStep, Goal, GoalKind, Work
 from goodgame.session.keys import ActionKey
 from goodgame.session.sample import Part, Sample
 from goodgame.session.state import (
@@ -90,9 +92,9 @@ def _unstacked(inputs: Any, labels: Sequence[str], collected_for: DataMark) -> t
 
 
 _FINGERPRINT = converted(TEXT, "{:x}".format, lambda text: int(np.uint64(int(text, 16))))
-_DATA_MARK = record(DataMark, name=TEXT, source=TEXT, rows=sequence(_FINGERPRINT))
+DATA_MARK = record(DataMark, name=TEXT, source=TEXT, rows=sequence(_FINGERPRINT))
 GROUP = converted(
-    record(dict, inputs=tensor(2, "float32", "uint8"), labels=NAMES, collected_for=_DATA_MARK),
+    record(dict, inputs=tensor(2, "float32", "uint8"), labels=NAMES, collected_for=DATA_MARK),
     _stacked,
     lambda values: _unstacked(**values),
 )
@@ -136,7 +138,46 @@ _CURE = choice(
 )
 _NOTE = record(Note, serial=COUNT, time=NUMBER, text=TEXT, kind=_NOTE_KIND, cure=_CURE)
 _READING = record(Reading, seen=COUNT, accuracy=NUMBER, classes=mapping(NUMBER))
-_EXPERIMENT = record(ExperimentProgress, key=TEXT, data=TEXT, readings=sequence(_READING), results=NAMES, notes=OBJECT)
+
+
+def _readable(text: str) -> str:
+    """Without the codes that would steer a terminal or turn the text round, and without halves of characters."""
+    return re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\ud800-\udfff]", "", text)
+
+
+LINE = converted(TEXT, str, lambda text: re.sub(r"\s", " ", _readable(text))[:MAX_LINE])
+_PROSE = converted(TEXT, str, lambda text: _readable(text)[:MAX_TEXT])
+_GOAL_KIND = choice(
+    {
+        "score": GoalKind.SCORE,
+        "parameters": GoalKind.PARAMETERS,
+        "neurons": GoalKind.NEURONS,
+        "layers": GoalKind.LAYERS,
+        "every_class": GoalKind.EVERY_CLASS,
+        "one_class": GoalKind.ONE_CLASS,
+        "reading": GoalKind.READING,
+    }
+)
+_GOAL = record(
+    Goal, kind=_GOAL_KIND, figure=NUMBER, count=COUNT, label=LINE, inputs=optional(tensor(1, "float32", "uint8"))
+)
+_STEP = record(ExerciseStep, text=_PROSE, goal=optional(_GOAL), question=_PROSE)
+WORK = record(
+    Work,
+    exercise=record(Exercise, title=LINE, steps=sequence(_STEP)),
+    attempts=sequence(record(Attempt, answer=_PROSE, network=TEXT)),
+    place=COUNT,
+    student=LINE,
+)
+_EXPERIMENT = record(
+    ExperimentProgress,
+    key=TEXT,
+    data=TEXT,
+    readings=sequence(_READING),
+    results=NAMES,
+    notes=OBJECT,
+    work=optional(WORK),
+)
 
 
 @dataclass(frozen=True)
@@ -147,6 +188,19 @@ class LargeParts:
     dataset: Codec = DATASET
     sample: Codec = SAMPLE
     group: Codec = GROUP
+
+
+def playing_keys(parts: LargeParts) -> dict[str, Codec]:
+    """The keys of a `Game` that an autosave and a game file have in common."""
+    mine = converted(sequence(parts.group), _groups, lambda read: tuple(one for each in read for one in each or ()))
+    return {
+        "network": parts.network.at("learner"),
+        "data": TEXT,
+        "name": TEXT,
+        "drawing": optional(parts.sample),
+        "slots": sequence(optional(parts.sample), SLOTS),
+        "mine": mine,
+    }
 
 
 def game_schema(parts: LargeParts) -> Codec:
@@ -161,17 +215,7 @@ def game_schema(parts: LargeParts) -> Codec:
     )
     shelf = converted(sequence(kept), tuple, lambda read: tuple(each for each in read if each.learner))
     game = record(
-        Game,
-        network=parts.network.at("learner"),
-        data=TEXT,
-        file=TEXT,
-        file_digest=TEXT,
-        name=TEXT,
-        drawing=optional(parts.sample),
-        slots=sequence(optional(parts.sample), SLOTS),
-        mine=converted(sequence(parts.group), _groups, lambda read: tuple(one for each in read for one in each or ())),
-        shelf=shelf,
-        experiment=optional(_EXPERIMENT),
+        Game, **playing_keys(parts), file=TEXT, file_digest=TEXT, shelf=shelf, experiment=optional(_EXPERIMENT)
     )
     return record(
         _without_what_is_lost,

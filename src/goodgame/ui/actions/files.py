@@ -12,19 +12,23 @@ from goodgame.data.tables.encoding import numbered_inputs
 from goodgame.data.tables.rows import row_text, table_inputs
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import TableInputs
-from goodgame.files.names import safe_file_name
-from goodgame.session.commands import files, stage
+from goodgame.files.names import name_from_file, safe_file_name
+from goodgame.formats.native import GAME_SUFFIX
+from goodgame.session.commands import files, games, stage
+from goodgame.session.exercises.marking import are_hand_ins
 from goodgame.session.sample import Sample
+from goodgame.session.storage.game_file import is_game_file
 from goodgame.ui import dialogs
-from goodgame.ui.link import Link
 from goodgame.ui.panel_window import PanelWindow
+from goodgame.ui.widgets.basics import Entries
 
 DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".npz", ".json", ".jsonl", ".data", "ubyte")
+WHOLE_GAME = {GAME_SUFFIX: "Whole goodgame game"}
 
 
 def open_network(window: PanelWindow) -> None:
     then = window.link.bound(files.open_any)
-    dialogs.choose_files(window, "Open a network", "Networks", formats.READABLE_SUFFIXES, then)
+    dialogs.choose_files(window, "Open", "Games and networks", (*formats.READABLE_SUFFIXES, GAME_SUFFIX), then)
 
 
 def save(window: PanelWindow) -> None:
@@ -37,7 +41,33 @@ def save(window: PanelWindow) -> None:
 def save_as(window: PanelWindow) -> None:
     snapshot = window.link.snapshot
     name = Path(snapshot.file).stem or str(snapshot.network.layout)[:60]
-    dialogs.choose_target(window, "Save the network", name, formats.WRITABLE, window.link.bound(files.save))
+    kinds = WHOLE_GAME | formats.WRITABLE if is_game_file(Path(snapshot.file)) else formats.WRITABLE | WHOLE_GAME
+    dialogs.choose_target(window, "Save as", name, kinds, window.link.bound(files.save))
+
+
+def save_game(window: PanelWindow) -> None:
+    name = Path(window.link.snapshot.file).stem or "My game"
+    dialogs.choose_target(window, "Save the whole game", name, WHOLE_GAME, window.link.bound(files.save))
+
+
+def earlier_games(window: PanelWindow) -> Entries:
+    return {name_from_file(path.stem): window.link.bound(games.open_game, path) for path in games.earlier_games()}
+
+
+def make_exercise(window: PanelWindow) -> None:
+    from goodgame.ui.exercises.editor import ExerciseEditor
+
+    ExerciseEditor.open_over(window, window.link)
+
+
+def mark_folder(window: PanelWindow) -> None:
+    dialogs.choose_folder(window, "Choose the folder of hand-ins", lambda folder: mark(window, [folder]))
+
+
+def mark(window: PanelWindow, paths: list[Path]) -> None:
+    from goodgame.ui.exercises.class_sheet import ClassSheet
+
+    ClassSheet.open_over(window, window.link).mark(paths)
 
 
 def open_picture(window: PanelWindow) -> None:
@@ -63,7 +93,7 @@ def export_table(window: PanelWindow) -> None:
 
 def paste(window: PanelWindow) -> None:
     content = QGuiApplication.clipboard().mimeData()
-    if content is None or not take(window.link, content):
+    if content is None or not take(window, content):
         window.link.refuse("The clipboard holds no picture. Copy one first.")
 
 
@@ -71,13 +101,15 @@ def can_take(content: QMimeData) -> bool:
     return content.hasImage() or any(url.isLocalFile() for url in content.urls())
 
 
-def take(link: Link, content: QMimeData) -> bool:
+def take(window: PanelWindow, content: QMimeData) -> bool:
     """Open what was pasted or dropped. Returns whether there was anything to open."""
     paths = [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
-    if paths:
-        link.send(files.open_several, paths)
+    if are_hand_ins(paths):
+        mark(window, paths)
+    elif paths:
+        window.link.send(files.open_several, paths)
     elif content.hasImage():
-        link.send(stage.open_picture, dialogs.png_of(QImage(content.imageData())))
+        window.link.send(stage.open_picture, dialogs.png_of(QImage(content.imageData())))
     return can_take(content)
 
 

@@ -7,7 +7,19 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from goodgame.session.commands import columns, cures, experiments, files, lessons, playing, shelf, stage, surgery
+from goodgame.session.commands import (
+    columns,
+    cures,
+    exercises,
+    experiments,
+    files,
+    lessons,
+    playing,
+    shelf,
+    stage,
+    surgery,
+)
+from goodgame.session.exercises.examples import EXAMPLES
 from goodgame.session.experiments import EXPERIMENTS
 from goodgame.session.keys import ActionKey, TabKey
 from goodgame.session.state import MNIST, SLOTS
@@ -136,12 +148,16 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
     "&File": (
         Action("&New Network", "Start a fresh network; the present one goes on the shelf.",
                send(files.new), ("Ctrl+N",)),
-        Action("&Open…", "Open a network of goodgame's or another program's.", file_actions.open_network, ("Ctrl+O",)),
+        Action("&Open…", "Open a game, an exercise, or a network of goodgame's or another program's.",
+               file_actions.open_network, ("Ctrl+O",)),
         Submenu("Open &Recent", _recent),
+        Submenu("Earlier &Games", file_actions.earlier_games),
         SEPARATOR,
-        Action("&Save", "Write the network to its file.", file_actions.save, ("Ctrl+S",)),
+        Action("&Save", "Write the network, or the whole game, to its file.", file_actions.save, ("Ctrl+S",)),
         Action("Save &As…", "Write the network to a new file, in goodgame's format or another.",
                file_actions.save_as, ("Ctrl+Shift+S",), key=ActionKey.SAVE_AS),
+        Action("Save the &Whole Game…", "Write one file with the network, the slots, Mine, the shelf and your data.",
+               file_actions.save_game),
         Action("&Keep on the Shelf", "Keep a copy of the network, to compare or to return to.",
                send(shelf.keep), ("Ctrl+K",)),
         SEPARATOR,
@@ -298,6 +314,14 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
             for number, each in enumerate(EXPERIMENTS, start=1)
         ),
         SEPARATOR,
+        Submenu("&Exercises", (
+            *(Action(f"Example: {title}", "Open it as a student would.", send(exercises.open_example, title))
+              for title in EXAMPLES),
+            Action("&Make an Exercise…", "Write steps, goals and questions that start from the present game.",
+                   file_actions.make_exercise),
+            Action("Mark a &Class…", "Choose the folder of the files that were handed in, and see them in a table.",
+                   file_actions.mark_folder),
+        )),
         Action("&Sweep…", "Train a list of shapes, settings or seeds in the background.",
                sheet("sweep.SweepSheet"), ("Ctrl+Shift+W",)),
         Action("Score&board", "Your best networks in each weight class.",

@@ -1,0 +1,210 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import safetensors
+import safetensors.numpy
+from hypothesis import given
+from hypothesis import strategies as st
+
+import goodgame
+from goodgame.cli import main
+from goodgame.engine.errors import GoodgameError
+from goodgame.session.commands import exercises, files, games, lessons, playing, shelf, stage
+from goodgame.session.exercises.marking import mark
+from goodgame.session.exercises.records import Exercise, ExerciseStep, Goal, GoalKind
+from goodgame.session.running.scheduler import run_until_idle
+from goodgame.session.sample import Part, Sample
+from goodgame.session.session import Session
+from goodgame.session.state import State
+from goodgame.session.storage import game_file
+from goodgame.session.storage.workspace import Workspace
+from playing import few_digits, fingerprint, ink, rewrite, sample_print, small_session, train
+
+pytestmark = pytest.mark.usefixtures("own_home")
+
+
+def played(mnist, seed=1):
+    session = small_session(mnist, seed=seed)
+    files.use_data(session, replace(few_digits(mnist, 300, 100), source="/home/secret/digits.csv"))
+    train(session)
+    shelf.keep(session, f"First of {seed}")
+    drawing = replace(Sample.drawn(ink(seed), (28, 28), True), file="secret.png")
+    stage.draw(session, drawing)
+    stage.store(session, seed, drawing)
+    stage.store(session, 9, Sample.of(session.dataset.test, Part.TEST, 5))
+    lessons.add_to_mine(session, [drawing], "3")
+    train(session)
+    session.show(Sample.of(session.dataset.test, Part.TEST, 7))
+    return session
+
+
+def looks(session):
+    game = session.game
+    samples = [each and replace(each, file="") for each in (game.drawing, session.shown, *game.slots)]
+    return (
+        fingerprint(game.learner),
+        [(kept.name, kept.figure, fingerprint(kept.learner)) for kept in game.shelf],
+        list(map(sample_print, samples)),
+        (session.own.inputs.tobytes(), session.own.classes),
+        [part.inputs.tobytes() for part in session.dataset.parts],
+    )
+
+
+def test_it_opens_the_same_and_the_game_before_outlasts_a_restart(mnist, tmp_path, own_home):
+    sender, receiver = played(mnist, 1), played(mnist, 2)
+    before = looks(receiver)
+    files.save(sender, path := tmp_path / "lesson.goodgame")
+    assert b"secret" not in path.read_bytes() and str(tmp_path).encode() not in path.read_bytes()
+    files.open_any(receiver, path)
+    assert looks(receiver) == looks(sender) != before
+    playing.undo(receiver)
+    assert fingerprint(receiver.learner) == before[0] and len(receiver.own) == 1
+    playing.redo(receiver)
+
+    Workspace(own_home / "window-1").save(receiver.state())
+    restarted = Session(Workspace(own_home / "window-1").load())
+    train(restarted), train(sender)
+    assert fingerprint(restarted.learner) == fingerprint(sender.learner)
+    (earlier,) = games.earlier_games()
+    games.open_game(restarted, earlier)
+    assert looks(restarted) == before and restarted.dataset.source and not restarted.game.file
+
+
+def test_a_first_start_is_not_set_aside_and_save_writes_the_game_again(mnist, tmp_path):
+    files.save(played(mnist), path := tmp_path / "a.goodgame")
+    files.open_any(session := Session(), path)
+    assert not games.earlier_games() and session.preferences.recent == (str(path),)
+    shelf.keep(session, "Second")
+    files.save_again(session)
+    assert [kept.name for kept in game_file.read(path).game.shelf] == ["First of 1", "Second"]
+
+
+def test_large_data_stays_out_and_is_recognised_when_it_is_open(mnist, tmp_path, monkeypatch):
+    monkeypatch.setattr(game_file, "MAX_CARRIED_BYTES", 1000)
+    sender, receiver = played(mnist), Session()
+    (note,) = files.write(sender, path := tmp_path / "a.goodgame")
+    assert "is not in the file" in note
+    assert not any("datasets" in name for name in safetensors.numpy.load_file(path))
+    with pytest.raises(GoodgameError, match="needs Few digits"):
+        files.open_any(receiver, path)
+    files.use_data(receiver, replace(few_digits(mnist, 300, 100), name="Renamed"))
+    files.open_any(receiver, path)
+    assert looks(receiver) == looks(sender)
+
+
+def test_claims_are_not_believed(mnist, tmp_path):
+    sender = played(mnist)
+    files.save(sender, path := tmp_path / "a.goodgame")
+
+    def lie(stored, tensors):
+        stored["game"]["shelf"][0]["accuracy"] = 1.0
+        stored["game"]["file"], stored["records"] = "/somewhere/else", stored["game"]["shelf"]
+        stored["datasets"][stored["game"]["data"]]["test"]["held_out"] = False
+        stored["shown"] |= {"held_out": False, "part": "train"}
+        stored["game"]["slots"][9] |= {"held_out": False, "part": ""}
+        (name,) = (name for name in tensors if ".mine." in name)
+        tensors[name] = mnist.test.inputs[5000:5001].copy()
+
+    rewrite(path, lie)
+    files.open_any(session := Session(), path)
+    assert session.game.shelf[0].figure == sender.game.shelf[0].figure < 1
+    assert (session.records, session.game.file, len(session.own)) == ((), str(path), 0)
+    assert session.dataset.test.held_out and session.shown.part is None
+    for sample in (session.shown, session.game.slots[9]):
+        assert sample.held_out
+        with pytest.raises(GoodgameError, match="never trained on"):
+            lessons.teach(session, sample, "1")
+
+
+def test_a_file_cannot_replace_mnist(mnist, tmp_path):
+    files.save(session := played(mnist), path := tmp_path / "a.goodgame")
+
+    def rename(stored, tensors):
+        key = stored["game"]["data"]
+        stored.update(json.loads(json.dumps(stored).replace(key, "mnist")))
+        for name in list(tensors):
+            tensors[name.replace(key, "mnist")] = tensors.pop(name)
+
+    rewrite(path, rename)
+    files.open_any(session, path)
+    assert session.dataset is mnist
+
+
+def test_the_api_and_the_commands_take_a_game(mnist, tmp_path, capsys):
+    files.save(session := played(mnist), path := tmp_path / "a.goodgame")
+    model = goodgame.load(path)
+    assert (model.data.name, len(model.mine), model.test().samples) == ("Few digits", 1, 100)
+    assert model.save(copy := tmp_path / "b.goodgame") == ("It holds your data set Few digits.",)
+    assert main(["convert", str(copy), str(network := tmp_path / "n.safetensors")]) == 0
+    assert fingerprint(goodgame.load(network).learner) == fingerprint(session.learner)
+    assert main(["convert", str(network), str(copy)]) == 0 and game_file.read(copy).game.data == "mnist"
+    assert main(["compare", str(path), str(network)]) == 0
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(b"", "is empty"), (b"%PDF-1.4", "is not a game"), (b"\x10" + bytes(7) + b"{", "damaged")]
+)
+def test_other_files_are_refused_by_name(tmp_path, content, cause):
+    (path := tmp_path / "a.goodgame").write_bytes(content)
+    with pytest.raises(GoodgameError, match=f"a.goodgame .*{cause}"):
+        files.open_any(Session(), path)
+
+
+@pytest.fixture(scope="module")
+def whole_file(mnist, tmp_path_factory):
+    dataset = few_digits(mnist, 40, 20)
+    session = Session(State.of(small_session(mnist, (784, 2, 10)).learner, dataset))
+    stage.draw(session, drawing := Sample.drawn(ink(1), (28, 28), True))
+    lessons.add_to_mine(session, [drawing], "3")
+    shelf.keep(session)
+    steps = (
+        ExerciseStep("Go", Goal(GoalKind.READING, 0, 0, "3", drawing.inputs), "Why?"),
+        ExerciseStep("", Goal(GoalKind.EVERY_CLASS, 0)),
+    )
+    path = tmp_path_factory.mktemp("fuzz") / "whole.goodgame"
+    exercises.save_exercise(session, Exercise("Title", steps), True, path)
+    return path
+
+
+def places(value):
+    keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
+    for key in keys:
+        yield value, key
+        if key not in ("settings", "slots"):
+            yield from places(value[key])
+
+
+ODD_VALUES = [None, True, -1, 0, 1, 7, 2**61, 1e300, "", "mnist", "test", "numbers", "\ud800\x1b", [], [0], {}, "gone"]
+
+
+@given(st.integers(0, 10**6), st.sampled_from([*ODD_VALUES, "empty", "half", "floats", "flat"]))
+def test_a_changed_file_is_refused_or_plays(whole_file, where, value):
+    def change(stored, tensors):
+        name = sorted(tensors)[where % len(tensors)]
+        array = tensors[name]
+        changed = {
+            "empty": array[:0],
+            "half": array[..., ::2],
+            "floats": array.astype(np.float32),
+            "flat": array.ravel(),
+        }
+        if isinstance(value, str) and value in changed:
+            tensors[name] = np.ascontiguousarray(changed[value])
+            return
+        holder, key = (found := list(places(stored)))[where % len(found)]
+        holder.pop(key) if value == "gone" else holder.__setitem__(key, value)
+
+    (path := whole_file.with_name("changed.goodgame")).write_bytes(whole_file.read_bytes())
+    rewrite(path, change)
+    assert len(mark([whole_file, path]).rows) == 1
+    session = Session()
+    session.execute(files.open_any, path)
+    if session.history.position:
+        session.execute(playing.step)
+        run_until_idle(session)
+        files.write(session, path)
+        assert fingerprint(game_file.read(path).game.learner) == fingerprint(session.learner)
+    else:
+        assert "changed.goodgame" in session.log.notes[-1].text
