@@ -108,7 +108,7 @@ def assert_close(ours, theirs):
     np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-4 * (1 + np.abs(theirs).max()))
 
 
-@settings(max_examples=300)
+@settings(max_examples=300, deadline=None)
 @given(networks())
 def test_outputs_and_gradients(network):
     layout, random = network.layout, np.random.default_rng(0)

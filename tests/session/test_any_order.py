@@ -191,7 +191,7 @@ class Playing(RuleBasedStateMachine):
     @rule(name=st.sampled_from(["α", "3", ""]))
     def new_class(self, name):
         # One lesson stands in for the second of training that a new class gets.
-        with mock.patch.object(teaching, "learn_class", lambda *given: teaching.teach(*given).learner):
+        with mock.patch.object(teaching, "learn_class", lambda *given: teaching.teach(*given[:4]).learner):
             self.do(lessons.learn_class, name, [self.session.shown])
 
     @rule(how=st.sampled_from(["xor", "new", "switch", "delete"]), at=picks)
