@@ -127,3 +127,11 @@ def test_a_speckled_table_and_small_print_are_not_characters(trained):
     ImageDraw.Draw(sheet).text((20, 230), "Printed on recycled paper", 0, font_size=14)
     photo.paste(sheet, (0, 90))
     assert [each.box[0] // 10 for each in read_page(photo, INPUTS, trained.network).characters] in ([5, 17], [6, 18])
+
+
+@pytest.mark.parametrize("top", [2, 30])
+def test_bold_round_digits_along_an_edge_are_not_a_binding(mnist, trained, top):
+    image = Image.new("L", (700, 700))
+    for place, sample in enumerate(mnist.train.inputs[[1, 2, 3, 4, 5, 7, 1]]):
+        image.paste(Image.fromarray((255 * strokes(sample, 70, 11)).astype(np.uint8)), (30 + 90 * place, top))
+    assert len(read_page(image, INPUTS, trained.network).characters) == 7

@@ -70,6 +70,9 @@ class Prediction:
 
     @property
     def _found(self) -> Novelty | None:
+        """For several characters, that of the most unusual one."""
+        if self._parts:
+            return max(self._parts, key=lambda part: part.novelty or 0)._found
         return self._batch.novelty[self._row] if self._batch else None
 
     @property

@@ -127,7 +127,7 @@ def _entry(model: Model, name: str, answer: Prediction | str) -> dict[str, Any]:
     if isinstance(answer, str):
         return {"input": name, "label": None, "probabilities": None, "error": answer}
     if len(answer.characters) > 1:
-        entry = {"label": answer.label, "probabilities": None}
+        entry = {"label": answer.label, "probabilities": None, **_novelty(answer)}
         characters = [_described(model, each) | {"box": each.box} for each in answer.characters]
     else:
         entry = _described(model, answer)

@@ -35,7 +35,7 @@ def characters_in(ink: Floats, doubts: Doubts) -> list[PageMark]:
 def _writing(marks: list[PageMark], ink: Floats) -> list[PageMark]:
     """Without bindings, frames, and marks that are faint all over, such as writing that shows through the paper."""
     marks = [mark for mark in marks if ink[tuple(mark.points.T)].max() > 0.6]
-    is_solid = np.array([len(mark.points) > 0.45 * mark.length**2 for mark in marks], np.bool_)
+    is_solid = np.array([mark.is_blob for mark in marks], np.bool_)
     marks = [mark for mark, bad in zip(marks, is_binding(boxes_of(marks), is_solid, ink.shape), strict=True) if not bad]
     boxes = boxes_of(marks)
     strokes = boxes[[not mark.is_blob and mark.height >= SMALLEST for mark in marks]]

@@ -19,6 +19,7 @@ USUAL_BULK = 1.65
 SUSPECT, UNDECIDED, UNDECIDED_ALONE = 1.5, 2.4, 2.9
 """In usual bulks: where cuts are first tried, and where shape speaks neither for nor against them."""
 SEVERAL = 3
+SURE = 0.25
 WEIGHT_OF_BULK = 4
 SLANTS = (0.0, 0.2, -0.2, 0.4)
 CLOSE = 1.5
@@ -47,9 +48,11 @@ def parted(marks: list[PageMark], doubts: Doubts) -> list[PageMark]:
         pieces = [part for cut in cuts for part in cut]
         costs = np.log(doubts([mark, *pieces]))
         # A part that is still several characters is cut again, so the network's doubt about it means nothing yet.
-        costs[1:][[_bulk(part, height) > SEVERAL * usual for part in pieces]] = math.log(0.5)
+        costs[1:][[_bulk(part, height) > SEVERAL * usual for part in pieces]] = math.log(SURE)
         whole, pairs = costs[0], costs[1:].reshape(-1, 2)
         best = int(pairs.sum(axis=1).argmin())
+        if len(marks) == 1 and pairs[best].max() > math.log(SURE):  # a W, say, is no better read in halves
+            return [mark]
         if whole - pairs[best].max() + WEIGHT_OF_BULK * math.log(bulk / undecided) < 0:
             return [mark]
         return [each for part in cuts[best] for each in parts_of(part)]

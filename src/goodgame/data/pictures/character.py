@@ -58,28 +58,29 @@ def main_character(ink: Floats) -> Floats:
 def is_binding(boxes: Ints, is_blob: Bools, page: tuple[int, ...]) -> Bools:
     """Which marks are punched holes or the turns of a spiral: equal marks that stand in line along an edge.
 
-    Characters can stand so too, but they are not solid, not perfectly round, not flat and not at the very edge.
+    Holes are solid, or are rings that stand far apart. It takes three rings unless they are perfectly round, as a
+    ruled line may spoil their shape. Turns are many, and run along most of the edge.
     """
     found, sizes = np.zeros(len(boxes), np.bool_), boxes[:, 2:] - boxes[:, :2]
-    is_round = np.ptp(sizes, axis=1) <= 1 + 0.06 * sizes.max(axis=1)
-    is_small = (sizes.max(axis=1) > SPECK * max(page)) & (sizes.max(axis=1) < MARGIN * max(page))
-    for across in (0, 1):
+    longest = sizes.max(axis=1)
+    is_round = np.ptp(sizes, axis=1) <= 1 + 0.06 * longest
+    for across, along in ((0, 1), (1, 0)):
         near, far, length = boxes[:, across], boxes[:, across + 2], page[across]
         is_odd = is_blob | (np.minimum(near, length - far) < 0.025 * length) | (sizes[:, 1] > 1.5 * sizes[:, 0])
-        inner = np.sort(sizes[(far >= MARGIN * length) & (near <= (1 - MARGIN) * length), 0])
-        as_tall = np.searchsorted(inner, 1.25 * sizes[:, 0]) - np.searchsorted(inner, 0.8 * sizes[:, 0])
-        is_suspect = is_small & (is_blob | ((is_odd | is_round) & (as_tall < TURNS)))  # not just the text's first row
+        writing = np.sort(sizes[~is_odd & ~is_round, 0])
+        as_tall = np.searchsorted(writing, 1.25 * sizes[:, 0]) - np.searchsorted(writing, 0.8 * sizes[:, 0])
+        is_suspect = (longest > SPECK * max(page)) & (longest < MARGIN * max(page)) & (is_odd | is_round)
         for in_margin in (far < MARGIN * length, near > (1 - MARGIN) * length):
-            marks = np.flatnonzero(in_margin & is_suspect)
+            marks = np.flatnonzero(in_margin & is_suspect & (is_blob | (as_tall < TURNS)))
             alike = (np.abs(sizes[marks, None] - sizes[marks]) <= 1 + 0.25 * sizes[marks]).all(axis=2)
             alike &= np.abs(near[marks, None] - near[marks]) < 0.05 * length
-            apart = np.abs(boxes[marks, None, 1 - across] - boxes[marks, 1 - across]) > 0.15 * page[1 - across]
-            # A hole with white behind it is a ring. It differs from a 0 in that the next one is far away.
-            is_hole = (alike & apart).any(axis=1) & (is_odd[marks] | ((alike & ~apart).sum(axis=1) == 1))
-            found[marks[is_hole]] = True
-            if np.count_nonzero(is_hole) >= TURNS:  # with the scraps and shadows between the turns
-                is_between = (near < np.median(far[marks[is_hole]])) & (far > np.median(near[marks[is_hole]]))
-                found |= is_between & in_margin
+            distances = alike * np.abs(boxes[marks, None, along] - boxes[marks, along]) / page[along]
+            apart = (distances > 0.15).sum(axis=1)
+            is_ring = (is_round[marks] | (apart > 1)) & (apart == alike.sum(axis=1) - 1) & (as_tall[marks] < 3)
+            found[marks[(apart > 0) & (is_blob[marks] | is_ring)]] = True
+            turns = marks[is_odd[marks] & (alike.sum(axis=1) >= TURNS)]
+            if len(turns) and np.ptp(boxes[turns, along]) > 0.6 * page[along]:  # with the scraps between the turns
+                found |= in_margin & (near < np.median(far[turns])) & (far > np.median(near[turns]))
     return found
 
 

@@ -41,6 +41,8 @@ CLASS_BATCH = {"old": 96, "new": 32, "added before": 24}
 CLASS_WARP = 1.3
 CLASS_WORK = 80_000_000
 """Steps times the work of a sample: a larger network gets fewer steps, from 700 down to 100."""
+KNOWN_CLASS_RATE = 0.03
+"""More examples of classes that it knows need smaller steps than a new class, and those cost less test accuracy."""
 CLASS_RULE = Settings(optimizer="sgd", learning_rate=0.1, momentum=0.9, weight_decay=0.0, centring=0.9, clip=1.0)
 
 
@@ -102,12 +104,13 @@ def learn_class(
             sources.append(_copies(network, own.select(rows), CLASS_BATCH["added before"], random))
     step = TrainingStep(network, no_moments(network, CLASS_RULE).copy(), CLASS_RULE, sum(CLASS_BATCH.values()))
     steps = min(max(CLASS_WORK // network.layout.work, 100), 700)
+    first_rate = KNOWN_CLASS_RATE if set(examples.classes) <= set(old.classes) else CLASS_RULE.learning_rate
     with np.errstate(all="ignore"):
         for done in range(steps):
             mixed, targets = map(np.vstack, zip(*map(next, sources), strict=True))
             step.passes.forward(mixed)
             errors = step.passes.backward(_errors(step.passes, targets) / np.float32(len(mixed)), at_sums=True)
-            rate = CLASS_RULE.learning_rate * (1 - done / steps)
+            rate = first_rate * (1 - done / steps)
             step.update(_gradient(step.passes, errors, CLASS_RULE.centring), rate, done + 1)
     return _taught(learner, network, inputs)
 
