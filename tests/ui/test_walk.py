@@ -1,6 +1,14 @@
 import numpy as np
 import pytest
 
+from driver import CONTROL
+from goodgame.engine.layers.dense import Dense
+from goodgame.engine.layers.rescaling import Rescaling
+from goodgame.engine.layers.resizing import Resizing
+from goodgame.engine.layout import Layout
+from goodgame.engine.learner import Learner
+from goodgame.engine.network import Network
+from goodgame.engine.shapes import parse_shape
 from goodgame.session.commands import experiments, files, playing, surgery
 from goodgame.session.sample import Part
 from goodgame.ui.state.focus import focus_at, weight_at
@@ -20,7 +28,7 @@ def walk_to_the_end(game):
         assert walk.place == place
         captions.append(game.window.area.caption.text.text())
         for layer in range(1, len(network.sizes)):
-            for focus in (focus_at(network, layer, 0), weight_at(network, layer, 1, 0), None):
+            for focus in (focus_at(network, layer, 0), weight_at(network, layer, 0, 0), None):
                 game.link.inspection.pin(focus)
                 assert facts(game) or game.window.arithmetic.views[0].sum.lines
             game.window.area.repaint()
@@ -115,3 +123,25 @@ def test_the_experiment_leads_through_one_kept_step(game):
     game.click(game.window.area.caption.keep)
     game.until(lambda: len(game.snapshot.experiment.results) == 2)
     assert f"from {step.before[wanted]:.0%} to {step.after[wanted]:.0%}" in game.snapshot.experiment.results[1]
+
+
+def test_imported_layers_and_odd_shapes_can_be_pointed_at_and_walked_through(game):
+    def rescaling(units):
+        return Rescaling((2.0,) * units, (-0.5,) * units)
+
+    (conv, pool), dense = parse_shape("784-3c5-p2-10")[1:3], Dense(4)
+    for layers in [
+        (Resizing((32, 32), padded=True), rescaling(1), conv, rescaling(3), pool, dense, rescaling(4)),
+        (Resizing((12, 20)), dense),
+        (*parse_shape("784-1c28-2c1-10")[1:-1], Dense(1)),
+    ]:
+        layout = Layout((1, 28, 28), (*layers, Dense(10, "softmax")), has_biases=True)
+        parameters = np.random.default_rng(1).normal(0, 0.2, layout.count).astype(np.float32)
+        game.use(Learner.from_elsewhere(Network.from_buffer(layout, parameters)))
+        for layer in range(1, len(layout.sizes)):
+            game.click(game.stage, game.neuron(layer, 0), modifier=CONTROL)
+            assert game.link.inspection.focus == focus_at(game.snapshot.network, layer, 0)
+            game.window.repaint()
+        game.press("W")
+        assert "from" in walk_to_the_end(game)[-1]
+        game.press("Escape")

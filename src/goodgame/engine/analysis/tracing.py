@@ -65,7 +65,7 @@ def input_weights(network: Network, inputs: Pixels | Floats, layer: int, neurons
     A filter is traced from the middle of its map.
     """
     check_place(network, layer)
-    passes = forward_pass(network, as_floats(inputs[: None if layer > 1 else 1]))
+    passes = forward_pass(network, as_floats(inputs))
     own, units = passes.layers[layer - 1], np.arange(network.sizes[layer])[neurons]
     if len(own.layer.outgoing) == 1:
         traced = own.weights[:, neurons].T
@@ -77,7 +77,7 @@ def input_weights(network: Network, inputs: Pixels | Floats, layer: int, neurons
         each = passes.layers[number - 1]
         traced = traced if each.heard is None else traced * each.heard
         for place, fixed in reversed(list(enumerate(each.before))):
-            traced = _evenly_back(fixed, traced, each.arrivals[place], each.arrivals[place + 1])
+            traced = _evenly_back(fixed, traced, each.arrivals[place])
         if number > 1:
             each = passes.layers[number - 2]
             if slope := each.activation.slope:
@@ -86,8 +86,9 @@ def input_weights(network: Network, inputs: Pixels | Floats, layer: int, neurons
     return np.nan_to_num(traced, posinf=0, neginf=0)
 
 
-def _evenly_back(layer: FixedLayer, traced: Floats, inputs: Floats, outputs: Floats) -> Floats:
-    """Which input wins a pooling window depends on the sample, so here all of them count alike."""
+def _evenly_back(layer: FixedLayer, traced: Floats, inputs: Floats) -> Floats:
+    """At the mean input. Which input wins a pooling window depends on the sample, so here all of them count alike."""
     if isinstance(layer, MaxPooling):
         layer = AveragePooling(incoming=layer.incoming, window=layer.window, stride=layer.stride, padding=layer.padding)
-    return layer.backward(traced, inputs, outputs)
+    means = np.tile(inputs.mean(axis=0), (len(traced), 1))
+    return layer.backward(traced, means, layer.forward(means))

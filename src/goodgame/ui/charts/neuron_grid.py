@@ -16,6 +16,8 @@ from goodgame.ui.stage.frame import Silence
 from goodgame.ui.widgets.lettering import CENTRE, write
 
 SIDES = (168, 140, 112, 100, 84, 70, 56, 46)
+FEW_PIXELS = 11
+"""Coarser pictures than this need a wider gap, or they seem to run into each other."""
 
 
 class NeuronGrid(SampleGrid):
@@ -52,7 +54,8 @@ class NeuronGrid(SampleGrid):
 
     def paint_cell(self, painter: QPainter, samples: Samples, place: int) -> None:
         cell, state = self.cell(place), self.states[place]
-        paint_signed(painter, cell, self.tiles[place], self._shape)
+        is_filter = self._shape is not None and self._shape[-1] <= FEW_PIXELS
+        paint_signed(painter, cell.adjusted(4, 4, -4, -4) if is_filter else cell, self.tiles[place], self._shape)
         if state:
             painter.fillRect(cell, theme.faded(theme.PANEL, 0.8))
             write(

@@ -45,8 +45,7 @@ def paint_headings(
     network, geometry = frame.network, frame.geometry
     left, _, width, _ = geometry.window
     centres, last = geometry.centres, len(network.sizes) - 1
-    pitch = centres[2] - centres[1] if last > 2 else width
-    write(painter, QRectF(MARGIN, HEADING_Y, left - MARGIN + min(20, pitch / 2), 20), caption)
+    free = left + width - taken  # where the first heading starts
     bars, tiles = (QRectF(boxes[0, 0], HEADING_Y, boxes[0, 2], 20) for boxes in (geometry.cells[-1], geometry.tiles))
     is_frozen = last - 1 in network.frozen
     colour = theme.palette.accent if is_frozen else theme.MUTED
@@ -60,6 +59,9 @@ def paint_headings(
         if text and left < centres[layer] < left + width:
             colour = theme.palette.accent if layer - 1 in network.frozen else theme.MUTED
             stamp_text(painter, QRectF(centres[layer] - 150, HEADING_Y, 300, 20), text, colour, pixels)
+            free = min(free, centres[layer] - text_width(text, pixels) / 2)
+    area = QRectF(MARGIN, HEADING_Y, free - MARGIN - 10, 20)
+    write(painter, area, caption if text_width(caption, 12) <= area.width() else frame.sample.title)
 
 
 def _headings(network: Network, layer: int) -> list[str]:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from goodgame.engine.analysis.one_step import OneStep
 from goodgame.engine.arrays import Floats
@@ -26,6 +26,7 @@ from goodgame.ui.walk.wires import FAINTEST, has_gutter, wires_of
 from goodgame.ui.widgets.images import paint_pictures, shares_of
 from goodgame.ui.widgets.lettering import LEFT, RIGHT, sign_colour, write
 
+SMALLEST_PICTURE, LARGEST_PICTURE = 36, 84
 FORMS = {0.0005: ".0e", 0.1: ".3f", 100: ".2f", 1e6: ".0f"}
 """How a number is written, by the size that it is below."""
 
@@ -134,25 +135,31 @@ def _paint_error(painter: QPainter, area: QRectF, error: float, is_faint: bool) 
 
 
 def _paint_changes(painter: QPainter, geometry: Geometry, step: OneStep) -> None:
-    """The change of each first-layer unit's weights, all at one scale."""
+    """The change of each first-layer unit's weights, at one scale. Of many neurons, those that change most."""
     changes, cells = shares_of(step.changes[0].T), geometry.cells[1]
     if 1 in geometry.panes:
         paint_pane(painter, geometry, 1, KERNEL, changes.reshape(-1, *geometry.panes[1][KERNEL].size))
         return
-    is_output, shape = len(geometry.sizes) == 2, step.network.layout.weighted[0].incoming[1:] or geometry.picture
-    shown = geometry.visible[1] & changes.any(axis=1)
-    if not (shape and (is_output or has_gutter(geometry, 1))):
-        painting.paint_neurons(painter, geometry, 1, step.errors[0], shares_of(-step.errors[0]))
-    elif shown.any():
-        # Where there is room, the pictures stand in two columns by turns, and so can be twice as large.
-        pitch = cells[1, 1] - cells[0, 1] if len(cells) > 1 else GUTTER
-        columns = 1 if is_output or geometry.cells[2][:, 0].min() - geometry.exits[1][0, 0] < 2 * GUTTER + 8 else 2
-        tall, wide = np.round(np.divide(shape, max(shape)) * min(GUTTER - 2, columns * pitch - 2))
-        left = cells[:, 0] + (
-            -wide - 3 if is_output else cells[:, 2] + 5 + np.arange(len(cells)) % columns * (wide + 2)
+    shape = step.network.layout.weighted[0].incoming[1:] or geometry.picture or (1, -1)
+    (_, top, _, height), is_output = geometry.window, len(geometry.sizes) == 2
+    start = geometry.entries[1][0, 0] if is_output else geometry.exits[1][:, 0].max()
+    room = GUTTER if is_output else geometry.cells[2][:, 0].min() - start
+    sizes = np.abs(changes).max(axis=1) * geometry.visible[1]
+    units = np.sort(np.argsort(-sizes)[: min(int((sizes > FAINTEST).sum()), int(height // SMALLEST_PICTURE))])
+    if not len(units):
+        return
+    pitch = height / len(units)
+    tall, wide = np.round(np.divide(shape, max(shape)) * max(8, min(LARGEST_PICTURE, pitch - 3, 0.6 * room)))
+    left = round(start + (room - wide) * (0.5 if is_output else 0.7))
+    middles = cells[units, 1] + cells[units, 3] / 2 if is_output else top + pitch * (np.arange(len(units)) + 0.5)
+    if not is_output:
+        painter.setRenderHint(SMOOTH)
+        painter.setPen(QPen(QColor(theme.FAINT), 0))
+        painter.drawLines(
+            [QLineF(start, y, left, middle) for y, middle in zip(geometry.exits[1][units, 1], middles, strict=True)]
         )
-        areas = boxes(left, np.round(cells[:, 1] + (cells[:, 3] - tall) / 2), wide, tall)
-        paint_pictures(painter, areas[shown], changes[shown].reshape(-1, *shape), theme.PANEL)
+    areas = boxes(left, np.round(middles - tall / 2), wide, tall)
+    paint_pictures(painter, areas, changes[units].reshape(-1, *shape), theme.PANEL)
 
 
 def _short(value: float, sign: str = "") -> str:
