@@ -17,13 +17,13 @@ from goodgame.engine.layers.sliding import Sliding
 from goodgame.formats.arrays.stack import PYTORCH_AXES, STATED, Stack, owner_of
 
 MAX_GEOMETRIES, MAX_STEPS = 150, 20_000
-CHANGE_OF_PADDING = 0.9
+CHANGE_OF_PADDING, CHANGE_OF_POOLING = 0.9, 1.5
 _POOLINGS: dict[Pooling, float] = {
     MaxPooling(window=(2, 2), stride=2): 0,
-    MaxPooling(window=(3, 3), stride=3): 3,
+    MaxPooling(window=(3, 3), stride=3): 2.5,
     MaxPooling(window=(2, 2), stride=2, padding="same"): 3,
-    MaxPooling(window=(3, 3), stride=2): 3.5,
-    MaxPooling(window=(3, 3), stride=2, padding=1): 4,
+    MaxPooling(window=(3, 3), stride=2): 2.3,
+    MaxPooling(window=(3, 3), stride=2, padding=1): 3,
     MaxPooling(window=(2, 2), stride=2, padding=1): 4.5,
     MaxPooling(window=(2, 2), stride=1): 4.5,
     MaxPooling(window=(4, 4), stride=4): 5,
@@ -94,9 +94,11 @@ def _best_first(stack: Stack, picture: Size, resizings: dict[Resizing | None, fl
 
 
 def _inconsistency(steps: tuple[Step, ...], step: Step) -> float:
-    """People tend to pad all their convolutions alike, and most of all those with equal windows."""
+    """People tend to pool alike throughout, and to pad alike, most of all where the windows are equal."""
     alike = [each for each in steps if each[0].window == step[0].window]
     rarity = CHANGE_OF_PADDING * bool(alike and alike[-1][0].padding != step[0].padding)
+    poolings = [each[1] for each in (*steps, step) if len(each) > 1 and isinstance(each[1], MaxPooling)]
+    rarity += CHANGE_OF_POOLING * (len(step) > 1 and step[1] in poolings and len(set(poolings[-2:])) > 1)
     return rarity + CHANGE_OF_PADDING / 2 * bool(not alike and steps and steps[-1][0].padding != step[0].padding)
 
 
