@@ -120,6 +120,11 @@ def test_a_tensor_must_lie_within_its_storage(opened, shape, strides, offset, ca
         opened(torch_bytes(STATE | {"fc1.weight": Tensor(np.ones(20, np.float32), shape, strides, offset)}, older))
 
 
+def test_a_frozen_first_layer_is_not_taken_for_an_unused_one(opened):
+    frozen = np.linspace(-1, 1, 45, dtype=np.float32).reshape(5, 9) / np.float32(3.001)
+    assert opened(torch_bytes({"fc0.weight": frozen, **STATE})).sizes == (9, 5, 4, 3)
+
+
 def test_a_pickle_without_weights_is_refused(tmp_path):
     endless = []
     endless += [endless, {"loss": [0.5]}]

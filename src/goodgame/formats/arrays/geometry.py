@@ -48,7 +48,7 @@ class Geometry:
 
 
 def usual_resizings(picture: Size) -> dict[Resizing | None, float]:
-    larger: dict[Resizing | None, float] = {Resizing((32, 32)): 2.2, Resizing((32, 32), padded=True): 2.2}
+    larger: dict[Resizing | None, float] = {Resizing((32, 32)): 1.5, Resizing((32, 32), padded=True): 2.2}
     others = {Resizing((side, side)): 7.0 for side in (14, 16, 20, 28, 64) if (side, side) != picture}
     return {None: 0.0, **(larger if max(picture) < 32 else {}), **others}  # type: ignore[dict-item]
 

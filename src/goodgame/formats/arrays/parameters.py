@@ -76,10 +76,13 @@ def read_outlined(name: str, arrays: Arrays, outline: Outline) -> PartialNetwork
     notes = [f"These arrays are not layers, and are not used: {listed(unused)}."] * bool(unused)
     # A model may define layers that it never calls. They are saved with the rest, just as they started.
     trained = [layer for layer in layers if not is_untrained(layer)]
-    if 0 < len(trained) < len(layers) and (found := _joined(trained, spare_biases, norms, outline)):
+    found = _joined(layers, spare_biases, norms, outline)
+    without = _joined(trained, spare_biases, norms, outline) if 0 < len(trained) < len(layers) else None
+    if without and (not found or _ends(without) == _ends(found)):  # a first or last layer may only have been frozen
+        found = without
         idle = [owner_of(layer.name) for layer in layers if layer not in trained]
         notes.append(f"These layers were never trained, so they are taken to be unused: {listed(idle)}.")
-    elif not (found := _joined(layers, spare_biases, norms, outline)):
+    if not found:
         shapes = listed([f"{layer.name} {'×'.join(map(str, layer.matrix.shape))}" for layer in layers])
         raise GoodgameError(
             f"The layers in {name} ({shapes}) do not join up into one chain. It may have branches, "
@@ -93,6 +96,11 @@ def read_outlined(name: str, arrays: Arrays, outline: Outline) -> PartialNetwork
 
 def take_class_names(arrays: Arrays) -> object:
     return next((arrays.pop(key).tolist() for key in list(arrays) if _CLASS_NAMES.fullmatch(key)), None)
+
+
+def _ends(found: PartialNetwork) -> tuple[int, int]:
+    sizes = found.arrangements[0].network.sizes
+    return sizes[0], sizes[-1]
 
 
 def _joined(

@@ -156,7 +156,7 @@ class Race:
         pairs = list(zip(activations, self._usual, strict=True))
         chosen = [name for name, usual in pairs if usual != "linear"]
         kinds = [name for name in chosen if name != "linear"]
-        rarity = sum(0.3 if name.startswith(self._hinted) else ACTIVATION_RARITIES[name] for name in set(kinds))
+        rarity = sum(0.3 if name.startswith(self._hinted) else ACTIVATION_RARITIES.get(name, 5) for name in set(kinds))
         rarity += ACTIVATION_RARITIES["linear"] * chosen.count("linear")
         rarity += 4 * sum(usual == "linear" != name for name, usual in pairs)
         return rarity + 2 * sum(a != b for a, b in pairwise(kinds))
