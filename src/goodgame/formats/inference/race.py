@@ -25,7 +25,7 @@ from goodgame.formats.partial import Reading
 ACTIVATION_RARITIES = {"relu": 0, "tanh": 2, "sigmoid": 2.5, "linear": 2.5, "leaky_relu": 3, "elu": 3}
 ACTIVATION_RARITIES |= {"leaky_relu:0.2": 3.5, "leaky_relu:0.1": 4, "gelu": 5, "silu": 5}
 FEWEST_SAMPLES = 16
-ROUNDS = ((FEWEST_SAMPLES, 12e9), (64, 9e9), (256, 8e9), (1024, 8e9))
+ROUNDS = ((FEWEST_SAMPLES, 20e9), (64, 9e9), (256, 8e9), (1024, 8e9))
 """Each round's samples and arithmetic. The search counts arithmetic, not time, so that it always ends alike."""
 MOST_GUESSES, MOST_EXPANDED = 120, 8
 FINALISTS, CLOSE = 3, 0.4
