@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
+import goodgame
+from goodgame.cli import main
 from goodgame.data.tables.typed import BUILT_IN
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
@@ -342,3 +344,10 @@ def test_real_neuron_json(corpus):
     network = read_network(corpus / "neuron-json/NetworkExample.txt").learner.network
     outputs = predict(network, BUILT_IN["xor"].train.inputs).ravel()
     assert np.allclose(outputs, [0.00364, 0.98860, 0.98896, 0.01390], atol=1e-5)
+
+
+def test_corrections_reach_the_api_and_the_commands(tmp_path, network, capsys):
+    np.savez(path := tmp_path / "net.npz", **numbered(network.weights, network.biases))
+    assert goodgame.load(path, assume={"activations": "tanh,elu"}).learner.network.activations == ("tanh", "elu")
+    assert not main(["test", str(path), "--assume", "scaling=0..2"])
+    assert "You chose: pixels from 0 to 2" in "".join(capsys.readouterr())

@@ -1,6 +1,6 @@
 """A network with its data: the object that a notebook works with."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -295,11 +295,21 @@ class Model(Editing):
         return batch_of(self.learner.network, rows_of(inputs, self.inputs), np.asarray(labels), self.picture_shape)
 
 
-def load(path: FilePath, data: Data = None, *, target: Columns = None, ignore: Columns = None) -> Model:
-    """Open a network file of any kind that goodgame reads. Whatever had to be inferred about it is in `notes`."""
+def load(
+    path: FilePath,
+    data: Data = None,
+    *,
+    target: Columns = None,
+    ignore: Columns = None,
+    assume: Mapping[str, str] | None = None,
+) -> Model:
+    """Open a network file of any kind that goodgame reads. Whatever had to be inferred about it is in `notes`.
+
+    `assume` corrects that, as in `{"activations": "tanh", "scaling": "-1..1"}`.
+    """
     if game_file.is_game_file(path := Path(path).expanduser()) and data is None:
         return Model.of_game(game_file.read(path))
-    learner, dataset, notes = open_network(path, data, target, ignore)
+    learner, dataset, notes = open_network(path, data, target, ignore, assume)
     model = Model.of(learner, rules.with_held_out_part(dataset, learner), notes)
     if data is not None:
         model._check_data()

@@ -14,7 +14,7 @@ from goodgame.api.inputs import row_of
 from goodgame.api.model import Model, load
 from goodgame.api.results import Prediction
 from goodgame.cli import flags, output
-from goodgame.cli.data_flags import add_data, chosen_data
+from goodgame.cli.data_flags import add_assumptions, add_data, chosen_data
 from goodgame.data.pages.page import Page, read_page
 from goodgame.data.pictures.folders import pictures_in, read_pictures
 from goodgame.data.reading import DATA_SUFFIXES
@@ -42,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--raw", action="store_true", help="only resize pictures; do not size and centre the ink")
     add_data(parser)
+    add_assumptions(parser)
     parser.add_argument("--out", type=Path, metavar="FILE.csv", help="write the answers there, one row each")
     flags.add_json(parser)
 
@@ -55,7 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.out.suffix.lower() != ".csv":
             raise GoodgameError(f"The answers are written as CSV, so end the name {arguments.out.name} in .csv.")
         check_writable(arguments.out)
-    model = load(arguments.file, **chosen_data(arguments))
+    model = load(arguments.file, **chosen_data(arguments), assume=dict(arguments.assume))
     answers: Answers
     if files or arguments.values:
         output.tell(model.notes)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from goodgame.api.model import load
 from goodgame.cli import flags, output
-from goodgame.cli.data_flags import add_data, chosen_data
+from goodgame.cli.data_flags import add_assumptions, add_data, chosen_data
 from goodgame.engine.analysis.breaking.stress import STRESSORS, Stress
 from goodgame.files.numbers import typed_number
 
@@ -13,6 +13,7 @@ from goodgame.files.numbers import typed_number
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a network file of any kind that goodgame reads")
     add_data(parser)
+    add_assumptions(parser)
     flags.add_json(parser)
     group = parser.add_argument_group("a harder test", "These can be combined. The file is not changed.")
     for name, each in STRESSORS.items():
@@ -23,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     amounts = {name: getattr(arguments, name) for name in STRESSORS}
     stress = Stress(**amounts)
-    model = load(arguments.file, **chosen_data(arguments))
+    model = load(arguments.file, **chosen_data(arguments), assume=dict(arguments.assume))
     score = model.test(**amounts)
     output.tell(model.notes)
     if arguments.json:
