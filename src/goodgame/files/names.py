@@ -34,6 +34,11 @@ def safe_file_name(text: str, among: Iterable[str] = ()) -> str:
     return f"{start}%~{hashlib.sha256(_encoded(text)).hexdigest()[:8]}"
 
 
+def suggested_name(text: str) -> str:
+    """A file name that is easy to read, with spaces where the text has what a name cannot hold."""
+    return safe_file_name(" ".join(_UNSAFE.sub(" ", text).split()))
+
+
 def name_from_file(name: str) -> str:
     """The text from which `safe_file_name` made this name. Any other name stands for itself."""
     bare = _FINGERPRINT.sub("", name)

@@ -35,6 +35,7 @@ TABS_SHARE = 0.28
 READABLE_TABS = 200
 """The height that the curves and a confusion matrix of ten classes need."""
 TALL_TABS_SHARE = 0.6
+ROOM_FOR_CARDS = 820
 
 
 class PanelWindow(QMainWindow):
@@ -88,6 +89,13 @@ class PanelWindow(QMainWindow):
         for panel, gap in ((self.training, spacing), (self.browser, spacing), (self._side, 2 * spacing + 3)):
             if layout := panel.layout():
                 layout.setSpacing(gap)
+        self._place_cards()
+
+    def _place_cards(self) -> None:
+        """In a low window the stage has no height to spare, so the cards head the side bar, which can scroll."""
+        is_low = self.height() < ROOM_FOR_CARDS and not self._left.isHidden()
+        for card in (self.experiment, self.exercise):
+            card.move_into(self._left if is_low else self._middle, upright=is_low)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QStatusTipEvent):
@@ -119,13 +127,16 @@ class PanelWindow(QMainWindow):
         link, centre = self.link, QWidget(self)
         self.top_bar, self.banner = TopBar(centre, link), Banner(centre)
         across = QSplitter(Qt.Orientation.Horizontal, centre)
-        scrolling(across, panels := QWidget(self)).setMinimumWidth(SIDE_WIDTH - 10)
+        self._left = QWidget(across)
+        self._left.setLayout(column(scrolling(self._left, panels := QWidget(self)), spacing=0, grow=[0]))
+        self._left.setMinimumWidth(SIDE_WIDTH - 10)
         self.training, self.browser = TrainingPanel(panels, link), Browser(panels, link)
         self.class_bars, self._side = ClassBars(panels, link), panels
         panels.setLayout(column(self.training, self.browser, self.class_bars, spacing=12, margins=(16, 12, 16, 4)))
         down = QSplitter(Qt.Orientation.Vertical, across)
         self._upper = QSplitter(Qt.Orientation.Horizontal, down)
-        middle, right = QWidget(self._upper), QWidget(self._upper)
+        self._middle = middle = QWidget(self._upper)
+        right = QWidget(self._upper)
         self.experiment, self.exercise = ExperimentCard(middle, link), ExerciseCard(middle, link)
         self.area = StageArea(middle, link)
         self.stage = self.area.stage

@@ -8,7 +8,7 @@ from goodgame.data.dataset import Dataset
 from goodgame.data.home import home_folder
 from goodgame.engine.scoring import score
 from goodgame.files.atomic import file_digest, make_folder
-from goodgame.files.names import safe_file_name
+from goodgame.files.names import suggested_name
 from goodgame.files.sources import free_path
 from goodgame.formats.native import GAME_SUFFIX
 from goodgame.session.commands import shelf
@@ -57,7 +57,7 @@ def set_aside(session: Session) -> bool:
     if is_untouched(game.learner) and not (has_samples or game.shelf or (work and work.has_begun)):
         return False
     title = work.exercise.title if work else game.name or str(game.learner.network.layout)
-    name = safe_file_name(f"{time.strftime('%Y-%m-%d %H.%M.%S')} {title[:40]}".strip())
+    name = suggested_name(f"{time.strftime('%Y-%m-%d %H.%M.%S')} {title[:40]}")
     make_folder(_folder())
     game_file.write(free_path(_folder() / f"{name}{GAME_SUFFIX}"), session.state(), stays_here=True)
     return True

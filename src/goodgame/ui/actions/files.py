@@ -12,7 +12,7 @@ from goodgame.data.tables.encoding import numbered_inputs
 from goodgame.data.tables.rows import row_text, table_inputs
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import TableInputs
-from goodgame.files.names import name_from_file, safe_file_name
+from goodgame.files.names import safe_file_name
 from goodgame.formats.native import GAME_SUFFIX
 from goodgame.session.commands import files, games, stage
 from goodgame.session.exercises.marking import are_hand_ins
@@ -51,7 +51,7 @@ def save_game(window: PanelWindow) -> None:
 
 
 def earlier_games(window: PanelWindow) -> Entries:
-    return {name_from_file(path.stem): window.link.bound(games.open_game, path) for path in games.earlier_games()}
+    return {path.stem: window.link.bound(games.open_game, path) for path in games.earlier_games()}
 
 
 def make_exercise(window: PanelWindow) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
-from goodgame.files.names import safe_file_name
+from goodgame.files.names import suggested_name
 from goodgame.formats.native import GAME_SUFFIX
 from goodgame.session.commands import exercises, experiments
 from goodgame.session.exercises.goals import step_of, wording
@@ -13,7 +13,7 @@ from goodgame.ui import dialogs
 from goodgame.ui.link import Link
 from goodgame.ui.panels.step_card import StepCard, say
 from goodgame.ui.state.changes import Changes, Field
-from goodgame.ui.widgets.basics import button, describe, label, row
+from goodgame.ui.widgets.basics import button, describe, label, tooltip
 
 ANSWER_HEIGHT = 58
 
@@ -36,9 +36,11 @@ class ExerciseCard(StepCard):
         self.student.textEdited.connect(link.bound(exercises.sign))
         tip = "Save one file with your answers and your networks, to give to your teacher."
         self.hand_in = button(self, "Save to hand in…", tip, self._hand_in, "primary")
-        signing = row(self.student, self.hand_in)
         self.lay_out(
-            [self.back, self.next], [self.task, self.awaited, self.result], [self.question, self.answer, signing]
+            [],
+            [self.back, self.next],
+            [self.task, self.awaited, self.result],
+            [self.question, self.answer, self.student, self.hand_in],
         )
         self.setAccessibleName("Exercise")
         link.changed.connect(self._follow)
@@ -55,6 +57,7 @@ class ExerciseCard(StepCard):
         is_last = work.place == len(work.attempts)
         self.place.setText("HAND IN" if is_last else f"STEP {work.place + 1} OF {len(work.attempts)}")
         self.title.setText(work.exercise.title)
+        self.title.setToolTip(tooltip(work.exercise.title))
         self.back.setEnabled(work.place > 0)
         self.next.setEnabled(not is_last)
         self.student.setVisible(is_last)
@@ -121,6 +124,6 @@ class ExerciseCard(StepCard):
 
     def _hand_in(self) -> None:
         if self.work:
-            name = safe_file_name(f"{self.work.exercise.title} - {self.work.student.strip()}")
+            name = suggested_name(f"{self.work.exercise.title} - {self.work.student.strip()}")
             kinds = {GAME_SUFFIX: "Work to hand in"}
             dialogs.choose_target(self, "Save to hand in", name, kinds, self.link.bound(exercises.hand_in))

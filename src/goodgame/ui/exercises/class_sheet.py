@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QPlainTextEdit, QTableWidget, QTableWidgetItem, QWidget
 
 from goodgame.engine.errors import GoodgameError
-from goodgame.files.names import safe_file_name
+from goodgame.files.names import suggested_name
 from goodgame.session.commands import games
 from goodgame.session.exercises.marking import ClassTable, HandIn, mark
 from goodgame.ui import dialogs, theme
@@ -119,7 +119,7 @@ class ClassSheet(SheetDialog):
         if table := self.marked:
             write = dialogs.writer(self.link, table.to_csv)
             dialogs.choose_target(
-                self, "Save the table", safe_file_name(table.paper.title), {".csv": "CSV table"}, write
+                self, "Save the table", suggested_name(table.paper.title), {".csv": "CSV table"}, write
             )
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QPlainTextEdit, QWidget
 
 from goodgame.engine.errors import GoodgameError
-from goodgame.files.names import safe_file_name
+from goodgame.files.names import suggested_name
 from goodgame.formats.native import GAME_SUFFIX
 from goodgame.session.commands import exercises
 from goodgame.session.exercises import goals
@@ -161,5 +161,5 @@ class ExerciseEditor(SheetDialog):
             self.close()
 
         dialogs.choose_target(
-            self, "Save the exercise", safe_file_name(self.exercise.title), {GAME_SUFFIX: "Exercise"}, save
+            self, "Save the exercise", suggested_name(self.exercise.title), {GAME_SUFFIX: "Exercise"}, save
         )

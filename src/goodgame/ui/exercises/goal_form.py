@@ -1,6 +1,6 @@
 """Choosing a goal from the list, and filling in its numbers."""
 
-from PySide6.QtCore import QLocale, QRectF, Signal
+from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
 
@@ -30,7 +30,6 @@ class GoalForm(QWidget):
         self.count = QSpinBox(self, maximum=MAX_PARAMETERS)
         describe(self.count, "Limit", "The limit on the size of the network.")
         for field in (self.figure, self.count):
-            field.setLocale(QLocale.c())
             field.valueChanged.connect(self.edited)
         self.name = QLineEdit(self, placeholderText="class", maxLength=MAX_NAME_LENGTH)
         self.name.setFixedWidth(70)
