@@ -133,6 +133,14 @@ class StateFilter(StrEnum):
     INCORRECT = auto()
 
 
+class Scheme(StrEnum):
+    """Which theme the window has."""
+
+    SYSTEM = auto()
+    DARK = auto()
+    LIGHT = auto()
+
+
 @dataclass(frozen=True)
 class WindowMemory:
     """What the window wants back after a restart. The session only keeps it. Empty values stand for the defaults."""
@@ -143,6 +151,9 @@ class WindowMemory:
     tab: str = ""
     palette: str = ""
     pen: int = 0
+    scheme: Scheme = Scheme.SYSTEM
+    text_size: int = 100
+    """In per cent."""
 
 
 @dataclass(frozen=True)

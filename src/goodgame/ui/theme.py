@@ -8,18 +8,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from string import Template
 
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon
 
-from goodgame.ui.palettes import DARK, Palette, palette_for
+from goodgame.ui.palettes import DARK, Palette
 
 __all__ = ["Palette"]
 
 ICONS = Path(__file__).parent / "icons"
 
 palette = DARK
+scale = 1.0
+"""How much larger than usual the text is."""
 BACKGROUND: str
 CARD: str
 PANEL: str
@@ -32,23 +32,22 @@ MUTED: str
 FAINT: str
 GOLD: str
 CLASS_COLOURS: tuple[str, ...]
-PALETTES = {"green and red": DARK, "blue and orange": palette_for(True, True)}
 
 
-def use(chosen: Palette) -> None:
+def use(chosen: Palette, text_scale: float = 1.0) -> None:
     """Paint with this palette from now on. Each of its colours is also given a short name in capitals."""
-    globals().update({name.upper(): colour for name, colour in vars(chosen).items()}, palette=chosen)
+    globals().update({name.upper(): colour for name, colour in vars(chosen).items()}, palette=chosen, scale=text_scale)
 
 
 @contextmanager
 def using(chosen: Palette) -> Iterator[None]:
-    """Paint with another palette for a moment, as for a light figure from a dark window."""
-    before = palette
+    """Paint with this palette and the usual text size for a moment, as for a light figure from a dark window."""
+    before = palette, scale
     use(chosen)
     try:
         yield
     finally:
-        use(before)
+        use(*before)
 
 
 use(DARK)
@@ -69,8 +68,37 @@ def faded(colour: str, opacity: float) -> QColor:
     return result
 
 
+def ink_on(ground: QColor) -> str:
+    """The colour of text that is easier to read on this ground."""
+    return _ink_on(palette, ground.rgb())
+
+
 @cache
+def _ink_on(colours: Palette, ground: int) -> str:
+    return max(colours.text, colours.background, key=lambda ink: contrast(QColor(ink), QColor(ground)))
+
+
+def contrast(one: QColor, other: QColor) -> float:
+    """The ratio of two colours' luminances, from 1 to 21. Small text needs about 4.5."""
+    darker, lighter = sorted(
+        0.2126 * colour.redF() ** 2.2 + 0.7152 * colour.greenF() ** 2.2 + 0.0722 * colour.blueF() ** 2.2
+        for colour in (one, other)
+    )
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def scaled(pixels: float) -> int:
+    """A length that grows with the text size."""
+    return round(pixels * scale)
+
+
 def font(pixels: int = 13, bold: bool = False) -> QFont:
+    """`pixels` is its size at the usual text size."""
+    return exact_font(scaled(pixels), bold)
+
+
+@cache
+def exact_font(pixels: int = 13, bold: bool = False) -> QFont:
     result = QFont(_family())
     result.setPixelSize(pixels)
     result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
@@ -86,38 +114,13 @@ def _family() -> str:
     return "Inter"
 
 
-@cache
+def icon_folder() -> Path:
+    return ICONS / ("dark" if palette.is_dark else "light")
+
+
 def icon(name: str) -> QIcon:
-    return QIcon(str(ICONS / f"{name}.svg"))
+    return QIcon(str(icon_folder() / f"{name}.svg"))
 
 
-def apply(name: str) -> None:
-    """Style the whole application, with the palette of this name."""
-    application = QApplication.instance()
-    assert isinstance(application, QApplication)
-    if application.styleSheet() and palette is PALETTES.get(name, palette):
-        return
-    use(PALETTES.get(name, palette))
-    if not application.styleSheet():
-        application.setStyle("Fusion")
-        application.setFont(font())
-    roles = QPalette.ColorRole
-    colours = QPalette(QColor(palette.control), QColor(palette.panel))
-    for role, colour in {
-        roles.Base: palette.background,
-        roles.AlternateBase: palette.well,
-        roles.Text: palette.text,
-        roles.WindowText: palette.text,
-        roles.ButtonText: palette.text,
-        roles.PlaceholderText: palette.faint,
-        roles.Highlight: palette.raised,
-        roles.HighlightedText: palette.text,
-        roles.Link: palette.accent,
-    }.items():
-        colours.setColor(role, QColor(colour))
-    for role in (roles.Text, roles.WindowText, roles.ButtonText):
-        colours.setColor(QPalette.ColorGroup.Disabled, role, QColor(palette.faint))
-    application.setPalette(colours)
-    sheet = (Path(__file__).parent / "style.qss").read_text(encoding="utf-8")
-    names = {name: value for name, value in globals().items() if name.isupper() and isinstance(value, str)}
-    application.setStyleSheet(Template(sheet).substitute(names | vars(palette), icons=ICONS.as_posix()))
+def logo() -> QIcon:
+    return QIcon(str(ICONS / "goodgame.svg"))

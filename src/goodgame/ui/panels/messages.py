@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from goodgame.session.keys import ActionKey
 from goodgame.session.state import Note, NoteKind
+from goodgame.ui import theme
 from goodgame.ui.link import Link
-from goodgame.ui.state.changes import Changes, Field
-from goodgame.ui.widgets.basics import button, label, row
+from goodgame.ui.state.changes import Changes, Field, Local
+from goodgame.ui.widgets.basics import button, label, row, set_role
 
 WELCOME = "Press Train and watch it learn. Then draw a digit in the grid."
 CURES = {
@@ -38,8 +39,7 @@ class Toast(QLabel):
         self.hide()
 
     def say(self, text: str, kind: NoteKind = NoteKind.INFO, lasting: bool = False) -> None:
-        self.setProperty("role", "refusal" if kind == NoteKind.REFUSAL else "toast")
-        self.style().polish(self)
+        set_role(self, "refusal" if kind == NoteKind.REFUSAL else "toast")
         self.setText(text[:MOST_CHARACTERS])
         self.show()
         self.place()
@@ -60,7 +60,7 @@ class Toast(QLabel):
         width = min(wanted, over.width() - 24)
         self.setWordWrap(wanted > width)
         height = self.heightForWidth(width) + 4 if wanted > width else self.fontMetrics().height() + 12
-        self.setGeometry((over.width() - width) // 2, over.height() - height - ABOVE_LEGEND, width, height)
+        self.setGeometry((over.width() - width) // 2, over.height() - height - theme.scaled(ABOVE_LEGEND), width, height)
         self.raise_()
 
 
@@ -125,6 +125,8 @@ class Messenger(QObject):
         return False
 
     def _notice(self, changes: Changes) -> None:
+        if Local.PALETTE in changes:
+            self.toast.place()
         if Field.TRAINING in changes and self.toast.text() == WELCOME:
             self.toast.hide()
         if Field.TRAINING in changes and self._link.snapshot.training:

@@ -16,6 +16,7 @@ class Local(Enum):
     OVERLAY = auto()
     SCORES = auto()
     PALETTE = auto()
+    """The colours or the text size."""
     WALK = auto()
 
 

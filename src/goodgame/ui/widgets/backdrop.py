@@ -9,21 +9,22 @@ from goodgame.ui import theme
 
 
 class Backdrop:
-    def __init__(self, ground: str = theme.PANEL) -> None:
-        self._ground, self._picture, self._is_stale = ground, QImage(), True
+    def __init__(self, ground: Callable[[], str] = lambda: theme.PANEL) -> None:
+        self._ground, self._picture = ground, QImage()
+        self._painted_with: object = None
 
     def clear(self) -> None:
-        self._is_stale = True
+        self._painted_with = None
 
     def paint(self, painter: QPainter, widget: QWidget, draw: Callable[[QPainter], None]) -> None:
-        """`draw` is called only after `clear`, and when the widget's size or screen has changed."""
+        """`draw` is called only after `clear`, and when the theme or the widget's size or screen has changed."""
         ratio = widget.devicePixelRatioF()
         if (self._picture.size(), self._picture.devicePixelRatio()) != (widget.size() * ratio, ratio):
-            self._picture, self._is_stale = QImage(widget.size() * ratio, QImage.Format.Format_RGB32), True
+            self._picture, self._painted_with = QImage(widget.size() * ratio, QImage.Format.Format_RGB32), None
             self._picture.setDevicePixelRatio(ratio)
-        if self._is_stale:
-            self._is_stale = False
-            self._picture.fill(QColor(self._ground))
+        if self._painted_with != (theme.palette, theme.scale):
+            self._painted_with = (theme.palette, theme.scale)
+            self._picture.fill(QColor(self._ground()))
             with QPainter(self._picture) as still:
                 draw(still)
         painter.drawImage(0, 0, self._picture)

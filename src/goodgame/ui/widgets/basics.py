@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QPoint, QRectF, Qt, Signal
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -57,10 +57,16 @@ def describe(widget: QWidget, name: str, tip: str) -> None:
 
 
 def label(parent: QWidget, text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """Roles: muted, small, heading, title."""
+    """Its role is one of those in the style sheet, such as muted, small, heading or title."""
     widget = QLabel(text, parent, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    """Give a widget another of the looks that the style sheet describes."""
+    widget.setProperty("role", role)
+    widget.style().polish(widget)
 
 
 def button(parent: QWidget, text: str, tip: str, pressed: Callable[[], object] | None, role: str = "") -> QPushButton:
@@ -149,16 +155,19 @@ class Readout(QWidget):
 
     def __init__(self, parent: QWidget, pixels: int = 12, right: bool = False, bold: bool = False) -> None:
         super().__init__(parent)
-        self._text, self._colour = "", theme.MUTED
+        self._text = ""
+        self._colour: str | None = None
         self._side = RIGHT if right else LEFT
         self._pixels, self._bold = pixels, bold
-        self.setMinimumHeight(pixels + 4)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, theme.scaled(self._pixels) + 4)
 
     def text(self) -> str:
         return self._text
 
-    def set_text(self, text: str, colour: str = theme.MUTED) -> None:
+    def set_text(self, text: str, colour: str | None = None) -> None:
         if (text, colour) != (self._text, self._colour):
             self._text, self._colour = text, colour
             self.setAccessibleDescription(text)

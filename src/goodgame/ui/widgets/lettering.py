@@ -28,13 +28,19 @@ def write(
     area: QRectF,
     text: str,
     side: Qt.AlignmentFlag = LEFT,
-    colour: str | QColor = theme.MUTED,
+    colour: str | QColor | None = None,
     pixels: int = 12,
     bold: bool = False,
 ) -> float:
-    """One line, cut short if it does not fit. Returns its width."""
-    painter.setFont(theme.font(pixels, bold))
-    painter.setPen(QColor(colour))
+    """One line, muted unless it is given a colour, and cut short if it does not fit. Returns its width.
+
+    At a larger text size it grows only as far as it has room.
+    """
+    for size in range(max(pixels, min(theme.scaled(pixels), int(area.height()))), pixels - 1, -1):
+        painter.setFont(theme.exact_font(size, bold))
+        if size == pixels or painter.fontMetrics().horizontalAdvance(text) <= area.width():
+            break
+    painter.setPen(QColor(colour or theme.MUTED))
     metrics = painter.fontMetrics()
     if (width := metrics.horizontalAdvance(text)) > area.width():
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
@@ -93,4 +99,4 @@ def sign_colour(value: float) -> str:
 def class_colour(index: int) -> QColor:
     if index < len(theme.CLASS_COLOURS):
         return QColor(theme.FAINT if index == NO_CLASS else theme.CLASS_COLOURS[index])
-    return QColor.fromHsvF(index * GOLDEN_TURN % 1, 0.35 + 0.2 * (index % 3), 0.95)
+    return QColor.fromHsvF(index * GOLDEN_TURN % 1, 0.35 + 0.2 * (index % 3), 0.95 if theme.palette.is_dark else 0.65)

@@ -157,7 +157,6 @@ class LabelledTrack(QWidget):
         super().__init__(parent)
         self.field, self.track = ValueField(self), track(self)
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.field.setFixedHeight(18)
         self.name = label(self, name, "muted")
         describe(self, name, tip)
         describe(self.track, name, tip)
