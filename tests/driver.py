@@ -127,10 +127,10 @@ class Driver:
 
     def neuron(self, layer, index):
         """The middle of a hidden neuron, an output's bar or a table's input, on the stage."""
-        return _middle(self.stage.places.cells[layer][index])
+        return self._middle(self.stage.places.cells[layer][index])
 
     def tile(self, name):
-        return _middle(self.stage.places.tiles[self.snapshot.network.class_index(name)])
+        return self._middle(self.stage.places.tiles[self.snapshot.network.class_index(name)])
 
     def hover(self, point):
         QTest.mouseMove(self.stage, point + QPoint(0, 1))
@@ -139,7 +139,7 @@ class Driver:
     def draw(self, points=SEVEN, button=LEFT):
         """One stroke through points given as shares of the grid."""
         left, top, width, height = self.stage.places.grid
-        path = [QPoint(round(left + x * width), round(top + y * height)) for x, y in points]
+        path = [self._on_stage(left + x * width, top + y * height) for x, y in points]
         QTest.mousePress(self.stage, button, PLAIN, path[0])
         for point in path[1:]:
             QTest.mouseMove(self.stage, point)
@@ -157,6 +157,8 @@ class Driver:
             self.window = None
             QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
+    def _middle(self, box):
+        return self._on_stage(box[0] + box[2] / 2, box[1] + box[3] / 2)
 
-def _middle(box):
-    return QPoint(round(box[0] + box[2] / 2), round(box[1] + box[3] / 2))
+    def _on_stage(self, x, y):
+        return QPoint(round(x * self.stage.magnification), round(y * self.stage.magnification))

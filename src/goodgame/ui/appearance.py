@@ -17,7 +17,7 @@ from goodgame.ui.state.changes import Local
 
 TEXT_SIZES = (100, 115, 130)
 """In per cent."""
-PRESENTING_BOOST = 25
+PRESENTING_SIZES = {100: 135, 115: 145, 130: 155}
 
 
 class Appearance(QObject):
@@ -73,7 +73,7 @@ class Appearance(QObject):
         """The sheet goes on the window, because Qt takes several times as long to restyle the whole application."""
         system_is_light = self._system == Qt.ColorScheme.Light  # a system that does not say gets the dark theme
         is_light = system_is_light if self.scheme is Scheme.SYSTEM else self.scheme is Scheme.LIGHT
-        size = self.text_size + PRESENTING_BOOST * self.is_presenting
+        size = PRESENTING_SIZES[self.text_size] if self.is_presenting else self.text_size
         theme.use(palette_for(not is_light, self.is_blue_and_orange), size / 100)
         if (sheet := _style_sheet()) != self._window.styleSheet():
             QApplication.setPalette(_qt_palette())

@@ -13,8 +13,6 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon
 
 from goodgame.ui.palettes import DARK, Palette
 
-__all__ = ["Palette"]
-
 ICONS = Path(__file__).parent / "icons"
 
 palette = DARK

@@ -54,7 +54,7 @@ def paint_trick(painter: QPainter, area: QRectF, trick: Trick) -> None:
     )
     parts = [
         (before, trick.answers[0], theme.TEXT, "+"),
-        (shaded_image(trick.change.reshape(rows, columns), "black"), "the change", theme.MUTED, "="),
+        (shaded_image(trick.change.reshape(rows, columns), theme.palette.paper), "the change", theme.MUTED, "="),
         (after, trick.answers[1], theme.GOLD, ""),
     ]
     for image, caption, colour, sign in parts:

@@ -44,7 +44,7 @@ class MorphPanel(ViewPanel):
         for each in (*self.stop_buttons, self.add):
             each.setFixedSize(38, 38)
             each.setIconSize(QSize(32, 32))
-            each.setStyleSheet("QPushButton { padding: 0; }")
+            each.setProperty("role", "picture")
         self.reset = button(self, "Reset", "Go back to the usual stops.", self._reset, "quiet")
         self.note = label(self, GUIDE, "small", wrap=True)
         self.note.setMinimumHeight(1)

@@ -17,6 +17,7 @@ from goodgame.ui.widgets.lettering import sign_colour
 MOST_BARS = 32
 GAP = 8
 CAPTION = 32
+LARGEST_CAPTION = 13
 
 
 def paint_signed(
@@ -26,7 +27,7 @@ def paint_signed(
     if picture and len(picture) == 3:
         paint_mosaic(painter, area, values.reshape(picture) / (float(np.abs(values).max()) or 1), marked)
         return
-    painter.fillRect(area, QColor("black"))
+    painter.fillRect(area, QColor(theme.palette.paper))
     if picture is None and len(values) <= MOST_BARS:
         height, width = len(values), 1
         _paint_bars(painter, area, values)
@@ -106,11 +107,11 @@ class Figures(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         side, share = self._side(), (self.width() + GAP) / max(1, len(self.figures))
         with QPainter(self) as painter:
-            painter.setFont(theme.font(11))
+            painter.setFont(theme.exact_font(min(theme.scaled(11), LARGEST_CAPTION)))
             for place, figure in enumerate(self.figures):
                 area = QRectF(round(place * share + (share - GAP - side) / 2), 0, side, side)
                 if figure.values is None:
-                    painter.fillRect(area, QColor("black"))
+                    painter.fillRect(area, QColor(theme.palette.paper))
                 else:
                     paint_signed(painter, area, figure.values, figure.picture, figure.marked)
                 painter.setPen(QColor(theme.MUTED))

@@ -100,7 +100,7 @@ class Matrix(QWidget):
         shares = np.where(
             is_right,
             0.4 * self._counts / np.maximum(1, self._counts.sum(axis=1, keepdims=True)),
-            0.8 * (wrong / max(1, wrong.max())) ** 0.85,
+            (0.8 if theme.palette.is_dark else 0.6) * (wrong / max(1, wrong.max())) ** 0.85,
         )
         colours = np.where(is_right[..., None], rgb(theme.palette.positive), rgb(theme.palette.negative))
         return image_of((rgb(theme.WELL) + shares[..., None] * (colours - rgb(theme.WELL))).astype(np.uint8))

@@ -24,15 +24,11 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
 def plot(parent: QWidget, name: str, tip: str) -> pg.PlotWidget:
     axes = {side: Axis(side, maxTickLength=0) for side in ("left", "bottom")}
-    widget = pg.PlotWidget(parent, background=theme.PANEL, axisItems=axes, enableMenu=False)
+    widget = pg.PlotWidget(parent, axisItems=axes, enableMenu=False)
     for axis in axes.values():
-        axis.setPen(theme.BORDER)
-        axis.setTextPen(theme.MUTED)
-        axis.setStyle(tickFont=theme.font(11), maxTickLevel=0, maxTextLevel=0)
+        axis.setStyle(maxTickLevel=0, maxTextLevel=0)
         axis.enableAutoSIPrefix(False)
-    axes["left"].setWidth(44)
     axes["left"].setGrid(255)
-    axes["left"].setTickPen(theme.WELL)
     axes["left"].setZValue(-1000)
     menu = widget.plotItem.ctrlMenu
     menu.setParent(widget, menu.windowFlags())  # pyqtgraph makes it without a parent, even when it is switched off
@@ -40,7 +36,19 @@ def plot(parent: QWidget, name: str, tip: str) -> pg.PlotWidget:
     widget.setMouseEnabled(False, False)
     widget.setFocusPolicy(pg.QtCore.Qt.FocusPolicy.NoFocus)
     describe(widget, name, tip)
+    restyle(widget)
     return widget
+
+
+def restyle(widget: pg.PlotWidget, axis_width: int = 44) -> None:
+    """pyqtgraph keeps its colours and fonts, so it must be told when the theme changes."""
+    widget.setBackground(theme.PANEL)
+    for axis in map(widget.getAxis, ("left", "bottom")):
+        axis.setPen(theme.BORDER)
+        axis.setTextPen(theme.MUTED)
+        axis.setStyle(tickFont=theme.font(11))
+    widget.getAxis("left").setTickPen(theme.WELL)
+    widget.getAxis("left").setWidth(theme.scaled(axis_width))
 
 
 def _short(value: float) -> str:

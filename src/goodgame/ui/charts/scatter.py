@@ -84,7 +84,7 @@ class Scatter(QWidget):
             if (marker := self.marker) is not None:
                 painter.setPen(QPen(theme.faded(theme.TEXT, 0.7), 1))
                 painter.drawPolyline([QPointF(*point) for point in self.on_screen(np.array(self._trail)).tolist()])
-                for colour, radius in ((theme.BACKGROUND, 8.5), ("white", 6.5), (theme.BACKGROUND, 4), ("white", 2)):
+                for colour, radius in zip((theme.BACKGROUND, theme.TEXT) * 2, (8.5, 6.5, 4, 2), strict=True):
                     painter.setPen(Qt.PenStyle.NoPen)
                     painter.setBrush(QColor(colour))
                     painter.drawEllipse(marker, radius, radius)

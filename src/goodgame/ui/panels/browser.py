@@ -36,6 +36,7 @@ class Browser(Panel):
     )
     interval = 0.1
     keeps_step = True
+    works_unseen = True
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)

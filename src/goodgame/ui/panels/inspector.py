@@ -110,7 +110,7 @@ class InspectorPanel(Panel):
             text: button(box, text, tip, partial(self._operate, command)) for text, (tip, command) in entries.items()
         }
         for each in self.buttons.values():
-            each.setStyleSheet("QPushButton { padding: 5px 2px; font-size: 12px; }")
+            each.setProperty("role", "narrow")
             each.setMinimumWidth(40)
         box.setLayout(row(*self.buttons.values(), spacing=3, margins=(MARGIN - 4, 0, MARGIN - 4, 2)))
         return box

@@ -25,6 +25,8 @@ class Panel(QWidget):
     """During a run, the least seconds between refreshes."""
     keeps_step: ClassVar[bool] = False
     """Whether it speaks of the shown sample, and so must change in the same frame as the stage."""
+    works_unseen: ClassVar[bool] = False
+    """Whether keys depend on it, so that it must follow the game even while it is hidden."""
     _next_turn: ClassVar[float] = 0.0
     summarised = Signal(str)
     """A tab's line beside the tab bar."""
@@ -83,7 +85,7 @@ class Panel(QWidget):
 
     def _take_turn(self) -> None:
         """In a run, panels refresh at their interval and one at a time, so that no frame has to paint them all."""
-        if not self.isVisible() or self._later.isActive():
+        if not (self.isVisible() or self.works_unseen) or self._later.isActive():
             return
         wait = self._refreshed + self.interval - time.monotonic()
         if wait > 0 or (self.interval > LIGHT and (wait := self._claim_turn())):
@@ -108,7 +110,7 @@ class Panel(QWidget):
         return 0
 
     def _catch_up(self) -> None:
-        if self._missed and self.isVisible():
+        if self._missed and (self.isVisible() or self.works_unseen):
             changes, self._missed, self._refreshed = self._missed, set(), time.monotonic()
             self._later.stop()
             self.refresh(changes)

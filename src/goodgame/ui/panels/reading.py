@@ -83,7 +83,7 @@ class ReadingCard(QFrame):
         self.setAccessibleName("About your picture")
         self.unfamiliar, self.hint = QWidget(self), QWidget(self)
         self.title = label(self.unfamiliar, wrap=True)
-        self.title.setFont(theme.font(13, bold=True))
+        self.title.setProperty("role", "strong")
         self.neighbours = [Neighbour(self.unfamiliar, self.link) for _ in range(NEIGHBOURS)]
         nearest = label(self.unfamiliar, "Nearest training samples", "muted", wrap=True)
         self.unfamiliar.setLayout(column(self.title, row(nearest, *self.neighbours, spacing=4, grow=[0]), spacing=6))

@@ -24,12 +24,13 @@ class ScoreBox(Panel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.name, self.detail = Readout(self, right=True), Readout(self, right=True)
-        self.name.setMinimumWidth(112)
         self.figure = Readout(self, 26, right=True, bold=True)
-        self.figure.setFixedWidth(130)
         self.setLayout(row(column(self.name, self.detail, spacing=0), self.figure, spacing=6))
 
     def refresh(self, changes: Changes) -> None:
+        if Local.PALETTE in changes:
+            self.name.setMinimumWidth(theme.scaled(112))
+            self.figure.setFixedWidth(theme.scaled(124))
         snapshot = self.link.snapshot
         score, dataset, task = snapshot.score, snapshot.dataset, snapshot.dataset.train.task
         if score is None or not score.samples:

@@ -30,6 +30,7 @@ class Status(Panel):
         Field.TRAINING,
         Field.DATASET,
         Field.IMPORTED,
+        Local.PALETTE,
         Local.WALK,
     )
     interval = 0.1
@@ -37,7 +38,6 @@ class Status(Panel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.hint, self.state = Readout(self), Readout(self, right=True)
-        self.state.setFixedWidth(470)
         self.follow = button(
             self, "Follow the run", "Let the run's samples flash by again.", link.bound(stage.follow), "quiet"
         )
@@ -52,7 +52,6 @@ class Status(Panel):
         self.setLayout(
             row(self.hint, self.follow, self.bar, self.cancel, self.state, spacing=12, margins=(12, 0, 12, 0))
         )
-        self.setFixedHeight(23)
         link.hinted.connect(self.show_hint)
         link.sent.connect(self._patience.start)
         self.show_hint("")
@@ -64,6 +63,8 @@ class Status(Panel):
         snapshot = self.link.snapshot
         if Local.WALK in changes:
             self.show_hint("")
+        self.setFixedHeight(theme.scaled(17) + 6)
+        self.state.setFixedWidth(theme.scaled(470))
         self.follow.setVisible(snapshot.training and not snapshot.following)
         self._show_work()
 

@@ -4,8 +4,8 @@ import re
 from functools import partial
 
 from PySide6.QtCore import QRectF, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from goodgame.engine.errors import GoodgameError, TooLargeError
 from goodgame.engine.shapes import parse_shape
@@ -21,6 +21,7 @@ from goodgame.ui.widgets.basics import Readout, button, describe, row
 from goodgame.ui.widgets.slider import Scale, Slider, ValueField, round_stops
 
 BUTTONS = (ActionKey.TRAIN, ActionKey.STEP, ActionKey.TEST, ActionKey.RESET, ActionKey.UNDO, ActionKey.REDO)
+LEAST_NEEDED = (ActionKey.TEST, ActionKey.UNDO, ActionKey.STEP, ActionKey.RESET)
 PACE = Scale(
     (*(stop for stop in round_stops(1, 100_000) if stop.is_integer()), FLAT_OUT),
     lambda pace: "1 sample/s" if pace == 1 else f"{pace:,.0f} samples/s",
@@ -42,10 +43,7 @@ class TopBar(Panel):
             )
             for key in BUTTONS
         }
-        self.buttons[ActionKey.TRAIN].setFixedWidth(100)
         self.shape = ValueField(self, role="")
-        self.shape.setMinimumWidth(150)
-        self.shape.setMaximumWidth(280)
         describe(
             self.shape,
             "Shape",
@@ -55,9 +53,7 @@ class TopBar(Panel):
         self.shape.typed.connect(link.bound(surgery.reshape))
         self.shape.textChanged.connect(self._count)
         self.count = Readout(self)
-        self.count.setFixedWidth(138)
         self.pace = Slider(self, "Pace", "How many samples go by in a second. It never changes the result.", PACE)
-        self.pace.setFixedWidth(172)
         self.pace.chosen.connect(lambda pace: link.prefer(pace=min(pace, 10**9)))
         self.pace.field.refused.connect(link.refuse)
         self.score = ScoreBox(self, link)
@@ -66,12 +62,13 @@ class TopBar(Panel):
         self.setLayout(layout := row(*items, spacing=6, margins=(14, 6, 14, 10)))
         layout.setStretchFactor(self.shape, 3)
         layout.setStretchFactor(self.score, 2)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
         is_busy, train = snapshot.training or snapshot.testing is not None, self.buttons[ActionKey.TRAIN]
         text = "Pause" if is_busy else "Resume" if snapshot.run else "Train"
-        if train.accessibleName() != text or train.icon().isNull():
+        if train.accessibleName() != text or Local.PALETTE in changes:
             train.setText(text)
             train.setAccessibleName(text)
             train.setIcon(theme.icon("pause" if is_busy else "play"))
@@ -82,7 +79,28 @@ class TopBar(Panel):
         if Field.PREFERENCES in changes:
             self.pace.set_value(FLAT_OUT if snapshot.preferences.stage_hidden else snapshot.preferences.pace)
             self.pace.setEnabled(not snapshot.preferences.stage_hidden)
+        if Local.PALETTE in changes:
+            self._fit()
         self.update(0, self.height() - 2, self.width(), 2)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """Where room is short, the buttons that are needed least go. The menus and the keys still have them."""
+        self.buttons[ActionKey.TRAIN].setFixedWidth(theme.scaled(76) + 24)
+        self.shape.setMinimumWidth(theme.scaled(130))
+        self.shape.setMaximumWidth(theme.scaled(280))
+        self.count.setFixedWidth(theme.scaled(126))
+        self.pace.setFixedWidth(theme.scaled(160))
+        buttons, layout = self.buttons, self.layout()
+        spare = [buttons[ActionKey.REDO], self.count, *(buttons[key] for key in LEAST_NEEDED)]
+        assert layout is not None
+        for each in spare:
+            each.show()
+        for each in spare:
+            layout.invalidate()
+            each.setVisible(layout.minimumSize().width() <= self.width())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """The bar's lower edge is the progress of the run."""

@@ -9,12 +9,11 @@ from goodgame.engine.settings import KINDS, SPECS
 from goodgame.session import sweeps
 from goodgame.session.commands.sweeps import start
 from goodgame.session.keys import TabKey
-from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
 from goodgame.ui.state.changes import Changes, Field
 from goodgame.ui.tabs.tab_area import Tabs
-from goodgame.ui.widgets.basics import STRETCH, Choice, button, column, describe, label, row
+from goodgame.ui.widgets.basics import STRETCH, Choice, button, column, describe, label, row, set_role
 
 ABOUT = (
     "Train several fresh networks in the background, with your present settings but for what you vary here. "
@@ -97,7 +96,7 @@ class SweepSheet(SheetDialog):
             text += "  ·  ".join(names[:MOST_NAMED] + ["…"] * (count > MOST_NAMED))
         if text != self.plan.text():
             self.plan.setText(text)
-            self.plan.setStyleSheet(f"color: {theme.TEXT if self.trials else theme.GOLD}")
+            set_role(self.plan, "" if self.trials else "warning")
         self.start.setEnabled(bool(self.trials))
 
     def _planned(self) -> list[sweeps.Trial]:

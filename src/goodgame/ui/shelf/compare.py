@@ -106,7 +106,7 @@ class ComparePanel(Panel):
         tip = "Show each network's figures, or its answers to the samples in the storage slots."
         self.view = Segments(box, "Columns", tip, {"figures": "Figures", "stored": "Stored samples"})
         self.view.chosen.connect(self._show_all)
-        box.setStyleSheet("QPushButton { font-size: 12px; } QPushButton[role=''] { padding: 4px 6px; }")
+        box.setProperty("role", "compact")
         box.setLayout(column(grid, self.view, STRETCH, spacing=5))
         box.setFixedWidth(CONTROLS_WIDTH)
         return box

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 from goodgame.engine.analysis.comparison import best_for_size
 from goodgame.engine.tasks import Task
 from goodgame.ui import theme
-from goodgame.ui.charts.plots import plot
+from goodgame.ui.charts.plots import plot, restyle
 from goodgame.ui.shelf.rows import LIVE, Row
 from goodgame.ui.widgets.basics import STRETCH, column, label, row
 
@@ -46,14 +46,14 @@ class SizePlot(QWidget):
         self.best: list[Row] = []
         self._shown: object = None
         self._range: object = None
+        self._styled_for: object = None
         self._as_percent = True
-        self._steps, self._dots = pg.PlotCurveItem(pen=theme.faded(theme.GOLD, 0.5)), pg.ScatterPlotItem()
+        self._steps, self._dots = pg.PlotCurveItem(), pg.ScatterPlotItem()
         self.widget.addItem(self._steps)
         self.widget.addItem(self._dots)
         self.widget.scene().sigMouseMoved.connect(self._point)
         self.widget.scene().sigMouseClicked.connect(self._click)
-        key = label(self, "● best for its size", "small")
-        key.setStyleSheet(f"color: {theme.GOLD}")
+        key = label(self, "● best for its size", "small-warning")
         head = row(label(self, "BY SIZE", "heading"), STRETCH, key, margins=(8, 2, 0, 0))
         self.setLayout(column(head, self.widget, spacing=0))
 
@@ -65,10 +65,14 @@ class SizePlot(QWidget):
         entrants = [each for each in self.rows if each.cover == cover]
         is_best = best_for_size([each.parameters for each in entrants], [each.figure or 0 for each in entrants])
         self.best = sorted((each for each, best in zip(entrants, is_best, strict=True) if best), key=_place)
-        shown = ([(each.key, _place(each)) for each in self.rows], list(selected), theme.palette)
+        shown = ([(each.key, _place(each)) for each in self.rows], list(selected), theme.palette, theme.scale)
         if shown == self._shown:
             return
         self._shown = shown
+        if self._styled_for != shown[2:]:
+            self._styled_for = shown[2:]
+            restyle(self.widget)
+            self._steps.setPen(theme.faded(theme.GOLD, 0.5))
         self._dots.setData([self._spot(each, each in entrants, each.key in selected) for each in self.rows])
         corners = np.array([_place(each) for each in self.best]).reshape(-1, 2).repeat(2, axis=0)
         self._steps.setData(corners[1:, 0], corners[:-1, 1])

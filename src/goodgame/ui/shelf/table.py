@@ -1,7 +1,7 @@
 """The shelf as a sortable table: each network's figures, or its answers to the stored samples."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -47,7 +47,7 @@ class Cell:
     text: str = "–"
     order: Any = None
     """What it is sorted by. Cells without it come last."""
-    colour: str = theme.TEXT
+    colour: str = field(default_factory=lambda: theme.TEXT)
     tip: str = ""
 
 
@@ -221,7 +221,7 @@ class Headings(QHeaderView):
         super().__init__(Qt.Orientation.Horizontal, parent)
         self._shelf = shelf
         self.picture: tuple[int, int] | None = None
-        self.setStyleSheet("QHeaderView::section { padding: 2px 3px; font-size: 12px; }")
+        self.setProperty("role", "compact")
         self.setFixedHeight(THUMBNAIL + 2)
         self.setSectionsClickable(True)
         self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -252,7 +252,7 @@ class ShelfTable(QTableView):
         self.networks.modelAboutToBeReset.connect(self._note_selection)
         self.networks.modelReset.connect(self._lay_out)
         describe(self, "Shelf", "")
-        self.setFont(theme.font(12))
+        self.setProperty("role", "compact")
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)

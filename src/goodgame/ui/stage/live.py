@@ -1,7 +1,7 @@
 """The picture of the live network: it follows the game, the inspector's focus and the walk through one step."""
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPoint, QRect, QRectF
 from PySide6.QtGui import QPainter, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -10,6 +10,7 @@ from goodgame.session.sample import Part
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.stage import notes, painting
+from goodgame.ui.stage.cells import Box
 from goodgame.ui.stage.frame import Frame
 from goodgame.ui.stage.geometry import GUTTER, MARGIN, Geometry, Viewpoint
 from goodgame.ui.stage.ink import paint_ink, paint_received
@@ -38,7 +39,6 @@ class LiveView(NetworkView):
         self.tray, self.surface = Tray(self, link), DecisionSurface(self, link)
         tip = "Follow one sample forward and its error backward, and see each weight change (W)."
         self.slowly = button(self, "One step, slowly ›", tip, link.walk.begin, "link")
-        self.slowly.adjustSize()
         self._dead = DeadNeurons(self, link, self._set_scene)
         self._placed_for: Geometry | None = None
         self._over_grid = self._advice_is_covered = False
@@ -88,7 +88,7 @@ class LiveView(NetworkView):
             paint_received(painter, QRectF(*frame.geometry.card), frame.values[0].reshape(picture))
 
     def paint_notes(self, painter: QPainter, frame: Frame) -> None:
-        foot = QRectF(MARGIN, self.height() - 25, self.width() - 2 * MARGIN, 22)
+        foot = QRectF(MARGIN, self.room.height() - 25, self.room.width() - 2 * MARGIN, 22)
         if self.link.walk.is_on:
             slide = slide_of(self.link)
             notes.paint_headings(painter, frame, frame.caption, "Output", taken=GUTTER * slide.has_two_columns)
@@ -104,11 +104,13 @@ class LiveView(NetworkView):
             self._paint_focus(
                 painter, frame, place_of(focus, frame.network), self.link.inspection.spot_in(frame.passes)
             )
-        notes.paint_legend(painter, foot.adjusted(0, 0, -self.slowly.width() - 8, 0), notes.legend_of(frame))
+        link_width = self.slowly.width() / self.magnification
+        notes.paint_legend(painter, foot.adjusted(0, 0, -link_width - 8, 0), notes.legend_of(frame))
         if not self._advice_is_covered:
             notes.paint_advice(painter, foot.translated(0, -23), frame, can_teach)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._placed_for = None
         self._place_children()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -135,12 +137,15 @@ class LiveView(NetworkView):
     def _refresh(self, changes: Changes) -> None:
         if Field.DATASET in changes:
             self.viewpoint = Viewpoint()
+        if Local.PALETTE in changes:
+            self.follow_text_size()
+            self._placed_for = None
         self._set_scene()
         if Local.WALK in changes:
             self._backdrop.clear()
         if changes & {Local.FOCUS, Local.OVERLAY, Local.PALETTE, Local.WALK, Field.PREFERENCES, Field.TRAINING}:
             self.update()
-        if changes & {Field.NETWORK, Field.DATASET, Local.WALK} and self.isVisible():
+        if changes & {Field.NETWORK, Field.DATASET, Local.WALK, Local.PALETTE} and self.isVisible():
             self._place_children()
 
     def _set_scene(self) -> None:
@@ -156,11 +161,17 @@ class LiveView(NetworkView):
         if (places := self.places) is not self._placed_for:
             self._placed_for = places
             self.slowly.setVisible(not self.link.walk.is_on)
-            self.slowly.move(self.width() - MARGIN - self.slowly.width(), self.height() - 25)
+            self.slowly.adjustSize()
+            corner = self._on_screen((0, 0, self.room.width() - MARGIN, self.room.height() - 14)).bottomRight()
+            self.slowly.move(corner - QPoint(self.slowly.width(), self.slowly.height() // 2))
+            self.tray.magnify(self.magnification)
             self.tray.storage.setVisible(places.shows_slots)
-            self.tray.setGeometry(QRectF(*places.tray).toRect())
+            self.tray.setGeometry(self._on_screen(places.tray))
             self.surface.setVisible(places.surface is not None)
-            self.surface.setGeometry(QRectF(*places.surface or (0, 0, 1, 1)).toRect())
+            self.surface.setGeometry(self._on_screen(places.surface or (0, 0, 1, 1)))
+
+    def _on_screen(self, box: Box) -> QRect:
+        return QRectF(*(each * self.magnification for each in box)).toRect()
 
     def _current(self) -> Frame:
         frame = self.frame()

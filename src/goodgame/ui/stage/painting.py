@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.layout import MAX_LAYERS
 from goodgame.ui import theme
+from goodgame.ui.palettes import Palette
 from goodgame.ui.stage.batches import Shapes, draw_lines, draw_rectangles
 from goodgame.ui.stage.frame import Frame, Silence
 from goodgame.ui.stage.geometry import Geometry
@@ -51,10 +52,10 @@ def _paint_leads(painter: QPainter, frame: Frame) -> None:
 
 
 def paint_pixels(
-    painter: QPainter, cells: Shapes, shares: Floats, ground: str = theme.BACKGROUND, zeros: bool = False
+    painter: QPainter, cells: Shapes, shares: Floats, ground: str | None = None, zeros: bool = False
 ) -> None:
     """Cells from −1 to 1, in the negative and positive colour. Those at zero stay unpainted unless `zeros`."""
-    levels = _levels(shares)
+    levels, ground = _levels(shares), ground or theme.BACKGROUND
     painted = (levels != 0) | zeros
     painter.setRenderHint(SMOOTH, False)
     painter.setPen(Qt.PenStyle.NoPen)
@@ -80,7 +81,7 @@ def paint_table_inputs(painter: QPainter, frame: Frame, ranges: Floats) -> None:
         area, value = QRectF(*cell), amount(float(frame.values[0][index]))
         stamp_box(painter, area, QColor(theme.CONTROL))
         filled = QRectF(area.left(), area.top(), max(3, area.width() * float(shares[index])), area.height())
-        stamp_box(painter, filled, theme.mix(theme.CONTROL, theme.palette.negative, 0.75))
+        stamp_box(painter, filled, theme.mix(theme.CONTROL, theme.palette.negative, 0.75 if theme.palette.is_dark else 0.5))
         stamp_text(painter, area.adjusted(8, 0, -8, 0), value, theme.TEXT, pixels, across=1)
         name = names[index] if index < len(names) else f"x{index + 1}"
         stamp_text(painter, area.adjusted(8, 0, -14 - text_width(value, pixels), 0), name, theme.TEXT, pixels, across=0)
@@ -136,16 +137,10 @@ def _paint_labelled_neurons(painter: QPainter, cells: Shapes, values: Floats, sh
     pixels = int(min(12, cells[0, 3] - 2, cells[0, 2] / 3))
     for cell, value, level in zip(cells.tolist(), values.tolist(), _levels(shares).tolist(), strict=True):
         area, size = QRectF(*cell), abs(value)
-        stamp_box(painter, area, _shade(theme.palette, theme.WELL, level))
+        stamp_box(painter, area, shade := _shade(theme.palette, theme.WELL, level))
         if value:
             text = f"{value:.2f}" if size < 10 else f"{value:.3g}" if size < 999 else f"{value:.0e}"
-            stamp_text(
-                painter,
-                area,
-                text.replace("-", "−"),
-                theme.BACKGROUND if abs(level) > 0.5 * SHADES else theme.TEXT,
-                pixels,
-            )
+            stamp_text(painter, area, text.replace("-", "−"), theme.ink_on(shade), pixels)
 
 
 def paint_focus(painter: QPainter, frame: Frame, wires: Wires, place: Place, colour: str) -> None:
@@ -195,13 +190,13 @@ def outline(
 
 
 @cache
-def _shade(palette: theme.Palette, ground: str, level: int) -> QColor:
+def _shade(palette: Palette, ground: str, level: int) -> QColor:
     share = 0.14 + 0.86 * abs(level) / SHADES if level else 0
     return theme.mix(ground, palette.positive if level > 0 else palette.negative, share)
 
 
 @cache
-def _wire_pen(palette: theme.Palette, level: int) -> QPen:
+def _wire_pen(palette: Palette, level: int) -> QPen:
     """Cosmetic and no wider than one pixel, which is the only kind that Qt draws quickly."""
     opacity = 0.02 + 0.88 * (abs(level) / LEVELS) ** 1.25
     pen = QPen(theme.faded(palette.positive if level > 0 else palette.negative, opacity), 1)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import QEnterEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QEnterEvent, QMouseEvent, QSinglePointEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.neurons import terms
@@ -63,7 +63,7 @@ class Stage(LiveView):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        self.setMinimumSize(600, 300)
+        self.setMinimumSize(580, 240)
         self.setAccessibleName("Stage")
         self.setAccessibleDescription("The network at work. The Network and Sample menus have each of its gestures.")
 
@@ -87,7 +87,7 @@ class Stage(LiveView):
             self._look(Viewpoint(self.viewpoint.zoom, across, index / max(1, sizes[layer] - 1)))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom_by(1.2 ** (event.angleDelta().y() / 120), event.position())
+        self.zoom_by(1.2 ** (event.angleDelta().y() / 120), self._point(event))
 
     def enterEvent(self, event: QEnterEvent) -> None:
         """A busy window is given only the last of the mouse moves that are waiting, but the pen needs them all."""
@@ -103,7 +103,7 @@ class Stage(LiveView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._gesture.is_on:
             return
-        point, is_left = event.position(), event.button() == Qt.MouseButton.LeftButton
+        point, is_left = self._point(event), event.button() == Qt.MouseButton.LeftButton
         spot = self._spot_at(point)
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier and spot.kind not in (
             SpotKind.CANVAS,
@@ -119,13 +119,13 @@ class Stage(LiveView):
             self._click(spot, event, is_left)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self._spot_at(event.position()).kind is SpotKind.VALUE:
+        if self._spot_at(self._point(event)).kind is SpotKind.VALUE:
             self.action_wanted.emit(ActionKey.VALUES)
         else:
             self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        point = event.position()
+        point = self._point(event)
         if self._gesture.is_on:
             self._gesture.move(self.places, point)
         elif self._pan_from:
@@ -142,9 +142,12 @@ class Stage(LiveView):
             return
         pan, self._pan_from = self._pan_from, None
         if self._gesture.is_on:
-            self._gesture.finish(self.places, event.position())
-        elif pan and (pan[0] - event.position()).manhattanLength() < 4:
-            self.link.inspection.pin(self._focus_at(Spot(SpotKind.NOTHING), event.position()))
+            self._gesture.finish(self.places, self._point(event))
+        elif pan and (pan[0] - self._point(event)).manhattanLength() < 4:
+            self.link.inspection.pin(self._focus_at(Spot(SpotKind.NOTHING), self._point(event)))
+
+    def _point(self, event: QSinglePointEvent) -> QPointF:
+        return event.position() / self.magnification
 
     def _spot_at(self, point: QPointF) -> Spot:
         """Only classes can be added, and a number cannot be taught by a click."""
@@ -158,7 +161,7 @@ class Stage(LiveView):
         if link.walk.is_on and spot.kind is SpotKind.TILE and network.task.has_classes:
             link.walk.choose_label(network.classes[spot.index])
         elif link.walk.is_on and spot.kind is not SpotKind.HEADING:
-            link.inspection.pin(self._focus_at(spot, event.position()), spot.in_map)
+            link.inspection.pin(self._focus_at(spot, self._point(event)), spot.in_map)
         elif spot.kind in (SpotKind.NEURON, SpotKind.FILTER):
             link.send(surgery.grow_beside if is_left else surgery.remove, network.ids[spot.layer - 1][spot.index])
         elif spot.kind is SpotKind.TILE:

@@ -11,7 +11,7 @@ from goodgame.ui.widgets.lettering import rounded_box
 
 
 def stamp_box(painter: QPainter, area: QRectF, colour: QColor) -> None:
-    image = _box(round(area.width()), round(area.height()), colour.rgb(), painter.device().devicePixelRatioF())
+    image = _box(round(area.width()), round(area.height()), colour.rgb(), painter.deviceTransform().m11())
     painter.drawImage(area.topLeft(), image)
 
 
@@ -20,13 +20,13 @@ def stamp_text(
 ) -> None:
     """`across` places it from 0 at the left to 1 at the right. What does not fit is cut short with an ellipsis."""
     left, top, width, height = area.left(), area.top(), area.width(), area.height()
-    image, wide, tall = _text(text, int(width), colour, pixels, bold, painter.device().devicePixelRatioF())
+    image, wide, tall = _text(text, int(width), colour, pixels, bold, painter.deviceTransform().m11())
     painter.drawImage(QPoint(round(left + across * (width - wide)), round(top + (height - tall) / 2)), image)
 
 
 @lru_cache(maxsize=2048)
 def text_width(text: str, pixels: int, bold: bool = False) -> float:
-    return QFontMetricsF(theme.font(pixels, bold)).horizontalAdvance(text)
+    return QFontMetricsF(theme.exact_font(pixels, bold)).horizontalAdvance(text)
 
 
 @lru_cache(maxsize=1024)
@@ -42,11 +42,11 @@ def _text(
     text: str, most_width: int, colour: str, pixels: int, bold: bool, scale: float
 ) -> tuple[QImage, float, float]:
     """The picture, with its width and height."""
-    metrics = QFontMetricsF(theme.font(pixels, bold))
+    metrics = QFontMetricsF(theme.exact_font(pixels, bold))
     text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, most_width)
     image = _blank(metrics.horizontalAdvance(text), metrics.height(), scale)
     with QPainter(image) as painter:
-        painter.setFont(theme.font(pixels, bold))
+        painter.setFont(theme.exact_font(pixels, bold))
         painter.setPen(QColor(colour))
         painter.drawText(QPointF(0, metrics.ascent()), text)
     return image, image.width() / scale, image.height() / scale

@@ -100,7 +100,13 @@ class Tray(Panel):
         controls = row(self.clear, self.pen, self.centre, STRETCH, spacing=5)
         self.storage.setLayout(column(label(self.storage, "SAMPLE STORAGE", "heading"), slots, spacing=4))
         self.setLayout(column(controls, self.storage, spacing=6, margins=(TRAY_PADDING,) * 4))
-        self.setStyleSheet("QPushButton { padding: 4px 8px; } QCheckBox { font-size: 12px; }")
+
+    def magnify(self, factor: float) -> None:
+        """Its text grows with the stage, which may have less room to grow than the rest of the window."""
+        sizes = {"QPushButton": 13, "QCheckBox": 12, "QLabel": 11}
+        sheet = " ".join(f"{kind} {{ font-size: {int(size * factor)}px; }}" for kind, size in sizes.items())
+        if sheet != self.styleSheet():
+            self.setStyleSheet(sheet)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -19,6 +19,9 @@ from goodgame.ui.stage.ranges import input_ranges
 from goodgame.ui.state.shown import sample_passes
 from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.lettering import rounded_box
+
+LEAST_MAGNIFIED = (600, 320)
+"""A view is magnified only so far that it keeps this much room, in its own units."""
 
 
 class Scene(NamedTuple):
@@ -42,9 +45,24 @@ class NetworkView(QWidget):
         self._scene: Scene | None = None
         self._frame: Frame | None = None
         self._geometry: tuple[object, Geometry] | None = None
-        self._backdrop = Backdrop(theme.BACKGROUND)
+        self._backdrop = Backdrop(lambda: theme.BACKGROUND)
         self._painted: object = None
+        self._text_scale = theme.scale
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    @property
+    def magnification(self) -> float:
+        """A larger text size magnifies the whole picture. Places on it are in units of this many pixels."""
+        most = min(self.width() / LEAST_MAGNIFIED[0], self.height() / LEAST_MAGNIFIED[1])
+        return max(1, min(self._text_scale, most))
+
+    @property
+    def room(self) -> QSize:
+        """Its size in its own units."""
+        return self.size() / self.magnification
+
+    def follow_text_size(self) -> None:
+        self._text_scale = theme.scale
 
     def set_scene(self, scene: Scene) -> None:
         if self._scene != scene:
@@ -64,16 +82,18 @@ class NetworkView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         """The network goes onto an image first, because Qt draws lines slowly where a child widget covers some."""
         frame = self.frame()
-        if self._painted != (frame, theme.palette):
-            self._painted = (frame, theme.palette)
+        if self._painted != (frame, self.magnification):
+            self._painted = (frame, self.magnification)
             self._backdrop.clear()
-        with QPainter(self) as painter:
+        with theme.using(theme.palette), QPainter(self) as painter:
             self._backdrop.paint(painter, self, self._paint_network)
+            painter.scale(self.magnification, self.magnification)
             if frame:
                 self.paint_inputs(painter, frame)
                 self.paint_notes(painter, frame)
 
     def _paint_network(self, painter: QPainter) -> None:
+        painter.scale(self.magnification, self.magnification)
         if frame := self._frame:
             if frame.geometry.picture:
                 card = QRectF(*frame.geometry.card).adjusted(-1.5, -1.5, 0.5, 0.5)
@@ -96,10 +116,10 @@ class NetworkView(QWidget):
         notes.paint_headings(painter, frame, self.accessibleName(), "Output")
 
     def _geometry_for(self, network: Network, dataset: Dataset, with_gutters: bool) -> Geometry:
-        size, picture = (self.width(), self.height()), dataset.train.picture
+        size, picture = (self.room.width(), self.room.height()), dataset.train.picture
         key = (network.layout, network.classes, picture, size, self.viewpoint, with_gutters)
         if self._geometry is None or self._geometry[0] != key:
-            name_width = QFontMetrics(theme.font(12, bold=True)).horizontalAdvance(max(network.classes, key=len))
+            name_width = QFontMetrics(theme.exact_font(12, bold=True)).horizontalAdvance(max(network.classes, key=len))
             self._geometry = (
                 key,
                 Geometry(network.layout, picture, size, name_width, self.viewpoint, self.with_tray, with_gutters),

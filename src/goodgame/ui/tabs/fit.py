@@ -12,7 +12,7 @@ from goodgame.engine.analysis.mistakes import Answers
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.scoring import Score
 from goodgame.ui import theme
-from goodgame.ui.charts.plots import plot
+from goodgame.ui.charts.plots import plot, restyle
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Changes, Local
 from goodgame.ui.tabs.view_panel import AnswersPanel
@@ -35,12 +35,11 @@ class FitPanel(AnswersPanel):
         self.rows = np.empty(0, np.intp)
         """The samples that have a dot."""
         self.plot = plot(self, "Predicted against true", GUIDE)
-        self.plot.getAxis("left").setWidth(66)
         self.plot.disableAutoRange()
         self._limits = (0.0, 0.0)
         self.dots = pg.ScatterPlotItem(pen=None, size=6)
-        self._ring = pg.ScatterPlotItem(pen=pg.mkPen(theme.GOLD, width=2), brush=None, size=14)
-        self._diagonal = pg.PlotCurveItem(pen=pg.mkPen(theme.MUTED, style=Qt.PenStyle.DashLine), antialias=True)
+        self._ring = pg.ScatterPlotItem(brush=None, size=14)
+        self._diagonal = pg.PlotCurveItem(antialias=True)
         for item in (self._diagonal, self.dots, self._ring):
             self.plot.addItem(item)
         self.plot.scene().sigMouseClicked.connect(self._click)
@@ -53,6 +52,10 @@ class FitPanel(AnswersPanel):
         self.setLayout(row(self.plot, side, spacing=24))
 
     def refresh(self, changes: Changes) -> None:
+        if Local.PALETTE in changes:
+            restyle(self.plot, axis_width=66)
+            self._ring.setPen(theme.GOLD, width=2)
+            self._diagonal.setPen(theme.MUTED, style=Qt.PenStyle.DashLine)
         super().refresh(changes)
         self._mark_shown()
 
@@ -93,7 +96,7 @@ class FitPanel(AnswersPanel):
             self._diagonal.setData([low, high], [low, high])
             self.plot.setRange(xRange=(low, high), yRange=limits, padding=0.05)
         for side, text in (("bottom", f"true {self.output.currentText()[:60]}"), ("left", "predicted")):
-            self.plot.setLabel(side, html.escape(text), color=theme.MUTED, **{"font-size": "11px"})
+            self.plot.setLabel(side, html.escape(text), color=theme.MUTED, **{"font-size": f"{theme.scaled(11)}px"})
         errors = predicted - true
         mean_square, variance = float(np.square(errors).mean()), float(true.var())
         facts = {

@@ -11,12 +11,12 @@ from goodgame.session.state import Note, NoteKind
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Changes, Field
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import column, describe, label, row
 
 
 class LogPanel(Panel):
-    watches = (Field.LOG, Field.HISTORY, Field.HISTORY_POSITION)
+    watches = (Field.LOG, Field.HISTORY, Field.HISTORY_POSITION, Local.PALETTE)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
@@ -34,13 +34,13 @@ class LogPanel(Panel):
 
     def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
-        if Field.LOG in changes:
+        if changes & {Field.LOG, Local.PALETTE}:
             lines = [
                 (_line(note), theme.TEXT if note.kind == NoteKind.INFO else theme.GOLD)
                 for note in reversed(snapshot.log)
             ]
             _fill(self.log, lines or [("Runs, edits and lessons will be listed here.", theme.MUTED)])
-        if changes & {Field.HISTORY, Field.HISTORY_POSITION}:
+        if changes & {Field.HISTORY, Field.HISTORY_POSITION, Local.PALETTE}:
             names, position = ("Start", *snapshot.history), snapshot.history_position
             self.history.blockSignals(True)
             _fill(

@@ -26,7 +26,7 @@ MULTIPLICATIONS = 3e9
 MOST_MAPS = 4
 OVERVIEW, PCA, NEIGHBOURS = "overview", "pca", "neighbours"
 MOST_SAMPLES = {PCA: 1500, NEIGHBOURS: 600}
-KEY = "Each dot is a sample. The white ring is the one on the stage."
+KEY = "Each dot is a sample. The ring is the one on the stage."
 
 
 class MapPanel(ViewPanel):

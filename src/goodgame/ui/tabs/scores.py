@@ -28,10 +28,7 @@ class Card(QFrame):
         super().__init__(parent)
         self._link, self.weight_class = link, weight_class
         self._holders: dict[bool, Kept | None] = {}
-        self.setObjectName("card")
-        self.setStyleSheet(
-            f"#card {{ background: {theme.WELL}; border-radius: 8px; }} QPushButton {{ font-size: 12px; padding: 0; }}"
-        )
+        self.setProperty("role", "record")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         limit = "Any size" if weight_class is WEIGHT_CLASSES[-1] else f"{weight_class.label} parameters"
         self.score, self.standing, self.mark = Readout(self, 22, bold=True), Readout(self, right=True), Readout(self)

@@ -77,7 +77,7 @@ class PhaseBar(Panel):
 
 
 class CaptionPanel(Panel):
-    watches = WATCHED
+    watches = (*WATCHED, Local.PALETTE)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
@@ -90,17 +90,17 @@ class CaptionPanel(Panel):
         self.rate = Choice(self, "Learning rate", "How far each weight moves against its gradient in this step.")
         self.rate.set_options({f"{rate:g}": f"Learning rate {rate:g}" for rate in RATES})
         self.rate.chosen.connect(lambda text: link.walk.choose_rate(float(text)))
-        self.rate.setFixedWidth(172)
+        self.rate.setMinimumContentsLength(15)
         self.timer = QTimer(self, interval=PLAY_MILLISECONDS)
         self.timer.timeout.connect(lambda: link.walk.go_to(link.walk.place + 1))
         controls = column(self.rate, row(self.play, self.keep, spacing=6), STRETCH, spacing=6)
         self.setLayout(row(scrolling(self, page), controls, spacing=20, margins=(16, 10, 14, 4), grow=[0]))
-        self.setFixedHeight(CAPTION_HEIGHT)
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
 
     def refresh(self, changes: Changes) -> None:
         walk, slide = self.link.walk, slide_of(self.link)
         title, text = caption_of(slide)
+        self.setFixedHeight(theme.scaled(CAPTION_HEIGHT))
         self.title.setText(title)
         self.text.setText(text)
         self.aside.setText(what_train_adds(self.link.snapshot.settings, len(self.link.snapshot.dataset.train)))
