@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -21,9 +21,6 @@ PRESENTING_SIZES = {100: 135, 115: 145, 130: 155}
 
 
 class Appearance(QObject):
-    resized = Signal()
-    """The text has a new size, or presenting has begun or ended."""
-
     def __init__(self, window: QWidget, link: Link) -> None:
         super().__init__(window)
         self._window, self._link = window, link
@@ -57,12 +54,10 @@ class Appearance(QObject):
         self.text_size = TEXT_SIZES[min(max(TEXT_SIZES.index(self.text_size) + by, 0), len(TEXT_SIZES) - 1)]
         self._link.send(playing.remember, text_size=self.text_size)
         self._apply()
-        self.resized.emit()
 
     def toggle_presenting(self) -> None:
         self.is_presenting = not self.is_presenting
         self._apply()
-        self.resized.emit()
 
     def _apply(self) -> None:
         self._restyle()

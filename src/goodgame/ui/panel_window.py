@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QSplitter, Q
 
 from goodgame.session.commands import playing
 from goodgame.session.keys import ActionKey
-from goodgame.session.state import SaveStatus, WindowMemory
+from goodgame.session.state import SaveStatus
 from goodgame.ui import theme
+from goodgame.ui.appearance import Appearance
 from goodgame.ui.exercises.card import ExerciseCard
 from goodgame.ui.link import Link
 from goodgame.ui.panels.browser import Browser
@@ -29,8 +30,12 @@ from goodgame.ui.walk.panels import ArithmeticPanel
 from goodgame.ui.widgets.basics import column, scrolling
 
 UNSAVED_WORK = "Autosave is failing, so closing loses your latest work. Save it elsewhere, or close again."
+PRESENTING = "Presenting. F9 or Esc brings the panels back."
 FIRST_SIZE = (1440, 900)
 SIDE_WIDTH = 260
+NARROWEST_SIDE = 246
+STAGE_WIDTH = 600
+"""The side panels grow with the text only while they leave the stage this much."""
 TABS_SHARE = 0.28
 READABLE_TABS = 200
 """The height that the curves and a confusion matrix of ten classes need."""
@@ -42,10 +47,10 @@ class PanelWindow(QMainWindow):
     def __init__(self, link: Link) -> None:
         super().__init__()
         self.link = link
-        self.palette_name = link.snapshot.preferences.window.palette or next(iter(theme.PALETTES))
-        theme.apply(self.palette_name)
-        self.setWindowIcon(theme.icon("goodgame"))
+        self.appearance = Appearance(self, link)
+        self.setWindowIcon(theme.logo())
         self._warned_of_loss = False
+        self._before_presenting: dict[str, list[int]] = {}
         self._collector = Collector(self)
         self._build()
         self._layout_timer = QTimer(self, singleShot=True, interval=800)
@@ -61,6 +66,8 @@ class PanelWindow(QMainWindow):
         self.stage.setFocus()
 
     def type_into(self, field: QLineEdit) -> None:
+        if self.appearance.is_presenting and not field.isVisible():
+            self.toggle_presenting()
         field.setFocus()
         field.selectAll()
 
@@ -70,11 +77,29 @@ class PanelWindow(QMainWindow):
         if self.windowState() == Qt.WindowState.WindowNoState:
             self.resize(self.size().boundedTo(self.screen().availableSize() - frame))
 
-    def toggle_palette(self) -> None:
-        self.palette_name = next(name for name in theme.PALETTES if name != self.palette_name)
-        theme.apply(self.palette_name)
-        self.link.changed.emit({Local.PALETTE})
-        self._remember_layout()
+    def toggle_presenting(self) -> None:
+        """Hide everything beside the stage and enlarge the text, or go back to the layout that there was."""
+        begins = not self.appearance.is_presenting
+        if begins:
+            self._remember_layout()
+            self._before_presenting = self._sizes()
+        self.stage.setFocus()
+        for each in (*self._sides, self.statusBar()):
+            each.setVisible(not begins)
+        self.appearance.toggle_presenting()
+        if begins:
+            self.messenger.say(PRESENTING)
+            return
+        self.messenger.toast.hide()
+        for name, sizes in self._before_presenting.items():
+            self._splitters[name].setSizes(sizes)
+
+    def step_text_size(self, by: int) -> None:
+        self.appearance.step_text_size(by)
+        self._before_presenting |= self._usual_widths()
+        for name, sizes in self._usual_widths().items():
+            self._splitters[name].setSizes(sizes)
+        self.messenger.say(f"Text size: {self.appearance.text_size}%")
 
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
@@ -129,7 +154,6 @@ class PanelWindow(QMainWindow):
         across = QSplitter(Qt.Orientation.Horizontal, centre)
         self._left = QWidget(across)
         self._left.setLayout(column(scrolling(self._left, panels := QWidget(self)), spacing=0, grow=[0]))
-        self._left.setMinimumWidth(SIDE_WIDTH - 10)
         self.training, self.browser = TrainingPanel(panels, link), Browser(panels, link)
         self.class_bars, self._side = ClassBars(panels, link), panels
         panels.setLayout(column(self.training, self.browser, self.class_bars, spacing=12, margins=(16, 12, 16, 4)))
@@ -144,7 +168,9 @@ class PanelWindow(QMainWindow):
         self.reading = ReadingCard(right, link)
         self.inspector, self.arithmetic = InspectorPanel(right, link), ArithmeticPanel(right, link)
         right.setLayout(column(self.reading, self.inspector, self.arithmetic, spacing=0, grow=[1, 2]))
-        right.setMinimumWidth(SIDE_WIDTH - 10)
+        self._sides = (self._left, right)
+        for side in self._sides:
+            side.setMinimumWidth(NARROWEST_SIDE)
         self.tabs = Tabs(down, link)
         self._splitters = {"side": across, "tabs": down, "inspector": self._upper}
         for splitter, stretching in ((across, 1), (down, 0), (self._upper, 0)):
@@ -177,19 +203,24 @@ class PanelWindow(QMainWindow):
         tabs = round(max(room * share, min(READABLE_TABS, 0.34 * room)))
         self._splitters["tabs"].setSizes([room - tabs, tabs])
 
+    def _usual_widths(self) -> dict[str, list[int]]:
+        wanted = SIDE_WIDTH * self.appearance.text_size // 100
+        side = max(NARROWEST_SIDE, min(wanted, (self.width() - STAGE_WIDTH) // 2))
+        return {"side": [side, self.width() - side], "inspector": [self.width() - 2 * side, side]}
+
+    def _sizes(self) -> dict[str, list[int]]:
+        return {name: splitter.sizes() for name, splitter in self._splitters.items()}
+
     def _note_layout(self) -> None:
         self._layout_timer.start()
 
     def _remember_layout(self) -> None:
         old = self.link.snapshot.preferences.window
-        sizes = {name: splitter.sizes() for name, splitter in self._splitters.items()}
-        area, splitters = (
-            self.normalGeometry(),
-            old.splitters if self._upper.isHidden() or self.tabs.isHidden() else sizes,
-        )
-        place = (area.x(), area.y(), area.width(), area.height())
-        new = WindowMemory(place, self.isMaximized(), splitters, self.tabs.key, self.palette_name, old.pen)
-        if changed := {name: value for name, value in vars(new).items() if value != getattr(old, name)}:
+        place = self.normalGeometry().getRect()
+        new: dict[str, object] = {"geometry": place, "maximised": self.isMaximized(), "tab": self.tabs.key}
+        if not any(each.isHidden() for each in (self._upper, self.tabs, *self._sides)):
+            new["splitters"] = self._sizes()
+        if changed := {name: value for name, value in new.items() if value != getattr(old, name)}:
             self.link.send(playing.remember, **changed)
 
     def _restore_layout(self) -> None:
@@ -203,8 +234,6 @@ class PanelWindow(QMainWindow):
         if memory.maximised:
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self._share_height(TABS_SHARE)
-        rest = self.width() - SIDE_WIDTH
-        usual = {"side": [SIDE_WIDTH, rest], "inspector": [rest - SIDE_WIDTH, SIDE_WIDTH]}
-        for name, sizes in {**usual, **memory.splitters}.items():
+        for name, sizes in {**self._usual_widths(), **memory.splitters}.items():
             self._splitters[name].setSizes(sizes)
         self.tabs.open(memory.tab)

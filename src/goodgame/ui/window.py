@@ -41,7 +41,10 @@ class Window(PanelWindow):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if event.key() == Qt.Key.Key_Escape or (is_enter and isinstance(self.focusWidget(), QLineEdit)):
+        is_escape, is_typing = event.key() == Qt.Key.Key_Escape, isinstance(self.focusWidget(), QLineEdit)
+        if is_escape and self.appearance.is_presenting and not is_typing:
+            self.toggle_presenting()
+        elif is_escape or (is_enter and is_typing):
             self.stage.setFocus()
         elif not self.menus.take_key(event):
             super().keyPressEvent(event)

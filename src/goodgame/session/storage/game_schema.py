@@ -48,6 +48,7 @@ from goodgame.session.state import (
     NoteKind,
     Preferences,
     Reading,
+    Scheme,
     State,
     StateFilter,
     WindowMemory,
@@ -107,7 +108,15 @@ def _groups(mine: Sequence[Sample]) -> list[tuple[Sample, ...]]:
 
 _PLACES = sequence(converted(NUMBER, float, int))
 _WINDOW = record(
-    WindowMemory, geometry=_PLACES, maximised=FLAG, splitters=mapping(_PLACES), tab=TEXT, palette=TEXT, pen=COUNT
+    WindowMemory,
+    geometry=_PLACES,
+    maximised=FLAG,
+    splitters=mapping(_PLACES),
+    tab=TEXT,
+    palette=TEXT,
+    pen=COUNT,
+    scheme=choice({"system": Scheme.SYSTEM, "dark": Scheme.DARK, "light": Scheme.LIGHT}),
+    text_size=COUNT,
 )
 _PREFERENCES = record(
     Preferences,

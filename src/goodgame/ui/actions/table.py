@@ -22,7 +22,7 @@ from goodgame.session.commands import (
 from goodgame.session.exercises.examples import EXAMPLES
 from goodgame.session.experiments import EXPERIMENTS
 from goodgame.session.keys import ActionKey, TabKey
-from goodgame.session.state import MNIST, SLOTS
+from goodgame.session.state import MNIST, SLOTS, Scheme
 from goodgame.ui import dialogs, glossary
 from goodgame.ui.actions import files as file_actions
 from goodgame.ui.actions import neurons as neuron_actions
@@ -128,6 +128,13 @@ def _preference(text: str, tip: str, preference: str, *keys: str, inverted: bool
         window.link.prefer(**{preference: not value(window)})
 
     return Action(text, tip, toggle, keys, checked=lambda window: value(window) != inverted)
+
+
+def _scheme(text: str, tip: str, scheme: Scheme) -> Action:
+    def choose(window: PanelWindow) -> None:
+        window.appearance.choose_scheme(scheme)
+
+    return Action(text, tip, choose, checked=lambda window: window.appearance.scheme is scheme)
 
 
 def _on_neuron(text: str, tip: str, command: Callable[..., object], key: str) -> Action:
@@ -292,9 +299,9 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         _preference("Show the &Stage", "With the stage hidden, training runs at full speed.",
                     "stage_hidden", "H", inverted=True),
         Action("Zoom &In", "Look closer at the hidden layers.",
-               lambda window: window.stage.zoom_by(1.5), ("Ctrl++", "Ctrl+=")),
+               lambda window: window.stage.zoom_by(1.5), ("+", "=")),
         Action("Zoom &Out", "See more of the hidden layers.",
-               lambda window: window.stage.zoom_by(1 / 1.5), ("Ctrl+-",)),
+               lambda window: window.stage.zoom_by(1 / 1.5), ("-",)),
         Action("Show the &Whole Network", "Zoom all the way out.", lambda window: window.stage.zoom_by(0), ("Z",)),
         SEPARATOR,
         Submenu("&Tabs", tuple(
@@ -303,8 +310,19 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         Action("Tall Ta&bs", "Give the tabs most of the window, or give it back to the stage.",
                lambda window: window.toggle_tall_tabs(), ("B",)),
         SEPARATOR,
+        Action("P&resent", "Hide the side panels and enlarge the stage and the text, or bring the panels back.",
+               lambda window: window.toggle_presenting(), ("F9",),
+               checked=lambda window: window.appearance.is_presenting),
+        Action("&Larger Text", "Make all text larger.", lambda window: window.step_text_size(1), ("Ctrl++", "Ctrl+=")),
+        Action("S&maller Text", "Make all text smaller.", lambda window: window.step_text_size(-1), ("Ctrl+-",)),
+        Submenu("T&heme", (
+            _scheme("Follow the &System", "Be light or dark as the desktop is.", Scheme.SYSTEM),
+            _scheme("&Dark", "Show light text on a dark ground.", Scheme.DARK),
+            _scheme("&Light", "Show dark text on a light ground, which suits a bright room.", Scheme.LIGHT),
+        )),
         Action("Blue and Orange &Palette", "Use colours that are easier to tell apart than green and red.",
-               lambda window: window.toggle_palette(), checked=lambda window: window.palette_name != "green and red"),
+               lambda window: window.appearance.toggle_palette(),
+               checked=lambda window: window.appearance.is_blue_and_orange),
         Action("&Full Screen", "Fill the screen, as for a projector.",
                lambda window: window.toggle_full_screen(), ("F11",)),
     ),

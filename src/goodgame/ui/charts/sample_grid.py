@@ -130,7 +130,10 @@ class SampleGrid(QAbstractScrollArea):
             text, width = self._caption(row), self._width + 4
             pixels = min(theme.scaled(11), CAPTION - 3)
             if text_width(text, pixels) > width:
-                pixels, text = 11, QFontMetrics(theme.exact_font(11)).elidedText(text, Qt.TextElideMode.ElideMiddle, width)
+                pixels, text = (
+                    11,
+                    QFontMetrics(theme.exact_font(11)).elidedText(text, Qt.TextElideMode.ElideMiddle, width),
+                )
             stamp_text(painter, QRectF(cell.left() - 3, cell.bottom(), width + 2, CAPTION), text, theme.MUTED, pixels)
 
     def _in_view(self) -> range:

@@ -60,7 +60,9 @@ class Toast(QLabel):
         width = min(wanted, over.width() - 24)
         self.setWordWrap(wanted > width)
         height = self.heightForWidth(width) + 4 if wanted > width else self.fontMetrics().height() + 12
-        self.setGeometry((over.width() - width) // 2, over.height() - height - theme.scaled(ABOVE_LEGEND), width, height)
+        self.setGeometry(
+            (over.width() - width) // 2, over.height() - height - theme.scaled(ABOVE_LEGEND), width, height
+        )
         self.raise_()
 
 

@@ -104,7 +104,8 @@ class DecisionSurface(Panel):
 
     def _take(self) -> None:
         if (outputs := self._job.result) is not None:
-            self._image = image_of((0.6 * self._colours(outputs)).astype(np.uint8).reshape(RESOLUTION, RESOLUTION, 3))
+            colours = 0.6 * self._colours(outputs) + 0.4 * rgb(theme.palette.paper)
+            self._image = image_of(colours.astype(np.uint8).reshape(RESOLUTION, RESOLUTION, 3))
         self.update()
 
 
@@ -122,5 +123,6 @@ def _colours(outputs: Floats) -> Floats:
         colours = np.abs(signed) * strong + (1 - np.abs(signed)) * rgb(theme.FAINT)
     else:
         palette = np.array([rgb(colour) for colour in theme.CLASS_COLOURS])
-        colours = palette[outputs.argmax(axis=1) % len(palette)] * np.clip(outputs.max(axis=1, keepdims=True), 0, 1)
+        sure = np.clip(outputs.max(axis=1, keepdims=True), 0, 1)
+        colours = sure * palette[outputs.argmax(axis=1) % len(palette)] + (1 - sure) * rgb(theme.palette.paper)
     return np.asarray(colours, np.float32)
