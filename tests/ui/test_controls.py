@@ -23,6 +23,7 @@ from goodgame.engine.settings import SPECS
 from goodgame.ui import theme
 from goodgame.ui.actions import table as actions
 from goodgame.ui.dialogs import PADDING
+from goodgame.ui.palettes import palette_for
 from goodgame.ui.panels.training import ELSEWHERE
 from goodgame.ui.sheets.gestures import Gestures
 from goodgame.ui.sheets.sheet import SheetDialog
@@ -246,5 +247,5 @@ def test_help_lists_every_key_and_the_palette_switches(game):
         game.act(name)
     assert len([sheet for sheet in game.window.findChildren(SheetDialog) if sheet.isVisible()]) == 3
     game.act("Palette")
-    assert theme.palette is theme.PALETTES["blue and orange"]
+    assert theme.palette is palette_for(True, True)
     assert game.snapshot.preferences.window.palette == "blue and orange"

@@ -102,6 +102,9 @@ class ColumnsSheet(SheetDialog):
         space.activated.connect(lambda: self._next_role(table.currentColumn()))
         return table
 
+    def restyle(self) -> None:
+        self._show_roles()
+
     def _next_role(self, across: int) -> None:
         """A column that cannot be an input, such as free text, can still be the answer."""
         found = self.question.preview.roles[across]

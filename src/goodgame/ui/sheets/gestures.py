@@ -32,9 +32,13 @@ class Gestures(SheetDialog):
             sections[f"Keys: {menu.menuAction().iconText()}"] = rows
         self.page = QTextBrowser(self)
         self.page.setAccessibleName(self.title)
-        self.page.setHtml(f"<p>{RULES}</p>" + "".join(_section(*section) for section in sections.items() if section[1]))
+        self._sections = {title: rows for title, rows in sections.items() if rows}
+        self.restyle()
         self.setLayout(column(self.page, margins=MARGINS))
         self.resize(820, 620)
+
+    def restyle(self) -> None:
+        self.page.setHtml(f"<p>{RULES}</p>" + "".join(_section(*section) for section in self._sections.items()))
 
 
 def _keys(menu: QMenu) -> list[list[str]]:

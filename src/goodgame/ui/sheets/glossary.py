@@ -35,6 +35,9 @@ class Glossary(SheetDialog):
         sheet.search.selectAll()
         return sheet
 
+    def restyle(self) -> None:
+        self._show_entries(self.search.text())
+
     def _show_entries(self, text: str) -> None:
         """Entries that are named by the text come before those that only mention it."""
         wanted = text.strip().lower()

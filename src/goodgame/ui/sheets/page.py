@@ -18,7 +18,7 @@ from goodgame.ui import theme
 from goodgame.ui.charts.page_view import PageView
 from goodgame.ui.link import Link
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
-from goodgame.ui.state.changes import Changes, Field
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job, dated
 from goodgame.ui.widgets.basics import STRETCH, Readout, button, column, describe, label, row
 from goodgame.ui.widgets.lettering import percent
@@ -34,7 +34,7 @@ STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 class PageSheet(SheetDialog):
     title = "Page"
-    watches = (Field.NETWORK, Field.DATASET, Field.LOG, Field.HANDLED)
+    watches = (Field.NETWORK, Field.DATASET, Field.LOG, Field.HANDLED, Local.PALETTE)
     interval = 0.5
 
     def __init__(self, parent: QWidget, link: Link) -> None:

@@ -2,13 +2,17 @@
 
 from typing import ClassVar, Self
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
+from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.state.changes import Changes, Local
 
+FRAME = QSize(20, 40)
+"""Room for a title bar and a border."""
 MARGINS = (18, 16, 18, 16)
 
 
@@ -20,6 +24,7 @@ class SheetDialog(Panel):
         self.setWindowFlag(Qt.WindowType.Dialog)
         self.setWindowTitle(self.title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        link.changed.connect(self._follow_theme)
 
     @classmethod
     def open_over(cls, window: QWidget, link: Link) -> Self:
@@ -28,10 +33,22 @@ class SheetDialog(Panel):
         if not sheet.testAttribute(Qt.WidgetAttribute.WA_Moved):
             if not sheet.testAttribute(Qt.WidgetAttribute.WA_Resized):
                 sheet.adjustSize()
+            else:
+                sheet.resize(sheet.size() * theme.scale)
+            room = sheet.screen().availableSize().expandedTo(window.window().size()) - FRAME
+            sheet.resize(sheet.size().boundedTo(room))
             sheet.move(window.window().geometry().center() - sheet.rect().center())
         sheet.show()
         sheet.activateWindow()
         return sheet
+
+    def restyle(self) -> None:
+        """The theme has changed. A sheet that keeps colours in its text or its cells must set them again."""
+
+    def _follow_theme(self, changes: Changes) -> None:
+        if Local.PALETTE in changes:
+            self.restyle()
+            self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

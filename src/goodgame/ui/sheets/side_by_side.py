@@ -93,8 +93,10 @@ class SideBySide(SheetDialog):
     def refresh(self, changes: Changes) -> None:
         if changes == {Local.SAMPLE}:
             self._show_scenes()
-        else:
-            self._show_pair()
+            return
+        for side, colour in zip(self.sides, side_colours(), strict=True):
+            side.colour = colour
+        self._show_pair()
 
     def table(self) -> Table:
         pair, test_set = self.comparison, self.link.snapshot.dataset.scored_part

@@ -96,7 +96,7 @@ class SweepSheet(SheetDialog):
             text += "  ·  ".join(names[:MOST_NAMED] + ["…"] * (count > MOST_NAMED))
         if text != self.plan.text():
             self.plan.setText(text)
-            set_role(self.plan, "" if self.trials else "warning")
+            set_role(self.plan, "" if self.trials else "problem")
         self.start.setEnabled(bool(self.trials))
 
     def _planned(self) -> list[sweeps.Trial]:

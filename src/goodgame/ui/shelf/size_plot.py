@@ -53,7 +53,7 @@ class SizePlot(QWidget):
         self.widget.addItem(self._dots)
         self.widget.scene().sigMouseMoved.connect(self._point)
         self.widget.scene().sigMouseClicked.connect(self._click)
-        key = label(self, "● best for its size", "small-warning")
+        key = label(self, "● best for its size", "small_problem")
         head = row(label(self, "BY SIZE", "heading"), STRETCH, key, margins=(8, 2, 0, 0))
         self.setLayout(column(head, self.widget, spacing=0))
 

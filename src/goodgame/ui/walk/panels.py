@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -53,14 +53,16 @@ class PhaseBar(Panel):
         self.next = button(self, "Next ›", "Go on (Right key).", partial(self.move_on, 1), "primary")
         self.leave = button(self, "Close", "Leave without changing anything (Esc).", link.walk.leave, "quiet")
         parts: list[Item] = [*self.phases.values(), 8, self.back, self.next, 4, self.leave]
-        self.setLayout(row(*parts, spacing=5, margins=(16, 9, 14, 0), grow=range(len(PHASES))))
+        self._row = row(*parts, spacing=5, margins=(16, 9, 14, 0))
+        self.setLayout(self._row)
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
 
     def refresh(self, changes: Changes) -> None:
-        walk, network = self.link.walk, self.link.snapshot.network
+        walk, network, bar = self.link.walk, self.link.snapshot.network, self._row
         for number, (phase, each) in enumerate(self.phases.items(), start=1):
             name = network.output_function.label if phase is Phase.OUTPUT else PHASES[phase][0]
-            each.setText(f"{number}  {name}" if self.width() >= NUMBERS_FROM else name)
+            each.setText(f"{number}  {name}" if self.width() >= theme.scaled(NUMBERS_FROM) else name)
+            bar.setStretch(number - 1, len(each.text()) + 3)
             each.setChecked(phase is walk.moment.phase)
             each.setEnabled(any(moment.phase is phase for moment in walk.moments))
         self.back.setEnabled(walk.place > 0)
@@ -77,7 +79,7 @@ class PhaseBar(Panel):
 
 
 class CaptionPanel(Panel):
-    watches = (*WATCHED, Local.PALETTE)
+    watches = WATCHED
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
@@ -100,7 +102,6 @@ class CaptionPanel(Panel):
     def refresh(self, changes: Changes) -> None:
         walk, slide = self.link.walk, slide_of(self.link)
         title, text = caption_of(slide)
-        self.setFixedHeight(theme.scaled(CAPTION_HEIGHT))
         self.title.setText(title)
         self.text.setText(text)
         self.aside.setText(what_train_adds(self.link.snapshot.settings, len(self.link.snapshot.dataset.train)))
@@ -110,6 +111,10 @@ class CaptionPanel(Panel):
         tip = "Give the network the weights after this step (Enter). Undo takes it back."
         self.keep.setToolTip(tooltip("A test sample is never learnt from." if slide.sample.held_out else tip))
         self._set_playing(self.timer.isActive() and walk.place < len(walk.moments) - 1)
+
+    def sizeHint(self) -> QSize:
+        """The same for every caption, so that the stage holds still. In a small window the caption scrolls."""
+        return QSize(0, theme.scaled(CAPTION_HEIGHT))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._set_playing(False)
