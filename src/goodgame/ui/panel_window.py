@@ -87,6 +87,7 @@ class PanelWindow(QMainWindow):
         for each in (*self._sides, self.statusBar()):
             each.setVisible(not begins)
         self.appearance.toggle_presenting()
+        self._place_cards()
         if begins:
             self.messenger.say(PRESENTING)
             return

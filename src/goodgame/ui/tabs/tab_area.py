@@ -17,13 +17,14 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from goodgame.data.dataset import Dataset
 from goodgame.session.keys import BreakPage, TabKey
-from goodgame.ui import dialogs
+from goodgame.ui import dialogs, theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.state.changes import Changes, Field
+from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import Entries, Readout, button, column, describe, pop_up, row, tooltip, turn_to
 
 WARMING_SLICE = 0.012
+LEAST_HEIGHT = 160
 
 
 def has_classes(dataset: Dataset) -> bool:
@@ -79,7 +80,7 @@ FORMER_NAMES = {"Confusion": TabKey.MISTAKES}
 
 
 class Tabs(Panel):
-    watches = (Field.DATASET,)
+    watches = (Field.DATASET, Local.PALETTE)
     warmed = Signal()
     switched = Signal()
 
@@ -100,9 +101,8 @@ class Tabs(Panel):
         self.flip = button(self, "", "", self._flip, "quiet")
         self._stack = QStackedWidget(self)
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        head = row(self.bar, self.summary, self.flip, self.export, spacing=14)
+        head = row(self.bar, self.summary, self.flip, self.export, spacing=10)
         self.setLayout(column(head, self._stack, spacing=8, margins=(16, 2, 14, 6), grow=[1]))
-        self.setMinimumHeight(150)
         self.bar.currentChanged.connect(lambda: self._switch(None))
         self._unmade_types = [(module, name) for module in (QtCore, QtGui, QtWidgets) for name in dir(module)]
         self._warming = QTimer(self, interval=1)
@@ -135,6 +135,7 @@ class Tabs(Panel):
         return self.panels[tab.key]
 
     def refresh(self, changes: Changes) -> None:
+        self.setMinimumHeight(theme.scaled(LEAST_HEIGHT))
         suited = [tab.suits(self.link.snapshot.dataset) for tab in IN_BAR]
         if not suited[self.bar.currentIndex()]:
             self.bar.setCurrentIndex(0)
