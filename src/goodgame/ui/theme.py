@@ -82,7 +82,7 @@ def contrast(one: QColor, other: QColor) -> float:
         0.2126 * colour.redF() ** 2.2 + 0.7152 * colour.greenF() ** 2.2 + 0.0722 * colour.blueF() ** 2.2
         for colour in (one, other)
     )
-    return (lighter + 0.05) / (darker + 0.05)
+    return float((lighter + 0.05) / (darker + 0.05))
 
 
 def scaled(pixels: float) -> int:

@@ -63,7 +63,7 @@ class Stage(LiveView):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        self.setMinimumSize(580, 240)
+        self.setMinimumSize(580, 220)
         self.setAccessibleName("Stage")
         self.setAccessibleDescription("The network at work. The Network and Sample menus have each of its gestures.")
 
