@@ -60,7 +60,7 @@ def test_one_weight_of_a_deep_filter_can_be_typed(game):
 
 
 def test_filters_and_pooling_come_from_a_layers_menu(game):
-    for layer, submenu, entry in [(0, "Insert filters", "5×5"), (1, "Pooling", "highest")]:
+    for layer, submenu, entry in [(1, "Insert filters before", "5×5"), (1, "Pooling", "highest")]:
         game.click(game.stage, QPoint(round(game.stage.places.centres[layer]), 20))
         menu = QApplication.activePopupWidget()
         entries = next(each for each in menu.actions() if each.text().startswith(submenu)).menu().actions()

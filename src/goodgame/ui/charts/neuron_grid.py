@@ -55,7 +55,7 @@ class NeuronGrid(SampleGrid):
     def paint_cell(self, painter: QPainter, samples: Samples, place: int) -> None:
         cell, state = self.cell(place), self.states[place]
         is_filter = self._shape is not None and self._shape[-1] <= FEW_PIXELS
-        paint_signed(painter, cell.adjusted(4, 4, -4, -4) if is_filter else cell, self.tiles[place], self._shape)
+        paint_signed(painter, cell.adjusted(0, 0, -6, -6) if is_filter else cell, self.tiles[place], self._shape)
         if state:
             painter.fillRect(cell, theme.faded(theme.PANEL, 0.8))
             write(

@@ -35,11 +35,13 @@ def layer_entries(link: Link, layer: int) -> Entries:
         for count in sorted({count for count in (1, 4, size // 2) if 0 < count < size}):
             text = f"Remove the least useful {unit}" if count == 1 else f"Remove the {count:,} least useful"
             entries[text] = link.bound(surgery.remove_least_useful, handle, count)
-    if link.snapshot.dataset.train.picture and layer <= filtered:
-        entries["Insert filters after this layer"] = {
-            f"{window}×{window} filters": link.bound(surgery.insert_convolution, handle, None, window)
-            for window in WINDOWS
+    if link.snapshot.dataset.train.picture and layer <= filtered + 1:
+        # The first dense layer offers them too, since that is where a beginner looks.
+        after = surgery.layer_handle(network, min(layer, filtered))
+        entries[f"Insert filters {'after' if layer <= filtered else 'before'} this layer"] = {
+            f"{side}×{side} filters": link.bound(surgery.insert_convolution, after, None, side) for side in WINDOWS
         }
+    if link.snapshot.dataset.train.picture and layer <= filtered:
         pooling = surgery.pooling_of(network, layer)
         entries[f"Pooling: {pooling}"] = {
             text: link.bound(surgery.set_pooling, handle, kind) for kind, text in POOLINGS.items()
