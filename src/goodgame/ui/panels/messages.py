@@ -129,7 +129,7 @@ class Messenger(QObject):
     def _notice(self, changes: Changes) -> None:
         if Local.PALETTE in changes:
             self.toast.place()
-        if Field.TRAINING in changes and self.toast.text() == WELCOME:
+        if changes & {Field.TRAINING, Local.WALK} and self.toast.text() == WELCOME:
             self.toast.hide()
         if Field.TRAINING in changes and self._link.snapshot.training:
             self._banner.drop_advice()

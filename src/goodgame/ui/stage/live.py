@@ -84,8 +84,8 @@ class LiveView(NetworkView):
         if ink is None or picture is None or not (self._over_grid and self.link.snapshot.preferences.normalise):
             super().paint_inputs(painter, frame)
         else:
-            paint_ink(painter, grid, ink)
             paint_received(painter, QRectF(*frame.geometry.card), frame.values[0].reshape(picture))
+            paint_ink(painter, grid, ink)  # last, so that the corner never hides the pen
 
     def paint_notes(self, painter: QPainter, frame: Frame) -> None:
         foot = QRectF(MARGIN, self.room.height() - 25, self.room.width() - 2 * MARGIN, 22)
