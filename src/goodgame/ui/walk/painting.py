@@ -77,6 +77,8 @@ def legend_of(slide: Slide, geometry: Geometry) -> list[Key] | None:
         return [Key(mark, good, "the weight rises"), Key(mark, bad, "the weight falls"), *errors * (not is_aside)]
     if phase is Phase.AGAIN:
         return None
+    if not slide.network.task.has_right_answers:
+        return [Key(Mark.SQUARE, theme.palette.accent, "predicted"), Key(Mark.SQUARE, theme.GOLD, "true value")]
     return [Key(Mark.SQUARE, theme.GOLD, "right answer"), Key(Mark.SQUARE, bad, "wrong")]
 
 
