@@ -1,5 +1,6 @@
 """Turning what a caller gives as data, a shape or samples into what the engine takes."""
 
+import logging
 import math
 import os
 from collections.abc import Iterable, Sequence
@@ -91,7 +92,9 @@ def read_samples(samples: Any, inputs: Inputs, normalise: bool = True) -> tuple[
         return pictures, is_batch
     if isinstance(samples, Image.Image) or (isinstance(samples, Path) and samples.suffix.lower() in PICTURE_SUFFIXES):
         raise GoodgameError(f"The network takes {inputs.count:,} numbers, such as a table's row, not a picture.")
-    rows, _ = table_inputs(samples, inputs)
+    rows, notes = table_inputs(samples, inputs)
+    for note in notes:
+        logging.getLogger("goodgame").warning(note)
     is_nested = isinstance(samples, list | tuple) and any(isinstance(row, dict) or np.ndim(row) for row in samples[:1])
     return rows, len(rows) != 1 or is_nested or isinstance(samples, Path) or getattr(samples, "ndim", 1) > 1
 

@@ -49,6 +49,7 @@ def read_dataset(path: Path, request: Request | None = None) -> Dataset:
 def dataset_from(source: Any, request: Request | None = None) -> Dataset:
     """The data set in a DataFrame, a dict of columns, a list of dicts, or a pair of inputs and labels."""
     request, name = request or Request(), "the data"
+    request = _by_own_numbers(source[0] if isinstance(source, tuple) else source, request)
     if not isinstance(source, tuple):
         return _from_cells(cells_from_columns(name, columns_of(source)), request)
     inputs, labels = source
@@ -60,6 +61,7 @@ def dataset_from(source: Any, request: Request | None = None) -> Dataset:
         answers = _as_numbers(labels)
         if answers is None:
             answers = np.array(cells_from_columns(name, [("", np.ravel(np.array(labels, object)))]).names(0))
+        numbers = numbers[:, None] if numbers.ndim == 1 else numbers
         samples = array_part("The data", numbers, answers, request, [title for title, _ in outputs])
         return _finished(assemble(name, samples, known=request.inputs), request)
     columns = columns_of(inputs)
@@ -81,6 +83,16 @@ def table_file(path: Path) -> Path | None:
 
 def read_table(path: Path) -> Cells:
     return read_json_table(path) if is_json_table(path) else read_cells(path)
+
+
+def _by_own_numbers(table: Any, request: Request) -> Request:
+    """Where pandas has titled the columns 0, 1, 2…, these titles go before goodgame's numbers, which count from 1."""
+    titles = list(getattr(table, "columns", ()))
+    if titles != list(range(len(titles))):
+        return request
+    number_of = {str(title): title + 1 for title in titles}
+    target, ignore = ([number_of.get(str(name), name) for name in names] for names in (request.target, request.ignore))
+    return replace(request, target=tuple(target), ignore=tuple(ignore))
 
 
 def _as_numbers(values: Any) -> NDArray[Any] | None:

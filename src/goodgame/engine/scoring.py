@@ -50,7 +50,7 @@ def predict(network: Network, inputs: Pixels | Floats) -> Floats:
     return outputs
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Score:
     """A network's answers to some samples. Only samples of classes that the network has are covered."""
 
@@ -109,6 +109,8 @@ class Score:
     def __str__(self) -> str:
         """`94.76%`, or `RMSE 3.217, R² 0.873`, and a warning if it includes training samples."""
         return f"{self.figures} ({self.warning})" if self.trained_samples else self.figures
+
+    __repr__ = __str__
 
     @property
     def figures(self) -> str:

@@ -12,13 +12,16 @@ LARGEST = 3.4e38
 _TIDY = str.maketrans({"−": "-", "–": "-", "－": "-", "．": ".", "’": "'", "\xa0": " ", "\u202f": " ", "\u2009": " "})
 _PLAIN = re.compile(r"-?[0-9]+(\.[0-9]*)?")
 _MONEY = re.compile(r"(?=.*[$€£¥₹])(?P<sign>-?)[$€£¥₹]?(?P<amount>[-0-9.,' ]+)[$€£¥₹]?")
+_AMOUNT = r"[$€£¥₹]?[0-9][0-9.,']*%?"
+_DEBIT = re.compile(rf"\(({_AMOUNT})\)|(?=.*[.,])({_AMOUNT})-")
+"""Accounts write -12.50 as (12.50) or 12.50-. A whole number before a dash is more often a grade or an open range."""
 _POWER_OF_TEN = re.compile(r"((?P<factor>[^*×x·]+)[*×x·] *)?10 *(\^|\*\*) *\(?(?P<exponent>[-+]?[0-9]+)\)?")
-_EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_EITHER_WAY = re.compile(r"[-+(]?[1-9][0-9]{0,2}([.,])[0-9]{3}[-)]?")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?P<group>[., '])[0-9]{3}((?P=group)[0-9]{3})*((?!(?P=group))[.,][0-9]*)?")
 
 
 def parse_number(text: str, decimal_mark: str = "") -> float:
-    """The value of `0.5`, `0,5`, `−1e3`, `1 234,5`, `$1,200` or `50%`; NaN for anything else.
+    """The value of `0.5`, `0,5`, `−1e3`, `1 234,5`, `$1,200`, `(2.50)` or `50%`; NaN for anything else.
 
     `decimal_mark` settles only `1,234` and `1.234`. Without it, their mark is a decimal mark.
     """
@@ -40,6 +43,8 @@ def typed_number(text: str, decimal_mark: str = "") -> float:
 
 def _spelt_out(text: str, decimal_mark: str) -> float:
     text = text.strip().translate(_TIDY)
+    if debit := _DEBIT.fullmatch(text):
+        return -_spelt_out(debit[1] or debit[2], decimal_mark)
     if money := _MONEY.fullmatch(text):
         text, decimal_mark = money["sign"] + money["amount"].strip(), decimal_mark or "." * ("€" not in text)
     scale = 100 if text.endswith("%") else 1

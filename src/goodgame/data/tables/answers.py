@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from goodgame.data.assembly import RawSamples
 from goodgame.data.classes import are_numbered_classes, is_one_hot, is_whole, number_labels
+from goodgame.data.dataset import SMALLEST_SPLIT_TABLE
 from goodgame.data.request import Request
 from goodgame.data.tables.cells import Cells, is_number
 from goodgame.data.tables.contents import Content, content_of, numbers_in
@@ -81,4 +82,9 @@ def class_labels(cells: Cells, column: int) -> list[str]:
     words = [name for name in counts if not is_number(name)]
     if 0 < sum(map(counts.__getitem__, words)) == len(words) < counts.total() / 4 and max(map(len, words)) > 1:
         raise cells.complaint(names.index(words[0]), column, "a number, like the other labels")
+    if counts.total() >= SMALLEST_SPLIT_TABLE and 2 * len(counts) > counts.total() and words:
+        raise GoodgameError(
+            f"In {cells.name}, the answers in {cells.mention(column)} hardly repeat, so they are no classes, and "
+            f"“{words[0][:40]}” is no number. Take any units off the numbers, or choose another column."
+        )
     return names

@@ -19,6 +19,9 @@ _SERIES_TITLE = re.compile(
 )
 """The titles of several answers that stand together."""
 _RATING_TITLE = re.compile(r"quality|grade|rating|stars|type|cluster|group", re.I)
+_PRICE_TITLE = re.compile(r"(.*[ _.]|sale|house)?price([ _.]?[(\[].*)?", re.I)
+_BACKGROUND_TITLE = re.compile(r"sex|gender|town|city|country|state|region|location|month|(week)?day|season", re.I)
+"""Who, where and when are more often inputs, even in the last column."""
 
 
 def answer_candidates(cells: Cells, columns: list[int], unusable: list[int]) -> list[list[int]]:
@@ -46,7 +49,10 @@ def answer_candidates(cells: Cells, columns: list[int], unusable: list[int]) -> 
             return sorted([*sure, *likely, last])
     if sure == [first] and not likely:
         return sure
-    return sorted([*sure, *likely, last]) if sure or likely else _by_place(cells, columns)
+    if sure or likely:
+        return sorted([*sure, *likely, last])
+    prices = [[column] for column in rest[1:] if _PRICE_TITLE.fullmatch(cells.header[column])]
+    return sorted([*prices, *_by_place(cells, columns)])
 
 
 def has_answer_title(cells: Cells, column: int) -> bool:
@@ -79,7 +85,8 @@ def _by_place(cells: Cells, columns: list[int]) -> list[list[int]]:
         )
     else:
         last_is = bool(QUANTITY_TITLE.fullmatch(last_title)) or (len(columns) == 2 and not last_title)
-    return [[last]] if last_is and not first_could else [[first], [last]]
+    is_evident = last_is and not first_could and not _BACKGROUND_TITLE.fullmatch(last_title)
+    return [[last]] if is_evident else [[first], [last]]
 
 
 def _truth_table_outputs(cells: Cells, columns: list[int]) -> list[int]:

@@ -149,8 +149,8 @@ def cells_from_texts(name: str, header: Sequence[str], rows: Sequence[Sequence[s
 
 
 def _plain(title: str) -> str:
-    """The same for `Petal Length`, `petal_length` and R's `Petal.Length`."""
-    return re.sub(r"[\s_.]+", " ", folded(title)).strip()
+    """The same for `Petal Length`, `petal_length`, `PetalLength`, `petal-length` and R's `Petal.Length`."""
+    return re.sub(r"[\s_.]+|(?<=\w)-(?=\w)", "", folded(title))
 
 
 def is_number(cell: str) -> bool:

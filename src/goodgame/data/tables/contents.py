@@ -14,11 +14,14 @@ from goodgame.files.names import folded
 TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0, "wahr": 1, "falsch": 0, "vrai": 1, "faux": 0, "t": 1, "f": 0}
 CATEGORY_LIMITS = (30, 100)
 """How many different words an input column may have: in a short table, and in one of ten rows for each or more."""
+MOST_SLIPS = 5
+"""With more different words than this among its many numbers, a column holds codes such as ticket numbers."""
 SHORTEST_COUNT = 20
 """In fewer rows, 1, 2, 3… may well be a measurement or a label."""
 
 ID_TITLE = re.compile(
     r"#|id|idx|index|no\.?|nr\.?|row|row ?(names?|number)|unnamed: 0(\.[0-9]+)?|(s|sr|sl|serial)\.? ?no\.?|uuid"
+    r"|time ?stamp"
     r"|.*[ _.-]id|id[ _.-].*|(?-i:.*[a-z]I[dD])",
     re.I,
 )
@@ -48,7 +51,7 @@ def content_of(cells: Cells, column: int) -> Content:
     count, kinds = words.total() + len(numbers), len(set(map(folded, set(cells.names(column)))) - {""})
     many = kinds > np.clip(count // 10, *CATEGORY_LIMITS)
     # A few words among numbers are slips, which `numbers_in` names, unless they repeat as in 0, 1, 2, 3+.
-    if len(numbers) >= words.total() and (words.total() == len(words) <= 2 or (many and len(words) <= 2)):
+    if len(numbers) >= words.total() and (words.total() == len(words) <= 2 or (many and len(words) <= MOST_SLIPS)):
         return Content.NUMBERS
     hardly_repeat = kinds == count > 2 or (count >= SHORTEST_COUNT and 2 * kinds > count)
     remarks = _REMARKS_TITLE.fullmatch(cells.header[column])

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import compress, dropwhile
+from itertools import compress, dropwhile, pairwise
 from operator import not_
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from goodgame.data.arrays import SMALLEST_PICTURE
 from goodgame.data.limits import MAX_COLUMNS, MAX_SAMPLES, MAX_WORDS, check_amount
 from goodgame.data.tables.answers import output_names
 from goodgame.data.tables.cells import EXACT_BELOW, OUTPUT_MARK, Cells, Spellings, parse_cells
@@ -113,6 +114,10 @@ def _read_body(name: str, lines: list[str], dialect: Dialect) -> Cells:
     notes = dialect.notes
     if remarks:
         notes += (f"Lines of text or totals were skipped: {len(remarks):,}, from line {remarks[0]:,}.",)
+    # Answers are numbered by row, so users have to know of a row that gets none.
+    gaps = (line for above, below in pairwise(places) for line in range(above + 1, below))
+    if empty := [line for line in gaps if set(lines[line - 1].strip()) == {dialect.separator}]:
+        notes += (f"Rows of empty cells were skipped: {len(empty):,}, from line {empty[0]:,}.",)
     header = (*dialect.header, *[""] * (dialect.width - len(dialect.header)))
     return Cells(name, header, np.concatenate(blocks), dict(spellings), np.array(places), notes=notes)
 
@@ -140,6 +145,9 @@ def _read_in_bulk(name: str, lines: list[str], span: range, dialect: Dialect) ->
     rows, places = list(filter(None, stripped)), list(compress(range(span.start + 1, span.stop + 1), stripped))
     if not rows or any(row[0] == "#" or ('"' in row and (row.count('"') % 2 or ' "' in row)) for row in rows):
         return None
+    may_be_pictures = dialect.width >= SMALLEST_PICTURE  # whose many cells are not worth a search
+    if not may_be_pictures and _has_inner_code(rows, dialect):
+        return None
     for kind in (np.uint8,) if dialect.decimal_mark == "," else (np.uint8, np.float32):
         texts: dict[int, list[str]] = {column: [] for column in dialect.text_columns}
         keepers: Any = {column: lambda text, kept=kept: kept.append(text) or 0 for column, kept in texts.items()}
@@ -159,6 +167,12 @@ def _read_in_bulk(name: str, lines: list[str], span: range, dialect: Dialect) ->
         numbers = numbers.astype(np.float32)
     numbers[:, columns] = parsed
     return _Batch(numbers, {columns[index]: spelt for index, spelt in spellings.items()}, places, span.stop)
+
+
+def _has_inner_code(rows: list[str], dialect: Dialect) -> bool:
+    """Whether a cell between the first and the last is a code such as 007, whose zeros NumPy would drop."""
+    separator = re.escape(dialect.separator)
+    return bool(re.search(f'{separator}"?0[0-9]+"?{separator}', "\n".join(rows)))
 
 
 def _is_aside(row: Row, written: int, dialect: Dialect) -> bool:

@@ -64,7 +64,7 @@ def detect_dialect(name: str, lines: list[str]) -> Dialect:
     if (columns := max(map(longest.count, SEPARATORS.strip(" "))) or longest.count(" ")) > 2 * MAX_COLUMNS:
         raise GoodgameError(f"{name} has a line of {columns:,} cells; the limit is {MAX_COLUMNS:,}.")
     count = min(max(SAMPLE_CELLS // (columns + 1), SAMPLE_ROWS[0]), SAMPLE_ROWS[-1])
-    separator = _separator(list(islice(filter(re.compile(r"\s*[^#\s]").match, lines), count)))
+    separator = _separator(list(islice(filter(re.compile(r"\s*#?[^#\s]").match, lines), count)))
     ends, rows = [], []
     written = []
     for end, row in islice(filter(lambda numbered: trimmed(numbered[1]), split_rows(iter(lines), separator)), count):
@@ -116,8 +116,10 @@ def _first_data_row(rows: list[Row]) -> int:
     tally = Counter(column for row in later for column, cell in enumerate(row) if is_number(cell))
     numeric = {column for column, count in tally.items() if 2 * count >= len(later)}
     width = max(Counter(map(len, later)).most_common(1), default=(0, 0))[0]
+    has_hash_values = any(len(row) == width > 1 and re.match(r"#\w", row[0]) for row in later)  # as #1001 or #ff0000
     for index, row in enumerate(rows):
-        if COMMENT.match(row[0]) or (is_remark(row) and width > 1) or (2 * len(row) <= width and has_words(row)):
+        is_comment = row[0].startswith("# ") or (COMMENT.match(row[0]) and not has_hash_values)
+        if is_comment or (is_remark(row) and width > 1) or (2 * len(row) <= width and has_words(row)):
             continue
         if not numeric:  # a table of words: titles are the ones that never come again
             recurs = any(a and a == b for other in rows[index + 1 :] for a, b in zip(row, other, strict=False))

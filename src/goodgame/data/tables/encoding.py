@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 import numpy as np
 
 from goodgame.data.classes import class_order
 from goodgame.data.limits import check_amount
-from goodgame.data.tables.cells import Cells
+from goodgame.data.tables.cells import Cells, is_number
 from goodgame.data.tables.contents import Content, content_of, numbers_in
 from goodgame.data.tables.roles import listing
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Column, TableInputs
 from goodgame.files.names import folded
+
+COMPARED_TITLES, LEAST_LIKENESS = 50, 0.6
 
 
 def input_names(count: int) -> tuple[str, ...]:
@@ -51,6 +54,8 @@ def encode(cells: Cells, columns: Sequence[int], description: TableInputs) -> tu
             inputs[indices >= 0, start + indices[indices >= 0]] = 1
             if new := sorted(word for word in known if index_of[word] < 0):
                 usual = ", ".join(about.words)[:100]
+                if all(map(is_number, known)) and not any(map(is_number, about.words)):  # codes, or another column
+                    raise cells.complaint(texts.index(new[0]), column, f"one of {usual}")
                 notes.append(f"“{new[0][:40]}” is new in {cells.mention(column)}, so it counts as none of {usual}.")
         else:
             inputs[:, start] = numbers_in(cells, column)
@@ -78,7 +83,15 @@ def columns_by_title(cells: Cells, description: TableInputs) -> tuple[list[int],
             return columns, about
     titles = tuple(each.title for each in description.columns)
     missing = [title for title in titles if not cells.titled(title)] or list(titles)
-    if titles == input_names(len(titles)) or len(missing) == len(titles) == len(cells.header):
+    are_others = len(missing) == len(titles) == len(cells.header)
+    if titles == input_names(len(titles)) or (are_others and not _seem_reordered(cells.header, titles)):
         return None
     names = ", ".join(f"“{title[:40]}”" for title in missing[:8])
     raise GoodgameError(f"{cells.name} lacks columns that the network takes: {names}. {listing(cells)}")
+
+
+def _seem_reordered(given: Sequence[str], learnt: Sequence[str]) -> bool:
+    """Whether a title is most like the network's title for another place, as `width (cm)` is like `width`."""
+    given, learnt = ([folded(title)[:40] for title in titles[:COMPARED_TITLES]] for titles in (given, learnt))
+    likeness = np.array([[SequenceMatcher(None, title, other).ratio() for other in learnt] for title in given])
+    return bool((likeness.max(axis=1) > np.maximum(likeness.diagonal(), LEAST_LIKENESS)).any())

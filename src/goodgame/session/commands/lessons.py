@@ -30,7 +30,10 @@ SHARE_FOR_NEW_CLASSES = 0.05
 
 def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> Outcome:
     """Teach a sample as a class. In a table without classes, `name` is the output whose change is reported."""
-    index, task = session.learner.network.class_index(name), session.dataset.train.task
+    task = session.dataset.train.task
+    if not task.has_right_answers and sample.targets is None:
+        raise GoodgameError("These values have no known answer to teach. Edit the table to add them as a row.")
+    index = session.learner.network.class_index(name)
     lesson = trainable([sample], name, session.dataset)
     if not task.has_classes:
         targets = _targets(session, sample, index)
@@ -49,9 +52,10 @@ def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> Ou
 
 
 def add_to_mine(session: Session, samples: Sequence[Sample], name: str) -> None:
+    mine = with_added(session.game.mine, samples, name, session.dataset)
     session.learner.network.class_index(name)
     text = f"Added {counted(len(samples))} to Mine as {name}"
-    session.change(text, mine=with_added(session.game.mine, samples, name, session.dataset))
+    session.change(text, mine=mine)
     session.log.add(text)
 
 
@@ -122,8 +126,6 @@ def _targets(session: Session, sample: Sample, index: int) -> np.ndarray:
     """A row of the table is taught its own targets. Typed values are taught to switch on only this output."""
     if (known := sample.targets) is not None:
         return known[None]
-    if not session.dataset.train.task.has_right_answers:
-        raise GoodgameError("These values have no known answer to teach. Edit the table to add them as a row.")
     return one_hot(np.array([index]), len(session.learner.network.classes))
 
 

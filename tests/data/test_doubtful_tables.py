@@ -1,0 +1,115 @@
+"""Tables that could be misread without any error."""
+
+import numpy as np
+import pytest
+
+import goodgame
+from goodgame.data.reading import dataset_from, read_dataset
+from goodgame.data.request import Request
+from goodgame.data.tables.roles import AmbiguousAnswerError
+from goodgame.data.tables.rows import table_inputs
+from goodgame.engine.errors import GoodgameError
+from goodgame.files.numbers import parse_number
+
+ROWS = 60
+A, B = np.random.default_rng(0).normal(size=(2, ROWS)).round(2)
+SIDE = np.where(A > 0, "up", "down")
+
+
+def saved(tmp_path, lines):
+    (tmp_path / "data.csv").write_text("\n".join(lines), "utf-8")
+    return tmp_path / "data.csv"
+
+
+@pytest.mark.parametrize(
+    ("columns", "named"),
+    [({"a": A, "b": B, "town": SIDE}, "“a” or “town”"), ({"a": A, "price": B, "sold": SIDE}, "“price” or “sold”")],
+)
+def test_a_title_that_points_away_from_the_last_column_is_asked_about(columns, named):
+    with pytest.raises(AmbiguousAnswerError, match=named):
+        dataset_from(columns)
+
+
+@pytest.mark.parametrize(("text", "value"), [("(2.50)", -2.5), ("($1,200)", -1200), ("1.234,50-", -1234.5)])
+def test_debits_are_negative(text, value):
+    assert parse_number(text) == value
+
+
+def test_a_grade_with_a_dash_is_no_debit():
+    assert np.isnan(parse_number("2-"))
+
+
+def test_measurements_with_several_kinds_of_remark_are_not_dropped_as_free_text():
+    level = ["<0.1", "ND", "trace", *map(str, A[3:])]
+    with pytest.raises(GoodgameError, match=r"row 1, column “level” holds “<0\.1”"):
+        dataset_from({"level": level, "b": B, "label": SIDE})
+
+
+def test_answers_with_units_do_not_become_a_class_each():
+    with pytest.raises(GoodgameError, match="units"):
+        dataset_from({"a": A, "target": [f"{each} EUR" for each in B]})
+
+
+@pytest.mark.parametrize("comment", [[], ["#exported today"], ["# a,b,c,d"]])
+def test_values_may_start_with_a_hash(tmp_path, comment):
+    rows = [f"#{1001 + row},{A[row]},{B[row]},{SIDE[row]}" for row in range(ROWS)]
+    data = read_dataset(saved(tmp_path, [*comment, "order,a,b,label", *rows]))
+    assert np.allclose(data.train.inputs, np.column_stack([A, B]))
+
+
+def test_a_code_that_first_appears_late_in_a_long_table_keeps_its_zeros(tmp_path):
+    rows = [f"{row % 97}.5,{'007' if row > 69_000 else 7 + row % 2},1.5" for row in range(70_000)]
+    data = read_dataset(saved(tmp_path, ["a,label,b", *rows]), Request.of("label", None))
+    assert set(data.train.classes) == {"7", "8", "007"}
+
+
+def test_a_skipped_row_of_empty_cells_is_named(tmp_path):
+    data = read_dataset(saved(tmp_path, ["a,label", "1.5,x", ",", "2.5,y", ","]))
+    assert "Rows of empty cells were skipped: 1, from line 3." in data.notes
+
+
+def test_titles_that_are_written_differently_never_go_by_place_in_another_order():
+    learnt = dataset_from({"leaf_length": A, "stem_width": B, "label": SIDE}).train.description
+    assert table_inputs({"StemWidth": 2, "Leaf-Length": 1}, learnt)[0].tolist() == [[1, 2]]
+    assert table_inputs({"leaf length (cm)": 1, "stem width (cm)": 2}, learnt)[0].tolist() == [[1, 2]]
+    with pytest.raises(GoodgameError, match="lacks columns"):
+        table_inputs({"stem width (cm)": 2, "leaf length (cm)": 1}, learnt)
+
+
+def test_python_is_told_of_a_new_word_and_refused_a_number_in_its_place(caplog):
+    model = goodgame.Model(data={"side": SIDE, "b": B, "y": A})
+    model.predict(["left", 1])
+    assert "“left” is new" in caplog.text
+    with pytest.raises(GoodgameError, match="one of down, up"):
+        model.predict([0, 1])
+
+
+def test_the_numbers_that_pandas_gives_as_titles_choose_those_columns():
+    pandas = pytest.importorskip("pandas")
+    data = goodgame.load_data(pandas.DataFrame({0: A, 1: B, 2: SIDE}), target=2, ignore=0)
+    assert data.train.classes == ("down", "up")
+    assert np.allclose(data.train.inputs.ravel(), B)
+
+
+def test_a_flat_array_is_one_input():
+    assert dataset_from((A, B)).train.inputs.shape == (ROWS, 1)
+
+
+def test_a_clock_in_a_sorted_table_is_left_out_or_named():
+    labels, clock = np.sort(SIDE), np.arange(ROWS) * 61
+    assert dataset_from({"timestamp": clock, "a": A, "label": labels}).input_names == ("a",)
+    assert "“x1” rises with every row" in dataset_from((np.column_stack([clock, A]), labels)).notes[-1]
+    assert not dataset_from((np.column_stack([clock, A]), SIDE)).notes
+
+
+def test_a_regression_says_why_it_cannot_be_taught():
+    model = goodgame.Model(data={"a": A, "y": B})
+    with pytest.raises(GoodgameError, match="Edit the table"):
+        model.teach([1], "7.5")
+    with pytest.raises(GoodgameError, match="Edit the table"):
+        model.collect([[1]], "7.5")
+
+
+def test_a_notebook_shows_a_score_as_its_text():
+    score = goodgame.Model(data="xor").test()
+    assert repr(score) == f"{score.accuracy:.2%}"
