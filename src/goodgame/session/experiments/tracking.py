@@ -49,7 +49,7 @@ def _measured(session: Session, progress: ExperimentProgress, step: Step) -> Exp
         return new
     if work:  # the student turns the page, since the step may also have a question
         key = _keep(session, f"Step {work.place + 1} of {work.exercise.title}"[: shelf.MAX_NAME_LENGTH])
-        session.tell(f"Goal met: {result.text}. That network is on the shelf, to be handed in")
+        session.tell(f"Goal met: {result.text}")
         return replace(new, work=work.with_attempt(work.place, network=key, result=result.text))
     session.tell(result.text.replace(":\n", ": ").replace("\n", "; "))
     readings = (*progress.readings, reading_of(game.progress, game.score))

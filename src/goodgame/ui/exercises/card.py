@@ -22,8 +22,10 @@ class ExerciseCard(StepCard):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.work: Work | None = None
-        self.back = button(self, "Back", "Go to the step before.", partial(self._turn, -1))
-        self.next = button(self, "Next", "Go on. You can come back to any step.", partial(self._turn, 1))
+        self.back = button(self, "‹", "Go to the step before.", partial(self._turn, -1))
+        self.next = button(self, "›", "Go to the next step. You can come back to any step.", partial(self._turn, 1))
+        self.back.setAccessibleName("Back")
+        self.next.setAccessibleName("Next")
         self.go.clicked.connect(lambda: link.send(experiments.do_step))
         self.question = label(self, wrap=True)
         self.answer = QPlainTextEdit(self, placeholderText="Your answer", tabChangesFocus=True)
@@ -37,7 +39,6 @@ class ExerciseCard(StepCard):
         tip = "Save one file with your answers and your networks, to give to your teacher."
         self.hand_in = button(self, "Save to hand in…", tip, self._hand_in, "primary")
         self.lay_out(
-            [],
             [self.back, self.next],
             [self.task, self.awaited, self.result],
             [self.question, self.answer, self.student, self.hand_in],

@@ -25,7 +25,7 @@ class ExperimentCard(StepCard):
         self.again = button(self, "Restart", again, self._restart, "quiet")
         self.question = label(self, "", "muted", wrap=True)
         self.go.clicked.connect(self._go)
-        self.lay_out([self.again], [], [self.question, self.result], [self.task, self.awaited])
+        self.lay_out([self.again], [self.question, self.result], [self.task, self.awaited])
         self.setAccessibleName("Experiment")
         link.changed.connect(self._follow)
         self._follow({Field.EXPERIMENT})

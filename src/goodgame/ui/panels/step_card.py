@@ -32,16 +32,14 @@ class StepCard(Panel):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
 
-    def lay_out(self, quiet: list[QWidget], buttons: list[QWidget], left: list[Item], right: list[Item]) -> None:
+    def lay_out(self, buttons: list[QWidget], left: list[Item], right: list[Item]) -> None:
         self._columns = [QWidget(self._page), QWidget(self._page)]
         for box, items in zip(self._columns, (left, right), strict=True):
             box.setLayout(column(*items, STRETCH, spacing=GAP))
             box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._buttons = QWidget(self)
-        self._buttons.setLayout(row(self.go, *buttons, spacing=6))
         self._body = row(*self._columns, spacing=18, grow=[0, 1])
         self._page.setLayout(self._body)
-        self._head = row(self.place, self.title, self._buttons, *quiet, self.leave, spacing=10, grow=[1])
+        self._head = row(self.place, self.title, self.go, *buttons, self.leave, spacing=8, grow=[1])
         self._whole = column(self._head, self._scroller, spacing=GAP, margins=MARGINS)
         self.setLayout(self._whole)
 
@@ -55,10 +53,10 @@ class StepCard(Panel):
         self._body.setSpacing(2 * GAP if upright else 18)
         for place in range(len(self._columns)):
             self._body.setStretch(place, 0 if upright else 1)
-        for part in (self.title, self._buttons):
+        for part in (self.title, self.go):
             (self._head if upright else self._whole).removeWidget(part)
         (self._whole if upright else self._head).insertWidget(1, self.title, 0 if upright else 1)
-        (self._whole if upright else self._head).insertWidget(3 if upright else 2, self._buttons)
+        (self._whole if upright else self._head).insertWidget(3 if upright else 2, self.go)
         self._head.setStretch(0, int(upright))
         self.setHidden(is_hidden)
         self.updateGeometry()
@@ -74,7 +72,7 @@ class StepCard(Panel):
         width = self.width() - MARGINS[0] - MARGINS[2] - self._scroller.verticalScrollBar().sizeHint().width()
         heights = [self._head.sizeHint().height(), self._page.heightForWidth(width)]
         if self._upright:
-            heights += [self.title.sizeHint().height(), self._buttons.sizeHint().height()]
+            heights += [self.title.sizeHint().height()] + [self.go.sizeHint().height()] * self.go.isVisibleTo(self)
         tallest = (TALLEST_UPRIGHT if self._upright else TALLEST) * self.window().height()
         return QSize(250, min(MARGINS[1] + sum(heights) + GAP * (len(heights) - 1) + MARGINS[3], round(tallest)))
 
