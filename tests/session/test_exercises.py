@@ -67,11 +67,31 @@ def test_each_goal_keeps_its_network_through_undo_and_a_restart(handout, own_hom
     assert results(session) == [True, False] and session.game.experiment.work.attempts[0].answer == "Because."
 
 
-@pytest.mark.parametrize("leave", [experiments.leave, lambda session: experiments.start(session, "xor")])
+@pytest.mark.parametrize("leave", [experiments.leave, playing.undo, lambda session: experiments.start(session, "xor")])
 def test_leaving_an_exercise_loses_no_answer(handout, leave):
     leave(student(handout, "A", "Because.", trains=False))
     games.open_game(session := Session(), games.earlier_games()[0])
     assert session.game.experiment.work.attempts[0].answer == "Because."
+
+
+def test_reading_hand_ins_sets_only_the_teachers_game_aside(handout, tmp_path, mnist):
+    paths = [hand_in(student(handout, name), tmp_path / "class") for name in "AB"]
+    train(teacher := small_session(mnist))
+    for path in paths:
+        files.open_any(teacher, path)
+        assert results(teacher) == [True, False]
+    assert len(games.earlier_games()) == 1
+
+
+def test_a_blank_file_from_a_student_does_not_set_the_goals(handout, tmp_path, mnist):
+    hand_in(student(handout, "A"), folder := tmp_path / "class")
+    easy = (ExerciseStep("Train it.", Goal(GoalKind.SCORE, 0.01)),)
+    exercises.save_exercise(small_session(mnist), Exercise("Other", easy), False, folder / "other.goodgame")
+    for name in "xyz":
+        exercises.save_exercise(small_session(mnist), Exercise("Week 1", easy), False, folder / f"{name}.goodgame")
+    table = goodgame.mark([folder, handout])
+    assert table.basis == "The goals are those of week.goodgame."
+    assert [(row.student, row.goals_met) for row in table.rows if row.paper] == [("A", 1)] and len(table.rows) == 5
 
 
 def test_the_table_of_a_class(handout, tmp_path, capsys):

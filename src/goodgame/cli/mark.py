@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
     table = mark(arguments.files)
     if arguments.csv:
         table.to_csv(arguments.csv)
-    output.tell([table.basis])
+    output.tell([_printable(table.basis)])
     if arguments.json:
         output.print_json({"title": table.paper.title, "rows": [_entry(row, table) for row in table.rows]})
     else:
@@ -37,17 +37,23 @@ def _print(table: ClassTable) -> None:
     output.print_table(header, map(_cells, marked))
     for row in table.rows:
         if row.remark:
-            output.print_text(f"* {row.path.name}: {row.remark}")
+            remark = row.remark if row.path.name in row.remark else f"{row.path.name}: {row.remark}"
+            output.print_text(f"* {_printable(remark)}")
 
 
 def _cells(row: HandIn) -> list[str]:
-    results = [f"{'met' if each.passed else 'NOT MET'}: {each.text}" for each in row.goals]
+    results = [_printable(f"{'met' if each.passed else 'NOT MET'}: {each.text}") for each in row.goals]
     return [
-        row.student or row.path.name,
+        _printable(row.student or row.path.name),
         f"{row.goals_met} of {len(row.goals)}",
         *results,
         f"{row.answered} of {len(row.answers)}",
     ]
+
+
+def _printable(text: str) -> str:
+    """Students choose the names of their files and classes, and must not steer the teacher's terminal."""
+    return "".join(each if each.isprintable() else " " for each in text)
 
 
 def _entry(row: HandIn, table: ClassTable) -> dict[str, Any]:

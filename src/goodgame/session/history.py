@@ -52,11 +52,15 @@ class History:
             del self.entries[0]
         self.position = len(self.entries)
 
+    def crossed(self, position: int) -> list[Entry]:
+        """The entries that are undone or redone on the way to having `position` of them done."""
+        position = max(0, position)
+        return self.entries[self.position : position] or self.entries[position : self.position][::-1]
+
     def go_to(self, position: int, game: Game) -> tuple[Game, list[Entry]]:
         """The game with `position` entries done, and the entries that were undone or redone on the way."""
         position = max(0, min(position, len(self.entries)))
-        crossed = self.entries[self.position : position] or self.entries[position : self.position][::-1]
-        for entry in crossed:
+        for entry in (crossed := self.crossed(position)):
             present = {name: getattr(game, name) for name in entry.values}
             game, entry.values = replace(game, **entry.values), present
         self.position, self._open_gesture = position, None

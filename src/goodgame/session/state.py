@@ -126,6 +126,11 @@ class Game:
     shelf: tuple[Kept, ...] = ()
     experiment: ExperimentProgress | None = None
 
+    @property
+    def work(self) -> Work | None:
+        """The exercise that is open, with the student's answers."""
+        return self.experiment.work if self.experiment else None
+
 
 class StateFilter(StrEnum):
     ALL = auto()

@@ -26,18 +26,18 @@ def open_example(session: Session, title: str) -> None:
 
 
 def turn_to(session: Session, place: int) -> None:
-    if (work := _work(session)) and 0 <= place <= len(work.attempts):
+    if (work := session.game.work) and 0 <= place <= len(work.attempts):
         _adopt(session, replace(work, place=place))
 
 
 def answer(session: Session, place: int, text: str) -> None:
     """Typing is not in the history, so that undoing a run never takes an answer back."""
-    if work := _work(session):
+    if work := session.game.work:
         _adopt(session, work.with_attempt(place, answer=text[:MAX_TEXT]))
 
 
 def sign(session: Session, student: str) -> None:
-    if work := _work(session):
+    if work := session.game.work:
         _adopt(session, replace(work, student=student[:MAX_LINE]))
 
 
@@ -61,10 +61,6 @@ def _write(session: Session, state: State, path: Path, told: str) -> None:
     used = {state.game.data, *(kept.data for kept in state.game.shelf)} - {MNIST}
     notes = game_file.write(path, replace(state, datasets={key: state.datasets[key] for key in used}))
     session.tell(" ".join([f"{told} {path}" + "." * bool(notes), *notes]))
-
-
-def _work(session: Session) -> Work | None:
-    return session.game.experiment.work if session.game.experiment else None
 
 
 def _adopt(session: Session, work: Work) -> None:

@@ -22,7 +22,7 @@ def start(session: Session, key: str) -> None:
     learner = files.fresh(dataset, PRESETS[setup.preset], setup.sizes, **setup.settings)
     if setup.trained:
         learner = playing.train_to_the_end(Session(State.of(learner, dataset))).learner
-    _set_answers_aside(session)
+    games.keep_answers(session)
     data = session.register(dataset)
     progress = ExperimentProgress(
         key, data, (reading_of(learner.progress, score(learner.network, dataset.scored_part)),)
@@ -51,12 +51,5 @@ def do_step(session: Session) -> None:
 
 def leave(session: Session) -> None:
     if session.game.experiment:
-        _set_answers_aside(session)
+        games.keep_answers(session)
         session.change("Close the experiment", experiment=None)
-
-
-def _set_answers_aside(session: Session) -> None:
-    """Undo ends with the window, and must not be the only way back to a student's answers."""
-    if (progress := session.game.experiment) and progress.work and progress.work.has_begun:
-        games.set_aside(session)
-        session.tell("Your work on the exercise is under File › Earlier Games")

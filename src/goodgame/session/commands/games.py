@@ -1,6 +1,7 @@
 """Saving and opening a whole game. The game that was there is first set aside as a file, so that none is ever lost."""
 
 import time
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,10 +15,12 @@ from goodgame.formats.native import GAME_SUFFIX
 from goodgame.session.commands import shelf
 from goodgame.session.sample import Part
 from goodgame.session.session import Session
-from goodgame.session.state import Kept, State, StateFilter, figure_of, is_untouched
+from goodgame.session.state import Game, Kept, State, StateFilter, figure_of, is_untouched
 from goodgame.session.storage import game_file
 
 SET_ASIDE = "Your game before is under File › Earlier Games."
+SCORING_BUDGET = 10**12
+"""Multiplications. A small file can hold many slow networks, and those past this arrive without a score."""
 
 
 def earlier_games() -> list[Path]:
@@ -36,12 +39,15 @@ def open_game(session: Session, path: Path) -> None:
 def play(session: Session, state: State, name: str) -> None:
     """Replace the whole game, as one entry in the history."""
     datasets = {**session.datasets, **state.datasets}
-    game = replace(state.game, shelf=tuple(_scored(kept, datasets[kept.data]) for kept in state.game.shelf))
-    is_set_aside = set_aside(session)
+    game = replace(state.game, shelf=tuple(_scored(state.game.shelf, datasets)))
+    shelf.keep_ruined(session)
+    if is_set_aside := _holds_work(session):
+        _set_aside(session)
     session.activities.halt()
     session.activities.background = None  # a sweep's networks belong to the game that started it
     session.register_all(state.datasets)
     session.change(f"Open {name}", **vars(game))
+    session.activities.game_as_opened = game
     part = state.shown.part or Part.TRAIN
     session.prefer(normalise=state.preferences.normalise, pace=state.preferences.pace, stage_hidden=False)
     session.prefer(part=part, state=StateFilter.ALL, only_class="")
@@ -49,24 +55,44 @@ def play(session: Session, state: State, name: str) -> None:
     session.tell(f"Opened {name}. {SET_ASIDE}" if is_set_aside else f"Opened {name}")
 
 
-def set_aside(session: Session) -> bool:
-    """Write the game to the folder of earlier games, if it holds any work. Returns whether it did."""
-    shelf.keep_ruined(session)
-    game, work = session.game, session.game.experiment and session.game.experiment.work
-    has_samples = bool(game.mine or game.drawing or any(game.slots))
-    if is_untouched(game.learner) and not (has_samples or game.shelf or (work and work.has_begun)):
+def keep_answers(session: Session) -> None:
+    """Before an exercise goes away. Undo ends with the window, so it must not be the only way back to the answers."""
+    if (work := session.game.work) and work.has_begun and _holds_work(session):
+        _set_aside(session)
+        session.tell("Your work on the exercise is under File › Earlier Games")
+
+
+def _holds_work(session: Session) -> bool:
+    game, opened = session.game, session.activities.game_as_opened
+    if opened and _made_by_user(opened) == _made_by_user(game):
         return False
-    title = work.exercise.title if work else game.name or str(game.learner.network.layout)
+    has_samples = bool(game.mine or game.drawing or any(game.slots))
+    return not is_untouched(game.learner) or has_samples or bool(game.shelf or (game.work and game.work.has_begun))
+
+
+def _made_by_user(game: Game) -> tuple[object, ...]:
+    written = game.work and (game.work.student, [each.answer for each in game.work.attempts])
+    return (game.learner.network, game.learner.settings, game.drawing, game.slots, game.mine, game.shelf, written)
+
+
+def _set_aside(session: Session) -> None:
+    game = session.game
+    title = game.work.exercise.title if game.work else game.name or str(game.learner.network.layout)
     name = suggested_name(f"{time.strftime('%Y-%m-%d %H.%M.%S')} {title[:40]}")
     make_folder(_folder())
     game_file.write(free_path(_folder() / f"{name}{GAME_SUFFIX}"), session.state(), stays_here=True)
-    return True
 
 
-def _scored(kept: Kept, dataset: Dataset) -> Kept:
-    network = kept.learner.network
-    can_score = dataset.labelled and dataset.scored_part.fits(network)
-    return replace(kept, figure=figure_of(score(network, dataset.scored_part))) if can_score else kept
+def _scored(entries: Sequence[Kept], datasets: Mapping[str, Dataset]) -> Iterator[Kept]:
+    budget = SCORING_BUDGET
+    for kept in entries:
+        network, dataset = kept.learner.network, datasets[kept.data]
+        work = network.layout.work * len(dataset.scored_part)
+        if dataset.labelled and dataset.scored_part.fits(network) and work <= budget:
+            budget -= work
+            yield replace(kept, figure=figure_of(score(network, dataset.scored_part)))
+        else:
+            yield kept
 
 
 def _folder() -> Path:

@@ -17,7 +17,7 @@ from goodgame.engine.training.feed import Feed
 from goodgame.engine.training.trainer import Trainer
 from goodgame.engine.training.validation import refuse_held_out
 from goodgame.session import rules
-from goodgame.session.commands import shelf
+from goodgame.session.commands import games, shelf
 from goodgame.session.filters import latest_match
 from goodgame.session.history import Entry
 from goodgame.session.running import hints
@@ -230,6 +230,8 @@ def redo(session: Session) -> Outcome:
 def go_to(session: Session, position: int) -> Outcome:
     """Undo or redo until this many entries of the history are done."""
     before, is_undo, run = session.game, position < session.history.position, session.activities.run
+    if any("experiment" in entry.values for entry in session.history.crossed(position)):
+        games.keep_answers(session)
     game, crossed = session.history.go_to(position, before)
     if not crossed:
         return session.unchanged()

@@ -27,7 +27,7 @@ def _small_but_sharp() -> State:
             "Which layer did you make smaller, and why that one?",
         ),
         ExerciseStep(
-            "Now size does not matter, but no digit may be left behind. The bars on the left show each class.",
+            "Now size does not matter, but no digit may be left behind. The side bar ends with each class's score.",
             Goal(GoalKind.EVERY_CLASS, 0.95),
             "Which digit was the hardest? Look at Mistakes: what is it taken for?",
         ),

@@ -36,7 +36,7 @@ class Paper:
     digest: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class HandIn:
     """One row of the table. A file that could not be marked has only a `remark`."""
 
@@ -92,17 +92,21 @@ def are_hand_ins(paths: Sequence[Path]) -> bool:
     return (len(paths) > 1 and any(map(game_file.is_game_file, paths))) or any(within)
 
 
-def mark(paths: Iterable[Path]) -> ClassTable:
+def mark(paths: Sequence[Path]) -> ClassTable:
     """The goals are those of the teacher's own file if it is among these, and otherwise those that most files have."""
     rows = [_hand_in(path) for path in _files(paths)]
-    votes, blanks = Counter(row.paper for row in rows if row.paper), [row for row in rows if row.is_blank]
+    votes = Counter(row.paper for row in rows if row.paper)
     if not votes:
         cause = rows[0].remark if rows else "There are no files."
         raise GoodgameError(f"Found no exercise to mark. {cause}")
-    original = max(blanks, key=lambda row: votes[row.paper] if row.paper else 0, default=None)
+    # A student may hand in a blank exercise too, even another one, or one with easier goals.
+    titles = {row.paper.title for row in rows if row.paper and not row.is_blank}
+    titles = titles or {paper.title for paper in votes}
+    blanks = {row: row.paper for row in rows if row.paper and row.is_blank and row.paper.title in titles}
+    original = max(blanks, key=lambda row: (row.path in paths, votes[blanks[row]]), default=None)
     (paper, count), *others = votes.most_common()
-    if original and original.paper:
-        paper, basis = original.paper, f"The goals are those of {original.path.name}."
+    if original:
+        paper, basis = blanks[original], f"The goals are those of {original.path.name}."
     elif others and others[0][1] == count:
         raise GoodgameError(
             f"These files are of different exercises, or versions of one: “{paper.title}” and “{others[0][0].title}”. "

@@ -31,6 +31,8 @@ class Setup:
     """Whether the input is cleared, for a drawing."""
     pace: float = DEFAULT_PACE
     part: Part = Part.TRAIN
+    class_bars: bool = False
+    """Whether it speaks of the class accuracy bars, which a low window must scroll to."""
 
 
 def reading_of(progress: Progress, score: Score) -> Reading:

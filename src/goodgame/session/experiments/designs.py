@@ -56,7 +56,7 @@ ONE_NEURON = Experiment(
     "one_neuron",
     "What can one neuron do?",
     "Squeeze all 784 pixels through a single neuron. How many digits can it tell apart?",
-    Setup(TabKey.COMPARE, sizes=(784, 1, 10)),
+    Setup(TabKey.COMPARE, sizes=(784, 1, 10), class_bars=True),
     (
         run_step("Press Train, and watch the class accuracy bars on the left.", _few_answers),
         sweep_step(

@@ -82,7 +82,7 @@ PUSHING = Experiment(
     "pushing",
     "Push the weakest class",
     "One digit is always read worst. Does extra practice help, and can there be too much?",
-    Setup(TabKey.MISTAKES, trained=True, part=Part.TEST),
+    Setup(TabKey.MISTAKES, trained=True, part=Part.TEST, class_bars=True),
     (
         Step(
             "The gold bar on the left is the weakest class. Boost it, so that training shows it three times as often.",

@@ -76,6 +76,8 @@ class Activities:
     page: Page | None = None
     measured: object = None
     """What the game was like when the step of an experiment was last measured."""
+    game_as_opened: Game | None = None
+    """The game as it came from a file. It need not be set aside for as long as it stays so."""
 
     def halt(self) -> None:
         """Stop training and testing."""

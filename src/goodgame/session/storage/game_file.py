@@ -83,8 +83,7 @@ def can_carry(dataset: Dataset) -> bool:
 def write(path: Path, state: State, stays_here: bool = False) -> tuple[str, ...]:
     """Returns sentences on the user's data. A file that `stays_here` keeps all of it, and where it came from."""
     game, datasets = state.game, {key: each for key, each in state.datasets.items() if key != MNIST}
-    progress = game.experiment if game.experiment and game.experiment.work else None
-    game = replace(game, experiment=progress)
+    game = game if game.work else replace(game, experiment=None)
     contents = _Contents(game, state.shown, datasets, {}, state.preferences.normalise, state.preferences.pace)
     contents = contents if stays_here else _to_share(contents)
     learners = (game.learner, *(kept.learner for kept in game.shelf))
@@ -118,7 +117,10 @@ def read(path: Path, at_hand: Iterable[Dataset] = ()) -> State:
         if found := next(filter(mark.recognises, known), None):
             datasets[key] = found.split() if found.labelled else found
         elif key == contents.game.data:
-            raise GoodgameError(f"{path.name} needs {mark.name}, which was too large to include. Open that data first.")
+            raise GoodgameError(
+                f"{path.name} needs {mark.name}, which was too large to include. "
+                "Open that data first, or name it as `data` or with --data."
+            )
     try:
         return _state_of(contents, datasets | {MNIST: load_mnist()})
     except GoodgameError as error:

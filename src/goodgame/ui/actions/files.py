@@ -41,7 +41,8 @@ def save(window: PanelWindow) -> None:
 def save_as(window: PanelWindow) -> None:
     snapshot = window.link.snapshot
     name = Path(snapshot.file).stem or str(snapshot.network.layout)[:60]
-    kinds = WHOLE_GAME | formats.WRITABLE if is_game_file(Path(snapshot.file)) else formats.WRITABLE | WHOLE_GAME
+    wants_whole = is_game_file(Path(snapshot.file)) or (snapshot.experiment and snapshot.experiment.work)
+    kinds = WHOLE_GAME | formats.WRITABLE if wants_whole else formats.WRITABLE | WHOLE_GAME
     dialogs.choose_target(window, "Save as", name, kinds, window.link.bound(files.save))
 
 

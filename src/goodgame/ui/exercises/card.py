@@ -96,7 +96,7 @@ class ExerciseCard(StepCard):
             if each
         ]
         still_open = sorted({number for each in (goals, answers) for number, done in each.items() if not done})
-        say(self.task, " ".join(counts))
+        say(self.task, "\n".join(counts))
         say(self.awaited, f"Still open: step {', '.join(map(str, still_open))}." if still_open else "")
         say(self.result, "" if still_open else "Everything is done.")
         say(self.question, "Save one file for your teacher.")

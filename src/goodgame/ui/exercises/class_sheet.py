@@ -17,7 +17,7 @@ from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import button, column, describe, label, row, tooltip
 
-WIDEST_COLUMN = 300
+WIDEST_COLUMN = 460
 
 
 class ClassSheet(SheetDialog):
@@ -30,6 +30,7 @@ class ClassSheet(SheetDialog):
         self._paths: list[Path] = []
         self._marking = Job[ClassTable | GoodgameError](self, link, self._arrive)
         self.heading, self.note = label(self, "", "title"), label(self, "", "muted", wrap=True)
+        self.goals = label(self, "", "muted", wrap=True)
         self.grid = QTableWidget(self)
         self.grid.setShowGrid(False)
         self.grid.setWordWrap(False)
@@ -42,6 +43,7 @@ class ClassSheet(SheetDialog):
         self.grid.horizontalHeader().setStretchLastSection(True)
         self.grid.horizontalHeader().setMaximumSectionSize(WIDEST_COLUMN)
         self.grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.grid.horizontalHeader().setHighlightSections(False)
         self.grid.itemSelectionChanged.connect(self._show_chosen)
         self.detail = QPlainTextEdit(self, readOnly=True, tabChangesFocus=True)
         self.detail.setProperty("role", "field")
@@ -50,9 +52,11 @@ class ClassSheet(SheetDialog):
         self.open = button(self, "Open this game", tip, self._open)
         self.export = button(self, "Save as CSV…", "Save the table with every answer.", self._export, "primary")
         foot = row(self.note, self.open, self.export, grow=[0])
-        self.setLayout(layout := column(self.heading, self.grid, self.detail, foot, spacing=10, margins=MARGINS))
-        layout.setStretch(1, 3)
-        layout.setStretch(2, 2)
+        self.setLayout(
+            layout := column(self.heading, self.goals, self.grid, self.detail, foot, spacing=10, margins=MARGINS)
+        )
+        layout.setStretch(2, 3)
+        layout.setStretch(3, 2)
         self.setAcceptDrops(True)
         self.resize(min(1060, parent.width() - 60), min(620, parent.height() - 80))
 
@@ -86,7 +90,9 @@ class ClassSheet(SheetDialog):
         self.heading.setText(table.paper.title if table else self.title)
         self.export.setEnabled(table is not None)
         goals = [f"Step {number}: {goal}" for number, goal in table.paper.goals] if table else []
-        header = ["Student", "Goals", *goals, "Answers", "Remark"]
+        self.goals.setText("   ·   ".join(goals))
+        steps = [f"Step {number}" for number, _ in table.paper.goals] if table else []
+        header = ["Student", "Goals", "Answers", *steps, "Remark"]
         self.grid.setRowCount(0)
         self.grid.setColumnCount(len(header))
         self.grid.setHorizontalHeaderLabels(header)
@@ -96,10 +102,9 @@ class ClassSheet(SheetDialog):
                 self.grid.setItem(place, column_number, item := QTableWidgetItem(text))
                 item.setForeground(QColor(colour))
                 item.setToolTip(tooltip(text))
-        self.grid.resizeColumnsToContents()
-        for place, each in enumerate(table.rows if table else ()):
             if each.paper is None:
                 self.grid.setSpan(place, 1, 1, len(header) - 1)
+        self.grid.resizeColumnsToContents()
         self.grid.selectRow(chosen)
         self._show_chosen()
 
@@ -140,7 +145,7 @@ def _cells(row: HandIn) -> list[tuple[str, str]]:
         for each in row.goals
     ]
     met, answered = f"{row.goals_met} of {len(goals)}", f"{row.answered} of {len(row.answers)}"
-    return [name, (met, theme.TEXT), *goals, (answered, theme.TEXT), (row.remark, theme.GOLD)]
+    return [name, (met, theme.TEXT), (answered, theme.TEXT), *goals, (row.remark, theme.GOLD)]
 
 
 def _in_full(row: HandIn) -> str:

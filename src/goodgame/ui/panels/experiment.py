@@ -1,7 +1,7 @@
 """The card of the experiment that is on: its question, what to do now, and what the user's own run showed."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from goodgame.session.commands import experiments
 from goodgame.session.experiments import BY_KEY, EXPERIMENTS
@@ -9,9 +9,13 @@ from goodgame.session.experiments.tracking import present_step
 from goodgame.session.keys import ActionKey, TabKey
 from goodgame.session.state import ExperimentProgress
 from goodgame.ui.link import Link
+from goodgame.ui.panels.class_bars import ClassBars
 from goodgame.ui.panels.step_card import StepCard, say
 from goodgame.ui.state.changes import Changes, Field
 from goodgame.ui.widgets.basics import button, describe, label, menu_text, tooltip
+
+SETTLING_MS = 100
+"""The side bar knows its height only once the card has been laid out."""
 
 
 class ExperimentCard(StepCard):
@@ -43,6 +47,8 @@ class ExperimentCard(StepCard):
             return
         if old is None or old.key != new.key or len(old.results) > len(new.results):
             self.tab_wanted.emit(BY_KEY[new.key].setup.tab)
+            if BY_KEY[new.key].setup.class_bars:
+                QTimer.singleShot(SETTLING_MS, self, self._scroll_to_class_bars)
         awaited = "Measuring once the run ends or pauses." if snapshot.training else new.awaited
         say(self.awaited, awaited if step else "")
         self.go.setDisabled(
@@ -68,6 +74,11 @@ class ExperimentCard(StepCard):
         describe(self.go, text, step.text if step else following[0].question if following else "")
         self.go.setVisible(bool(text))
         self.fit()
+
+    def _scroll_to_class_bars(self) -> None:
+        for area in self.window().findChildren(QScrollArea):
+            if bars := area.findChild(ClassBars):
+                area.ensureWidgetVisible(bars, 0, 0)
 
     def _go(self) -> None:
         if self.progress is None:
