@@ -91,6 +91,8 @@ def _cleared(level: Floats, lines: list[PrintedLine]) -> Floats:
 def _is_grid_or_form(rest: Floats, lines: list[PrintedLine], strength: float) -> bool:
     """Whether upright lines cross these. If they only divide a row into boxes, they are cleared from `rest` here."""
     longest = max(line.length for line in lines)
+    if longest < rest.shape[1] / 4:  # such as the sides of separate boxes, which are left out whole as frames
+        return False
     if len(lines) > 2 and sum(mark.height > longest / 2 for mark in marks_in(rest > strength / 3)) > 2:
         return True
     is_form = False

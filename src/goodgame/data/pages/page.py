@@ -21,6 +21,7 @@ from goodgame.engine.inputs import PictureInputs, Style
 from goodgame.engine.network import Network
 from goodgame.engine.samples import as_floats
 from goodgame.engine.scoring import predict
+from goodgame.engine.speed.threads import CORES, helpers
 
 SIDES = (720, 2000)
 """The longest side at which writing is looked for: at first, and again if it has proved to be small."""
@@ -79,6 +80,7 @@ class Page:
         return "".join(character.gap + label for character, label in zip(self.characters, labels, strict=True))
 
 
+@helpers(spare_cores=CORES - 1)  # the products are small, and BLAS threads would only wait for each other
 def read_page(
     source: Source, inputs: PictureInputs, network: Network, normalised: bool = True, preview: bool = False
 ) -> Page:

@@ -47,7 +47,7 @@ class PageView(QWidget):
         self._written += QMarginsF(margin, margin, margin, margin)
 
     def show_tags(self, tags: Sequence[tuple[str, str]], selected: Sequence[int]) -> None:
-        """Each character's text and colour. One without text is left out."""
+        """Each character's text and colour. One without text is left out, and is shaded."""
         self._tags, self._selected = tags, selected
         self.update()
 
@@ -77,7 +77,7 @@ class PageView(QWidget):
                     rounded_box(painter, tag, 3, theme.PANEL, edge)
                     write(painter, tag, text, CENTRE, colour, size, bold=True)
                 else:
-                    painter.drawLine(box.bottomLeft(), box.topRight())
+                    rounded_box(painter, box, 3, theme.faded(theme.PANEL, 0.6), edge)
             painter.fillRect(0, 0, GUTTER, self.height(), theme.PANEL)
             for row in self._page.rows:
                 is_selected = list(row) == list(self._selected)
