@@ -108,7 +108,7 @@ def test_presenting_enlarges_the_stage_and_everything_keeps_working(trained_game
     before = game.stage.geometry(), window.inspector.size(), window.tabs.size()
     game.press("F9")
     game.until(lambda: game.stage.width() == window.width())
-    assert game.stage.magnification > 1.3
+    assert game.stage.magnification == 1.5
     assert not (window.training.isVisible() or window.inspector.isVisible())
     assert window.top_bar.score.isVisible() and window.tabs.current().isVisible()
     game.press("C")

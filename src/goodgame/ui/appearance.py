@@ -17,7 +17,9 @@ from goodgame.ui.state.changes import Local
 
 TEXT_SIZES = (100, 115, 130)
 """In per cent."""
-PRESENTING_SIZES = {100: 135, 115: 145, 130: 155}
+LARGEST_PRESENTING = 150
+PRESENTING_HEIGHT = 600
+"""While presenting, text is as much larger than usual as the window is taller than this."""
 
 
 class Appearance(QObject):
@@ -59,6 +61,16 @@ class Appearance(QObject):
         self.is_presenting = not self.is_presenting
         self._apply()
 
+    def follow_window(self) -> None:
+        if self._size() / 100 != theme.scale:
+            self._apply()
+
+    def _size(self) -> int:
+        if not self.is_presenting:
+            return self.text_size
+        fitting = 10 * self._window.height() // PRESENTING_HEIGHT * 10
+        return max(self.text_size, min(max(fitting, 110), LARGEST_PRESENTING))
+
     def _apply(self) -> None:
         self._restyle()
         self._link.changed.emit({Local.PALETTE})
@@ -68,8 +80,7 @@ class Appearance(QObject):
         """The sheet goes on the window, because Qt takes several times as long to restyle the whole application."""
         system_is_light = self._system == Qt.ColorScheme.Light  # a system that does not say gets the dark theme
         is_light = system_is_light if self.scheme is Scheme.SYSTEM else self.scheme is Scheme.LIGHT
-        size = PRESENTING_SIZES[self.text_size] if self.is_presenting else self.text_size
-        theme.use(palette_for(not is_light, self.is_blue_and_orange), size / 100)
+        theme.use(palette_for(not is_light, self.is_blue_and_orange), self._size() / 100)
         if (sheet := _style_sheet()) != self._window.styleSheet():
             QApplication.setPalette(_qt_palette())
             self._window.setStyleSheet(sheet)

@@ -26,6 +26,8 @@ class Palette:
     muted: str
     faint: str
     gold: str
+    gold_fill: str
+    """Gold for areas. On a light ground, a gold that is dark enough for text looks brown as an area."""
     banner: str
     positive: str
     negative: str
@@ -47,6 +49,7 @@ DARK = Palette(
     muted="#959ca9",
     faint="#666e7d",
     gold="#f7c340",
+    gold_fill="#f7c340",
     banner="#3a3012",
     positive="#8fe31c",
     negative="#f0463c",
@@ -70,6 +73,7 @@ LIGHT = Palette(
     muted="#535b69",
     faint="#828a98",
     gold="#9c6300",
+    gold_fill="#f5b81f",
     banner="#fdf0c8",
     positive="#2b8009",
     negative="#d3281e",

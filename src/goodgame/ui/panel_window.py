@@ -86,12 +86,15 @@ class PanelWindow(QMainWindow):
         self.stage.setFocus()
         for each in (*self._sides, self.statusBar()):
             each.setVisible(not begins)
+        self.stage.with_slots = not begins
         self.appearance.toggle_presenting()
         self._place_cards()
         if begins:
+            self._share_height(TABS_SHARE)
             self.messenger.say(PRESENTING)
             return
-        self.messenger.toast.hide()
+        if self.messenger.toast.text() == PRESENTING:
+            self.messenger.toast.hide()
         for name, sizes in self._before_presenting.items():
             self._splitters[name].setSizes(sizes)
 
@@ -111,6 +114,8 @@ class PanelWindow(QMainWindow):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """The side bar spreads out when there is room."""
+        if self.appearance.is_presenting:
+            self.appearance.follow_window()
         spacing = min(max((self.height() - 700) // 25, 2), 9)
         for panel, gap in ((self.training, spacing), (self.browser, spacing), (self._side, 2 * spacing + 3)):
             if layout := panel.layout():

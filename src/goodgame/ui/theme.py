@@ -29,6 +29,7 @@ TEXT: str
 MUTED: str
 FAINT: str
 GOLD: str
+GOLD_FILL: str
 CLASS_COLOURS: tuple[str, ...]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from goodgame.engine.analysis.morphing import nudge
 from goodgame.engine.analysis.tabular import Table
@@ -23,7 +23,6 @@ from goodgame.ui.widgets.basics import STRETCH, Choice, button, column, label, r
 from goodgame.ui.widgets.images import image_of, shaded_image
 from goodgame.ui.widgets.lettering import CENTRE, write
 
-SIDE_WIDTH = 218
 SURENESS = ("0.5", "0.9", "0.99", "0.999")
 RUNNER_UP = ""
 CAPTION, SIGN, FACTS = 18, 40, 190
@@ -46,9 +45,9 @@ class Trick:
 def paint_trick(painter: QPainter, area: QRectF, trick: Trick) -> None:
     """The change is as bright as it really is: full colour would be a pixel that went from black to white."""
     sizes, (rows, columns) = np.abs(trick.change), trick.picture
-    zoom = min((area.height() - CAPTION) / rows, (area.width() - FACTS - 3 * SIGN) / 3 / columns)
+    zoom = min((area.height() - CAPTION) / rows, (area.width() - FACTS - 3.5 * SIGN) / 3 / columns)
     zoom = int(zoom) if zoom >= 3 else zoom  # whole, so that all pixels are the same size
-    box = QRectF(area.left(), area.top(), columns * zoom, rows * zoom)
+    box = QRectF(area.left() + SIGN / 2, area.top(), columns * zoom, rows * zoom)
     before, after = (
         image_of(np.asarray(each.inputs, np.uint8).reshape(rows, columns)) for each in (trick.original, trick.result)
     )
@@ -59,14 +58,14 @@ def paint_trick(painter: QPainter, area: QRectF, trick: Trick) -> None:
     ]
     for image, caption, colour, sign in parts:
         painter.drawImage(box, image)
-        below = QRectF(box.left() - 8, box.bottom() + 2, box.width() + 16, CAPTION - 2)
+        below = QRectF(box.left() - SIGN / 2, box.bottom() + 2, box.width() + SIGN, CAPTION - 2)
         write(painter, below, caption, CENTRE, colour, bold=colour != theme.MUTED)
         write(painter, QRectF(box.right(), box.top(), SIGN, box.height()), sign, CENTRE, pixels=22)
         box.translate(box.width() + SIGN, 0)
     facts = [
-        (f"Pixels change by {sizes.mean():.1%} on average,", theme.TEXT),
-        (f"and by {sizes.max():.0%} at most.", theme.TEXT),
-        ("Shown at true brightness:", theme.MUTED),
+        (f"Mean change: {sizes.mean():.1%}", theme.TEXT),
+        (f"Largest: {sizes.max():.0%}", theme.TEXT),
+        ("At true strength:", theme.MUTED),
         ("more ink", theme.palette.positive),
         ("less ink", theme.palette.negative),
     ]
@@ -98,20 +97,19 @@ class FoolingPage(ViewPanel):
         self._staged: Trick | None = None
         """The trick whose result has been put on the stage."""
         side, self.view = QWidget(self), TrickView(self)
-        side.setFixedWidth(SIDE_WIDTH)
         self.target = Choice(side, "Make it say", "The class that the network is to take the sample for.")
         options = {each: f"{100 * float(each):g}% sure" for each in SURENESS}
         self.sureness = Choice(side, "At least", "How high that class's output must become.", options)
         self.sureness.set_value("0.99")
         tip = "Switch the stage between the result and the original, to see what each neuron makes of the change."
         self.stage = button(side, "Show it on the stage", tip, self._switch)
-        lines = []
+        lines = QFormLayout()
         for choice in (self.target, self.sureness):
-            choice.setFixedWidth(140)
+            choice.setMinimumContentsLength(9)
             choice.chosen.connect(lambda _: self.refresh(set()))
-            lines.append(row(label(side, choice.accessibleName(), "muted"), choice, spacing=4))
-        side.setLayout(column(*lines, self.stage, STRETCH, spacing=6))
-        self.setLayout(row(side, self.view, spacing=24, margins=(6, 0, 0, 0), grow=[1]))
+            lines.addRow(label(side, choice.accessibleName(), "muted"), choice)
+        side.setLayout(column(lines, self.stage, STRETCH, spacing=6))
+        self.setLayout(row(side, self.view, spacing=8, margins=(6, 0, 0, 0), grow=[1]))
 
     def refresh(self, changes: Changes) -> None:
         snapshot, sample = self.link.snapshot, self.link.shown.sample

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from goodgame.ui import theme
+from goodgame.ui.stage.stamps import text_width
 from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.lettering import LEFT, RIGHT, rounded_box, write
@@ -75,8 +76,10 @@ def paint_axis(painter: QPainter, area: QRectF, plot: SharePlot) -> None:
 def paint_knob(painter: QPainter, area: QRectF, plot: SharePlot, amount: float, has_focus: bool = False) -> None:
     """The heading, and the slider at this amount."""
     is_moved, head = amount != plot.usual, QRectF(area.left() + 2, area.top(), area.width() - 4, HEAD - 4)
-    taken = write(painter, head, plot.written(amount), RIGHT, theme.TEXT if is_moved else theme.MUTED, 12, is_moved)
-    write(painter, head.adjusted(0, 0, -taken - 4, 0), plot.title, colour=theme.TEXT if is_moved else theme.MUTED)
+    colour, written = theme.TEXT if is_moved else theme.MUTED, plot.written(amount)
+    if has_focus or text_width(f"{plot.title}  {written}", 12) <= head.width():  # else only the title has room
+        head.setRight(head.right() - write(painter, head, written, RIGHT, colour, 12, is_moved) - 4)
+    write(painter, head, plot.title, colour=colour)
     knob, start = (plot.point(area, each, plot.floor) for each in (amount, plot.usual))
     rounded_box(painter, QRectF(area.left(), knob.y() - 2, area.width(), 4), 2, theme.CONTROL)
     rounded_box(painter, QRectF(start, knob).normalized().adjusted(0, -2, 0, 2), 2, theme.palette.accent)

@@ -12,12 +12,12 @@ from goodgame.ui import theme
 from goodgame.ui.stage.batches import draw_rectangles
 from goodgame.ui.widgets.arrows import arrow
 from goodgame.ui.widgets.basics import describe
-from goodgame.ui.widgets.lettering import LEFT, RIGHT, figure, percent, rounded_box, sign_colour, write
+from goodgame.ui.widgets.lettering import LEFT, RIGHT, figure, fitting, percent, rounded_box, sign_colour, write
 
 HEAD = 18
 REACH_WIDTH = 42
 LOWEST_LINE, TALLEST_LINE = 30, 130
-COLUMNS = {"LAYER": 0.0, "WEIGHTS": 0.155, "NEURONS": 0.48, "GRADIENT": 0.84}
+COLUMNS = {"LAYER": 0.0, "WEIGHTS": 0.17, "NEURONS": 0.46, "GRADIENT": 0.82}
 """Where each starts, as a share of the width."""
 GRADIENT_POWERS = (-5, 1)
 TIP = (
@@ -101,7 +101,7 @@ class LayerTable(QAbstractScrollArea):
 def _cells(line: QRectF) -> list[QRectF]:
     starts = [line.width() * share for share in COLUMNS.values()]
     return [
-        QRectF(start + 8, line.top(), stop - start - 16, line.height())
+        QRectF(start + 8, line.top(), stop - start - 12, line.height())
         for start, stop in zip(starts, [*starts[1:], line.width()], strict=True)
     ]
 
@@ -122,10 +122,12 @@ def _paint_neurons(painter: QPainter, area: QRectF, health: LayerHealth) -> None
     # A neuron that is stuck on fires and is dead. The bar counts it once, as dead.
     words = _meter(painter, area, float(health.firing[~health.dead].sum()) / size, dead / size)
     if health.is_off:
-        write(painter, words, "Switched off", LEFT, theme.TEXT, 11, bold=True)
+        taken = write(painter, words, "Switched off", LEFT, theme.TEXT, 11, bold=True)
     else:
-        write(painter, words, f"{percent(health.active)} active", colour=theme.TEXT, pixels=11)
-    write(painter, words, f"{dead:,} of {size:,} dead", RIGHT, theme.TEXT if dead else theme.MUTED, 11)
+        taken = write(painter, words, f"{percent(health.active)} active", colour=theme.TEXT, pixels=11)
+    words.setLeft(words.left() + taken + 6)
+    text = fitting(words, 11, f"{dead:,} of {size:,} dead", f"{dead:,} dead")
+    write(painter, words, text, RIGHT, theme.TEXT if dead else theme.MUTED, 11)
 
 
 def _meter(painter: QPainter, area: QRectF, good: float, bad: float) -> QRectF:

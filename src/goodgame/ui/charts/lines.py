@@ -109,7 +109,7 @@ def paint_chart(painter: QPainter, area: QRectF, chart: Chart) -> None:
         head.setRight(head.right() - write(painter, head.adjusted(taken, 0, 0, 0), text, RIGHT, colour, 11) - 8)
     _paint_axes(painter, body, chart)
     if not chart.lines:
-        write(painter, body, chart.empty_text, CENTRE)
+        write(painter, body.adjusted(0, 0, 0, -body.height() / 2), chart.empty_text, CENTRE)  # between two grid lines
     painter.save()
     painter.setClipRect(body.adjusted(-5, -5, 5, 1))
     for epoch, _ in chart.marks:

@@ -18,7 +18,7 @@ from goodgame.ui.widgets.arrows import arrow
 from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.images import paint_sample
-from goodgame.ui.widgets.lettering import CENTRE, RIGHT, class_colour, percent, rounded_box, write
+from goodgame.ui.widgets.lettering import CENTRE, RIGHT, class_colour, fitting, percent, rounded_box, write
 
 HEAD = 20
 PADDING = 7
@@ -138,10 +138,13 @@ class Scatter(QWidget):
             head, is_last = QRectF(8, 3, self.width() - 16, 16), shown.layer == len(shown.network.sizes) - 1
             name = layer_name(shown.network, shown.layer) + (" sums" if is_last else "")
             taken = write(painter, head, name, colour=theme.TEXT, pixels=11)
-            kept = f"{percent(shown.explained)} of its variance" if shown.explained else "all samples alike"
-            if isinstance(shown, NeighbourMap) and shown.explained:
-                kept = f"{percent(shown.kept)} of neighbours"
-            write(painter, head.adjusted(taken + 6, 0, 0, 0), kept, RIGHT, pixels=11)
+            kept, brief = f"{percent(shown.explained)} of its variance", f"{percent(shown.explained)} kept"
+            if not shown.explained:
+                kept, brief = "all samples alike", "all alike"
+            elif isinstance(shown, NeighbourMap):
+                kept, brief = f"{percent(shown.kept)} of neighbours", f"{percent(shown.kept)} kept"
+            head.setLeft(head.left() + taken + 6)
+            write(painter, head, fitting(head, 11, kept, brief), RIGHT, pixels=11)
 
     def _paint_dots(self, painter: QPainter, shown: Projection) -> None:
         """Colours go by the network's classes, as in the other tabs. Other samples are grey."""

@@ -1,7 +1,7 @@
 """Test accuracy class by class. The bars also choose which classes training sees."""
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from goodgame.session.commands import playing
@@ -90,12 +90,12 @@ class ClassBars(Panel):
         text = "–" if accuracy is None else f"{100 * accuracy:.1f}"
         write(painter, area, text, RIGHT, theme.FAINT if is_out else theme.MUTED, size)
         bar = QRectF(name_width, area.center().y() - tall / 2, area.width() - name_width - 42, tall)
-        fill = theme.RAISED if is_out else theme.GOLD if is_weakest else theme.palette.accent
+        fill = theme.RAISED if is_out else theme.GOLD_FILL if is_weakest else theme.palette.accent
         rounded_box(painter, bar, 3, theme.BACKGROUND)
         rounded_box(painter, bar.adjusted(0, 0, -bar.width() * (1 - (accuracy or 0)), 0), 3, fill)
         tag = (
             "left out" if is_out else "boosted" if name in settings.boosted else "no test samples" * (accuracy is None)
         )
         if tag and self.link.snapshot.score:
-            colour = theme.BACKGROUND if not is_out and (accuracy or 0) > 0.35 else theme.MUTED
+            colour = theme.ink_on(QColor(fill)) if not is_out and (accuracy or 0) > 0.35 else theme.MUTED
             write(painter, bar.adjusted(5, -3, 0, 3), tag, LEFT, colour, 9, bold=True)

@@ -27,10 +27,11 @@ class ScoreBox(Panel):
         self.figure = Readout(self, 26, right=True, bold=True)
         self.setLayout(row(column(self.name, self.detail, spacing=0), self.figure, spacing=6))
 
+    def follow_text_size(self) -> None:
+        self.name.setMinimumWidth(theme.scaled(112))
+        self.figure.setFixedWidth(theme.scaled(116))
+
     def refresh(self, changes: Changes) -> None:
-        if Local.PALETTE in changes:
-            self.name.setMinimumWidth(theme.scaled(112))
-            self.figure.setFixedWidth(theme.scaled(124))
         snapshot = self.link.snapshot
         score, dataset, task = snapshot.score, snapshot.dataset, snapshot.dataset.train.task
         if score is None or not score.samples:

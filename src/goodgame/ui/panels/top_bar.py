@@ -58,7 +58,7 @@ class TopBar(Panel):
         self.pace.field.refused.connect(link.refuse)
         self.score = ScoreBox(self, link)
         train, step, test, reset, undo, redo = self.buttons.values()
-        items = (train, step, test, reset, 10, undo, redo, 10, self.shape, 2, self.count, self.pace, self.score)
+        items = (train, step, test, reset, 10, undo, redo, 10, self.shape, 2, self.count, 6, self.pace, self.score)
         self.setLayout(layout := row(*items, spacing=6, margins=(14, 6, 14, 10)))
         layout.setStretchFactor(self.shape, 3)
         layout.setStretchFactor(self.score, 2)
@@ -89,10 +89,11 @@ class TopBar(Panel):
     def _fit(self) -> None:
         """Where room is short, the buttons that are needed least go. The menus and the keys still have them."""
         self.buttons[ActionKey.TRAIN].setFixedWidth(theme.scaled(76) + 24)
-        self.shape.setMinimumWidth(theme.scaled(130))
+        self.shape.setMinimumWidth(theme.scaled(150))
         self.shape.setMaximumWidth(theme.scaled(280))
         self.count.setFixedWidth(theme.scaled(126))
         self.pace.setFixedWidth(theme.scaled(160))
+        self.score.follow_text_size()
         buttons, layout = self.buttons, self.layout()
         spare = [buttons[ActionKey.REDO], self.count, *(buttons[key] for key in LEAST_NEEDED)]
         assert layout is not None

@@ -80,6 +80,7 @@ class Geometry:
         viewpoint: Viewpoint,
         with_tray: bool,
         with_gutters: bool = False,
+        with_slots: bool = True,
     ) -> None:
         """`name_width` is that of the longest class name. Gutters are room for a number beside each neuron."""
         width, height = size
@@ -87,6 +88,7 @@ class Geometry:
         self.layout, self.picture, self.viewpoint = layout, picture, viewpoint
         self.top, self.bottom = float(TOP), max(TOP + 40, height - (BOTTOM if with_tray else 8))
         self.gutter = GUTTER * with_gutters
+        self.shows_slots = with_slots and not with_gutters and self.bottom - self.top >= ROOM_FOR_SLOTS
         deep = with_gutters or len(sizes) > 7 or layout.convolutions > 0
         self.cells: list[Shapes] = []
         """For each layer, a rectangle a neuron; for the outputs, their bars."""
@@ -148,7 +150,6 @@ class Geometry:
         """Returns the right edge of what they take."""
         room = self.bottom - self.top
         slot = min(44.0, max(28.0, room / 11.5))
-        self.shows_slots = room >= ROOM_FOR_SLOTS and not self.gutter
         tray_height = (TRAY_TEXT + 2 * slot + 4 if self.shows_slots else TRAY_CONTROLS) if with_tray else 0
         tray_width = (NARROW_TRAY if self.gutter else TRAY_WIDTH) if with_tray else 0
         room -= tray_height + (10 if with_tray else 0)

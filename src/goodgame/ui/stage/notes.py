@@ -99,7 +99,7 @@ def legend_of(frame: Frame) -> list[Key]:
     keys += [Key(Mark.LINE, palette.positive, "positive weight"), Key(Mark.LINE, palette.negative, "negative weight")]
     keys += [Key(silence, "", text) for silence, text in SILENCES.items() if silence in frame.silent.values()]
     if frame.task.has_right_answers:
-        return [*keys, Key(Mark.SQUARE, theme.GOLD, "right answer"), Key(Mark.SQUARE, palette.negative, "wrong")]
+        return [*keys, Key(Mark.SQUARE, theme.GOLD_FILL, "right answer"), Key(Mark.SQUARE, palette.negative, "wrong")]
     keys += [Key(Mark.SQUARE, palette.accent, "predicted"), Key(Mark.SQUARE, theme.GOLD, "true value")]
     if frame.geometry.surface:
         name = frame.network.classes[0][:12]

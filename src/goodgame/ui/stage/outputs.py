@@ -37,7 +37,9 @@ def paint_outputs(painter: QPainter, frame: Frame, is_known: bool = True) -> Non
 
 def _paint_empty(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile: QRectF) -> None:
     stamp_box(painter, bar, QColor(theme.WELL))
-    _paint_tile(painter, tile, name := frame.network.classes[index], theme.GOLD if name == frame.sample.label else None)
+    _paint_tile(
+        painter, tile, name := frame.network.classes[index], theme.GOLD_FILL if name == frame.sample.label else None
+    )
 
 
 def _paint_share(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile: QRectF) -> None:
@@ -52,7 +54,9 @@ def _paint_share(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile:
         ink = theme.BACKGROUND if inside else theme.TEXT if marking or output > 0.3 else theme.MUTED
         stamp_text(painter, bar.adjusted(5, 0, -5, 0), text, ink, _text_size(bar), bool(marking), 0 if inside else 1)
     is_target = name == sample.label or (sample.targets is not None and sample.targets[index] >= 0.5)
-    _paint_tile(painter, tile, name, theme.GOLD if is_target else theme.TEXT if marking is Marking.UNMARKED else None)
+    _paint_tile(
+        painter, tile, name, theme.GOLD_FILL if is_target else theme.TEXT if marking is Marking.UNMARKED else None
+    )
 
 
 def _paint_number(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile: QRectF) -> None:
@@ -80,9 +84,9 @@ def _paint_bar(painter: QPainter, bar: QRectF, share: float, colour: QColor) -> 
 
 
 def _paint_tile(painter: QPainter, tile: QRectF, name: str, highlight: str | None) -> None:
-    stamp_box(painter, tile, QColor(highlight or theme.CONTROL))
+    stamp_box(painter, tile, ground := QColor(highlight or theme.CONTROL))
     if tile.height() >= SMALLEST_TEXT:
-        ink, pixels = theme.BACKGROUND if highlight else theme.TEXT, _text_size(tile, 16 if len(name) < 3 else 12)
+        ink, pixels = theme.ink_on(ground), _text_size(tile, 16 if len(name) < 3 else 12)
         stamp_text(painter, tile.adjusted(2, 0, -2, 0), name, ink, pixels, bold=True)
 
 

@@ -38,6 +38,7 @@ class Scene(NamedTuple):
 
 class NetworkView(QWidget):
     with_tray = False
+    with_slots = True
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -117,11 +118,20 @@ class NetworkView(QWidget):
 
     def _geometry_for(self, network: Network, dataset: Dataset, with_gutters: bool) -> Geometry:
         size, picture = (self.room.width(), self.room.height()), dataset.train.picture
-        key = (network.layout, network.classes, picture, size, self.viewpoint, with_gutters)
+        key = (network.layout, network.classes, picture, size, self.viewpoint, with_gutters, self.with_slots)
         if self._geometry is None or self._geometry[0] != key:
             name_width = QFontMetrics(theme.exact_font(12, bold=True)).horizontalAdvance(max(network.classes, key=len))
             self._geometry = (
                 key,
-                Geometry(network.layout, picture, size, name_width, self.viewpoint, self.with_tray, with_gutters),
+                Geometry(
+                    network.layout,
+                    picture,
+                    size,
+                    name_width,
+                    self.viewpoint,
+                    self.with_tray,
+                    with_gutters,
+                    self.with_slots,
+                ),
             )
         return self._geometry[1]

@@ -24,7 +24,7 @@ from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import Entries, Readout, button, column, describe, pop_up, row, tooltip, turn_to
 
 WARMING_SLICE = 0.012
-LEAST_HEIGHT = 160
+LEAST_HEIGHT = 150
 
 
 def has_classes(dataset: Dataset) -> bool:
@@ -198,12 +198,13 @@ class Tabs(Panel):
     def _show_current(self) -> None:
         if self.isVisible():
             turn_to(self._stack, self.current())
-            self.summary.set_text(self._summaries.get(self.key, ""))
+            self._summarise(self.key, self._summaries.get(self.key, ""))
 
     def _summarise(self, key: TabKey, text: str) -> None:
         self._summaries[key] = text
         if key == self.key:
             self.summary.set_text(text)
+            self.summary.setToolTip(tooltip(text))  # a narrow window cuts it short
 
     def _offer(self) -> None:
         pop_up(self.export, self.export_entries())

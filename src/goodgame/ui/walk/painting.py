@@ -79,7 +79,7 @@ def legend_of(slide: Slide, geometry: Geometry) -> list[Key] | None:
         return None
     if not slide.network.task.has_right_answers:
         return [Key(Mark.SQUARE, theme.palette.accent, "predicted"), Key(Mark.SQUARE, theme.GOLD, "true value")]
-    return [Key(Mark.SQUARE, theme.GOLD, "right answer"), Key(Mark.SQUARE, bad, "wrong")]
+    return [Key(Mark.SQUARE, theme.GOLD_FILL, "right answer"), Key(Mark.SQUARE, bad, "wrong")]
 
 
 def _paint_wires(painter: QPainter, wires: Wires) -> None:

@@ -30,6 +30,8 @@ PHASES = {
 }
 NUMBERS_FROM = 800
 """The width from which the phases have room for their numbers."""
+WORDS_FROM = 640
+"""The width from which Back and Next have room for their words."""
 RATES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 PLAY_MILLISECONDS = 4500
 CAPTION_HEIGHT = 128
@@ -62,9 +64,12 @@ class PhaseBar(Panel):
         for number, (phase, each) in enumerate(self.phases.items(), start=1):
             name = network.output_function.label if phase is Phase.OUTPUT else PHASES[phase][0]
             each.setText(f"{number}  {name}" if self.width() >= theme.scaled(NUMBERS_FROM) else name)
-            bar.setStretch(number - 1, len(each.text()) + 3)
+            bar.setStretch(number - 1, each.fontMetrics().horizontalAdvance(each.text()) + 12)
             each.setChecked(phase is walk.moment.phase)
             each.setEnabled(any(moment.phase is phase for moment in walk.moments))
+        is_roomy = self.width() >= theme.scaled(WORDS_FROM)
+        self.back.setText("‹ Back" if is_roomy else "‹")
+        self.next.setText("Next ›" if is_roomy or theme.scale == 1 else "›")
         self.back.setEnabled(walk.place > 0)
         self.next.setEnabled(walk.place < len(walk.moments) - 1)
 
@@ -161,7 +166,7 @@ class ArithmeticPanel(Panel):
         for view in self.views:
             view.sum.setEnabled(False)
         guide = label(page, "Point at any neuron or wire to see its own numbers. A click keeps it here.", "small", True)
-        page.setLayout(column(*self.views, STRETCH, guide, spacing=14, margins=(MARGIN, 0, 0, 0)))
+        page.setLayout(column(*self.views, STRETCH, guide, spacing=14, margins=(MARGIN, 0, 4, 0)))
         head = row(self.title, margins=(MARGIN, 0, MARGIN, 0))
         self.setLayout(column(head, scrolling(self, page), spacing=10, margins=(0, 14, 0, 10), grow=[1]))
 

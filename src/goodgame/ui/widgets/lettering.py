@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from goodgame.engine.arrays import Floats
 from goodgame.engine.samples import NO_CLASS
@@ -46,6 +46,12 @@ def write(
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
     painter.drawText(area, int(side) | UNCLIPPED_LINE, text)
     return min(width, area.width())
+
+
+def fitting(area: QRectF, pixels: int, *wordings: str) -> str:
+    """The first of these wordings that fits in the area, or else the last."""
+    metrics = QFontMetrics(theme.exact_font(pixels))
+    return next((text for text in wordings if metrics.horizontalAdvance(text) <= area.width()), wordings[-1])
 
 
 def rounded_box(painter: QPainter, area: QRectF, radius: float, fill: str | QColor, edge: str | None = None) -> None:
