@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from goodgame.api.editing import Editing
+from goodgame.api.figures import Illustrating
 from goodgame.api.inputs import (
     Data,
     FilePath,
@@ -54,7 +54,7 @@ from goodgame.session.state import State
 from goodgame.session.storage import game_file
 
 
-class Model(Editing):
+class Model(Illustrating):
     """A network, the data that it learns from, and its history. Layers count from 0, the input; neurons from 0."""
 
     _reports: EpochReports | None = None

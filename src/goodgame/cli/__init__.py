@@ -23,6 +23,7 @@ COMMANDS = {
     "predict": "read pictures, values or unlabelled data with a network file",
     "compare": "compare network files in a table",
     "convert": "write a network file in another format",
+    "figure": "draw a view of a network file as SVG, PDF, PNG or an animation",
     "sweep": "train a list of shapes, settings or seeds",
     "mark": "measure the exercises that a class has handed in",
 }

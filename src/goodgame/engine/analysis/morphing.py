@@ -15,6 +15,8 @@ from goodgame.engine.scoring import predict
 
 STEPS = 100
 """From one stop to the next."""
+MOST_STOPS = 5
+"""Of a morph that is plotted."""
 NUDGE_STEPS = 200
 NUDGE_PROBES = 8
 NUDGE_BLUR = 0.1

@@ -71,8 +71,7 @@ class DoubtPage(ViewPanel):
     def _show(self) -> None:
         at, snapshot = self.right.value(), self.link.snapshot
         known = [(entrant.colour, found) for entrant, found in self._found() if found]
-        lowest = min((share for _, found in known for share in found.accuracies if math.isfinite(share)), default=0)
-        floor = next(each for each in FLOORS if each <= lowest)
+        floor = floor_under([found for _, found in known])
         self.right.show_lines([ShareLine(colour, THRESHOLDS, found.accuracies) for colour, found in known], floor)
         self.answered.show_lines([ShareLine(colour, THRESHOLDS, found.answered) for colour, found in known])
         self.heading.set_text(f"If it answers only when at least {self.right.amount:.0%} sure")
@@ -82,6 +81,11 @@ class DoubtPage(ViewPanel):
         elif marked := self._marked:
             which = f"{marked.samples:,} {'test ' * bool(snapshot.dataset.test)}samples"
             self.summarised.emit(dated(f"Measured on {which}", snapshot.score_is_current))
+
+
+def floor_under(plotted: Sequence[Thresholds]) -> float:
+    lowest = min((share for found in plotted for share in found.accuracies if math.isfinite(share)), default=0)
+    return next(each for each in FLOORS if each <= lowest)
 
 
 def _thresholds(networks: Sequence[Network], samples: Samples) -> dict[Network, Thresholds]:

@@ -119,7 +119,7 @@ class FoolingPage(ViewPanel):
         if picture := snapshot.dataset.train.picture:
             wish = (self.target.value, float(self.sureness.value))
             original = self._staged.original if self._staged else sample
-            self._job.ask(wish, _trick, snapshot.network, original, picture, *wish)
+            self._job.ask(wish, find_trick, snapshot.network, original, picture, *wish)
         self._show()
 
     def table(self) -> Table | None:
@@ -148,7 +148,7 @@ class FoolingPage(ViewPanel):
             self.link.shown.show(trick.result if self._staged else trick.original)
 
 
-def _trick(network: Network, sample: Sample, picture: tuple[int, int], name: str, sure: float) -> Trick | str:
+def find_trick(network: Network, sample: Sample, picture: tuple[int, int], name: str, sure: float) -> Trick | str:
     if name not in network.classes:
         answer, *others = (network.classes[index] for index in np.argsort(-predict(network, sample.inputs[None])[0]))
         name = next((each for each in others if each != sample.label), answer)

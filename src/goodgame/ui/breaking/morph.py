@@ -8,10 +8,11 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from goodgame.engine.analysis.morphing import STEPS, Morph, blends, morph, typical_rows
+from goodgame.engine.analysis.morphing import MOST_STOPS, STEPS, Morph, blends, morph, typical_rows
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.samples import Samples
 from goodgame.session.sample import Part, Sample
 from goodgame.ui.breaking.morph_plot import MorphPlot
 from goodgame.ui.link import Link
@@ -21,10 +22,15 @@ from goodgame.ui.tabs.view_panel import ViewPanel
 from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, pop_up, row
 from goodgame.ui.widgets.images import image_of
 
-MOST_STOPS = 5
 USUAL_CHAIN = ("8", "6", "5")
 SIDE_WIDTH = 206
 GUIDE = "Drag along the plot, and the stage follows. Click a stop to replace it."
+
+
+def usual_stops(train: Samples) -> list[Sample]:
+    names = USUAL_CHAIN if set(USUAL_CHAIN) <= set(train.classes) else train.classes[: len(USUAL_CHAIN)]
+    rows = typical_rows(train, names)
+    return [Sample.of(train, Part.TRAIN, row) for row in (rows if len(rows) > 1 else [0, len(train) - 1])]
 
 
 class MorphPanel(ViewPanel):
@@ -86,10 +92,7 @@ class MorphPanel(ViewPanel):
         return self.plot.morph.table() if self.plot.morph else None
 
     def _reset(self) -> None:
-        train = self.link.snapshot.dataset.train
-        names = USUAL_CHAIN if set(USUAL_CHAIN) <= set(train.classes) else train.classes[: len(USUAL_CHAIN)]
-        rows = typical_rows(train, names)
-        self.set_stops([Sample.of(train, Part.TRAIN, row) for row in (rows if len(rows) > 1 else [0, len(train) - 1])])
+        self.set_stops(usual_stops(self.link.snapshot.dataset.train))
 
     def _show(self) -> None:
         self.plot.show_morph(self._job.result, self._dataset.train.picture)

@@ -21,7 +21,7 @@ MOST_CURVES = 16
 
 
 class MorphPlot(Track):
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget | None) -> None:
         super().__init__(parent)
         self.morph: Morph | None = None
         self._shape: tuple[int, int] | None = None
@@ -36,32 +36,35 @@ class MorphPlot(Track):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            self._backdrop.paint(painter, self, self._draw)
-            if self.morph is None:
-                return
-            body, x, outputs = self._body(), self._x(self.value()), self.morph.outputs[self.value()]
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(theme.palette.accent if self.hasFocus() else theme.TEXT), 1.5))
-            painter.drawLine(QPointF(x, body.top()), QPointF(x, body.bottom()))
-            painter.setBrush(QColor(theme.TEXT))
-            painter.drawEllipse(QPointF(x, body.bottom()), 6, 6)
-            painter.setPen(QColor(theme.BACKGROUND))
-            painter.setBrush(class_colour(int(outputs.argmax())))
-            painter.drawEllipse(QPointF(x, self._y(float(outputs.max()))), 4.5, 4.5)
+            self._backdrop.paint(painter, self, self.paint_plot)
+            self.paint_knob(painter)
+
+    def paint_knob(self, painter: QPainter) -> None:
+        if self.morph is None:
+            return
+        body, x, outputs = self._body(), self._x(self.value()), self.morph.outputs[self.value()]
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(theme.palette.accent if self.hasFocus() else theme.TEXT), 1.5))
+        painter.drawLine(QPointF(x, body.top()), QPointF(x, body.bottom()))
+        painter.setBrush(QColor(theme.TEXT))
+        painter.drawEllipse(QPointF(x, body.bottom()), 6, 6)
+        painter.setPen(QColor(theme.BACKGROUND))
+        painter.setBrush(class_colour(int(outputs.argmax())))
+        painter.drawEllipse(QPointF(x, self.y_of(float(outputs.max()))), 4.5, 4.5)
 
     def _body(self) -> QRectF:
         strip = 28 * min(2, max(1, self.height() // 170))
         return QRectF(0, HEAD, self.width(), self.height() - HEAD - strip - 8)
 
-    def _y(self, probability: float) -> float:
+    def y_of(self, probability: float) -> float:
         body = self._body()
         return body.bottom() - 2 - probability * (body.height() - 6)
 
-    def _draw(self, painter: QPainter) -> None:
+    def paint_plot(self, painter: QPainter) -> None:
         body = self._body()
         painter.fillRect(body, QColor(theme.BACKGROUND))
-        painter.fillRect(QRectF(0, round(self._y(0.5)), body.width(), 1), QColor(theme.WELL))
-        write(painter, QRectF(14, self._y(0.5) - 14, 40, 14), "50%", colour=theme.FAINT, pixels=10)
+        painter.fillRect(QRectF(0, round(self.y_of(0.5)), body.width(), 1), QColor(theme.WELL))
+        write(painter, QRectF(14, self.y_of(0.5) - 14, 40, 14), "50%", colour=theme.FAINT, pixels=10)
         if self.morph:
             self._paint_strip(painter, self.morph)
             self._paint_leaps(painter, self.morph)
@@ -92,7 +95,7 @@ class MorphPlot(Track):
 
     def _paint_curves(self, painter: QPainter, morph: Morph) -> None:
         peaks, across = morph.outputs.max(axis=0), [self._x(step) for step in range(len(morph.outputs))]
-        low, high = self._y(0), self._y(1)
+        low, high = self.y_of(0), self.y_of(1)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for index in np.argsort(peaks)[-MOST_CURVES:].tolist():
             if peaks[index] < SHOWN_ABOVE:

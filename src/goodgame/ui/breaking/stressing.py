@@ -91,9 +91,7 @@ class StressPage(ViewPanel):
     def _measure(self) -> None:
         dataset, (live, *shelved) = self.link.snapshot.dataset, (each.network for each in self.legend.entrants)
         if dataset.labelled and dataset.train.picture:
-            work = max(each.layout.work for each in (live, *shelved))
-            most = min(MULTIPLICATIONS / work, PIXELS / live.sizes[0])
-            samples = self._samples = _spread(dataset.scored_part, next((n for n in COUNTS if n <= most), COUNTS[-1]))
+            samples = self._samples = stressed_samples(dataset.scored_part, (live, *shelved))
             self._figures.ask(samples, _figures, (live, *shelved), samples, self.stress)
             self._live.ask(samples, _plots, (live,), samples, tuple(self.stressors))
             if self._shelf_question != (dataset, samples, shelved):
@@ -181,6 +179,11 @@ class DamagePage(StressPage):
     def _commit(self) -> None:
         self.link.send(surgery.damage, self.stress)
         self._reset()
+
+
+def stressed_samples(samples: Samples, networks: Sequence[Network]) -> Samples:
+    most = min(MULTIPLICATIONS / max(each.layout.work for each in networks), PIXELS / networks[0].sizes[0])
+    return _spread(samples, next((count for count in COUNTS if count <= most), COUNTS[-1]))
 
 
 @lru_cache(maxsize=2)

@@ -29,7 +29,7 @@ TIP = (
 class LayerTable(QAbstractScrollArea):
     chosen = Signal(int)
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget | None) -> None:
         super().__init__(parent)
         self.layers: dict[int, LayerHealth] = {}
         self.current = 1
@@ -50,15 +50,18 @@ class LayerTable(QAbstractScrollArea):
         self._lay_out()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        head = QRectF(0, 0, self.viewport().width(), HEAD)
         with QPainter(self.viewport()) as painter:
-            painter.fillRect(self.viewport().rect(), QColor(theme.PANEL))
-            for layer, health in self.layers.items():
-                if (line := self.line(layer)).intersects(QRectF(self.viewport().rect())):
-                    self._paint_line(painter, line, health, layer == self.current)
-            painter.fillRect(head, QColor(theme.PANEL))
-            for title, area in zip(COLUMNS, _cells(head), strict=True):
-                write(painter, area, title, pixels=11, bold=True)
+            self.paint_table(painter)
+
+    def paint_table(self, painter: QPainter) -> None:
+        head = QRectF(0, 0, self.viewport().width(), HEAD)
+        painter.fillRect(self.viewport().rect(), QColor(theme.PANEL))
+        for layer, health in self.layers.items():
+            if (line := self.line(layer)).intersects(QRectF(self.viewport().rect())):
+                self._paint_line(painter, line, health, layer == self.current)
+        painter.fillRect(head, QColor(theme.PANEL))
+        for title, area in zip(COLUMNS, _cells(head), strict=True):
+            write(painter, area, title, pixels=11, bold=True)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.position().y() >= HEAD:

@@ -58,13 +58,17 @@ class Chart:
     """Events, each at its epoch."""
     heading: Heading = Heading.LATEST_VALUES
     empty_text: str = ""
+    span: tuple[float, float] | None = None
+    """The lowest and the highest value to make room for, if the axis is not to follow the lines."""
+    unit: str = "epoch"
+    """Written before the numbers across."""
 
     @cached_property
     def ticks(self) -> list[float]:
         """Round heights, from the bottom of the chart to its top. The steep start may leave it once it is a sliver."""
         later = [line.values[line.epochs >= min(0.06 * self.end, 0.5 * line.epochs[-1])] for line in self.lines]
         values = self.heights(np.concatenate(later)) if later else np.array([0.0, 1.0])
-        low, high = float(values.min()), float(values.max())
+        low, high = self.span or (float(values.min()), float(values.max()))
         if self.logarithmic:
             step = float(math.ceil((high - low + 0.01) / 3))
         else:
@@ -129,7 +133,7 @@ def _paint_axes(painter: QPainter, body: QRectF, chart: Chart) -> None:
             place = QRectF(body.left() - AXIS - 4, spot.y() - 7, AXIS, LINE)
             write(painter, place, chart.tick_text(tick), RIGHT, pixels=10)
     foot = QRectF(body.left() - AXIS, body.bottom() + 3, AXIS - 8, LINE - 1)
-    write(painter, foot, "epoch", RIGHT, theme.FAINT, 10)
+    write(painter, foot, chart.unit, RIGHT, theme.FAINT, 10)
     step = _round_step(chart.end / max(1, body.width() // 52))
     for epoch in np.arange(0, chart.end * 1.001, step).tolist():
         text = f"{epoch:,.6g}"

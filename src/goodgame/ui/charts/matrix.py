@@ -23,7 +23,7 @@ class Matrix(QWidget):
     pointed = Signal(int, int)
     """Both give (label, answer)."""
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget | None) -> None:
         super().__init__(parent)
         self.current: tuple[int, int] | None = None
         self._classes: tuple[str, ...] = ()
@@ -80,6 +80,12 @@ class Matrix(QWidget):
         return int((point.y() - first.top()) / first.height()), int((point.x() - first.left()) / first.width())
 
     def _draw(self, painter: QPainter) -> None:
+        self.paint_cells(painter)
+        body = self._body()
+        write(painter, QRectF(0, 0, body.left(), HEAD), "answer", colour=theme.FAINT, pixels=11)
+        write(painter, QRectF(0, body.top(), 30, body.height()), "label", colour=theme.FAINT, pixels=11)
+
+    def paint_cells(self, painter: QPainter) -> None:
         body, first, size = self._body(), self.cell(0, 0), len(self._classes)
         pixels = int(min(11, first.height()))
         painter.drawImage(body, self._shades())
@@ -109,8 +115,6 @@ class Matrix(QWidget):
         """Where the cells are small, only every so many have their name."""
         body, first = self._body(), self.cell(0, 0)
         down, across = int(np.ceil(pixels / max(0.01, first.height()))), int(np.ceil(12 / max(0.01, first.width())))
-        write(painter, QRectF(0, 0, body.left(), HEAD), "answer", colour=theme.FAINT, pixels=11)
-        write(painter, QRectF(0, body.top(), 30, body.height()), "label", colour=theme.FAINT, pixels=11)
         for place, name in enumerate(self._classes):
             cell = self.cell(place, place)
             if place % down == 0:

@@ -24,11 +24,12 @@ class NeuronGrid(SampleGrid):
     pointed = Signal(int)
     """The neuron under the pointer, or −1."""
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget | None) -> None:
         super().__init__(parent, "Neurons", "Each neuron's weights, at its own scale. Click one to pin it.", SIDES[-1])
         self.tiles: Floats = np.empty((0, 0), np.float32)
         self.states: Sequence[Silence | None] = ()
         self._shape: tuple[int, ...] | None = None
+        self.sides: Sequence[int] = SIDES
         self.marked: int | None = None
         self.setMouseTracking(True)
 
@@ -46,7 +47,7 @@ class NeuronGrid(SampleGrid):
 
     def _lay_out(self) -> None:
         """The tiles are as large as they can be with all of them in view."""
-        for side in SIDES:
+        for side in self.sides:
             self._width = self._height = side
             if -(-len(self.rows) // self._columns()) * self._pitch() <= self.viewport().height():
                 break

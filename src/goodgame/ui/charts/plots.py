@@ -22,7 +22,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         return [f"{100 * value:.4g}%" if self.percent else _short(value) for value in values]
 
 
-def plot(parent: QWidget, name: str, tip: str) -> pg.PlotWidget:
+def plot(parent: QWidget | None, name: str, tip: str) -> pg.PlotWidget:
     axes = {side: Axis(side, maxTickLength=0) for side in ("left", "bottom")}
     widget = pg.PlotWidget(parent, axisItems=axes, enableMenu=False)
     for axis in axes.values():

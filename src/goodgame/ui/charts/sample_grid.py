@@ -30,7 +30,7 @@ class SampleGrid(QAbstractScrollArea):
     """The row, in the samples, that was clicked or reached with the keys."""
     selection_changed = Signal()
 
-    def __init__(self, parent: QWidget, name: str, tip: str, side: int = 54, select_many: bool = False) -> None:
+    def __init__(self, parent: QWidget | None, name: str, tip: str, side: int = 54, select_many: bool = False) -> None:
         super().__init__(parent)
         self.rows: Ints = np.empty(0, np.intp)
         self.selected: set[int] = set()
@@ -38,7 +38,7 @@ class SampleGrid(QAbstractScrollArea):
         """What to do next, shown while there are no rows."""
         self.value_width = 0
         """The room to make for each value in a row of a table. With 0, only the caption counts."""
-        self._samples: Samples | None = None
+        self.samples: Samples | None = None
         self._caption: Callable[[int], str] | None = None
         self._side = self._width = self._height = side
         self._select_many = select_many
@@ -50,10 +50,10 @@ class SampleGrid(QAbstractScrollArea):
 
     def show_rows(self, samples: Samples | None, rows: Ints, caption: Callable[[int], str] | None = None) -> None:
         """Show these rows of the samples, each above the caption that the function gives for its row."""
-        if samples is not self._samples:
+        if samples is not self.samples:
             self.selected = set()
             self.selection_changed.emit()
-        self._samples, self.rows, self._caption = samples, rows, caption
+        self.samples, self.rows, self._caption = samples, rows, caption
         self._width = self._height = self._side
         if samples is not None and samples.picture is None and caption:
             needed = max((text_width(caption(int(row)), 11) for row in rows[:20]), default=0)
@@ -72,6 +72,11 @@ class SampleGrid(QAbstractScrollArea):
         top = line * self._pitch() - self.verticalScrollBar().value()
         return QRectF(across * (self._width + GAP) + 2, top + 2, self._width, self._height)
 
+    @property
+    def capacity(self) -> int:
+        """How many whole thumbnails are in view at the top."""
+        return self._columns() * max(1, self.viewport().height() // self._pitch())
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
 
@@ -79,12 +84,12 @@ class SampleGrid(QAbstractScrollArea):
         with QPainter(self.viewport()) as painter:
             view = self.viewport().rect()
             painter.fillRect(view, QColor(theme.PANEL))
-            if self._samples is None or not len(self.rows):
+            if self.samples is None or not len(self.rows):
                 painter.setPen(QColor(theme.MUTED))
                 painter.drawText(view, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.empty_text)
                 return
             for place in self._in_view():
-                self.paint_cell(painter, self._samples, place)
+                self.paint_cell(painter, self.samples, place)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for place in self._in_view():

@@ -35,7 +35,7 @@ class Scatter(QWidget):
     chosen = Signal(int)
     """A row of the projection's samples."""
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget | None) -> None:
         super().__init__(parent)
         self.projection: Projection | None = None
         self._limits: Floats = np.zeros((2, 2), np.float32)
@@ -79,7 +79,7 @@ class Scatter(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            self._backdrop.paint(painter, self, self._draw)
+            self._backdrop.paint(painter, self, self.paint_map)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if (marker := self.marker) is not None:
                 painter.setPen(QPen(theme.faded(theme.TEXT, 0.7), 1))
@@ -131,7 +131,7 @@ class Scatter(QWidget):
         painter.drawRect(area)
         painter.drawEllipse(QPointF(x, y), 4, 4)
 
-    def _draw(self, painter: QPainter) -> None:
+    def paint_map(self, painter: QPainter) -> None:
         rounded_box(painter, QRectF(self.rect()), 6, theme.BACKGROUND)
         if shown := self.projection:
             self._paint_dots(painter, shown)

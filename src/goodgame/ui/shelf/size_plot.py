@@ -37,7 +37,7 @@ class SizePlot(QWidget):
     """A line about the network under the pointer."""
     chosen = Signal(list)
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget | None) -> None:
         super().__init__(parent)
         self.widget = plot(self, "Score by size", TIP)
         self.widget.disableAutoRange()

@@ -109,8 +109,8 @@ def legend_of(frame: Frame) -> list[Key]:
 
 def paint_legend(painter: QPainter, area: QRectF, keys: Sequence[Key]) -> None:
     x = area.left()
-    for mark, colour, text in keys:
-        wide, tall = (28, 14) if mark is Mark.NEURON else (10, 2 if mark is Mark.LINE else 10)
+    for key in keys:
+        (mark, colour, text), (wide, tall) = key, _mark_size(key)
         if x + wide + 5 + text_width(text, 11) > area.right():
             return
         box = QRectF(x, area.center().y() - tall / 2, wide, tall)
@@ -123,4 +123,12 @@ def paint_legend(painter: QPainter, area: QRectF, keys: Sequence[Key]) -> None:
         if mark is Mark.NEURON:
             stamp_text(painter, box, "1.20", theme.BACKGROUND, 10)
         stamp_text(painter, QRectF(box.right() + 5, area.top(), 600, area.height()), text, theme.MUTED, 11, across=0)
-        x += wide + 18 + round(text_width(text, 11))
+        x += key_width(key)
+
+
+def key_width(key: Key) -> int:
+    return _mark_size(key)[0] + 18 + round(text_width(key.text, 11))
+
+
+def _mark_size(key: Key) -> tuple[int, int]:
+    return (28, 14) if key.mark is Mark.NEURON else (10, 2 if key.mark is Mark.LINE else 10)

@@ -40,7 +40,7 @@ class NetworkView(QWidget):
     with_tray = False
     with_slots = True
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget | None) -> None:
         super().__init__(parent)
         self.viewpoint = Viewpoint()
         self._scene: Scene | None = None
@@ -87,13 +87,13 @@ class NetworkView(QWidget):
             self._painted = (frame, self.magnification)
             self._backdrop.clear()
         with theme.using(theme.palette), QPainter(self) as painter:
-            self._backdrop.paint(painter, self, self._paint_network)
+            self._backdrop.paint(painter, self, self.paint_network)
             painter.scale(self.magnification, self.magnification)
             if frame:
                 self.paint_inputs(painter, frame)
                 self.paint_notes(painter, frame)
 
-    def _paint_network(self, painter: QPainter) -> None:
+    def paint_network(self, painter: QPainter) -> None:
         painter.scale(self.magnification, self.magnification)
         if frame := self._frame:
             if frame.geometry.picture:

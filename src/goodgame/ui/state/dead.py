@@ -21,11 +21,11 @@ class DeadNeurons(Job[frozenset[int]]):
 
     def newest(self) -> frozenset[int]:
         """Their identities. If they are of older weights, `arrived` follows."""
-        self.ask(None, _find, self._link.snapshot.network, self._link.snapshot.dataset)
+        self.ask(None, find_dead, self._link.snapshot.network, self._link.snapshot.dataset)
         return self.result or frozenset()
 
 
-def _find(network: Network, dataset: Dataset) -> frozenset[int]:
+def find_dead(network: Network, dataset: Dataset) -> frozenset[int]:
     train = dataset.train
     if train.held_out or not dataset.labelled:
         return frozenset()

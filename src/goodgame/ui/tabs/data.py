@@ -80,7 +80,7 @@ class DataPanel(ViewPanel):
         self.back.setVisible(rows is not None)
         self.grid.empty_text = NO_SAMPLES
         self.grid.show_rows(
-            samples, np.arange(len(samples)) if rows is None else rows, lambda row: _label(samples, row)
+            samples, np.arange(len(samples)) if rows is None else rows, lambda row: label_of(samples, row)
         )
         self.averages.setFixedWidth(AVERAGES_WIDTH if samples.picture else TABLE_AVERAGES_WIDTH)
         self.averages.shares = tuple(count / max(counts.values()) for count in counts.values())
@@ -103,7 +103,7 @@ class DataPanel(ViewPanel):
         self.summarised.emit(f"{len(samples):,} samples of {size} in {self.set_name}")
 
 
-def _label(samples: Samples, row: int) -> str:
+def label_of(samples: Samples, row: int) -> str:
     if samples.targets is not None:
         return answer_text(samples.task, samples.targets[row], samples.classes)
     return "no label" if samples.labels[row] == NO_CLASS else samples.classes[samples.labels[row]]

@@ -104,7 +104,7 @@ class MistakesPanel(AnswersPanel):
             self.matrix.current = None
             self.answers, self.grid.empty_text = mistakes(score), NO_MISTAKES
             self.heading.set_text(self._overview(score))
-            self.grid.show_rows(self.samples, self.answers.rows, partial(_caption, self.answers))
+            self.grid.show_rows(self.samples, self.answers.rows, partial(mistake_caption, self.answers))
         self.matrix.update()
 
     def _overview(self, score: Score) -> str:
@@ -132,7 +132,7 @@ class MistakesPanel(AnswersPanel):
         return f"{classes[label]} {verdict}  ·  {counts[answer]:,} of {counts.sum():,} samples"
 
 
-def _caption(answers: Answers, row: int) -> str:
+def mistake_caption(answers: Answers, row: int) -> str:
     score = answers.score
     if score.values is None:
         return " → ".join(answers.names(row))

@@ -67,15 +67,14 @@ class MapPanel(ViewPanel):
         network, samples = self.link.snapshot.network, self.samples
         every = range(len(network.sizes))
         self.layer.set_options({OVERVIEW: "Overview"} | {str(layer): layer_name(network, layer) for layer in every})
-        spread = np.linspace(0, every[-1], min(MOST_MAPS, len(every))).round().astype(int).tolist()
-        layers = spread if self.layer.value == OVERVIEW else [int(self.layer.value)]
+        layers = overview_layers(network) if self.layer.value == OVERVIEW else [int(self.layer.value)]
         if (mapped := (samples, self.method.value)) != self._mapped:
             self._mapped, self._earlier, self.maps = mapped, {}, []
             self.drop_waiting_parts()
             self._arrange(0)
         self.empty.setText("Laying the samples out…" if len(samples) else NO_SAMPLES)
         if len(samples):
-            work = partial(_maps, method=self.method.value, earlier=self._earlier)
+            work = partial(lay_out_maps, method=self.method.value, earlier=self._earlier)
             self._job.ask((mapped, layers), work, network, samples, layers)
         else:
             self._job.drop()
@@ -126,7 +125,12 @@ class MapPanel(ViewPanel):
         self.link.shown.show_row(self.part, row)
 
 
-def _maps(
+def overview_layers(network: Network) -> list[int]:
+    count = len(network.sizes)
+    return [round(layer) for layer in np.linspace(0, count - 1, min(MOST_MAPS, count)).tolist()]
+
+
+def lay_out_maps(
     network: Network, samples: Samples, layers: list[int], method: str, earlier: dict[int, Projection]
 ) -> list[Projection]:
     rows = affordable_rows(network, len(samples), MOST_SAMPLES[method], MULTIPLICATIONS)

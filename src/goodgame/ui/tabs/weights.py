@@ -41,6 +41,16 @@ class LayerPictures:
     picture: tuple[int, ...] | None
     caption: str
 
+    def put_in(self, grid: NeuronGrid) -> None:
+        network, layer = self.network, self.layer
+        if layer < len(network.sizes) - 1:
+            names = [f"{index + 1:,}" for index in range(network.sizes[layer])]
+            both = zip(network.ids[layer - 1], self.health.layers[layer].dead, strict=True)
+            states = [Silence.DEAD if dead else Silence.MUTED if each in network.muted else None for each, dead in both]
+        else:
+            names, states = list(network.classes), [None] * len(network.classes)
+        grid.show_tiles(self.tiles, self.picture, names, states)
+
 
 class WeightsPanel(ViewPanel):
     watches = (Field.NETWORK, Field.DATASET, Local.FOCUS, Local.PALETTE)
@@ -78,7 +88,7 @@ class WeightsPanel(ViewPanel):
             self.layers.show_layers({}, self._layer)
             self.grid.show_tiles(self.grid.tiles[:0], None, (), ())
         question = (snapshot.dataset, self._layer, self.view.value == "traced")
-        self._job.ask(question, _pictures, snapshot.network, *question)
+        self._job.ask(question, layer_pictures, snapshot.network, *question)
         if Local.PALETTE in changes:
             self.update()
         self._annotate()
@@ -98,14 +108,8 @@ class WeightsPanel(ViewPanel):
             self.show_in_turns(partial(self._show_neurons, shown), lambda: self.layers.show_layers(layers, self._layer))
 
     def _show_neurons(self, shown: LayerPictures) -> None:
-        self._shown, network, layer = shown, shown.network, shown.layer
-        if layer < len(network.sizes) - 1:
-            names = [f"{index + 1:,}" for index in range(network.sizes[layer])]
-            both = zip(network.ids[layer - 1], shown.health.layers[layer].dead, strict=True)
-            states = [Silence.DEAD if dead else Silence.MUTED if each in network.muted else None for each, dead in both]
-        else:
-            names, states = list(network.classes), [None] * len(network.classes)
-        self.grid.show_tiles(shown.tiles, shown.picture, names, states)
+        self._shown, layer = shown, shown.layer
+        shown.put_in(self.grid)
         self.heading.set_text(f"{shown.health.layers[layer].name} · {shown.caption}", theme.TEXT)
         self.view.setVisible(layer > 1)
         self.revive.setVisible(any(each.dead.any() for each in shown.health.layers.values()))
@@ -132,7 +136,7 @@ class WeightsPanel(ViewPanel):
         return focus if focus and exists(focus, self.link.snapshot.network) else None
 
 
-def _pictures(network: Network, dataset: Dataset, layer: int, traced: bool) -> LayerPictures:
+def layer_pictures(network: Network, dataset: Dataset, layer: int, traced: bool) -> LayerPictures:
     train = dataset.train
     judged = train.select(affordable_rows(network, len(train), surgery.JUDGED_ON, MULTIPLICATIONS))
     found = health(network, judged)

@@ -23,7 +23,7 @@ class Track(QSlider):
     moved = Signal()
     """The user moved it. Setting its value from code does not send this."""
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget | None) -> None:
         super().__init__(Qt.Orientation.Horizontal, parent)
         self.setFixedHeight(2 * KNOB + 4)
         self.rangeChanged.connect(lambda low, high: self.setPageStep(max(1, (high - low) // 10)))
