@@ -113,3 +113,14 @@ def test_a_regression_says_why_it_cannot_be_taught():
 def test_a_notebook_shows_a_score_as_its_text():
     score = goodgame.Model(data="xor").test()
     assert repr(score) == f"{score.accuracy:.2%}"
+
+
+def test_a_score_says_how_many_samples_it_leaves_out():
+    model = goodgame.Model(data={"a": A, "label": SIDE})
+    score = model.test({"a": [0.123, -0.123, 0.456], "label": ["up", "left", "left"]})
+    assert "2 samples are of classes that it does not have" in str(score)
+
+
+def test_a_large_error_is_written_in_full_with_separators():
+    score = goodgame.Model(data={"a": A, "price": 1e6 * B}).test()
+    assert str(score).startswith(f"RMSE {score.rmse:,.0f}, R²")

@@ -67,10 +67,9 @@ def input_columns(model: Model) -> list[str]:
 
 
 def score_line(model: Model, score: Score) -> str:
-    left_out = len(score.labels) - score.samples
     details = (
         f"{score.hits:,} of {score.samples:,}" if score.task.has_right_answers else f"{score.samples:,} samples",
-        f"{left_out:,} samples are of classes that it does not have" if left_out else "",
+        score.left_out,
         score.warning,
     )
     shape = f"{model.shape} ({model.parameters:,} parameters)"

@@ -12,7 +12,7 @@ from goodgame.engine.passes import Passes
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.speed.scoring import forward_only
 from goodgame.engine.speed.threads import shares, together
-from goodgame.engine.tasks import Task, rounded_text
+from goodgame.engine.tasks import Task, amount_text
 
 CHUNK_ROWS = 256
 CHUNK_MEMORY = 2_500_000
@@ -107,15 +107,21 @@ class Score:
         return float(self.credit.sum(dtype=np.float64)) / self.samples if self.samples else float("nan")
 
     def __str__(self) -> str:
-        """`94.76%`, or `RMSE 3.217, R² 0.873`, and a warning if it includes training samples."""
-        return f"{self.figures} ({self.warning})" if self.trained_samples else self.figures
+        """`94.76%`, or `RMSE 3.217, R² 0.873`, and a warning if it includes training samples or leaves some out."""
+        warnings = "; ".join(filter(None, (self.left_out, self.warning)))
+        return f"{self.figures} ({warnings})" if warnings else self.figures
 
     __repr__ = __str__
 
     @property
     def figures(self) -> str:
         figure = self.task.figure_text(self.figure)
-        return figure if self.task.has_right_answers else f"RMSE {rounded_text(self.rmse, 4)}, {figure}"
+        return figure if self.task.has_right_answers else f"RMSE {amount_text(self.rmse)}, {figure}"
+
+    @property
+    def left_out(self) -> str:
+        count = len(self.labels) - self.samples
+        return f"{count:,} samples are of classes that it does not have" if count else ""
 
     @property
     def warning(self) -> str:

@@ -106,6 +106,11 @@ def rounded_text(value: float, digits: int) -> str:
     return np.format_float_positional(value, digits, fractional=False, trim="-")
 
 
+def amount_text(value: float) -> str:
+    """A quantity in a table's own units: `234,218`, `3.217`."""
+    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:.4g}"
+
+
 def one_hot(labels: Ints, classes: int) -> Floats:
     """Targets with 1 at each sample's class and 0 elsewhere."""
     targets = np.zeros((len(labels), classes), np.float32)

@@ -23,6 +23,8 @@ from goodgame.files.pool import shared_map
 
 _Read = TypeVar("_Read")
 
+HIDDEN = (".", "__")
+"""How the names start of the files and folders that systems and tools leave behind."""
 GLANCE = 16
 """How many pictures decide how all are read."""
 PREPARED_COUNT = 200
@@ -32,21 +34,24 @@ PLAIN_SHARE, PLAIN_SHARE_ON_BLACK = 0.5, 0.65
 
 
 def visible(folder: Path) -> list[Path]:
-    """A folder's entries, without the hidden ones that systems and tools leave there."""
-    entries = (entry for entry in folder.iterdir() if not entry.name.startswith((".", "__")))
+    """A folder's entries, without the hidden ones."""
+    entries = (entry for entry in folder.iterdir() if not entry.name.startswith(HIDDEN))
     return sorted(entries, key=lambda entry: natural_order(entry.name))
 
 
 def pictures_in(folder: Path) -> list[Path]:
     """The pictures in a folder and its subfolders, sorted so that 2 comes before 10."""
-    files = (file for file in folder.rglob("*") if file.suffix.lower() in PICTURE_SUFFIXES and file.name[0] != ".")
-    return sorted(files, key=lambda file: natural_order(str(file)))
+    files = (file for file in folder.rglob("*") if file.suffix.lower() in PICTURE_SUFFIXES)
+    shown = (file for file in files if not any(name.startswith(HIDDEN) for name in file.parts[len(folder.parts) : -1]))
+    return sorted((file for file in shown if file.name[0] != "."), key=lambda file: natural_order(str(file)))
 
 
 def read_picture_folder(folder: Path, inputs: Inputs | None = None) -> Dataset:
     """With the `inputs` of a network, the pictures are made like those that it has learnt."""
     roles = {role_of(entry.name): entry for entry in visible(folder) if entry.is_dir()}
-    chosen = [roles[role] for role in train_and_test(list(roles))] if "train" in roles else [folder]
+    # Beside `bus` and `car`, a folder named `train` that has no subfolders is a class.
+    has_parts = "train" in roles and ("" not in roles or any(entry.is_dir() for entry in visible(roles["train"])))
+    chosen = [roles[role] for role in train_and_test(list(roles))] if has_parts else [folder]
     listings = [_listed(each) for each in chosen]
     if isinstance(inputs, PictureInputs):
         note = "The pictures are made like those that the network has learnt."
@@ -55,7 +60,9 @@ def read_picture_folder(folder: Path, inputs: Inputs | None = None) -> Dataset:
     check_amount(folder.name, sum(map(len, listings)), inputs.count)
     parts, failures = zip(*(_read_part(folder, files, inputs, note) for files in listings), strict=True)
     dataset = assemble(folder.name, *parts, known=replace(inputs, black=0, white=255))
-    return replace(dataset, unreadable=failures[-1])
+    unused = [entry.name for entry in roles.values() if has_parts and entry not in chosen]
+    notes = [f"Its folder {name} is not used." for name in unused]
+    return replace(dataset, unreadable=failures[-1], notes=(*dataset.notes, *notes))
 
 
 def read_pictures(files: Sequence[Path], read: Callable[[Path], _Read]) -> Iterator[_Read | str]:
@@ -69,7 +76,7 @@ def _listed(folder: Path) -> dict[Path, str]:
     files = {file: labels[top] for file in pictures_in(folder) if (top := file.parts[len(folder.parts)]) in labels}
     if not files:
         raise GoodgameError(f"{folder.name} holds no data that goodgame reads: IDX, CSV, .npz or folders of pictures.")
-    return {file: label for file, label in files.items() if label} or files
+    return files
 
 
 def _way_to_read(files: list[Path]) -> tuple[PictureInputs, str]:

@@ -1,0 +1,43 @@
+"""No picture of a folder is passed over without a word."""
+
+import numpy as np
+from PIL import Image
+
+from goodgame.data.pictures.folders import pictures_in
+from goodgame.data.reading import read_dataset
+from goodgame.engine.samples import NO_CLASS
+
+
+def fill(folder, names):
+    for number, name in enumerate(names.split()):
+        pixels = np.full((40, 40), 255, np.uint8)
+        pixels[8:32, 10 + number : 14 + number] = 0
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels).save(folder / name, "PNG")
+    return folder
+
+
+def test_a_picture_beside_the_classes_is_kept_without_a_label(tmp_path):
+    data = read_dataset(fill(tmp_path, "a/1.png b/1.png loose.png"))
+    assert data.train.labels.tolist() == [0, 1, NO_CLASS]
+    assert data.scored_names[-1] == "loose.png"
+
+
+def test_a_class_may_be_named_train(tmp_path):
+    assert read_dataset(fill(tmp_path, "bus/1.png car/1.png train/1.png")).train.classes == ("bus", "car", "train")
+
+
+def test_a_part_that_is_not_used_is_named(tmp_path):
+    data = read_dataset(fill(tmp_path, "train/a/1.png train/b/1.png val/a/1.png test/a/1.png"))
+    assert "Its folder val is not used." in data.notes
+
+
+def test_copies_in_hidden_folders_are_no_samples(tmp_path):
+    fill(tmp_path, "a/1.png a/.ipynb_checkpoints/1-checkpoint.png __MACOSX/a/1.png")
+    assert pictures_in(tmp_path) == [tmp_path / "a/1.png"]
+
+
+def test_a_photo_in_a_format_that_cannot_be_read_is_named(tmp_path):
+    fill(tmp_path, "a/1.png b/1.png")
+    (tmp_path / "a/IMG_2.HEIC").write_bytes(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic")
+    assert any("IMG_2.HEIC" in note for note in read_dataset(tmp_path).notes)
