@@ -117,8 +117,8 @@ def test_a_notebook_shows_a_score_as_its_text():
 
 def test_a_score_says_how_many_samples_it_leaves_out():
     model = goodgame.Model(data={"a": A, "label": SIDE})
-    score = model.test({"a": [0.123, -0.123, 0.456], "label": ["up", "left", "left"]})
-    assert "2 samples are of classes that it does not have" in str(score)
+    score = model.test({"a": [0.123, -0.123, 0.456], "label": ["up", "down", "left"]})
+    assert "on the 2 samples of its classes" in str(score)
 
 
 def test_a_large_error_is_written_in_full_with_separators():

@@ -41,8 +41,7 @@ class Standing(Scored):
         return weakest_class(self.score)
 
     def __repr__(self) -> str:
-        cover = "" if self.score.covered.all() else f" on the {self.score.samples:,} samples of its classes"
-        return f"{self.name}: {self.score}{cover} with {self.parameters:,} parameters"
+        return f"{self.name}: {self.score} with {self.parameters:,} parameters"
 
 
 class Standings:

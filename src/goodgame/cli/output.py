@@ -67,9 +67,10 @@ def input_columns(model: Model) -> list[str]:
 
 
 def score_line(model: Model, score: Score) -> str:
+    left_out = len(score.labels) - score.samples
     details = (
         f"{score.hits:,} of {score.samples:,}" if score.task.has_right_answers else f"{score.samples:,} samples",
-        score.left_out,
+        f"{left_out:,} samples are of classes that it does not have" if left_out else "",
         score.warning,
     )
     shape = f"{model.shape} ({model.parameters:,} parameters)"

@@ -108,8 +108,8 @@ class Score:
 
     def __str__(self) -> str:
         """`94.76%`, or `RMSE 3.217, R² 0.873`, and a warning if it includes training samples or leaves some out."""
-        warnings = "; ".join(filter(None, (self.left_out, self.warning)))
-        return f"{self.figures} ({warnings})" if warnings else self.figures
+        cover = "" if self.covered.all() else f" on the {self.samples:,} samples of its classes"
+        return self.figures + cover + (f" ({self.warning})" if self.trained_samples else "")
 
     __repr__ = __str__
 
@@ -117,11 +117,6 @@ class Score:
     def figures(self) -> str:
         figure = self.task.figure_text(self.figure)
         return figure if self.task.has_right_answers else f"RMSE {amount_text(self.rmse)}, {figure}"
-
-    @property
-    def left_out(self) -> str:
-        count = len(self.labels) - self.samples
-        return f"{count:,} samples are of classes that it does not have" if count else ""
 
     @property
     def warning(self) -> str:

@@ -142,7 +142,8 @@ def _game_to_score(session: Session) -> Game | None:
 def _change(before: Score | None, after: Score, test_size: int) -> str:
     if not after.samples:
         return "no test sample is of its classes"
-    text = f"{before} → {after}" if before and before.samples else str(after)
+    text = f"{before.figures} → {after.figures}" if before and before.samples else after.figures
+    text += f" ({after.warning})" if after.warning else ""
     return text if after.samples == test_size else f"{text} on the {after.samples:,} test samples of its classes"
 
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from goodgame.engine.arrays import Floats
 from goodgame.engine.samples import NO_CLASS
-from goodgame.engine.tasks import Task
+from goodgame.engine.tasks import Task, amount_text
 from goodgame.ui import theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -77,8 +77,7 @@ def fine(value: float, signed: bool = False) -> str:
 
 
 def amount(value: float) -> str:
-    """A quantity in a table's own units: `234,218`, `3.217`."""
-    return (f"{value:,.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:.4g}").replace("-", "−")
+    return amount_text(value).replace("-", "−")
 
 
 def score_text(task: Task, value: float) -> str:
