@@ -1,4 +1,5 @@
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -58,9 +59,9 @@ def trained(mnist):
 
 
 @pytest.fixture(scope="session")
-def mnist_cache(mnist):
-    """The unpacked digits, for other home folders to link to."""
-    return Path(_home.name) / "cache"
+def share_cache(mnist):
+    """Gives another home folder the unpacked digits, by hard links, since Windows keeps symbolic ones for admins."""
+    return lambda home: shutil.copytree(Path(_home.name) / "cache", home / "cache", copy_function=os.link)
 
 
 pytest_plugins = ["window_fixtures"]

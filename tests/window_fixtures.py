@@ -4,10 +4,10 @@ from driver import Driver
 
 
 @pytest.fixture
-def own_home(tmp_path, monkeypatch, mnist_cache):
+def own_home(tmp_path, monkeypatch, share_cache):
     home = tmp_path / "home"
     home.mkdir()
-    (home / "cache").symlink_to(mnist_cache)
+    share_cache(home)
     monkeypatch.setenv("GOODGAME_HOME", str(home))
     return home
 

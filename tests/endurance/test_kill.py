@@ -14,15 +14,14 @@ import pytest
 
 from goodgame.session.storage.workspace import Workspace
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="it sends POSIX signals")
-
 KILLS = 200 if os.environ.get("GOODGAME_LONG") else 4
 OLDEST = 10
+KILLED = 1 if os.name == "nt" else -signal.SIGKILL
 
 
 @pytest.fixture
-def start(tmp_path, mnist_cache):
-    (tmp_path / "cache").symlink_to(mnist_cache)
+def start(tmp_path, share_cache):
+    share_cache(tmp_path)
     command = [sys.executable, Path(__file__).with_name("busy_player.py")]
     environment = os.environ | {"GOODGAME_HOME": str(tmp_path)}
     return lambda: subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True, start_new_session=True)
@@ -35,13 +34,15 @@ def confirmed_moves(process):
 
 
 def survivors(process):
-    def in_its_session(other):
+    def is_its_own(other):
         try:
+            if os.name == "nt":  # where a process keeps its parent's number after the parent has gone
+                return other.ppid() == process.pid
             return os.getsid(other.pid) == process.pid and other.status() != psutil.STATUS_ZOMBIE
         except (ProcessLookupError, psutil.NoSuchProcess):
             return False
 
-    return psutil.wait_procs([other for other in psutil.process_iter() if in_its_session(other)], timeout=5)[1]
+    return psutil.wait_procs([other for other in psutil.process_iter() if is_its_own(other)], timeout=5)[1]
 
 
 def saved(home):
@@ -67,7 +68,7 @@ def test_after_any_kill_a_whole_and_recent_state_opens(start, tmp_path):
         killed_at = time.time()
         process.kill()
         moves = confirmed_moves(process)
-        assert (process.returncode, survivors(process)) == (-signal.SIGKILL, [])
+        assert (process.returncode, survivors(process)) == (KILLED, [])
         state = saved(tmp_path)
         moves_saved = state.preferences.window.pen if state else 0
         assert moves_saved >= max([moves_before, *(move for move, at in moves if at < killed_at - OLDEST)])
@@ -76,11 +77,12 @@ def test_after_any_kill_a_whole_and_recent_state_opens(start, tmp_path):
     assert moves_before > 0
 
 
-@pytest.mark.parametrize(("send", "number"), [(os.kill, signal.SIGTERM), (os.killpg, signal.SIGINT)])
+@pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without telling it")
+@pytest.mark.parametrize(("send", "number"), [("kill", signal.SIGTERM), ("killpg", signal.SIGINT)])
 def test_a_signal_in_mid_run_saves_everything(start, tmp_path, send, number):
     process = start()
     confirmed = [int(process.stdout.readline().split()[0]) for _ in range(8)]
-    send(process.pid, number)
+    getattr(os, send)(process.pid, number)
     confirmed += [move for move, _ in confirmed_moves(process)]
     assert (process.returncode, survivors(process)) == (0, [])
     assert saved(tmp_path).preferences.window.pen >= max(confirmed) > 0
