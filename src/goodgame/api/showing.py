@@ -19,8 +19,11 @@ def open_in_window(session: Session) -> subprocess.Popen[bytes]:
     parcel.write(folder, session.state())
     with tempfile.TemporaryFile() as errors:
         command = [sys.executable, "-P", "-m", "goodgame", "--parcel", str(folder)]
-        # In a session of its own, so that interrupting a notebook's cell does not close the window.
-        window = subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=errors, start_new_session=True)
+        # With a session or a hidden console of its own, so that Ctrl+C in a script or a notebook does not close it.
+        own_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+        window = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stderr=errors, start_new_session=True, creationflags=own_console
+        )
         reaper = threading.Thread(target=window.wait, daemon=True)
         reaper.start()
         reaper.join(STARTING_SECONDS)

@@ -5,7 +5,7 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from importlib import import_module
@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from goodgame import __version__
 from goodgame.cli.data_flags import add_data, chosen_data
 from goodgame.engine.errors import GoodgameError
-from goodgame.files.processes import may_start_processes
+from goodgame.files.processes import may_start_processes, supply_missing_streams
 
 COMMANDS = {
     "train": "train a network and report its score on the test set",
@@ -36,13 +36,36 @@ class Stopped(KeyboardInterrupt):
         self.number = number
 
 
+class UsageError(GoodgameError):
+    """The words on the command line make no sense."""
+
+
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"goodgame: {message} (see {self.prog} --help)\n")
+        raise UsageError(f"{message} (see {self.prog} --help)")
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def _print_error(message: str) -> None:
+    print(f"goodgame: {' '.join(message.splitlines())}", file=sys.stderr)
+
+
+def main_from_desktop() -> int:
+    """For a start by double-click, where there is no console in which to read an error."""
+
+    def report(message: str) -> None:
+        _print_error(message)
+        import_module("goodgame.ui.launch").show_error(message)
+
+    return main(report=report)
+
+
+def main(argv: Sequence[str] | None = None, report: Callable[[str], None] = _print_error) -> int:
+    def fail(message: str, code: int = 1) -> int:
+        report(message)
+        return code
+
     words = list(sys.argv[1:] if argv is None else argv)
+    supply_missing_streams()
     # Or OpenBLAS's threads would spin for a tenth of a second after NumPy loads, on cores that have work to do.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     try:
@@ -51,20 +74,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         else:
             _open_window(words)
     except GoodgameError as error:
-        return _fail(str(error))
+        return fail(str(error), 2 if isinstance(error, UsageError) else 1)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:
-        return _fail("There is not enough memory for that. Use a smaller network, batch or data set.")
+        return fail("There is not enough memory for that. Use a smaller network, batch or data set.")
     except KeyboardInterrupt as stop:
         with suppress(OSError):  # the terminal may be gone
-            _fail("Interrupted.")
+            _print_error("Interrupted.")
         return 128 + (stop.number if isinstance(stop, Stopped) else signal.SIGINT)
     except Exception as error:
-        return _fail(import_module("goodgame.session.storage.crash_log").record(error))
+        return fail(import_module("goodgame.session.storage.crash_log").record(error))
     return 0
 
 
@@ -123,8 +146,3 @@ def _open_window(words: list[str]) -> None:
             parser.error("--target and --ignore choose a table's columns, so name the table with --data")
         arguments.file, arguments.data = None, arguments.file
     import_module("goodgame.ui.launch").open_window(arguments.file, parcel=arguments.parcel, **chosen_data(arguments))
-
-
-def _fail(message: str) -> int:
-    print(f"goodgame: {' '.join(message.splitlines())}", file=sys.stderr)
-    return 1

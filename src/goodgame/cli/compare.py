@@ -16,7 +16,14 @@ REGRESSION_HEADER = (*HEADER[:4], "RMSE", "R²", HEADER[-1])
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="network files of any kind goodgame reads")
+    parser.add_argument(
+        "files",
+        type=Path,
+        nargs="+",
+        action=flags.Files,
+        metavar="FILE",
+        help="network files of any kind goodgame reads",
+    )
     add_data(parser)
     flags.add_json(parser)
 

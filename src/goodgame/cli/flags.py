@@ -1,11 +1,27 @@
 """Flags that several commands have. Those for settings are made from the settings' declarations."""
 
 import argparse
+import glob
+import os
 from typing import Any
 
 from goodgame.engine.presets import PRESETS
 from goodgame.engine.settings import KINDS, SPECS
 from goodgame.files.numbers import typed_number
+
+
+class Files(argparse.Action):
+    """File names, in which `*` and `?` are expanded, since the shells of Windows leave that to each program."""
+
+    def __call__(self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, names: Any, *_: Any) -> None:  # type: ignore[override]
+        setattr(namespace, self.dest, [type(name)(match) for name in names for match in _matches(str(name))])
+
+
+def _matches(name: str) -> list[str]:
+    """A name that matches nothing is kept, so that the error can quote it."""
+    if not set(name) & set("*?") or os.path.lexists(name):
+        return [name]
+    return sorted(glob.glob(name.replace("[", "[[]"))) or [name]  # noqa: PTH207 (Path.glob takes no absolute pattern)
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

@@ -35,7 +35,11 @@ Answers = Sequence[tuple[str, Prediction | str]]
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a network file of any kind that goodgame reads")
     parser.add_argument(
-        "images", nargs="*", metavar="IMAGE", help="pictures or photos of handwriting, or folders of them"
+        "images",
+        nargs="*",
+        action=flags.Files,
+        metavar="IMAGE",
+        help="pictures or photos of handwriting, or folders of them",
     )
     parser.add_argument(
         "--values", action="append", default=[], metavar="1,0", help="one sample's inputs; may be repeated"

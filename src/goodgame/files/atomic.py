@@ -81,7 +81,13 @@ def _rename(partial: Path, target: Path) -> None:
             partial.replace(target)
             return
         time.sleep(pause)
-    partial.replace(target)
+    try:
+        partial.replace(target)
+    except PermissionError as error:
+        raise GoodgameError(
+            f"Cannot replace {target}. If it is open in another program, close it there and try again. "
+            "Or save it somewhere else."
+        ) from error
 
 
 def _partial_beside(target: Path) -> Path:

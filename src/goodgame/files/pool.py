@@ -1,6 +1,5 @@
 """Sharing work among processes. Reading a picture takes many small Python steps, which threads cannot run at once."""
 
-import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
@@ -8,7 +7,7 @@ from typing import TypeVar
 from threadpoolctl import threadpool_limits
 
 from goodgame.engine.speed.threads import CORES
-from goodgame.files.processes import end_with_parent, may_start_processes
+from goodgame.files.processes import end_with_parent, ignoring_ctrl_c, may_start_processes
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -37,12 +36,8 @@ def shared_map(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iter
     from multiprocessing import get_context
 
     with ProcessPoolExecutor(processes, get_context("spawn"), _prepare_process) as pool:
-        # Ctrl+C reaches all processes, and is for this one to answer. The others inherit that it is ignored.
-        answer = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
+        with ignoring_ctrl_c():  # it reaches all processes, and is for this one to answer
             results = pool.map(work, rest, chunksize=parcel)
-        finally:
-            signal.signal(signal.SIGINT, answer)
         yield from results
 
 

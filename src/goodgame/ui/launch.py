@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -35,6 +36,25 @@ def load_commands() -> None:
     """Before PySide, which from then on reads the source of each module that is imported."""
     for module in ("exercises", "experiments", "files", "lessons", "recovery", "surgery"):
         import_module(f"goodgame.session.commands.{module}")
+
+
+def show_error(message: str) -> None:
+    """Show it in a message box, if there is a screen. Windows has a box of its own, which works even if Qt does not."""
+    if sys.platform == "win32":
+        from ctypes import windll
+
+        error_icon = 0x10
+        windll.user32.MessageBoxW(None, message, "goodgame", error_icon)
+        return
+    with suppress(GoodgameError, ImportError):
+        _check_system()
+        from PySide6.QtCore import Qt
+        from PySide6.QtWidgets import QApplication, QMessageBox
+
+        _application = QApplication.instance() or QApplication(["goodgame"])
+        box = QMessageBox(QMessageBox.Icon.Critical, "goodgame", message)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.exec()
 
 
 def _check_system() -> None:
