@@ -32,7 +32,7 @@ class Editing:
     """What was decided in reading the network and its data."""
 
     def _start(self, learner: Learner, data: Dataset, notes: Sequence[str] = ()) -> None:
-        self._session, self.notes = Session(State.of(learner, data)), (*data.notes, *notes)
+        self._session, self.notes = Session(State.of(learner, data), with_mnist=False), (*data.notes, *notes)
 
     @property
     def learner(self) -> Learner:

@@ -30,7 +30,7 @@ from goodgame.api.results import Prediction, Predictions, Training
 from goodgame.api.showing import open_in_window
 from goodgame.api.training import batch_of, train_with_progress
 from goodgame.data.dataset import Dataset
-from goodgame.data.mnist import load_mnist
+from goodgame.data.mnist import is_mnist
 from goodgame.data.pages.page import Page
 from goodgame.data.request import Columns
 from goodgame.engine.analysis.breaking.robustness import score_under
@@ -280,13 +280,13 @@ class Model(Illustrating):
 
     def _check_data(self) -> None:
         """Refuse data that does not fit. MNIST is the default, so it gets a note if the network learnt other data."""
-        learnt, is_mnist = self.learner.trained_on, self.data is load_mnist()
-        is_other = is_mnist and learnt and learnt.name != self.data.name
+        learnt, on_mnist = self.learner.trained_on, is_mnist(self.data)
+        is_other = on_mnist and learnt and learnt.name != self.data.name
         note = f"It was trained on {learnt.name}, not on MNIST." if learnt and is_other else ""
         try:
             self.data.train.check_fits(self.learner.network)
         except GoodgameError as error:
-            advice = "Name its data set, as `data` or with --data." if is_mnist else ""
+            advice = "Name its data set, as `data` or with --data." if on_mnist else ""
             raise GoodgameError(" ".join(filter(None, (str(error), note, advice)))) from error
         if note and note not in self.notes:
             self.notes += (note,)

@@ -10,7 +10,7 @@ from goodgame import formats
 from goodgame.api.inputs import Data, data_for
 from goodgame.data.dataset import Dataset
 from goodgame.data.inputs import guessed_inputs, matched, reads_mnist
-from goodgame.data.mnist import PICTURE, load_mnist
+from goodgame.data.mnist import PICTURE, is_mnist, load_mnist
 from goodgame.data.request import Columns, Request
 from goodgame.data.tables.encoding import numbered_inputs
 from goodgame.data.tables.roles import AmbiguousAnswerError
@@ -35,7 +35,7 @@ def open_network(
     loaded = file.load(dataset.train, assume)
     learner, network = loaded.learner, loaded.learner.network
     fits = dataset.train.inputs.shape[1] == network.sizes[0]
-    if not network.inputs and fits and dataset is not load_mnist() and not reads_mnist(network):
+    if not network.inputs and fits and not is_mnist(dataset) and not reads_mnist(network):
         learner = replace(learner, network=(network := replace(network, inputs=dataset.train.description)))
     return learner, matched(dataset, network, network.inputs or guessed_inputs(network)), loaded.notes
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from goodgame.data.dataset import Dataset, filled
-from goodgame.data.mnist import PICTURE, load_mnist
+from goodgame.data.mnist import PICTURE, is_mnist, load_mnist
 from goodgame.data.pictures.files import BlankPictureError, read_sample
 from goodgame.data.pictures.folders import pictures_in
 from goodgame.data.pixels import as_pixels
@@ -67,7 +67,7 @@ def picture_rows(values: NDArray[Any], inputs: PictureInputs, normalised: bool =
 
 def matched(dataset: Dataset, network: Network, inputs: Inputs) -> Dataset:
     """The same data in the network's terms: its pictures or its order of columns, and its spelling of classes."""
-    if dataset is load_mnist():
+    if is_mnist(dataset):
         return dataset
     dataset = read_again_for(dataset, inputs)
     if network.sizes[-1] == 2 and network.task.has_classes:

@@ -14,12 +14,18 @@ from goodgame.engine.samples import Samples
 
 DIGITS = tuple("0123456789")
 PICTURE = (28, 28)
+MNIST_NAME = "MNIST"
 
 
 @cache
 def load_mnist() -> Dataset:
     """60,000 training digits and 10,000 test digits."""
-    return Dataset("MNIST", _samples("train", held_out=False), _samples("t10k", held_out=True))
+    return Dataset(MNIST_NAME, _samples("train", held_out=False), _samples("t10k", held_out=True))
+
+
+def is_mnist(dataset: Dataset) -> bool:
+    """Work on other data should not have to unpack the digits to learn that it is not MNIST."""
+    return dataset.name == MNIST_NAME and dataset is load_mnist()
 
 
 def _samples(part: str, held_out: bool) -> Samples:

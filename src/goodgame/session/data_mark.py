@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.mnist import load_mnist
+from goodgame.data.mnist import is_mnist
 from goodgame.engine.inputs import Fingerprints, fingerprints_of
 
 MARKED_ROWS = 32
@@ -27,7 +27,7 @@ class DataMark:
     """Empty for MNIST, and for samples that goodgame 1.0 collected. Then the name alone decides."""
 
     def recognises(self, dataset: Dataset) -> bool:
-        if not self.rows or dataset is load_mnist():
+        if not self.rows or is_mnist(dataset):
             return not self.rows and self.name == dataset.name
         found = np.isin(np.array(self.rows, np.uint64), _fingerprints(dataset)).mean()
         is_same_place = (self.name, self.source) == (dataset.name, dataset.source)
@@ -35,7 +35,7 @@ class DataMark:
 
 
 def mark_of(dataset: Dataset) -> DataMark:
-    rows = [] if dataset is load_mnist() else _fingerprints(dataset)[:MARKED_ROWS].tolist()
+    rows = [] if is_mnist(dataset) else _fingerprints(dataset)[:MARKED_ROWS].tolist()
     return DataMark(dataset.name, dataset.source, tuple(rows))
 
 

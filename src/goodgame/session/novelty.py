@@ -7,7 +7,7 @@ import numpy as np
 
 from goodgame.data.dataset import Dataset
 from goodgame.data.generated import generated_for
-from goodgame.data.mnist import load_mnist
+from goodgame.data.mnist import MNIST_NAME, load_mnist
 from goodgame.engine.analysis.novelty import FEWEST, NoveltyDetector, affordable_samples
 from goodgame.engine.arrays import Floats, Ints, Pixels
 from goodgame.engine.learner import Learner
@@ -47,7 +47,7 @@ class Learnt:
         An imported network does not say what it has learnt from, so the training part of the data at hand stands in.
         """
         network, record = learner.network, learner.trained_on
-        dataset = load_mnist() if record and record.name == load_mnist().name != at_hand.name else at_hand
+        dataset = load_mnist() if record and record.name == MNIST_NAME != at_hand.name else at_hand
         is_source = record.name == dataset.name if record else learner.imported and dataset.test is not None
         fits = dataset.train.picture and dataset.train.inputs.shape[1] == network.sizes[0]
         return cls(network, learner.settings, dataset, own) if is_source and fits else None

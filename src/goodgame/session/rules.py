@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.mnist import load_mnist
+from goodgame.data.mnist import MNIST_NAME, is_mnist, load_mnist
 from goodgame.data.pictures.recognition import is_test_digit
 from goodgame.engine.arrays import Bools, Floats, Pixels
 from goodgame.engine.inputs import Fingerprints, Inputs, TrainingData, fingerprints_of
@@ -22,7 +22,7 @@ def copies_of_tests(inputs: Pixels | Floats, dataset: Dataset) -> Bools:
     copies = np.array([each in _made_from_tests for each in prints.tolist()], np.bool_)
     if dataset.train.picture:
         copies |= is_test_digit(inputs)
-    if dataset.test is not None and dataset is not load_mnist() and len(inputs):
+    if dataset.test is not None and not is_mnist(dataset) and len(inputs):
         copies |= np.isin(prints, _only_in_test(dataset))
     return copies
 
@@ -46,7 +46,7 @@ def about_to_learn(learner: Learner, dataset: Dataset, samples: Samples | None =
     if learner.network.inputs is None and dataset.train.description:
         learner = replace(learner, network=replace(learner.network, inputs=dataset.train.description))
     old, inputs = learner.trained_on, learner.network.inputs
-    if samples is None and dataset is load_mnist() and (old is None or _only_mnist(old)):
+    if samples is None and is_mnist(dataset) and (old is None or _only_mnist(old)):
         return learner if old else replace(learner, trained_on=TrainingData(dataset.name))
     new = _fingerprints(dataset.train, inputs) if samples is None else fingerprints_of(samples.inputs, inputs)
     earlier = (
@@ -106,7 +106,7 @@ def _is_whole_record(record: TrainingData, inputs: Inputs | None, samples: Sampl
 
 def _only_mnist(record: TrainingData) -> bool:
     """MNIST is always at hand, so a network that has learnt nothing else stores no fingerprints."""
-    return record.name == load_mnist().name and not len(record.fingerprints)
+    return record.name == MNIST_NAME and not len(record.fingerprints)
 
 
 @lru_cache(maxsize=3)
@@ -124,4 +124,4 @@ def _only_in_test(dataset: Dataset) -> Fingerprints:
 
 @lru_cache(maxsize=1)
 def _holds_test_digits(dataset: Dataset) -> bool:
-    return dataset is not load_mnist() and bool(dataset.train.picture and is_test_digit(dataset.train.inputs).any())
+    return not is_mnist(dataset) and bool(dataset.train.picture and is_test_digit(dataset.train.inputs).any())

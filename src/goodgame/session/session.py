@@ -8,7 +8,7 @@ import numpy as np
 
 from goodgame.data.dataset import Dataset
 from goodgame.data.generated import generated_for
-from goodgame.data.mnist import load_mnist
+from goodgame.data.mnist import is_mnist, load_mnist
 from goodgame.engine.arrays import Floats
 from goodgame.engine.curves import MarkKind
 from goodgame.engine.errors import GoodgameError
@@ -52,14 +52,15 @@ Arguments = ParamSpec("Arguments")
 
 
 class Session:
-    def __init__(self, state: State | None = None) -> None:
+    def __init__(self, state: State | None = None, with_mnist: bool = True) -> None:
+        """A stored state leaves MNIST out of its data sets. One that is known not to need it is spared loading it."""
         state = state or State.first()
         self.history: Final = History()
         self.log: Final = Log(state.log)
         self.scorer: Final = Scorer()
         self.activities: Final = Activities()
         self.rescue: Final = Rescue(state.game)
-        self._game, self._datasets = state.game, {MNIST: load_mnist(), **state.datasets}
+        self._game, self._datasets = state.game, {**({MNIST: load_mnist()} if with_mnist else {}), **state.datasets}
         self._preferences, self._records = state.preferences, state.records
         self._shown, self._following = state.shown, False
         self._loop: TrainingLoop | None = None
@@ -270,7 +271,8 @@ class Session:
 
     def register(self, dataset: Dataset, key: str = "") -> str:
         """Returns the key by which the game can refer to this data set. Data sets that are no longer used go."""
-        if dataset is load_mnist():
+        if is_mnist(dataset):
+            self._datasets[MNIST] = dataset
             return MNIST
         if self.activities.background is None:  # a sweep may yet put a network of any of them on the shelf
             games = [vars(self._game), *(entry.values for entry in self.history.entries)]

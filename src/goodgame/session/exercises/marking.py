@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.mnist import load_mnist
+from goodgame.data.mnist import is_mnist, load_mnist
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.names import folded, natural_order
 from goodgame.files.sources import refuse_to_overwrite
@@ -167,7 +167,7 @@ def _measured(goal: Goal, holder: Kept | Game, dataset: Dataset) -> StepResult:
 def _paper(exercise: Exercise, dataset: Dataset) -> Paper:
     digest, numbered = hashlib.sha256(), list(enumerate(exercise.steps, start=1))
     arrays = [step.goal.inputs for step in exercise.steps if step.goal]
-    for part in () if dataset is load_mnist() else dataset.parts:
+    for part in () if is_mnist(dataset) else dataset.parts:
         arrays += [part.inputs, part.labels.astype(np.float32), part.targets]
         digest.update(ascii(part.classes).encode())
     for array in arrays:

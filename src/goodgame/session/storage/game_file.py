@@ -11,7 +11,7 @@ import numpy as np
 
 from goodgame.data.dataset import Dataset
 from goodgame.data.limits import MAX_CLASSES, check_amount
-from goodgame.data.mnist import load_mnist
+from goodgame.data.mnist import is_mnist, load_mnist
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import Samples
 from goodgame.files.atomic import write_atomically
@@ -77,7 +77,7 @@ def is_game_file(path: Path) -> bool:
 
 def can_carry(dataset: Dataset) -> bool:
     size = sum(array.nbytes for part in dataset.parts for array in (part.inputs, part.targets) if array is not None)
-    return dataset is load_mnist() or size <= MAX_CARRIED_BYTES
+    return is_mnist(dataset) or size <= MAX_CARRIED_BYTES
 
 
 def write(path: Path, state: State, stays_here: bool = False) -> tuple[str, ...]:
@@ -112,7 +112,7 @@ def read(path: Path, at_hand: Iterable[Dataset] = ()) -> State:
         contents: _Contents | None = unpack(_FILE, path) if is_container else None
     if contents is None:
         raise GoodgameError(f"{path.name} is not a game, an exercise or a hand-in of goodgame's.")
-    datasets, known = dict(contents.datasets), [each for each in at_hand if each is not load_mnist()]
+    datasets, known = dict(contents.datasets), [each for each in at_hand if not is_mnist(each)]
     for key, mark in contents.left_out.items():
         if found := next(filter(mark.recognises, known), None):
             datasets[key] = found.split() if found.labelled else found
