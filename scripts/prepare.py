@@ -1,6 +1,6 @@
 """Set up `.venv` and Qt's system libraries. It needs only Python, and is quick when there is nothing to do.
 
-Usage: python3 scripts/prepare.py app|test|benchmarks
+Usage: python3 scripts/prepare.py app|test|bundle|benchmarks
 """
 
 import hashlib
