@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import h5py
@@ -61,7 +62,8 @@ def open_window(command, environment, home):
     """The window hands the file to its worker, which notes the name in the log that it saves."""
 
     def has_saved():
-        return any(b"net.onnx" in path.read_bytes() for path in home.glob("window-1/autosave-*.safetensors"))
+        with suppress(OSError):  # the worker removes its older files
+            return any(b"net.onnx" in path.read_bytes() for path in home.glob("window-1/**/autosave-*.safetensors"))
 
     with subprocess.Popen(command, env=environment) as window:
         end = time.monotonic() + PATIENCE

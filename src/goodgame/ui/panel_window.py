@@ -32,6 +32,8 @@ from goodgame.ui.widgets.basics import column, scrolling
 UNSAVED_WORK = "Autosave is failing, so closing loses your latest work. Save it elsewhere, or close again."
 PRESENTING = "Presenting. F9 or Esc brings the panels back."
 FIRST_SIZE = (1440, 900)
+SURELY_FREE = 0.88
+"""The share of a screen's width and height that is left beside any usual panels and title bar."""
 SIDE_WIDTH = 260
 NARROWEST_SIDE = 246
 STAGE_WIDTH = 600
@@ -237,7 +239,9 @@ class PanelWindow(QMainWindow):
             self.setGeometry(area)
         else:  # a first start, or the screen that it was on is gone
             self.resize(area.size().boundedTo(self.screen().availableSize()))
-        if memory.maximised:
+        # Wayland does not tell how much of the screen its panels take, but it does fit a maximised window between them.
+        is_tight = self.size().boundedTo(self.screen().size() * SURELY_FREE) != self.size()
+        if memory.maximised or (is_tight and QApplication.platformName().startswith("wayland")):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self._share_height(TABS_SHARE)
         for name, sizes in {**self._usual_widths(), **memory.splitters}.items():

@@ -101,8 +101,8 @@ def exact_font(pixels: int = 13, bold: bool = False) -> QFont:
     result = QFont(_family())
     result.setPixelSize(pixels)
     result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-    result.setFeature(QFont.Tag("tnum"), 1)  # figures of one width, so live numbers hold still
-    result.setFeature(QFont.Tag("calt"), 0)  # no arrows or times signs made out of what users type
+    result.setFeature(QFont.Tag.fromString("tnum"), 1)  # figures of one width, so live numbers hold still
+    result.setFeature(QFont.Tag.fromString("calt"), 0)  # no arrows or times signs made out of what users type
     return result
 
 

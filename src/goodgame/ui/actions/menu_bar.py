@@ -11,7 +11,7 @@ from goodgame.session.keys import ActionKey
 from goodgame.ui.actions.table import MENUS, Action, MenuItem, Submenu
 from goodgame.ui.panel_window import PanelWindow
 from goodgame.ui.state.changes import Changes, Field, Local
-from goodgame.ui.widgets.basics import fill_menu, menu_text
+from goodgame.ui.widgets.basics import DELETE_KEYS, fill_menu, menu_text
 
 YIELDING_KEYS = {"Space", "Left", "Right", "Up", "Down", "Del"}
 """Buttons, sliders and lists need these, so they act only when the control with the focus passes them on."""
@@ -44,7 +44,7 @@ class Menus(QObject):
     def take_key(self, event: QKeyEvent) -> bool:
         """Run the action of a key that no control wanted. Returns whether there is one."""
         modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
-        key = "" if modifiers else QKeySequence(event.key()).toString()
+        key = "" if modifiers else "Del" if event.key() in DELETE_KEYS else QKeySequence(event.key()).toString()
         action = next((action for action, each in self.actions.items() if key in YIELDING_KEYS & set(each.keys)), None)
         if action:
             action.trigger()

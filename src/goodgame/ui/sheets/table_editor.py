@@ -11,7 +11,7 @@ from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.sheets.columns import AnswerKind
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
-from goodgame.ui.widgets.basics import STRETCH, button, column, describe, label, row
+from goodgame.ui.widgets.basics import DELETE_KEYS, STRETCH, button, column, describe, label, row
 
 MOST_CELLS = 20_000
 MOST_COLUMNS = 200
@@ -68,7 +68,7 @@ class TableEditor(SheetDialog):
                 max(0, self.cells.currentRow()),
                 max(0, self.cells.currentColumn()),
             )
-        elif event.matches(QKeySequence.StandardKey.Delete):
+        elif event.key() in DELETE_KEYS:
             for item in self.cells.selectedItems():
                 item.setText("")
         else:

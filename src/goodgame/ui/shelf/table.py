@@ -29,7 +29,7 @@ from goodgame.files.names import natural_order
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
 from goodgame.ui.shelf.rows import LIVE, Row
-from goodgame.ui.widgets.basics import describe, tooltip
+from goodgame.ui.widgets.basics import DELETE_KEYS, describe, tooltip
 from goodgame.ui.widgets.images import paint_sample
 from goodgame.ui.widgets.lettering import LEFT, RIGHT, amount, answer_text
 
@@ -279,7 +279,9 @@ class ShelfTable(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys = Qt.Key
-        if event.key() in (keys.Key_Return, keys.Key_Enter, keys.Key_Delete, keys.Key_F2):
+        if event.key() in DELETE_KEYS:
+            self.key_pressed.emit(keys.Key_Delete)
+        elif event.key() in (keys.Key_Return, keys.Key_Enter, keys.Key_F2):
             self.key_pressed.emit(event.key())
         elif event.key() == keys.Key_Space:
             event.ignore()  # it trains and pauses, here as everywhere

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import QEnterEvent, QMouseEvent, QSinglePointEvent, QWheelEvent
+from PySide6.QtGui import QEnterEvent, QMouseEvent, QNativeGestureEvent, QSinglePointEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.neurons import terms
@@ -34,7 +34,7 @@ HINTS = {
     SpotKind.ADD_CLASS: Hint("New class", "click to add a class of your own"),
     SpotKind.HEADING: Hint("Layer", "click to add or remove neurons, filters, pooling and layers, or to freeze it"),
     SpotKind.NOTHING: Hint(
-        "Stage", "the wheel zooms the hidden layers", "drag pans", "click a wire to edit its weight"
+        "Stage", "the wheel or a pinch zooms the hidden layers", "drag pans", "click a wire to edit its weight"
     ),
 }
 WALK_HINT = Hint("One step", "click pins a neuron's arithmetic", "click a class's tile to make it the right answer")
@@ -87,7 +87,17 @@ class Stage(LiveView):
             self._look(Viewpoint(self.viewpoint.zoom, across, index / max(1, sizes[layer] - 1)))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom_by(1.2 ** (event.angleDelta().y() / 120), self._point(event))
+        """A wheel zooms. Fingers on a trackpad, whose scrolling has a beginning and an end, pan unless Ctrl is held."""
+        if event.phase() == Qt.ScrollPhase.NoScrollPhase or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.zoom_by(1.2 ** (event.angleDelta().y() / 120), self._point(event))
+        else:
+            self._pan(self.viewpoint, -QPointF(event.pixelDelta()) / self.magnification)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.zoom_by(1 + event.value(), self._point(event))
+            return True
+        return super().event(event)
 
     def enterEvent(self, event: QEnterEvent) -> None:
         """A busy window is given only the last of the mouse moves that are waiting, but the pen needs them all."""
@@ -129,11 +139,8 @@ class Stage(LiveView):
         if self._gesture.is_on:
             self._gesture.move(self.places, point)
         elif self._pan_from:
-            (start, view), (across, down) = self._pan_from, self.places.overflow
-            moved = start - point
-            self._look(
-                Viewpoint(view.zoom, view.across + moved.x() / max(1, across), view.down + moved.y() / max(1, down))
-            )
+            start, view = self._pan_from
+            self._pan(view, start - point)
         else:
             self._hover(point)
 
@@ -210,6 +217,10 @@ class Stage(LiveView):
             )
             source = source * added.shape[1] + int(added[source].argmax())
         return weight_at(frame.network, layer, source, target)
+
+    def _pan(self, start: Viewpoint, by: QPointF) -> None:
+        across, down = self.places.overflow
+        self._look(Viewpoint(start.zoom, start.across + by.x() / max(1, across), start.down + by.y() / max(1, down)))
 
     def _look(self, viewpoint: Viewpoint) -> None:
         self.viewpoint = viewpoint.clamped()

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
@@ -15,7 +14,7 @@ from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.state.changes import Changes, Field, Local
-from goodgame.ui.widgets.basics import CTRL, STRETCH, button, check_box, column, pop_up, row
+from goodgame.ui.widgets.basics import CTRL, DELETE_KEYS, STRETCH, button, check_box, column, pop_up, row
 
 
 class MinePanel(Panel):
@@ -55,7 +54,7 @@ class MinePanel(Panel):
         self.summarised.emit(f"{len(own):,} of your own{marked}")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Delete:
+        if event.key() in DELETE_KEYS:
             self._delete()
         else:
             event.ignore()

@@ -31,6 +31,8 @@ from goodgame.ui.widgets.lettering import LEFT, RIGHT, write
 
 STRETCH = None
 CTRL = "⌘" if sys.platform == "darwin" else "Ctrl"
+DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+"""The key that is labelled “delete” on a Mac sends Backspace."""
 """What Qt calls Control is the Command key on a Mac, where the real Ctrl+click is a right click."""
 _Box = TypeVar("_Box", bound=QBoxLayout)
 Item = QWidget | QLayout | int | None
