@@ -12,7 +12,7 @@ from goodgame.session.exercises.marking import ClassTable, HandIn
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = "the hand-ins or their folder, and the exercise's own file"
-    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help=about)
+    parser.add_argument("files", type=Path, nargs="+", action=flags.Files, metavar="FILE", help=about)
     parser.add_argument("--csv", type=Path, metavar="OUT", help="write the table, with the written answers, as CSV")
     flags.add_json(parser)
 

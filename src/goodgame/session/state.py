@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.mnist import load_mnist
+from goodgame.data.mnist import is_mnist, load_mnist
 from goodgame.data.pages.page import Page
 from goodgame.data.tables.roles import Candidates, TablePreview
 from goodgame.engine.curves import Curves, Mark, MarkKind
@@ -227,7 +227,7 @@ class State:
 
     @classmethod
     def of(cls, learner: Learner, dataset: Dataset) -> "State":
-        key = MNIST if dataset is load_mnist() else new_key()
+        key = MNIST if is_mnist(dataset) else new_key()
         learner, mine = move_examples(learner, (), dataset)
         return cls(Game(learner, key, mine=mine), Sample.of(dataset.train, Part.TRAIN, 0), {key: dataset})
 
