@@ -13,7 +13,7 @@ from goodgame.files.numbers import typed_number
 class Files(argparse.Action):
     """File names, in which `*` and `?` are expanded, since the shells of Windows leave that to each program."""
 
-    def __call__(self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, names: Any, *_: Any) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, names: Any, *_: Any) -> None:
         setattr(namespace, self.dest, [type(name)(match) for name in names for match in _matches(str(name))])
 
 
