@@ -324,6 +324,7 @@ class Session:
             history_position=self.history.position,
             log=self.log.notes,
             question=doing.question,
+            opened=doing.opened,
             page=doing.page,
             batch_filled=doing.run.waiting(resting.settings.batch_size) if doing.run else 0,
         )

@@ -25,6 +25,7 @@ from goodgame.engine.tasks import Task
 from goodgame.session.examples import move_examples
 from goodgame.session.exercises.records import Work
 from goodgame.session.keys import ActionKey
+from goodgame.session.opened import OpenedFile
 from goodgame.session.sample import Part, Sample
 
 MNIST = "mnist"
@@ -297,6 +298,7 @@ class Snapshot:
     """How many of `history` are done; the rest can be redone."""
     log: tuple[Note, ...]
     question: ColumnQuestion | None = None
+    opened: OpenedFile | None = None
     """The latest one. The window shows each once."""
     batch_filled: int = 0
     """How many samples of a slow run have gone by since its last update."""

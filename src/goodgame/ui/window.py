@@ -11,6 +11,7 @@ from goodgame.ui.actions.menu_bar import Menus
 from goodgame.ui.link import Link
 from goodgame.ui.panel_window import PanelWindow
 from goodgame.ui.sheets.columns import ColumnsSheet
+from goodgame.ui.sheets.inferred import InferredSheet
 from goodgame.ui.state.changes import Changes
 from goodgame.ui.widgets.basics import describe
 
@@ -26,6 +27,7 @@ class Window(PanelWindow):
             panel.action_wanted.connect(self.menus.trigger)
         link.changed.connect(self._show_page)
         link.changed.connect(self._ask_for_columns)
+        link.changed.connect(self._ask_for_layers)
         self._ask_for_columns({Field.QUESTION})
 
     def _show_page(self, changes: Changes) -> None:
@@ -38,6 +40,13 @@ class Window(PanelWindow):
             for earlier in self.findChildren(ColumnsSheet):
                 earlier.close()
             ColumnsSheet.open_over(self, self.link)
+
+    def _ask_for_layers(self, changes: Changes) -> None:
+        if Field.OPENED in changes and (opened := self.link.snapshot.opened):
+            for earlier in self.findChildren(InferredSheet):
+                earlier.close()
+            if opened.is_refused:
+                InferredSheet.open_over(self, self.link)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)

@@ -1,6 +1,6 @@
 """New, Open and Save, for networks and for data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,11 +18,13 @@ from goodgame.engine.layout import Shape
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import Preset, preset_named, suggested_preset
 from goodgame.files.atomic import check_writable, file_digest
+from goodgame.formats.inference.completion import NotReconstructedError
 from goodgame.formats.saving import NATIVE_SUFFIX
 from goodgame.session.commands import columns, games, shelf, stage
 from goodgame.session.data_mark import mark_of
 from goodgame.session.examples import with_examples
 from goodgame.session.keys import ActionKey
+from goodgame.session.opened import OpenedFile
 from goodgame.session.sample import belonging
 from goodgame.session.session import Session
 from goodgame.session.state import MNIST, NoteKind, marked
@@ -57,7 +59,7 @@ def open_any(session: Session, path: Path) -> None:
         _remember(session, path)
     elif path.suffix.lower() in PICTURE_SUFFIXES and not path.is_dir():
         stage.open_picture(session, path)
-    elif not path.is_dir() and formats.looks_like_network(path):
+    elif formats.looks_like_network(path):
         open_network(session, path)
     else:
         open_data(session, path)
@@ -65,22 +67,24 @@ def open_any(session: Session, path: Path) -> None:
 
 def open_several(session: Session, paths: Sequence[Path]) -> None:
     """Put several networks on the shelf, to be compared. Of any other files, only the first is opened."""
-    if len(paths) > 1 and all(path.is_file() and formats.looks_like_network(path) for path in paths):
+    are_parts = all(path.suffix == ".npy" for path in paths)  # of one network, which any of them opens
+    if len(paths) > 1 and not are_parts and all(path.is_file() and formats.looks_like_network(path) for path in paths):
         for path in paths:
             session.execute(add_to_shelf, path)
     else:
         open_any(session, paths[0])
 
 
-def open_network(session: Session, path: Path) -> None:
+def open_network(session: Session, path: Path, corrections: Mapping[str, str] | None = None) -> None:
     digest = file_digest(path) if path.suffix.lower() == NATIVE_SUFFIX else ""
-    loaded = _read(session, path)
+    loaded = _read(session, path, corrections)
     file = str(path.absolute()) if digest and not (loaded.notes or loaded.learner.imported) else ""
     values = {"file": file, "file_digest": digest, "name": path.stem}
     if (dataset := read_again_for(session.dataset, loaded.learner.network.inputs)) is not session.dataset:
         values["data"] = session.register(dataset)
     shelf.replace_network(session, f"Opened {path.name}", loaded.learner, **values)
-    _tell(session, loaded.notes)
+    hint = ["To correct this, choose File ▸ What Was Inferred."] * any(each.typed for each in loaded.inferences)
+    _tell(session, [*loaded.notes, *hint])
     _remember(session, path)
 
 
@@ -198,8 +202,16 @@ def export_table(session: Session, path: Path) -> None:
     session.log.add(f"Exported {path}")
 
 
-def _read(session: Session, path: Path) -> formats.Loaded:
-    loaded = formats.read_network(path, session.dataset.train)
+def _read(session: Session, path: Path, corrections: Mapping[str, str] | None = None) -> formats.Loaded:
+    file = formats.NetworkFile(path)
+    opened = OpenedFile(path.absolute(), (), corrections or {}, file.summary)
+    try:
+        loaded = file.load(session.dataset.train, corrections)
+    except NotReconstructedError as error:
+        session.activities.opened = replace(opened, inferences=error.inferences, verdict=str(error), is_refused=True)
+        raise
+    if loaded.inferences:
+        session.activities.opened = replace(opened, inferences=loaded.inferences, verdict=loaded.verdict)
     try:
         session.dataset.train.check_fits(loaded.learner.network)
     except GoodgameError as error:

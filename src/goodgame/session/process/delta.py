@@ -39,6 +39,7 @@ class Field(StrEnum):
     HISTORY_POSITION = auto()
     LOG = auto()
     QUESTION = auto()
+    OPENED = auto()
     PAGE = auto()
     BATCH_FILLED = auto()
     SAVED = auto()

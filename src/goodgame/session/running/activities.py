@@ -7,6 +7,7 @@ from goodgame.data.pages.page import Page
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.scoring import Score
+from goodgame.session.opened import OpenedFile
 from goodgame.session.running.hints import Review
 from goodgame.session.running.pacer import Pacer
 from goodgame.session.state import Activity, ColumnQuestion, Game
@@ -73,6 +74,7 @@ class Activities:
     hint: PendingHint | None = None
     background: BackgroundWork | None = None
     question: ColumnQuestion | None = None
+    opened: OpenedFile | None = None
     page: Page | None = None
     measured: object = None
     """What the game was like when the step of an experiment was last measured."""

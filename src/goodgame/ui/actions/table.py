@@ -158,6 +158,8 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         Action("&Open…", "Open a game, an exercise, or a network of goodgame's or another program's.",
                file_actions.open_network, ("Ctrl+O",)),
         Submenu("Open &Recent", _recent),
+        Action("What Was &Inferred…", "See and correct what the last opened file did not state.",
+               sheet("inferred.InferredSheet"), enabled=lambda window: window.link.snapshot.opened is not None),
         Submenu("Earlier &Games", file_actions.earlier_games),
         SEPARATOR,
         Action("&Save", "Write the network, or the whole game, to its file.", file_actions.save, ("Ctrl+S",)),

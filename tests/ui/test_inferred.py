@@ -1,0 +1,34 @@
+"""Reviewing and correcting what a network's file does not state."""
+
+import numpy as np
+from torch_files import torch_bytes
+
+from goodgame.formats.inference.records import Topic
+from goodgame.session.commands import files
+from goodgame.ui.sheets.inferred import InferredSheet
+
+
+def open_sheets(game):
+    return [each for each in game.window.findChildren(InferredSheet) if each.isVisible()]
+
+
+def test_a_file_that_is_not_reconstructed_opens_on_the_users_word(game, tmp_path):
+    random = np.random.default_rng(0)
+    shapes = {"conv.weight": (2, 1, 5, 5), "fc.weight": (10, 288)}
+    state = {name: random.normal(size=shape).astype(np.float32) for name, shape in shapes.items()}
+    (path := tmp_path / "net.pth").write_bytes(torch_bytes(state))
+    game.send(files.open_several, [path])
+    (sheet,) = open_sheets(game)
+    assert not game.snapshot.network.layout.convolutions
+
+    fields = {inference.topic: field for inference, field in sheet.fields.items()}
+    typed = {Topic.LAYERS: "784-2c5-a2-10", Topic.ACTIVATIONS: "tanh", Topic.PICTURE: "unchanged"}
+    for topic, text in typed.items():
+        game.type_into(fields[topic].lineEdit(), text)
+    game.click(sheet.again)
+    layout = game.snapshot.network.layout
+    assert (str(layout), layout.activations, open_sheets(game)) == ("784-2c5-a2-10", ("tanh",), [])
+
+    game.act("What Was Inferred")
+    (sheet,) = open_sheets(game)
+    assert {"784-2c5-a2-10", "tanh"} <= {field.currentText() for field in sheet.fields.values()}
