@@ -6,6 +6,7 @@ import pytest
 
 import goodgame
 from goodgame.cli import main
+from goodgame.data.request import Request
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.scoring import score
 from goodgame.session.commands import exercises, experiments, files, games, lessons, playing, shelf, surgery
@@ -164,6 +165,22 @@ def test_a_network_without_most_classes_does_not_reach_a_score(mnist):
     model = goodgame.Model("784-2", data=(data := few_digits(mnist)))
     assert model.train(5).accuracy > 0.9
     assert not goals.measure(Goal(GoalKind.SCORE, 0.3), Observation.of(model.learner, data)).passed
+
+
+def test_an_exercise_on_a_private_table_of_numbers(tmp_path):
+    (folder := tmp_path / "private").mkdir()
+    rows = [f"{area * 0.7:.1f},{'old' if area % 3 else 'new'},{area * 1.5 + 0.25}" for area in range(20, 120)]
+    (table := folder / "houses.csv").write_text("\n".join(["area,age,price", *rows]))
+    files.open_data(teacher := Session(), table, Request.of("price", None))
+    step = ExerciseStep(goal=Goal(GoalKind.SCORE, 0.9))
+    exercises.save_exercise(teacher, Exercise("Houses", (step,)), False, handout := tmp_path / "a.goodgame")
+    assert b"private" not in handout.read_bytes()
+    session = student(handout, "A")
+    figure = score(session.network, teacher.dataset.test).r2
+    hand_in(session, tmp_path / "class")
+    marked = goodgame.mark(tmp_path / "class")
+    ((result,),) = (row.goals for row in marked.rows)
+    assert marked.paper.goals == ((1, "Reach R² 0.9"),) and (result.passed, result.text) == (True, f"R² {figure:.3f}")
 
 
 def test_a_test_digit_cannot_be_a_goal(mnist, tmp_path):

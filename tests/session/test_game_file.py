@@ -118,6 +118,13 @@ def test_claims_are_not_believed(mnist, tmp_path):
             lessons.teach(session, sample, "1")
 
 
+def test_an_unknown_activation_is_refused_on_opening(mnist, tmp_path):
+    files.save(small_session(mnist, (784, 3, 10)), path := tmp_path / "a.goodgame")
+    rewrite(path, lambda stored, _: stored["game"]["network"]["architecture"][0].update(activation=""))
+    with pytest.raises(GoodgameError, match=r"a\.goodgame is damaged"):
+        game_file.read(path)
+
+
 def test_a_file_cannot_replace_mnist(mnist, tmp_path):
     files.save(session := played(mnist), path := tmp_path / "a.goodgame")
 

@@ -74,6 +74,14 @@ def test_from_the_teacher_to_a_student_and_back(open_window, trained, tmp_path):
     assert first["Step 1: Why?"] == "'=see 1 c" and "damaged" in second["Remark"]
 
 
+def test_a_low_window_scrolls_to_the_bars_that_an_experiment_speaks_of(open_window):
+    game = open_window((1280, 720))
+    game.act(BY_KEY["one_neuron"].title)
+    bars = game.window.class_bars
+    game.until(lambda: game.window.experiment.awaited.isVisible())
+    game.until(lambda: bars.visibleRegion().boundingRect() == bars.rect())
+
+
 @pytest.mark.parametrize("size", [(1280, 720), (1440, 900)])
 def test_a_card_takes_no_room_from_the_inspector(open_window, size):
     game = open_window(size)

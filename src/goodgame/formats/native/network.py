@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from goodgame.engine.curves import Best, Curves, Mark, MarkKind, Stretch
+from goodgame.engine.layers.activations import activation_named
 from goodgame.engine.layers.convolution import Convolution
 from goodgame.engine.layers.dense import Dense
 from goodgame.engine.layers.pooling import AveragePooling, MaxPooling
@@ -102,6 +103,8 @@ def _read_network(stored: dict[str, Any], place: Place) -> Network:
 
 
 def _check(network: Network) -> None:
+    for name in network.activations:
+        activation_named(name)
     ids = [neuron for layer in network.ids for neuron in layer]
     if len(set(ids)) < len(ids) or max(ids, default=-1) >= network.next_id or not network.muted <= set(ids):
         raise ValueError("its neuron identities contradict each other")

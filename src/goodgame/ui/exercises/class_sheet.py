@@ -104,7 +104,8 @@ class ClassSheet(SheetDialog):
                 item.setToolTip(tooltip(text))
             if each.paper is None:
                 self.grid.setSpan(place, 1, 1, len(header) - 1)
-        self.grid.resizeColumnsToContents()
+        for place in range(len(header) - 1):  # the last takes the room that is left
+            self.grid.resizeColumnToContents(place)
         self.grid.selectRow(chosen)
         self._show_chosen()
 

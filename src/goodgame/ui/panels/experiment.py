@@ -47,8 +47,8 @@ class ExperimentCard(StepCard):
             return
         if old is None or old.key != new.key or len(old.results) > len(new.results):
             self.tab_wanted.emit(BY_KEY[new.key].setup.tab)
-            if BY_KEY[new.key].setup.class_bars:
-                QTimer.singleShot(SETTLING_MS, self, self._scroll_to_class_bars)
+        if BY_KEY[new.key].setup.class_bars and new != old:
+            QTimer.singleShot(SETTLING_MS, self, self._scroll_to_class_bars)
         awaited = "Measuring once the run ends or pauses." if snapshot.training else new.awaited
         say(self.awaited, awaited if step else "")
         self.go.setDisabled(
@@ -77,8 +77,8 @@ class ExperimentCard(StepCard):
 
     def _scroll_to_class_bars(self) -> None:
         for area in self.window().findChildren(QScrollArea):
-            if bars := area.findChild(ClassBars):
-                area.ensureWidgetVisible(bars, 0, 0)
+            if area.findChild(ClassBars):
+                area.verticalScrollBar().setValue(area.verticalScrollBar().maximum())
 
     def _go(self) -> None:
         if self.progress is None:
