@@ -88,7 +88,7 @@ PRESETS = {
         "Convolutional",
         "A small network of filters that you can watch map by map.",
         _hidden("784-8c5-p2-16c5-p2-16-10"),
-        Settings(biases=True, batch_size=64),
+        Settings(biases=True, learning_rate=0.04, smoothing=0.05),
     ),
     "conv-fast": Preset(
         "Convolutional, fast",
