@@ -4,7 +4,6 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -22,7 +21,6 @@ import goodgame
 from goodgame.engine.settings import SPECS
 from goodgame.ui import theme
 from goodgame.ui.actions import table as actions
-from goodgame.ui.dialogs import PADDING
 from goodgame.ui.palettes import palette_for
 from goodgame.ui.panels.training import ELSEWHERE
 from goodgame.ui.sheets.gestures import Gestures
@@ -201,15 +199,12 @@ def test_save_new_open_history_and_exports(game, tmp_path):
     assert game.window.windowTitle().startswith("first.safetensors")
     assert np.array_equal(goodgame.load(tmp_path / "first.safetensors").learner.network.parameters, weights)
 
-    for kind in ("CSV", "PNG"):
-        game.tab("Curves")
-        game.click(game.window.tabs.export)
-        game.pick(kind)
-        game.choose_file(tmp_path / "curves")
+    game.tab("Curves")
+    game.click(game.window.tabs.export)
+    game.pick("CSV")
+    game.choose_file(tmp_path / "curves")
     rows = list(csv.DictReader((tmp_path / "curves.csv").read_text(encoding="utf-8-sig").splitlines()))
     assert float([row for row in rows if row["curve"] == "test"][-1]["accuracy"]) == game.snapshot.score.accuracy
-    with Image.open(tmp_path / "curves.png") as picture:
-        assert picture.width == game.window.tabs.current().width() + 2 * PADDING
 
     game.press("Ctrl+N")
     game.press("Ctrl+O")

@@ -3,18 +3,15 @@
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QPointF, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.errors import GoodgameError
-from goodgame.files.atomic import write_atomically
 from goodgame.files.spreadsheet import write_csv
 from goodgame.session.state import NoteKind
 from goodgame.ui.link import Link
-
-PADDING = 12
 
 
 def choose_files(
@@ -56,16 +53,6 @@ def ask_text(parent: QWidget, title: str, question: str, text: str, then: Callab
     dialog.setTextValue(text)
     dialog.textValueSelected.connect(then)
     dialog.open()
-
-
-def export_picture(widget: QWidget, link: Link, name: str) -> None:
-    picture = widget.grab().toImage()
-    framed = picture.copy(picture.rect().adjusted(-PADDING, -PADDING, PADDING, PADDING))
-    framed.fill(picture.pixelColor(picture.width() - 1, picture.height() - 1))
-    with QPainter(framed) as painter:
-        painter.drawImage(QPointF(PADDING, PADDING) / picture.devicePixelRatio(), picture)
-    write = writer(link, lambda path: write_atomically(path, png_of(framed)))
-    choose_target(widget, "Export a picture", name, {".png": "PNG picture"}, write)
 
 
 def export_table(parent: QWidget, link: Link, name: str, table: Callable[[], Table | None]) -> None:

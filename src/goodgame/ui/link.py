@@ -1,10 +1,12 @@
 """What every part of the window is given: the connection to the worker, and the state that the parts share."""
 
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from goodgame.session.commands import recovery
+from goodgame.session.figures.views import Subject, View
 from goodgame.session.process.client import Client
 from goodgame.session.state import Snapshot
 from goodgame.ui.state.changes import Changes, Field, Local
@@ -25,6 +27,11 @@ class Link(Connection):
         self.walk = Walk(self, self.shown)
         self.received.connect(self._announce)
         self.restarted.connect(self._recover)
+
+    def subject(self, view: View, **choices: Any) -> Subject:
+        """A view of the game as it is just now, for a figure."""
+        usual: dict[str, Any] = {"shown": (self.shown.sample,), "part": self.snapshot.preferences.part}
+        return Subject(view, self.snapshot, **usual | choices)
 
     def _announce(self, changes: Changes) -> None:
         """The shared state follows the snapshot first, so that no panel sees the two disagree."""

@@ -14,7 +14,7 @@ from pathlib import Path
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.atomic import check_writable, write_atomically
 from goodgame.session.figures.views import FigureFormat, Look, Subject, View
-from goodgame.session.process.worker import SnapshotPickler
+from goodgame.session.process.pickling import SnapshotPickler
 
 REFUSED = 3
 """The exit code with which the painter says that its output is a message, not a figure."""

@@ -1,6 +1,5 @@
 """The worker process: it owns the session, carries out the window's commands and sends it snapshots."""
 
-import pickle
 import time
 from contextlib import ExitStack
 from dataclasses import replace
@@ -9,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from goodgame.data.home import home_folder
-from goodgame.data.mnist import load_mnist
 from goodgame.engine.speed.threads import helpers
 from goodgame.session.process.channel import Channel, Greeting, WorkerRequest
 from goodgame.session.process.delta import difference
@@ -24,12 +22,6 @@ FRAME = 1 / 60
 PUBLISHING_SHARE = 0.04
 """Of a run's time, the most that goes to copying weights for the window. It thins the frames of large networks."""
 SELDOM_SHOWN = 800_000
-
-
-class SnapshotPickler(pickle.Pickler):
-    def reducer_override(self, value: Any) -> Any:
-        """The window maps MNIST itself, and so shares its memory."""
-        return (load_mnist, ()) if value is load_mnist() else NotImplemented
 
 
 class Worker:

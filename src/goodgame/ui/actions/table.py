@@ -21,9 +21,11 @@ from goodgame.session.commands import (
 )
 from goodgame.session.exercises.examples import EXAMPLES
 from goodgame.session.experiments import EXPERIMENTS
+from goodgame.session.figures.views import View
 from goodgame.session.keys import ActionKey, TabKey
 from goodgame.session.state import MNIST, SLOTS, Scheme
-from goodgame.ui import dialogs, glossary
+from goodgame.ui import glossary
+from goodgame.ui.actions import figures as figure_actions
 from goodgame.ui.actions import files as file_actions
 from goodgame.ui.actions import neurons as neuron_actions
 from goodgame.ui.panel_window import PanelWindow
@@ -170,9 +172,13 @@ MENUS: dict[str, tuple[MenuItem, ...]] = {
         Action("&Keep on the Shelf", "Keep a copy of the network, to compare or to return to.",
                send(shelf.keep), ("Ctrl+K",)),
         SEPARATOR,
-        Action("Export the S&tage…", "Save the stage as a picture.",
-               lambda window: dialogs.export_picture(window.stage, window.link, "stage")),
+        Action("Export the S&tage…", "Save or copy the stage as a figure. During one step, it can also be recorded.",
+               figure_actions.export_stage),
+        Action("Export the Decision Surface…", "Save or copy the answers for two inputs as a figure.",
+               figure_actions.export_surface, enabled=partial(figure_actions.can_draw, View.SURFACE)),
         Submenu("&Export the Tab", lambda window: window.tabs.export_entries()),
+        Action("Record a Run…", "Train, and save what the stage shows as an animation.",
+               figure_actions.record_run, enabled=partial(figure_actions.can_draw, View.RUN)),
         SEPARATOR,
         Action("&Quit", "Close goodgame; everything is back at the next start.",
                lambda window: window.close(), ("Ctrl+Q",)),

@@ -10,6 +10,7 @@ from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
+from goodgame.session.figures.views import Subject, View
 from goodgame.ui.breaking.entrants import Entrant, Legend
 from goodgame.ui.breaking.plots import PlotSlider, ShareAxis, ShareLine, SharePlot
 from goodgame.ui.link import Link
@@ -59,6 +60,9 @@ class DoubtPage(ViewPanel):
             self._shelf_question = (snapshot.dataset, shelved)
             self._shelved.ask(None, _thresholds, shelved, snapshot.dataset.scored_part)
         self._show()
+
+    def figure_subjects(self) -> list[Subject]:
+        return [self.link.subject(View.DOUBT, compared=self.legend.compared)]
 
     def table(self) -> Table | None:
         rows = [(entrant.name, *each) for entrant, found in self._found() if found for each in found.table()[1]]

@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from goodgame.engine.network import Network
+from goodgame.session.figures.views import Compared
 from goodgame.session.state import Kept
 from goodgame.ui import theme
 from goodgame.ui.link import Link
@@ -58,6 +59,11 @@ class Legend(QWidget):
         named += [(shelf[key].name, shelf[key].learner.network) for key in self.keys if key in shelf]
         colours = (theme.CLASS_COLOURS[index] for index in COLOURS)
         return tuple(Entrant(name, colour, network) for (name, network), colour in zip(named, colours, strict=False))
+
+    @property
+    def compared(self) -> tuple[Compared, ...]:
+        live = Compared.of(str(self._link.snapshot.network.layout), self._link.snapshot)
+        return (live, *(Compared.of(kept.name, kept.learner) for kept in self._fitting() if kept.key in self.keys))
 
     def show_figures(self, figures: Sequence[str]) -> None:
         self.lines = list(zip(self.entrants, figures, strict=True))

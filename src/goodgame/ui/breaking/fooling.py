@@ -13,6 +13,7 @@ from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.scoring import predict
+from goodgame.session.figures.views import Subject, View
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
 from goodgame.ui.link import Link
@@ -121,6 +122,12 @@ class FoolingPage(ViewPanel):
             original = self._staged.original if self._staged else sample
             self._job.ask(wish, find_trick, snapshot.network, original, picture, *wish)
         self._show()
+
+    def figure_subjects(self) -> list[Subject]:
+        original = self._staged.original if self._staged else self.link.shown.sample
+        return [
+            self.link.subject(View.FOOL, shown=(original,), target=self.target.value, sure=float(self.sureness.value))
+        ]
 
     def table(self) -> Table | None:
         if not isinstance(trick := self.view.found, Trick):

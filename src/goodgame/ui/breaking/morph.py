@@ -13,6 +13,7 @@ from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import Samples
+from goodgame.session.figures.views import Subject, View
 from goodgame.session.sample import Part, Sample
 from goodgame.ui.breaking.morph_plot import MorphPlot
 from goodgame.ui.link import Link
@@ -87,6 +88,9 @@ class MorphPanel(ViewPanel):
             self._reset()
         self._job.ask(self.stops, partial(morph, steps=self._steps), self.link.snapshot.network)
         self._summarise()
+
+    def figure_subjects(self) -> list[Subject]:
+        return [self.link.subject(View.MORPH, shown=self.stops)]
 
     def table(self) -> Table | None:
         return self.plot.morph.table() if self.plot.morph else None

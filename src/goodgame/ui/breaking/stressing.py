@@ -15,6 +15,7 @@ from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import predict
 from goodgame.session.commands import surgery
+from goodgame.session.figures.views import Subject, View
 from goodgame.session.sample import Sample
 from goodgame.ui.breaking.entrants import Entrant, Legend
 from goodgame.ui.breaking.plots import PlotSlider, ShareAxis, ShareLine, SharePlot
@@ -40,6 +41,7 @@ class StressPage(ViewPanel):
     watches = (Field.NETWORK, Field.DATASET, Field.SHELF, Local.SAMPLE, Local.PALETTE)
     interval = 0.15
     stressors: ClassVar[Mapping[str, Stressor]]
+    drawn_as: ClassVar[View]
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
@@ -70,6 +72,9 @@ class StressPage(ViewPanel):
 
     def refresh(self, changes: Changes) -> None:
         self._measure()
+
+    def figure_subjects(self) -> list[Subject]:
+        return [self.link.subject(self.drawn_as, compared=self.legend.compared)]
 
     def table(self) -> Table | None:
         rows = [
@@ -124,6 +129,7 @@ class StressPage(ViewPanel):
 
 class DistortionPage(StressPage):
     stressors = DISTORTIONS
+    drawn_as = View.DISTORT
     hint = "Distort:  drag along a plot, and the sample on the stage follows  ·  right-click a plot to put it back"
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -154,6 +160,7 @@ class DistortionPage(StressPage):
 
 class DamagePage(StressPage):
     stressors = DAMAGES
+    drawn_as = View.DAMAGE
     hint = "Damage:  drag along a plot to try it on a copy of the network  ·  right-click a plot to put it back"
 
     def __init__(self, parent: QWidget, link: Link) -> None:

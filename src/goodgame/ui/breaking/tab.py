@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from goodgame.engine.analysis.tabular import Table
+from goodgame.session.figures.views import Subject
 from goodgame.session.keys import BreakPage
 from goodgame.ui.breaking.doubt import DoubtPage
 from goodgame.ui.breaking.entrants import Legend
@@ -51,6 +52,9 @@ class BreakingPanel(Panel):
         turn_to(self._stack, self.page)
         self.page.refresh(set())
         self.summarised.emit(self._summaries.get(self.page, ""))
+
+    def figure_subjects(self) -> list[Subject]:
+        return self.page.figure_subjects()
 
     def table(self) -> Table | None:
         return self.page.table()

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QPainter
 from goodgame.engine.analysis import mistakes as analysis
 from goodgame.engine.analysis.overview import overview
 from goodgame.session.figures.views import Subject
+from goodgame.session.sample import Part
 from goodgame.ui import theme
 from goodgame.ui.charts.matrix import Matrix
 from goodgame.ui.charts.neuron_grid import NeuronGrid
@@ -81,7 +82,7 @@ def data(subject: Subject) -> Plate:
     caption = (
         f"{len(samples):,} samples of {size or ', '.join(subject.dataset.input_names[:20])} in {set_name(subject)}"
     )
-    return Plate(subject.dataset.name, caption, paint, room=(800, 450))
+    return Plate("My samples" if subject.part is Part.MINE else subject.dataset.name, caption, paint, room=(800, 450))
 
 
 def weights(subject: Subject) -> Plate:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.tabular import Table
+from goodgame.session.figures.views import Subject
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Changes, Field, Local
 
@@ -46,6 +47,10 @@ class Panel(QWidget):
     def refresh(self, changes: Changes) -> None:
         """Bring the panel up to `link.snapshot`. `changes` are those of `watches` since the last refresh."""
         raise NotImplementedError
+
+    def figure_subjects(self) -> list[Subject]:
+        """What Export offers as figures."""
+        return []
 
     def table(self) -> Table | None:
         """The header and rows that Export writes as CSV, if the panel has numbers."""

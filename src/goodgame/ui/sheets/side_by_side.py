@@ -13,6 +13,7 @@ from goodgame.engine.analysis.differences import differences
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.curves import ACCURACY
 from goodgame.engine.errors import GoodgameError
+from goodgame.session.figures.views import View
 from goodgame.session.sample import Part
 from goodgame.ui import dialogs, theme
 from goodgame.ui.charts.curve_lines import Legend, Trace, lines_of, pooled, score_chart
@@ -20,6 +21,7 @@ from goodgame.ui.charts.lines import ChartView, Heading
 from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.link import Link
 from goodgame.ui.sheets.class_gaps import ClassGaps, side_colours
+from goodgame.ui.sheets.figure import figure_entries
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
 from goodgame.ui.shelf.rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.stage.view import NetworkView, Scene
@@ -200,6 +202,6 @@ class SideBySide(SheetDialog):
         self.link.shown.show_row(Part.TEST, row)
 
     def _offer(self) -> None:
-        picture = partial(dialogs.export_picture, self, self.link, "side by side")
+        curves = self.link.subject(View.CURVES, compared=tuple(each.compared for each in self._pair))
         table = partial(dialogs.export_table, self, self.link, "disagreements", self.table)
-        pop_up(self.export, {"As a picture (PNG)…": picture, "The disagreements as a table (CSV)…": table})
+        pop_up(self.export, {**figure_entries(self, self.link, [curves]), "The disagreements as a table (CSV)…": table})

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from goodgame import formats
 from goodgame.engine.analysis.tabular import Table
 from goodgame.session.commands import files, shelf
+from goodgame.session.figures.views import Subject, View
 from goodgame.session.sample import Sample
 from goodgame.ui import dialogs, theme
 from goodgame.ui.link import Link
@@ -71,6 +72,9 @@ class ComparePanel(Panel):
             self._show_all()
         elif not self._shows_slots and not self._soon.isActive():
             self._soon.start()
+
+    def figure_subjects(self) -> list[Subject]:
+        return [self.link.subject(View.SIZE, compared=tuple(each.compared for each in self._rows if each.fits))]
 
     def table(self) -> Table:
         asked = [f"slot {slot}" for slot in self._stored()] if self._shows_slots else ["answer"]

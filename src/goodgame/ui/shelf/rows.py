@@ -13,6 +13,7 @@ from goodgame.engine.network import Network
 from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.engine.scoring import Score, score
 from goodgame.engine.settings import Settings
+from goodgame.session.figures.views import Compared
 from goodgame.session.state import Kept, Snapshot
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Field, Local
@@ -51,6 +52,10 @@ class Row:
     @property
     def parameters(self) -> int:
         return self.network.layout.count
+
+    @property
+    def compared(self) -> Compared:
+        return Compared(self.name, self.network, self.curves, self.settings)
 
     @cached_property
     def figure(self) -> float | None:

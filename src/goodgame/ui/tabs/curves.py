@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.tabular import Table
 from goodgame.session.commands.shelf import keep as keep_network
-from goodgame.session.figures.views import Compared
+from goodgame.session.figures.views import Compared, Subject, View
 from goodgame.session.state import Kept
 from goodgame.ui.charts.curve_charts import curve_charts
 from goodgame.ui.charts.curve_lines import Legend
@@ -56,7 +56,10 @@ class CurvesPanel(Panel):
         self.loss.show_chart(charts.loss)
         self.gradients.show_chart(charts.gradients)
         seen = snapshot.progress.samples_seen
-        self.summarised.emit(f"{charts.now:,.2f} epochs  ·  {seen:,} samples seen" if seen else "")
+        self.summarised.emit(f"{charts.now:,.2f} epochs  ·  {seen:,} samples" if seen else "")
+
+    def figure_subjects(self) -> list[Subject]:
+        return [self.link.subject(View.CURVES, compared=self._compared())]
 
     def table(self) -> Table:
         snapshot = self.link.snapshot

@@ -9,6 +9,7 @@ from goodgame.engine.analysis.overview import Overview, overview
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.inputs import TableInputs
 from goodgame.engine.samples import NO_CLASS, Samples
+from goodgame.session.figures.views import Subject, View
 from goodgame.ui import theme
 from goodgame.ui.charts.sample_grid import HEADING_HEIGHT, SampleGrid
 from goodgame.ui.link import Link
@@ -64,6 +65,9 @@ class DataPanel(ViewPanel):
     def refresh(self, changes: Changes) -> None:
         self._job.ask(self.samples, overview, self.samples)
         self._show()
+
+    def figure_subjects(self) -> list[Subject]:
+        return [self.link.subject(View.DATA)]
 
     def table(self) -> Table | None:
         return self._job.result.table() if self._job.result else None

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from goodgame.engine.analysis.mistakes import Answers
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.scoring import Score
+from goodgame.session.figures.views import Subject, View
 from goodgame.ui.charts.fit_plot import FitPlot, dotted_rows, fit_facts, fit_points
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Changes, Local
@@ -58,6 +59,9 @@ class FitPanel(AnswersPanel):
         self.score = None
         self.dots.clear()
         self.facts.show_facts({why: ""})
+
+    def figure_subjects(self) -> list[Subject]:
+        return [self.link.subject(View.FIT, target=self.output.currentText())]
 
     def table(self) -> Table | None:
         return Answers(self.score, np.arange(len(self.score.labels))).table() if self.score else None

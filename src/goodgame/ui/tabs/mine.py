@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from goodgame.session.commands import lessons, playing
+from goodgame.session.figures.views import Subject, View
 from goodgame.session.sample import Part
 from goodgame.ui import dialogs
 from goodgame.ui.charts.sample_grid import SampleGrid
@@ -38,6 +39,9 @@ class MinePanel(Panel):
             self.add, row(self.relabel, self.delete, spacing=6), self.export, self.mix, STRETCH, spacing=6
         )
         self.setLayout(row(controls, self.grid, spacing=16, grow=[1]))
+
+    def figure_subjects(self) -> list[Subject]:
+        return [self.link.subject(View.DATA, part=Part.MINE)]
 
     def refresh(self, changes: Changes) -> None:
         own = self.link.snapshot.own

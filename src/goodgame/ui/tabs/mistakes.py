@@ -11,6 +11,7 @@ from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.scoring import Score
 from goodgame.engine.training.validation import split_rows
+from goodgame.session.figures.views import Subject, View
 from goodgame.ui import theme
 from goodgame.ui.charts.matrix import Matrix
 from goodgame.ui.charts.sample_grid import HEADING_HEIGHT, SampleGrid
@@ -72,6 +73,9 @@ class MistakesPanel(AnswersPanel):
         self.heading.set_text("")
         self.grid.empty_text = why
         self.grid.show_rows(None, np.empty(0, np.intp))
+
+    def figure_subjects(self) -> list[Subject]:
+        return [self.link.subject(View.MISTAKES), self.link.subject(View.CONFUSION)]
 
     def table(self) -> Table | None:
         return None if self.answers is None else self.answers.table()

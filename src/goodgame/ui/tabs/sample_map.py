@@ -14,6 +14,7 @@ from goodgame.engine.analysis.projection import Projection, mapped_values, proje
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
+from goodgame.session.figures.views import Subject, View
 from goodgame.session.sample import Sample
 from goodgame.ui.charts.scatter import Scatter
 from goodgame.ui.link import Link
@@ -79,6 +80,10 @@ class MapPanel(ViewPanel):
         else:
             self._job.drop()
         self._annotate()
+
+    def figure_subjects(self) -> list[Subject]:
+        layer = None if self.layer.value == OVERVIEW else int(self.layer.value)
+        return [self.link.subject(View.MAP, layer=layer, neighbours=self.method.value == NEIGHBOURS)]
 
     def table(self) -> Table | None:
         tables = [each.table() for each in self.maps]

@@ -20,6 +20,7 @@ from goodgame.session.keys import BreakPage, TabKey
 from goodgame.ui import dialogs, theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.sheets.figure import figure_entries
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import Entries, Readout, button, column, describe, pop_up, row, tooltip, turn_to
 
@@ -96,7 +97,7 @@ class Tabs(Panel):
             self.bar.setTabToolTip(self.bar.addTab(tab.key), tooltip(tab.tip))
         self.summary = Readout(self, right=True)
         self.export = button(
-            self, "Export", "Save this view as a picture, or its numbers as a table.", self._offer, "quiet"
+            self, "Export", "Save or copy this view as a figure, or its numbers as a table.", self._offer, "quiet"
         )
         self.flip = button(self, "", "", self._flip, "quiet")
         self._stack = QStackedWidget(self)
@@ -148,13 +149,13 @@ class Tabs(Panel):
 
     def export_entries(self) -> Entries:
         panel, name = self.current(), self.key.lower()
-        picture = {f"{self.key} as a picture (PNG)…": partial(dialogs.export_picture, panel, self.link, name)}
+        figures = figure_entries(self, self.link, panel.figure_subjects())
         table = {f"{self.key} as a table (CSV)…": partial(dialogs.export_table, panel, self.link, name, panel.table)}
         others = {
             f"{title} as a table (CSV)…": partial(dialogs.export_table, panel, self.link, title.lower(), each)
             for title, each in panel.other_tables().items()
         }
-        return picture if panel.table() is None else picture | table | others
+        return figures if panel.table() is None else {**figures, **table, **others}
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.panels:

@@ -15,6 +15,7 @@ from goodgame.engine.analysis.tracing import TRACED_ON, input_weights
 from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.session.commands import surgery
+from goodgame.session.figures.views import Subject, View
 from goodgame.ui import theme
 from goodgame.ui.charts.layer_table import LayerTable
 from goodgame.ui.charts.neuron_grid import NeuronGrid
@@ -92,6 +93,10 @@ class WeightsPanel(ViewPanel):
         if Local.PALETTE in changes:
             self.update()
         self._annotate()
+
+    def figure_subjects(self) -> list[Subject]:
+        weights = self.link.subject(View.WEIGHTS, layer=self._layer, traced=self.view.value == "traced")
+        return [weights, self.link.subject(View.LAYERS)]
 
     def table(self) -> Table | None:
         return self._shown.health.table() if self._shown else None
