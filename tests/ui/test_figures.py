@@ -11,7 +11,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageSequence
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication
 
 import goodgame
 from goodgame.cli import main
@@ -38,8 +40,12 @@ def houses(tmp_path):
 
 
 def content(figure, kind):
-    """Painted here, which spares a process for each."""
-    return content_of(figure._subject, figure._look, kind)
+    """Painted here, which spares a process for each. Its widgets would otherwise end with that process."""
+    painted = content_of(figure._subject, figure._look, kind)
+    for widget in QApplication.topLevelWidgets():
+        widget.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    return painted
 
 
 def texts(figure):
@@ -135,7 +141,7 @@ def test_the_command_draws_or_names_what_is_wrong(model, tmp_path, capsys, monke
 
 def test_the_window_copies_saves_and_records(game, tmp_path):
     game.type_into(game.window.training.range.field, "5000")
-    game.act("Record a Run…")
+    game.act("Record a Run")
     game.click(game.window.findChild(FigureSheet).record)
     game.choose_file(tmp_path / "run")
     game.until((tmp_path / "run.gif").exists)

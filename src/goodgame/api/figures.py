@@ -102,8 +102,8 @@ class Illustrating(Editing):
         if not isinstance(sample, Integral):
             name = Path(sample).name if isinstance(sample, str | Path) else "Your sample"
             return Sample(row_of(sample, self.inputs), file=name)
-        if not 0 <= int(sample) < (count := len(subject.samples)):
-            raise GoodgameError(f"There is no such sample: the part “{subject.part}” has {count:,}.")
+        if not 0 <= int(sample) < len(subject.samples):
+            raise GoodgameError(f"There is no such sample: the part “{subject.part}” has {len(subject.samples):,}.")
         return Sample.of(subject.samples, subject.part, int(sample))
 
     def _compared(self, others: Mapping[str, Editing]) -> tuple[Compared, ...]:

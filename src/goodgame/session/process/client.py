@@ -78,7 +78,8 @@ def _run_worker(connection: Connection[Any, Any], window_number: int) -> None:
     end_with_parent()  # at once, so that the workspace is free for the next start; autosaves are atomic
     may_start_processes.set(True)
 
-    from goodgame.session.process.worker import SnapshotPickler, Worker
+    from goodgame.session.process.pickling import SnapshotPickler
+    from goodgame.session.process.worker import Worker
 
     if not Worker(Channel(connection, SnapshotPickler), window_number).serve():
         sys.exit(NOT_SAVED)

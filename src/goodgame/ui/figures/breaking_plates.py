@@ -66,7 +66,7 @@ def fool(subject: Subject) -> Plate:
         "A small change fools the network",
         f"{trick.original.title}, read by {subject.network.layout}",
         paint,
-        room=(660, 370),
+        room=(690, 388),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from goodgame.engine.analysis import mistakes as analysis
@@ -108,12 +108,18 @@ def _room_for(times: float, room: tuple[int, int] = ROOM) -> tuple[int, int]:
 def _paint_grid(
     painter: QPainter, area: QRectF, grid: SampleGrid, fill: Callable[[], object], is_framed: bool = False
 ) -> float:
-    """As many whole cells as fit, and a note if that is not all. Returns the height that they take."""
+    """As many whole cells as fit, and a note if that is not all. Returns the height that they take.
+
+    Framed cells, if all of them fit, stand in the middle.
+    """
     grid.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     with within(painter, area) as inner:
         sized(grid, inner.adjusted(0, 0, 4, -8))
         fill()
         count = min(len(grid.rows), grid.capacity)
+        if is_framed and count == len(grid.rows):
+            corner = QPointF(max(grid.cell(at).right() for at in range(count)), grid.cell(count - 1).bottom() + LINE)
+            painter.translate((inner.bottomRight() - corner) / 2)
         for place in range(count):
             assert grid.samples is not None
             painter.save()

@@ -47,7 +47,8 @@ def animation(shots: Sequence[Shot], size: tuple[int, int], kind: FigureFormat) 
     palette = sheet.quantize(255, Image.Quantize.FASTOCTREE)
     first, *rest = (_picture(shot.plate(), size).quantize(palette=palette, dither=Image.Dither.NONE) for shot in shots)
     times = [shot.milliseconds for shot in shots]
-    first.save(content := io.BytesIO(), kind.name, save_all=True, append_images=rest, duration=times, loop=0)
+    content = io.BytesIO()
+    first.save(content, kind.name, save_all=True, append_images=rest, duration=times, loop=0, lossless=True)
     return content.getvalue()
 
 

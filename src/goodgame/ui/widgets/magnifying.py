@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QImage, QPainter, QPen
+from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen
 
 HAIRLINE = 0.8
 ENLARGED_SIDE, MOST_ENLARGED = 448, 32
@@ -22,6 +22,19 @@ class MagnifyingPainter(QPainter):
             pen.setCosmetic(False)
             pen.setWidthF(HAIRLINE * max(1, pen.widthF()))
         super().setPen(pen)
+
+    def drawPath(self, path: QPainterPath) -> None:
+        """Few readers of SVG know pens that ignore the scale, so such an outline is drawn in the page's units."""
+        if not (pen := self.pen()).isCosmetic():
+            super().drawPath(path)
+            return
+        self.fillPath(path, self.brush())
+        outline = self.worldTransform().map(path)
+        pen.setCosmetic(False)
+        self.save()
+        self.resetTransform()
+        self.strokePath(outline, pen)
+        self.restore()
 
     def drawImage(self, place: QRectF, image: QImage, part: QRectF | None = None) -> None:  # type: ignore[override]
         """Many readers of SVG and PDF blur a small picture, whatever the file asks for. So it is enlarged first."""
