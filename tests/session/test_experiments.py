@@ -16,6 +16,7 @@ from goodgame.session.experiments.tracking import present_step
 from goodgame.session.running.scheduler import run_until_idle
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
+from goodgame.session.state import MNIST
 from playing import fingerprint, train, work_for
 
 ACTIONS = {"train": playing.train, "undo": playing.undo, "clear": stage.clear}
@@ -256,7 +257,7 @@ def test_no_step_minds_a_network_that_the_user_has_changed_beyond_recognition(mn
         session.show(shown)
         run_until_idle(session)
         game = session.snapshot()
-        for experiment in EXPERIMENTS[:-1]:
+        for experiment in (each for each in EXPERIMENTS if each.setup.data == MNIST):
             for done, step in enumerate(experiment.steps):
                 assert step.measure(Observation(game, game.score, [reading] * (done + 1), {})).text.endswith(".")
 
@@ -281,6 +282,15 @@ def test_shifted():
         dense.tolist() == alone and dense[0] - dense[1] > 3 * (filters[0] - filters[1]) and filters[2] > dense[2] + 25
     )
     assert player.session.game.shelf[-1].learner.network.layout.count == pytest.approx(12_960, rel=0.01)
+
+
+def test_one_step():
+    player = Player("one_step")
+    sure, share = percents(player.press())
+    assert share < 40 < 60 <= sure and "keep" in player.awaited
+    shown = player.session.shown
+    before, after, *_ = percents(player.do(lessons.teach, shown, shown.label))
+    assert before == share < after
 
 
 def test_fooling():

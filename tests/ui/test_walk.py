@@ -114,7 +114,7 @@ def test_the_walk_works_for_other_networks_and_data(game, tmp_path):
 
 
 def test_the_experiment_leads_through_one_kept_step(game):
-    game.send(experiments.start, "one-step")
+    game.send(experiments.start, "one_step")
     game.click(game.window.experiment.go)
     game.until(lambda: len(game.snapshot.experiment.results) == 1)
     game.click(game.window.experiment.go)

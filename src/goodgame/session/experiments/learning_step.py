@@ -1,5 +1,7 @@
 """The experiment on a single step of backpropagation."""
 
+import math
+
 import numpy as np
 
 from goodgame.engine.curves import MarkKind
@@ -35,7 +37,7 @@ def _lessons(now: Observation) -> int:
 
 
 def _kept(now: Observation) -> StepResult:
-    if _lessons(now) <= now.notes["lessons"]:
+    if _lessons(now) <= now.notes.get("lessons", math.inf):
         return waiting("Waiting for you to keep the step.")
     sample = Sample.of(now.game.dataset.train, Part.TRAIN, now.notes["row"])
     return StepResult(
@@ -46,7 +48,7 @@ def _kept(now: Observation) -> StepResult:
 
 
 ONE_STEP = Experiment(
-    "one-step",
+    "one_step",
     "One step of learning",
     "How does a network know which of its thousands of weights to change after a mistake, and by how much?",
     Setup(TabKey.CURVES, trained=True),
