@@ -108,3 +108,31 @@ def test_networks_with_different_held_out_rows_are_not_paired(tmp_path):
     assert [(each.score.hits, each.score.trained_samples) for each in standings] == [(each, 0) for each in hits]
     with pytest.raises(GoodgameError, match="same samples"):
         standings.pair()
+
+
+@pytest.mark.parametrize("data", [None, "own"])
+@pytest.mark.parametrize("way", ["teach", "add_class", "mine"])
+def test_samples_that_were_taught_count_as_trained_on(tmp_path, data, way):
+    train = goodgame.load_mnist().train
+    model = Model(data=data and (train.inputs[:200], train.labels[:200]), epochs=1, last_sample=100)
+    own = np.roll(train.inputs[:3], 2, axis=1)
+    if way == "teach":
+        model.teach(own[0], 3, max_steps=1)
+        model.teach(own[1], 3, max_steps=1)
+    elif way == "add_class":
+        model.add_class(3, own[:2])
+    else:
+        model.collect(own[:2], 3)
+        assert model.test(own, [3] * 3).trained_samples == 0
+    model.train(mine_share=0.1)
+    model.save(file := tmp_path / "network.safetensors")
+    assert goodgame.load(file).test(own, [3] * 3).trained_samples == 2
+    assert goodgame.load(file).test((own, [3, 4, 5])).trained_samples == 2
+    assert model.test().trained_samples == 0
+
+
+def test_a_regression_that_recorded_only_its_tables_name_is_not_taken_as_unseen():
+    x = np.linspace(0, 1, 100)
+    model = Model(data=(x, x * x))
+    old = Model.of(replace(model.learner, trained_on=TrainingData(model.data.name)), model.data)
+    assert old.test().trained_samples == 16

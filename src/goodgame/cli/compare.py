@@ -9,7 +9,7 @@ from goodgame.cli import flags, output
 from goodgame.cli.data_flags import add_data, chosen_data
 from goodgame.engine.analysis.comparison import Comparison
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.tasks import rounded_text
+from goodgame.engine.tasks import amount_text
 
 HEADER = ("Network", "Shape", "Parameters", "Samples seen", "Accuracy", "Weakest class", "Best for size")
 REGRESSION_HEADER = (*HEADER[:4], "RMSE", "R²", HEADER[-1])
@@ -87,7 +87,7 @@ def _row(each: Standing) -> list[str]:
             "{} ({:.1%})".format(*each.weakest_class) if each.weakest_class else "",
         ]
     else:
-        figures = [f"{rounded_text(score.rmse, 4)}{mark}", f"{score.r2:.3f}"]
+        figures = [f"{amount_text(score.rmse)}{mark}", f"{score.r2:.3f}"]
     return [
         each.name,
         each.model.shape,

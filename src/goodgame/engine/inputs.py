@@ -79,6 +79,8 @@ class TrainingData:
     """The titles of a table's answer columns."""
     fingerprints: Fingerprints = field(default_factory=lambda: np.empty(0, np.uint64))
     """Those of the samples that were trained on, sorted. Of very many it has the smallest: a random choice of them."""
+    taught: Fingerprints = field(default_factory=lambda: np.empty(0, np.uint64))
+    """Those of all samples that were taught by hand or mixed in from the user's own, sorted."""
 
     @classmethod
     def of(cls, name: str, target: tuple[str, ...], fingerprints: Fingerprints) -> "TrainingData":

@@ -8,7 +8,9 @@ import numpy as np
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import MNIST_NAME, is_mnist, load_mnist
 from goodgame.data.pictures.recognition import is_test_digit
+from goodgame.data.splitting import TEST_SHARE
 from goodgame.engine.arrays import Bools, Floats, Pixels
+from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Fingerprints, Inputs, TrainingData, fingerprints_of
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
@@ -56,7 +58,15 @@ def about_to_learn(learner: Learner, dataset: Dataset, samples: Samples | None =
     imported = learner.imported or (samples is None and _holds_test_digits(dataset))
     if old and imported == learner.imported and old.is_same_as(record):
         return learner
-    return replace(learner, trained_on=record, imported=imported)
+    return replace(learner, trained_on=replace(record, taught=old.taught) if old else record, imported=imported)
+
+
+def about_to_be_taught(learner: Learner, samples: Samples) -> Learner:
+    """After `about_to_learn`: the learner with a record that it also learns from these samples of the user's."""
+    if (record := learner.trained_on) is None or not len(samples):
+        return learner
+    taught = np.union1d(record.taught, fingerprints_of(samples.inputs, learner.network.inputs))
+    return learner if len(taught) == len(record.taught) else replace(learner, trained_on=replace(record, taught=taught))
 
 
 def trained_samples(learner: Learner, samples: Samples) -> int:
@@ -72,8 +82,11 @@ def trained_test_samples(learner: Learner, dataset: Dataset) -> int:
     record, count = learner.trained_on, trained_samples(learner, dataset.scored_part)
     if record and count and dataset.was_split and not dataset.train.picture:
         return 0 if _is_whole_record(record, learner.network.inputs, dataset.train) else count
-    if record and not len(record.fingerprints) and record.name == dataset.name and dataset.test is None:
-        return len(dataset.split().train) if dataset.labelled else 0  # goodgame 1.0 recorded only the data's name
+    if record and not len(record.fingerprints) and record.name == dataset.name:  # all that goodgame 1.0 recorded
+        if dataset.test is None:
+            return len(dataset.split().train) if dataset.labelled else 0
+        if dataset.was_split and not dataset.train.task.has_right_answers:  # it held out other rows of a regression
+            return round(len(dataset.test) * (1 - TEST_SHARE))
     return count
 
 
@@ -81,7 +94,10 @@ def with_held_out_part(dataset: Dataset, learner: Learner) -> Dataset:
     """Data without a test part is split again, if that gives back the part which this network was trained on."""
     if dataset.test is not None or not dataset.labelled or not trained_samples(learner, dataset.train):
         return dataset
-    split = dataset.split()
+    try:
+        split = dataset.split()
+    except GoodgameError:  # it is too small to have been split
+        return dataset
     has_learnt_all = trained_samples(learner, split.train) == len(split.train)
     if not has_learnt_all or trained_test_samples(learner, split) == len(split.scored_part):
         return dataset
@@ -91,11 +107,12 @@ def with_held_out_part(dataset: Dataset, learner: Learner) -> Dataset:
 
 @lru_cache(maxsize=4)
 def _count_trained(record: TrainingData, inputs: Inputs | None, samples: Samples) -> int:
-    if not _only_mnist(record):
-        return record.count_in(_fingerprints(samples, inputs))
-    if samples is load_mnist().test or not samples.picture:
+    if _only_mnist(record) and (samples is load_mnist().test or not samples.picture):
         return 0
-    return int(np.isin(_fingerprints(samples, inputs), _fingerprints(load_mnist().train, inputs)).sum())
+    taught = np.isin(prints := _fingerprints(samples, inputs), record.taught)
+    if _only_mnist(record):
+        return int((taught | np.isin(prints, _fingerprints(load_mnist().train, inputs))).sum())
+    return int(taught.sum()) + record.count_in(prints[~taught])
 
 
 @lru_cache(maxsize=1)

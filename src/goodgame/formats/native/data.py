@@ -39,7 +39,7 @@ INPUTS = one_of(picture=(PictureInputs, _PICTURE), table=(TableInputs, record(Ta
 _FINGERPRINTS = converted(
     TEXT, lambda array: array.astype("<u8").tobytes().hex(), lambda text: np.frombuffer(bytes.fromhex(text), "<u8")
 )
-TRAINING_DATA = record(TrainingData, name=TEXT, target=NAMES, fingerprints=_FINGERPRINTS)
+TRAINING_DATA = record(TrainingData, name=TEXT, target=NAMES, fingerprints=_FINGERPRINTS, taught=_FINGERPRINTS)
 
 
 def _checked_samples(**values: Any) -> Samples:

@@ -16,7 +16,7 @@ from goodgame.engine.scoring import predict
 from goodgame.engine.tasks import one_hot, rounded_text
 from goodgame.engine.training import teaching
 from goodgame.session.data_mark import mark_of
-from goodgame.session.rules import about_to_learn, refuse_test_samples
+from goodgame.session.rules import about_to_be_taught, about_to_learn, refuse_test_samples
 from goodgame.session.sample import MAX_MINE, Sample, belonging, stack
 from goodgame.session.session import Session
 from goodgame.session.state import Outcome, new_key
@@ -38,7 +38,8 @@ def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> Ou
     if not task.has_classes:
         targets = _targets(session, sample, index)
         lesson = replace(lesson, classes=session.learner.network.classes, targets=targets, task=task)
-    learner = about_to_learn(session.learner, session.dataset)
+    learner = about_to_be_taught(about_to_learn(session.learner, session.dataset), lesson)
+    learner = about_to_be_taught(learner, session.own) if learner.settings.rehearse else learner
     if max_steps == UNTIL_RIGHT:
         max_steps = min(max_steps, max(FEWEST_STEPS, LESSON_WORK // learner.network.layout.work))
     generated = generated_for(session.dataset, learner.settings)
@@ -106,6 +107,7 @@ def learnt_from(learner: Learner, names: Sequence[str], own: Sequence[Sample], d
     """Learn those of the user's samples that are of these classes, and rehearse the others."""
     examples = stack([sample for sample in own if sample.label in names], dataset)
     others = stack([sample for sample in own if sample.label not in names], dataset)
+    learner = about_to_be_taught(learner, stack(own, dataset))
     learner = teaching.learn_class(learner, examples, dataset.train, others, generated_for(dataset, learner.settings))
     # Without the examples in the mix, the next run would train them away again.
     return edits.configure(learner, mine_share=learner.settings.mine_share or SHARE_FOR_NEW_CLASSES)

@@ -8,7 +8,7 @@ from goodgame.engine.analysis.one_step import OneStep
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.training.validation import refuse_held_out
 from goodgame.session.commands.lessons import trainable
-from goodgame.session.rules import about_to_learn
+from goodgame.session.rules import about_to_be_taught, about_to_learn
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
 from goodgame.session.state import Outcome
@@ -25,7 +25,8 @@ def hold_still(session: Session) -> None:
 def keep_step(session: Session, sample: Sample, learning_rate: float) -> Outcome:
     """Make one step of plain gradient descent on a sample. The optimiser's state stays as it is."""
     learner, name = about_to_learn(session.learner, session.dataset), sample.label or ""
-    refuse_held_out(trainable([sample], name, session.dataset), session.dataset.train, learner.settings)
+    refuse_held_out(lesson := trainable([sample], name, session.dataset), session.dataset.train, learner.settings)
+    learner = about_to_be_taught(learner, lesson)
     if (targets := sample.targets_for(learner.network)) is None:
         raise GoodgameError("A step needs the right answer, and this sample has none yet.")
     step = OneStep(learner.network, sample.inputs, targets, learning_rate)

@@ -16,7 +16,7 @@ from goodgame.engine.training.classic import BLOCK
 from goodgame.engine.training.trainer import Trainer
 from goodgame.engine.training.validation import Validation, is_fairly_validated
 from goodgame.session.keys import ActionKey
-from goodgame.session.rules import about_to_learn
+from goodgame.session.rules import about_to_be_taught, about_to_learn
 from goodgame.session.running.diagnosis import Problem, ProblemKind, diagnose
 from goodgame.session.running.scorer import Scorer
 
@@ -51,7 +51,10 @@ class TrainingLoop:
     def __init__(self, learner: Learner, dataset: Dataset, own: Samples | None = None, test_points: int = 0) -> None:
         dataset.require_labels()
         began = time.perf_counter()
-        self._start = self._last_good = about_to_learn(learner, dataset)
+        learner = about_to_learn(learner, dataset)
+        if own is not None and learner.settings.mine_share:
+            learner = about_to_be_taught(learner, own)
+        self._start = self._last_good = learner
         self.trainer = Trainer(self._start, dataset.train, own, generated_for(dataset, learner.settings))
         self.seconds = time.perf_counter() - began
         self.problem: Problem | None = None
