@@ -10,6 +10,7 @@ from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import Readout, column, describe, row
 from goodgame.ui.widgets.lettering import amount, score_text
 
+GAP = 6
 ACCURACY_TIP = "The share of the samples that the network gets right."
 R2_TIP = (
     "R² is 1 for perfect predictions, and 0 for always predicting the mean. "
@@ -25,11 +26,12 @@ class ScoreBox(Panel):
         super().__init__(parent, link)
         self.name, self.detail = Readout(self, right=True), Readout(self, right=True)
         self.figure = Readout(self, 26, right=True, bold=True)
-        self.setLayout(row(column(self.name, self.detail, spacing=0), self.figure, spacing=6))
+        self.setLayout(row(column(self.name, self.detail, spacing=0), self.figure, spacing=GAP))
 
     def follow_text_size(self) -> None:
         self.name.setMinimumWidth(theme.scaled(112))
         self.figure.setFixedWidth(theme.scaled(116))
+        self.setMinimumWidth(self.name.minimumWidth() + GAP + self.figure.width())
 
     def refresh(self, changes: Changes) -> None:
         snapshot = self.link.snapshot

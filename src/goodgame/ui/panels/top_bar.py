@@ -21,7 +21,9 @@ from goodgame.ui.widgets.basics import Readout, button, describe, row
 from goodgame.ui.widgets.slider import Scale, Slider, ValueField, round_stops
 
 BUTTONS = (ActionKey.TRAIN, ActionKey.STEP, ActionKey.TEST, ActionKey.RESET, ActionKey.UNDO, ActionKey.REDO)
-LEAST_NEEDED = (ActionKey.TEST, ActionKey.UNDO, ActionKey.STEP, ActionKey.RESET)
+SPACING = 6
+GAPS = 56
+"""The margins and the gaps between groups."""
 PACE = Scale(
     (*(stop for stop in round_stops(1, 100_000) if stop.is_integer()), FLAT_OUT),
     lambda pace: "1 sample/s" if pace == 1 else f"{pace:,.0f} samples/s",
@@ -59,7 +61,7 @@ class TopBar(Panel):
         self.score = ScoreBox(self, link)
         train, step, test, reset, undo, redo = self.buttons.values()
         items = (train, step, test, reset, 10, undo, redo, 10, self.shape, 2, self.count, 6, self.pace, self.score)
-        self.setLayout(layout := row(*items, spacing=6, margins=(14, 6, 14, 10)))
+        self.setLayout(layout := row(*items, spacing=SPACING, margins=(14, 6, 14, 10)))
         layout.setStretchFactor(self.shape, 3)
         layout.setStretchFactor(self.score, 2)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -84,24 +86,22 @@ class TopBar(Panel):
         self.update(0, self.height() - 2, self.width(), 2)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
+        if event.size().width() != event.oldSize().width():
+            self._fit()
 
     def _fit(self) -> None:
-        """Where room is short, the buttons that are needed least go. The menus and the keys still have them."""
+        """Where room is short, the count goes first, and then the last buttons. The menus still have those."""
         self.buttons[ActionKey.TRAIN].setFixedWidth(theme.scaled(76) + 24)
         self.shape.setMinimumWidth(theme.scaled(150))
         self.shape.setMaximumWidth(theme.scaled(280))
         self.count.setFixedWidth(theme.scaled(126))
         self.pace.setFixedWidth(theme.scaled(160))
         self.score.follow_text_size()
-        buttons, layout = self.buttons, self.layout()
-        spare = [buttons[ActionKey.REDO], self.count, *(buttons[key] for key in LEAST_NEEDED)]
-        assert layout is not None
-        for each in spare:
-            each.show()
-        for each in spare:
-            layout.invalidate()
-            each.setVisible(layout.minimumSize().width() <= self.width())
+        train, *others = self.buttons.values()
+        room = self.width() - GAPS - sum(map(_least_width, (train, self.shape, self.pace, self.score)))
+        for each in (*others, self.count):
+            room -= _least_width(each)
+            each.setVisible(room >= 0)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """The bar's lower edge is the progress of the run."""
@@ -123,3 +123,7 @@ class TopBar(Panel):
             self.count.set_text("too large" if isinstance(error, TooLargeError) else hint, theme.GOLD)
         else:
             self.count.set_text(f"{layout.count:,} {'parameters' if layout.has_biases else 'weights'}")
+
+
+def _least_width(widget: QWidget) -> int:
+    return (widget.minimumWidth() or widget.minimumSizeHint().width()) + SPACING
