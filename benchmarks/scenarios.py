@@ -168,7 +168,7 @@ def waits(window, meter):
         yield from timed(f"{shape}: autosave", autosave)
         yield from timed(f"{shape}: save", link.bound(files.save, file))
         yield from timed(f"{shape}: open", link.bound(files.open_any, file))
-        yield from timed(f"{shape}: the other palette", window.toggle_palette, lambda: meter.frames)
+        yield from timed(f"{shape}: the other palette", window.appearance.toggle_palette, lambda: meter.frames)
     return results
 
 

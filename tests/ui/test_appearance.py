@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtGui import QColor, QFontMetrics, QImage
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QScrollArea, QTabBar
 
 from goodgame.session.commands import experiments, shelf
@@ -17,7 +17,16 @@ from goodgame.ui.sheets.side_by_side import SideBySide
 from goodgame.ui.tabs.tab_area import TABS
 
 SMALL = (1093, 614)
-SHEETS = ("Add a Class", "Edit a Table", "Warps", "Sweep", "Gestures and Keys", "Glossary", "About goodgame")
+SHEETS = (
+    "Add a Class",
+    "Edit a Table",
+    "Warps",
+    "Sweep",
+    "Gestures and Keys",
+    "Glossary",
+    "About goodgame",
+    "Make an Exercise",
+)
 
 
 def views(game):
@@ -141,6 +150,9 @@ def test_everything_fits_a_small_laptop(open_window, trained, keys):
     game.press("W")
     faults["one step"] = cut_off(game.window)
     assert game.window.size().toTuple() == SMALL
+    score = game.window.top_bar.score.figure
+    assert QFontMetrics(theme.font(26, bold=True)).horizontalAdvance("100.00%") <= score.width()
+    assert score.mapTo(game.window, score.rect().topRight()).x() < SMALL[0]
     for name in SHEETS:
         game.act(name)
     SideBySide.open_over(game.window, game.link).choose([])

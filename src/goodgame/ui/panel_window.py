@@ -37,7 +37,7 @@ SURELY_FREE = 0.88
 SIDE_WIDTH = 260
 NARROWEST_SIDE = 246
 STAGE_WIDTH = 600
-"""The side panels grow with the text only while they leave the stage this much."""
+"""The side panels grow with the text only while they leave the stage this much, and room to grow as well."""
 TABS_SHARE = 0.28
 READABLE_TABS = 200
 """The height that the curves and a confusion matrix of ten classes need."""
@@ -212,8 +212,8 @@ class PanelWindow(QMainWindow):
         self._splitters["tabs"].setSizes([room - tabs, tabs])
 
     def _usual_widths(self) -> dict[str, list[int]]:
-        wanted = SIDE_WIDTH * self.appearance.text_size // 100
-        side = max(NARROWEST_SIDE, min(wanted, (self.width() - STAGE_WIDTH) // 2))
+        wanted, stage = (each * self.appearance.text_size // 100 for each in (SIDE_WIDTH, STAGE_WIDTH))
+        side = max(NARROWEST_SIDE, min(wanted, (self.width() - stage) // 2))
         return {"side": [side, self.width() - side], "inspector": [self.width() - 2 * side, side]}
 
     def _sizes(self) -> dict[str, list[int]]:

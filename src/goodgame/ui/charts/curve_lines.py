@@ -1,5 +1,6 @@
 """A network's curves as lines for a chart, and the legend that names them."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,11 +13,12 @@ from goodgame.engine.curves import LOSS, SEEN, Curves, Points
 from goodgame.engine.tasks import Task
 from goodgame.ui import theme
 from goodgame.ui.charts.lines import Chart, Line
-from goodgame.ui.widgets.basics import describe
+from goodgame.ui.widgets.basics import describe, tooltip
 from goodgame.ui.widgets.lettering import figure, rounded_box, write
 
 TRAINING_POINTS = 50
 NAME_HEIGHT, INDENT, GAP = 16, 20, 2
+LONGEST_DETAIL = 70
 WRAPPED = int(Qt.AlignmentFlag.AlignLeft) | int(Qt.TextFlag.TextWordWrap)
 
 
@@ -69,8 +71,14 @@ def paint_legend(painter: QPainter, area: QRectF, traces: Sequence[Trace]) -> No
         taken, below = write(painter, line, trace.name, colour=theme.TEXT), _below(trace, width)
         write(painter, line.adjusted(taken + 6, 0, 0, 0), "" if below else trace.detail, pixels=11)
         if below:
-            painter.drawText(QRectF(line.left(), line.bottom(), width, below), WRAPPED, trace.detail)
+            painter.setFont(theme.font(11))
+            painter.drawText(QRectF(line.left(), line.bottom(), width, below), WRAPPED, _brief(trace.detail))
         top += NAME_HEIGHT + below + GAP
+
+
+def _brief(detail: str) -> str:
+    """A long list of differences would push the other names out of sight."""
+    return textwrap.shorten(detail, LONGEST_DETAIL, placeholder=" …")
 
 
 def _below(trace: Trace, width: float) -> int:
@@ -78,18 +86,20 @@ def _below(trace: Trace, width: float) -> int:
     small = QFontMetrics(theme.font(11))
     beside = QFontMetrics(theme.font(12)).horizontalAdvance(trace.name) + 8 + small.horizontalAdvance(trace.detail)
     fits = beside <= width or not trace.detail
-    return 0 if fits else small.boundingRect(QRect(0, 0, int(width), 9999), WRAPPED, trace.detail).height()
+    return 0 if fits else small.boundingRect(QRect(0, 0, int(width), 9999), WRAPPED, _brief(trace.detail)).height()
 
 
 class Legend(QWidget):
     def __init__(self, parent: QWidget, tip: str) -> None:
         super().__init__(parent)
         self.traces: Sequence[Trace] = ()
+        self._tip = tip
         describe(self, "Legend", tip)
 
     def show_traces(self, traces: Sequence[Trace]) -> None:
         self.traces = traces
         self.setAccessibleDescription("; ".join(f"{each.name} {each.detail}".strip() for each in traces))
+        self.setToolTip(tooltip(f"{self._tip} {self.accessibleDescription()}."))
         self._fit()
         self.update()
 

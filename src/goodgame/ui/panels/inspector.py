@@ -34,7 +34,7 @@ OTHER_PARTS_HEIGHT = 412
 SMALLEST_PICTURE = 112
 TWO_LINES_FROM = 680
 """The height from which there is room for a second line of samples."""
-GUIDE = f"Point at a neuron, a wire or an output to look inside. {CTRL}+click pins it."
+GUIDE = f"Point at a neuron, a wire or an output. {CTRL}+click pins it."
 
 
 class InspectorPanel(Panel):

@@ -30,7 +30,7 @@ class ScoreBox(Panel):
 
     def follow_text_size(self) -> None:
         self.name.setMinimumWidth(theme.scaled(112))
-        self.figure.setFixedWidth(theme.scaled(116))
+        self.figure.setFixedWidth(theme.scaled(128))
         self.setMinimumWidth(self.name.minimumWidth() + GAP + self.figure.width())
 
     def refresh(self, changes: Changes) -> None:

@@ -92,7 +92,7 @@ class TopBar(Panel):
     def _fit(self) -> None:
         """Where room is short, the count goes first, and then the last buttons. The menus still have those."""
         self.buttons[ActionKey.TRAIN].setFixedWidth(theme.scaled(76) + 24)
-        self.shape.setMinimumWidth(theme.scaled(150))
+        self.shape.setMinimumWidth(theme.scaled(146))
         self.shape.setMaximumWidth(theme.scaled(280))
         self.count.setFixedWidth(theme.scaled(126))
         self.pace.setFixedWidth(theme.scaled(160))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QEvent,
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
@@ -101,7 +102,7 @@ def _rmse(row: Row) -> Cell:
 
 
 NAME = ShelfColumn("Network", "The one on the stage stays at the top.", NAME_WIDTH, _name, LEFT)
-SHAPE = ShelfColumn("Shape", "The size of each layer.", 116, _shape, LEFT)
+SHAPE = ShelfColumn("Shape", "The size of each layer.", 128, _shape, LEFT)
 SIZES = (
     NAME,
     SHAPE,
@@ -120,8 +121,10 @@ def differences_column(live: Row) -> ShelfColumn:
     def cell(row: Row) -> Cell:
         if row.settings is None or live.settings is None or row.key == LIVE:
             return Cell("", colour=theme.MUTED)
-        text = ", ".join(setting_text(row.settings, name) for name in differing_settings(row.settings, live.settings))
-        return Cell(text or "same settings", text, theme.TEXT if text else theme.FAINT, text)
+        parts = [setting_text(row.settings, name) for name in differing_settings(row.settings, live.settings)]
+        text = ", ".join(parts)
+        brief = text if len(parts) < 3 else f"{len(parts)} settings"
+        return Cell(brief or "same settings", text, theme.TEXT if text else theme.FAINT, text)
 
     return ShelfColumn("Differs by", "Its settings that are not those of the live network.", 150, cell, LEFT)
 
@@ -307,9 +310,15 @@ class ShelfTable(QTableView):
         self._share_width()
         self.select(self._selected_before)
 
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._share_width()
+
     def _share_width(self) -> None:
-        spare = self.viewport().width() - sum(column.width for column in self.networks.columns)
+        self.verticalHeader().setDefaultSectionSize(max(ROW_HEIGHT, theme.scaled(ROW_HEIGHT - 3)))
+        spare = self.viewport().width() - sum(theme.scaled(column.width) for column in self.networks.columns)
         for_shape = min(max(0, spare) // 2, LONG_SHAPE)
         extra = {SHAPE: for_shape, NAME: min(max(0, spare) - for_shape, 2 * NAME_WIDTH)}
         for place, column in enumerate(self.networks.columns):
-            self.setColumnWidth(place, column.width + extra.get(column, 0))
+            self.setColumnWidth(place, theme.scaled(column.width) + extra.get(column, 0))
