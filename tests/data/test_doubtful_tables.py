@@ -124,3 +124,20 @@ def test_a_score_says_how_many_samples_it_leaves_out():
 def test_a_large_error_is_written_in_full_with_separators():
     score = goodgame.Model(data={"a": A, "price": 1e6 * B}).test()
     assert str(score).startswith(f"RMSE {score.rmse:,.0f}, R²")
+
+
+@pytest.mark.parametrize("ending", [["Total,1,2", "Average,3,4"], [f",,{(B + 9).sum():.2f}"]])
+def test_sums_under_a_table_are_no_samples(tmp_path, ending):
+    rows = [f"house {row},{A[row]},{B[row] + 9:.2f}" for row in range(ROWS)]
+    assert len(read_dataset(saved(tmp_path, ["name,a,price", *rows, *ending])).train) == ROWS
+    assert len(read_dataset(saved(tmp_path, ["name,a,price", *rows, ",,9.5"])).train) == ROWS + 1
+
+
+def test_titles_may_be_numbers_beside_a_label(tmp_path):
+    data = read_dataset(saved(tmp_path, ["400,410,class", *(f"{A[row]},{B[row]},{SIDE[row]}" for row in range(ROWS))]))
+    assert (data.input_names, data.train.classes) == (("400", "410"), ("down", "up"))
+
+
+def test_stray_quotes_do_not_swallow_the_rows_between_them(tmp_path):
+    with pytest.raises(GoodgameError, match="line 3 has a quote that is not closed until line 5"):
+        read_dataset(saved(tmp_path, ["a,b,label", "1,2,x", '1,3,"y', "2,2,x", '3,4,y"', "5,5,x"]))

@@ -18,6 +18,7 @@ from goodgame.data.arrays import SMALLEST_PICTURE
 from goodgame.data.limits import MAX_COLUMNS, MAX_SAMPLES, MAX_WORDS, check_amount
 from goodgame.data.tables.answers import output_names
 from goodgame.data.tables.cells import EXACT_BELOW, OUTPUT_MARK, Cells, Spellings, parse_cells
+from goodgame.data.tables.contents import SHORTEST_COUNT
 from goodgame.data.tables.dialect import (
     COMMENT,
     MOST_EMPTY_AT_THE_END,
@@ -104,30 +105,33 @@ def _read_body(name: str, lines: list[str], dialect: Dialect) -> Cells:
         done = batch.end
         if word_count > MAX_WORDS:
             raise GoodgameError(f"{name} has more than {MAX_WORDS:,} cells without a number, which is the limit.")
-    if len(places) > 2 and _is_total(spellings.get(0, {}), len(places) - 1):
-        blocks[-1] = blocks[-1][:-1]
+    if not places:
+        raise GoodgameError(f"{name} has no rows of data. A table needs a row of values for each sample.")
+    numbers = np.concatenate(blocks)
+    while len(places) > 2 and _ends_in_a_total(numbers, spellings.get(0, {})):
+        numbers = numbers[:-1]
         remarks.append(places.pop())
         for texts in spellings.values():
             texts.pop(len(places), None)
-    if not places:
-        raise GoodgameError(f"{name} has no rows of data. A table needs a row of values for each sample.")
     notes = dialect.notes
     if remarks:
-        notes += (f"Lines of text or totals were skipped: {len(remarks):,}, from line {remarks[0]:,}.",)
+        notes += (f"Lines of text or totals were skipped: {len(remarks):,}, from line {min(remarks):,}.",)
     # Answers are numbered by row, so users have to know of a row that gets none.
     gaps = (line for above, below in pairwise(places) for line in range(above + 1, below))
     if empty := [line for line in gaps if set(lines[line - 1].strip()) == {dialect.separator}]:
         notes += (f"Rows of empty cells were skipped: {len(empty):,}, from line {empty[0]:,}.",)
     header = (*dialect.header, *[""] * (dialect.width - len(dialect.header)))
-    return Cells(name, header, np.concatenate(blocks), dict(spellings), np.array(places), notes=notes)
+    return Cells(name, header, numbers, dict(spellings), np.array(places), notes=notes)
 
 
 def _read_by_cell(name: str, lines: list[str], span: range, dialect: Dialect) -> _Batch:
     """The careful way, which reads any lines or says what is wrong with them."""
-    rows, places, remarks, end = [], [], [], span.stop
+    rows, places, remarks, end = [], [], [], span.start
     # Past the span if need be, since a quoted cell can hold line breaks.
     for read, row in split_rows(map(lines.__getitem__, range(span.start, len(lines))), dialect.separator):
-        end = span.start + read
+        first, end = end + 1, span.start + read
+        if end > first and _are_whole_rows(lines[first - 1 : end], dialect):
+            raise GoodgameError(f"{name}, line {first:,} has a quote that is not closed until line {end:,}. Remove it.")
         filled = trimmed(row)
         if filled and _is_aside(filled, len(row), dialect):
             remarks.append(end)
@@ -175,6 +179,12 @@ def _has_inner_code(rows: list[str], dialect: Dialect) -> bool:
     return bool(re.search(f'{separator}"?0[0-9]+"?{separator}', "\n".join(rows)))
 
 
+def _are_whole_rows(lines: list[str], dialect: Dialect) -> bool:
+    """Whether the lines of one quoted cell each have a row's separators, so that the quote must be a slip."""
+    counts = {line.count(dialect.separator) for line in lines if line.strip()}
+    return dialect.width > 2 and counts == {dialect.width - 1}
+
+
 def _is_aside(row: Row, written: int, dialect: Dialect) -> bool:
     """Whether the row is a comment, a footnote or a repeated header. `written` counts its empty cells too."""
     if len(row) < dialect.width or row[0].startswith("# "):
@@ -184,10 +194,16 @@ def _is_aside(row: Row, written: int, dialect: Dialect) -> bool:
     return bool(dialect.header) and row[0] == dialect.header[0] and row == dialect.header and has_words(row)
 
 
-def _is_total(first_column: dict[int, str], last_row: int) -> bool:
-    """Whether the last row is a spreadsheet's line of sums, and no sample."""
-    text = first_column.get(last_row, "")
-    return bool(_TOTAL.fullmatch(text)) and list(first_column.values()).count(text) == 1
+def _ends_in_a_total(numbers: NDArray[Any], first_column: dict[int, str]) -> bool:
+    """Whether the last row is a spreadsheet's line of sums, by its first word or by the sums themselves."""
+    text, filled = first_column.get(len(numbers) - 1, ""), ~np.isnan(numbers[-1])
+    if _TOTAL.fullmatch(text):
+        return list(first_column.values()).count(text) == 1
+    if filled[0] or not filled.any() or len(numbers) < SHORTEST_COUNT:
+        return False
+    last, above = numbers[-1, filled], np.nan_to_num(numbers[:-1, filled])
+    are_sums = np.allclose(last, above.sum(axis=0, dtype=np.float64), rtol=1e-4)
+    return are_sums and bool((last > above.max(axis=0)).any())
 
 
 def _fitted(name: str, line: int, row: Row, dialect: Dialect) -> Row:

@@ -21,7 +21,7 @@ MOST_EMPTY_AT_THE_END = 3
 COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
 """A comment starts with #, but a spreadsheet's error such as #DIV/0! is no comment."""
 _PLAIN_NUMBER = re.compile(r"-?[0-9.]+([eE][-+]?[0-9]+)?")
-_LABEL_TITLE = re.compile(r"(?i)labels?|class|target|output|y|id")
+_LABEL_TITLE = re.compile(r"(?i)labels?|class|target|output|species|y|id")
 
 Row = list[str]
 
@@ -129,9 +129,18 @@ def _first_data_row(rows: list[Row]) -> int:
         titles = sum(not is_number(cell) and cell.lower() not in MISSING for cell in cells)
         if titles and (len(row) < width or row[-1].endswith(OUTPUT_MARK)):
             continue
+        # The other titles may be numbers, such as years or wavelengths.
+        if index == 0 and any(_is_lone_title(row, column, rows[1:]) for column in (0, len(row) - 1)):
+            continue
         if 2 * titles <= len(cells) and not _numbers_the_columns(row, rows[index + 1 :]):
             return index
     return len(rows)
+
+
+def _is_lone_title(row: Row, column: int, below: list[Row]) -> bool:
+    """Whether a cell is a title such as `label`, and not a name that its column goes on to use."""
+    title = row[column].strip()
+    return len(title) > 1 and bool(_LABEL_TITLE.fullmatch(title)) and all(row[column] not in other for other in below)
 
 
 def _numbers_the_columns(row: Row, below: list[Row]) -> bool:
