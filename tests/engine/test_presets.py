@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from goodgame.data.reading import dataset_from
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import PRESETS, preset_named, suggested_preset
@@ -93,3 +94,11 @@ def test_presets_are_found_by_name_in_any_case():
     assert preset_named("Strong") is PRESETS["strong"]
     with pytest.raises(GoodgameError, match=r"default, classic, fast, strong, best, conv, .*textbook, table"):
         preset_named("quick")
+
+
+def test_a_noisy_regression_is_not_learnt_by_heart():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(1300, 4))
+    table = dataset_from((inputs, inputs[:, 0] + 2 * random.normal(size=1300))).train
+    known = table.select(slice(300))
+    assert score(fit(suggested_preset(known), known).network, table.select(slice(300, None))).r2 > 0

@@ -9,6 +9,8 @@ from goodgame.engine.samples import Samples
 from goodgame.engine.settings import PLAIN, Settings
 from goodgame.engine.shapes import parse_shape
 
+FEWEST_TO_VALIDATE = 50
+
 
 @dataclass(frozen=True)
 class Preset:
@@ -178,5 +180,7 @@ def suggested_preset(samples: Samples) -> Preset:
     # Measurements are noisy, so their error may never reach a limit: the run has to end in good time by itself.
     epochs = min(3000, max(10, 100_000 // len(samples)))
     settings = Settings(output=samples.task.outputs[0], biases=True, epochs=epochs)
+    if is_regression and len(samples) >= FEWEST_TO_VALIDATE:  # or it would go on to learn the noise by heart
+        settings = settings.changed(validation=0.2, patience=min(1000, max(10, epochs // 4)))
     # A curve is pieced together from straight lines, and a second layer gives many more of them.
     return replace(table, hidden=(16, 16) if is_regression else None, settings=settings)
