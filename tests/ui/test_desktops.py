@@ -1,15 +1,18 @@
 """A Mac's delete key and trackpad, and the first window under Wayland."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QNativeGestureEvent, QPointingDevice, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.composed import Scene, compose
 from driver import CONTROL, PLAIN
 from goodgame.engine.learner import Learner
 from goodgame.engine.settings import Settings
 from goodgame.session.commands import lessons
 from goodgame.ui import launch
+from goodgame.ui.charts.page_view import PageView
 
 
 def scroll(widget, point, pixels, modifier=PLAIN):
@@ -35,6 +38,19 @@ def test_a_pinch_zooms_the_stage_and_two_fingers_pan_it(game):
     assert (game.stage.viewpoint.zoom, game.neuron(1, 1000).y()) == (4, pytest.approx(before - 40, abs=2))
     scroll(game.stage, point, -60, CONTROL)
     assert game.stage.viewpoint.zoom == pytest.approx(4 / 1.2)
+
+
+def test_a_pinch_zooms_a_page_and_two_fingers_pan_it(game, mnist, tmp_path):
+    (tmp_path / "page.jpg").write_bytes(compose(Scene(2, 6, thin=False), mnist.train, np.random.default_rng(1))[0])
+    game.act("Open a Picture")
+    game.choose_file(tmp_path / "page.jpg")
+    view = game.window.findChild(PageView)
+    small, point = view.box(0), QPointF(view.rect().center())
+    pinch(view, point, 1.0)
+    large = view.box(0)
+    assert large.width() == pytest.approx(2 * small.width())
+    scroll(view, point, -20)
+    assert view.box(0).getRect() == pytest.approx(large.translated(0, -20).getRect())
 
 
 def test_backspace_deletes(game):

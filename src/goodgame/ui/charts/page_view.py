@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QMarginsF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.data.pages.page import Page
 from goodgame.ui import theme
+from goodgame.ui.widgets import trackpad
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.images import image_of
 from goodgame.ui.widgets.lettering import CENTRE, rounded_box, write
@@ -34,7 +35,7 @@ class PageView(QWidget):
         describe(
             self,
             "Page",
-            "Click a character to put it on the stage, or a row's arrow to choose the row. The wheel zooms.",
+            "Click a character to put it on the stage, or a row's arrow to choose the row. The wheel or a pinch zooms.",
         )
 
     def show_page(self, page: Page) -> None:
@@ -98,8 +99,21 @@ class PageView(QWidget):
         )
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._zoom = float(np.clip(self._zoom * 1.25 ** (event.angleDelta().y() / 120), 1, MOST_ZOOM))
-        self._focus = QPointF(event.position().x() / self.width(), event.position().y() / self.height())
+        if not trackpad.pans(event):
+            self._look(1.25 ** (event.angleDelta().y() / 120), event.position())
+        elif self._zoom > 1:  # the page moves against the point about which it is enlarged
+            focus = QPointF(self._focus.x() * self.width(), self._focus.y() * self.height())
+            self._look(1, focus - QPointF(event.pixelDelta()) / (self._zoom - 1))
+
+    def event(self, event: QEvent) -> bool:
+        if pinch := trackpad.as_pinch(event):
+            self._look(1 + pinch.value(), pinch.position())
+            return True
+        return super().event(event)
+
+    def _look(self, factor: float, about: QPointF) -> None:
+        self._zoom = float(np.clip(self._zoom * factor, 1, MOST_ZOOM))
+        self._focus = QPointF(*np.clip([about.x() / self.width(), about.y() / self.height()], 0, 1).tolist())
         self.update()
 
     def _transform(self) -> QTransform:

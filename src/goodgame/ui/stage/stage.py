@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import QEnterEvent, QMouseEvent, QNativeGestureEvent, QSinglePointEvent, QWheelEvent
+from PySide6.QtGui import QEnterEvent, QMouseEvent, QSinglePointEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.analysis.neurons import terms
@@ -16,6 +16,7 @@ from goodgame.ui.stage.geometry import Spot, SpotKind, Viewpoint
 from goodgame.ui.stage.live import LiveView
 from goodgame.ui.stage.menus import class_entries, layer_entries
 from goodgame.ui.state.focus import Focus, focus_at, weight_at
+from goodgame.ui.widgets import trackpad
 from goodgame.ui.widgets.basics import CTRL, pop_up
 from goodgame.ui.widgets.hint import Hint
 
@@ -87,15 +88,14 @@ class Stage(LiveView):
             self._look(Viewpoint(self.viewpoint.zoom, across, index / max(1, sizes[layer] - 1)))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """A wheel zooms. Fingers on a trackpad, whose scrolling has a beginning and an end, pan unless Ctrl is held."""
-        if event.phase() == Qt.ScrollPhase.NoScrollPhase or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.zoom_by(1.2 ** (event.angleDelta().y() / 120), self._point(event))
-        else:
+        if trackpad.pans(event):
             self._pan(self.viewpoint, -QPointF(event.pixelDelta()) / self.magnification)
+        else:
+            self.zoom_by(1.2 ** (event.angleDelta().y() / 120), self._point(event))
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
-            self.zoom_by(1 + event.value(), self._point(event))
+        if pinch := trackpad.as_pinch(event):
+            self.zoom_by(1 + pinch.value(), self._point(pinch))
             return True
         return super().event(event)
 
