@@ -91,4 +91,4 @@ def palette_for(dark: bool, blue_and_orange: bool = False) -> Palette:
         return DARK if dark else LIGHT
     if dark:
         return replace(DARK, positive="#4db2ff", negative="#ff8a24", accent="#9aa1b2")
-    return replace(LIGHT, positive="#0a6cc7", negative="#bd4f00", accent="#636c80", gold="#856c00")
+    return replace(LIGHT, positive="#0a6cc7", negative="#bd4f00", accent="#454c5a", gold="#856c00")

@@ -70,7 +70,7 @@ def paint_trick(painter: QPainter, area: QRectF, trick: Trick) -> None:
         ("more ink", theme.palette.positive),
         ("less ink", theme.palette.negative),
     ]
-    line = QRectF(box.left() - SIGN / 2, area.top(), area.right() - box.left() + SIGN / 2, 17)
+    line = QRectF(left := box.left() - SIGN / 4, area.top(), area.right() - left, 17)
     for place, (text, colour) in enumerate(facts):
         write(painter, line.translated(0, 17 * place + 8 * (place > 1)), text, colour=colour)
 

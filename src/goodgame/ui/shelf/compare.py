@@ -117,7 +117,7 @@ class ComparePanel(Panel):
 
     def _share_width(self) -> None:
         """The table gets what its columns need, and the plot what is left."""
-        wanted = CONTROLS_WIDTH + GAPS + sum(each.width for each in self._columns())
+        wanted = CONTROLS_WIDTH + GAPS + sum(theme.scaled(each.width) for each in self._columns())
         self.plot.setFixedWidth(max(PLOT_WIDTH, min(self.width() - wanted, round(0.3 * self.width()))))
         self.plot.setVisible(self.width() - wanted >= PLOT_WIDTH and self.link.snapshot.dataset.labelled)
 
