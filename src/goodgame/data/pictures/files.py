@@ -35,8 +35,7 @@ _FORMATS = {
     "PCX": ".pcx",
     "TGA": ".tga",
 }
-PICTURE_SUFFIXES = frozenset(" ".join([*_FORMATS.values(), ".heic .heif"]).split())
-"""Pillow cannot read the last two, which phones save. They count as pictures so that users are told of that."""
+PICTURE_SUFFIXES = frozenset(" ".join(_FORMATS.values()).split())
 MAX_PIXELS = 120_000_000
 VIEW = 224
 """The longest side at which ink is looked for."""

@@ -25,6 +25,8 @@ _Read = TypeVar("_Read")
 
 HIDDEN = (".", "__")
 """How the names start of the files and folders that systems and tools leave behind."""
+LISTED_SUFFIXES = PICTURE_SUFFIXES | {".heic", ".heif"}
+"""Phones save these two, which Pillow cannot read. They are listed so that users are told of that."""
 GLANCE = 16
 """How many pictures decide how all are read."""
 PREPARED_COUNT = 200
@@ -41,7 +43,7 @@ def visible(folder: Path) -> list[Path]:
 
 def pictures_in(folder: Path) -> list[Path]:
     """The pictures in a folder and its subfolders, sorted so that 2 comes before 10."""
-    files = (file for file in folder.rglob("*") if file.suffix.lower() in PICTURE_SUFFIXES)
+    files = (file for file in folder.rglob("*") if file.suffix.lower() in LISTED_SUFFIXES)
     shown = (file for file in files if not any(name.startswith(HIDDEN) for name in file.parts[len(folder.parts) : -1]))
     return sorted((file for file in shown if file.name[0] != "."), key=lambda file: natural_order(str(file)))
 
