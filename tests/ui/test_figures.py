@@ -54,8 +54,7 @@ def texts(figure):
 
 @pytest.mark.parametrize("view", [each for each in View if each is not View.RUN])
 def test_each_view_has_text_and_fills_any_size_in_both_themes(qapp, view, model, houses):
-    model.train_batch(model.data.train.inputs[:2], model.data.train.labels[:2])
-    model = houses if view in (View.FIT, View.SURFACE, View.CURVES) else model
+    model = houses if view in (View.FIT, View.SURFACE, View.CURVES, View.GRADIENTS) else model
     assert len(texts(model.figure(view))) >= 8
     for theme, size, ground in (("light", (640, 360), 255), ("dark", (300, 500), 11)):
         pixels = np.array(Image.open(io.BytesIO(content(model.figure(view, theme=theme, size=size), FigureFormat.PNG))))

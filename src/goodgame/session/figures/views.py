@@ -28,6 +28,7 @@ class View(StrEnum):
     STEP = auto()
     SURFACE = auto()
     CURVES = auto()
+    GRADIENTS = auto()
     CONFUSION = auto()
     MISTAKES = auto()
     FIT = auto()

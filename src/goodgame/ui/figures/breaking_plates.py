@@ -66,7 +66,7 @@ def fool(subject: Subject) -> Plate:
         "A small change fools the network",
         f"{trick.original.title}, read by {subject.network.layout}",
         paint,
-        room=(690, 388),
+        room=(710, 400),
     )
 
 

@@ -25,6 +25,7 @@ PLATES: dict[View, Callable[[Subject], Plate]] = {
     View.SURFACE: stage_plates.decision_surface,
     View.RUN: stage_plates.run,
     View.CURVES: chart_plates.curves,
+    View.GRADIENTS: chart_plates.gradients,
     View.MAP: chart_plates.sample_map,
     View.LAYERS: chart_plates.layers,
     View.CONFUSION: grid_plates.confusion,

@@ -1,6 +1,7 @@
 """The figures that are charts: the curves, the maps and each layer's health."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -12,7 +13,7 @@ from goodgame.session.figures.views import Subject
 from goodgame.ui import theme
 from goodgame.ui.charts.curve_charts import curve_charts
 from goodgame.ui.charts.layer_table import HEAD, LOWEST_LINE, LayerTable
-from goodgame.ui.charts.lines import AXIS, Chart, paint_chart
+from goodgame.ui.charts.lines import AXIS, Chart, Heading, paint_chart
 from goodgame.ui.charts.scatter import MOST_NAMED, Scatter
 from goodgame.ui.figures.measuring import samples_of, set_name
 from goodgame.ui.figures.plate import AXIS_NAME, Plate, cells_of, sized, within, write_upright
@@ -47,6 +48,15 @@ def curves(subject: Subject) -> Plate:
     caption = subject.dataset.name if subject.compared else f"{subject.network.layout} on {subject.dataset.name}"
     caption += ". A ring marks the lowest validation loss." * any(each.ringed is not None for each in charts.loss.lines)
     return Plate("Learning curves", caption, paint, keys)
+
+
+def gradients(subject: Subject) -> Plate:
+    chart = replace(curve_charts(subject.snapshot).gradients, heading=Heading.BARE, title="Length of the gradient")
+    if not chart.lines:
+        raise GoodgameError("No gradients have been measured for these layers yet. Train the network first.")
+    keys = [Key(Mark.LINE, each.colour, each.name) for each in chart.lines]
+    caption = f"{subject.network.layout}, on a logarithmic scale. A layer far below the others is hardly learning."
+    return Plate("Each layer's gradient", caption, partial(paint_named_chart, chart=chart), keys)
 
 
 def sample_map(subject: Subject) -> Plate:

@@ -59,7 +59,7 @@ class CurvesPanel(Panel):
         self.summarised.emit(f"{charts.now:,.2f} epochs  ·  {seen:,} samples" if seen else "")
 
     def figure_subjects(self) -> list[Subject]:
-        return [self.link.subject(View.CURVES, compared=self._compared())]
+        return [self.link.subject(View.CURVES, compared=self._compared()), self.link.subject(View.GRADIENTS)]
 
     def table(self) -> Table:
         snapshot = self.link.snapshot
