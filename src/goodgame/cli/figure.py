@@ -8,7 +8,7 @@ from goodgame.api.figures import PARTS, THEMES
 from goodgame.api.inputs import Input
 from goodgame.api.model import load
 from goodgame.cli import output
-from goodgame.cli.data_flags import add_data, chosen_data
+from goodgame.cli.data_flags import add_assumptions, add_data, chosen_data
 from goodgame.files.sources import refuse_to_overwrite
 from goodgame.session.figures.drawing import check_target
 from goodgame.session.figures.views import MOVING, Look, View
@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--out", type=Path, required=True, metavar="FILE", help=f".svg, .pdf, .png; .gif, .webp for {', '.join(MOVING)}"
     )
     add_data(parser)
+    add_assumptions(parser)
     add("--size", type=_size, metavar="WxH", help="in pixels (default: 1600x900, or 960x540 for an animation)")
     add("--theme", choices=THEMES, default=THEMES[0], help="(default: light)")
     add("--blue-and-orange", action="store_true", help="use these colours in place of green and red")
@@ -46,8 +47,9 @@ def run(arguments: argparse.Namespace) -> None:
     pictures = [each for each in samples if isinstance(each, Path)]
     refuse_to_overwrite(arguments.out, [*paths, arguments.data, *pictures])
     check_target(view, Look(arguments.size), arguments.out)
-    model, *others = (load(path, **chosen_data(arguments)) for path in paths)
-    output.tell(model.notes)
+    model = load(arguments.file, **chosen_data(arguments), assume=dict(arguments.assume))
+    others = [load(path, **chosen_data(arguments)) for path in arguments.beside]
+    output.tell([*model.notes, *(note for other in others for note in other.notes if note not in model.notes)])
     are_distinct = len({path.stem for path in paths}) == len(paths)
     names = [path.stem if are_distinct else str(path) for path in paths]
     passed = ("size", "theme", "blue_and_orange", "title", "part", "label", "layer", "neighbours")

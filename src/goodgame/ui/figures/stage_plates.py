@@ -134,7 +134,7 @@ def run_shots(subject: Subject) -> list[Shot]:
     epochs = np.array([each.seen for each in stills]) / len(dataset.train)
     task, where = dataset.train.task, f"{len(samples):,} {'test ' * bool(dataset.test)}samples"
     name, colour = task.figure_name[:1].upper() + task.figure_name[1:], theme.palette.accent
-    chart = replace(score_chart(task, [], epochs.max() or 1), heading=Heading.BARE, span=(min(0, figures.min()), 1))
+    chart = replace(score_chart(task, [], epochs.max() or 1), heading=Heading.BARE, span=(0, 1))
 
     def plate(place: int) -> Plate:
         still = stills[place]

@@ -11,7 +11,16 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.figures import drawing
-from goodgame.session.figures.views import MOVING, SIDES, USUAL_SIZE, FigureFormat, Look, Subject, View
+from goodgame.session.figures.views import (
+    MOVING,
+    SIDES,
+    USUAL_ANIMATED_SIZE,
+    USUAL_SIZE,
+    FigureFormat,
+    Look,
+    Subject,
+    View,
+)
 from goodgame.session.state import NoteKind
 from goodgame.ui import dialogs, theme
 from goodgame.ui.exporting import Errand, RunRecorder, save_figure
@@ -59,11 +68,10 @@ class FigureSheet(SheetDialog):
         self.sides = [QSpinBox(self, minimum=SIDES[0], maximum=SIDES[1]) for _ in range(2)]
         for side, name, usual in zip(self.sides, ("Width", "Height"), USUAL_SIZE, strict=True):
             side.setValue(usual)
-            side.setKeyboardTracking(False)
             side.valueChanged.connect(self._draw)
             describe(side, name, f"The figure's {name.lower()} in pixels.")
         self.heading = QLineEdit(self, placeholderText="Your own title")
-        self.heading.editingFinished.connect(self._draw)
+        self.heading.textChanged.connect(self._draw)
         describe(self.heading, "Title", "Replaces the figure's title.")
         self.copy = button(self, "Copy", "Put the figure on the clipboard.", self._copy)
         self.record = button(self, "Record…", "Save it as an animated GIF or WebP.", partial(self._ask, ANIMATIONS))
@@ -85,6 +93,11 @@ class FigureSheet(SheetDialog):
     def show_subject(self, subject: Subject) -> None:
         self._subject = subject
         self.record.setVisible(subject.view in MOVING)
+        for each in (self.copy, self.save):
+            each.setVisible(subject.view is not View.RUN)
+        if subject.view is View.RUN and self.look.size is None:
+            for side, usual in zip(self.sides, USUAL_ANIMATED_SIZE, strict=True):
+                side.setValue(usual)
         self._show("Drawing…")
         self._draw()
 
