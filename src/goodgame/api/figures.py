@@ -85,6 +85,8 @@ class Illustrating(Editing):
         look = Look(_size_of(size), theme == "dark", blue_and_orange, title)
         where = Part(part or (Part.TRAIN if chosen in (View.DATA, View.STEP) or self.data.test is None else Part.TEST))
         subject = Subject(chosen, session.snapshot(), part=where, layer=layer, moment=moment, neighbours=neighbours)
+        if not len(subject.samples):
+            raise GoodgameError(f"There is nothing to draw, since the part “{where}” is empty.")
         shown = [self._shown_sample(subject, each) for each in samples or [0] * (chosen not in (View.MORPH, View.STEP))]
         if label is not None:
             self.learner.network.class_index(str(label))

@@ -81,6 +81,7 @@ class Matrix(QWidget):
 
     def _draw(self, painter: QPainter) -> None:
         self.paint_cells(painter)
+        self._write_names(painter, max(int(min(11, self.cell(0, 0).height())), SMALLEST_TEXT))
         body = self._body()
         write(painter, QRectF(0, 0, body.left(), HEAD), "answer", colour=theme.FAINT, pixels=11)
         write(painter, QRectF(0, body.top(), 30, body.height()), "label", colour=theme.FAINT, pixels=11)
@@ -93,7 +94,6 @@ class Matrix(QWidget):
             corner = self.cell(place, place)
             painter.fillRect(QRectF(body.left(), corner.top(), body.width(), 1), QColor(theme.PANEL))
             painter.fillRect(QRectF(corner.left(), body.top(), 1, body.height()), QColor(theme.PANEL))
-        self._write_names(painter, max(pixels, SMALLEST_TEXT))
         if pixels >= SMALLEST_TEXT and first.width() > 0.58 * pixels * len(f"{self._counts.max():,}"):
             for label, answer in np.argwhere(self._counts).tolist():
                 text = f"{self._counts[label, answer]:,}"

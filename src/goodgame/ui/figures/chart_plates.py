@@ -78,6 +78,7 @@ def sample_map(subject: Subject) -> Plate:
     keys = [Key(Mark.SQUARE, class_colour(at).name(), name) for at, name in enumerate(network.classes[:MOST_NAMED])]
     how = "beside those that are most like it (t-SNE)" if subject.neighbours else "projected by PCA"
     caption = f"Each dot is one of {len(maps[0].rows):,} samples of {set_name(subject)}, {how}"
+    caption += f". The legend has the first {MOST_NAMED} classes." * (len(network.classes) > MOST_NAMED)
     axes = ("t-SNE 1", "t-SNE 2") if subject.neighbours else ("First principal component", "Second principal component")
     title = "How the layers arrange the samples" if len(maps) > 1 else "How a layer arranges the samples"
     return Plate(title, caption, paint, keys, *axes, room=(800, 450))

@@ -1,7 +1,7 @@
 """The figures that are grids: the confusion matrix, the mistakes, the data and the weights."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -13,19 +13,22 @@ from goodgame.engine.analysis.overview import overview
 from goodgame.session.figures.views import Subject
 from goodgame.session.sample import Part
 from goodgame.ui import theme
+from goodgame.ui.charts.figures import MOST_BARS
 from goodgame.ui.charts.matrix import Matrix
 from goodgame.ui.charts.neuron_grid import NeuronGrid
 from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.figures.measuring import measured_on, samples_of, score_of, set_name
 from goodgame.ui.figures.plate import AXIS_NAME, LINE, Plate, sized, take_top, within, write_upright
 from goodgame.ui.stage.notes import Key, Mark
+from goodgame.ui.stage.stamps import text_width
 from goodgame.ui.tabs.data import VALUE_WIDTH, Averages, label_of
 from goodgame.ui.tabs.mistakes import mistake_caption
 from goodgame.ui.tabs.weights import layer_pictures
-from goodgame.ui.widgets.lettering import CENTRE, RIGHT, score_text, write
+from goodgame.ui.widgets.lettering import CENTRE, LEFT, RIGHT, score_text, write
 
 ROOM = (720, 405)
-THUMBNAIL = 48
+THUMBNAIL, LONGEST_NAME = 48, 130
+SLANT = math.sqrt(0.5)
 
 
 def confusion(subject: Subject) -> Plate:
@@ -33,18 +36,36 @@ def confusion(subject: Subject) -> Plate:
     counts = analysis.confusion(marked).counts
 
     def paint(painter: QPainter, area: QRectF) -> None:
-        matrix, head = Matrix(None), take_top(area, AXIS_NAME)
-        matrix.show_counts(marked.classes, counts)
-        left = sized(matrix, area).cell(0, 0).left()
-        write(painter, head.adjusted(left, 0, 0, -4), "The network's answer", CENTRE, theme.TEXT)
-        write_upright(painter, QRectF(0, area.top(), AXIS_NAME, area.height()), "Right answer")
-        with within(painter, area):
-            matrix.paint_cells(painter)
+        reach = min(LONGEST_NAME, max(text_width(name, 11) for name in marked.classes) + 2)
+        body = area.adjusted(AXIS_NAME + reach + 10, AXIS_NAME + LINE, 0, 0)
+        if is_slanted := reach > body.width() / len(counts):
+            body.adjust(0, SLANT * reach - 6, -max(0, SLANT * reach - body.width() / len(counts) / 2), 0)
+        write(painter, QRectF(body.left(), 0, body.width(), AXIS_NAME - 2), "The network's answer", CENTRE, theme.TEXT)
+        write_upright(painter, QRectF(0, body.top(), AXIS_NAME, body.height()), "Right answer")
+        (matrix := Matrix(None)).show_counts(marked.classes, counts)
+        corner = matrix.cell(0, 0).topLeft()
+        with within(painter, body.adjusted(-corner.x(), -corner.y(), 0, 0)) as inner:
+            sized(matrix, inner).paint_cells(painter)
+            _write_classes(painter, matrix, marked.classes, reach, is_slanted)
 
     keys = [Key(Mark.SQUARE, theme.palette.positive, "right answers")]
     keys += [Key(Mark.SQUARE, theme.palette.negative, "mistakes: the more, the stronger the colour")]
     caption = f"{score_text(marked.task, marked.figure)} right, of {measured_on(subject, marked)}"
     return Plate("Confusion matrix", caption, paint, keys, room=_room_for(len(counts) / 16, (640, 360)))
+
+
+def _write_classes(painter: QPainter, matrix: Matrix, names: Sequence[str], reach: float, is_slanted: bool) -> None:
+    """A figure has room for longer names than the window has. Of very many, only every so many are written."""
+    first = matrix.cell(0, 0)
+    for place in range(0, len(names), math.ceil(10 / first.height())):
+        middle = matrix.cell(place, place).center()
+        write(painter, QRectF(first.left() - reach - 6, middle.y() - 7, reach, 14), names[place], RIGHT, pixels=11)
+        painter.save()
+        painter.translate(middle.x(), first.top() - 8)
+        painter.rotate(-45 * is_slanted)
+        area = QRectF(0 if is_slanted else -reach / 2, -7, reach, 14)
+        write(painter, area, names[place], LEFT if is_slanted else CENTRE, pixels=11)
+        painter.restore()
 
 
 def mistakes(subject: Subject) -> Plate:
@@ -96,6 +117,8 @@ def weights(subject: Subject) -> Plate:
     keys = [Key(Mark.SQUARE, theme.palette.positive, "positive"), Key(Mark.SQUARE, theme.palette.negative, "negative")]
     name, unit = shown.health.layers[shown.layer].name, subject.network.layout.weighted[shown.layer - 1].unit_name
     caption = f"{name} of {subject.network.layout}: {shown.caption}. Each picture has its own scale."
+    if (shown.layer == 1 or subject.traced) and 0 < len(names := subject.dataset.input_names) <= MOST_BARS:
+        caption += f" The bars, from the top: {', '.join(names)}."
     return Plate(f"What each {unit} looks for", caption, paint, keys, room=_room_for(math.sqrt(len(shown.tiles) / 40)))
 
 
