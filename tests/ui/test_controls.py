@@ -145,8 +145,9 @@ def test_a_layers_menu_chooses_its_activation_and_the_control_shows_the_mix(game
     def choose(layer, text):
         game.click(game.stage, QPoint(round(game.stage.places.centres[layer]), 20))
         menu = QApplication.activePopupWidget()
-        game.click(menu, menu.actionGeometry(menu.findChild(QMenu).menuAction()).center())
-        game.until(menu.findChild(QMenu).isVisible)
+        submenu = next(each for each in menu.findChildren(QMenu) if each.title().startswith("Activation"))
+        game.click(menu, menu.actionGeometry(submenu.menuAction()).center())
+        game.until(submenu.isVisible)
         game.pick(text)
 
     training = game.window.training

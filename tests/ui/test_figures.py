@@ -16,9 +16,11 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
 import goodgame
+from goodgame.api.figures import ModelFigure
 from goodgame.cli import main
 from goodgame.session.figures.reel import MOST_STILLS, Reel, Still
-from goodgame.session.figures.views import FigureFormat, View
+from goodgame.session.figures.views import FigureFormat, Look, View
+from goodgame.session.keys import BreakPage
 from goodgame.ui.figures.catalogue import content_of
 from goodgame.ui.sheets.figure import FigureSheet
 
@@ -41,8 +43,9 @@ def houses(tmp_path):
 
 def content(figure, kind):
     """Painted here, which spares a process for each. Its widgets would otherwise end with that process."""
+    others = QApplication.topLevelWidgets()
     painted = content_of(figure._subject, figure._look, kind)
-    for widget in QApplication.topLevelWidgets():
+    for widget in set(QApplication.topLevelWidgets()) - set(others):
         widget.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     return painted
@@ -166,3 +169,21 @@ def test_the_window_copies_saves_and_records(game, tmp_path):
     game.choose_file(tmp_path / "matrix.svg")
     game.until((tmp_path / "matrix.svg").exists)
     assert "60,000 samples of the training set" in (tmp_path / "matrix.svg").read_text("utf-8")
+
+
+def test_what_each_tab_and_the_walk_offer_can_be_drawn(trained_game):
+    game, subjects = trained_game, []
+    game.press("Ctrl+K")
+    for key in ("Curves", "Mistakes", "Data", "Weights", "Map", *BreakPage, "Compare"):
+        game.window.tabs.open(key)
+        subjects += game.window.tabs.current().figure_subjects()
+    game.window.link.walk.begin()
+    game.window.link.walk.go_to(2)
+    game.act("Export the Stage")
+    subjects.append((sheet := game.window.findChild(FigureSheet))._subject)
+    game.until(sheet.copy.isEnabled)
+    assert {each.view for each in subjects} == set(View) - {View.STAGE, View.RUN, View.FIT, View.SURFACE}
+    assert (subjects[-1].moment, len(subjects[-2].compared)) == (2, 2)
+    for subject in subjects:
+        if subject.view not in (View.CURVES, View.GRADIENTS):  # this network was trained without recording them
+            assert content(ModelFigure(subject, Look(), False), FigureFormat.PDF).startswith(b"%PDF")
