@@ -10,7 +10,7 @@ from goodgame.engine.analysis.maps import MapSpot, maps_at
 from goodgame.engine.layout import Layout
 from goodgame.engine.shapes import parse_shape
 from goodgame.session.commands import surgery
-from goodgame.ui.stage.geometry import Geometry, Spot, SpotKind, Viewpoint
+from goodgame.ui.stage.geometry import Spot, SpotKind, StageGeometry, Viewpoint
 from goodgame.ui.widgets.lettering import figure
 
 CONV, LARGE = "784-8c5-p2-16c5-p2-16-10", "784-32c3-p2-64c3-p2-128-10"
@@ -77,7 +77,7 @@ def test_filters_and_pooling_come_from_a_layers_menu(game):
 )
 def test_every_map_is_on_the_stage_apart_from_the_others(size, shape, picture):
     layout = Layout.of(parse_shape(shape), picture=picture)
-    places = Geometry(layout, picture, size, 12, Viewpoint(), with_tray=True)
+    places = StageGeometry(layout, picture, size, 12, Viewpoint(), with_tray=True)
     boxes = [QRectF(*box) for panes in places.panes.values() for pane in panes.values() for box in pane.boxes]
     boxes += [QRectF(*places.tray), *(QRectF(*box) for box in places.cells[-1])]
     assert all(QRectF(0, 0, *size).contains(box) for box in boxes)

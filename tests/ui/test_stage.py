@@ -13,8 +13,8 @@ from goodgame.session.commands import playing
 from goodgame.ui import theme
 from goodgame.ui.sheets.new_class import NewClass
 from goodgame.ui.sheets.table_editor import TableEditor
-from goodgame.ui.stage.geometry import Geometry, Spot, SpotKind, Viewpoint
-from goodgame.ui.stage.wires import MOST_LINES
+from goodgame.ui.stage.drawing.wires import MOST_LINES
+from goodgame.ui.stage.geometry import Spot, SpotKind, StageGeometry, Viewpoint
 from goodgame.ui.state.focus import NeuronFocus, WeightFocus
 
 DEEP = (784, *range(56, 21, -2), 21, 10)
@@ -205,7 +205,9 @@ def test_the_same_game_on_a_table(game):
     "sizes", [(784, 10), (784, 16, 16, 10), (784, 200, 100, 10), DEEP, (784, 1, 47), (2, 8, 1), (40, 9, 3)]
 )
 def test_every_neuron_is_on_the_stage_apart_from_the_others(size, sizes):
-    places = Geometry(Layout.of(sizes), (28, 28) if sizes[0] == 784 else None, size, 12, Viewpoint(), with_tray=True)
+    places = StageGeometry(
+        Layout.of(sizes), (28, 28) if sizes[0] == 784 else None, size, 12, Viewpoint(), with_tray=True
+    )
     cells = np.concatenate([*places.cells, places.tiles])
     assert cells[:, :2].min() >= 0
     assert (cells[:, :2] + cells[:, 2:] <= size).all()

@@ -43,7 +43,7 @@ _TRUTH_ROW = re.compile(rf"{_BITS}(?:[ \t]*(?:-+>|=>|→|=)[ \t]*| +[|:] +){_BIT
 
 
 @dataclass(frozen=True)
-class _Batch:
+class _ReadLines:
     numbers: NDArray[Any]
     spellings: Spellings
     places: list[int]
@@ -124,7 +124,7 @@ def _read_body(name: str, lines: list[str], dialect: Dialect) -> Cells:
     return Cells(name, header, numbers, dict(spellings), np.array(places), notes=notes)
 
 
-def _read_by_cell(name: str, lines: list[str], span: range, dialect: Dialect) -> _Batch:
+def _read_by_cell(name: str, lines: list[str], span: range, dialect: Dialect) -> _ReadLines:
     """The careful way, which reads any lines or says what is wrong with them."""
     rows, places, remarks, end = [], [], [], span.start
     # Past the span if need be, since a quoted cell can hold line breaks.
@@ -140,10 +140,10 @@ def _read_by_cell(name: str, lines: list[str], span: range, dialect: Dialect) ->
             places.append(end)
         if end >= span.stop:
             break
-    return _Batch(*parse_cells(name, rows, dialect.width, dialect.decimal_mark), places, end, remarks)
+    return _ReadLines(*parse_cells(name, rows, dialect.width, dialect.decimal_mark), places, end, remarks)
 
 
-def _read_in_bulk(name: str, lines: list[str], span: range, dialect: Dialect) -> _Batch | None:
+def _read_in_bulk(name: str, lines: list[str], span: range, dialect: Dialect) -> _ReadLines | None:
     """The quick way, in which NumPy parses the columns of plain numbers. None if these lines are not so regular."""
     stripped = [line.rstrip(f"{dialect.separator} \r\n") for line in lines[span.start : span.stop]]
     rows, places = list(filter(None, stripped)), list(compress(range(span.start + 1, span.stop + 1), stripped))
@@ -164,13 +164,13 @@ def _read_in_bulk(name: str, lines: list[str], span: range, dialect: Dialect) ->
     if numbers.shape != (len(rows), dialect.width) or not exact:
         return None
     if not texts:
-        return _Batch(numbers, {}, places, span.stop)
+        return _ReadLines(numbers, {}, places, span.stop)
     columns = list(texts)
     parsed, spellings = parse_cells(name, list(zip(*texts.values(), strict=True)), len(columns), dialect.decimal_mark)
     if not np.isin(parsed, range(256)).all():
         numbers = numbers.astype(np.float32)
     numbers[:, columns] = parsed
-    return _Batch(numbers, {columns[index]: spelt for index, spelt in spellings.items()}, places, span.stop)
+    return _ReadLines(numbers, {columns[index]: spelt for index, spelt in spellings.items()}, places, span.stop)
 
 
 def _has_inner_code(rows: list[str], dialect: Dialect) -> bool:

@@ -11,7 +11,7 @@ from goodgame.engine.scoring import Score, predict, score
 from goodgame.session.keys import ActionKey, BreakPage, TabKey
 from goodgame.session.sample import Part, Sample
 from goodgame.session.session import Session
-from goodgame.session.state import DEFAULT_PACE, MNIST, Kept, Reading, Snapshot, State
+from goodgame.session.state import DEFAULT_PACE, MNIST, Kept, Snapshot, Standpoint, State
 from goodgame.session.sweeps import Trial
 
 WATCHING_PACE = 4_000
@@ -35,8 +35,8 @@ class Setup:
     """Whether it speaks of the class accuracy bars, which a low window must scroll to."""
 
 
-def reading_of(progress: Progress, score: Score) -> Reading:
-    return Reading(progress.samples_seen, score.accuracy, score.class_accuracy)
+def reading_of(progress: Progress, score: Score) -> Standpoint:
+    return Standpoint(progress.samples_seen, score.accuracy, score.class_accuracy)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Observation:
 
     game: Snapshot
     score: Score
-    readings: Sequence[Reading]
+    readings: Sequence[Standpoint]
     """One for each step so far, this one last."""
     notes: Mapping[str, Any]
 

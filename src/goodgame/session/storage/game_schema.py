@@ -47,8 +47,8 @@ from goodgame.session.state import (
     Note,
     NoteKind,
     Preferences,
-    Reading,
     Scheme,
+    Standpoint,
     State,
     StateFilter,
     WindowMemory,
@@ -146,7 +146,7 @@ _CURE = choice(
     }
 )
 _NOTE = record(Note, serial=COUNT, time=NUMBER, text=TEXT, kind=_NOTE_KIND, cure=_CURE)
-_READING = record(Reading, seen=COUNT, accuracy=NUMBER, classes=mapping(NUMBER))
+_READING = record(Standpoint, seen=COUNT, accuracy=NUMBER, classes=mapping(NUMBER))
 
 
 def _readable(text: str) -> str:

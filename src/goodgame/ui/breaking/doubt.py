@@ -11,7 +11,7 @@ from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
 from goodgame.session.figures.views import Subject, View
-from goodgame.ui.breaking.entrants import Entrant, Legend
+from goodgame.ui.breaking.entrants import Entrant, EntrantList
 from goodgame.ui.breaking.plots import PlotSlider, ShareAxis, ShareLine, SharePlot
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Changes, Field, Local
@@ -46,7 +46,7 @@ class DoubtPage(ViewPanel):
         self._live: Thresholds | None = None
         side = QWidget(self)
         side.setFixedWidth(SIDE_WIDTH)
-        self.heading, self.legend = Readout(side), Legend(side, link)
+        self.heading, self.legend = Readout(side), EntrantList(side, link)
         self.legend.changed.connect(lambda: self.refresh(set()))
         side.setLayout(column(self.heading, self.legend, row(self.legend.add, STRETCH), spacing=2, grow=[1]))
         right, answered = ((ShareAxis(self, each), each, 12) for each in (self.right, self.answered))

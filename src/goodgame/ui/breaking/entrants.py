@@ -38,7 +38,7 @@ def paint_legend(painter: QPainter, area: QRectF, lines: Sequence[tuple[Entrant,
         write(painter, line.adjusted(16, 0, -taken - 6, 0), entrant.name)
 
 
-class Legend(QWidget):
+class EntrantList(QWidget):
     changed = Signal()
 
     def __init__(self, parent: QWidget, link: Link) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from goodgame.ui import theme
-from goodgame.ui.stage.stamps import text_width
+from goodgame.ui.stage.drawing.stamps import text_width
 from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.lettering import LEFT, RIGHT, rounded_box, write

@@ -17,7 +17,7 @@ from goodgame.engine.scoring import predict
 from goodgame.session.commands import surgery
 from goodgame.session.figures.views import Subject, View
 from goodgame.session.sample import Sample
-from goodgame.ui.breaking.entrants import Entrant, Legend
+from goodgame.ui.breaking.entrants import Entrant, EntrantList
 from goodgame.ui.breaking.plots import PlotSlider, ShareAxis, ShareLine, SharePlot
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Changes, Field, Local
@@ -58,7 +58,7 @@ class StressPage(ViewPanel):
         self._samples = link.snapshot.dataset.scored_part
         self.side = QWidget(self)
         self.side.setFixedWidth(SIDE_WIDTH)
-        self.heading, self.legend = Readout(self.side), Legend(self.side, link)
+        self.heading, self.legend = Readout(self.side), EntrantList(self.side, link)
         self.legend.changed.connect(self._measure)
         self.back = button(self.side, "Reset", "Put all the sliders back.", self._reset, "quiet")
         self.lines = column(self.heading, self.legend, row(self.legend.add, STRETCH, self.back), spacing=2, grow=[1])

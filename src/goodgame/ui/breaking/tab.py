@@ -9,7 +9,7 @@ from goodgame.engine.analysis.tabular import Table
 from goodgame.session.figures.views import Subject
 from goodgame.session.keys import BreakPage
 from goodgame.ui.breaking.doubt import DoubtPage
-from goodgame.ui.breaking.entrants import Legend
+from goodgame.ui.breaking.entrants import EntrantList
 from goodgame.ui.breaking.fooling import FoolingPage
 from goodgame.ui.breaking.morph import MorphPanel
 from goodgame.ui.breaking.stressing import DamagePage, DistortionPage
@@ -39,7 +39,7 @@ class BreakingPanel(Panel):
             page.summarised.connect(partial(self._summarise, page))
             self._stack.addWidget(page)
         compared: list[str] = []
-        for legend in self.findChildren(Legend):
+        for legend in self.findChildren(EntrantList):
             legend.keys = compared
         self.setLayout(row(self.choice, self._stack, spacing=12, grow=[1]))
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
 from goodgame.engine.analysis.health import BINS, LayerHealth
 from goodgame.ui import theme
-from goodgame.ui.stage.batches import draw_rectangles
+from goodgame.ui.stage.drawing.batches import draw_rectangles
 from goodgame.ui.widgets.arrows import arrow
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.lettering import LEFT, RIGHT, figure, fitting, percent, rounded_box, sign_colour, write

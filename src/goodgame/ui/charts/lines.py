@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.curves import Points
 from goodgame.ui import theme
-from goodgame.ui.stage.stamps import text_width
+from goodgame.ui.stage.drawing.stamps import text_width
 from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.lettering import CENTRE, RIGHT, figure, rounded_box, write

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 from goodgame.engine.arrays import Ints
 from goodgame.engine.samples import Samples
 from goodgame.ui import theme
-from goodgame.ui.stage.stamps import stamp_text, text_width
+from goodgame.ui.stage.drawing.stamps import stamp_text, text_width
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.images import paint_sample
 

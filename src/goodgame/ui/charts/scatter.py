@@ -13,7 +13,7 @@ from goodgame.engine.analysis.projection import Projection
 from goodgame.engine.arrays import Floats
 from goodgame.engine.samples import NO_CLASS
 from goodgame.ui import theme
-from goodgame.ui.stage.batches import draw_rectangles
+from goodgame.ui.stage.drawing.batches import draw_rectangles
 from goodgame.ui.widgets.arrows import arrow
 from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.basics import describe

@@ -23,7 +23,7 @@ from goodgame.ui.breaking.plots import ShareLine, SharePlot
 from goodgame.ui.breaking.stressing import stressed_samples
 from goodgame.ui.figures.output import Shot
 from goodgame.ui.figures.plate import Plate, cells_of, sized, within
-from goodgame.ui.stage.notes import Key, Mark
+from goodgame.ui.stage.drawing.notes import Key, Symbol
 from goodgame.ui.widgets.images import paint_sample
 from goodgame.ui.widgets.lettering import CENTRE, RIGHT, class_colour, percent, write
 
@@ -111,7 +111,7 @@ def _morph_plate(subject: Subject, found: morphing.Morph, step: int | None) -> P
 
     peaks = found.outputs.max(axis=0)
     drawn = sorted(at for at in np.argsort(peaks)[-MOST_CURVES:].tolist() if peaks[at] >= SHOWN_ABOVE)
-    keys = [Key(Mark.LINE, class_colour(at).name(), found.classes[at]) for at in drawn]
+    keys = [Key(Symbol.LINE, class_colour(at).name(), found.classes[at]) for at in drawn]
     answers = [found.classes[found.outputs[0].argmax()], *(leap.after for leap in found.leaps)]
     caption = f"{subject.network.layout} answers {' → '.join(answers)}. Dashed lines mark where its answer leaps."
     return Plate(
@@ -150,7 +150,7 @@ def _colour(place: int) -> str:
 
 
 def _keys(subject: Subject) -> list[Key]:
-    return [Key(Mark.LINE, _colour(at), each.name) for at, each in enumerate(subject.networks)]
+    return [Key(Symbol.LINE, _colour(at), each.name) for at, each in enumerate(subject.networks)]
 
 
 def _counted(subject: Subject, count: int) -> str:

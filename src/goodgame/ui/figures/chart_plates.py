@@ -17,7 +17,7 @@ from goodgame.ui.charts.lines import AXIS, Chart, Heading, paint_chart
 from goodgame.ui.charts.scatter import MOST_NAMED, Scatter
 from goodgame.ui.figures.measuring import samples_of, set_name
 from goodgame.ui.figures.plate import AXIS_NAME, Plate, cells_of, sized, within, write_upright
-from goodgame.ui.stage.notes import Key, Mark
+from goodgame.ui.stage.drawing.notes import Key, Symbol
 from goodgame.ui.tabs.sample_map import NEIGHBOURS, PCA, lay_out_maps, overview_layers
 from goodgame.ui.tabs.weights import layer_pictures
 from goodgame.ui.widgets.lettering import CENTRE, class_colour, write
@@ -43,8 +43,8 @@ def curves(subject: Subject) -> Plate:
             paint_named_chart(painter, cell, chart)
 
     traces = (each for each in charts.traces if len(each.points))
-    keys = [Key(Mark.LINE, each.colour, ": ".join(filter(None, (each.name, each.detail)))) for each in traces]
-    keys += [Key(Mark.LINE, theme.GOLD, "an edit or a lesson")] * bool(charts.score.marks)
+    keys = [Key(Symbol.LINE, each.colour, ": ".join(filter(None, (each.name, each.detail)))) for each in traces]
+    keys += [Key(Symbol.LINE, theme.GOLD, "an edit or a lesson")] * bool(charts.score.marks)
     caption = subject.dataset.name if subject.compared else f"{subject.network.layout} on {subject.dataset.name}"
     caption += ". A ring marks the lowest validation loss." * any(each.ringed is not None for each in charts.loss.lines)
     return Plate("Learning curves", caption, paint, keys)
@@ -54,7 +54,7 @@ def gradients(subject: Subject) -> Plate:
     chart = replace(curve_charts(subject.snapshot).gradients, heading=Heading.BARE, title="Length of the gradient")
     if not chart.lines:
         raise GoodgameError("No gradients have been measured for these layers yet. Train the network first.")
-    keys = [Key(Mark.LINE, each.colour, each.name) for each in chart.lines]
+    keys = [Key(Symbol.LINE, each.colour, each.name) for each in chart.lines]
     caption = f"{subject.network.layout}, on a logarithmic scale. A layer far below the others is hardly learning."
     return Plate("Each layer's gradient", caption, partial(paint_named_chart, chart=chart), keys)
 
@@ -75,7 +75,7 @@ def sample_map(subject: Subject) -> Plate:
                 painter.setBrush(theme.faded(theme.BORDER, 0))
                 painter.drawRoundedRect(inner, 6, 6)
 
-    keys = [Key(Mark.SQUARE, class_colour(at).name(), name) for at, name in enumerate(network.classes[:MOST_NAMED])]
+    keys = [Key(Symbol.SQUARE, class_colour(at).name(), name) for at, name in enumerate(network.classes[:MOST_NAMED])]
     how = "beside those that are most like it (t-SNE)" if subject.neighbours else "projected by PCA"
     caption = f"Each dot is one of {len(maps[0].rows):,} samples of {set_name(subject)}, {how}"
     caption += f". The legend has the first {MOST_NAMED} classes." * (len(network.classes) > MOST_NAMED)
@@ -93,9 +93,9 @@ def layers(subject: Subject) -> Plate:
         table.paint_table(painter)
 
     palette = theme.palette
-    keys = [Key(Mark.SQUARE, palette.positive, "positive weights"), Key(Mark.SQUARE, palette.negative, "negative")]
-    keys += [Key(Mark.LINE, palette.accent, "active neurons; the gradient's length, on a logarithmic bar")]
-    keys += [Key(Mark.LINE, palette.negative, "dead neurons")]
+    keys = [Key(Symbol.SQUARE, palette.positive, "positive weights"), Key(Symbol.SQUARE, palette.negative, "negative")]
+    keys += [Key(Symbol.LINE, palette.accent, "active neurons; the gradient's length, on a logarithmic bar")]
+    keys += [Key(Symbol.LINE, palette.negative, "dead neurons")]
     room = np.multiply((720, 405), max(1, (HEAD + LOWEST_LINE * len(found.layers) + 130) / 320)).astype(int)
     caption = f"{subject.network.layout}, measured on {found.samples:,} training samples"
     return Plate("The health of each layer", caption, paint, keys, room=(room[0], room[1]))

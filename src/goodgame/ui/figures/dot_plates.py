@@ -13,8 +13,8 @@ from goodgame.ui.figures.measuring import measured_on, score_of
 from goodgame.ui.figures.plate import Plate, sized
 from goodgame.ui.shelf.rows import Row
 from goodgame.ui.shelf.size_plot import SizePlot
-from goodgame.ui.stage.notes import Key, Mark
-from goodgame.ui.stage.stamps import text_width
+from goodgame.ui.stage.drawing.notes import Key, Symbol
+from goodgame.ui.stage.drawing.stamps import text_width
 from goodgame.ui.widgets.lettering import write
 from goodgame.ui.widgets.magnifying import MagnifyingPainter
 
@@ -36,7 +36,7 @@ def fit(subject: Subject) -> Plate:
 
     facts = ". ".join(f"{title}: {value}" for title, value in list(fit_facts(marked, output).items())[:2])
     dots = f"one of {len(dotted_rows(marked)):,} samples"
-    keys = [Key(Mark.SQUARE, theme.palette.accent, dots), Key(Mark.LINE, theme.MUTED, "an exact prediction")]
+    keys = [Key(Symbol.SQUARE, theme.palette.accent, dots), Key(Symbol.LINE, theme.MUTED, "an exact prediction")]
     caption = f"{facts}, on {measured_on(subject, marked)}"
     return Plate("Predicted against true", caption, paint, keys, f"True {name}", f"Predicted {name}")
 
@@ -64,8 +64,8 @@ def size(subject: Subject) -> Plate:
                 taken.append(box)
 
     keys = [
-        Key(Mark.SQUARE, theme.GOLD, "best for its size"),
-        Key(Mark.SQUARE, theme.palette.accent, "another network"),
+        Key(Symbol.SQUARE, theme.GOLD, "best for its size"),
+        Key(Symbol.SQUARE, theme.palette.accent, "another network"),
     ]
     name = task.figure_name[:1].upper() + task.figure_name[1:]
     caption = f"On {len(samples):,} {'test ' * bool(subject.dataset.test)}samples of {subject.dataset.name}."

@@ -19,8 +19,8 @@ from goodgame.ui.charts.neuron_grid import NeuronGrid
 from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.figures.measuring import measured_on, samples_of, score_of, set_name
 from goodgame.ui.figures.plate import AXIS_NAME, LINE, Plate, sized, take_top, within, write_upright
-from goodgame.ui.stage.notes import Key, Mark
-from goodgame.ui.stage.stamps import text_width
+from goodgame.ui.stage.drawing.notes import Key, Symbol
+from goodgame.ui.stage.drawing.stamps import text_width
 from goodgame.ui.tabs.data import VALUE_WIDTH, Averages, label_of
 from goodgame.ui.tabs.mistakes import mistake_caption
 from goodgame.ui.tabs.weights import layer_pictures
@@ -48,8 +48,8 @@ def confusion(subject: Subject) -> Plate:
             sized(matrix, inner).paint_cells(painter)
             _write_classes(painter, matrix, marked.classes, reach, is_slanted)
 
-    keys = [Key(Mark.SQUARE, theme.palette.positive, "right answers")]
-    keys += [Key(Mark.SQUARE, theme.palette.negative, "mistakes: the more, the stronger the colour")]
+    keys = [Key(Symbol.SQUARE, theme.palette.positive, "right answers")]
+    keys += [Key(Symbol.SQUARE, theme.palette.negative, "mistakes: the more, the stronger the colour")]
     caption = f"{score_text(marked.task, marked.figure)} right, of {measured_on(subject, marked)}"
     return Plate("Confusion matrix", caption, paint, keys, room=_room_for(len(counts) / 16, (640, 360)))
 
@@ -114,7 +114,10 @@ def weights(subject: Subject) -> Plate:
         grid.sides = range(240, 39, -2)
         _paint_grid(painter, area, grid, partial(shown.put_in, grid), is_framed=True)
 
-    keys = [Key(Mark.SQUARE, theme.palette.positive, "positive"), Key(Mark.SQUARE, theme.palette.negative, "negative")]
+    keys = [
+        Key(Symbol.SQUARE, theme.palette.positive, "positive"),
+        Key(Symbol.SQUARE, theme.palette.negative, "negative"),
+    ]
     name, unit = shown.health.layers[shown.layer].name, subject.network.layout.weighted[shown.layer - 1].unit_name
     caption = f"{name} of {subject.network.layout}: {shown.caption}. Each picture has its own scale."
     if (shown.layer == 1 or subject.traced) and 0 < len(names := subject.dataset.input_names) <= MOST_BARS:

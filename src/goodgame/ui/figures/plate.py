@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QWidget
 
 from goodgame.ui import theme
-from goodgame.ui.stage.notes import Key, key_width, paint_legend
+from goodgame.ui.stage.drawing.notes import Key, key_width, paint_legend
 from goodgame.ui.widgets.lettering import CENTRE, write
 
 Widget = TypeVar("Widget", bound=QWidget)

@@ -21,10 +21,10 @@ from goodgame.ui.figures.chart_plates import paint_named_chart
 from goodgame.ui.figures.measuring import samples_of
 from goodgame.ui.figures.output import Shot
 from goodgame.ui.figures.plate import Plate, sized, within
-from goodgame.ui.stage import notes, surface
+from goodgame.ui.stage.drawing import notes, surface
+from goodgame.ui.stage.drawing.notes import Key, Symbol
 from goodgame.ui.stage.frame import Frame
 from goodgame.ui.stage.geometry import GUTTER, MARGIN
-from goodgame.ui.stage.notes import Key, Mark
 from goodgame.ui.stage.ranges import input_ranges, target_ranges
 from goodgame.ui.stage.view import NetworkView, Scene
 from goodgame.ui.state.dead import find_dead
@@ -169,11 +169,11 @@ def decision_surface(subject: Subject) -> Plate:
             write(painter, QRectF(at.x() - 40, body.bottom(), 80, 18), amount(values[0]), CENTRE, pixels=11)
             write(painter, QRectF(-10, at.y() - 9, 50, 18), amount(values[1]), RIGHT, pixels=11)
 
-    keys = [Key(Mark.SQUARE, class_colour(at % 10).name(), name) for at, name in enumerate(network.classes[:10])]
+    keys = [Key(Symbol.SQUARE, class_colour(at % 10).name(), name) for at, name in enumerate(network.classes[:10])]
     if not network.task.has_classes and (len(network.classes) == 1 or not network.task.has_right_answers):
         ends = (0, 1) if network.task.has_right_answers else target_ranges(dataset)[:, 0].tolist()
         pairs = zip((theme.palette.negative, theme.palette.positive), ends, strict=True)
-        keys = [Key(Mark.SQUARE, colour, f"{network.classes[0]} = {amount(end)}") for colour, end in pairs]
+        keys = [Key(Symbol.SQUARE, colour, f"{network.classes[0]} = {amount(end)}") for colour, end in pairs]
     caption = f"The answer of {network.layout} at each point. Dots are training rows, coloured by their right answers."
     across, up = dataset.input_names or ("x1", "x2")
     return Plate("Decision surface", caption, paint, keys, across, up)

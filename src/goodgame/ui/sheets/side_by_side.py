@@ -32,7 +32,7 @@ from goodgame.ui.widgets.lettering import answer_text
 SIZE = (1180, 760)
 
 
-class Side:
+class Contestant:
     """One network's half of the sheet, and its curves."""
 
     def __init__(self, sheet: QWidget, name: str, colour: str) -> None:
@@ -62,7 +62,9 @@ class SideBySide(SheetDialog):
         self._pair: list[Row] = []
         self._shelf = ShelfRows(self, link)
         self._shelf.scored.connect(self._show_pair)
-        self.sides = [Side(self, *each) for each in zip(("Left network", "Right network"), side_colours(), strict=True)]
+        self.sides = [
+            Contestant(self, *each) for each in zip(("Left network", "Right network"), side_colours(), strict=True)
+        ]
         self.verdict = label(self, wrap=True)
         self.verdict.setMinimumHeight(36)
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

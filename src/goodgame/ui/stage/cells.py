@@ -8,7 +8,7 @@ import numpy as np
 
 from goodgame.engine.analysis.maps import map_sizes, weight_shape
 from goodgame.engine.layout import Layout
-from goodgame.ui.stage.batches import Shapes
+from goodgame.ui.stage.drawing.batches import Shapes
 
 Box = tuple[float, float, float, float]
 """(left, top, width, height)."""

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, QPointF, QTimer
 
 from goodgame.session.sample import Sample, character_box
 from goodgame.ui.link import Link
-from goodgame.ui.stage.geometry import Geometry
+from goodgame.ui.stage.geometry import StageGeometry
 from goodgame.ui.stage.ink import Stroke
 from goodgame.ui.stage.ranges import input_ranges
 from goodgame.ui.stage.tray import pen_size
@@ -27,7 +27,7 @@ class InputGesture(QObject):
     def is_on(self) -> bool:
         return self._stroke is not None or self._dragged is not None
 
-    def begin(self, places: Geometry, index: int, point: QPointF, erases: bool) -> None:
+    def begin(self, places: StageGeometry, index: int, point: QPointF, erases: bool) -> None:
         """`index` is that of a table's input."""
         snapshot, shown = self._link.snapshot, self._link.shown.sample
         if places.picture is None:
@@ -40,7 +40,7 @@ class InputGesture(QObject):
         self._stroke = Stroke(on, places.picture, _on_grid(places, point), pen, erases, box)
         self._sketch()
 
-    def move(self, places: Geometry, point: QPointF) -> None:
+    def move(self, places: StageGeometry, point: QPointF) -> None:
         if self._stroke:
             self._stroke.extend(_on_grid(places, point))
             if not self._idle.isActive():
@@ -53,7 +53,7 @@ class InputGesture(QObject):
             inputs[index] = low + round(min(max((point.x() - left) / width, 0), 1), 2) * (high - low)
             self._link.shown.sketch(Sample(inputs, held_out=shown.held_out))
 
-    def finish(self, places: Geometry, point: QPointF) -> None:
+    def finish(self, places: StageGeometry, point: QPointF) -> None:
         stroke, shown = self._stroke, self._link.shown
         self._stroke = self._dragged = None
         if stroke:
@@ -72,6 +72,6 @@ class InputGesture(QObject):
             self._link.shown.sketch(self._stroke.sample(self._link.snapshot.preferences.normalise))
 
 
-def _on_grid(places: Geometry, point: QPointF) -> QPointF:
+def _on_grid(places: StageGeometry, point: QPointF) -> QPointF:
     left, top, width, height = places.grid
     return QPointF((point.x() - left) / width, (point.y() - top) / height)

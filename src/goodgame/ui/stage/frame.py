@@ -14,8 +14,8 @@ from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes
 from goodgame.engine.tasks import Task
 from goodgame.session.sample import Sample
-from goodgame.ui.stage.geometry import Geometry
-from goodgame.ui.stage.wires import FLEETING_LINES, MOST_LINES, Wires, choose_wires
+from goodgame.ui.stage.drawing.wires import FLEETING_LINES, MOST_LINES, Wires, choose_wires
+from goodgame.ui.stage.geometry import StageGeometry
 from goodgame.ui.state.shown import layer_values
 from goodgame.ui.widgets.lettering import amount
 
@@ -34,7 +34,7 @@ class Frame:
     """The forward pass of the sample."""
     sample: Sample
     dataset: Dataset
-    geometry: Geometry
+    geometry: StageGeometry
     is_fleeting: bool = False
     """Whether the next frame follows at once, as in a run. It then has fewer lines."""
     dead: frozenset[int] = frozenset()

@@ -12,8 +12,8 @@ import numpy as np
 from goodgame.engine.analysis.maps import MapSpot, map_sizes
 from goodgame.engine.arrays import Bools
 from goodgame.engine.layout import Layout
-from goodgame.ui.stage.batches import Shapes
 from goodgame.ui.stage.cells import KERNEL, Box, FilterBlock, Pane, boxes, column, contains
+from goodgame.ui.stage.drawing.batches import Shapes
 
 MARGIN = 16
 TOP = 40
@@ -70,7 +70,7 @@ class Spot:
     in_map: MapSpot | None = None
 
 
-class Geometry:
+class StageGeometry:
     def __init__(
         self,
         layout: Layout,

@@ -9,19 +9,19 @@ from goodgame.engine.analysis.maps import MapSpot
 from goodgame.session.sample import Part
 from goodgame.ui import theme
 from goodgame.ui.link import Link
-from goodgame.ui.stage import notes, painting
 from goodgame.ui.stage.cells import Box
+from goodgame.ui.stage.drawing import notes, painting
+from goodgame.ui.stage.drawing.maps import paint_field
+from goodgame.ui.stage.drawing.surface import DecisionSurface
+from goodgame.ui.stage.drawing.wires import Wires
 from goodgame.ui.stage.frame import Frame
-from goodgame.ui.stage.geometry import GUTTER, MARGIN, Geometry, Viewpoint
+from goodgame.ui.stage.geometry import GUTTER, MARGIN, StageGeometry, Viewpoint
 from goodgame.ui.stage.ink import paint_ink, paint_received
-from goodgame.ui.stage.maps import paint_field
-from goodgame.ui.stage.surface import DecisionSurface
 from goodgame.ui.stage.tray import Tray
 from goodgame.ui.stage.view import NetworkView, Scene
-from goodgame.ui.stage.wires import Wires
 from goodgame.ui.state.changes import EVERYTHING, Changes, Field, Local
 from goodgame.ui.state.dead import DeadNeurons
-from goodgame.ui.state.focus import Place, place_of
+from goodgame.ui.state.focus import Location, place_of
 from goodgame.ui.state.walk import Phase
 from goodgame.ui.walk import painting as walk_painting
 from goodgame.ui.walk.following import inspected, slide_of
@@ -40,13 +40,13 @@ class LiveView(NetworkView):
         tip = "Follow one sample forward and its error backward, and see each weight change (W)."
         self.slowly = button(self, "One step, slowly ›", tip, link.walk.begin, "link")
         self._dead = DeadNeurons(self, link, self._set_scene)
-        self._placed_for: Geometry | None = None
+        self._placed_for: StageGeometry | None = None
         self._over_grid = self._advice_is_covered = False
         link.changed.connect(self._refresh)
         self._refresh(EVERYTHING)
 
     @property
-    def places(self) -> Geometry:
+    def places(self) -> StageGeometry:
         return self._current().geometry
 
     @property
@@ -123,7 +123,7 @@ class LiveView(NetworkView):
             return f"{frame.sample.title} · never trained on"
         return frame.caption + " · with dropout" * bool(self.link.shown.dropout)
 
-    def _paint_focus(self, painter: QPainter, frame: Frame, place: Place, spot: MapSpot | None) -> None:
+    def _paint_focus(self, painter: QPainter, frame: Frame, place: Location, spot: MapSpot | None) -> None:
         pinned = self.link.inspection.pinned
         painting.paint_focus(painter, frame, self.wires, place, theme.GOLD if pinned else theme.TEXT)
         if spot:

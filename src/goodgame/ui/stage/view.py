@@ -10,11 +10,11 @@ from goodgame.data.dataset import Dataset
 from goodgame.engine.network import Network
 from goodgame.session.sample import Sample
 from goodgame.ui import theme
-from goodgame.ui.stage import notes, painting
+from goodgame.ui.stage.drawing import notes, painting
+from goodgame.ui.stage.drawing.maps import paint_maps
+from goodgame.ui.stage.drawing.outputs import paint_outputs
 from goodgame.ui.stage.frame import Frame
-from goodgame.ui.stage.geometry import Geometry, Viewpoint
-from goodgame.ui.stage.maps import paint_maps
-from goodgame.ui.stage.outputs import paint_outputs
+from goodgame.ui.stage.geometry import StageGeometry, Viewpoint
 from goodgame.ui.stage.ranges import input_ranges
 from goodgame.ui.state.shown import sample_passes
 from goodgame.ui.widgets.backdrop import Backdrop
@@ -25,7 +25,7 @@ LEAST_MAGNIFIED = (600, 320)
 
 
 class Scene(NamedTuple):
-    """What a view is to show. `Frame` and `Geometry` explain the fields."""
+    """What a view is to show. `Frame` and `StageGeometry` explain the fields."""
 
     network: Network
     sample: Sample
@@ -45,7 +45,7 @@ class NetworkView(QWidget):
         self.viewpoint = Viewpoint()
         self._scene: Scene | None = None
         self._frame: Frame | None = None
-        self._geometry: tuple[object, Geometry] | None = None
+        self._geometry: tuple[object, StageGeometry] | None = None
         self._backdrop = Backdrop(lambda: theme.BACKGROUND)
         self._painted: object = None
         self._text_scale = theme.scale
@@ -116,14 +116,14 @@ class NetworkView(QWidget):
     def paint_notes(self, painter: QPainter, frame: Frame) -> None:
         notes.paint_headings(painter, frame, self.accessibleName(), "Output")
 
-    def _geometry_for(self, network: Network, dataset: Dataset, with_gutters: bool) -> Geometry:
+    def _geometry_for(self, network: Network, dataset: Dataset, with_gutters: bool) -> StageGeometry:
         size, picture = (self.room.width(), self.room.height()), dataset.train.picture
         key = (network.layout, network.classes, picture, size, self.viewpoint, with_gutters, self.with_slots)
         if self._geometry is None or self._geometry[0] != key:
             name_width = QFontMetrics(theme.exact_font(12, bold=True)).horizontalAdvance(max(network.classes, key=len))
             self._geometry = (
                 key,
-                Geometry(
+                StageGeometry(
                     network.layout,
                     picture,
                     size,

@@ -51,7 +51,7 @@ class WeightFocus:
 Focus = NeuronFocus | ClassFocus | WeightFocus
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """Where a focus is in one network."""
 
     layer: int
@@ -60,11 +60,11 @@ class Place(NamedTuple):
     """For a weight, which of that unit's weights it is."""
 
 
-def place_of(focus: Focus, network: Network) -> Place:
+def place_of(focus: Focus, network: Network) -> Location:
     if isinstance(focus, WeightFocus):
         layer, row, unit = focus.place(network)
-        return Place(layer, unit, row)
-    return Place(*focus.place(network))
+        return Location(layer, unit, row)
+    return Location(*focus.place(network))
 
 
 def focus_at(network: Network, layer: int, index: int) -> NeuronFocus | ClassFocus:

@@ -2,7 +2,7 @@
 
 from goodgame.engine.analysis.maps import MapSpot, strongest_spot
 from goodgame.ui.link import Link
-from goodgame.ui.state.focus import Place, place_of
+from goodgame.ui.state.focus import Location, place_of
 from goodgame.ui.state.walk import Phase
 from goodgame.ui.walk.slide import Slide
 
@@ -11,7 +11,7 @@ def slide_of(link: Link) -> Slide:
     return Slide(link.snapshot.network, link.walk.sample, link.walk.step, link.walk.moment)
 
 
-def inspected(link: Link, slide: Slide) -> tuple[Place, MapSpot | None]:
+def inspected(link: Link, slide: Slide) -> tuple[Location, MapSpot | None]:
     """What the user points at, or else what the caption speaks of. A filter comes with one of its spots."""
     place = place_of(focus, slide.network) if (focus := link.inspection.focus) else slide.subject
     layer, index, _ = place

@@ -9,16 +9,16 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from goodgame.engine.analysis.one_step import OneStep
 from goodgame.engine.arrays import Floats
 from goodgame.ui import theme
-from goodgame.ui.stage import painting
-from goodgame.ui.stage.batches import draw_lines
 from goodgame.ui.stage.cells import KERNEL, boxes
+from goodgame.ui.stage.drawing import painting
+from goodgame.ui.stage.drawing.batches import draw_lines
+from goodgame.ui.stage.drawing.maps import paint_maps, paint_pane
+from goodgame.ui.stage.drawing.notes import HEADING_Y, Key, Symbol
+from goodgame.ui.stage.drawing.outputs import paint_outputs
+from goodgame.ui.stage.drawing.painting import SMOOTH
+from goodgame.ui.stage.drawing.wires import LEVELS, Wires
 from goodgame.ui.stage.frame import Frame
-from goodgame.ui.stage.geometry import GUTTER, Geometry
-from goodgame.ui.stage.maps import paint_maps, paint_pane
-from goodgame.ui.stage.notes import HEADING_Y, Key, Mark
-from goodgame.ui.stage.outputs import paint_outputs
-from goodgame.ui.stage.painting import SMOOTH
-from goodgame.ui.stage.wires import LEVELS, Wires
+from goodgame.ui.stage.geometry import GUTTER, StageGeometry
 from goodgame.ui.state.walk import Phase
 from goodgame.ui.walk.captions import output_text
 from goodgame.ui.walk.slide import Slide
@@ -62,24 +62,24 @@ def paint_slide(painter: QPainter, frame: Frame, slide: Slide) -> None:
             _paint_errors(painter, geometry, each, step.errors[each - 1])
 
 
-def legend_of(slide: Slide, geometry: Geometry) -> list[Key] | None:
+def legend_of(slide: Slide, geometry: StageGeometry) -> list[Key] | None:
     """None if the stage's usual legend holds."""
     (phase, layer, is_aside), good, bad = slide.moment, theme.palette.positive, theme.palette.negative
-    errors = [Key(Mark.UP, good, "should rise"), Key(Mark.DOWN, bad, "should fall")]
+    errors = [Key(Symbol.UP, good, "should rise"), Key(Symbol.DOWN, bad, "should fall")]
     if not all(has_gutter(geometry, each) for each in range(layer if phase is Phase.BACKWARD else 1, slide.last)):
-        errors = [Key(Mark.SQUARE, good, "error: should rise"), Key(Mark.SQUARE, bad, "error: should fall")]
+        errors = [Key(Symbol.SQUARE, good, "error: should rise"), Key(Symbol.SQUARE, bad, "error: should fall")]
     if phase is Phase.FORWARD:
-        return [Key(Mark.LINE, good, "adds to a sum"), Key(Mark.LINE, bad, "takes from it")]
+        return [Key(Symbol.LINE, good, "adds to a sum"), Key(Symbol.LINE, bad, "takes from it")]
     if phase is Phase.BACKWARD:
-        return [*errors, Key(Mark.LINE, good, "asks for more"), Key(Mark.LINE, bad, "asks for less")]
+        return [*errors, Key(Symbol.LINE, good, "asks for more"), Key(Symbol.LINE, bad, "asks for less")]
     if phase is Phase.UPDATE:
-        mark = Mark.SQUARE if is_aside else Mark.LINE
+        mark = Symbol.SQUARE if is_aside else Symbol.LINE
         return [Key(mark, good, "the weight rises"), Key(mark, bad, "the weight falls"), *errors * (not is_aside)]
     if phase is Phase.AGAIN:
         return None
     if not slide.network.task.has_right_answers:
-        return [Key(Mark.SQUARE, theme.palette.accent, "predicted"), Key(Mark.SQUARE, theme.GOLD, "true value")]
-    return [Key(Mark.SQUARE, theme.GOLD_FILL, "right answer"), Key(Mark.SQUARE, bad, "wrong")]
+        return [Key(Symbol.SQUARE, theme.palette.accent, "predicted"), Key(Symbol.SQUARE, theme.GOLD, "true value")]
+    return [Key(Symbol.SQUARE, theme.GOLD_FILL, "right answer"), Key(Symbol.SQUARE, bad, "wrong")]
 
 
 def _paint_wires(painter: QPainter, wires: Wires) -> None:
@@ -92,7 +92,9 @@ def _paint_wires(painter: QPainter, wires: Wires) -> None:
     draw_lines(painter, wires.lines, wires.levels, dress)
 
 
-def _paint_column(painter: QPainter, geometry: Geometry, heading: str, texts: Sequence[str], before: int = 0) -> None:
+def _paint_column(
+    painter: QPainter, geometry: StageGeometry, heading: str, texts: Sequence[str], before: int = 0
+) -> None:
     """A text for each output, in the gutter before the bars or `before` columns further left."""
     bars = geometry.cells[-1]
     left = bars[0, 0] - GUTTER * (1 + before)
@@ -103,7 +105,7 @@ def _paint_column(painter: QPainter, geometry: Geometry, heading: str, texts: Se
             write(painter, area, texts[index], RIGHT, theme.TEXT, min(12, int(area.height())))
 
 
-def _paint_errors(painter: QPainter, geometry: Geometry, layer: int, errors: Floats) -> None:
+def _paint_errors(painter: QPainter, geometry: StageGeometry, layer: int, errors: Floats) -> None:
     cells, is_output = geometry.cells[layer], layer == len(geometry.sizes) - 1
     if layer in geometry.panes:
         for depth, pane in geometry.panes[layer].items():
@@ -136,7 +138,7 @@ def _paint_error(painter: QPainter, area: QRectF, error: float, is_faint: bool) 
         write(painter, area.adjusted(12, 0, 6, 0), _short(error, "+"), LEFT, sign_colour(-error), 11, bold=True)
 
 
-def _paint_changes(painter: QPainter, geometry: Geometry, step: OneStep) -> None:
+def _paint_changes(painter: QPainter, geometry: StageGeometry, step: OneStep) -> None:
     """The change of each first-layer unit's weights, at one scale. Of many neurons, those that change most."""
     changes, cells = shares_of(step.changes[0].T), geometry.cells[1]
     if 1 in geometry.panes:

@@ -11,7 +11,7 @@ from goodgame.engine.arrays import Floats
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes
 from goodgame.session.sample import Sample
-from goodgame.ui.state.focus import Place
+from goodgame.ui.state.focus import Location
 from goodgame.ui.state.shown import sample_passes
 from goodgame.ui.state.walk import Moment, Phase
 
@@ -62,18 +62,18 @@ class Slide:
         return int((self.step.targets if has_classes else np.abs(self.step.errors[-1])).argmax())
 
     @cached_property
-    def subject(self) -> Place:
+    def subject(self) -> Location:
         """What the caption speaks of."""
         (phase, layer, is_aside), step = self.moment, self.step
         if phase in (Phase.FORWARD, Phase.OUTPUT):
-            return Place(layer, self._largest(layer, self.passes.layers[layer - 1].sums))
+            return Location(layer, self._largest(layer, self.passes.layers[layer - 1].sums))
         if step and (phase is Phase.BACKWARD or is_aside):
-            return Place(layer, self._largest(layer, np.abs(step.errors[layer - 1])))
+            return Location(layer, self._largest(layer, np.abs(step.errors[layer - 1])))
         if step and phase is Phase.UPDATE:
             layer = 1 + int(np.argmax([np.abs(each).max() for each in step.changes]))
             row, index = divmod(int(np.abs(step.changes[layer - 1]).argmax()), self.network.sizes[layer])
-            return Place(layer, index, row)
-        return Place(layer, self.wanted)
+            return Location(layer, index, row)
+        return Location(layer, self.wanted)
 
     def unit_name(self, layer: int, index: int) -> str:
         if layer == self.last:

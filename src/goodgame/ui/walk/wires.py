@@ -5,9 +5,9 @@ import numpy as np
 from goodgame.engine.analysis.maps import by_source
 from goodgame.engine.analysis.one_step import OneStep
 from goodgame.engine.arrays import Floats, Ints
-from goodgame.ui.stage.geometry import GUTTER, Geometry
-from goodgame.ui.stage.painting import has_room_for_numbers
-from goodgame.ui.stage.wires import LEVELS, Wires
+from goodgame.ui.stage.drawing.painting import has_room_for_numbers
+from goodgame.ui.stage.drawing.wires import LEVELS, Wires
+from goodgame.ui.stage.geometry import GUTTER, StageGeometry
 from goodgame.ui.state.walk import Phase
 from goodgame.ui.walk.slide import Slide
 
@@ -20,7 +20,7 @@ CROWD = 25
 LABEL_ROOM = GUTTER + 24
 
 
-def wires_of(slide: Slide, geometry: Geometry) -> Wires:
+def wires_of(slide: Slide, geometry: StageGeometry) -> Wires:
     """Grey wires have level 0."""
     (phase, layer, is_aside), step = slide.moment, slide.step
     is_update = phase is Phase.UPDATE
@@ -57,7 +57,7 @@ def _choose(shares: Floats, most: int, is_zoomed: bool) -> tuple[Ints, ...]:
     return np.unravel_index(chosen[sizes.ravel()[chosen] > FAINTEST], sizes.shape)
 
 
-def has_gutter(geometry: Geometry, layer: int) -> bool:
+def has_gutter(geometry: StageGeometry, layer: int) -> bool:
     """Whether there is room for a number beside each neuron of a hidden layer."""
     cells = geometry.cells[layer]
     if layer in geometry.panes or not has_room_for_numbers(cells) or np.ptp(cells[:, 0]):
@@ -65,14 +65,14 @@ def has_gutter(geometry: Geometry, layer: int) -> bool:
     return bool(geometry.entries[layer + 1][:, 0].min() - geometry.exits[layer][0, 0] >= LABEL_ROOM)
 
 
-def _carried(slide: Slide, geometry: Geometry, layer: int) -> Floats:
+def _carried(slide: Slide, geometry: StageGeometry, layer: int) -> Floats:
     """(sources, targets): what each wire into a layer adds to its target's sum."""
     each = slide.passes.layers[layer - 1]
     sizes, weights = by_source(slide.passes, layer) if layer - 1 in geometry.panes else (each.inputs[0], each.weights)
     return sizes[:, None] * weights
 
 
-def _asked(step: OneStep, geometry: Geometry, layer: int) -> Floats:
+def _asked(step: OneStep, geometry: StageGeometry, layer: int) -> Floats:
     """(sources, targets): how much more of each source its target asks for, where the source can give any."""
     weights = step.network.weights[layer - 1]
     if layer - 1 in geometry.panes:  # the slope of the loss at the strength of the whole map
@@ -80,6 +80,6 @@ def _asked(step: OneStep, geometry: Geometry, layer: int) -> Floats:
     return np.asarray(-weights * step.errors[layer - 1] * (step.errors[layer - 2] != 0)[:, None])
 
 
-def _by_wire(step: OneStep, geometry: Geometry, layer: int, values: Floats) -> Floats:
+def _by_wire(step: OneStep, geometry: StageGeometry, layer: int, values: Floats) -> Floats:
     """From a value for each weight to their total for each wire."""
     return np.asarray(values.reshape(len(geometry.exits[layer - 1]), -1, step.network.sizes[layer]).sum(axis=1))

@@ -12,17 +12,17 @@ from goodgame.engine.layers.sliding import Sliding
 from goodgame.engine.layout import shape_text
 from goodgame.engine.network import Network
 from goodgame.ui import theme
+from goodgame.ui.stage.drawing.painting import paint_arrow, paint_silence
+from goodgame.ui.stage.drawing.stamps import stamp_box, stamp_text, text_width
 from goodgame.ui.stage.frame import Frame, Silence
 from goodgame.ui.stage.geometry import MARGIN
-from goodgame.ui.stage.painting import paint_arrow, paint_silence
-from goodgame.ui.stage.stamps import stamp_box, stamp_text, text_width
 from goodgame.ui.widgets.lettering import RIGHT, write
 
 HEADING_Y = 10
 SILENCES = {Silence.DEAD: "dead: never fires", Silence.DROPPED: "dropped at random", Silence.MUTED: "muted"}
 
 
-class Mark(Enum):
+class Symbol(Enum):
     NEURON = auto()
     LINE = auto()
     SQUARE = auto()
@@ -33,7 +33,7 @@ class Mark(Enum):
 class Key(NamedTuple):
     """An entry of the legend."""
 
-    mark: Mark | Silence
+    mark: Symbol | Silence
     colour: str
     text: str
 
@@ -95,15 +95,25 @@ def legend_of(frame: Frame) -> list[Key]:
     """The most needed first, since a narrow stage shows only those that fit."""
     palette, keys = theme.palette, list[Key]()
     if len(frame.network.ids) > frame.network.layout.convolutions:
-        keys.append(Key(Mark.NEURON, palette.positive, "a neuron, and how strongly it fires"))
-    keys += [Key(Mark.LINE, palette.positive, "positive weight"), Key(Mark.LINE, palette.negative, "negative weight")]
+        keys.append(Key(Symbol.NEURON, palette.positive, "a neuron, and how strongly it fires"))
+    keys += [
+        Key(Symbol.LINE, palette.positive, "positive weight"),
+        Key(Symbol.LINE, palette.negative, "negative weight"),
+    ]
     keys += [Key(silence, "", text) for silence, text in SILENCES.items() if silence in frame.silent.values()]
     if frame.task.has_right_answers:
-        return [*keys, Key(Mark.SQUARE, theme.GOLD_FILL, "right answer"), Key(Mark.SQUARE, palette.negative, "wrong")]
-    keys += [Key(Mark.SQUARE, palette.accent, "predicted"), Key(Mark.SQUARE, theme.GOLD, "true value")]
+        return [
+            *keys,
+            Key(Symbol.SQUARE, theme.GOLD_FILL, "right answer"),
+            Key(Symbol.SQUARE, palette.negative, "wrong"),
+        ]
+    keys += [Key(Symbol.SQUARE, palette.accent, "predicted"), Key(Symbol.SQUARE, theme.GOLD, "true value")]
     if frame.geometry.surface:
         name = frame.network.classes[0][:12]
-        keys += [Key(Mark.SQUARE, palette.negative, f"low {name}"), Key(Mark.SQUARE, palette.positive, f"high {name}")]
+        keys += [
+            Key(Symbol.SQUARE, palette.negative, f"low {name}"),
+            Key(Symbol.SQUARE, palette.positive, f"high {name}"),
+        ]
     return keys
 
 
@@ -116,11 +126,11 @@ def paint_legend(painter: QPainter, area: QRectF, keys: Sequence[Key]) -> None:
         box = QRectF(x, area.center().y() - tall / 2, wide, tall)
         if isinstance(mark, Silence):
             paint_silence(painter, box, mark)
-        elif mark in (Mark.UP, Mark.DOWN):
-            paint_arrow(painter, box.center(), mark is Mark.UP, colour)
+        elif mark in (Symbol.UP, Symbol.DOWN):
+            paint_arrow(painter, box.center(), mark is Symbol.UP, colour)
         else:
             stamp_box(painter, box, QColor(colour))
-        if mark is Mark.NEURON:
+        if mark is Symbol.NEURON:
             stamp_text(painter, box, "1.20", theme.BACKGROUND, 10)
         stamp_text(painter, QRectF(box.right() + 5, area.top(), 600, area.height()), text, theme.MUTED, 11, across=0)
         x += key_width(key)
@@ -131,4 +141,4 @@ def key_width(key: Key) -> int:
 
 
 def _mark_size(key: Key) -> tuple[int, int]:
-    return (28, 14) if key.mark is Mark.NEURON else (10, 2 if key.mark is Mark.LINE else 10)
+    return (28, 14) if key.mark is Symbol.NEURON else (10, 2 if key.mark is Symbol.LINE else 10)

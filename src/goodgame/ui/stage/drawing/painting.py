@@ -10,12 +10,12 @@ from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.layout import MAX_LAYERS
 from goodgame.ui import theme
 from goodgame.ui.palettes import Palette
-from goodgame.ui.stage.batches import Shapes, draw_lines, draw_rectangles
+from goodgame.ui.stage.drawing.batches import Shapes, draw_lines, draw_rectangles
+from goodgame.ui.stage.drawing.stamps import stamp_box, stamp_text, text_width
+from goodgame.ui.stage.drawing.wires import LEVELS, Wires
 from goodgame.ui.stage.frame import Frame, Silence
-from goodgame.ui.stage.geometry import Geometry
-from goodgame.ui.stage.stamps import stamp_box, stamp_text, text_width
-from goodgame.ui.stage.wires import LEVELS, Wires
-from goodgame.ui.state.focus import Place
+from goodgame.ui.stage.geometry import StageGeometry
+from goodgame.ui.state.focus import Location
 from goodgame.ui.widgets.lettering import CENTRE, amount, write
 
 SMOOTH = QPainter.RenderHint.Antialiasing
@@ -99,7 +99,7 @@ def paint_hidden(painter: QPainter, frame: Frame, reached: int = MAX_LAYERS) -> 
             paint_silence(painter, QRectF(*frame.geometry.cells[layer][index]), silence)
 
 
-def paint_neurons(painter: QPainter, geometry: Geometry, layer: int, values: Floats, shares: Floats) -> None:
+def paint_neurons(painter: QPainter, geometry: StageGeometry, layer: int, values: Floats, shares: Floats) -> None:
     """A dense layer. `shares`, from −1 to 1, give the colours, and `values` are written where there is room."""
     seen = geometry.visible[layer]
     if not len(cells := geometry.cells[layer][seen]):
@@ -145,7 +145,7 @@ def _paint_labelled_neurons(painter: QPainter, cells: Shapes, values: Floats, sh
             stamp_text(painter, area, text.replace("-", "−"), theme.ink_on(shade), pixels)
 
 
-def paint_focus(painter: QPainter, frame: Frame, wires: Wires, place: Place, colour: str) -> None:
+def paint_focus(painter: QPainter, frame: Frame, wires: Wires, place: Location, colour: str) -> None:
     """Outlines a neuron, or the wire of one of its weights."""
     geometry, (layer, index, row) = frame.geometry, place
     if not geometry.visible[layer][index]:

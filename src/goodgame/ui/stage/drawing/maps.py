@@ -8,9 +8,9 @@ from goodgame.engine.arrays import Floats
 from goodgame.engine.layout import MAX_LAYERS
 from goodgame.ui import theme
 from goodgame.ui.stage.cells import KERNEL
+from goodgame.ui.stage.drawing.painting import SMOOTH, outline
 from goodgame.ui.stage.frame import Frame
-from goodgame.ui.stage.geometry import Geometry
-from goodgame.ui.stage.painting import SMOOTH, outline
+from goodgame.ui.stage.geometry import StageGeometry
 from goodgame.ui.widgets.images import paint_pictures, shares_of
 
 
@@ -27,7 +27,7 @@ def paint_maps(painter: QPainter, frame: Frame, reached: int = MAX_LAYERS) -> No
             paint_pane(painter, frame.geometry, layer, depth, shares if layer else -shares)
 
 
-def paint_pane(painter: QPainter, geometry: Geometry, layer: int, depth: int, shares: Floats) -> None:
+def paint_pane(painter: QPainter, geometry: StageGeometry, layer: int, depth: int, shares: Floats) -> None:
     painter.save()
     _clip(painter, geometry, layer)
     paint_pictures(painter, geometry.panes[layer][depth].boxes, shares, theme.PANEL)
@@ -66,7 +66,7 @@ def paint_field(painter: QPainter, frame: Frame, layer: int, index: int, spot: M
         )
 
 
-def _clip(painter: QPainter, geometry: Geometry, layer: int) -> None:
+def _clip(painter: QPainter, geometry: StageGeometry, layer: int) -> None:
     """Magnified maps stay between the input and the outputs."""
     if layer and geometry.viewpoint.zoom > 1:
         painter.setClipRect(QRectF(*geometry.window).adjusted(6, 0, -6, 0))

@@ -7,10 +7,10 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from goodgame.ui import theme
+from goodgame.ui.stage.drawing.painting import outline
+from goodgame.ui.stage.drawing.stamps import stamp_box, stamp_text, text_width
 from goodgame.ui.stage.frame import Frame
-from goodgame.ui.stage.painting import outline
 from goodgame.ui.stage.ranges import target_ranges
-from goodgame.ui.stage.stamps import stamp_box, stamp_text, text_width
 from goodgame.ui.widgets.lettering import amount
 
 SMALLEST_TEXT = 9

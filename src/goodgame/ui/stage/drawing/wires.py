@@ -13,8 +13,8 @@ from goodgame.engine.analysis.maps import by_source
 from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes
-from goodgame.ui.stage.batches import Shapes
-from goodgame.ui.stage.geometry import Geometry
+from goodgame.ui.stage.drawing.batches import Shapes
+from goodgame.ui.stage.geometry import StageGeometry
 
 LEVELS = 14
 """Strengths of each colour. Lines of one strength are drawn in one call."""
@@ -53,7 +53,7 @@ class Wires:
         return (layer, source, target) if distances[best] <= reach else None
 
 
-def choose_wires(passes: Passes, values: list[Floats], geometry: Geometry, most_lines: int) -> Wires:
+def choose_wires(passes: Passes, values: list[Floats], geometry: StageGeometry, most_lines: int) -> Wires:
     network, last = passes.network, len(values) - 1
     values, matrices, extremes = list(values), network.weights, list(_extremes(network))
     for layer in geometry.panes:

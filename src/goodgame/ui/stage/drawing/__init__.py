@@ -1,0 +1,1 @@
+"""Painting one picture of the stage, for the window and for figures alike."""
