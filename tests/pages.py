@@ -164,3 +164,37 @@ def bound(image, binding):
         for y in np.multiply([0.15, 0.5, 0.85], image.height):
             draw.circle((3 * unit, y), 1.3 * unit, (40, 35, 30) if binding == "holes" else None, (90, 90, 90), 2)
     return image
+
+
+LETTERS = {
+    "1": [[(6, 0), (0, 80)]],
+    "2": [[(0, 15), (20, 0), (42, 15), (0, 80), (46, 80)]],
+    "4": [[(12, 0), (0, 50), (48, 50)], [(36, 10), (34, 80)]],
+    "7": [[(0, 0), (48, 0), (18, 80)]],
+    "F": [[(4, 5), (0, 35), (35, 40), (35, 70), (0, 80)], [(26, 0), (60, -2)]],  # a 5 with a loose bar
+    "X": [[(0, 0), (48, 0), (18, 80)], [(8, 42), (24, 42)], [(42, 42), (58, 42)]],  # a 7 with a broken crossbar
+    ".": [[(0, 76), (1, 76)]],
+    ",": [[(8, 72), (7, 84), (0, 96)]],
+    ";": [[(10, 68), (9, 86), (0, 104)]],  # a long comma
+    "-": [[(0, 43), (32, 41)]],
+    ":": [[(0, 28), (1, 28)], [(0, 74), (1, 74)]],
+    "=": [[(0, 32), (32, 32)], [(0, 52), (32, 52)]],
+    "'": [[(0, 6), (1, 6)]],
+    " ": [[(70, 0)]],
+}
+
+
+def handwritten(text, spacing=20):
+    """Black strokes on white, 80 pixels high."""
+    image = Image.new("L", (120 + 80 * max(map(len, text.split("\n"))), 220 + 140 * text.count("\n")), 255)
+    draw = ImageDraw.Draw(image)
+    for row, line in enumerate(text.split("\n")):
+        left = 60
+        for letter in line:
+            for stroke in LETTERS[letter] if letter != " " else ():
+                points = [(left + x, 60 + 140 * row + y) for x, y in stroke]
+                draw.line(points, 0, 6, "curve")
+                for end in (points[0], points[-1]):
+                    draw.circle(end, 3, 0)
+            left += spacing + max(x for stroke in LETTERS[letter] for x, _ in stroke)
+    return image

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from pages import handwritten
 from PIL import Image
 
 from benchmarks.composed import Scene, compose
@@ -37,6 +38,17 @@ def test_a_page_gives_its_text_and_each_character(model, sheet):
     alone, again = model.predict([cut, np.asarray(image)])
     assert (alone.label, alone.characters, again.label) == (first.label, (alone,), answer.label)
     assert np.allclose(alone.probabilities, model.probabilities(cut)[0], atol=1e-6)
+
+
+def test_signs_are_in_the_text_and_are_never_taught(model, tmp_path, capsys):
+    network, picture = str(tmp_path / "n.safetensors"), str(tmp_path / "minus.png")
+    model.save(network)
+    handwritten("-2").save(picture)
+    main(["predict", network, picture, "--json"])
+    (entry,) = json.loads(capsys.readouterr().out)["predictions"]
+    assert (entry["label"], [each["label"] for each in entry["characters"]]) == ("-2", ["2"])
+    model.collect_page(handwritten("-2.14"), "-2.14")
+    assert [model.mine.classes[label] for label in model.mine.labels] == ["2", "1", "4"]
 
 
 def test_the_command_line_gives_the_same_characters(model, sheet, tmp_path, capsys):

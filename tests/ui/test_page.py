@@ -1,4 +1,5 @@
 import numpy as np
+from pages import handwritten
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
@@ -35,6 +36,17 @@ def test_a_page_is_read_corrected_and_taught(trained_game, mnist, tmp_path):
     assert [sample.label for sample in game.snapshot.mine].count("xy") == 6
     assert (len(game.snapshot.mine), game.snapshot.network.classes[-1]) == (11, "xy")
     assert "held out, it read" in sheet.note.text()
+
+
+def test_a_negative_digit_opens_as_a_page(trained_game, tmp_path):
+    game = trained_game
+    handwritten("-2").save(tmp_path / "minus.png")
+    game.act("Open a Picture")
+    game.choose_file(tmp_path / "minus.png")
+    sheet = game.window.findChild(PageSheet)
+    game.until(lambda: sheet.labels)
+    game.click(sheet.copy)
+    assert QGuiApplication.clipboard().text() == "-2"
 
 
 def test_two_digits_drawn_side_by_side_are_noticed(trained_game):

@@ -7,6 +7,7 @@ import numpy as np
 
 from goodgame.api.inputs import separate_pictures
 from goodgame.data.pages.page import Page, read_page
+from goodgame.data.pages.signs import SignKind
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import PictureInputs
@@ -42,6 +43,8 @@ def labels_for(
     found = f"It is read as {page.text(answers)!r}."
     if text is not None:
         labels = [str(name) for name in ("".join(text.split()) if isinstance(text, str) else text)]
+        if len(labels) > len(answers):  # signs are in the text, but are not characters
+            labels = [name for name in labels if name not in tuple(SignKind)]
         if len(labels) != len(answers):
             raise GoodgameError(f"The page has {len(answers):,} characters, but the text has {len(labels):,}. {found}")
     elif rows is not None:

@@ -54,6 +54,11 @@ class Prediction:
         return self._parts or (self,)
 
     @property
+    def is_text(self) -> bool:
+        """Whether the label was put together from several characters, or from a character and its sign."""
+        return bool(self._parts)
+
+    @property
     def novelty(self) -> float | None:
         """How unlike the training samples a picture is: above 1, it is `unfamiliar`. None if they are not at hand."""
         return self._found.value if self._found else None
@@ -99,7 +104,7 @@ class Predictions(list[Prediction]):
         for page in pages:
             parts = tuple(replace(next(answers), box=character.box) for character in page.characters)
             text, unknown = page.text([part.label for part in parts]), np.full_like(parts[0].probabilities, np.nan)
-            gathered.append(parts[0] if len(parts) == 1 else Prediction(text, unknown, _parts=parts))
+            gathered.append(parts[0] if page.is_one_character else Prediction(text, unknown, _parts=parts))
         self[:] = gathered
         self.probabilities = np.array([each.probabilities for each in gathered])
 

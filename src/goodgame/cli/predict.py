@@ -131,7 +131,7 @@ def _typed(model: Model, text: str) -> Pixels | Floats:
 def _entry(model: Model, name: str, answer: Prediction | str) -> dict[str, Any]:
     if isinstance(answer, str):
         return {"input": name, "label": None, "probabilities": None, "error": answer}
-    if len(answer.characters) > 1:
+    if answer.is_text:
         entry = {"label": answer.label, "probabilities": None, **_novelty(answer)}
         characters = [_described(model, each) | {"box": each.box} for each in answer.characters]
     else:
@@ -157,10 +157,12 @@ def _text(model: Model, answer: Prediction | str) -> str:
     task = model.learner.network.task
     if isinstance(answer, str):
         return f"no answer. {answer}"
-    if len(characters := answer.characters) > 1:
+    if answer.is_text:
+        characters = answer.characters
         least = min(characters, key=lambda each: each.probabilities.max())
         unlike = sum(bool(each.unfamiliar) for each in characters)
-        facts = f"{len(characters):,} characters; least sure of a {least.label}, at {least.probabilities.max():.1%}"
+        facts = f"{len(characters):,} characters; least sure of " * (len(characters) > 1)
+        facts += f"a {least.label}, at {least.probabilities.max():.1%}"
         facts += f"; {unlike:,} unlike what it has learnt" * bool(unlike)
         return f"({facts})\n{answer.label}" if "\n" in answer.label else f"{answer.label} ({facts})"
     if task.has_classes:
@@ -191,12 +193,12 @@ def _write(model: Model, answers: Answers, path: Path) -> None:
         return [*[answer.label] * (not is_regression), *outputs, *[""] * has_errors]
 
     def rows(name: str, answer: Prediction | str) -> list[list[object]]:
-        if isinstance(answer, str) or len(answer.characters) == 1:
+        if isinstance(answer, str) or not answer.is_text:
             return [[name, *cells(answer), *[""] * len(places)]]
         parts = ([name, *cells(each), number, *(each.box or ())] for number, each in enumerate(answer.characters, 1))
         return [[name, answer.label, *[""] * (len(header) - 2)], *parts]
 
-    has_pages = any(not isinstance(answer, str) and len(answer.characters) > 1 for _, answer in answers)
+    has_pages = any(not isinstance(answer, str) and answer.is_text for _, answer in answers)
     places = ["character", "left", "top", "right", "bottom"] * has_pages
     header = ["input", *titles, *["error"] * has_errors, *places]
     write_csv(path, header, chain.from_iterable(rows(*each) for each in answers))

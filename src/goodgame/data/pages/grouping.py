@@ -3,6 +3,7 @@
 import numpy as np
 
 from goodgame.data.pages.marks import PageMark, boxes_of, marks_in, usual_height
+from goodgame.data.pages.signs import TALLEST, SignMark, signs_among, stands_as_sign
 from goodgame.data.pages.touching import Doubts, parted
 from goodgame.data.pictures.character import is_binding, is_printed_box
 from goodgame.engine.arrays import Floats
@@ -15,28 +16,38 @@ WHOLE = 0.68
 """A mark that is this share of the usual height can be a character by itself."""
 REACH = 0.45
 """How far a loose stroke may stand from its character, as a share of the usual height."""
+SKIP = 0.07
+"""A pen that skips leaves a gap of up to this share of the usual height."""
 
 
-def characters_in(ink: Floats, doubts: Doubts) -> list[PageMark]:
-    """In no order. `ink` runs from 0 for paper to 1."""
-    marks = _writing(marks_in(ink > STROKE), ink)
+def characters_in(ink: Floats, doubts: Doubts) -> tuple[list[PageMark], list[SignMark]]:
+    """The characters and the signs, in no order. `ink` runs from 0 for paper to 1."""
+    # A mark that is faint all over may be writing that shows through the paper.
+    clear = [mark for mark in marks_in(ink > STROKE) if ink[tuple(mark.points.T)].max() > 0.6]
+    marks = _writing(clear, ink.shape)
+    unwritten = set(clear) - set(marks)  # decimal points that stand in line can look like punched holes
     for _ in range(3):  # if most characters are in pieces, their height is known only once some are joined
         if not (height := usual_height(marks)):
-            return []
+            return [], []
         marks = _joined(marks, height, doubts)
         if usual_height(marks) < 1.1 * height:
             break
     found = _of_usual_size(marks, ink.shape)
     if not found:
-        return []
-    return [whole] if (whole := _as_one(found, marks, doubts)) else parted(found, doubts)
+        return [], []
+    if whole := _as_one(found, marks, doubts):
+        return [whole], []
+    characters, limit = parted(found, doubts), TALLEST * usual_height(found)
+    small = [mark for mark in (*marks, *filter(unwritten.__contains__, clear)) if mark.height < limit]
+    signs = signs_among(small, [mark for mark in characters if mark.height >= limit])
+    taken = {sign.mark for sign in signs}
+    return [mark for mark in characters if mark not in taken], signs
 
 
-def _writing(marks: list[PageMark], ink: Floats) -> list[PageMark]:
-    """Without bindings, frames, and marks that are faint all over, such as writing that shows through the paper."""
-    marks = [mark for mark in marks if ink[tuple(mark.points.T)].max() > 0.6]
+def _writing(marks: list[PageMark], page: tuple[int, ...]) -> list[PageMark]:
+    """Without bindings and frames."""
     is_solid = np.array([mark.is_blob for mark in marks], np.bool_)
-    marks = [mark for mark, bad in zip(marks, is_binding(boxes_of(marks), is_solid, ink.shape), strict=True) if not bad]
+    marks = [mark for mark, bad in zip(marks, is_binding(boxes_of(marks), is_solid, page), strict=True) if not bad]
     boxes = boxes_of(marks)
     strokes = boxes[[not mark.is_blob and mark.height >= SMALLEST for mark in marks]]
 
@@ -76,6 +87,8 @@ def _belong_together(one: PageMark, other: PageMark, distance: float, height: fl
     down, across = np.maximum(one.box[2:], other.box[2:]) - np.minimum(one.box[:2], other.box[:2])
     gap = distance / size
     if down > 1.55 * size or across > max(1.5 * size, 1.05 * max(one.width, other.width)):
+        return False
+    if gap > SKIP and tall.height >= WHOLE * size and stands_as_sign(short, tall):
         return False
     shared = (one.width + other.width - across) / min(one.width, other.width)
     is_stacked = shared > 0.5 and one.height + other.height - down < 0.5 * short.height

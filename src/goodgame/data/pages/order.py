@@ -9,6 +9,8 @@ from goodgame.engine.arrays import Floats, Ints
 
 WIDE_GAP = 1.6
 """Two characters are in different numbers if they are this many times further apart than neighbours usually are."""
+CLEAR = 0.7
+"""A space is also at least this share of the characters' height."""
 
 
 class Gap(StrEnum):
@@ -32,7 +34,7 @@ def reading_order(boxes: Ints) -> list[tuple[int, Gap]]:
         for left, right in pairwise(row):
             usual = np.quantile(own if len(own) > 3 else steps, 0.4, method="lower")
             is_far = centres[right, 1] - centres[left, 1] > WIDE_GAP * usual
-            is_clear = boxes[right, 1] - boxes[left, 3] > 0.7 * np.median(heights[row])
+            is_clear = boxes[right, 1] - boxes[left, 3] > CLEAR * np.median(heights[row])
             order.append((right, Gap.SPACE if is_far and is_clear else Gap.NONE))
     return order
 

@@ -9,7 +9,8 @@ from PIL import Image
 
 from goodgame.data.pages.grouping import characters_in
 from goodgame.data.pages.marks import PageMark, boxes_of, usual_height
-from goodgame.data.pages.order import Gap, reading_order
+from goodgame.data.pages.order import CLEAR, Gap, reading_order
+from goodgame.data.pages.signs import SignKind, SignMark
 from goodgame.data.pages.writing import find_writing
 from goodgame.data.pictures.files import BlankPictureError, Source, decode, name_of, prepare, ready_made
 from goodgame.data.pictures.handwriting import normalise
@@ -38,6 +39,12 @@ Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in pixels of the upright picture."""
 
 
+@dataclass(frozen=True)
+class Sign:
+    kind: SignKind
+    box: Box
+
+
 @dataclass(frozen=True, eq=False)
 class Character:
     inputs: Pixels
@@ -46,6 +53,15 @@ class Character:
     """What `inputs` was prepared from, if it needed preparing."""
     box: Box
     gap: Gap = Gap.NONE
+    sign: Sign | None = None
+    """The one that stands before it."""
+
+    @property
+    def prefix(self) -> str:
+        """What comes before it in the page's text. A minus keeps to this character, and a comma to the one before."""
+        if self.sign is None:
+            return self.gap
+        return self.gap + self.sign.kind if self.sign.kind is SignKind.MINUS else self.sign.kind + self.gap
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,14 +86,18 @@ class Page:
         return np.array([character.inputs for character in self.characters])
 
     @property
+    def is_one_character(self) -> bool:
+        return len(self.characters) == 1 and self.characters[0].sign is None
+
+    @property
     def rows(self) -> list[range]:
         """The indices of each row's characters."""
         starts = [0, *(index for index, character in enumerate(self.characters) if character.gap is Gap.ROW)]
         return list(map(range, starts, [*starts[1:], len(self.characters)]))
 
     def text(self, labels: Sequence[str]) -> str:
-        """One label for each character, written out with the page's rows and gaps."""
-        return "".join(character.gap + label for character, label in zip(self.characters, labels, strict=True))
+        """One label for each character, written out with the page's rows, gaps and signs."""
+        return "".join(character.prefix + label for character, label in zip(self.characters, labels, strict=True))
 
 
 @helpers(spare_cores=CORES - 1)  # the products are small, and BLAS threads would only wait for each other
@@ -93,7 +113,7 @@ def read_page(
     may_split = normalised and can_split(inputs, network) and ready_made(image) is None
     may_split = may_split and (max(size) > THUMBNAIL or size[0] > 1.4 * size[1])
     found = _split(image, size, inputs, network) if may_split else ()
-    if len(found) > 1:
+    if found and not Page(found, size).is_one_character:
         image.thumbnail((PREVIEW, PREVIEW) if preview else image.size, Image.Resampling.BILINEAR)
         return Page(found, size, np.asarray(image) if preview else None, name)
     try:
@@ -114,8 +134,8 @@ def page_of_drawing(ink: Pixels, inputs: PictureInputs, network: Network) -> Pag
     """The characters in bright ink on black."""
     ink = np.pad(ink, max(ink.shape) // 8)  # nothing comes from outside a drawing, even if it touches the border
     size, strokes = (ink.shape[1], ink.shape[0]), as_floats(ink)
-    marks = _marks(strokes, inputs, network)
-    return Page(_characters(marks, strokes, Sheet.whole(size), inputs), size, ink, is_drawn=True)
+    marks, signs = _marks(strokes, inputs, network)
+    return Page(_characters(marks, signs, strokes, Sheet.whole(size), inputs), size, ink, is_drawn=True)
 
 
 def _split(image: Image.Image, size: tuple[int, int], inputs: PictureInputs, network: Network) -> tuple[Character, ...]:
@@ -123,15 +143,16 @@ def _split(image: Image.Image, size: tuple[int, int], inputs: PictureInputs, net
     paper = sheet.cut_from(image)
     for side in SIDES:
         ink = find_writing(paper, side)
-        marks = _marks(ink, inputs, network)
+        marks, signs = _marks(ink, inputs, network)
         if max(paper.size) < 1.3 * side or not 0 < usual_height(marks) < SHARP:
             break
     if len(marks) > MOST_CHARACTERS:
         raise GoodgameError(f"The picture has more than {MOST_CHARACTERS:,} characters. Crop it to a part of the page.")
-    return _characters(marks, ink, replace(sheet, corners=sheet.corners * np.divide(size, image.size)), inputs)
+    sheet = replace(sheet, corners=sheet.corners * np.divide(size, image.size))
+    return _characters(marks, signs, ink, sheet, inputs)
 
 
-def _marks(ink: Floats, inputs: PictureInputs, network: Network) -> list[PageMark]:
+def _marks(ink: Floats, inputs: PictureInputs, network: Network) -> tuple[list[PageMark], list[SignMark]]:
     def doubts(marks: list[PageMark]) -> Floats:
         rows = np.array([normalise(_ink_of(mark, ink), inputs.size, inputs.box).ravel() for mark in marks])
         return np.asarray(1 - np.nan_to_num(predict(network, rows)).max(axis=1), np.float32).clip(LEAST_DOUBT, 1)
@@ -139,13 +160,29 @@ def _marks(ink: Floats, inputs: PictureInputs, network: Network) -> list[PageMar
     return characters_in(ink, doubts)
 
 
-def _characters(marks: list[PageMark], ink: Floats, sheet: Sheet, inputs: PictureInputs) -> tuple[Character, ...]:
-    characters = []
-    for index, gap in reading_order(boxes_of(marks)) if marks else ():
-        own = _ink_of(marks[index], ink)
-        box = sheet.box_of(marks[index].box / np.tile(ink.shape, 2))
-        characters.append(Character(normalise(own, inputs.size, inputs.box).ravel(), own, box, gap))
+def _characters(
+    marks: list[PageMark], signs: list[SignMark], ink: Floats, sheet: Sheet, inputs: PictureInputs
+) -> tuple[Character, ...]:
+    def box_of(mark: PageMark) -> Box:
+        return sheet.box_of(mark.box / np.tile(ink.shape, 2))
+
+    characters, sign_before = [], {sign.following: sign for sign in signs}
+    order = reading_order(boxes_of(marks)) if marks else []
+    for at, (index, gap) in enumerate(order):
+        own, sign = _ink_of(mark := marks[index], ink), None
+        if found := sign_before.get(mark):
+            sign = Sign(found.kind, box_of(found.mark))
+            if gap is Gap.SPACE and not _leaves_a_space(marks[order[at - 1][0]], found):
+                gap = Gap.NONE
+        characters.append(Character(normalise(own, inputs.size, inputs.box).ravel(), own, box_of(mark), gap, sign))
     return tuple(characters)
+
+
+def _leaves_a_space(previous: PageMark, sign: SignMark) -> bool:
+    """A sign needs room of its own. There is a space as well only in the likes of “3 -5” and “3, 5”."""
+    left, right = sign.mark.box[1] - previous.box[3], sign.following.box[1] - sign.mark.box[3]
+    wide, narrow = (left, right) if sign.kind is SignKind.MINUS else (right, left)
+    return bool(wide > max(CLEAR * sign.following.height, 2 * narrow))
 
 
 def _ink_of(mark: PageMark, ink: Floats) -> Pixels:

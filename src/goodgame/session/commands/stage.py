@@ -51,12 +51,12 @@ def open_picture(session: Session, source: Path | bytes) -> None:
     first = samples_of_page(page)[0]
     sample = replace(first, held_out=bool(copies_of_tests(first.inputs[None], session.dataset)[0]))
     session.change(f"Open {source.name}" if isinstance(source, Path) else "Paste a picture", drawing=sample)
-    if len(page.characters) > 1:
+    if not page.is_one_character:
         session.activities.page = page
 
 
 def samples_of_page(page: Page) -> list[Sample]:
-    if len(page.characters) == 1:
+    if page.is_one_character:
         return [Sample(page.characters[0].inputs, ink=page.characters[0].ink, file=page.name)]
     return [
         Sample(character.inputs, ink=character.ink, file=f"Character {number} of {page.name or 'the page'}")

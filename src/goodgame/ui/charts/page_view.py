@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QMarginsF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from goodgame.data.pages.page import Page
+from goodgame.data.pages.page import Box, Page
 from goodgame.ui import theme
 from goodgame.ui.widgets import trackpad
 from goodgame.ui.widgets.basics import describe
@@ -27,6 +27,7 @@ class PageView(QWidget):
         super().__init__(parent)
         self._page: Page | None = None
         self._image, self._boxes, self._written = QImage(), list[QRectF](), QRectF()
+        self._signs: Sequence[tuple[str, QRectF]] = ()
         self._zoom, self._focus = 1.0, QPointF(0.5, 0.5)
         self._tags: Sequence[tuple[str, str]] = ()
         self._selected: Sequence[int] = ()
@@ -41,10 +42,13 @@ class PageView(QWidget):
     def show_page(self, page: Page) -> None:
         self._page, self._zoom = page, 1.0
         self._image = QImage() if page.preview is None else image_of(page.preview)
-        self._boxes = [QRectF(QPointF(*each.box[:2]), QPointF(*each.box[2:])) for each in page.characters]
+        self._boxes = [_rectangle(each.box) for each in page.characters]
+        self._signs = [(each.sign.kind, _rectangle(each.sign.box)) for each in page.characters if each.sign]
         boxes = np.array([each.box for each in page.characters])
         margin = 0.6 * float(np.median(boxes[:, 3] - boxes[:, 1]))
         self._written = QRectF(QPointF(*boxes[:, :2].min(axis=0)), QPointF(*boxes[:, 2:].max(axis=0)))
+        for _, box in self._signs:
+            self._written = self._written.united(box)
         self._written += QMarginsF(margin, margin, margin, margin)
 
     def show_tags(self, tags: Sequence[tuple[str, str]], selected: Sequence[int]) -> None:
@@ -79,6 +83,12 @@ class PageView(QWidget):
                     write(painter, tag, text, CENTRE, colour, size, bold=True)
                 else:
                     rounded_box(painter, box, 3, theme.faded(theme.PANEL, 0.6), edge)
+            for sign, box in self._signs:
+                box = self._transform().mapRect(box) + QMarginsF(2, 2, 2, 2)
+                rounded_box(painter, box, 3, theme.faded(theme.PANEL, 0), theme.FAINT)
+                tag = QRectF(box.center().x() - size / 2, box.top() - size - 5, size, size + 3)
+                rounded_box(painter, tag, 3, theme.PANEL, theme.FAINT)
+                write(painter, tag, sign, CENTRE, theme.TEXT, size, bold=True)
             painter.fillRect(0, 0, GUTTER, self.height(), theme.PANEL)
             for row in self._page.rows:
                 is_selected = list(row) == list(self._selected)
@@ -124,3 +134,7 @@ class PageView(QWidget):
         focus = QPointF(self._focus.x() * self.width(), self._focus.y() * self.height())
         shift = focus + (shift - focus) * self._zoom
         return QTransform(scale * self._zoom, 0, 0, scale * self._zoom, shift.x(), shift.y())
+
+
+def _rectangle(box: Box) -> QRectF:
+    return QRectF(QPointF(*box[:2]), QPointF(*box[2:]))
