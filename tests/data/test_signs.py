@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from pages import handwritten
-from PIL import ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from goodgame.data.pages.page import read_page
 from goodgame.engine.inputs import PictureInputs
@@ -34,6 +34,14 @@ def outline(image, trained):
 )
 def test_signs_are_written_and_other_small_marks_are_not(trained, text, wanted, spacing):
     assert outline(handwritten(text, spacing), trained) == wanted
+
+
+@pytest.mark.parametrize("size", [28, 70])
+@pytest.mark.parametrize(("text", "wanted"), [("-5", "-#"), ("-1,234.56", "-#,###.##")])
+def test_printed_signs(trained, text, wanted, size):
+    image = Image.new("L", (6 * size, 2 * size), 255)
+    ImageDraw.Draw(image).text((size // 2, size // 3), text, 0, ImageFont.load_default(size))
+    assert outline(image, trained) == wanted
 
 
 @pytest.mark.parametrize("text", ["24:42", "24=42"])

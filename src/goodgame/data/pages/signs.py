@@ -40,8 +40,8 @@ def signs_among(small: list[PageMark], characters: list[PageMark]) -> list[SignM
     """Those of the `small` marks that are signs. A character has at most one before it."""
     if not characters:
         return []
-    boxes = boxes_of(characters)
-    signs = [sign for mark in small if (sign := _as_sign(mark, characters, boxes))]
+    boxes, pen = boxes_of(characters), float(np.median([mark.pen for mark in characters]))
+    signs = [sign for mark in small if (sign := _as_sign(mark, characters, boxes, pen))]
     centres = boxes_of(small).reshape(-1, 2, 2).mean(axis=1)
     areas = np.array([len(mark.points) for mark in small])
     is_stray = np.isin(np.arange(len(small)), [small.index(sign.mark) for sign in signs], invert=True)
@@ -58,7 +58,7 @@ def signs_among(small: list[PageMark], characters: list[PageMark]) -> list[SignM
     return list({sign.following: sign for sign in largest_last}.values())
 
 
-def _as_sign(mark: PageMark, characters: list[PageMark], boxes: Ints) -> SignMark | None:
+def _as_sign(mark: PageMark, characters: list[PageMark], boxes: Ints, pen: float) -> SignMark | None:
     row, column = mark.box.reshape(2, 2).mean(axis=0)
     tops, lefts, bottoms, rights = boxes.T
     heights, widths = bottoms - tops, rights - lefts
@@ -74,8 +74,7 @@ def _as_sign(mark: PageMark, characters: list[PageMark], boxes: Ints) -> SignMar
         return None
     if gaps[own := beside[-1 if kind is SignKind.MINUS else 0]] > NEAR * heights[own]:
         return None
-    pen = min(characters[each].pen for each in beside)
-    is_by_the_pen = min(mark.height, mark.width) >= 0.7 * pen and len(mark.points) >= 0.7 * pen**2
+    is_by_the_pen = min(mark.height, mark.width) >= 0.5 * pen and len(mark.points) >= 0.7 * pen**2
     is_cut_off = mark.box[1] == 0 and len(characters) == 1
     return SignMark(kind, mark, following) if is_by_the_pen and not is_cut_off else None
 
@@ -89,6 +88,7 @@ def _kind(mark: PageMark, beside: Ints) -> SignKind | None:
         return SignKind.MINUS
     if start < 0.6 or start > 1.1 or stop < 0.8 or height > TALLEST or width > 0.35:
         return None
-    if height > 0.17 and not (mark.is_blob and height < 1.5 * width):
+    has_tail = not mark.is_blob or height > (1.1 if stop > 1.1 else 1.5) * width
+    if height > 0.17 and has_tail:
         return SignKind.COMMA if stop > 1 and height > 0.8 * width else None
     return SignKind.POINT if width < 2 * height else None
