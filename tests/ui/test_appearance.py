@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QScrollArea, QTabBar
 
-from goodgame.session.commands import experiments, shelf
+from goodgame.session.commands import experiments, playing, shelf
 from goodgame.session.experiments import EXPERIMENTS
 from goodgame.session.keys import BreakPage
 from goodgame.session.sample import Part
@@ -160,3 +160,11 @@ def test_everything_fits_a_small_laptop(open_window, trained, keys):
         least = sheet.minimumSizeHint()
         faults[sheet.title] = cut_off(sheet) + [least] * (least.width() > SMALL[0] or least.height() > SMALL[1] - 30)
     assert {name: found for name, found in faults.items() if found} == {}
+
+
+def test_the_curves_of_a_long_run_do_not_begin_as_a_sliver(game):
+    game.send(playing.configure, epochs=4000)
+    curves = game.tab("Curves")
+    game.press("Space")
+    game.until(lambda: curves.score.chart.lines)
+    assert curves.score.chart.end < 100

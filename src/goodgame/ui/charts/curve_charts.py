@@ -18,6 +18,8 @@ from goodgame.ui import theme
 from goodgame.ui.charts.curve_lines import Trace, lines_of, pooled, score_chart
 from goodgame.ui.charts.lines import Chart, Heading, Line
 
+FARTHEST_END = 10
+"""How many times as long as the curves the axis may be, so that a long run does not begin as a sliver."""
 OVERLAY_COLOURS = (1, 4, 9, 6, 8, 3, 5, 7)
 """Places among the class colours, without those that the live network's curves resemble."""
 
@@ -51,11 +53,12 @@ def curve_charts(snapshot: Snapshot, compared: Sequence[Compared] = ()) -> Curve
 
 
 def _end(snapshot: Snapshot, now: float) -> float:
-    """The end of the run under way, so that the axis holds still. If that is not known, the axis doubles."""
+    """The end of the run under way, so that the axis holds still. If that is unknown or far off, the axis doubles."""
     run, settings = snapshot.run, snapshot.settings
+    doubled = 2.0 ** math.ceil(math.log2(max(now, 1)))
     if run and run.total and not (settings.until_error or settings.patience):
-        return round(now + settings.epochs * (1 - run.done / run.total), 2)
-    return (2.0 ** math.ceil(math.log2(max(now, 1))) if run else now) or 1
+        return min(round(now + settings.epochs * (1 - run.done / run.total), 2), FARTHEST_END * doubled)
+    return (doubled if run else now) or 1
 
 
 def _alone(snapshot: Snapshot) -> list[Trace]:
