@@ -132,10 +132,6 @@ class Trainer:
             self._validate(self.validator)
         return at - first
 
-    def advance_about(self, samples: int) -> int:
-        """Like `advance` with this limit, but with one step even if that is more."""
-        return self.advance(max(samples, self._rows))
-
     def record(self, test: Score | None = None) -> None:
         """Add a point to the curves: the training samples since the last point, and a score of the present weights."""
         samples, loss, hits = self._tally

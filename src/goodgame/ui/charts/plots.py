@@ -8,18 +8,11 @@ from goodgame.ui.widgets.basics import describe
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
-    """Writes 60000 as 60k, and with `percent`, 0.95 as 95%."""
-
-    percent = False
-
-    def show_percent(self, percent: bool) -> None:
-        if percent != self.percent:
-            self.percent, self.picture = percent, None  # pyqtgraph keeps a picture of the axis
-            self.update()
+    """Writes 60000 as 60k."""
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         values = [10**value for value in values] if self.logMode else values
-        return [f"{100 * value:.4g}%" if self.percent else _short(value) for value in values]
+        return list(map(_short, values))
 
 
 def plot(parent: QWidget | None, name: str, tip: str) -> pg.PlotWidget:
