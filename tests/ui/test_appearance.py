@@ -26,6 +26,7 @@ SHEETS = (
     "Glossary",
     "About goodgame",
     "Make an Exercise",
+    "Export the Stage",
 )
 
 

@@ -18,8 +18,8 @@ from goodgame.ui import theme
 from goodgame.ui.charts.curve_lines import Trace, lines_of, pooled, score_chart
 from goodgame.ui.charts.lines import Chart, Heading, Line
 
-FARTHEST_END = 10
-"""How many times as long as the curves the axis may be, so that a long run does not begin as a sliver."""
+STILL_EPOCHS = 10
+"""The axis of a longer run grows in steps, so that its curves do not begin as a sliver."""
 OVERLAY_COLOURS = (1, 4, 9, 6, 8, 3, 5, 7)
 """Places among the class colours, without those that the live network's curves resemble."""
 
@@ -57,7 +57,7 @@ def _end(snapshot: Snapshot, now: float) -> float:
     run, settings = snapshot.run, snapshot.settings
     doubled = 2.0 ** math.ceil(math.log2(max(now, 1)))
     if run and run.total and not (settings.until_error or settings.patience):
-        return min(round(now + settings.epochs * (1 - run.done / run.total), 2), FARTHEST_END * doubled)
+        return min(round(now + settings.epochs * (1 - run.done / run.total), 2), max(STILL_EPOCHS, 2 * doubled))
     return (doubled if run else now) or 1
 
 
