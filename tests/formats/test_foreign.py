@@ -264,6 +264,21 @@ def test_arrays_in_json(tmp_path, network, some):
     assert_same(read_network(path), network, some)
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("model.json", b'{"class_name": "Sequential", "config": {"layers": [{"shape": [28, 28]}]}}', "no weights"),
+        ("model.json", b'{"modelTopology": {}, "weightsManifest": []}', "TensorFlow.js"),
+        ("model.tflite", b"\x1c\0\0\0TFL3" + bytes(40), "TensorFlow Lite"),
+    ],
+)
+def test_other_files_of_tensorflow_are_named(tmp_path, name, content, cause):
+    (path := tmp_path / name).write_bytes(content)
+    assert looks_like_network(path)
+    with pytest.raises(GoodgameError, match=cause):
+        read_network(path)
+
+
 def test_json_with_whole_numbers_and_class_names(tmp_path):
     content = {"W1": [[1, 0], [0, 2], [3, 3]], "b1": [0, -1], "sizes_used": [3, 2], "classes": ["dog", "cat"]}
     (path := tmp_path / "net.json").write_text(json.dumps(content))

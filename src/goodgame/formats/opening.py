@@ -40,6 +40,8 @@ READABLE_SUFFIXES = (
     *(".pkl", ".npz", ".npy", ".json", ".txt"),
 )
 _NETWORK_SUFFIXES = (".safetensors", ".onnx", ".pt", ".pth", ".ckpt", ".pkl", ".pickle", ".joblib", ".h5", ".keras")
+_TFLITE_SIGNATURE = b"TFL3"
+"""It follows the first four bytes."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +139,12 @@ def looks_like_network(path: Path) -> bool:
     start = glimpse(head)
     if is_json(path, start):
         return not re.search(r'"(values|targets)"\s*:', start, re.IGNORECASE)
-    return containers.is_safetensors(head) or onnx.is_onnx(head) or text2020.recognises(start)
+    return (
+        head.startswith(_TFLITE_SIGNATURE, 4)
+        or containers.is_safetensors(head)
+        or onnx.is_onnx(head)
+        or text2020.recognises(start)
+    )
 
 
 @contextmanager
@@ -161,6 +168,11 @@ def _is_native(path: Path) -> bool:
 
 
 def _read(path: Path, head: bytes) -> Learner | PartialNetwork:
+    if head.startswith(_TFLITE_SIGNATURE, 4):
+        raise GoodgameError(
+            f"{path.name} is a TensorFlow Lite (LiteRT) model, which goodgame does not read. "
+            "Open the .keras or .h5 file that it was made from, or convert it to ONNX."
+        )
     if keras.is_keras(head):
         return keras.read(path)
     if is_pickle(head):
@@ -193,6 +205,16 @@ def _read_json(path: Path) -> PartialNetwork:
         return neuron_json.read(path, content)
     if isinstance(content, dict) and content.keys() >= {"sizes", "weights", "biases"}:
         return nielsen.read(path, content)
+    if isinstance(content, dict) and "modeltopology" in content:
+        raise GoodgameError(
+            f"{path.name} is a TensorFlow.js model, whose weights are in other files. "
+            "Open the .keras or .h5 file that it was made from."
+        )
+    if isinstance(content, dict) and content.keys() >= {"class_name", "config"}:
+        raise GoodgameError(
+            f"{path.name} describes the layers of a Keras model, but holds no weights. "
+            "Open the .h5 or .keras file that was saved with it."
+        )
     if isinstance(content, list) and content and isinstance(content[0], dict) and "values" in content[0]:
         raise GoodgameError(f"{path.name} holds a data set, not a network. Open it as data.")
     return parameters.read(path.name, dict(containers.json_arrays(content)))
