@@ -111,6 +111,41 @@ def test_a_layer_that_was_never_called_is_left_out(load, state, network, some):
     assert "unused: conv3" in loaded.notes[0]
 
 
+def with_block(state, name, gains, has_skip):
+    """The same function with two more convolutions after the first, which multiply each map by a gain."""
+    first, second = np.zeros((2, 6, 6, 3, 3), np.float32)
+    first[..., 1, 1], second[..., 1, 1] = np.eye(6), np.diag(gains)
+    undone = state["conv2.weight"] / np.float32(np.add(gains, has_skip))[:, None, None]
+    block = {f"{name}.a.weight": first, f"{name}.b.weight": second}
+    return {key: state[key] for key in ("conv1.weight", "conv1.bias")} | block | state | {"conv2.weight": undone}
+
+
+def test_a_residual_network_is_refused_as_one(load, state):
+    with pytest.raises(GoodgameError, match=r"has a skip \(residual\) connection"):
+        load(with_block(state, "middle", [0.05, 3, 0.05, 3, 0.05, 3], has_skip=True))
+
+
+def test_a_plain_network_opens_whatever_its_names(load, state, network, some):
+    loaded = load(with_block(state, "res_block", [0.2, 3, 0.2, 3, 0.2, 3], has_skip=False))
+    assert_same(loaded, network, some)
+    assert "skip" not in loaded.verdict
+
+
+def test_a_slight_gain_from_a_skip_is_a_warning_unless_the_names_support_it(load, state):
+    gains = [1.4, 9] * 3
+    assert "a little better with a skip" in load(with_block(state, "middle", gains, has_skip=True)).notes[-1]
+    with pytest.raises(GoodgameError, match="has a skip"):
+        load(with_block(state, "res1", gains, has_skip=True))
+
+
+def test_the_recorded_statistics_support_a_slight_gain(load, state, network, some):
+    sums = forward_pass(network, as_floats(some.inputs[:200])).layers[1].sums.T.reshape(8, -1)
+    mean, deviation = sums.mean(axis=1), sums.std(axis=1)
+    state |= {"bn2.weight": deviation, "bn2.bias": mean, "bn2.running_mean": mean, "bn2.running_var": deviation**2}
+    with pytest.raises(GoodgameError, match="has a skip"):
+        load(with_block(state, "middle", [1.4, 9] * 3, has_skip=True))
+
+
 def test_corrections_replace_what_would_be_inferred(load, state):
     loaded = load(state, layers="784-6c5-a2-8c5-p2-10", activations="elu", scaling="-1..1", picture="padded:32")
     layout = loaded.learner.network.layout

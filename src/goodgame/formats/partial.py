@@ -50,6 +50,11 @@ class Reading(ABC):
         return ()
 
     @property
+    def hints_at_skips(self) -> bool:
+        """Whether its layers have names that are usual in residual networks."""
+        return False
+
+    @property
     def has_statistics(self) -> bool:
         """Whether the file records the mean and the variance of some maps, as batch normalisation does."""
         return False

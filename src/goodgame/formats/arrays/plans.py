@@ -29,6 +29,7 @@ from goodgame.formats.partial import Arrangement, Reading, with_task
 LIKELIEST_GEOMETRIES, NEAR = 20, 2
 _ACTIVATION_WORDS = {"tanh": "tanh", "sigm": "sigmoid", "leaky|lrelu": "leaky", r"(?<![a-z])elu": "elu"}
 _ACTIVATION_WORDS |= {"gelu": "gelu", "silu|swish": "silu"}
+_SKIP_WORDS = r"(?<![a-z])res(?![a-z])|resnet|resid|block|shortcut|downsample|skip"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +60,10 @@ class Plan(Reading):
     @property
     def hinted_activations(self) -> tuple[str, ...]:
         return tuple(name for word, name in _ACTIVATION_WORDS.items() if self.options.stack.outline.mentions(word))
+
+    @property
+    def hints_at_skips(self) -> bool:
+        return self.options.stack.outline.mentions(_SKIP_WORDS)
 
     @property
     def rarity(self) -> float:

@@ -20,7 +20,8 @@ from goodgame.formats.inference.readings import stated_readings
 from goodgame.formats.inference.records import Basis, Fit, Inference, Topic, Verdict
 from goodgame.formats.inference.scalings import AS_GIVEN, Scaling, typed_scaling, usual_scalings
 from goodgame.formats.inference.search import Search
-from goodgame.formats.inference.trials import Candidate, Trial, TrialData
+from goodgame.formats.inference.skips import SkipEvidence
+from goodgame.formats.inference.trials import Candidate, TrialData, TrialResult
 from goodgame.formats.partial import Arrangement, PartialNetwork, Reading, as_two_classes, numbered
 
 FEWEST_SAMPLES, MOST_SAMPLES = 200, 4000
@@ -47,7 +48,7 @@ class Completion:
 
     @property
     def is_confirmed(self) -> bool:
-        return self.fit is not None and self.fit.verdict in (Verdict.SUITS, Verdict.DOUBTFUL)
+        return self.fit is not None and self.fit.verdict in (Verdict.SUITS, Verdict.DOUBTFUL, Verdict.MAY_LACK_SKIPS)
 
 
 def complete(name: str, partial: PartialNetwork, samples: Samples | None, corrections: Corrections) -> Completion:
@@ -154,9 +155,10 @@ def _completed_on(
     else:
         search = Search(data, arrangements, scalings, fixed)
     best = search.run()
-    if Topic.ACTIVATIONS in unstated and search.finds_skips():
+    skips = search.skips() if Topic.ACTIVATIONS in unstated else SkipEvidence.NONE
+    if skips is SkipEvidence.CLEAR:
         raise GoodgameError(
-            f"{name} could not be reconstructed. It has a skip (residual) connection: it does far better when one "
+            f"{name} could not be reconstructed. It has a skip (residual) connection: it does clearly better when one "
             "layer's neurons are added to a later layer's. goodgame runs only a plain chain of layers."
         )
     trial = data.run(best)
@@ -164,11 +166,13 @@ def _completed_on(
     is_low = data.are_digits and trial.figure < LOW_FOR_FILTERS
     if partial.readings and isinstance(search, Race) and trial.suits and (is_low or search.best_misfit > WORST_MISFIT):
         fit = replace(fit, verdict=Verdict.DOUBTFUL)
+    if trial.suits and skips is SkipEvidence.SOME:
+        fit = replace(fit, verdict=Verdict.MAY_LACK_SKIPS)
     if (completion := replace(_confirmed(partial, best, trial), fit=fit)).is_confirmed:
         return completion
     if partial.readings and not corrections.layers:
         return completion  # it is refused, and the user can start from its choices
-    fit = Trial(data, data.run(plain).sums, endings[0]).fit()
+    fit = TrialResult(data, data.run(plain).sums, endings[0]).fit()
     return replace(_unconfirmed(partial, plain, _ended(usual.network, endings[0], samples)), fit=fit)
 
 
@@ -200,7 +204,7 @@ def _ended(network: Network, ending: Ending, samples: Samples) -> Network:
     return replace(network, layout=layout, classes=ending.classes, units=ending.units, task=samples.task)
 
 
-def _confirmed(partial: PartialNetwork, candidate: Candidate, trial: Trial) -> Completion:
+def _confirmed(partial: PartialNetwork, candidate: Candidate, trial: TrialResult) -> Completion:
     samples, ending, scaling = trial.data.samples, trial.ending, candidate.scaling
     if Topic.OUTPUT in partial.unstated and samples.task.has_classes:
         ending = replace(ending, output=_output_for_classes(candidate, trial))
@@ -213,7 +217,7 @@ def _confirmed(partial: PartialNetwork, candidate: Candidate, trial: Trial) -> C
     return Completion(network, inferences, trial.fit())
 
 
-def _output_for_classes(candidate: Candidate, trial: Trial) -> str:
+def _output_for_classes(candidate: Candidate, trial: TrialResult) -> str:
     """Both pick the same winner, but only sums that were trained through a sigmoid give sound values through one."""
     usual = candidate.arrangement.network
     if (usual.output == "sigmoid" and candidate.activations == usual.activations) or usual.sizes[-1] == 2:

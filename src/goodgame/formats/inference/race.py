@@ -18,8 +18,8 @@ from goodgame.engine.passes import forward_pass
 from goodgame.engine.scoring import predict
 from goodgame.formats.inference.hard_samples import hardest
 from goodgame.formats.inference.scalings import Scaling
-from goodgame.formats.inference.skips import does_better_with_skips
-from goodgame.formats.inference.trials import Candidate, Trial, TrialData
+from goodgame.formats.inference.skips import SkipEvidence, skip_evidence
+from goodgame.formats.inference.trials import Candidate, TrialData, TrialResult
 from goodgame.formats.partial import Reading
 
 ACTIVATION_RARITIES = {"relu": 0, "tanh": 2, "sigmoid": 2.5, "linear": 2.5, "leaky_relu": 3, "elu": 3}
@@ -32,7 +32,7 @@ FINALISTS, CLOSE = 3, 0.4
 COST_OF_MEMORY, COST_OF_BUILDING, COST_OF_JUDGING = 12, 40, 8e7
 """In multiplications: of a number that a pass holds, of copying a parameter, and of the rest of a trial."""
 MEASURED_SAMPLES = 8
-SKIP_GEOMETRIES, SKIP_ARITHMETIC = 6, 3e9
+SKIP_GEOMETRIES, SKIP_ARITHMETIC = 6, 4e9
 MISFIT_WEIGHT, MISCALIBRATION_WEIGHT = 4.0, 0.12
 USUAL_LEAD, LEAD_WEIGHT = 10.0, 0.3
 """Training seldom puts the highest sum further ahead of the next. Inputs that are scaled up too far do."""
@@ -79,13 +79,12 @@ class Race:
             cost = cost_of(self.ranking[0].network())
         return self.ranking[0].candidate()
 
-    def finds_skips(self) -> bool:
+    def skips(self) -> SkipEvidence:
         """Skips need maps that keep their size, which a reading without them has no reason to prefer."""
         best = self.ranking[0]
-        others = (replace(each, scaling=best.scaling).candidate() for each in self._starts[:SKIP_GEOMETRIES])
-        affordable = int(SKIP_ARITHMETIC / cost_of(best.network()))
-        data = self._data.first(min(256, max(64, affordable // 4)))
-        return does_better_with_skips(best.candidate(), others, data, FEWEST_SAMPLES, affordable // FEWEST_SAMPLES + 4)
+        others = (replace(each, scaling=best.scaling) for each in self._starts[:SKIP_GEOMETRIES])
+        candidates = {each.candidate(): each.reading for each in dict.fromkeys([best, *others])}
+        return skip_evidence(candidates, self._data, int(SKIP_ARITHMETIC / cost_of(best.network())))
 
     @property
     def best_misfit(self) -> float:
@@ -162,7 +161,7 @@ class Race:
         return rarity + 2 * sum(a != b for a, b in pairwise(kinds))
 
 
-def _badness(trial: Trial) -> float:
+def _badness(trial: TrialResult) -> float:
     # Losses below that of a mistake or two cannot be told apart, and may only show that the samples were learnt.
     badness = math.log(trial.loss + 0.02 + 2 / len(trial.sums)) + MISCALIBRATION_WEIGHT * min(1.5, trial.miscalibration)
     if not trial.data.samples.task.has_classes:

@@ -8,8 +8,8 @@ from dataclasses import replace
 from itertools import product
 
 from goodgame.formats.inference.scalings import Scaling
-from goodgame.formats.inference.skips import does_better_with_skips
-from goodgame.formats.inference.trials import MARGIN, Candidate, Trial, TrialData
+from goodgame.formats.inference.skips import SkipEvidence, skip_evidence
+from goodgame.formats.inference.trials import MARGIN, Candidate, TrialData, TrialResult
 from goodgame.formats.partial import Arrangement
 
 ACTIVATION_MARGINS = {
@@ -43,7 +43,7 @@ class Search:
         self._fixed = fixed
         self._data = data
         self.screening = data.first(max(FEWEST_SCREENING_SAMPLES, len(data.samples) // SCREENING_SHARE))
-        self._screened: dict[Candidate, Trial] = {}
+        self._screened: dict[Candidate, TrialResult] = {}
         self.usual = self.best = Candidate(arrangements[0], self._uniform(arrangements[0])[0], scalings[0])
         self.best_trial = data.run(self.usual)
         self._finalists = {self.usual}
@@ -62,11 +62,11 @@ class Search:
                 break
         return self.best
 
-    def finds_skips(self) -> bool:
+    def skips(self) -> SkipEvidence:
         activations = dict.fromkeys([self.usual.activations, self.best.activations])
         scalings = dict.fromkeys([self.best.scaling, *self._scalings[:4]])
         others = [Candidate(self.usual.arrangement, *each) for each in product(activations, scalings)]
-        return does_better_with_skips(self.best, others, self._data, len(self.screening.samples))
+        return skip_evidence(dict.fromkeys([self.best, *others]), self._data, 2 * len(self._data.samples))
 
     def _uniform(self, arrangement: Arrangement) -> list[tuple[str, ...]]:
         """One activation throughout, except in the layers that evidently have none."""
@@ -99,7 +99,7 @@ class Search:
             ):
                 self.best, self.best_trial = candidate, trial
 
-    def _handicap(self, candidate: Candidate, trial: Trial) -> float:
+    def _handicap(self, candidate: Candidate, trial: TrialResult) -> float:
         """What counts against a candidate besides its loss."""
         return self._margin(candidate) + 2 * MARGIN * min(1, trial.miscalibration)
 

@@ -75,26 +75,26 @@ class TrialData:
     def first(self, count: int) -> "TrialData":
         return replace(self, samples=self.samples.select(slice(count)))
 
-    def run(self, candidate: Candidate) -> "Trial":
+    def run(self, candidate: Candidate) -> "TrialResult":
         return self.judge(predict(*candidate.prepared(self.inputs)))
 
-    def judge(self, sums: Floats) -> "Trial":
+    def judge(self, sums: Floats) -> "TrialResult":
         """The trial of these sums of a last layer, with the ending that suits them best."""
         sums = np.nan_to_num(sums).clip(-1e15, 1e15)
-        best, *others = (Trial(self, sums, ending) for ending in self.endings)
+        best, *others = (TrialResult(self, sums, ending) for ending in self.endings)
         for trial in others:
             if trial.beats(best, MARGIN):
                 best = trial
         # Any order at all is so much freedom that it could flatter an untrained network, so it has to convince.
         if self.may_reorder and (order := matched_order(self.samples, sums)):
-            trial = Trial(self, sums, replace(best.ending, classes=order))
+            trial = TrialResult(self, sums, replace(best.ending, classes=order))
             if trial.explained > CONVINCING and trial.beats(best, MARGIN):
                 return trial
         return best
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class TrialResult:
     data: TrialData
     sums: Floats
     ending: Ending
@@ -152,12 +152,15 @@ class Trial:
     def log_loss(self) -> float:
         return math.log(self.loss + NEGLIGIBLE_LOSS)
 
-    def beats(self, other: "Trial", margin: float) -> bool:
+    def beats(self, other: "TrialResult", margin: float) -> bool:
         """Whether its loss is lower than the other's by this share, and by what luck could add to that."""
         if len(self.losses) < FEW_SAMPLES:
             return other.figure < self.figure and self.loss < other.loss / 2
-        luck = float((other.losses - self.losses).std()) / math.sqrt(len(self.losses)) / (other.loss + NEGLIGIBLE_LOSS)
-        return other.log_loss - self.log_loss > margin + 2 * luck
+        return other.log_loss - self.log_loss > margin + 2 * self.luck(other)
+
+    def luck(self, other: "TrialResult") -> float:
+        """The standard error of the difference between the two losses, as a share of the other's."""
+        return float((other.losses - self.losses).std()) / math.sqrt(len(self.losses)) / (other.loss + NEGLIGIBLE_LOSS)
 
     def fit(self) -> Fit:
         task, count = self.data.samples.task, len(self.targets)
