@@ -11,7 +11,7 @@ HERE = Path(SPECPATH)
 ICON = None if sys.platform == "linux" else str(Path(workpath).parent / "goodgame.png")
 # The dependencies import these if they can, and the same .venv may hold the tests' and the benchmarks' packages.
 UNUSED_MODULES = """
-    PySide6.QtDBus PySide6.QtNetwork PySide6.QtTest pyqtgraph.examples pyqtgraph.opengl onnx.backend onnx.reference
+    PySide6.QtDBus PySide6.QtNetwork PySide6.QtTest pyqtgraph.examples pyqtgraph.opengl onnx.backend
     numpy.f2py numpy.testing h5py.tests tkinter ssl sqlite3 curses readline pydoc_data setuptools pkg_resources
     IPython matplotlib scipy sklearn torch pandas onnxruntime hypothesis pytest mypy psutil pygments rich yaml
 """.split()

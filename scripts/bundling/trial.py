@@ -11,6 +11,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import onnx
 from PIL import Image
 
 import goodgame
@@ -31,6 +32,7 @@ def try_out(programs):
 
         accuracy = run("train", "--out", "net.onnx")["test_accuracy"]
         check(accuracy > LEAST_ACCURACY, f"one epoch gives {accuracy:.2%}")
+        spell_out_relu(folder / "net.onnx")
         check(abs(run("test", "net.onnx")["test_accuracy"] - accuracy) < 0.001, "its ONNX file scores the same")
         digits = goodgame.load_mnist().train
         write_keras(folder / "net.h5", digits)
@@ -44,6 +46,17 @@ def check(holds, claim):
     if not holds:
         sys.exit(f"The bundle failed this check: {claim}.")
     print(f"Checked: {claim}.", flush=True)
+
+
+def spell_out_relu(path):
+    """Some exporters write an activation as arithmetic, and reading that needs more of the onnx package."""
+    model = onnx.load(path)
+    model.producer_name = "another program"
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.float32(0), "zero"))
+    relu = next(node for node in model.graph.node if node.op_type == "Relu")
+    relu.op_type = "Max"
+    relu.input.append("zero")
+    onnx.save(model, path)
 
 
 def write_keras(path, digits):
