@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QLibraryInfo, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
@@ -111,7 +111,8 @@ def test_pictures_are_dropped_and_pasted(trained_game, mnist, tmp_path):
     Image.fromarray(255 - mnist.train.inputs[1].reshape(28, 28)).resize((200, 200), Image.Resampling.BICUBIC).save(path)
     content = QMimeData()
     content.setUrls([QUrl.fromLocalFile(path)])
-    QApplication.sendEvent(game.window, QDragEnterEvent(QPointF(9, 9), Qt.DropAction.CopyAction, content, LEFT, PLAIN))
+    point = QPointF(9, 9) if QLibraryInfo.version().minorVersion() >= 12 else QPoint(9, 9)  # older ones take only this
+    QApplication.sendEvent(game.window, QDragEnterEvent(point, Qt.DropAction.CopyAction, content, LEFT, PLAIN))
     QApplication.sendEvent(game.window, QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, content, LEFT, PLAIN))
     game.settle()
     assert game.answer() == "0"
