@@ -192,3 +192,18 @@ def test_a_paused_run_is_still_under_way_after_an_edit_and_a_restart(mnist):
     surgery.grow_beside(session, 0)
     assert before == session.snapshot().run == Session(session.state()).snapshot().run
     assert (before.done, before.total) == (32, 1800)
+
+
+@pytest.mark.parametrize("cure", [surgery.revive, playing.reset])
+def test_the_warning_of_a_dead_layer_lasts_only_while_it_is_dead(mnist, cure):
+    session = small_session(mnist, epochs=1)
+    network = session.learner.network.writable()
+    network.weights[1][...] = -np.abs(network.weights[1])
+    session.change("Kill", learner=edits.configure(replace(session.learner, network=network.sealed())))
+    train(session)
+    surgery.grow_beside(session, 0)
+    run_until_idle(session)
+    assert [note.outdated for note in session.log.notes if note.kind == "alert"] == [False]
+    cure(session)
+    run_until_idle(session)
+    assert [note.outdated for note in session.log.notes if note.kind == "alert"] == [True]

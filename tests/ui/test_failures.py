@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -112,3 +113,14 @@ def test_two_windows_keep_their_own_work(open_window, trained):
     first, second = open_window(), open_window()
     assert np.array_equal(first.snapshot.network.parameters, trained.network.parameters)
     assert second.snapshot.network.sizes == (784, 5, 10)
+
+
+def test_the_banner_of_a_dead_layer_goes_when_the_network_is_reset(game, trained):
+    network = trained.network.writable()
+    network.weights[1][...] = -np.abs(network.weights[1])
+    game.use(replace(trained, network=network.sealed()))
+    game.train()
+    game.until(game.window.banner.isVisible)
+    assert "has died" in game.window.banner.text.text()
+    game.send(playing.reset)
+    game.until(game.window.banner.isHidden)

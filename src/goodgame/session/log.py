@@ -23,3 +23,6 @@ class Log:
         self.notes = tuple(
             replace(note, text=note.text + more) if note.serial == serial else note for note in self.notes
         )
+
+    def outdate(self, serial: int) -> None:
+        self.notes = tuple(replace(note, outdated=True) if note.serial == serial else note for note in self.notes)

@@ -1,7 +1,7 @@
 """The session owns the game. Commands (see `commands/`) change it through these methods, and readers take snapshots."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Concatenate, Final, ParamSpec
 
 import numpy as np
@@ -26,7 +26,7 @@ from goodgame.session.log import Log
 from goodgame.session.rescue import Rescue, is_ruined
 from goodgame.session.rules import trained_test_samples
 from goodgame.session.running.activities import Activities, PendingEffect
-from goodgame.session.running.diagnosis import ProblemKind
+from goodgame.session.running.diagnosis import Problem, ProblemKind, diagnose
 from goodgame.session.running.loop import TrainingLoop
 from goodgame.session.running.pacer import usual_pace
 from goodgame.session.running.scorer import Scorer
@@ -51,6 +51,16 @@ from goodgame.session.state import (
 Arguments = ParamSpec("Arguments")
 
 
+@dataclass(frozen=True)
+class StandingWarning:
+    """A problem that the user has been told of, and the network and data of which it was last true."""
+
+    note: int
+    problem: Problem
+    network: Network
+    data: str
+
+
 class Session:
     def __init__(self, state: State | None = None, with_mnist: bool = True) -> None:
         """A stored state leaves MNIST out of its data sets. One that is known not to need it is spared loading it."""
@@ -64,6 +74,7 @@ class Session:
         self._preferences, self._records = state.preferences, state.records
         self._shown, self._following = state.shown, False
         self._loop: TrainingLoop | None = None
+        self._warning: StandingWarning | None = None
         self._own = self._stack_own()
         for kept in self.ruined(state.at_risk):
             self._game = replace(self._game, shelf=(*self._game.shelf, kept))
@@ -151,6 +162,23 @@ class Session:
         self.log.add(text, kind, cure)
         return Outcome(text, self.network, self.network)
 
+    def warn(self, problem: Problem, lead: str = "") -> None:
+        note = self.log.add(lead + problem.text, NoteKind.ALERT, problem.cure)
+        self._warning = StandingWarning(note, problem, self.network, self._game.data)
+
+    def withdraw_warning(self) -> bool:
+        """Mark the latest warning as outdated if a change has ended its problem. Returns whether it did."""
+        warning = self._warning
+        if warning is None or (warning.network is self.network and warning.data == self._game.data):
+            return False
+        found = diagnose(self.learner, self.dataset.train) if warning.data == self._game.data else None
+        if found and (found.kind, found.layer) == (warning.problem.kind, warning.problem.layer):
+            self._warning = replace(warning, network=self.network)
+            return False
+        self.log.outdate(warning.note)
+        self._warning = None
+        return True
+
     def report(self, text: str, before: Network | None = None) -> Outcome:
         """Log what happened now, and add the test score to that note when it is ready."""
         note = self.log.add(text)
@@ -220,12 +248,11 @@ class Session:
         self._game, loop, self._loop, run = self.game, self._loop, None, self.activities.run
         if loop and loop.problem and loop.rolled_back:
             self.activities.run = None
-            text = f"Training stopped and went back to the last good weights. {loop.problem.text}"
-            self.tell(text, NoteKind.ALERT, loop.problem.cure)
+            self.warn(loop.problem, "Training stopped and went back to the last good weights. ")
         elif loop and loop.problem and not (run and run.has_warned):
             if loop.problem.kind is ProblemKind.ONE_ANSWER and (progress := self._game.experiment) and progress.awaited:
                 return  # the experiment's step is about to explain this itself
-            self.tell(loop.problem.text, NoteKind.ALERT, loop.problem.cure)
+            self.warn(loop.problem)
 
     def stop_run(self) -> None:
         """Stop training. The training since an edit becomes an entry of its own, so that Undo names what it undoes."""

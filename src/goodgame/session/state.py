@@ -196,6 +196,8 @@ class Note:
     kind: NoteKind = NoteKind.INFO
     cure: ActionKey | None = None
     """An action that puts the trouble right."""
+    outdated: bool = False
+    """Whether the problem that it warns of has since gone."""
 
 
 @dataclass(frozen=True, eq=False)

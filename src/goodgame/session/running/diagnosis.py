@@ -39,6 +39,8 @@ class Problem:
     text: str
     """Whole sentences that name the cause and the cure."""
     cure: ActionKey | None = None
+    layer: int | None = None
+    """The hidden layer that has died."""
 
 
 def diagnose(learner: Learner, training_set: Samples) -> Problem | None:
@@ -71,7 +73,9 @@ def _dead_layer(learner: Learner, layer: int, lower: str, silent: float = 1.0) -
     network, effect = learner.network, "so nothing gets through and nothing can be learnt"
     unit = network.layout.weighted[layer - 1].unit_name
     if network.muted.issuperset(network.ids[layer - 1]):
-        return Problem(ProblemKind.DEAD_LAYER, f"All of hidden layer {layer} is muted, {effect}. Unmute a {unit}.")
+        return Problem(
+            ProblemKind.DEAD_LAYER, f"All of hidden layer {layer} is muted, {effect}. Unmute a {unit}.", layer=layer
+        )
     advice = f"Steps that are too large do this. {lower}, then revive the dead {unit}s or reset."
     if len(network.ids[layer - 1]) <= NARROW:
         advice = f"So few {unit}s die easily. {lower}, choose another seed, add {unit}s, or revive the dead ones."
@@ -81,7 +85,7 @@ def _dead_layer(learner: Learner, layer: int, lower: str, silent: float = 1.0) -
             f"Hidden layer {layer} is dead for {min(silent, 0.99):.0%} of the samples: none of its {unit}s fires for "
             f"them, and the network gives nearly every sample the same answer. {advice}"
         )
-    return Problem(ProblemKind.DEAD_LAYER, text, ActionKey.REVIVE)
+    return Problem(ProblemKind.DEAD_LAYER, text, ActionKey.REVIVE, layer)
 
 
 def _gives_one_answer(result: Score) -> bool:
@@ -104,6 +108,6 @@ def _advice(learner: Learner) -> str:
     if network.activations.count("sigmoid") > 2:
         return "Each layer of sigmoids weakens the corrections that pass through it. Use ReLU, or fewer layers."
     return (
-        f"The learning rate (now {rate:g}) may be far too high or too low. If it is not, train for longer, or use "
-        "a larger network."
+        f"The learning rate (now {rate:g}) may be far too high or too low. If it is not, the network may be too "
+        "small, or the inputs may not tell the answer."
     )

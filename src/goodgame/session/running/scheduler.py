@@ -35,6 +35,8 @@ def do_slice(session: Session, now: float) -> float:
         doing = session.activities
         if session.loop and session.loop.rolled_back:
             session.leave_loop()
+        if not doing.run and session.withdraw_warning():  # a run checks only as often as it is scored
+            return 0
         if _needs_score(session, now):
             _score(session, now)
             return 0
@@ -122,11 +124,13 @@ def _score(session: Session, now: float) -> None:
     run.next_point = now + 2 * SCORE_EVERY
     share = SCORING_SHARE if session.pace == FLAT_OUT else 3 * SCORING_SHARE
     run.next_score = now + max(SCORE_EVERY, session.scorer.cost / share)
+    if session.withdraw_warning():
+        run.has_warned = False
     # Only a dead layer is reported in the middle of a run, since every network starts by giving poor answers.
     problem = None if run.has_warned else diagnose(session.learner, session.dataset.train)
     if problem and problem.kind is ProblemKind.DEAD_LAYER:
         run.has_warned = True
-        session.tell(problem.text, NoteKind.ALERT, problem.cure)
+        session.warn(problem)
 
 
 def _game_to_score(session: Session) -> Game | None:
@@ -196,7 +200,7 @@ def _review(session: Session, hint: PendingHint) -> None:
     except StopIteration as end:
         session.activities.hint = None
         if problem := end.value:
-            session.tell(problem.text, NoteKind.ALERT, problem.cure)
+            session.warn(problem)
 
 
 def _background(session: Session, work: BackgroundWork) -> None:

@@ -73,6 +73,8 @@ class Banner(QFrame):
         super().__init__(parent)
         self.setProperty("role", "banner")
         self._cure: ActionKey | None = None
+        self.note: int | None = None
+        """The serial of the log's note that it shows."""
         self.text = label(self, wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.cure = button(self, "Put it right", "Do what the message suggests. Undo takes it back.", self._apply_cure)
@@ -80,8 +82,8 @@ class Banner(QFrame):
         self.setLayout(row(self.text, self.cure, self.dismiss, margins=(14, 6, 14, 6), grow=[0]))
         self.hide()
 
-    def say(self, text: str, cure: ActionKey | None = None) -> None:
-        self._cure = cure
+    def say(self, text: str, cure: ActionKey | None = None, note: int | None = None) -> None:
+        self._cure, self.note = cure, note
         self.text.setText(text[: 2 * MOST_CHARACTERS])
         self.cure.setText(CURES.get(cure, "") if cure else "")
         self.cure.setVisible(cure in CURES)
@@ -140,7 +142,9 @@ class Messenger(QObject):
         self._told = log[-1].serial
         for note in new:
             if note.kind == NoteKind.ALERT:
-                self._banner.say(note.text, note.cure)
+                self._banner.say(note.text, note.cure, note.serial)
+        if any(note.outdated and note.serial == self._banner.note for note in log):
+            self._banner.hide()
         # Notes that came together are shown together, and again when one of them gets its figures.
         passing = [note for note in new if note.kind != NoteKind.ALERT]
         serials = {note.serial for note in passing[-2:] or self._showing}
