@@ -13,7 +13,7 @@ from goodgame.session.commands import experiments, files, playing, surgery
 from goodgame.session.sample import Part
 from goodgame.ui.state.focus import focus_at, weight_at
 from goodgame.ui.state.walk import Phase
-from goodgame.ui.widgets.lettering import figure, fine
+from goodgame.ui.widgets.lettering import equals, figure, fine
 
 
 def facts(game):
@@ -145,3 +145,8 @@ def test_imported_layers_and_odd_shapes_can_be_pointed_at_and_walked_through(gam
         game.press("W")
         assert "from" in walk_to_the_end(game)[-1]
         game.press("Escape")
+
+
+def test_very_small_and_very_large_numbers_are_written_for_beginners():
+    assert [figure(each) for each in (6e-9, -5e-5, 234218, 7.2e10)] == ["≈0", "−0.000050", "234,218", "7.2×10¹⁰"]
+    assert [equals(each) for each in (">99%", "≈0", "42%")] == ["is more than 99%", "≈ 0", "= 42%"]

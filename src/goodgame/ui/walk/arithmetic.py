@@ -17,7 +17,7 @@ from goodgame.ui.state.shown import sample_passes
 from goodgame.ui.state.walk import Phase
 from goodgame.ui.walk.captions import output_text
 from goodgame.ui.walk.slide import Slide
-from goodgame.ui.widgets.lettering import amount, figure, fine
+from goodgame.ui.widgets.lettering import amount, equals, figure, fine
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +75,8 @@ class Arithmetic:
             facts[f"After {passes.layers[self._layer - 1].activation.label}"] = figure(self._value(passes))
         if self._row is not None:
             inputs, weights = (found := terms(passes, self._layer, self._index, self._spot)).inputs, found.weights
-            product = (
-                f"{figure(inputs[self._row])} × {figure(weights[self._row])} = {figure(found.contributions[self._row])}"
+            product = f"{figure(inputs[self._row])} × {figure(weights[self._row])} " + equals(
+                figure(found.contributions[self._row])
             )
             facts[self._source_name(self._row)] = product
         summed = terms(passes, self._layer, self._index, self._spot)
@@ -90,14 +90,17 @@ class Arithmetic:
         slide, index = self._slide, self._index
         facts, output = {"Sum": figure(slide.sums[index])}, float(slide.outputs[index])
         if slide.network.output == "softmax":
-            facts["e to the power of that"] = amount(slide.exponentials[index])
-            facts[f"÷ the total of all {len(slide.sums):,}"] = amount(slide.exponentials.sum())
+            facts["e to the power of that"] = figure(slide.exponentials[index])
+            facts[f"÷ the total of all {len(slide.sums):,}"] = figure(slide.exponentials.sum())
             return Working("Its share", facts | {"= share": figure(output)})
         if slide.network.output == "sigmoid":
             return Working("Its output", facts | {"1 ÷ (1 + e^−sum)": figure(output)})
         if (units := slide.network.units) is not None:
             facts |= {"× standard deviation": amount(units[1, index]), "+ mean": amount(units[0, index])}
         return Working("Its prediction", facts | {"= prediction": amount(output)})
+
+    def _output_text(self, value: float) -> str:
+        return figure(value) if self._slide.network.task.has_right_answers else amount(value)
 
     def _loss(self, step: OneStep) -> Working:
         only = np.arange(len(step.before)) == self._index
@@ -107,12 +110,12 @@ class Arithmetic:
         rule = (
             "−wanted × ln output" if is_softmax else "½ × miss²" if step.network.units is None else "½ × scaled miss²"
         )
-        facts = {"Output": amount(step.before[self._index]), "Wanted": amount(step.targets[self._index])}
+        facts = {"Output": self._output_text(step.before[self._index]), "Wanted": amount(step.targets[self._index])}
         return Working("Its part of the loss", facts | {rule: figure(part), "Loss of all outputs": figure(step.loss)})
 
     def _output_error(self, step: OneStep) -> Working:
         index, network = self._index, step.network
-        facts = {"Output": amount(step.before[index]), "− wanted": amount(step.targets[index])}
+        facts = {"Output": self._output_text(step.before[index]), "− wanted": amount(step.targets[index])}
         if network.output == "sigmoid":
             facts["× the sigmoid's slope"] = figure(step.slopes(self._layer)[index])
         elif network.output == "linear" and network.units is not None:

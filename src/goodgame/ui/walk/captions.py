@@ -9,7 +9,7 @@ from goodgame.engine.analysis.one_step import OneStep
 from goodgame.engine.settings import Settings
 from goodgame.ui.state.walk import Phase
 from goodgame.ui.walk.slide import Slide
-from goodgame.ui.widgets.lettering import amount, figure, fine, percent
+from goodgame.ui.widgets.lettering import amount, equals, figure, fine, percent
 
 NOTHING_TO_LEARN = 0.01
 """A loss below this leaves a step that is too small to see."""
@@ -97,11 +97,11 @@ def _sums(slide: Slide) -> Caption:
 
 def _exponentials(slide: Slide) -> Caption:
     highest, lowest = int(slide.sums.argmax()), int(slide.sums.argmin())
-    large, small = (f"{figure(slide.sums[at])} becomes {amount(slide.exponentials[at])}" for at in (highest, lowest))
+    large, small = (f"{figure(slide.sums[at])} becomes {figure(slide.exponentials[at])}" for at in (highest, lowest))
     return Caption(
         "Softmax makes every sum positive",
         f"It raises e = 2.718 to the power of each sum, which also widens the leader's lead: {large}, and {small}. "
-        f"Together they make {amount(slide.exponentials.sum())}.",
+        f"Together they make {figure(slide.exponentials.sum())}.",
     )
 
 
@@ -113,7 +113,8 @@ def _outputs(slide: Slide) -> Caption:
         return Caption(
             "Each output gets its share",
             f"Each exponential is divided by their total, so the shares add up to 100%. The largest is that of {name}: "
-            f"{amount(slide.exponentials[index])} ÷ {amount(slide.exponentials.sum())} = {output}. That is the answer.",
+            f"{figure(slide.exponentials[index])} ÷ {figure(slide.exponentials.sum())} {equals(output)}. "
+            "That is the answer.",
         )
     if network.output == "sigmoid":
         return Caption(
@@ -140,9 +141,8 @@ def _loss(slide: Slide, step: OneStep) -> Caption:
         miss = "sum of the squared misses" if len(step.before) > 1 else "square of the miss"
         text += f" The loss is half the {miss}{units}: {figure(step.loss)}."
     else:
-        text += (
-            f" The right answer got {output}, so the loss is −ln {figure(step.before[wanted])} = {figure(step.loss)}."
-        )
+        share = figure(step.before[wanted]).replace("≈0", "of that")
+        text += f" The right answer got {output}, so the loss is −ln {share} {equals(figure(step.loss))}."
     if step.loss < NOTHING_TO_LEARN:
         return Caption("Hardly wrong at all", f"{text} There is little to learn here; a mistake teaches more.")
     return Caption("How wrong was it?", f"{text} Learning means making this one number smaller.")

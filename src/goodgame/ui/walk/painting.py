@@ -24,10 +24,10 @@ from goodgame.ui.walk.captions import output_text
 from goodgame.ui.walk.slide import Slide
 from goodgame.ui.walk.wires import FAINTEST, has_gutter, wires_of
 from goodgame.ui.widgets.images import paint_pictures, shares_of
-from goodgame.ui.widgets.lettering import LEFT, RIGHT, sign_colour, write
+from goodgame.ui.widgets.lettering import LEFT, RIGHT, sign_colour, write, written
 
 SMALLEST_PICTURE, LARGEST_PICTURE = 36, 84
-FORMS = {0.0005: ".0e", 0.1: ".3f", 100: ".2f", 1e6: ".0f"}
+FORMS = {0.1: ".3f", 100: ".2f", 1e6: ".0f"}
 """How a number is written, by the size that it is below."""
 
 
@@ -168,5 +168,7 @@ def _paint_changes(painter: QPainter, geometry: StageGeometry, step: OneStep) ->
 
 def _short(value: float, sign: str = "") -> str:
     """In about six characters."""
-    form = next((form for below, form in FORMS.items() if abs(value) < below), ".1e")
-    return f"{value:{sign}{form}}".replace("e+0", "e").replace("e-0", "e-").replace("-", "−") if value else "0"
+    if 0 < abs(value) < 0.0005:
+        return "≈0"
+    form = next((form for below, form in FORMS.items() if abs(value) < below), ".0e")
+    return written(value, sign + form)

@@ -17,10 +17,11 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 UNCLIPPED_LINE = int(Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine)
 LOWEST_R2 = -9
 GOLDEN_TURN = 0.381966
-NEXT_TO_NOTHING = 1e-9
-"""The weights that lead from a newly grown neuron are smaller than this."""
-FORMS = {1e-4: ".0e", 1e-2: ".4f", 1: ".3f", 100: ".2f", 1e5: ",.0f"}
+NEXT_TO_NOTHING = 1e-6
+"""A smaller number has too many zeros to read."""
+FORMS = {1e-4: ".6f", 1e-2: ".4f", 1: ".3f", 100: ".2f", 1e9: ",.0f"}
 """How a number is written, by the size that it is below."""
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def write(
@@ -67,8 +68,20 @@ def figure(value: float, signed: bool = False) -> str:
         return "–"
     if 0 < (size := abs(value)) < NEXT_TO_NOTHING:
         return "≈0"
-    form = next((form for below, form in FORMS.items() if size < below), ".0e")
-    return f"{value:{'+' if signed else ''}{form}}".replace("-", "−") if value else "0"
+    form = next((form for below, form in FORMS.items() if size < below), ".1e")
+    return written(value, "+" * signed + form)
+
+
+def written(value: float, form: str) -> str:
+    """In this format, with a real minus sign, and with a large power of ten as schools write it."""
+    digits, _, power = f"{value:{form}}".replace("-", "−").partition("e+")
+    return "0" if not value else f"{digits}×10{power.lstrip('0').translate(RAISED)}" if power else digits
+
+
+def equals(number: str) -> str:
+    """The end of a calculation whose result is this text, which may be a bound or a rough value."""
+    words = {">": "is more than ", "<": "is less than ", "≈": "≈ "}
+    return words[number[0]] + number[1:] if number[0] in words else f"= {number}"
 
 
 def fine(value: float, signed: bool = False) -> str:
