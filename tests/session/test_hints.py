@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from goodgame.data.reading import dataset_from
 from goodgame.data.tables.typed import BUILT_IN
 from goodgame.engine.presets import PRESETS, suggested_preset
 from goodgame.session.commands import cures, files, playing, surgery
@@ -90,3 +91,10 @@ def test_a_hint_about_weights_that_have_since_changed_is_dropped(mnist):
     surgery.reshape(session, "784-20-10")
     run_until_idle(session)
     assert all(note.kind is not NoteKind.ALERT for note in session.log.notes)
+
+
+def test_noise_is_not_met_with_advice_to_train_for_longer():
+    random = np.random.default_rng(0)
+    noise = dataset_from((random.normal(size=(4000, 3)), random.integers(4, size=4000))).split()
+    text = alerts_of_a_run(session_for(noise, (3, 16, 4), epochs=2))[-1].text
+    assert "inputs may not tell the answer" in text and "longer" not in text

@@ -39,6 +39,7 @@ CLEARLY_BETTER, CLEARLY_LOWER = 0.03, 0.8
 """What a trial must add to the score, and the share of the loss that it may leave."""
 ROOMY = 16
 MANY_DEAD = 1 / 3
+NO_PATTERN = "The inputs may not tell the answer: check that each sample has its own label."
 
 
 def lower_rate(settings: Settings) -> float:
@@ -93,11 +94,17 @@ def review(learner: Learner, training_set: Samples, known: Problem | None = None
     if problem or not result.figure < GOOD:
         return problem
     yield
+    evidence = "Frozen or muted parts may hold it back." if network.frozen or network.muted else NO_PATTERN
     if not (network.frozen or network.muted or learner.imported):
-        problem = yield from _trials(learner, training_set, rows, trained, result)
+        problem, can_learn = yield from _trials(learner, training_set, rows, trained, result)
+        evidence = (
+            "A fresh start did better in a short trial, so reset and train again."
+            if can_learn
+            else f"Short trials with other learning rates did not do clearly better. {NO_PATTERN}"
+        )
     if problem and known and (known.kind, problem.kind) == (ProblemKind.DEAD_LAYER, ProblemKind.RATE_TOO_LOW):
         return None  # a low rate kills no layer, and a higher one would be bad advice
-    return problem if problem or known else _dead(learner, trained, result) or _at_chance(result)
+    return problem if problem or known else _dead(learner, trained, result) or _at_chance(result, evidence)
 
 
 def _overfitting(learner: Learner, trained: Score, unseen: Score, where: str) -> Problem | None:
@@ -124,7 +131,10 @@ def _overfitting(learner: Learner, trained: Score, unseen: Score, where: str) ->
     return Problem(ProblemKind.OVERFITTING, f"{text} Dropout makes it harder to learn by heart.", ActionKey.ADD_DROPOUT)
 
 
-def _trials(learner: Learner, training_set: Samples, rows: Ints, judged: Samples, result: Score) -> Review:
+def _trials(
+    learner: Learner, training_set: Samples, rows: Ints, judged: Samples, result: Score
+) -> Generator[None, None, tuple[Problem | None, bool]]:
+    """The problem that a trial shows, and whether any trial did clearly better than the run."""
     settings, shape = learner.settings, learner.network.layout.shape
     rate, lower, higher, larger = (
         settings.learning_rate,
@@ -154,11 +164,11 @@ def _trials(learner: Learner, training_set: Samples, rows: Ints, judged: Samples
                 )
                 wins.append((tried, Problem(kind, text, cure)))
     if not wins:
-        return None
+        return None, False
     # Any fresh start beats a network that an edit has damaged, so the change must also beat a start without it.
     best, problem = min(wins, key=lambda win: win[0].loss)
     unchanged = yield from _trial(replace(learner, settings=short), samples, judged)
-    return problem if unchanged is None or _beats(best, unchanged) else None
+    return problem if unchanged is None or _beats(best, unchanged) else None, True
 
 
 def _trial(learner: Learner, samples: Samples, judged: Samples) -> Generator[None, None, Score | None]:
@@ -187,15 +197,15 @@ def _dead(learner: Learner, trained: Samples, result: Score) -> Problem | None:
     return Problem(ProblemKind.DEAD_NEURONS, text, ActionKey.REVIVE)
 
 
-def _at_chance(result: Score) -> Problem | None:
+def _at_chance(result: Score, evidence: str) -> Problem | None:
     """Whether it does no better than always giving the commonest answer, or a regression's mean."""
     wanted = result.labels if result.values is None else result.values[1] >= 0.5
     usual = np.unique(wanted, axis=0, return_counts=True)[1].max() / len(wanted) if result.task.has_right_answers else 0
     if result.figure > usual + CLEARLY_BETTER * (1 - usual):
         return None
     text = (
-        f"It has learnt nothing yet: it scores {_text(result)} on training samples, no better than giving them all the "
-        "same answer. Train for longer, or go back to a preset's settings."
+        f"It has learnt nothing: it scores {_text(result)} on training samples, no better than giving them all the "
+        f"same answer. {evidence}"
     )
     return Problem(ProblemKind.AT_CHANCE, text)
 
