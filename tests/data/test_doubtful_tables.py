@@ -141,3 +141,16 @@ def test_titles_may_be_numbers_beside_a_label(tmp_path):
 def test_stray_quotes_do_not_swallow_the_rows_between_them(tmp_path):
     with pytest.raises(GoodgameError, match="line 3 has a quote that is not closed until line 5"):
         read_dataset(saved(tmp_path, ["a,b,label", "1,2,x", '1,3,"y', "2,2,x", '3,4,y"', "5,5,x"]))
+
+
+def test_row_numbers_that_give_an_arrays_classes_away_are_refused_until_left_out(tmp_path):
+    count, labels = np.arange(ROWS), np.repeat([0, 1, 2], ROWS // 3)
+    inputs = np.column_stack([A, count, B])
+    np.savez(tmp_path / "data.npz", x=inputs, y=labels)
+    for data in ((inputs, labels), (inputs[A.argsort()], labels[A.argsort()]), tmp_path / "data.npz"):
+        with pytest.raises(GoodgameError, match=r"column 2.*ignore=2"):
+            goodgame.Model(data=data)
+        assert goodgame.load_data(data, ignore=2).train.inputs.shape[1] == 2
+        assert len(goodgame.Model(data=data, ignore=2).predict(inputs[:5, ::2])) == 5
+    assert dataset_from((count, labels)).train.inputs.shape[1] == 1
+    assert dataset_from((inputs, count / 7)).train.inputs.shape[1] == 3

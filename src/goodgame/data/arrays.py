@@ -16,6 +16,7 @@ from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
 from goodgame.data.request import Request
 from goodgame.data.tables.answers import with_answers
+from goodgame.data.tables.contents import SHORTEST_COUNT
 from goodgame.data.tables.encoding import numbered_inputs
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import TableInputs
@@ -69,8 +70,15 @@ def array_part(
         picture = None if isinstance(request.inputs, TableInputs) else request.inputs.size
     else:
         picture = picture_shape(rows)
+    numbers = list(range(1, rows.shape[1] + 1))
+    if request.ignore and not picture:
+        numbers = _kept_columns(name, numbers, request.ignore)
+        rows = rows[:, np.subtract(numbers, 1)]
     part = RawSamples(rows, picture, description=None if picture else numbered_inputs(rows.shape[1]), notes=notes)
-    return part if labels is None else _labelled(name, part, labels, request.task, titles)
+    part = part if labels is None else _labelled(name, part, labels, request.task, titles)
+    if not picture and request.inputs is None:
+        _refuse_row_numbers(name, part, numbers)
+    return part
 
 
 def read_array_files(name: str, files: list[Path], request: Request) -> Dataset:
@@ -89,6 +97,36 @@ def read_array_files(name: str, files: list[Path], request: Request) -> Dataset:
     if len(pairs) > len(roles):
         parts[0] = replace(parts[0], notes=(*parts[0].notes, "Its validation part is not used."))
     return assemble(name, *parts, known=request.inputs)
+
+
+def _kept_columns(name: str, numbers: list[int], ignore: Sequence[str | int]) -> list[int]:
+    ignored = {part.strip() for each in ignore for part in str(each).split(",")}
+    kept = [number for number in numbers if str(number) not in ignored]
+    if not kept or len(kept) + len(ignored) != len(numbers):
+        raise GoodgameError(f"The columns of {name} are numbered 1 to {len(numbers):,}, and at least one has to stay.")
+    return kept
+
+
+def _refuse_row_numbers(name: str, part: RawSamples, numbers: list[int]) -> None:
+    """Rows that were numbered class by class give their classes away.
+
+    The column is not left out unasked, since new rows would have no titles by which to find the others.
+    """
+    count = len(part.inputs)
+    if part.labels is None or len(numbers) < 2 or count < SHORTEST_COUNT:
+        return
+    classes, labels = np.unique(part.labels, return_inverse=True)
+    if not 1 < len(classes) <= count // 10:
+        return
+    for number, column in zip(numbers, part.inputs.T, strict=True):
+        values = column.astype(np.float64)
+        is_count = count - 1 <= np.ptp(values) < 1.5 * count and is_whole(values) and len(np.unique(values)) == count
+        if is_count and np.count_nonzero(np.diff(labels[values.argsort()])) < len(classes):
+            raise GoodgameError(
+                f"{name} has a column that only numbers the rows, class by class, which gives the answer away: "
+                f"column {number}, counting from 1. Leave it out with --ignore {number} (in Python, ignore={number}). "
+                "If it is a measurement, give the data as a table, and end that column's title with “ (input)”."
+            )
 
 
 def _pairs(name: str, arrays: Arrays) -> dict[str, tuple[NDArray[Any], NDArray[Any] | None]]:
