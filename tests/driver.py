@@ -22,6 +22,12 @@ PATIENCE = 30_000
 SEVEN = [(0.3, 0.25), (0.5, 0.25), (0.72, 0.25), (0.72, 0.26), (0.6, 0.5), (0.45, 0.8)]
 
 
+def double_click(widget, button, modifier, point):
+    """Qt's own leaves the button down, also for the tests that follow."""
+    QTest.mouseDClick(widget, button, modifier, point)
+    QTest.mouseRelease(widget, button, modifier, point)
+
+
 class Driver:
     def __init__(self, qtbot, size):
         self.qtbot = qtbot

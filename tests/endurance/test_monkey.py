@@ -12,7 +12,7 @@ from PySide6.QtGui import QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QWidget
 
-from driver import CONTROL, LEFT, PLAIN, RIGHT, SHIFT
+from driver import CONTROL, LEFT, PLAIN, RIGHT, SHIFT, double_click
 from goodgame.session.commands import files, playing, surgery
 from goodgame.ui.sheets.sheet import SheetDialog
 
@@ -86,7 +86,7 @@ class Monkey:
 
     def click(self):
         widget, point = self.target()
-        self.chance.choice([QTest.mouseClick] * 7 + [QTest.mouseDClick])(widget, *self.buttons(), point)
+        self.chance.choice([QTest.mouseClick] * 7 + [double_click])(widget, *self.buttons(), point)
 
     def drag(self):
         (widget, point), (button, modifier) = self.target(), self.buttons()

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QLineEdit
 
-from driver import CONTROL, LEFT, PLAIN
+from driver import CONTROL, LEFT, PLAIN, double_click
 from goodgame import formats
 from goodgame.engine import edits
 from goodgame.engine.learner import Learner
@@ -94,7 +94,7 @@ def test_keep_add_sort_draw_rename_delete_and_switch(trained_game, trained, mnis
     game.click(panel.plot.widget.viewport(), dot)
     assert table.selected == [panel.plot.rows[0].key] == [game.snapshot.shelf[1].key]
     QTest.mouseClick(table.viewport(), LEFT, PLAIN, point_of(table, "=<b>x</b>"))
-    QTest.mouseDClick(table.viewport(), LEFT, PLAIN, point_of(table, "=<b>x</b>"))
+    double_click(table.viewport(), LEFT, PLAIN, point_of(table, "=<b>x</b>"))
     game.settle()
     assert game.snapshot.network.sizes == (784, 2000, 10)
 
