@@ -20,6 +20,8 @@ from goodgame.session.state import FLAT_OUT, Game, NoteKind
 
 STEPS_AT_ONCE = 20
 PACED_WAIT = 0.008
+RECOVERED = 0.5
+"""A run whose accuracy or R² is above this may have got over its problem by itself."""
 SCORE_EVERY = 0.12
 SCORING_SHARE = 0.06
 """Of a run that is flat out, the share of the time that goes to the live score."""
@@ -124,7 +126,8 @@ def _score(session: Session, now: float) -> None:
     run.next_point = now + 2 * SCORE_EVERY
     share = SCORING_SHARE if session.pace == FLAT_OUT else 3 * SCORING_SHARE
     run.next_score = now + max(SCORE_EVERY, session.scorer.cost / share)
-    if session.withdraw_warning():
+    # A hopeless run drifts in and out of each diagnosis, and should not warn anew every time.
+    if (run.edited or score.figure > RECOVERED) and session.withdraw_warning():
         run.has_warned = False
     # Only a dead layer is reported in the middle of a run, since every network starts by giving poor answers.
     problem = None if run.has_warned else diagnose(session.learner, session.dataset.train)
