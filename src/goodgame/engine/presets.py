@@ -95,14 +95,14 @@ PRESETS = {
     "conv-fast": Preset(
         "Convolutional, fast",
         "Filters with strides, which get over 99% of MNIST right in seconds.",
-        _hidden("784-16c6s2-32c4s2-128-10"),
+        _hidden("784-12c6s2-24c4s2-96-10"),
         Settings(epochs=2, learning_rate=0.01, weight_decay=0.1, warp=0.6, skip_within=0.07, **_FILTERED),
     ),
     "conv-strong": Preset(
         "Convolutional, strong",
         "Filters trained on warped pictures, for about 99.5%.",
-        _hidden("784-16c5s2-32c3-p2-128-10"),
-        Settings(epochs=8, learning_rate=0.008, weight_decay=0.08, warp=1.0, skip_within=0.05, **_FILTERED),
+        _hidden("784-12c5s2-32c3-p2-96-10"),
+        Settings(epochs=7, learning_rate=0.01, weight_decay=0.08, warp=1.0, skip_within=0.07, **_FILTERED),
     ),
     "conv-best": Preset(
         "Convolutional, best",
