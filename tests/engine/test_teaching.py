@@ -183,3 +183,12 @@ def test_greek_letters_are_learnt_from_photos(corpus, mnist, trained):
         learner = edits.add_class(learner, name)
     learner = learn_class(learner, letters("greek_train"), mnist.train)
     assert score(learner.network, letters("greek_test")).hits >= 5
+
+
+def test_a_class_added_again_is_learnt_at_the_full_rate_though_the_data_names_it(trained, mnist):
+    blank = edits.add_class(edits.remove_class(trained, "3"), "3")
+    named = mnist.train.select(np.flatnonzero(mnist.train.labels[:3000] != 3))
+    unnamed = replace(named, classes=tuple(name.replace("3", "other") for name in named.classes))
+    examples = mnist.train.select(np.flatnonzero(mnist.train.labels == 3)[:5])
+    one, other = (teaching.learn_class(blank, examples, old).network.parameters for old in (named, unnamed))
+    assert np.array_equal(one, other)

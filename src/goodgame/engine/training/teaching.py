@@ -16,6 +16,7 @@ from goodgame.engine.learner import Learner, no_moments
 from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes, neuron_values
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
+from goodgame.engine.scoring import score
 from goodgame.engine.settings import Settings
 from goodgame.engine.training.feed import Chunk, Feed
 from goodgame.engine.training.step import TrainingStep, centre, clip, spare_frozen_layers
@@ -104,7 +105,9 @@ def learn_class(
             sources.append(_copies(network, own.select(rows), CLASS_BATCH["added before"], random))
     step = TrainingStep(network, no_moments(network, CLASS_RULE).copy(), CLASS_RULE, sum(CLASS_BATCH.values()))
     steps = min(max(CLASS_WORK // network.layout.work, 100), 700)
-    first_rate = KNOWN_CLASS_RATE if set(examples.classes) <= set(old.classes) else CLASS_RULE.learning_rate
+    # An output that was only just added never wins, even if the data has a class of that name.
+    is_known = set(examples.classes) <= set(old.classes) and score(network, examples).hits > 0
+    first_rate = KNOWN_CLASS_RATE if is_known else CLASS_RULE.learning_rate
     with np.errstate(all="ignore"):
         for done in range(steps):
             mixed, targets = map(np.vstack, zip(*map(next, sources), strict=True))
