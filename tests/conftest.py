@@ -64,4 +64,4 @@ def share_cache(mnist):
     return lambda home: shutil.copytree(Path(_home.name) / "cache", home / "cache", copy_function=os.link)
 
 
-pytest_plugins = ["window_fixtures"]
+pytest_plugins = ["memory_cap", "window_fixtures"]
