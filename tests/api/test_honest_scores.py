@@ -8,7 +8,7 @@ import pytest
 
 import goodgame
 from goodgame import GoodgameError, Model
-from goodgame.engine.inputs import MOST_FINGERPRINTS, TrainingData
+from goodgame.engine.inputs import TrainingData
 
 
 def noise(path, rows):
@@ -20,7 +20,7 @@ def noise(path, rows):
     return table
 
 
-@pytest.mark.parametrize("rows", [100, 2 * MOST_FINGERPRINTS])
+@pytest.mark.parametrize("rows", [100, 4000])
 @pytest.mark.parametrize("suffix", [".safetensors", ".onnx"])
 def test_its_own_table_is_scored_on_the_part_that_was_held_out(tmp_path, rows, suffix):
     table = noise(path := tmp_path / "noise.csv", rows)
@@ -38,7 +38,8 @@ def test_its_own_table_is_scored_on_the_part_that_was_held_out(tmp_path, rows, s
         assert (score.samples, score.hits, score.trained_samples) == (held_out.samples, held_out.hits, 0)
         assert score.target == ("label",)
     assert model.test(model.data.train).trained_samples == len(model.data.train)
-    assert len(model.learner.trained_on.fingerprints) <= MOST_FINGERPRINTS
+    mixed = np.vstack([model.data.train.inputs[:3], model.data.test.inputs])
+    assert goodgame.load(file).test(mixed, ["x"] * len(mixed)).trained_samples == 3
 
 
 def test_held_out_rows_that_repeat_a_training_rows_inputs_are_still_a_fair_test():

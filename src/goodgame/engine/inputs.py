@@ -14,8 +14,6 @@ from numpy.typing import NDArray
 from goodgame.engine.arrays import Floats, Pixels, as_bytes
 
 Fingerprints = NDArray[np.uint64]
-MOST_FINGERPRINTS = 2048
-"""A network file keeps at most this many, which is 16 KB."""
 
 
 class Style(StrEnum):
@@ -78,7 +76,7 @@ class TrainingData:
     target: tuple[str, ...] = ()
     """The titles of a table's answer columns."""
     fingerprints: Fingerprints = field(default_factory=lambda: np.empty(0, np.uint64))
-    """Those of the samples that were trained on, sorted. Of very many it has the smallest: a random choice of them."""
+    """Those of the samples that were trained on, sorted."""
     taught: Fingerprints = field(default_factory=lambda: np.empty(0, np.uint64))
     """Those of all samples that were taught by hand or mixed in from the user's own, sorted."""
 
@@ -86,17 +84,15 @@ class TrainingData:
     def of(cls, name: str, target: tuple[str, ...], fingerprints: Fingerprints) -> "TrainingData":
         ordered = np.sort(fingerprints)  # several times quicker than np.unique
         distinct = np.r_[ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]]
-        return cls(name, target, distinct[:MOST_FINGERPRINTS].copy())
+        return cls(name, target, distinct)
 
     def is_same_as(self, other: "TrainingData") -> bool:
         same_names = (self.name, self.target) == (other.name, other.target)
         return same_names and np.array_equal(self.fingerprints, other.fingerprints)
 
     def count_in(self, fingerprints: Fingerprints) -> int:
-        """How many of these samples were trained on. If it has not kept every fingerprint, this is an estimate."""
-        is_complete = len(self.fingerprints) < MOST_FINGERPRINTS
-        checked = fingerprints if is_complete else fingerprints[fingerprints <= self.fingerprints[-1]]
-        return round(np.isin(checked, self.fingerprints).mean() * len(fingerprints)) if len(checked) else 0
+        """How many of these samples were trained on."""
+        return int(np.isin(fingerprints, self.fingerprints).sum())
 
 
 def fingerprints_of(rows: Pixels | Floats, inputs: Inputs | None = None) -> Fingerprints:

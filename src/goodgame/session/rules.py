@@ -70,7 +70,7 @@ def about_to_be_taught(learner: Learner, samples: Samples) -> Learner:
 
 
 def trained_samples(learner: Learner, samples: Samples) -> int:
-    """How many of these samples the network was trained on. See `TrainingData.count_in` for large training sets."""
+    """How many of these samples the network was trained on."""
     return _count_trained(learner.trained_on, learner.network.inputs, samples) if learner.trained_on else 0
 
 

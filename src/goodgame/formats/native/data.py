@@ -36,9 +36,8 @@ _PICTURE = record(
 _COLUMN = record(Column, title=TEXT, words=NAMES, fill=optional(NUMBER))
 INPUTS = one_of(picture=(PictureInputs, _PICTURE), table=(TableInputs, record(TableInputs, columns=sequence(_COLUMN))))
 
-_FINGERPRINTS = converted(
-    TEXT, lambda array: array.astype("<u8").tobytes().hex(), lambda text: np.frombuffer(bytes.fromhex(text), "<u8")
-)
+# They are stored as signed numbers, which every reader of safetensors files can load.
+_FINGERPRINTS = converted(tensor(1, "int64"), lambda array: array.view(np.int64), lambda array: array.view(np.uint64))
 TRAINING_DATA = record(TrainingData, name=TEXT, target=NAMES, fingerprints=_FINGERPRINTS, taught=_FINGERPRINTS)
 
 

@@ -4,19 +4,25 @@ import json
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
+from goodgame.engine.inputs import TrainingData
 from goodgame.engine.learner import Learner
 from goodgame.formats.inference.records import topics_named
-from goodgame.formats.native.data import INPUTS, NAMES, TASK, TRAINING_DATA
+from goodgame.formats.native.data import INPUTS, NAMES, TASK
 from goodgame.formats.native.format1 import migrate_origin
-from goodgame.formats.native.schema import Place, converted, optional, record
+from goodgame.formats.native.schema import TEXT, Place, converted, optional, record
 from goodgame.formats.partial import Arrangement, PartialNetwork
 
 PRODUCER = "goodgame"
+_HEX = converted(
+    TEXT, lambda array: array.astype("<u8").tobytes().hex(), lambda text: np.frombuffer(bytes.fromhex(text), "<u8")
+)
 _KEYS = {
     "classes": NAMES.at("network.classes"),
     "task": TASK.at("network.task"),
     "inputs": optional(INPUTS).at("network.inputs"),
-    "trained_on": optional(TRAINING_DATA),
+    "trained_on": optional(record(TrainingData, name=TEXT, target=NAMES, fingerprints=_HEX, taught=_HEX)),
     "assumed": converted(NAMES, sorted, topics_named),
 }
 
