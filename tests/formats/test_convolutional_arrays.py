@@ -15,8 +15,7 @@ from goodgame.engine.shapes import parse_shape
 from goodgame.engine.training.trainer import Trainer
 from goodgame.formats import looks_like_network, read_network
 from goodgame.formats.inference import race
-from goodgame.formats.inference.completion import NotReconstructedError
-from goodgame.formats.inference.records import Basis, Topic
+from goodgame.formats.inference.records import Basis, NotReconstructedError, Topic
 
 SHAPE = "784-6c5same-p2-8c5-p2-10"
 FULL_ROUNDS = race.ROUNDS

@@ -32,3 +32,12 @@ def test_a_file_that_is_not_reconstructed_opens_on_the_users_word(game, tmp_path
     game.act("What Was Inferred")
     (sheet,) = open_sheets(game)
     assert {"784-2c5-a2-10", "tanh"} <= {field.currentText() for field in sheet.fields.values()}
+
+
+def test_the_message_is_one_short_sentence_and_the_sheet_has_the_rest(game, tmp_path, trained):
+    weights = {f"w{at}": each for at, each in enumerate(trained.network.weights)}
+    np.savez(path := tmp_path / "net.npz", **weights, rate=0.1)
+    game.send(files.open_several, [path])
+    message = game.snapshot.log[-1].text
+    assert "was inferred, and it gets 9" in message and len(message) < 125 and ". " not in message
+    assert "not used: rate" in game.snapshot.opened.stated

@@ -17,8 +17,7 @@ from goodgame.data.tables.roles import AmbiguousAnswerError
 from goodgame.engine.inputs import Inputs
 from goodgame.engine.learner import Learner
 from goodgame.engine.tasks import NUMBERS
-from goodgame.formats.inference.completion import NotReconstructedError
-from goodgame.formats.inference.records import Topic
+from goodgame.formats.inference.records import NotReconstructedError, Topic
 
 
 def open_network(
@@ -46,7 +45,7 @@ def data_for_network(source: Data, learner: Learner, inputs: Inputs, target: Col
 
 
 def _data_for_undescribed(
-    file: formats.NetworkFile, source: Data, request: Request, assume: Mapping[str, str] | None
+    file: "formats.NetworkFile", source: Data, request: Request, assume: Mapping[str, str] | None
 ) -> Dataset:
     """A network that reads MNIST gets pictures like MNIST's. Of any other, only the number of inputs is known."""
     count = file.stated.network.sizes[0]

@@ -30,7 +30,7 @@ from goodgame.formats import keras, native, neuron_json, nielsen, onnx, text2020
 from goodgame.formats.arrays import containers, npy_files, parameters
 from goodgame.formats.inference.completion import complete
 from goodgame.formats.inference.corrections import KEYS, Corrections
-from goodgame.formats.inference.records import Inference, Topic, sentences, topics_named, verdict
+from goodgame.formats.inference.records import Inference, Topic, headline, sentences, topics_named, verdict
 from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats
 from goodgame.formats.pickles import reading as pickles
 from goodgame.formats.pickles.files import is_pickle, is_pytorch
@@ -52,6 +52,8 @@ class Loaded:
     inferences: tuple[Inference, ...] = ()
     verdict: str = ""
     """How it does on the samples that it was tried on, in sentences."""
+    headline: str = ""
+    """The gist of the inferences and the verdict, as one short sentence without its full stop."""
 
 
 class NetworkFile:
@@ -77,7 +79,10 @@ class NetworkFile:
 
     @property
     def summary(self) -> str:
-        """What the file states, as a sentence."""
+        """What the file states, and what of it is left out or changed, in sentences."""
+        return " ".join([self._stated_layers(), *self._partial.notes])
+
+    def _stated_layers(self) -> str:
         layout = self.stated.network.layout
         if self._partial.readings:
             filters = ", ".join(str(each.units) for each in layout.weighted[: layout.convolutions])
@@ -103,8 +108,9 @@ class NetworkFile:
         self._check_open(corrections, completion.inferences)
         assumed = frozenset(() if completion.is_confirmed else partial.unstated - corrections.topics)
         learner = replace(learner, network=network, moments=no_moments(network, learner.settings), assumed=assumed)
-        notes = (*partial.notes, *sentences(completion.inferences, completion.fit))
-        return Loaded(learner, notes, completion.inferences, verdict(completion.inferences, completion.fit))
+        inferences, fit = completion.inferences, completion.fit
+        notes = (*partial.notes, *sentences(inferences, fit))
+        return Loaded(learner, notes, inferences, verdict(inferences, fit), headline(fit))
 
     def _check_open(self, corrections: Corrections, inferences: tuple[Inference, ...]) -> None:
         if closed := corrections.topics - {each.topic for each in inferences}:

@@ -11,8 +11,9 @@ from goodgame.engine.learner import Learner
 from goodgame.files.atomic import check_writable, write_atomically
 from goodgame.formats import native, neuron_json, onnx, pytorch_code, text2020
 from goodgame.formats.inference.records import Topic
+from goodgame.formats.native import NATIVE_SUFFIX
 
-NATIVE_SUFFIX, CODE_SUFFIX = ".safetensors", ".py"
+CODE_SUFFIX = ".py"
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from goodgame.formats.inference.endings import Ending, possible_endings
 from goodgame.formats.inference.hard_samples import POOL
 from goodgame.formats.inference.race import Race
 from goodgame.formats.inference.readings import stated_readings
-from goodgame.formats.inference.records import Basis, Fit, Inference, Topic, Verdict
+from goodgame.formats.inference.records import Basis, Fit, Inference, NotReconstructedError, Topic, Verdict
 from goodgame.formats.inference.scalings import AS_GIVEN, Scaling, typed_scaling, usual_scalings
 from goodgame.formats.inference.search import Search
 from goodgame.formats.inference.skips import SkipEvidence
@@ -30,14 +30,6 @@ TRIAL_ARITHMETIC = 1_000_000_000
 LOW_FOR_FILTERS = 0.9
 """The accuracy on digits below which a convolutional network may well have been put together wrongly."""
 WORST_MISFIT = 0.3
-
-
-class NotReconstructedError(GoodgameError):
-    """Nothing confirms any reading of the file. `inferences` are those of the best one, for the user to correct."""
-
-    def __init__(self, message: str, inferences: tuple[Inference, ...] = ()) -> None:
-        super().__init__(message)
-        self.inferences = inferences
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
+from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layers.activations import activation_named
 
 
@@ -67,6 +68,14 @@ class Inference:
         return self.choice[0]
 
 
+class NotReconstructedError(GoodgameError):
+    """Nothing confirms any reading of the file. `inferences` are those of the best one, for the user to correct."""
+
+    def __init__(self, message: str, inferences: tuple[Inference, ...] = ()) -> None:
+        super().__init__(message)
+        self.inferences = inferences
+
+
 class Verdict(Enum):
     SUITS = auto()
     DOUBTFUL = auto()
@@ -103,6 +112,17 @@ def sentences(inferences: Sequence[Inference], fit: Fit | None) -> Iterator[str]
             topics = " or ".join(", ".join(each.topic for each in found).rsplit(", ", 1))
             yield f"The file does not state its {topics}. {opening}: {', '.join(map(str, found))}."
     yield from _warnings(inferences, fit)
+
+
+def headline(fit: Fit | None) -> str:
+    """One short sentence for the window: whether the network can be trusted, and on what evidence."""
+    if fit is None:
+        return "No data at hand fits this network, so goodgame assumed what its file leaves out"
+    if fit.verdict is Verdict.SUITS:
+        return f"What its file leaves out was inferred, and it gets {fit.figure} on {fit.data}"
+    if fit.verdict in (Verdict.DOUBTFUL, Verdict.MAY_LACK_SKIPS):
+        return f"This network may be put together wrongly, although it gets {fit.figure} on {fit.data}"
+    return f"This network {'is near chance' if fit.verdict is Verdict.NEAR_CHANCE else 'does poorly'} on {fit.data}"
 
 
 def verdict(inferences: Sequence[Inference], fit: Fit | None) -> str:

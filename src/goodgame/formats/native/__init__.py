@@ -11,9 +11,9 @@ from goodgame.formats.native.format1 import migrate_network
 from goodgame.formats.native.network import LEARNER
 from goodgame.formats.native.schema import Place
 
-__all__ = ["GAME_SUFFIX", "MALFORMED", "METADATA_KEY", "read", "to_bytes"]
+__all__ = ["GAME_SUFFIX", "MALFORMED", "METADATA_KEY", "NATIVE_SUFFIX", "read", "to_bytes"]
 
-GAME_SUFFIX = ".goodgame"
+NATIVE_SUFFIX, GAME_SUFFIX = ".safetensors", ".goodgame"
 
 
 def _read_network(stored: dict[str, Any], place: Place) -> Any:

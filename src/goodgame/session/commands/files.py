@@ -18,8 +18,8 @@ from goodgame.engine.layout import Shape
 from goodgame.engine.learner import Learner
 from goodgame.engine.presets import Preset, preset_named, suggested_preset
 from goodgame.files.atomic import check_writable, file_digest
-from goodgame.formats.inference.completion import NotReconstructedError
-from goodgame.formats.saving import NATIVE_SUFFIX
+from goodgame.formats.inference.records import NotReconstructedError
+from goodgame.formats.native import NATIVE_SUFFIX
 from goodgame.session.commands import columns, games, shelf, stage
 from goodgame.session.data_mark import mark_of
 from goodgame.session.examples import with_examples
@@ -83,8 +83,7 @@ def open_network(session: Session, path: Path, corrections: Mapping[str, str] | 
     if (dataset := read_again_for(session.dataset, loaded.learner.network.inputs)) is not session.dataset:
         values["data"] = session.register(dataset)
     shelf.replace_network(session, f"Opened {path.name}", loaded.learner, **values)
-    hint = ["To correct this, choose File ▸ What Was Inferred."] * any(each.typed for each in loaded.inferences)
-    _tell(session, [*loaded.notes, *hint])
+    _tell(session, _gist(loaded))
     _remember(session, path)
 
 
@@ -99,7 +98,7 @@ def open_parcel(session: Session, path: Path) -> None:
 def add_to_shelf(session: Session, path: Path) -> None:
     loaded = _read(session, path)
     shelf.add(session, session.kept(path.stem, loaded.learner))
-    _tell(session, loaded.notes)
+    _tell(session, _gist(loaded))
 
 
 def check_output(path: Path, learner: Learner | None = None) -> None:
@@ -202,7 +201,7 @@ def export_table(session: Session, path: Path) -> None:
     session.log.add(f"Exported {path}")
 
 
-def _read(session: Session, path: Path, corrections: Mapping[str, str] | None = None) -> formats.Loaded:
+def _read(session: Session, path: Path, corrections: Mapping[str, str] | None = None) -> "formats.Loaded":
     file = formats.NetworkFile(path)
     opened = OpenedFile(path.absolute(), (), corrections or {}, file.summary)
     try:
@@ -217,6 +216,10 @@ def _read(session: Session, path: Path, corrections: Mapping[str, str] | None = 
     except GoodgameError as error:
         raise GoodgameError(f"{path.name} does not fit {session.dataset.name}. {error} Open its data first.") from error
     return replace(loaded, learner=fitted_to(session.dataset, loaded.learner))
+
+
+def _gist(loaded: "formats.Loaded") -> Sequence[str]:
+    return [f"{loaded.headline} (File ▸ What Was Inferred)."] if loaded.inferences else loaded.notes
 
 
 def _tell(session: Session, notes: Sequence[str]) -> None:
