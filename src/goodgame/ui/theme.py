@@ -100,6 +100,7 @@ def font(pixels: int = 13, bold: bool = False) -> QFont:
 def exact_font(pixels: int = 13, bold: bool = False) -> QFont:
     result = QFont(_family())
     result.setPixelSize(pixels)
+    result.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)  # text is as wide on every system
     result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     result.setFeature(QFont.Tag.fromString("tnum"), 1)  # figures of one width, so live numbers hold still
     result.setFeature(QFont.Tag.fromString("calt"), 0)  # no arrows or times signs made out of what users type
