@@ -130,10 +130,3 @@ def test_samples_that_were_taught_count_as_trained_on(tmp_path, data, way):
     assert goodgame.load(file).test(own, [3] * 3).trained_samples == 2
     assert goodgame.load(file).test((own, [3, 4, 5])).trained_samples == 2
     assert model.test().trained_samples == 0
-
-
-def test_a_regression_that_recorded_only_its_tables_name_is_not_taken_as_unseen():
-    x = np.linspace(0, 1, 100)
-    model = Model(data=(x, x * x))
-    old = Model.of(replace(model.learner, trained_on=TrainingData(model.data.name)), model.data)
-    assert old.test().trained_samples == 16

@@ -10,7 +10,7 @@ from goodgame.data.request import Request
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.scoring import score
 from goodgame.session.commands import exercises, experiments, files, games, lessons, playing, shelf, surgery
-from goodgame.session.exercises import examples, goals
+from goodgame.session.exercises import examples, goals, marking
 from goodgame.session.exercises.records import Exercise, ExerciseStep, Goal, GoalKind
 from goodgame.session.experiments.definitions import Observation
 from goodgame.session.running.scheduler import run_until_idle
@@ -141,6 +141,28 @@ def test_the_table_of_a_class(handout, tmp_path, capsys):
     assert main(["mark", str(folder), "--csv", str(handout)]) == 1
     with pytest.raises(GoodgameError, match="Add the exercise's own file"):
         goodgame.mark([folder / "0.goodgame", folder / "2.goodgame"])
+
+
+@pytest.mark.parametrize("suffix", [".safetensors", ".onnx"])
+def test_a_network_that_learnt_changed_test_digits_meets_no_goal(mnist, tmp_path, suffix):
+    digits = mnist.test.select(slice(300))
+    changed = replace(digits, inputs=digits.inputs & 0xFE, held_out=False)
+    model = goodgame.Model("784-7-10", data=replace(few_digits(mnist), train=changed))
+    model.train(3)
+    model.save(path := tmp_path / f"peeked{suffix}")
+    files.open_any(session := Session(), path)
+    playing.step(session)
+    result = goals.measure(Goal(GoalKind.SCORE, 0.01), Observation.of(session.learner, mnist))
+    assert not result.passed and result.text.endswith("(trained on test samples)")
+
+
+def test_marking_scores_a_network_once_and_refuses_a_file_that_is_too_slow(handout, tmp_path, monkeypatch):
+    hand_in(session := student(handout, "Small", trains=False), folder := tmp_path / "class")
+    monkeypatch.setattr(marking, "FILE_BUDGET", marking.pass_cost(session.network) * len(session.dataset.test))
+    surgery.reshape(session, "784-17-10")
+    hand_in(session, folder)
+    small, large = goodgame.mark([folder, handout]).rows
+    assert (len(small.goals), large.goals) == (2, ()) and "too long to score" in large.remark
 
 
 def test_what_each_goal_measures(mnist, trained):

@@ -99,7 +99,7 @@ def test_claims_are_not_believed(mnist, tmp_path):
     files.save(sender, path := tmp_path / "a.goodgame")
 
     def lie(stored, tensors):
-        stored["game"]["shelf"][0]["accuracy"] = 1.0
+        stored["game"]["shelf"][0]["figure"] = 1.0
         stored["game"]["file"], stored["records"] = "/somewhere/else", stored["game"]["shelf"]
         stored["datasets"][stored["game"]["data"]]["test"]["held_out"] = False
         stored["shown"] |= {"held_out": False, "part": "train"}

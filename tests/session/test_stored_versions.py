@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +10,12 @@ import pytest
 from safetensors import safe_open
 
 import goodgame
-from goodgame.engine.inputs import Column, Style
+from goodgame.engine.inputs import Column, Style, TrainingData
 from goodgame.engine.scoring import predict, score
 from goodgame.engine.tasks import NUMBERS, SWITCHES
 from goodgame.formats import native
 from goodgame.session.commands import playing, shelf
+from goodgame.session.rules import trained_test_samples
 from goodgame.session.running.scheduler import run_until_idle
 from goodgame.session.session import Session
 from goodgame.session.state import Standpoint
@@ -93,6 +95,35 @@ def test_the_origin_in_a_network_file_of_version_1_becomes_its_inputs():
     assert learners["fruit"].network.inputs.columns == FRUIT_COLUMNS
     assert (learners["bars"].network.inputs.style, learners["bars"].trained_on.name) == (Style.STROKES, "bars.npz")
     assert not learners["curve"].network.task.has_classes
+
+
+def test_a_network_of_version_1_on_fractional_targets_answers_with_numbers():
+    rows = np.linspace(0, 1, 20)[:, None].repeat(
+        goodgame.load(path := HOME_1_TABLES / "curve.safetensors").layers[0], 1
+    )
+    assert goodgame.load(path, data=(rows, rows[:, 0] ** 2)).learner.network.task is NUMBERS
+
+
+def test_the_networks_in_a_home_of_version_1_know_their_training_samples(tmp_path):
+    shutil.copytree(HOME_1_TABLES, tmp_path / "home")
+    state = Workspace(tmp_path / "home" / "window-1").load()
+    for kept in state.game.shelf:
+        dataset = state.datasets[kept.data]
+        assert trained_test_samples(kept.learner, replace(dataset, name="Copy", test=None, was_split=False)) == len(
+            dataset.train
+        )
+
+
+@pytest.mark.parametrize("targets", [lambda x: [x * x], lambda x: [x > 0.3, x % 0.2 > 0.1]])
+def test_a_score_says_how_many_of_its_rows_version_1_trained_on(targets):
+    held_out_by_version_1 = {3, 8, 9, 10, 22, 25, 33, 40, 46, 53, 56, 58, 61, 64, 70, 71, 79, 80, 86, 87}
+    x = np.arange(100) / 100
+    model = goodgame.Model(data=(x[:, None], np.array(targets(x), np.float32).T))
+    trained = {round(100 * value) for value in model.data.test.inputs[:, 0].tolist()} - held_out_by_version_1
+    model = goodgame.Model.of(replace(model.learner, trained_on=TrainingData(model.data.name)), model.data)
+    assert model.test().trained_samples == len(trained) > 0
+    model.train(1)
+    assert model.test().trained_samples == len(trained)
 
 
 def test_no_setting_of_version_1_has_been_dropped_or_renamed():

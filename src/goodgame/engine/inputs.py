@@ -79,6 +79,8 @@ class TrainingData:
     """Those of the samples that were trained on, sorted."""
     taught: Fingerprints = field(default_factory=lambda: np.empty(0, np.uint64))
     """Those of all samples that were taught by hand or mixed in from the user's own, sorted."""
+    has_test_digits: bool = False
+    """Whether any of the samples was an MNIST test digit, perhaps slightly changed."""
 
     @classmethod
     def of(cls, name: str, target: tuple[str, ...], fingerprints: Fingerprints) -> "TrainingData":

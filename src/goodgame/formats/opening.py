@@ -31,6 +31,7 @@ from goodgame.formats.arrays import containers, npy_files, parameters
 from goodgame.formats.inference.completion import complete
 from goodgame.formats.inference.corrections import KEYS, Corrections
 from goodgame.formats.inference.records import Inference, Topic, headline, sentences, topics_named, verdict
+from goodgame.formats.native.format1 import with_task_of
 from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats
 from goodgame.formats.pickles import reading as pickles
 from goodgame.formats.pickles.files import is_pickle, is_pytorch
@@ -100,7 +101,7 @@ class NetworkFile:
         partial, learner, corrections = self._partial, self.stated, Corrections.of(assume)
         if not partial.unstated:
             self._check_open(corrections, ())
-            return Loaded(learner, partial.notes)
+            return Loaded(with_task_of(samples, learner), partial.notes)
         with reading(self._path):
             completion = complete(self._path.name, partial, samples, corrections)
             network = completion.network

@@ -8,12 +8,12 @@ import numpy as np
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import MNIST_NAME, is_mnist, load_mnist
 from goodgame.data.pictures.recognition import is_test_digit
-from goodgame.data.splitting import TEST_SHARE
 from goodgame.engine.arrays import Bools, Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import Fingerprints, Inputs, TrainingData, fingerprints_of
 from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
+from goodgame.session.storage.old_split import old_training_inputs
 
 _made_from_tests: set[int] = set()
 
@@ -47,18 +47,20 @@ def about_to_learn(learner: Learner, dataset: Dataset, samples: Samples | None =
     """
     if learner.network.inputs is None and dataset.train.description:
         learner = replace(learner, network=replace(learner.network, inputs=dataset.train.description))
-    old, inputs = learner.trained_on, learner.network.inputs
+    old, inputs = _record(learner, dataset), learner.network.inputs
     if samples is None and is_mnist(dataset) and (old is None or _only_mnist(old)):
         return learner if old else replace(learner, trained_on=TrainingData(dataset.name))
-    new = _fingerprints(dataset.train, inputs) if samples is None else fingerprints_of(samples.inputs, inputs)
-    earlier = (
-        _fingerprints(load_mnist().train, inputs) if old and _only_mnist(old) else old.fingerprints if old else new
+    prints = [_fingerprints(dataset.train, inputs) if samples is None else fingerprints_of(samples.inputs, inputs)]
+    if old:
+        prints.append(_fingerprints(load_mnist().train, inputs) if _only_mnist(old) else old.fingerprints)
+    record = TrainingData.of(dataset.name, dataset.target, np.concatenate(prints))
+    if old:
+        record = replace(record, taught=old.taught, has_test_digits=old.has_test_digits)
+    if samples is None and _holds_test_digits(dataset) and not record.has_test_digits:
+        return replace(learner, trained_on=replace(record, has_test_digits=True), imported=True)
+    return (
+        learner if learner.trained_on and learner.trained_on.is_same_as(record) else replace(learner, trained_on=record)
     )
-    record = TrainingData.of(dataset.name, dataset.target, np.concatenate([earlier, new]))
-    imported = learner.imported or (samples is None and _holds_test_digits(dataset))
-    if old and imported == learner.imported and old.is_same_as(record):
-        return learner
-    return replace(learner, trained_on=replace(record, taught=old.taught) if old else record, imported=imported)
 
 
 def about_to_be_taught(learner: Learner, samples: Samples) -> Learner:
@@ -69,45 +71,48 @@ def about_to_be_taught(learner: Learner, samples: Samples) -> Learner:
     return learner if len(taught) == len(record.taught) else replace(learner, trained_on=replace(record, taught=taught))
 
 
-def trained_samples(learner: Learner, samples: Samples) -> int:
-    """How many of these samples the network was trained on."""
-    return _count_trained(learner.trained_on, learner.network.inputs, samples) if learner.trained_on else 0
-
-
 def trained_test_samples(learner: Learner, dataset: Dataset) -> int:
-    """The same for the samples that this data is scored on.
+    """How many of the samples that this data is scored on the network was trained on.
 
     A table's rows can have the same inputs. Those that were held out from the network's own training do not count.
     """
-    record, count = learner.trained_on, trained_samples(learner, dataset.scored_part)
-    if record and count and dataset.was_split and not dataset.train.picture:
-        return 0 if _is_whole_record(record, learner.network.inputs, dataset.train) else count
-    if record and not len(record.fingerprints) and record.name == dataset.name:  # all that goodgame 1.0 recorded
-        if dataset.test is None:
-            return len(dataset.split().train) if dataset.labelled else 0
-        if dataset.was_split and not dataset.train.task.has_right_answers:  # it held out other rows of a regression
-            return round(len(dataset.test) * (1 - TEST_SHARE))
-    return count
+    record, inputs = _record(learner, dataset), learner.network.inputs
+    count = _count_trained(record, inputs, dataset.scored_part)
+    is_split_table = dataset.was_split and not dataset.train.picture
+    return 0 if record and count and is_split_table and _is_whole_record(record, inputs, dataset.train) else count
 
 
 def with_held_out_part(dataset: Dataset, learner: Learner) -> Dataset:
     """Data without a test part is split again, if that gives back the part which this network was trained on."""
-    if dataset.test is not None or not dataset.labelled or not trained_samples(learner, dataset.train):
+    if dataset.test is not None or not dataset.labelled or not trained_test_samples(learner, dataset):
         return dataset
     try:
         split = dataset.split()
     except GoodgameError:  # it is too small to have been split
         return dataset
-    has_learnt_all = trained_samples(learner, split.train) == len(split.train)
+    has_learnt_all = _count_trained(_record(learner, dataset), learner.network.inputs, split.train) == len(split.train)
     if not has_learnt_all or trained_test_samples(learner, split) == len(split.scored_part):
         return dataset
     note = f"The network was trained on {dataset.name}, so it is scored on the part that was held out."
     return replace(split, notes=(*dataset.notes, note), to_predict=dataset.to_predict or dataset)
 
 
+def _record(learner: Learner, dataset: Dataset) -> TrainingData | None:
+    """What the network has learnt from. If goodgame 1.0 trained it on this data, the samples are worked out."""
+    record = learner.trained_on
+    if record and not len(record.fingerprints) and record.name == dataset.name != MNIST_NAME and dataset.labelled:
+        return _old_record(dataset, learner.network.inputs)
+    return record
+
+
+@lru_cache(maxsize=2)
+def _old_record(dataset: Dataset, inputs: Inputs | None) -> TrainingData:
+    return TrainingData.of(dataset.name, dataset.target, fingerprints_of(old_training_inputs(dataset), inputs))
+
+
 @lru_cache(maxsize=4)
-def _count_trained(record: TrainingData, inputs: Inputs | None, samples: Samples) -> int:
-    if _only_mnist(record) and (samples is load_mnist().test or not samples.picture):
+def _count_trained(record: TrainingData | None, inputs: Inputs | None, samples: Samples) -> int:
+    if record is None or (_only_mnist(record) and (not samples.picture or samples is load_mnist().test)):
         return 0
     taught = np.isin(prints := _fingerprints(samples, inputs), record.taught)
     if _only_mnist(record):

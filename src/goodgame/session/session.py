@@ -342,6 +342,7 @@ class Session:
             experiment=game.experiment,
             score=self.scorer.latest(network, test_set),
             trained_samples=trained_test_samples(resting, self.dataset),
+            has_learnt_test_digits=bool(resting.trained_on and resting.trained_on.has_test_digits),
             score_is_current=self.scorer.known(network, test_set) is not None,
             training=doing.run is not None,
             run=self._run_under_way(trainer),

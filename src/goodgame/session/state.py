@@ -290,6 +290,7 @@ class Snapshot:
     score_is_current: bool
     trained_samples: int
     """How many of the samples behind `score` the network has been trained on."""
+    has_learnt_test_digits: bool
     training: bool
     run: Activity | None
     """The training run under way, also while it is paused."""

@@ -11,14 +11,16 @@ from goodgame.formats.native.format1 import migrate_network
 from goodgame.formats.native.network import LEARNER
 from goodgame.formats.native.schema import Place
 
-__all__ = ["GAME_SUFFIX", "MALFORMED", "METADATA_KEY", "NATIVE_SUFFIX", "read", "to_bytes"]
+__all__ = ["GAME_KIND", "GAME_SUFFIX", "MALFORMED", "METADATA_KEY", "NATIVE_SUFFIX", "read", "to_bytes"]
 
 NATIVE_SUFFIX, GAME_SUFFIX = ".safetensors", ".goodgame"
+GAME_KIND = "game"
+"""The key `kind` has this value in a game file."""
 
 
 def _read_network(stored: dict[str, Any], place: Place) -> Any:
     """Of a game file, this is the live network. An autosave has none of its own."""
-    if "left_out" in stored:
+    if stored.get("kind") == GAME_KIND:
         stored, place = stored["game"]["network"], place / "game" / "network"
     return None if "shown" in stored else LEARNER.read(stored, place)
 

@@ -38,7 +38,9 @@ INPUTS = one_of(picture=(PictureInputs, _PICTURE), table=(TableInputs, record(Ta
 
 # They are stored as signed numbers, which every reader of safetensors files can load.
 _FINGERPRINTS = converted(tensor(1, "int64"), lambda array: array.view(np.int64), lambda array: array.view(np.uint64))
-TRAINING_DATA = record(TrainingData, name=TEXT, target=NAMES, fingerprints=_FINGERPRINTS, taught=_FINGERPRINTS)
+TRAINING_DATA = record(
+    TrainingData, name=TEXT, target=NAMES, fingerprints=_FINGERPRINTS, taught=_FINGERPRINTS, has_test_digits=FLAG
+)
 
 
 def _checked_samples(**values: Any) -> Samples:

@@ -2,10 +2,14 @@
 
 import math
 import re
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from goodgame.engine.arrays import Floats
+from goodgame.engine.learner import Learner
+from goodgame.engine.samples import Samples
+from goodgame.engine.tasks import NUMBERS, SWITCHES
 from goodgame.formats.native.schema import Tensors
 
 
@@ -25,6 +29,15 @@ def migrate_network(old: dict[str, Any], tensors: Tensors) -> dict[str, Any]:
         "curves": {"train": [], "test": [], "marks": [_mark(seen, text) for seen, text in old["marks"]]},
         "trained_on": {"name": origin["name"]} if origin and origin["name"] else None,
     }
+
+
+def with_task_of(samples: Samples | None, learner: Learner) -> Learner:
+    """Format 1 did not say whether outputs are switches or fractions, so the targets of the data decide."""
+    network, record = learner.network, learner.trained_on
+    is_unknown = network.task is SWITCHES and record is not None and not len(record.fingerprints)
+    if is_unknown and samples is not None and samples.task is NUMBERS:
+        return replace(learner, network=replace(network, task=NUMBERS))
+    return learner
 
 
 def migrate_origin(origin: dict[str, Any] | None, inputs: int, means: Floats | None = None) -> dict[str, Any] | None:

@@ -11,7 +11,7 @@ from goodgame.engine.learner import Learner
 from goodgame.formats.inference.records import topics_named
 from goodgame.formats.native.data import INPUTS, NAMES, TASK
 from goodgame.formats.native.format1 import migrate_origin
-from goodgame.formats.native.schema import TEXT, Place, converted, optional, record
+from goodgame.formats.native.schema import FLAG, TEXT, Place, converted, optional, record
 from goodgame.formats.partial import Arrangement, PartialNetwork
 
 PRODUCER = "goodgame"
@@ -22,7 +22,9 @@ _KEYS = {
     "classes": NAMES.at("network.classes"),
     "task": TASK.at("network.task"),
     "inputs": optional(INPUTS).at("network.inputs"),
-    "trained_on": optional(record(TrainingData, name=TEXT, target=NAMES, fingerprints=_HEX, taught=_HEX)),
+    "trained_on": optional(
+        record(TrainingData, name=TEXT, target=NAMES, fingerprints=_HEX, taught=_HEX, has_test_digits=FLAG)
+    ),
     "assumed": converted(NAMES, sorted, topics_named),
 }
 

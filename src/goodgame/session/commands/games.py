@@ -13,14 +13,13 @@ from goodgame.files.names import suggested_name
 from goodgame.files.sources import free_path
 from goodgame.formats.native import GAME_SUFFIX
 from goodgame.session.commands import shelf
+from goodgame.session.running.scorer import FILE_BUDGET, pass_cost
 from goodgame.session.sample import Part
 from goodgame.session.session import Session
 from goodgame.session.state import Game, Kept, State, StateFilter, figure_of, is_untouched
 from goodgame.session.storage import game_file
 
 SET_ASIDE = "Your game before is under File › Earlier Games."
-SCORING_BUDGET = 10**12
-"""Multiplications. A small file can hold many slow networks, and those past this arrive without a score."""
 
 
 def earlier_games() -> list[Path]:
@@ -84,10 +83,11 @@ def _set_aside(session: Session) -> None:
 
 
 def _scored(entries: Sequence[Kept], datasets: Mapping[str, Dataset]) -> Iterator[Kept]:
-    budget = SCORING_BUDGET
+    """The networks that are past the budget arrive without a score."""
+    budget = FILE_BUDGET
     for kept in entries:
         network, dataset = kept.learner.network, datasets[kept.data]
-        work = network.layout.work * len(dataset.scored_part)
+        work = pass_cost(network) * len(dataset.scored_part)
         if dataset.labelled and dataset.scored_part.fits(network) and work <= budget:
             budget -= work
             yield replace(kept, figure=figure_of(score(network, dataset.scored_part)))

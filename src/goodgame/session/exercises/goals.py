@@ -57,11 +57,11 @@ def measure(goal: Goal, now: Observation) -> StepResult:
     """A network that has learnt from the test set meets no goal. An imported one may, and is called so."""
     figure, rest, holds = _findings(goal, now)
     text = now.score.task.figure_text(figure) + rest
-    if is_unfair := bool(now.game.trained_samples and now.game.dataset.test is not None):
-        text += " (trained on test samples)"
-    elif now.game.imported:
-        text += " (imported, or trained on test digits)"
-    return StepResult(text, holds and figure >= goal.figure - ROUNDING and not is_unfair)
+    if now.has_seen_tests:
+        return StepResult(f"{text} (trained on test samples)", passed=False)
+    if now.game.imported:
+        text += " (imported)"
+    return StepResult(text, holds and figure >= goal.figure - ROUNDING)
 
 
 def _findings(goal: Goal, now: Observation) -> tuple[float, str, bool]:

@@ -12,6 +12,7 @@ import numpy as np
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import is_mnist, load_mnist
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.learner import Learner
 from goodgame.files.names import folded, natural_order
 from goodgame.files.sources import refuse_to_overwrite
 from goodgame.files.spreadsheet import write_csv
@@ -19,7 +20,7 @@ from goodgame.formats.native import GAME_SUFFIX
 from goodgame.session.exercises import goals
 from goodgame.session.exercises.records import Exercise, Goal
 from goodgame.session.experiments.definitions import Observation, StepResult
-from goodgame.session.state import Game, Kept
+from goodgame.session.running.scorer import FILE_BUDGET, pass_cost
 from goodgame.session.storage import game_file
 
 MAX_FILES = 1_000
@@ -149,7 +150,9 @@ def _hand_in(path: Path) -> HandIn:
             return HandIn(path, remark="It is a game without an exercise.")
         dataset, shelf = state.datasets.get(progress.data, load_mnist()), {kept.key: kept for kept in game.shelf}
         steps = list(zip(work.exercise.steps, work.attempts, strict=True))
-        results = [_measured(step.goal, shelf.get(each.network, game), dataset) for step, each in steps if step.goal]
+        # A goal is measured from the network that was kept for it, or else from the live one.
+        entries = [(step.goal, shelf.get(each.network, game).learner) for step, each in steps if step.goal]
+        results = _measured(entries, dataset)
     except GoodgameError as error:
         return HandIn(path, remark=str(error))
     answers = tuple(attempt.answer for step, attempt in steps if step.question)
@@ -157,11 +160,14 @@ def _hand_in(path: Path) -> HandIn:
     return HandIn(path, work.student.strip(), tuple(results), answers, paper=paper, is_blank=not work.has_begun)
 
 
-def _measured(goal: Goal, holder: Kept | Game, dataset: Dataset) -> StepResult:
-    """The network is the one that was kept for this goal, or else the live one."""
-    if not dataset.scored_part.fits(holder.learner.network):
-        return StepResult("The network is for other data", passed=False)
-    return goals.measure(goal, Observation.of(holder.learner, dataset))
+def _measured(entries: Sequence[tuple[Goal, Learner]], dataset: Dataset) -> list[StepResult]:
+    """Each network is scored once, however many goals it is entered for."""
+    fitting = {learner for _, learner in entries if dataset.scored_part.fits(learner.network)}
+    if sum(pass_cost(each.network) for each in fitting) * len(dataset.scored_part) > FILE_BUDGET:
+        raise GoodgameError("Its networks would take too long to score. Open it to look at them one by one.")
+    observed = {learner: Observation.of(learner, dataset) for learner in fitting}
+    misfit = StepResult("The network is for other data", passed=False)
+    return [goals.measure(goal, observed[learner]) if learner in observed else misfit for goal, learner in entries]
 
 
 def _paper(exercise: Exercise, dataset: Dataset) -> Paper:

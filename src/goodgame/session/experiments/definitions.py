@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from goodgame.data.dataset import Dataset
+from goodgame.data.mnist import is_mnist
 from goodgame.engine.layout import Shape
 from goodgame.engine.learner import Learner, Progress
 from goodgame.engine.scoring import Score, predict, score
@@ -53,7 +54,15 @@ class Observation:
     def of(cls, learner: Learner, dataset: Dataset) -> "Observation":
         """Of a network that is not on the stage, scored now."""
         marked = score(learner.network, dataset.scored_part)
-        return cls(Session(State.of(learner, dataset)).snapshot(), marked, (reading_of(learner.progress, marked),), {})
+        game = Session(State.of(learner, dataset)).snapshot()
+        return cls(game, marked, (reading_of(learner.progress, marked),), {})
+
+    @property
+    def has_seen_tests(self) -> bool:
+        """Whether the network's record says that it has learnt from the samples that it is tested on."""
+        game = self.game
+        has_seen_digits = game.has_learnt_test_digits and is_mnist(game.dataset)
+        return has_seen_digits or (game.dataset.test is not None and game.trained_samples > 0)
 
     @property
     def has_run(self) -> bool:

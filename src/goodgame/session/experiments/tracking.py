@@ -72,8 +72,8 @@ def _with_kept_networks_measured(session: Session, work: Work, data: str) -> Wor
         kept, dataset = on_shelf.get(attempt.network), session.datasets.get(data)
         if kept is None and attempt.result:  # the key stays, so that undoing the deletion brings the result back
             work = work.with_attempt(place, result="")
-        elif kept and dataset and not attempt.result:
-            fits = dataset.scored_part.fits(kept.learner.network)
+        elif kept and kept.figure is not None and dataset and not attempt.result:  # or it was too slow to score
+            fits = kept.data == data and dataset.scored_part.fits(kept.learner.network)
             result = step_of(step).measure(Observation.of(kept.learner, dataset)) if fits else None
             changes = {"result": result.text} if result and result.passed else {"network": ""}
             work = work.with_attempt(place, **changes)

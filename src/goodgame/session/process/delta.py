@@ -31,6 +31,7 @@ class Field(StrEnum):
     SCORE = auto()
     SCORE_IS_CURRENT = auto()
     TRAINED_SAMPLES = auto()
+    HAS_LEARNT_TEST_DIGITS = auto()
     TRAINING = auto()
     RUN = auto()
     TESTING = auto()

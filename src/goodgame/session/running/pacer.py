@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from goodgame.engine.network import Network
 from goodgame.engine.presets import suggested_preset
 from goodgame.engine.samples import Samples
+from goodgame.session.running.scorer import pass_cost
 from goodgame.session.state import DEFAULT_PACE, FLAT_OUT, SMALL_DATA_PACE
 
 LONGEST_CATCH_UP = 0.25
@@ -13,15 +14,13 @@ LONGEST_CATCH_UP = 0.25
 USUAL_PACES = (DEFAULT_PACE, 5000, 2000, 1000, 500, 200, 100, 50, 20, 10)
 EASY_WORK = 10_000_000_000
 """Multiplications a second in the forward passes of a run that one core can keep up with."""
-COPY_COST = 20
-"""Moving a number through memory takes about as long as this many multiplications."""
 
 
 def usual_pace(network: Network, samples: Samples) -> float:
     """A pace that is good to watch, and that a laptop can keep with this network."""
     if suggested_preset(samples).settings.until_error:
         return SMALL_DATA_PACE
-    cost = network.layout.work + COPY_COST * network.layout.memory
+    cost = pass_cost(network)
     return next((pace for pace in USUAL_PACES if pace * cost <= EASY_WORK), USUAL_PACES[-1])
 
 

@@ -11,6 +11,15 @@ from goodgame.engine.scoring import Score, chunk_rows, predict, score_outputs
 from goodgame.engine.speed.threads import CORES
 
 SLICE_SECONDS = 0.004
+COPY_COST = 20
+"""Moving a number through memory takes about as long as this many multiplications."""
+FILE_BUDGET = 10**12
+"""The most multiplications that go to scoring the networks of one game file, since a small file can hold slow ones."""
+
+
+def pass_cost(network: Network) -> int:
+    """The time that a forward pass of one sample takes, counted in multiplications."""
+    return network.layout.work + COPY_COST * network.layout.memory
 
 
 class Scorer:

@@ -18,6 +18,7 @@ from goodgame.formats.native.container import Migration, unpack
 from goodgame.formats.native.format1 import migrate_columns, migrate_network
 from goodgame.formats.native.network import LEARNER
 from goodgame.formats.native.schema import Codec, Place, Tensors
+from goodgame.session.rules import about_to_learn
 from goodgame.session.state import MNIST, Kept, State
 from goodgame.session.storage.game_schema import DATASET, LargeParts, game_schema
 
@@ -64,7 +65,10 @@ def _migrate_game(old: dict[str, Any], tensors: Tensors) -> dict[str, Any]:
         tensors[(place / "inputs").name] = array(*entry["inputs"])[None]
         return {"inputs": [], "labels": [entry["label"]], "collected_for": {"name": entry["data_name"]}}
 
-    shelf, records = ([kept | {"network": kept["key"]} for kept in game[key]] for key in ("shelf", "records"))
+    shelf, records = (
+        [kept | {"network": kept["key"], "figure": kept["accuracy"]} for kept in game[key]]
+        for key in ("shelf", "records")
+    )
     return {
         "game": game
         | {
@@ -91,11 +95,12 @@ def _migrate_dataset(old: dict[str, Any], tensors: Tensors) -> dict[str, Any]:
     table = {"kind": "table", "columns": migrate_columns(old["input_names"], abs(inputs).mean(axis=0))}
     common: dict[str, Any] = {"inputs": [], "labels": [], "targets": [] if targets else None, "task": task.key}
     common["description"] = table if old["input_names"] and not picture else None
-    return old | {name: part | common | {"held_out": name == "test"} for name, part in old["parts"].items()}
+    parts = {name: part | common | {"held_out": name == "test"} for name, part in old["parts"].items()}
+    return old | parts | {"was_split": any("a seeded split" in note for note in old["notes"])}
 
 
 def _described(state: State) -> State:
-    """Format 1 did not store the task and the inputs of a workspace's networks, so these come from their data."""
+    """Format 1 did not store the task, inputs and training samples of these networks, so they come from the data."""
     datasets = {key: _with_picture_style(dataset) for key, dataset in state.datasets.items()}
     everything = {MNIST: load_mnist(), **datasets}
 
@@ -103,7 +108,8 @@ def _described(state: State) -> State:
         train, network = everything[data].train, learner.network
         if train.inputs.shape[1] != network.sizes[0] or not everything[data].labelled:
             return learner
-        return replace(learner, network=replace(network, task=train.task, inputs=train.description))
+        learner = replace(learner, network=replace(network, task=train.task, inputs=train.description))
+        return about_to_learn(learner, everything[data]) if learner.progress.samples_seen else learner
 
     def rescored(kept: Kept) -> Kept:
         """Fractional targets had an accuracy, and now have R²."""

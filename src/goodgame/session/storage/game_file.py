@@ -17,7 +17,7 @@ from goodgame.engine.samples import Samples
 from goodgame.files.atomic import write_atomically
 from goodgame.files.content import MAX_FILE_BYTES, check_size, read_head, reading
 from goodgame.formats.arrays.containers import is_safetensors
-from goodgame.formats.native import GAME_SUFFIX
+from goodgame.formats.native import GAME_KIND, GAME_SUFFIX
 from goodgame.formats.native.container import pack, unpack
 from goodgame.formats.native.schema import FLAG, TEXT, Codec, converted, mapping, optional, plain, record, sequence
 from goodgame.session.data_mark import DataMark, mark_of
@@ -67,7 +67,8 @@ _CONTENTS = record(
     pace=plain(float, "a number of samples a second", lambda pace: pace == 0 or 0.1 <= pace <= 1e9),
 )
 _FILE = Codec(
-    _CONTENTS.write, lambda stored, place: _checked(_CONTENTS.read(stored, place)) if "left_out" in stored else None
+    lambda contents, place: {"kind": GAME_KIND, **_CONTENTS.write(contents, place)},
+    lambda stored, place: _checked(_CONTENTS.read(stored, place)) if stored.get("kind") == GAME_KIND else None,
 )
 
 

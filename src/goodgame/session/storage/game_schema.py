@@ -214,14 +214,7 @@ def playing_keys(parts: LargeParts) -> dict[str, Codec]:
 
 def game_schema(parts: LargeParts) -> Codec:
     """The schema of a `State`."""
-    kept = record(
-        Kept,
-        key=TEXT,
-        name=TEXT,
-        data=TEXT,
-        accuracy=optional(NUMBER).at("figure"),
-        network=parts.network.at("learner"),
-    )
+    kept = record(Kept, key=TEXT, name=TEXT, data=TEXT, figure=optional(NUMBER), network=parts.network.at("learner"))
     shelf = converted(sequence(kept), tuple, lambda read: tuple(each for each in read if each.learner))
     game = record(
         Game, **playing_keys(parts), file=TEXT, file_digest=TEXT, shelf=shelf, experiment=optional(_EXPERIMENT)
