@@ -95,11 +95,39 @@ def test_a_flat_array_is_one_input():
     assert dataset_from((A, B)).train.inputs.shape == (ROWS, 1)
 
 
-def test_a_clock_in_a_sorted_table_is_left_out_or_named():
-    labels, clock = np.sort(SIDE), np.arange(ROWS) * 61
-    assert dataset_from({"timestamp": clock, "a": A, "label": labels}).input_names == ("a",)
-    assert "“x1” rises with every row" in dataset_from((np.column_stack([clock, A]), labels)).notes[-1]
-    assert not dataset_from((np.column_stack([clock, A]), SIDE)).notes
+CLOCKS = {
+    "steps of 61": np.arange(ROWS) * 61,
+    "uneven steps": np.cumsum(1 + 100 * np.abs(B)).round(1),
+    "counting down": -0.25 * np.arange(ROWS),
+    "Unix seconds": 1_700_000_000 + np.arange(ROWS),
+}
+
+
+@pytest.mark.parametrize("clock", CLOCKS.values(), ids=CLOCKS)
+@pytest.mark.parametrize("labels", [np.sort(SIDE), np.arange(ROWS) // 30, np.arange(ROWS) // 20])
+def test_a_clock_that_gives_the_answer_away_is_never_an_input_unasked(clock, labels):
+    with pytest.raises(GoodgameError, match=r"clock.*ignore=2"):
+        dataset_from((np.column_stack([A, clock]), labels))
+    assert dataset_from({"a": A, "time_ms": clock, "label": labels}).input_names == ("a",)
+    assert dataset_from({"a": A, "dose (input)": clock, "label": labels}).input_names == ("a", "dose")
+    assert dataset_from((np.column_stack([A, clock]), SIDE)).train.inputs.shape[1] == 2
+
+
+def test_a_shuffled_clock_is_found_and_a_measurement_that_settles_the_answer_is_kept():
+    order, labels = B.argsort(), np.sort(SIDE)
+    for clock in (CLOCKS["steps of 61"], 1_700_000_000 + CLOCKS["uneven steps"]):
+        with pytest.raises(GoodgameError, match="clock"):
+            dataset_from((np.column_stack([A, clock])[order], labels[order]))
+    assert dataset_from((np.column_stack([A, B]), SIDE)).train.inputs.shape[1] == 2
+    assert dataset_from({"weight": np.sort(A), "b": B, "label": labels}).input_names == ("weight", "b")
+
+
+def test_a_clock_under_a_title_that_may_be_a_measurement_is_asked_about():
+    table = {"a": A, "dose": CLOCKS["steps of 61"], "label": np.sort(SIDE)}
+    with pytest.raises(AmbiguousAnswerError, match="“dose” runs like a clock"):
+        dataset_from(table)
+    assert dataset_from(table, Request(ignore=("dose",))).input_names == ("a",)
+    assert dataset_from(table, Request(keep=("dose",))).input_names == ("a", "dose")
 
 
 def test_a_regression_says_why_it_cannot_be_taught():

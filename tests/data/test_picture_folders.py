@@ -1,10 +1,13 @@
 """No picture of a folder is passed over without a word."""
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from goodgame.data.pictures.folders import pictures_in
 from goodgame.data.reading import read_dataset
+from goodgame.data.request import Request
+from goodgame.data.tables.roles import AmbiguousAnswerError
 from goodgame.engine.samples import NO_CLASS
 
 
@@ -25,6 +28,30 @@ def test_a_picture_beside_the_classes_is_kept_without_a_label(tmp_path):
 
 def test_a_class_may_be_named_train(tmp_path):
     assert read_dataset(fill(tmp_path, "bus/1.png car/1.png train/1.png")).train.classes == ("bus", "car", "train")
+
+
+@pytest.mark.parametrize("part", ["", "train/"])
+def test_two_levels_of_folders_are_asked_about(tmp_path, part):
+    fill(tmp_path, " ".join(f"{part}{writer}/{shape}/1.png" for writer in ("ann", "bo") for shape in ("bar", "ring")))
+    with pytest.raises(AmbiguousAnswerError, match=r"level 1 \(ann, bo…\) or level 2 \(bar, ring…\)"):
+        read_dataset(tmp_path)
+    assert read_dataset(tmp_path, Request.of("1")).train.classes == ("ann", "bo")
+    assert read_dataset(tmp_path, Request.of("level 2")).train.classes == ("bar", "ring")
+    assert read_dataset(tmp_path, Request(classes=("bar", "ring", "star"))).train.labels.tolist() == [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize("layout", ["{writer}/{digit}", "{digit}/{writer}", "{writer}/scans/{digit}"])
+def test_the_level_with_the_ten_digits_names_the_classes(tmp_path, layout):
+    folders = (layout.format(writer=writer, digit=digit) for writer in ("ann", "bo") for digit in range(10))
+    fill(tmp_path, " ".join(f"{folder}/1.png" for folder in folders))
+    assert read_dataset(tmp_path).train.classes == tuple("0123456789")
+
+
+@pytest.mark.parametrize(
+    "names", ["a/images/1.png b/images/1.png", "a/a1/1.png b/b1/1.png", "a/1.png b/1.png b/old/1.png"]
+)
+def test_a_level_that_sorts_nothing_is_not_asked_about(tmp_path, names):
+    assert read_dataset(fill(tmp_path, names)).train.classes == ("a", "b")
 
 
 def test_a_part_that_is_not_used_is_named(tmp_path):

@@ -30,6 +30,11 @@ def outline(image, trained):
         ("X", "#"),
         ("2'4", "##"),
         ("24.", "##"),
+        (".4", ".#"),
+        (",42", ",##"),
+        ("-.42", "-.##"),
+        ("242 .42\n.7", "### .##\n.#"),
+        ("-2,4 -.7", "-#,# -.#"),
     ],
 )
 def test_signs_are_written_and_other_small_marks_are_not(trained, text, wanted, spacing):
@@ -37,7 +42,7 @@ def test_signs_are_written_and_other_small_marks_are_not(trained, text, wanted, 
 
 
 @pytest.mark.parametrize("size", [28, 70])
-@pytest.mark.parametrize(("text", "wanted"), [("-5", "-#"), ("-1,234.56", "-#,###.##")])
+@pytest.mark.parametrize(("text", "wanted"), [("-5", "-#"), (".5", ".#"), ("-.75", "-.##"), ("-1,234.56", "-#,###.##")])
 def test_printed_signs(trained, text, wanted, size):
     image = Image.new("L", (6 * size, 2 * size), 255)
     ImageDraw.Draw(image).text((size // 2, size // 3), text, 0, ImageFont.load_default(size))
@@ -60,4 +65,4 @@ def test_a_speck_on_the_baseline_is_not_a_point(trained):
 def test_a_sign_is_no_part_of_what_the_network_receives(trained):
     signed, plain = (read_page(handwritten(text), PictureInputs((28, 28)), trained.network) for text in ("-2.4", "24"))
     assert np.abs(signed.inputs.astype(int) - plain.inputs).mean() < 3
-    assert np.allclose(signed.characters[0].sign.box, (57, 98, 96, 107), atol=3)
+    assert np.allclose(signed.characters[0].signs[0].box, (57, 98, 96, 107), atol=3)

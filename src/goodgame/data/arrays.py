@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from goodgame.data.assembly import RawSamples, assemble, renamed, role_of, train_and_test
 from goodgame.data.classes import is_one_hot, is_whole, number_labels
+from goodgame.data.clocks import is_telling_clock
 from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
 from goodgame.data.request import Request
 from goodgame.data.tables.answers import with_answers
-from goodgame.data.tables.contents import SHORTEST_COUNT
 from goodgame.data.tables.encoding import numbered_inputs
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import TableInputs
@@ -77,7 +77,7 @@ def array_part(
     part = RawSamples(rows, picture, description=None if picture else numbered_inputs(rows.shape[1]), notes=notes)
     part = part if labels is None else _labelled(name, part, labels, request.task, titles)
     if not picture and request.inputs is None:
-        _refuse_row_numbers(name, part, numbers)
+        _refuse_clocks(name, part, numbers)
     return part
 
 
@@ -107,23 +107,16 @@ def _kept_columns(name: str, numbers: list[int], ignore: Sequence[str | int]) ->
     return kept
 
 
-def _refuse_row_numbers(name: str, part: RawSamples, numbers: list[int]) -> None:
-    """Rows that were numbered class by class give their classes away.
-
-    The column is not left out unasked, since new rows would have no titles by which to find the others.
-    """
-    count = len(part.inputs)
-    if part.labels is None or len(numbers) < 2 or count < SHORTEST_COUNT:
+def _refuse_clocks(name: str, part: RawSamples, numbers: list[int]) -> None:
+    """Such a column is not left out unasked, since new rows would have no titles by which to find the others."""
+    answers = part.labels if part.task.has_classes else part.targets
+    if answers is None or len(numbers) < 2 or not part.task.has_right_answers:
         return
-    classes, labels = np.unique(part.labels, return_inverse=True)
-    if not 1 < len(classes) <= count // 10:
-        return
+    classes = np.unique(answers, axis=0, return_inverse=True)[1].ravel()
     for number, column in zip(numbers, part.inputs.T, strict=True):
-        values = column.astype(np.float64)
-        is_count = count - 1 <= np.ptp(values) < 1.5 * count and is_whole(values) and len(np.unique(values)) == count
-        if is_count and np.count_nonzero(np.diff(labels[values.argsort()])) < len(classes):
+        if is_telling_clock(column, classes):
             raise GoodgameError(
-                f"{name} has a column that only numbers the rows, class by class, which gives the answer away: "
+                f"{name} has a column that runs like a clock or a counter, and gives the answer away: "
                 f"column {number}, counting from 1. Leave it out with --ignore {number} (in Python, ignore={number}). "
                 "If it is a measurement, give the data as a table, and end that column's title with “ (input)”."
             )

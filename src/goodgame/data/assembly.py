@@ -100,8 +100,6 @@ def assemble(name: str, train: RawSamples, test: RawSamples | None = None, *, kn
         samples.append(Samples(values, labels, classes, train.picture, part.targets, held_out, train.task, description))
     if train.labelled and (unanswered := sum(np.count_nonzero(~each) for each in answered)):
         notes.append(f"Samples without a label are neither trained on nor scored: {unanswered:,}.")
-    if isinstance(description, TableInputs) and known is None:
-        notes += _order_notes(samples[0], description)
     gaps = np.isnan(train.inputs) if train.description and not test else None
 
     to_predict = None
@@ -146,20 +144,6 @@ def _inputs(
     table = known if isinstance(known, TableInputs) and known.count == floats[0].shape[1] else None
     complete = with_fills(table or first.description, floats[0])
     return [filled(array, complete) for array in floats], table or complete
-
-
-def _order_notes(samples: Samples, description: TableInputs) -> list[str]:
-    """In a table that is sorted by its answer, a clock or a counter gives the answer away."""
-    answers = samples.labels if samples.task.has_classes else samples.values[:, 0]
-    runs = np.count_nonzero(np.diff(answers)) + 1
-    if description.count < 2 or not 1 < runs == len(np.unique(answers)) <= len(samples) // 10:
-        return []
-    rising = (samples.inputs[1:] > samples.inputs[:-1]).all(axis=0)
-    return [
-        f"The rows are sorted by their answer, and “{description.names[place][:40]}” rises with every row, so it gives "
-        "the answer away. If it is a counter or a clock, leave it out."
-        for place in np.flatnonzero(rising)[:3]
-    ]
 
 
 def _answered(part: RawSamples) -> Bools:

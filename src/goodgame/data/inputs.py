@@ -15,7 +15,6 @@ from goodgame.data.pictures.files import BlankPictureError, read_sample
 from goodgame.data.pictures.folders import pictures_in
 from goodgame.data.pixels import as_pixels
 from goodgame.data.reading import read_dataset
-from goodgame.data.request import Request
 from goodgame.data.tables.encoding import numbered_inputs
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.edits import reorder_inputs
@@ -92,7 +91,7 @@ def read_again_for(dataset: Dataset, inputs: Inputs | None) -> Dataset:
     is_alike = (found.size, found.style) == (inputs.size, inputs.style)
     if is_alike or not (dataset.source and folder.is_dir() and pictures_in(folder)):
         return dataset
-    again = read_dataset(folder, Request(inputs=inputs))
+    again = read_dataset(folder, replace(dataset.request, inputs=inputs, classes=dataset.train.classes))
     return again.split() if dataset.was_split else again
 
 
@@ -104,7 +103,8 @@ def fitted_to(dataset: Dataset, learner: Learner) -> Learner:
     names, wanted = ([folded(name) for name in each.names] for each in (own, given))
     if names == wanted or sorted(set(names)) != sorted(wanted):
         return learner
-    learner = reorder_inputs(learner, [names.index(name) for name in wanted])
+    places = {name: place for place, name in enumerate(names)}
+    learner = reorder_inputs(learner, [places[name] for name in wanted])
     return replace(learner, network=replace(learner.network, inputs=given))
 
 

@@ -22,7 +22,6 @@ from goodgame.data.tables.json_tables import is_json_table, read_json_table
 from goodgame.data.tables.table import table_samples
 from goodgame.data.tables.typed import BUILT_IN, table_cells
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.inputs import PictureInputs
 from goodgame.files.content import ZIP_SIGNATURE, read_head, reading
 from goodgame.files.npz import NPY_SIGNATURE
 
@@ -110,7 +109,8 @@ def _from_cells(cells: Cells, request: Request) -> Dataset:
 
 
 def _finished(dataset: Dataset, request: Request) -> Dataset:
-    if (request.target or request.ignore) and not dataset.target and dataset.labelled:
+    is_picture_folder = bool(dataset.scored_names)  # where the request may choose a level of folders
+    if (request.target or request.ignore) and dataset.labelled and not (dataset.target or is_picture_folder):
         raise GoodgameError(f"{dataset.name} is not a table, so it has no columns to choose from.")
     if count := dataset.train.picture and np.count_nonzero(is_test_digit(dataset.train.inputs)):
         note = f"It holds MNIST test digits ({count:,}). A network that trains on them is not fairly tested on MNIST."
@@ -147,7 +147,7 @@ def _read_folder(top: Path, request: Request) -> Dataset:
         if len(inner) != 1 or not _holds_a_data_set(inner[0]):
             break
         folder = inner[0]
-    return read_picture_folder(folder, request.inputs if isinstance(request.inputs, PictureInputs) else None)
+    return read_picture_folder(folder, request)
 
 
 def _holds_a_data_set(folder: Path) -> bool:

@@ -61,7 +61,7 @@ def _has_few_combinations(samples: Samples) -> bool:
         counts.append(len(column.words) or len(np.unique(samples.inputs[:, start])))
         start += len(column.input_names)
     # A column with nearly as many values as there are rows is a measurement, which does not repeat by chance.
-    return math.prod(counts) <= 10 * len(samples) and 4 * max(counts) <= len(samples)
+    return math.prod(map(float, counts)) <= 10 * len(samples) and 4 * max(counts) <= len(samples)
 
 
 def _fingerprints(inputs: NDArray[Any]) -> NDArray[np.uint64]:

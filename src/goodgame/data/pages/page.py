@@ -1,5 +1,6 @@
 """A picture or a drawing as the characters that are written on it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -43,6 +44,8 @@ Box = tuple[int, int, int, int]
 class Sign:
     kind: SignKind
     box: Box
+    is_leading: bool
+    """Whether it comes after the gap, as in “3 -5” and “3 .5”, and not before it, as in “3, 5”."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,15 +56,15 @@ class Character:
     """What `inputs` was prepared from, if it needed preparing."""
     box: Box
     gap: Gap = Gap.NONE
-    sign: Sign | None = None
-    """The one that stands before it."""
+    signs: tuple[Sign, ...] = ()
+    """Those that stand before it, from left to right."""
 
     @property
     def prefix(self) -> str:
-        """What comes before it in the page's text. A minus keeps to this character, and a comma to the one before."""
-        if self.sign is None:
-            return self.gap
-        return self.gap + self.sign.kind if self.sign.kind is SignKind.MINUS else self.sign.kind + self.gap
+        """What comes before it in the page's text."""
+        kinds = "".join(sign.kind for sign in self.signs)
+        place = next((place for place, sign in enumerate(self.signs) if sign.is_leading), len(kinds))
+        return kinds[:place] + self.gap + kinds[place:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +90,7 @@ class Page:
 
     @property
     def is_one_character(self) -> bool:
-        return len(self.characters) == 1 and self.characters[0].sign is None
+        return len(self.characters) == 1 and not self.characters[0].signs
 
     @property
     def rows(self) -> list[range]:
@@ -166,23 +169,26 @@ def _characters(
     def box_of(mark: PageMark) -> Box:
         return sheet.box_of(mark.box / np.tile(ink.shape, 2))
 
-    characters, sign_before = [], {sign.following: sign for sign in signs}
+    characters, signs_before = [], defaultdict(list)
+    for sign in sorted(signs, key=lambda sign: sign.mark.box[1]):
+        signs_before[sign.following].append(sign)
     order = reading_order(boxes_of(marks)) if marks else []
     for at, (index, gap) in enumerate(order):
-        own, sign = _ink_of(mark := marks[index], ink), None
-        if found := sign_before.get(mark):
-            sign = Sign(found.kind, box_of(found.mark))
-            if gap is Gap.SPACE and not _leaves_a_space(marks[order[at - 1][0]], found):
-                gap = Gap.NONE
-        characters.append(Character(normalise(own, inputs.size, inputs.box).ravel(), own, box_of(mark), gap, sign))
+        own, found = _ink_of(mark := marks[index], ink), signs_before[marks[index]]
+        if found and gap is Gap.SPACE and not _leaves_a_space(marks[order[at - 1][0]], found):
+            gap = Gap.NONE
+        row = normalise(own, inputs.size, inputs.box).ravel()
+        written = tuple(Sign(sign.kind, box_of(sign.mark), sign.is_leading) for sign in found)
+        characters.append(Character(row, own, box_of(mark), gap, written))
     return tuple(characters)
 
 
-def _leaves_a_space(previous: PageMark, sign: SignMark) -> bool:
+def _leaves_a_space(previous: PageMark, signs: list[SignMark]) -> bool:
     """A sign needs room of its own. There is a space as well only in the likes of “3 -5” and “3, 5”."""
-    left, right = sign.mark.box[1] - previous.box[3], sign.following.box[1] - sign.mark.box[3]
-    wide, narrow = (left, right) if sign.kind is SignKind.MINUS else (right, left)
-    return bool(wide > max(CLEAR * sign.following.height, 2 * narrow))
+    first, following = signs[0], signs[0].following
+    left, right = first.mark.box[1] - previous.box[3], following.box[1] - signs[-1].mark.box[3]
+    wide, narrow = (left, right) if first.is_leading else (right, left)
+    return len(signs) > 1 + first.is_leading or bool(wide > max(CLEAR * following.height, 2 * narrow))
 
 
 def _ink_of(mark: PageMark, ink: Floats) -> Pixels:

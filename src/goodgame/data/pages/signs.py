@@ -12,6 +12,8 @@ TALLEST = 0.6
 """The height of a long comma. Like the other lengths here, it is a share of the height of the characters beside it."""
 NEAR, FAR = 0.8, 2
 """The most paper between a sign and the character that it keeps to, and between it and the one on its other side."""
+LEADING = 0.5
+"""The most paper after the point that starts a number such as .5."""
 SURROUNDINGS = 3
 """Other stray marks within this distance show that the paper is dirty."""
 
@@ -28,6 +30,8 @@ class SignMark:
     mark: PageMark
     following: PageMark
     """The character that it stands before."""
+    is_leading: bool
+    """Whether it starts a number, as a minus does, or the point of .5. Otherwise it keeps to the character before."""
 
 
 def stands_as_sign(mark: PageMark, character: PageMark) -> bool:
@@ -37,11 +41,17 @@ def stands_as_sign(mark: PageMark, character: PageMark) -> bool:
 
 
 def signs_among(small: list[PageMark], characters: list[PageMark]) -> list[SignMark]:
-    """Those of the `small` marks that are signs. A character has at most one before it."""
+    """Those of the `small` marks that are signs. Before a character there is at most a minus and one other."""
     if not characters:
         return []
     boxes, pen = boxes_of(characters), float(np.median([mark.pen for mark in characters]))
     signs = [sign for mark in small if (sign := _as_sign(mark, characters, boxes, pen))]
+    if points := {sign.following: sign.mark for sign in signs if sign.kind is not SignKind.MINUS}:
+        # The minus of -.5 stands further from its digit, so look again with each point as a part of that digit.
+        wider = boxes_of([each.joined(points[each]) if each in points else each for each in characters])
+        rest = set(small) - {sign.mark for sign in signs}
+        again = (_as_sign(mark, characters, wider, pen) for mark in small if mark in rest)
+        signs += [sign for sign in again if sign and sign.kind is SignKind.MINUS]
     centres = boxes_of(small).reshape(-1, 2, 2).mean(axis=1)
     areas = np.array([len(mark.points) for mark in small])
     is_stray = np.isin(np.arange(len(small)), [small.index(sign.mark) for sign in signs], invert=True)
@@ -55,7 +65,7 @@ def signs_among(small: list[PageMark], characters: list[PageMark]) -> list[SignM
         return not is_dirty and (is_alike & (down < 0.8) & (across < 0.2)).sum() == 1
 
     largest_last = sorted(filter(is_alone, signs), key=lambda sign: len(sign.mark.points))
-    return list({sign.following: sign for sign in largest_last}.values())
+    return list({(sign.following, sign.kind is SignKind.MINUS): sign for sign in largest_last}.values())
 
 
 def _as_sign(mark: PageMark, characters: list[PageMark], boxes: Ints, pen: float) -> SignMark | None:
@@ -70,13 +80,13 @@ def _as_sign(mark: PageMark, characters: list[PageMark], boxes: Ints, pen: float
         return None
     beside = [int(np.where(side, gaps, np.inf).argmin()) for side in (before, after) if side.any()]
     kind, following = _kind(mark, boxes[beside]), characters[beside[-1]]
-    if kind is None or (kind is not SignKind.MINUS and len(beside) < 2):
-        return None
-    if gaps[own := beside[-1 if kind is SignKind.MINUS else 0]] > NEAR * heights[own]:
+    is_leading = kind is SignKind.MINUS or len(beside) < 2 or bool(gaps[beside[0]] > NEAR * heights[beside[0]])
+    reach = NEAR if kind is SignKind.MINUS else LEADING
+    if kind is None or (is_leading and gaps[beside[-1]] > reach * heights[beside[-1]]):
         return None
     is_by_the_pen = min(mark.height, mark.width) >= 0.5 * pen and len(mark.points) >= 0.7 * pen**2
     is_cut_off = mark.box[1] == 0 and len(characters) == 1
-    return SignMark(kind, mark, following) if is_by_the_pen and not is_cut_off else None
+    return SignMark(kind, mark, following, is_leading) if is_by_the_pen and not is_cut_off else None
 
 
 def _kind(mark: PageMark, beside: Ints) -> SignKind | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,8 +16,10 @@ from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
 from goodgame.data.mnist import PICTURE
 from goodgame.data.pictures.files import PICTURE_SUFFIXES, read_sample
+from goodgame.data.pictures.levels import Folders, class_level
+from goodgame.data.request import Request
 from goodgame.engine.errors import GoodgameError
-from goodgame.engine.inputs import Inputs, PictureInputs, Style
+from goodgame.engine.inputs import PictureInputs, Style
 from goodgame.files.names import name_from_file, natural_order
 from goodgame.files.pool import shared_map
 
@@ -48,14 +50,16 @@ def pictures_in(folder: Path) -> list[Path]:
     return sorted((file for file in shown if file.name[0] != "."), key=lambda file: natural_order(str(file)))
 
 
-def read_picture_folder(folder: Path, inputs: Inputs | None = None) -> Dataset:
-    """With the `inputs` of a network, the pictures are made like those that it has learnt."""
+def read_picture_folder(folder: Path, request: Request) -> Dataset:
+    """If the request has a network's inputs, the pictures are made like those that it has learnt."""
     roles = {role_of(entry.name): entry for entry in visible(folder) if entry.is_dir()}
     # Beside `bus` and `car`, a folder named `train` that has no subfolders is a class.
     has_parts = "train" in roles and ("" not in roles or any(entry.is_dir() for entry in visible(roles["train"])))
     chosen = [roles[role] for role in train_and_test(list(roles))] if has_parts else [folder]
-    listings = [_listed(each) for each in chosen]
-    if isinstance(inputs, PictureInputs):
+    found = [_folders_of_pictures(each) for each in chosen]
+    level = class_level(folder.name, list(found[0].values()), request)
+    listings = [{file: "".join(path[level : level + 1]) for file, path in each.items()} for each in found]
+    if isinstance(inputs := request.inputs, PictureInputs):
         note = "The pictures are made like those that the network has learnt."
     else:
         inputs, note = _way_to_read(list(listings[0]))
@@ -72,10 +76,9 @@ def read_pictures(files: Sequence[Path], read: Callable[[Path], _Read]) -> Itera
     return shared_map(partial(_attempt, read), files)
 
 
-def _listed(folder: Path) -> dict[Path, str]:
-    """Each picture with its class name, which is empty for one that lies in no subfolder."""
-    labels = {entry.name: name_from_file(entry.name) if entry.is_dir() else "" for entry in visible(folder)}
-    files = {file: labels[top] for file in pictures_in(folder) if (top := file.parts[len(folder.parts)]) in labels}
+def _folders_of_pictures(folder: Path) -> dict[Path, Folders]:
+    name_of = cache(name_from_file)
+    files = {file: tuple(map(name_of, file.parts[len(folder.parts) : -1])) for file in pictures_in(folder)}
     if not files:
         raise GoodgameError(f"{folder.name} holds no data that goodgame reads: IDX, CSV, .npz or folders of pictures.")
     return files

@@ -41,9 +41,9 @@ def with_answer_columns(samples: RawSamples, cells: Cells, columns: Sequence[int
     elif wordy and len(columns) > 1:
         raise GoodgameError(f"Several answers must all be numbers, but in {cells.name} some are words. Choose one.")
     values = np.column_stack([numbers_in(cells, column) for column in columns]).astype(np.float64)
-    if len(columns) == 1:  # float32 would merge codes such as 20240101 and 20240103
-        for row, text in cells.spellings.get(first, {}).items():
-            values[row] = float(text) if text.removeprefix("-").isdecimal() else values[row]
+    if len(columns) == 1 and first in cells.spellings:
+        exact = cells.exact_numbers(first)[:, None]
+        values = np.where(np.isnan(exact), values, exact)
     return with_answers(samples, values, list(map(cells.own_title, columns)), task)
 
 

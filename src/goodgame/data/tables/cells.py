@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from goodgame.engine.arrays import Floats, Ints, Pixels
 from goodgame.engine.errors import GoodgameError
@@ -61,6 +62,14 @@ class Cells:
             for row, text in self.spellings.get(column, {}).items():
                 texts[row] = text
         return self._texts[column]
+
+    def exact_numbers(self, column: int) -> NDArray[np.float64]:
+        """The column's numbers, with all the digits of codes and times such as 20240101, which float32 would alter."""
+        values = self.numbers[:, column].astype(np.float64)
+        for row, text in self.spellings.get(column, {}).items():
+            if text.removeprefix("-").isdecimal() and not math.isnan(values[row]):
+                values[row] = float(text)
+        return values
 
     def words(self, column: int) -> dict[int, str]:
         """The text of each cell that holds no number, by row."""

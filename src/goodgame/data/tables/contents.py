@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from enum import Enum, auto
+from itertools import chain
 
 import numpy as np
 
-from goodgame.data.classes import MEASURE_TITLE, MOST_NUMBERED_CLASSES, is_whole
+from goodgame.data.classes import MEASURE_TITLE, MOST_NUMBERED_CLASSES, QUANTITY_TITLE, is_whole
 from goodgame.data.tables.cells import MISSING, Cells
 from goodgame.engine.arrays import Floats
 from goodgame.files.names import folded
@@ -25,6 +26,12 @@ ID_TITLE = re.compile(
     r"|.*[ _.-]id|id[ _.-].*|(?-i:.*[a-z]I[dD])",
     re.I,
 )
+CLOCK_TITLE = re.compile(
+    r"(.*[ _.])?(t|ts|(date)?time|date|clock|epoch|millis|micros|ticks?|frame|seq(uence)?|counter|step|sample|trial)"
+    r"([ _.(\[].*)?",
+    re.I,
+)
+_CALENDAR_TITLE = re.compile(r"year|day|hour|minute", re.I)
 _REMARKS_TITLE = re.compile(r"notes?|comments?|remarks?|description", re.I)
 
 
@@ -40,12 +47,13 @@ class Content(Enum):
 
 
 def content_of(cells: Cells, column: int) -> Content:
-    words = Counter(text for text in cells.words(column).values() if text.lower() not in MISSING)
+    texts = Counter(cells.words(column).values())
+    words = Counter({text: count for text, count in texts.items() if text.lower() not in MISSING})
     numbers = cells.numbers[:, column][~np.isnan(cells.numbers[:, column])]
     if not words and not len(numbers):
         return Content.EMPTY
     if all(word.lower() in TRUTH for word in words):
-        if words and any(text.lower() in ("none", "unknown") for text in set(cells.words(column).values())):
+        if words and any(text.lower() in ("none", "unknown") for text in texts):
             return Content.WORDS  # a third answer beside yes and no
         return Content.ROW_NUMBERS if not words and _identifies_rows(cells, column) else Content.NUMBERS
     count, kinds = words.total() + len(numbers), len(set(map(folded, set(cells.names(column)))) - {""})
@@ -78,11 +86,21 @@ def could_be_classes(cells: Cells, column: int) -> bool:
     return whole and 1 < kinds <= min(MOST_NUMBERED_CLASSES, max(2, len(cells) // 2))
 
 
+def is_titled_as_measurement(cells: Cells, column: int) -> bool:
+    title = cells.header[column]
+    return bool(MEASURE_TITLE.fullmatch(title) or QUANTITY_TITLE.fullmatch(title)) and not _CALENDAR_TITLE.fullmatch(
+        title
+    )
+
+
 def settles(cells: Cells, column: int, other: int) -> bool:
     """Whether a column has few different values, and each always comes with the same value in the other column."""
     partners: dict[str, str] = {}
-    most = min(len(cells) // 4, CATEGORY_LIMITS[1])
-    for row in np.random.default_rng(0).permutation(len(cells)):  # shuffled, so that a sorted table fails as soon
+    most, step = min(len(cells) // 4, CATEGORY_LIMITS[1]), len(cells) // 200 + 1
+    if len(np.unique(cells.numbers[::step, column])) > most + 1:  # which rules out most columns at a glance
+        return False
+    # Rows from all over the table come first, so that a sorted table fails as soon as any other.
+    for row in chain(range(0, len(cells), step), range(len(cells))):
         value, partner = cells.text(row, column), cells.text(row, other)
         if partner and (partners.setdefault(value, partner) != partner or len(partners) > most):
             return False

@@ -7,10 +7,19 @@ from enum import StrEnum
 
 import numpy as np
 
+from goodgame.data.classes import is_one_hot
+from goodgame.data.clocks import is_telling_clock
 from goodgame.data.request import Request
 from goodgame.data.tables.candidates import answer_candidates
 from goodgame.data.tables.cells import INPUT_MARK, Cells
-from goodgame.data.tables.contents import SHORTEST_COUNT, Content, content_of, settles
+from goodgame.data.tables.contents import (
+    SHORTEST_COUNT,
+    Content,
+    content_of,
+    could_be_classes,
+    is_titled_as_measurement,
+    settles,
+)
 from goodgame.engine.errors import GoodgameError
 
 PREVIEW_ROWS = 8
@@ -28,6 +37,7 @@ class Role(StrEnum):
     ROW_NUMBERS = "row numbers or identifiers"
     FREE_TEXT = "free text"
     COPY = "a copy of the answer"
+    CLOCK = "a clock or a counter"
 
 
 _UNUSABLE = {Content.EMPTY: Role.EMPTY, Content.ROW_NUMBERS: Role.ROW_NUMBERS, Content.FREE_TEXT: Role.FREE_TEXT}
@@ -53,18 +63,14 @@ class TablePreview:
 
 
 class AmbiguousAnswerError(GoodgameError):
-    """More than one column could be the answer. `candidates` names each choice, and `columns` gives its indices."""
+    """The user has to choose a column's role. `candidates` names the possible answers; `columns` has their indices."""
 
-    def __init__(self, candidates: Candidates, preview: TablePreview) -> None:
-        *others, last = (f"“{name[:60]}”" for name in candidates)
-        super().__init__(
-            f"Which column of {preview.name} is the answer? It could be {', '.join(others)} or {last}. "
-            "Choose one, or any other, with --target COLUMN (in Python, target=)."
-        )
+    def __init__(self, message: str, candidates: Candidates, preview: TablePreview) -> None:
+        super().__init__(message)
         self.candidates, self.columns, self.preview = tuple(candidates), candidates, preview
 
-    def __reduce__(self) -> tuple[type, tuple[Candidates, TablePreview]]:
-        return type(self), (self.columns, self.preview)
+    def __reduce__(self) -> tuple[type, tuple[str, Candidates, TablePreview]]:
+        return type(self), (str(self), self.columns, self.preview)
 
 
 def column_roles(cells: Cells, request: Request) -> list[Role]:
@@ -93,6 +99,10 @@ def column_roles(cells: Cells, request: Request) -> list[Role]:
     if len(copies) < len(inputs) and not np.isin(cells.numbers[:, inputs + answers], (0, 1)).all():
         for column in copies:
             roles[column] = Role.COPY
+    inputs = [column for column in inputs if roles[column] is Role.INPUT]
+    if len(clocks := _clocks(cells, set(inputs) - kept, answers)) < len(inputs):
+        for column in clocks:
+            roles[column] = Role.CLOCK
     return roles
 
 
@@ -133,17 +143,37 @@ def listing(cells: Cells) -> str:
 def _only_answer(cells: Cells, roles: list[Role], kept: set[int]) -> list[int]:
     """The answer, if the table has only one reasonable reading."""
     usable = [column for column, role in enumerate(roles) if role is Role.INPUT]
-    others = [column for column, role in enumerate(roles) if role in (Role.EMPTY, Role.FREE_TEXT)]
-    candidates = [each for each in answer_candidates(cells, usable, others) if kept.isdisjoint(each)]
+    unusable = [column for column, role in enumerate(roles) if role in (Role.EMPTY, Role.FREE_TEXT)]
+    candidates = [each for each in answer_candidates(cells, usable, unusable) if kept.isdisjoint(each)]
     if len(candidates) > 1:
         names = {",".join(_target_name(cells, column) for column in each): tuple(each) for each in candidates}
-        raise AmbiguousAnswerError(names, TablePreview.of(cells, roles))
+        *others, last = (f"“{name[:60]}”" for name in names)
+        raise AmbiguousAnswerError(
+            f"Which column of {cells.name} is the answer? It could be {', '.join(others)} or {last}. "
+            "Choose one, or any other, with --target COLUMN (in Python, target=).",
+            names,
+            TablePreview.of(cells, roles),
+        )
     return candidates[0] if candidates else []
 
 
 def _target_name(cells: Cells, column: int) -> str:
     title = cells.title(column)
     return title if len(cells.titled(title)) == 1 else str(column + 1)
+
+
+def _clocks(cells: Cells, inputs: set[int], answers: list[int]) -> list[int]:
+    """Those of the inputs that look like a clock, and give the answer away."""
+    if len(answers) == 1 and could_be_classes(cells, answers[0]):
+        labels = np.array(cells.names(answers[0]))
+        rows, labels = np.flatnonzero(labels != ""), labels[labels != ""]
+    elif is_one_hot(cells.numbers[:, answers]):
+        rows, labels = np.arange(len(cells)), cells.numbers[:, answers].argmax(axis=1)
+    else:
+        return []
+    classes = np.unique(labels, return_inverse=True)[1]
+    suspects = (column for column in sorted(inputs) if not is_titled_as_measurement(cells, column))
+    return [column for column in suspects if is_telling_clock(cells.exact_numbers(column)[rows], classes)]
 
 
 def _is_copy(cells: Cells, column: int, answers: list[int]) -> bool:

@@ -7,11 +7,11 @@ import numpy as np
 from goodgame.data.assembly import RawSamples
 from goodgame.data.request import Request
 from goodgame.data.tables.answers import with_answer_columns
-from goodgame.data.tables.cells import Cells
-from goodgame.data.tables.contents import SHORTEST_COUNT, Content, content_of, settles
+from goodgame.data.tables.cells import INPUT_MARK, Cells
+from goodgame.data.tables.contents import CLOCK_TITLE, SHORTEST_COUNT, Content, content_of, settles
 from goodgame.data.tables.encoding import columns_by_title, describe_columns, encode, input_names
 from goodgame.data.tables.pixel_rows import picture_samples
-from goodgame.data.tables.roles import Role, chosen_columns, column_roles
+from goodgame.data.tables.roles import AmbiguousAnswerError, Role, TablePreview, chosen_columns, column_roles
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import TableInputs
 
@@ -29,6 +29,7 @@ def _new_table(cells: Cells, request: Request) -> RawSamples:
             "parted by commas, semicolons or tabs."
         )
     roles = column_roles(cells, request)
+    _ask_about_clocks(cells, roles)
     inputs, answers = ([each for each, has in enumerate(roles) if has is role] for role in (Role.INPUT, Role.ANSWER))
     left_out = [
         f"{cells.mention(column).removeprefix('column ') if cells.header[column] else cells.title(column)} ({role})"
@@ -47,6 +48,19 @@ def _new_table(cells: Cells, request: Request) -> RawSamples:
         notes = [f"The answer follows from {cells.mention(column)} alone. Is that meant?" for column in telling[:3]]
         samples = replace(samples, notes=(*samples.notes, *notes))
     return samples
+
+
+def _ask_about_clocks(cells: Cells, roles: list[Role]) -> None:
+    """Under a title that does not speak of time, what looks like a clock may be the measurement that matters."""
+    for column, role in enumerate(roles):
+        if role is Role.CLOCK and cells.header[column] and not CLOCK_TITLE.fullmatch(cells.header[column]):
+            raise AmbiguousAnswerError(
+                f"In {cells.name}, {cells.mention(column)} runs like a clock or a counter, and gives the answer away. "
+                f"If it is one, leave it out with --ignore {column + 1} (in Python, ignore={column + 1}). "
+                f"If it is a measurement, end its title with “{INPUT_MARK}”.",
+                {},
+                TablePreview.of(cells, [Role.IGNORED if each is Role.CLOCK else each for each in roles]),
+            )
 
 
 def _for_network(cells: Cells, request: Request, description: TableInputs) -> RawSamples:

@@ -43,7 +43,7 @@ class PageView(QWidget):
         self._page, self._zoom = page, 1.0
         self._image = QImage() if page.preview is None else image_of(page.preview)
         self._boxes = [_rectangle(each.box) for each in page.characters]
-        self._signs = [(each.sign.kind, _rectangle(each.sign.box)) for each in page.characters if each.sign]
+        self._signs = [(sign.kind, _rectangle(sign.box)) for each in page.characters for sign in each.signs]
         boxes = np.array([each.box for each in page.characters])
         margin = 0.6 * float(np.median(boxes[:, 3] - boxes[:, 1]))
         self._written = QRectF(QPointF(*boxes[:, :2].min(axis=0)), QPointF(*boxes[:, 2:].max(axis=0)))

@@ -17,7 +17,13 @@ from goodgame.ui.widgets.basics import STRETCH, Segments, button, column, descri
 
 ADVICE = "Click a column to make it an input or the answer, or to leave it out."
 KINDS = {"": "Automatic", CLASSES.key: "Classes", NUMBERS.key: "A quantity"}
-REASONS = {Role.EMPTY: "empty", Role.ROW_NUMBERS: "identifiers", Role.FREE_TEXT: "free text", Role.COPY: "a copy"}
+REASONS = {
+    Role.EMPTY: "empty",
+    Role.ROW_NUMBERS: "identifiers",
+    Role.FREE_TEXT: "free text",
+    Role.COPY: "a copy",
+    Role.CLOCK: "a clock",
+}
 LONGEST_TEXT = 28
 """Longer titles and cells are cut, so that one column of remarks cannot fill the sheet."""
 
