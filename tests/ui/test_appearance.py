@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QScrollArea, QTabBar
 
+from goodgame.engine.scoring import predict
 from goodgame.session.commands import experiments, playing, shelf
 from goodgame.session.experiments import EXPERIMENTS
 from goodgame.session.keys import BreakPage
@@ -77,11 +78,13 @@ def test_text_has_enough_contrast(dark, blue_and_orange):
         assert theme.contrast(QColor(colour), QColor(palette.panel)) >= 3, colour
 
 
-def test_no_view_keeps_a_colour_of_the_theme_before(trained_game):
+def test_no_view_keeps_a_colour_of_the_theme_before(trained_game, mnist):
     game = trained_game
     game.send(shelf.keep)
     game.send(experiments.start, EXPERIMENTS[0].key)
     game.train()
+    misread = predict(game.snapshot.network, mnist.test.inputs).argmax(axis=1) != mnist.test.labels
+    game.link.shown.show_row("test", int(misread.argmax()))  # so that the marks of a mistake are on show too
     sheet = SideBySide.open_over(game.window, game.link)
     sheet.choose([])
     for _ in views(game):

@@ -13,6 +13,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
 from goodgame.session.commands import files, playing, shelf
+from goodgame.ui.palettes import DARK, LIGHT
 from goodgame.ui.sheets.side_by_side import SideBySide
 from goodgame.ui.sheets.sweep import SweepSheet
 
@@ -102,6 +103,18 @@ def test_keep_add_sort_draw_rename_delete_and_switch(trained_game, trained, mnis
     assert texts(table, "Accuracy")[1:] == ["other data"] * 2 and texts(table, "Answer")[1:] == ["–"] * 2
     game.send(playing.undo)
     assert texts(table, "Accuracy")[1] == accuracy
+
+
+def test_a_wrong_answer_is_marked_in_the_colour_of_the_present_theme(trained_game, trained, mnist):
+    game = trained_game
+    table = game.tab("Compare").shelf
+    wrong = np.flatnonzero(predict(trained.network, mnist.test.inputs[:200]).argmax(axis=1) != mnist.test.labels[:200])
+    game.link.shown.show_row("test", int(wrong[0]))
+    game.until(lambda: texts(table, "Answer") == [answer(trained.network, game.link.shown.sample)])
+    cell = (0, table.model().columnCount() - 1)
+    assert table.model().index(*cell).data(Qt.ItemDataRole.ForegroundRole).name() == DARK.negative
+    game.act("Light")
+    assert table.model().index(*cell).data(Qt.ItemDataRole.ForegroundRole).name() == LIGHT.negative
 
 
 def test_sweep_then_side_by_side_then_the_scoreboard(game, trained, mnist):

@@ -16,9 +16,10 @@ from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.sheets.side_by_side import SideBySide
 from goodgame.ui.sheets.sweep import SweepSheet
+from goodgame.ui.shelf.columns import FIGURES, NAME, Cell, Ink, ShelfColumn, answers, differences_column
 from goodgame.ui.shelf.rows import LIVE, WATCHED, Row, ShelfRows
 from goodgame.ui.shelf.size_plot import SizePlot
-from goodgame.ui.shelf.table import FIGURES, NAME, Cell, ShelfColumn, ShelfTable, answers, differences_column
+from goodgame.ui.shelf.table import ShelfTable
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job
 from goodgame.ui.widgets.basics import CTRL, STRETCH, Entries, Segments, button, column, label, pop_up, row
@@ -140,7 +141,7 @@ class ComparePanel(Panel):
 
     def _answer(self, place: int, each: Row) -> Cell:
         cells = (self._answering.result or {}).get(each.key, ())
-        return cells[place] if place < len(cells) else Cell(colour=theme.MUTED)
+        return cells[place] if place < len(cells) else Cell(ink=Ink.MUTED)
 
     def _show_all(self) -> None:
         self._rows = self._shelf.rows()

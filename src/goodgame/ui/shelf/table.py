@@ -1,11 +1,8 @@
-"""The shelf as a sortable table: each network's figures, or its answers to the stored samples."""
+"""The shelf as a table that can be sorted and selected from."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
-import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
     QEvent,
@@ -20,138 +17,19 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
-from goodgame.data.dataset import Dataset
-from goodgame.engine.analysis.differences import differing_settings, setting_text
-from goodgame.engine.network import Network
-from goodgame.engine.passes import neuron_values
-from goodgame.engine.samples import as_floats
-from goodgame.engine.tasks import CLASSES, NUMBERS, SWITCHES, Task
-from goodgame.files.names import natural_order
-from goodgame.session.sample import Sample
 from goodgame.ui import theme
-from goodgame.ui.shelf.rows import LIVE, Row
+from goodgame.ui.shelf.columns import ACCURACY, NAME, NAME_WIDTH, SHAPE, SIZES, ShelfColumn
+from goodgame.ui.shelf.rows import Row
 from goodgame.ui.widgets.basics import DELETE_KEYS, describe, tooltip
 from goodgame.ui.widgets.images import paint_sample
-from goodgame.ui.widgets.lettering import LEFT, RIGHT, amount, answer_text
+from goodgame.ui.widgets.lettering import RIGHT
 
 ROW_HEIGHT = 21
 THUMBNAIL = 22
-NAME_WIDTH = 120
 LONG_SHAPE = 80
 """The extra width that a shape with filters needs."""
 Role = Qt.ItemDataRole
 Index = QModelIndex | QPersistentModelIndex
-
-
-@dataclass(frozen=True)
-class Cell:
-    text: str = "–"
-    order: Any = None
-    """What it is sorted by. Cells without it come last."""
-    colour: str = field(default_factory=lambda: theme.TEXT)
-    tip: str = ""
-
-
-@dataclass(frozen=True)
-class ShelfColumn:
-    title: str
-    tip: str
-    width: int
-    cell: Callable[[Row], Cell]
-    align: Qt.AlignmentFlag = RIGHT
-    sample: Sample | None = None
-    """Shown in the heading."""
-
-
-def _name(row: Row) -> Cell:
-    colour = theme.palette.positive if row.key == LIVE else theme.MUTED if row.is_foreign else theme.TEXT
-    return Cell(
-        row.name + " (other data)" * row.is_foreign,
-        natural_order(row.name),
-        colour,
-        f"{row.name}. {row.remark}".strip(),
-    )
-
-
-def _shape(row: Row) -> Cell:
-    return Cell(str(row.network.layout), row.network.sizes, theme.MUTED, str(row.network.layout))
-
-
-def _seen(row: Row) -> Cell:
-    return Cell("imported" if row.seen is None else f"{row.seen:,}", row.seen, theme.MUTED)
-
-
-def _accuracy(row: Row) -> Cell:
-    if row.figure is None:
-        return Cell("–" if row.fits else "other data", colour=theme.MUTED, tip=row.remark)
-    score, tip = row.score, ""
-    if score and score.task.has_right_answers:
-        tip = f"{score.hits:,} of {score.samples:,}{', those of its classes' * row.is_partial}"
-    colour = theme.TEXT if row.is_current else theme.MUTED
-    return Cell(f"{'*' * row.is_partial}{row.figure_text}", row.figure, colour, tip)
-
-
-def _weakest(row: Row) -> Cell:
-    if row.weakest is None:
-        return Cell(colour=theme.MUTED)
-    return Cell(text := "{} · {:.1%}".format(*row.weakest), row.weakest[1], theme.MUTED, text)
-
-
-def _rmse(row: Row) -> Cell:
-    return Cell(amount(row.score.rmse), row.score.rmse) if row.score else Cell(colour=theme.MUTED)
-
-
-NAME = ShelfColumn("Network", "The one on the stage stays at the top.", NAME_WIDTH, _name, LEFT)
-SHAPE = ShelfColumn("Shape", "The size of each layer.", 128, _shape, LEFT)
-SIZES = (
-    NAME,
-    SHAPE,
-    ShelfColumn("Parameters", "Weights and biases.", 84, lambda row: Cell(f"{row.parameters:,}", row.parameters)),
-    ShelfColumn("Seen", "Samples that it has been trained on.", 68, _seen),
-)
-ACCURACY = ShelfColumn("Accuracy", "On the samples that your score is measured on.", 72, _accuracy)
-FIGURES: dict[Task, tuple[ShelfColumn, ...]] = {
-    CLASSES: (*SIZES, ACCURACY, ShelfColumn("Weakest", "The class that it gets right least often.", 72, _weakest)),
-    SWITCHES: (*SIZES, ACCURACY),
-    NUMBERS: (*SIZES, replace(ACCURACY, title="Fit"), ShelfColumn("RMSE", "Its typical error.", 72, _rmse)),
-}
-
-
-def differences_column(live: Row) -> ShelfColumn:
-    def cell(row: Row) -> Cell:
-        if row.settings is None or live.settings is None or row.key == LIVE:
-            return Cell("", colour=theme.MUTED)
-        parts = [setting_text(row.settings, name) for name in differing_settings(row.settings, live.settings)]
-        text = ", ".join(parts)
-        brief = text if len(parts) < 3 else f"{len(parts)} settings"
-        return Cell(brief or "same settings", text, theme.TEXT if text else theme.FAINT, text)
-
-    return ShelfColumn("Differs by", "Its settings that are not those of the live network.", 150, cell, LEFT)
-
-
-def answers(networks: Mapping[str, Network], samples: Sequence[Sample], dataset: Dataset) -> dict[str, list[Cell]]:
-    """What each network says to each sample. An answer that goes against the sample's label is marked."""
-    inputs = np.array([as_floats(sample.inputs) for sample in samples])
-    with np.errstate(all="ignore"):
-        outputs = {key: neuron_values(network, inputs)[-1] for key, network in networks.items()}
-    return {
-        key: [_answer(network, sample, row, dataset) for sample, row in zip(samples, outputs[key], strict=True)]
-        for key, network in networks.items()
-    }
-
-
-def _answer(network: Network, sample: Sample, outputs: Any, dataset: Dataset) -> Cell:
-    if sample.is_blank:
-        return Cell(colour=theme.MUTED)
-    if not dataset.train.task.has_right_answers:
-        text, order, is_wrong = answer_text(NUMBERS, outputs, network.classes), tuple(outputs.tolist()), False
-    elif not dataset.train.task.has_classes:
-        text, order = " ".join(f"{value:.2f}" for value in outputs), tuple(outputs.tolist())
-        is_wrong = sample.targets is not None and not SWITCHES.marks(outputs[None], sample.targets[None])[0]
-    else:
-        name, sure = network.classes[int(outputs.argmax())], float(outputs.max())
-        text, order, is_wrong = f"{name} · {sure:.0%}", (natural_order(name), sure), sample.label not in (None, name)
-    return Cell(text, order, theme.palette.negative if is_wrong else theme.TEXT, f"{text}{', wrong' * is_wrong}")
 
 
 class ShelfModel(QAbstractTableModel):
@@ -207,7 +85,7 @@ class ShelfModel(QAbstractTableModel):
 
 CELL_ROLES: dict[int, Callable[[ShelfColumn, Row], object]] = {
     Role.DisplayRole: lambda column, row: column.cell(row).text,
-    Role.ForegroundRole: lambda column, row: QColor(column.cell(row).colour),
+    Role.ForegroundRole: lambda column, row: QColor(getattr(theme.palette, column.cell(row).ink.value)),
     Role.ToolTipRole: lambda column, row: tooltip(column.cell(row).tip),
     Role.TextAlignmentRole: lambda column, row: column.align,
 }
