@@ -109,6 +109,13 @@ def test_a_run_on_a_trained_network_is_gentler(schedule, earlier, share):
     assert finished(later).network.parameters == pytest.approx(expected.network.parameters, abs=1e-6)
 
 
+def test_another_programs_network_is_trained_gently_until_it_is_reset():
+    imported = replace(fresh(learning_rate=0.1), imported=True)
+    gentle, full = (finished(fresh(learning_rate=rate)).network.parameters for rate in (0.01, 0.1))
+    assert finished(imported).network.parameters == pytest.approx(gentle, abs=1e-6)
+    assert finished(imported.reset()).network.parameters == pytest.approx(full, abs=1e-6)
+
+
 def test_another_seed_gives_another_start_and_order():
     one, two = (Trainer(fresh(seed=seed), blots()) for seed in (1, 2))
     assert not np.array_equal(one.network.parameters, two.network.parameters)

@@ -19,7 +19,7 @@ def scheduled_rate(settings: Settings, done: float) -> float:
     return settings.learning_rate * (left if settings.schedule == "linear" else (1 - math.cos(math.pi * left)) / 2)
 
 
-def restart_share(settings: Settings, earlier: int, planned: int) -> float:
+def restart_share(settings: Settings, earlier: float, planned: int) -> float:
     """The share of the learning rate for a run of `planned` samples, after `earlier` ones in the network's life.
 
     A short run at the full rate would shake a well-trained network more than it has time to settle again.

@@ -1,5 +1,6 @@
 """A run: step after step through the training samples, with the schedule and the curves."""
 
+import math
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -114,7 +115,9 @@ class Trainer:
         inputs, targets = self._load_chunk(self._position - first)
         outputs, steps = np.empty_like(targets), min(steps, self._steps_at_once)
         done, planned = (self.done, self.total) if self.settings.epochs else (self._position, len(self.feed))
-        self._restart = restart_share(self.settings, self._seen - done - self._grown_at, planned)
+        # Another program's network has had a long life of which there is no record, and at rates that may be far lower.
+        earlier = math.inf if self._start.imported else self._seen - done - self._grown_at
+        self._restart = restart_share(self.settings, earlier, planned)
         step = self._classic_step if self._is_classic else self._batch_step
         with np.errstate(all="ignore"):  # overflow is reported below, in words
             while at < len(inputs) and steps:
