@@ -30,6 +30,7 @@ FUNCTIONS = {
     "gelu": F.gelu,
     "silu": F.silu,
     "elu": F.elu,
+    "selu": F.selu,
     "linear": lambda sums: sums,
     "softmax": lambda sums: sums.softmax(dim=1),
 }

@@ -212,7 +212,7 @@ def skipping():
         (layer("Lambda", function="anything"), "Lambda layer"),
         ({**layer("Dense"), "module": "this"}, "custom class"),
         (layer("LSTM"), "“LSTM”"),
-        (convolution(1, 1, activation="selu"), "the activation “selu”"),
+        (convolution(1, 1, activation="mish"), "the activation “mish”"),
         (convolution(1, 1, strides=[1, 2]), "different strides"),
         (convolution(1, 1, dilation_rate=10**9), "goodgame cannot run|does not fit"),
         (layer("ZeroPadding2D", padding=[10**6, 10**6]), "padding far wider"),

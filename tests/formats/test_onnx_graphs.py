@@ -267,6 +267,7 @@ FORMULAS = [
     ("gelu", [node("h = Gelu s", approximate="tanh")]),
     ("gelu", ["a = Div s root", "e = Erf a", "c = Add e one", "d = Mul s c", "h = Mul d half"]),
     ("gelu", ["d = Mul half s", "a = Div s root", "e = Erf a", "c = Add one e", "h = Mul d c"]),
+    ("selu", ["h = Selu s"]),
     ("silu", ["a = Sigmoid s", node("c = Cast a", to=1), "h = Mul s c"]),
     ("leaky_relu:0.3", [node("h = LeakyRelu s", alpha=0.3)]),
     ("leaky_relu:0.25", ["h = PRelu s slope"]),
@@ -363,7 +364,7 @@ def test_a_model_cannot_name_a_file_outside_its_folder(tmp_path, in_two_files):
     ("nodes", "cause"),
     [
         (["y = Conv x W"], "not two-dimensional"),
-        (["s = MatMul x W", "y = Selu s"], "the operator Selu"),
+        (["s = MatMul x W", "y = Softplus s"], "the operator Softplus"),
         (["s = MatMul x W", node("y = Elu s", alpha=0.3)], "Elu with these parameters"),
         (["s = MatMul x W", "h = Tanh s", "y = Add h s"], "skip connection"),
         (["s = MatMul x W", "h = Softmax s", *END], "softmax between layers"),

@@ -59,7 +59,7 @@ def test_muting_and_scaling_are_folded_in_and_told(tmp_path, suffix):
 
 @pytest.mark.parametrize(
     "activation",
-    ["relu", "leaky_relu", "sigmoid", "tanh", "linear", "gelu", "silu", "elu", "leaky_relu:0.2", "silu,gelu"],
+    ["relu", "leaky_relu", "sigmoid", "tanh", "linear", "gelu", "silu", "elu", "selu", "leaky_relu:0.2", "silu,gelu"],
 )
 @pytest.mark.parametrize(("output", "biases"), [("softmax", False), ("sigmoid", True), ("linear", True)])
 def test_onnxruntime_agrees(tmp_path, activation, output, biases):

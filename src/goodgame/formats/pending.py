@@ -45,7 +45,7 @@ class PendingSteps:
     def refusal(self, what: str) -> GoodgameError:
         return GoodgameError(
             f"{self.name} uses {what}, which goodgame cannot run. It runs one chain of convolution, pooling, "
-            "batch normalisation and dense layers, with ReLU, leaky ReLU, sigmoid, tanh, GELU, SiLU or ELU."
+            "batch normalisation and dense layers, with ReLU, leaky ReLU, sigmoid, tanh, GELU, SiLU, ELU or SELU."
         )
 
     def rearrange(self, change: Callable[[Array], Array]) -> None:

@@ -15,6 +15,8 @@ HALF, ONE = constant(0.5), constant(1)
 LEAK = 0.01
 """The slope of `leaky_relu` below zero. Any other is written after a colon, as in `leaky_relu:0.2`."""
 STEEPEST_LEAK = 10
+SELU_SCALE, SELU_DEPTH = constant(1.0507009873554805), constant(1.7580993408473766)
+"""SELU's slope above zero, and how far below zero it can fall."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,14 @@ def elu_slope(outputs: Floats) -> Floats:
     return np.asarray(np.minimum(outputs + ONE, ONE))
 
 
+def selu(sums: Floats) -> Floats:
+    return np.asarray(SELU_SCALE * np.maximum(sums, 0) + SELU_DEPTH * np.expm1(np.minimum(sums, 0)))
+
+
+def selu_slope(outputs: Floats) -> Floats:
+    return np.where(outputs > 0, SELU_SCALE, outputs + SELU_DEPTH)
+
+
 def silu(sums: Floats) -> Floats:
     return sums * sigmoid(sums)
 
@@ -113,6 +123,7 @@ ACTIVATIONS = {
     "gelu": Activation("GELU", gelu, gelu_slope, slope_needs_sums=True),
     "silu": Activation("SiLU", silu, silu_slope, slope_needs_sums=True),
     "elu": Activation("ELU", elu, elu_slope),
+    "selu": Activation("SELU", selu, selu_slope),
     "linear": Activation("None", linear, None),
 }
 

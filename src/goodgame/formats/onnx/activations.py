@@ -15,7 +15,7 @@ from onnx import NodeProto
 from goodgame.engine.arrays import Floats
 from goodgame.engine.layers.activations import ACTIVATIONS, STEEPEST_LEAK, activation_named, spelt_activation
 
-OPERATORS = {"relu": "Relu", "sigmoid": "Sigmoid", "tanh": "Tanh", "elu": "Elu", "softmax": "Softmax"}
+OPERATORS = {"relu": "Relu", "sigmoid": "Sigmoid", "tanh": "Tanh", "elu": "Elu", "selu": "Selu", "softmax": "Softmax"}
 MAX_FORMULA_NODES = 24
 TOLERANCE = 1e-3
 """Wide enough for GELU's approximation by tanh, which differs from it by 0.0005."""
@@ -25,7 +25,7 @@ _LONE = {"Relu": "relu", "Sigmoid": "sigmoid", "Tanh": "tanh", "Gelu": "gelu"}
 _LINEAR = {"Add", "Sub", "Mul", "Div", "Neg"}
 _ELEMENTWISE = {
     *_LONE, *_LINEAR,
-    *("LeakyRelu", "PRelu", "Elu", "Swish", "Max", "Min", "Clip", "Greater", "Less", "Where"),
+    *("LeakyRelu", "PRelu", "Elu", "Selu", "Swish", "Max", "Min", "Clip", "Greater", "Less", "Where"),
     *("Erf", "Exp", "Pow", "Reciprocal"),
 }  # fmt: skip
 _PROBE = np.array([-1, -500, 500, *np.linspace(-8, 8, 65)], np.float32)

@@ -19,11 +19,11 @@ from goodgame.formats.partial import PartialNetwork
 from goodgame.formats.pickles.contents import Contents, Module
 
 _ACTIVATIONS = {"ReLU": "relu", "Sigmoid": "sigmoid", "Tanh": "tanh", "GELU": "gelu", "SiLU": "silu", "ELU": "elu"}
-_ACTIVATIONS |= {"Softmax": "softmax", "LogSoftmax": "softmax"}
+_ACTIVATIONS |= {"SELU": "selu", "Softmax": "softmax", "LogSoftmax": "softmax"}
 _POOLINGS: dict[str, type[Pooling]] = {"MaxPool2d": MaxPooling, "AvgPool2d": AveragePooling}
 _GLOBAL_POOLINGS: dict[str, type[Pooling]] = {"AdaptiveMaxPool2d": MaxPooling, "AdaptiveAvgPool2d": AveragePooling}
 _IDLE = ("Sequential", "DataParallel", "Identity", "Flatten", "Unflatten", "Dropout", "Dropout1d", "Dropout2d")
-_UNSUPPORTED = ("SELU", "CELU", "Mish", "Softplus", "Softsign", "Hardswish", "Hardtanh", "LocalResponseNorm")
+_UNSUPPORTED = ("CELU", "Mish", "Softplus", "Softsign", "Hardswish", "Hardtanh", "LocalResponseNorm")
 LARGER_SIDES = (32, 64)
 
 
