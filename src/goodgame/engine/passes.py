@@ -37,6 +37,12 @@ class LayerPass:
     sums: Floats = field(init=False)
     outputs: Floats = field(init=False)
 
+    def slopes(self) -> Floats:
+        """The slope of the activation at each sum."""
+        if self.activation.slope is None:
+            return np.ones_like(self.outputs)
+        return self.activation.slope(self.sums if self.activation.slope_needs_sums else self.outputs)
+
 
 class Passes:
     """Sends batches of about `rows` samples through a network."""
@@ -83,8 +89,8 @@ class Passes:
         """
         by_layer: list[Floats] = []
         for each in reversed(self.layers):
-            if (slope := each.activation.slope) and (by_layer or not at_sums):
-                errors *= slope(each.sums if each.activation.slope_needs_sums else each.outputs)
+            if each.activation.slope and (by_layer or not at_sums):
+                errors *= each.slopes()
             by_layer.append(errors)
             if each is not self.layers[0]:
                 errors = handed_back(each, errors)

@@ -40,9 +40,8 @@ class Comparison:
     @property
     def accuracies(self) -> tuple[float, float]:
         """For a regression, both R²."""
-        return float(self.first.credit[self.shared].mean(dtype=float)), float(
-            self.second.credit[self.shared].mean(dtype=float)
-        )
+        first, second = (float(each.credit[self.shared].mean(dtype=float)) for each in (self.first, self.second))
+        return first, second
 
     @property
     def class_accuracies(self) -> dict[str, tuple[float, float]]:

@@ -75,10 +75,7 @@ class OneStep(Tabular):
 
     def slopes(self, layer: int) -> Floats:
         """The slope of a layer's activation at each of its sums."""
-        each, shape = self.passes.layers[layer - 1], self.errors[layer - 1].shape
-        values = each.sums if each.activation.slope_needs_sums else each.outputs
-        slopes = each.activation.slope(values) if each.activation.slope else np.ones_like(values)
-        return np.asarray(slopes, np.float32).reshape(shape)
+        return np.asarray(self.passes.layers[layer - 1].slopes(), np.float32).reshape(self.errors[layer - 1].shape)
 
     def table(self) -> Table:
         rows = [

@@ -80,9 +80,7 @@ def input_weights(network: Network, inputs: Pixels | Floats, layer: int, neurons
             traced = _evenly_back(fixed, traced, each.arrivals[place])
         if number > 1:
             each = passes.layers[number - 2]
-            if slope := each.activation.slope:
-                traced = traced * slope(each.sums if each.activation.slope_needs_sums else each.outputs).mean(axis=0)
-            traced = each.layer.backward(traced, each.weights)
+            traced = each.layer.backward(traced * each.slopes().mean(axis=0), each.weights)
     return np.nan_to_num(traced, posinf=0, neginf=0)
 
 

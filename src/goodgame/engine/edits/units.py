@@ -60,9 +60,8 @@ def mute(learner: Learner, neuron: int, muted: bool = True) -> Learner:
 def set_weight(learner: Learner, layer: int, source: int, target: int, value: float) -> Learner:
     """Set the weight from neuron `source` of the layer before `layer` to neuron `target` of `layer`."""
     check_has_weights(learner.network, layer)
-    if not (
-        0 <= source < learner.network.layout.weighted[layer - 1].fan_in and 0 <= target < learner.network.sizes[layer]
-    ):
+    receiving = learner.network.layout.weighted[layer - 1]
+    if not (0 <= source < receiving.fan_in and 0 <= target < receiving.units):
         raise GoodgameError(f"Layer {layer} has no weight from neuron {source} to neuron {target}.")
     if not abs(value) <= MAX_WEIGHT:
         raise GoodgameError(f"A weight must be a number from −{MAX_WEIGHT:,.0f} to {MAX_WEIGHT:,.0f}.")
