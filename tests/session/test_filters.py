@@ -99,6 +99,7 @@ def test_training_goes_on_during_a_slow_score_and_its_point_is_of_the_scored_wei
     session, plain = (small_session(mnist, parse_shape("784-32c3-p2-10"), batch_size=8, epochs=3) for _ in range(2))
     playing.prefer(session, pace=0)
     playing.train(session)
+    session.activities.run.pacer.seconds = scheduler.FIRST_SLOW_SCORE
     while not (scored := session.activities.run.scored):
         scheduler.do_slice(session, 0)
     while session.activities.run.scored:

@@ -8,7 +8,9 @@ from goodgame.engine.curves import Mark
 from goodgame.session import sweeps
 from goodgame.session.commands import playing, stage, surgery
 from goodgame.session.process.delta import Field
+from goodgame.session.running import scheduler
 from goodgame.session.running.scheduler import run_until_idle, show_passing_sample
+from goodgame.session.running.scorer import Scorer
 from goodgame.session.sample import Sample
 from goodgame.session.session import Session
 from goodgame.session.state import State
@@ -207,3 +209,14 @@ def test_the_warning_of_a_dead_layer_lasts_only_while_it_is_dead(mnist, cure):
     cure(session)
     run_until_idle(session)
     assert [note.outdated for note in session.log.notes if note.kind == "alert"] == [True]
+
+
+def test_a_slow_score_keeps_following_a_run(mnist, monkeypatch):
+    monkeypatch.setattr(scheduler, "SLOW_SCORE", 0)
+    monkeypatch.setattr(Scorer, "cost", property(lambda _: 1.0, lambda *_: None), raising=False)
+    session = small_session(mnist, epochs=0)
+    playing.prefer(session, pace=100)
+    run_until_idle(session)
+    playing.train(session)
+    work_for(session, 6)
+    assert session.learner.curves.test[:, 0] == pytest.approx([0, 50, 250, 450], abs=33)

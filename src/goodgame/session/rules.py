@@ -15,7 +15,11 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
 from goodgame.session.storage.old_split import old_training_inputs
 
+MOST_VERDICTS = 100_000
+
 _made_from_tests: set[int] = set()
+_verdicts: dict[int, bool] = {}
+"""For the fingerprints of pictures that have been checked, whether they are MNIST test digits."""
 
 
 def copies_of_tests(inputs: Pixels | Floats, dataset: Dataset) -> Bools:
@@ -23,7 +27,7 @@ def copies_of_tests(inputs: Pixels | Floats, dataset: Dataset) -> Bools:
     prints = fingerprints_of(inputs, dataset.train.description)
     copies = np.array([each in _made_from_tests for each in prints.tolist()], np.bool_)
     if dataset.train.picture:
-        copies |= is_test_digit(inputs)
+        copies |= _are_test_digits(inputs, prints.tolist())
     if dataset.test is not None and not is_mnist(dataset) and len(inputs):
         copies |= np.isin(prints, _only_in_test(dataset))
     return copies
@@ -95,6 +99,17 @@ def with_held_out_part(dataset: Dataset, learner: Learner) -> Dataset:
         return dataset
     note = f"The network was trained on {dataset.name}, so it is scored on the part that was held out."
     return replace(split, notes=(*dataset.notes, note), to_predict=dataset.to_predict or dataset)
+
+
+def _are_test_digits(inputs: Pixels | Floats, prints: list[int]) -> Bools:
+    """The check is slow, and all of Mine comes here after each change, so its verdicts are remembered."""
+    verdicts = [_verdicts.get(each) for each in prints]
+    new = [row for row, verdict in enumerate(verdicts) if verdict is None]
+    if len(_verdicts) > MOST_VERDICTS:
+        _verdicts.clear()
+    for row, verdict in zip(new, is_test_digit(inputs[new]).tolist(), strict=True):
+        verdicts[row] = _verdicts[prints[row]] = verdict
+    return np.array(verdicts, np.bool_)
 
 
 def _record(learner: Learner, dataset: Dataset) -> TrainingData | None:

@@ -1,23 +1,20 @@
 """The session owns the game. Commands (see `commands/`) change it through these methods, and readers take snapshots."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Concatenate, Final, ParamSpec
 
 import numpy as np
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.generated import generated_for
 from goodgame.data.mnist import is_mnist, load_mnist
-from goodgame.engine.arrays import Floats
 from goodgame.engine.curves import MarkKind
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import PictureInputs, Style
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
-from goodgame.engine.samples import NO_CLASS, Samples, as_floats
+from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
-from goodgame.engine.training.feed import Feed
 from goodgame.engine.training.trainer import Trainer
 from goodgame.session import scoreboard
 from goodgame.session.history import Entry, History
@@ -26,10 +23,11 @@ from goodgame.session.log import Log
 from goodgame.session.rescue import Rescue, is_ruined
 from goodgame.session.rules import trained_test_samples
 from goodgame.session.running.activities import Activities, PendingEffect
-from goodgame.session.running.diagnosis import Problem, ProblemKind, diagnose
-from goodgame.session.running.loop import TrainingLoop
+from goodgame.session.running.diagnosis import Problem, ProblemKind
+from goodgame.session.running.loop import TrainingLoop, place_in_run
 from goodgame.session.running.pacer import usual_pace
 from goodgame.session.running.scorer import Scorer
+from goodgame.session.running.warnings import Warnings
 from goodgame.session.sample import Part, Sample, belonging, stack
 from goodgame.session.state import (
     FLAT_OUT,
@@ -43,6 +41,7 @@ from goodgame.session.state import (
     Snapshot,
     State,
     StateFilter,
+    data_keys,
     figure_of,
     marked,
     new_key,
@@ -51,22 +50,13 @@ from goodgame.session.state import (
 Arguments = ParamSpec("Arguments")
 
 
-@dataclass(frozen=True)
-class StandingWarning:
-    """A problem that the user has been told of, and the network and data of which it was last true."""
-
-    note: int
-    problem: Problem
-    network: Network
-    data: str
-
-
 class Session:
     def __init__(self, state: State | None = None, with_mnist: bool = True) -> None:
         """A stored state leaves MNIST out of its data sets. One that is known not to need it is spared loading it."""
         state = state or State.first()
         self.history: Final = History()
         self.log: Final = Log(state.log)
+        self.warnings: Final = Warnings(self.log)
         self.scorer: Final = Scorer()
         self.activities: Final = Activities()
         self.rescue: Final = Rescue(state.game)
@@ -74,7 +64,6 @@ class Session:
         self._preferences, self._records = state.preferences, state.records
         self._shown, self._following = state.shown, False
         self._loop: TrainingLoop | None = None
-        self._warning: StandingWarning | None = None
         self._own = self._stack_own()
         for kept in self.ruined(state.at_risk):
             self._game = replace(self._game, shelf=(*self._game.shelf, kept))
@@ -163,21 +152,7 @@ class Session:
         return Outcome(text, self.network, self.network)
 
     def warn(self, problem: Problem, lead: str = "") -> None:
-        note = self.log.add(lead + problem.text, NoteKind.ALERT, problem.cure)
-        self._warning = StandingWarning(note, problem, self.network, self._game.data)
-
-    def withdraw_warning(self) -> bool:
-        """Mark the latest warning as outdated if a change has ended its problem. Returns whether it did."""
-        warning = self._warning
-        if warning is None or (warning.network is self.network and warning.data == self._game.data):
-            return False
-        found = diagnose(self.learner, self.dataset.train) if warning.data == self._game.data else None
-        if found and (found.kind, found.layer) == (warning.problem.kind, warning.problem.layer):
-            self._warning = replace(warning, network=self.network)
-            return False
-        self.log.outdate(warning.note)
-        self._warning = None
-        return True
+        self.warnings.add(problem, self.network, self.dataset.train, lead)
 
     def report(self, text: str, before: Network | None = None) -> Outcome:
         """Log what happened now, and add the test score to that note when it is ready."""
@@ -277,15 +252,6 @@ class Session:
         live = self.kept("", self.learner) if at_risk else None
         return [kept for kept in at_risk if live and is_ruined(kept, live)]
 
-    def known_training_samples(self, count: int) -> Samples:
-        """A spread of the training samples whose classes the network has. Edits are judged on these."""
-        spread = self.dataset.train.spread(count)
-        known = spread.labels_for(self.network.classes) != NO_CLASS
-        return spread.select(known.nonzero()[0]) if known.any() else spread
-
-    def probe(self) -> Floats:
-        return as_floats(self.dataset.train.spread(128).inputs)
-
     def kept(self, name: str, learner: Learner, known: Score | None = None) -> Kept:
         """A learner on the present data, ready for the shelf."""
         if self.dataset.labelled:
@@ -303,7 +269,7 @@ class Session:
             return MNIST
         if self.activities.background is None:  # a sweep may yet put a network of any of them on the shelf
             games = [vars(self._game), *(entry.values for entry in self.history.entries)]
-            used = {MNIST}.union(*map(_data_in, games))
+            used = {MNIST}.union(*map(data_keys, games))
             self._datasets = {each: known for each, known in self._datasets.items() if each in used}
         self._datasets.setdefault(key := key or new_key(), dataset)
         return key
@@ -314,7 +280,7 @@ class Session:
 
     def state(self) -> State:
         game = self.game
-        used = _data_in(vars(game)) - {MNIST}
+        used = data_keys(vars(game)) - {MNIST}
         datasets, at_risk = {key: self.datasets[key] for key in used & self.datasets.keys()}, self.rescue.at_risk(game)
         return State(game, self.shown, datasets, self.records, self.preferences, self.log.notes, at_risk)
 
@@ -347,7 +313,7 @@ class Session:
             training=doing.run is not None,
             run=self._run_under_way(trainer),
             testing=Activity("Testing", doing.testing.done, len(test_set)) if doing.testing else None,
-            background=doing.background.activity if doing.background else None,
+            background=doing.lesson or (doing.background.activity if doing.background else None),
             history=self.history.names,
             history_position=self.history.position,
             log=self.log.notes,
@@ -363,18 +329,11 @@ class Session:
         return self._loop.trainer if self._loop else None
 
     def _run_under_way(self, trainer: Trainer | None) -> Activity | None:
-        resting = self._game.learner
-        if not (self.activities.run or (trainer or resting).progress.mid_run):
+        if not (self.activities.run or (trainer or self._game.learner).progress.mid_run):
             return None
         if trainer:
             return Activity("Training", trainer.done, trainer.total)
-        try:  # after an edit or a restart, there is no trainer until the next step
-            generated = generated_for(self.dataset, resting.settings)
-            epoch = len(Feed(resting.network, resting.settings, self.dataset.train, self.own, generated))
-        except GoodgameError:
-            return None
-        done = resting.progress.run_epoch * epoch + resting.progress.position
-        return Activity("Training", done, resting.settings.epochs * epoch)
+        return place_in_run(self._game.learner, self.dataset, self.own)
 
     def _suit_pace(self, old: Game) -> None:
         """A pace that the user has chosen stays, as long as the data does."""
@@ -391,9 +350,3 @@ class Session:
 
     def _stack_own(self) -> Samples:
         return stack(belonging(self._game.mine, self.dataset), self.dataset)
-
-
-def _data_in(parts: Mapping[str, Any]) -> set[str]:
-    """The keys of the data sets to which these parts of a game refer."""
-    exercises = [progress for progress in [parts.get("experiment")] if progress and progress.work]
-    return {parts.get("data", MNIST), *(each.data for each in (*parts.get("shelf", ()), *exercises))}

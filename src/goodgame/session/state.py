@@ -133,6 +133,12 @@ class Game:
         return self.experiment.work if self.experiment else None
 
 
+def data_keys(parts: Mapping[str, Any]) -> set[str]:
+    """The keys of the data sets to which some fields of a `Game` refer."""
+    exercises = [progress for progress in [parts.get("experiment")] if progress and progress.work]
+    return {parts.get("data", MNIST), *(each.data for each in (*parts.get("shelf", ()), *exercises))}
+
+
 class StateFilter(StrEnum):
     ALL = auto()
     CORRECT = auto()

@@ -4,7 +4,7 @@ A lesson changes weights alone. The optimiser's state and the place in the run s
 """
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -25,6 +25,9 @@ from goodgame.engine.training.warps import warp
 
 Batch = tuple[Floats, Floats]
 """Inputs and targets."""
+
+Watch = Callable[[int, int], object]
+"""Is called between two steps, with the number of steps made and the most that will be made."""
 
 STRIDE = 1.0
 """How far a step moves the output sums of a sample that is quite wrong."""
@@ -62,6 +65,7 @@ def teach(
     own: Samples | None = None,
     max_steps: int = 1,
     generated: Samples | None = None,
+    watch: Watch | None = None,
 ) -> Lesson:
     """Step towards a lesson: once, and then until it is predicted or `max_steps` are made.
 
@@ -80,6 +84,8 @@ def teach(
         else:
             stepper = _raw_steps(network, (inputs, targets), learner.settings)
         while steps < max_steps and not learnt:
+            if watch and steps:
+                watch(steps, max_steps)
             next(stepper)
             outputs = neuron_values(network, inputs)[-1]
             steps, learnt = steps + 1, bool(lesson.task.marks(outputs, targets).all())
@@ -87,7 +93,12 @@ def teach(
 
 
 def learn_class(
-    learner: Learner, examples: Samples, old: Samples, own: Samples | None = None, generated: Samples | None = None
+    learner: Learner,
+    examples: Samples,
+    old: Samples,
+    own: Samples | None = None,
+    generated: Samples | None = None,
+    watch: Watch | None = None,
 ) -> Learner:
     """Learn classes that the network has outputs for from a few examples, warped afresh and mixed with old samples."""
     inputs, wanted = _batch(learner.network, examples)
@@ -110,6 +121,8 @@ def learn_class(
     first_rate = KNOWN_CLASS_RATE if is_known else CLASS_RULE.learning_rate
     with np.errstate(all="ignore"):
         for done in range(steps):
+            if watch and done:
+                watch(done, steps)
             mixed, targets = map(np.vstack, zip(*map(next, sources), strict=True))
             step.passes.forward(mixed)
             errors = step.passes.backward(_errors(step.passes, targets) / np.float32(len(mixed)), at_sums=True)

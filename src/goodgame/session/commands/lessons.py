@@ -17,15 +17,18 @@ from goodgame.engine.tasks import one_hot, rounded_text
 from goodgame.engine.training import teaching
 from goodgame.session.data_mark import mark_of
 from goodgame.session.rules import about_to_be_taught, about_to_learn, refuse_test_samples
+from goodgame.session.running.activities import LessonCancelledError
 from goodgame.session.sample import MAX_MINE, Sample, belonging, stack
 from goodgame.session.session import Session
-from goodgame.session.state import Outcome, new_key
+from goodgame.session.state import Activity, Outcome, new_key
 from goodgame.session.storage.exports import export_pictures
 
 UNTIL_RIGHT = 100
 LESSON_WORK, FEWEST_STEPS = 70_000_000, 10
 """Steps times the work of a sample. Teaching until right gives up sooner in a large network, as other commands wait."""
 SHARE_FOR_NEW_CLASSES = 0.05
+SLOW_WORK = 500_000
+"""A lesson shows its progress, and can be cancelled, if the network makes this many multiplications for a sample."""
 
 
 def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> Outcome:
@@ -43,7 +46,7 @@ def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> Ou
     if max_steps == UNTIL_RIGHT:
         max_steps = min(max_steps, max(FEWEST_STEPS, LESSON_WORK // learner.network.layout.work))
     generated = generated_for(session.dataset, learner.settings)
-    taught = teaching.teach(learner, lesson, session.dataset.train, session.own, max_steps, generated)
+    taught = teaching.teach(learner, lesson, session.dataset.train, session.own, max_steps, generated, _watch(session))
     steps = "1 step" if taught.steps == 1 else f"{taught.steps} steps"
     before, after = (predict(each.network, lesson.inputs)[0, index] for each in (learner, taught.learner))
     more = "" if taught.learnt or not task.has_right_answers else "; teach it again to finish"
@@ -99,18 +102,40 @@ def learn_class(session: Session, name: str, samples: Sequence[Sample]) -> Outco
         return session.edit(f"Added class {name}, which training will teach", learner)
     if not examples:
         raise GoodgameError(f"Add at least one example of “{name}” first.")
-    learner = learnt_from(learner, [name], own, session.dataset)
+    learner = learnt_from(session, learner, [name], own, mine)
     return session.edit(f"Learnt class {name} from {counted(len(examples))}", learner, mine=mine)
 
 
-def learnt_from(learner: Learner, names: Sequence[str], own: Sequence[Sample], dataset: Dataset) -> Learner:
-    """Learn those of the user's samples that are of these classes, and rehearse the others."""
+def learnt_from(
+    session: Session, learner: Learner, names: Sequence[str], own: Sequence[Sample], mine: tuple[Sample, ...]
+) -> Learner:
+    """Learn those of `own` that are of these classes, and rehearse the others.
+
+    `mine` is Mine with the new examples. They are kept even if the lesson is cancelled.
+    """
+    dataset = session.dataset
     examples = stack([sample for sample in own if sample.label in names], dataset)
     others = stack([sample for sample in own if sample.label not in names], dataset)
     learner = about_to_be_taught(learner, stack(own, dataset))
-    learner = teaching.learn_class(learner, examples, dataset.train, others, generated_for(dataset, learner.settings))
+    generated = generated_for(dataset, learner.settings)
+    try:
+        learner = teaching.learn_class(learner, examples, dataset.train, others, generated, _watch(session))
+    except LessonCancelledError:
+        session.change("Added the lesson's examples to Mine", mine=mine)
+        raise
     # Without the examples in the mix, the next run would train them away again.
     return edits.configure(learner, mine_share=learner.settings.mine_share or SHARE_FOR_NEW_CLASSES)
+
+
+def _watch(session: Session) -> teaching.Watch | None:
+    def report(done: int, total: int) -> None:
+        session.activities.lesson = Activity("Teaching", done, total)
+        try:
+            session.activities.between_steps()
+        finally:
+            session.activities.lesson = None
+
+    return report if session.network.layout.work >= SLOW_WORK else None
 
 
 def trainable(samples: Sequence[Sample], name: str, dataset: Dataset) -> Samples:

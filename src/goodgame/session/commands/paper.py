@@ -46,7 +46,7 @@ def learn_page(session: Session, samples: Sequence[Sample]) -> tuple[Outcome, He
     held = _to_hold_out(samples, session.game.mine)
     unseen = {sample.inputs.tobytes() for sample in held}
     taught = [sample for sample in belonging(mine, dataset) if sample.inputs.tobytes() not in unseen]
-    learner, test = learnt_from(learner, names, taught, dataset), stack(held, dataset)
+    learner, test = learnt_from(session, learner, names, taught, mine), stack(held, dataset)
     result = HeldOut(len(held), _right(session.network, test), _right(learner.network, test))
     name = f"Learnt {counted(len(samples) - len(held))} from the page"
     measured = (

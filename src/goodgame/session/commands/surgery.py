@@ -8,11 +8,13 @@ from goodgame.engine import edits
 from goodgame.engine.analysis import usefulness
 from goodgame.engine.analysis.breaking.robustness import damaged
 from goodgame.engine.analysis.breaking.stress import Stress
+from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layers.activations import activation_named
 from goodgame.engine.layers.convolution import Convolution
 from goodgame.engine.layers.pooling import AveragePooling, MaxPooling, Pooling
 from goodgame.engine.network import Network
+from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.engine.shapes import parse_shape
 from goodgame.session.session import Session
 from goodgame.session.state import Outcome, is_untouched
@@ -44,13 +46,13 @@ def layer_handle(network: Network, layer: int) -> int:
 
 def grow_beside(session: Session, neuron: int) -> Outcome:
     layer, index = session.network.locate(neuron)
-    grown = edits.grow(session.learner, layer, at=index + 1, probe=session.probe())
+    grown = edits.grow(session.learner, layer, at=index + 1, probe=_probe(session))
     return session.edit(f"Grew {_unit_name(grown.network, layer, index + 1)}", grown)
 
 
 def grow_layer(session: Session, handle: int, count: int) -> Outcome:
     layer = _layer(session, handle)
-    grown = edits.grow(session.learner, layer, count, probe=session.probe())
+    grown = edits.grow(session.learner, layer, count, probe=_probe(session))
     return session.edit(f"Grew {_counted(session.network, [layer], count)} in hidden {layer}", grown)
 
 
@@ -62,7 +64,7 @@ def remove_least_useful(session: Session, handle: int | None = None, count: int 
     """In one layer, or wherever in the network they are."""
     session.dataset.require_labels()
     network, layer = session.network, None if handle is None else _layer(session, handle)
-    neurons = usefulness.least_useful(network, session.known_training_samples(JUDGED_ON), layer, count)
+    neurons = usefulness.least_useful(network, _known_training_samples(session), layer, count)
     if not neurons:
         raise GoodgameError("No hidden neuron can be spared: each layer needs at least one.")
     return session.edit(f"Removed {_named(network, neurons)}, the least useful", edits.remove(session.learner, neurons))
@@ -74,13 +76,13 @@ def revive(session: Session) -> Outcome:
     dead = usefulness.dead_neurons(learner.network, samples)
     if not dead:
         return session.tell("No neuron is dead: each fires on some training sample")
-    revived = edits.reinitialise(learner, dead, session.probe())
+    revived = edits.reinitialise(learner, dead, _probe(session))
     return session.edit(f"Revived {_counted(learner.network, _layers_of(learner.network, dead), len(dead))}", revived)
 
 
 def reinitialise(session: Session, neuron: int) -> Outcome:
     name = _named(session.network, [neuron])
-    return session.edit(f"Re-initialised {name}", edits.reinitialise(session.learner, [neuron], session.probe()))
+    return session.edit(f"Re-initialised {name}", edits.reinitialise(session.learner, [neuron], _probe(session)))
 
 
 def toggle_mute(session: Session, neuron: int) -> Outcome:
@@ -135,7 +137,7 @@ def insert_layer(session: Session, handle: int, size: int | None = None) -> Outc
     after, layout = _layer(session, handle), session.network.layout
     if size is None and after == layout.convolutions:
         size = min(2 * layout.weighted[after].units, layout.weighted[after].fan_in)
-    inserted = edits.insert_layer(session.learner, after, size, session.probe())
+    inserted = edits.insert_layer(session.learner, after, size, _probe(session))
     return session.edit(f"Inserted hidden {after + 1}", inserted)
 
 
@@ -165,7 +167,7 @@ def set_pooling(session: Session, handle: int, kind: PoolingKind, window: int = 
 
 def remove_layer(session: Session, handle: int) -> Outcome:
     layer = _layer(session, handle)
-    return session.edit(f"Removed hidden {layer}", edits.remove_layer(session.learner, layer, session.probe()))
+    return session.edit(f"Removed hidden {layer}", edits.remove_layer(session.learner, layer, _probe(session)))
 
 
 def reshape(session: Session, text: str) -> Outcome:
@@ -178,7 +180,7 @@ def reshape(session: Session, text: str) -> Outcome:
         reshaped = edits.reshape(learner, shape).reset()
         session.change(f"New shape {reshaped.network.layout}", learner=reshaped)
         return session.report(f"Started afresh as {reshaped.network.layout}", learner.network)
-    reshaped = edits.reshape(learner, shape, session.probe())
+    reshaped = edits.reshape(learner, shape, _probe(session))
     return session.edit(f"Reshaped to {reshaped.network.layout}", reshaped)
 
 
@@ -188,6 +190,18 @@ def remove_class(session: Session, name: str) -> Outcome:
     learner = edits.remove_class(session.learner, name)
     session.dataset.train.check_fits(learner.network)
     return session.edit(f"Removed class {name}", learner)
+
+
+def _known_training_samples(session: Session) -> Samples:
+    """A spread of the training samples whose classes the network has."""
+    spread = session.dataset.train.spread(JUDGED_ON)
+    known = spread.labels_for(session.network.classes) != NO_CLASS
+    return spread.select(known.nonzero()[0]) if known.any() else spread
+
+
+def _probe(session: Session) -> Floats:
+    """A few training samples, on which an edit can see what the neurons do."""
+    return as_floats(session.dataset.train.spread(128).inputs)
 
 
 def _layer(session: Session, handle: int) -> int:

@@ -1,6 +1,7 @@
 """The worker process: it owns the session, carries out the window's commands and sends it snapshots."""
 
 import time
+from collections import deque
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
@@ -9,8 +10,10 @@ import numpy as np
 
 from goodgame.data.home import home_folder
 from goodgame.engine.speed.threads import helpers
-from goodgame.session.process.channel import Channel, Greeting, WorkerRequest
+from goodgame.session.commands import exercises, playing, stage
+from goodgame.session.process.channel import Channel, Command, Greeting, WorkerRequest
 from goodgame.session.process.delta import difference
+from goodgame.session.running.activities import LessonCancelledError
 from goodgame.session.running.scheduler import NOTHING_TO_DO, do_slice, show_passing_sample
 from goodgame.session.session import Session
 from goodgame.session.state import NoteKind, Snapshot
@@ -22,6 +25,12 @@ FRAME = 1 / 60
 PUBLISHING_SHARE = 0.04
 """Of a run's time, the most that goes to copying weights for the window. It thins the frames of large networks."""
 SELDOM_SHOWN = 800_000
+"""A network with this many parameters is sent so seldom that the window needs no core of its own."""
+DURING_A_LESSON = {
+    *(stage.show, stage.follow, stage.draw, stage.clear, stage.back_to_drawing, stage.store, stage.load),
+    *(playing.pause, playing.prefer, playing.remember, exercises.answer, exercises.sign),
+}
+"""These commands change neither the network nor Mine, so they need not wait for a slow lesson."""
 
 
 class Worker:
@@ -41,6 +50,8 @@ class Worker:
         self._is_halted = False
         """After an unexpected exception, work waits for the next command, since it might only raise it again."""
         self._helpers, self._spare_cores = ExitStack(), -1
+        self._postponed: deque[Command | WorkerRequest] = deque()
+        self._session.activities.between_steps = self._attend_during_lesson
 
     def serve(self) -> bool:
         """Work until the window says to quit. Returns whether everything is saved."""
@@ -65,7 +76,7 @@ class Worker:
 
     def _obey(self, wait: float) -> bool:
         """Carry out the commands that arrive within `wait` seconds. Returns whether to go on."""
-        while (message := self._next_message(wait)) is not None:
+        while message := self._postponed.popleft() if self._postponed else self._next_message(wait):
             wait = 0
             if message is WorkerRequest.QUIT:
                 return False
@@ -75,13 +86,33 @@ class Worker:
                 self._autosave.save_now(time.monotonic())
                 self._has_news = True
             else:
-                command, arguments, keywords = message
-                self._handled, self._is_halted = self._handled + 1, False
-                self._has_news, self._next_frame = True, 0
-                self._autosave.note_change(time.monotonic())
-                self._session.execute(command, *arguments, **keywords)
-                self._publish()  # before its effect is scored
+                self._carry_out(message)
         return True
+
+    def _carry_out(self, command: Command) -> None:
+        self._is_halted = False
+        self._autosave.note_change(time.monotonic())
+        try:
+            self._session.execute(command.function, *command.arguments, **command.keywords)
+        finally:
+            self._handled, self._has_news, self._next_frame = self._handled + 1, True, 0
+        self._publish()  # before its effect is scored
+
+    def _attend_during_lesson(self) -> None:
+        """Show the lesson's progress. Commands that have to wait for its end keep their order."""
+        while WorkerRequest.QUIT not in self._postponed and (message := self._next_message(0)):
+            function = message.function if isinstance(message, Command) else None
+            if message is WorkerRequest.NEXT:
+                self._window_is_ready = True
+            elif function is playing.cancel_background_work:
+                self._postponed.append(Command(Session.unchanged, (), {}))  # the window counts each command
+                raise LessonCancelledError
+            elif function in DURING_A_LESSON and not self._postponed:
+                self._carry_out(message)
+            else:
+                self._postponed.append(message)
+        self._has_news = True
+        self._publish()
 
     def _next_message(self, wait: float) -> Any:
         try:

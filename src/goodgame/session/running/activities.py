@@ -1,9 +1,10 @@
 """What a session is in the middle of. The scheduler carries each of these on between commands."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from goodgame.data.pages.page import Page
+from goodgame.engine.errors import GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.scoring import Score
@@ -11,6 +12,11 @@ from goodgame.session.opened import OpenedFile
 from goodgame.session.running.hints import Review
 from goodgame.session.running.pacer import Pacer
 from goodgame.session.state import Activity, ColumnQuestion, Game
+
+
+class LessonCancelledError(GoodgameError):
+    def __init__(self) -> None:
+        super().__init__("Cancelled the lesson. The network is as it was.")
 
 
 @dataclass
@@ -24,15 +30,14 @@ class Run:
     has_warned: bool = False
     edited: Learner | None = None
     """The learner just after the latest edit in the middle of this run."""
-
-    def waiting(self, batch_size: int) -> int:
-        """How many samples have gone by at the run's pace, and wait for their batch to fill."""
-        return min(int(self.pacer.due), batch_size)
-
     scored: Game | None = None
     """The game as it was when a slow score began. Training goes on meanwhile, and the two take turns."""
     scoring_lead: float = 0.0
     """Seconds that this score has had more than training."""
+
+    def waiting(self, batch_size: int) -> int:
+        """How many samples have gone by at the run's pace, and wait for their batch to fill."""
+        return min(int(self.pacer.due), batch_size)
 
 
 @dataclass
@@ -73,6 +78,10 @@ class Activities:
     effect: PendingEffect | None = None
     hint: PendingHint | None = None
     background: BackgroundWork | None = None
+    lesson: Activity | None = None
+    """How far a slow lesson is. Only snapshots that are taken in the middle of one show it."""
+    between_steps: Callable[[], object] = lambda: None
+    """A slow lesson calls this, so that a worker can attend to its window. It may raise LessonCancelledError."""
     question: ColumnQuestion | None = None
     opened: OpenedFile | None = None
     page: Page | None = None

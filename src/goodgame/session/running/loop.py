@@ -7,18 +7,20 @@ from dataclasses import dataclass, replace
 from goodgame.data.dataset import Dataset
 from goodgame.data.generated import generated_for
 from goodgame.engine.curves import LOSS
-from goodgame.engine.errors import DivergedError
+from goodgame.engine.errors import DivergedError, GoodgameError
 from goodgame.engine.learner import Learner
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score
 from goodgame.engine.training.classic import BLOCK
+from goodgame.engine.training.feed import Feed
 from goodgame.engine.training.trainer import Trainer
 from goodgame.engine.training.validation import Validation, is_fairly_validated
 from goodgame.session.keys import ActionKey
 from goodgame.session.rules import about_to_be_taught, about_to_learn
 from goodgame.session.running.diagnosis import Problem, ProblemKind, diagnose
 from goodgame.session.running.scorer import Scorer
+from goodgame.session.state import Activity
 
 FEWEST_TRAIN_POINTS, MOST_TRAIN_POINTS = 25, 100
 TRAINED_PER_SCORED = 4
@@ -38,6 +40,16 @@ class RunOutcome:
     score: Score
     problem: Problem | None
     validation: Validation | None
+
+
+def place_in_run(learner: Learner, dataset: Dataset, own: Samples) -> Activity | None:
+    """How far a run is while it has no loop, as after an edit or a restart. None if it cannot go on."""
+    settings, progress = learner.settings, learner.progress
+    try:
+        epoch = len(Feed(learner.network, settings, dataset.train, own, generated_for(dataset, settings)))
+    except GoodgameError:
+        return None
+    return Activity("Training", progress.run_epoch * epoch + progress.position, settings.epochs * epoch)
 
 
 class TrainingLoop:

@@ -27,6 +27,8 @@ SCORING_SHARE = 0.06
 """Of a run that is flat out, the share of the time that goes to the live score."""
 SLOW_SCORE = 1_000_000_000
 """Multiplications."""
+FIRST_SLOW_SCORE, LONG_PAUSE = 0.5, 1.0
+"""Seconds."""
 LOOK_BACK = 1024
 NOTHING_TO_DO = math.inf
 
@@ -37,7 +39,8 @@ def do_slice(session: Session, now: float) -> float:
         doing = session.activities
         if session.loop and session.loop.rolled_back:
             session.leave_loop()
-        if not doing.run and session.withdraw_warning():  # a run checks only as often as it is scored
+        # A run checks its warning only as often as it is scored.
+        if not doing.run and session.warnings.withdraw(session.learner, session.dataset.train):
             return 0
         if _needs_score(session, now):
             _score(session, now)
@@ -99,9 +102,28 @@ def _needs_score(session: Session, now: float) -> bool:
         return doing.run.scoring_lead <= 0
     if doing.effect or session.scorer.busy:
         return True
-    if doing.run and not doing.testing and now < doing.run.next_score:
+    if doing.run and not doing.testing and (now < doing.run.next_score or _is_too_early(session, doing.run)):
         return False
     return session.scorer.known(session.network, session.dataset.scored_part) is None
+
+
+def _is_too_early(session: Session, run: Run) -> bool:
+    """A slow score that began with the run would only repeat the score from before it, seconds later."""
+    return run.pacer.seconds < FIRST_SLOW_SCORE and _scores_slowly(session)
+
+
+def _scores_slowly(session: Session) -> bool:
+    return session.network.layout.work * len(session.dataset.scored_part) >= SLOW_SCORE
+
+
+def _pause_after_score(session: Session, run: Run) -> float:
+    """In seconds. Scoring gets a small share of the time, unless that would leave a stale score up for long.
+
+    A run that is flat out gives speed more weight as it goes on, since its score then changes more slowly.
+    """
+    cost, is_flat_out = session.scorer.cost, session.pace == FLAT_OUT
+    usual = cost / (SCORING_SHARE if is_flat_out else 3 * SCORING_SHARE)
+    return max(SCORE_EVERY, min(usual, max(LONG_PAUSE, 2 * cost, run.pacer.seconds * is_flat_out)))
 
 
 def _score(session: Session, now: float) -> None:
@@ -124,10 +146,9 @@ def _score(session: Session, now: float) -> None:
         session.enter_for_records(session.kept(str(session.network.layout), session.learner, score))
         return
     run.next_point = now + 2 * SCORE_EVERY
-    share = SCORING_SHARE if session.pace == FLAT_OUT else 3 * SCORING_SHARE
-    run.next_score = now + max(SCORE_EVERY, session.scorer.cost / share)
+    run.next_score = now + _pause_after_score(session, run)
     # A hopeless run drifts in and out of each diagnosis, and should not warn anew every time.
-    if (run.edited or score.figure > RECOVERED) and session.withdraw_warning():
+    if (run.edited or score.figure > RECOVERED) and session.warnings.withdraw(session.learner, session.dataset.train):
         run.has_warned = False
     # Only a dead layer is reported in the middle of a run, since every network starts by giving poor answers.
     problem = None if run.has_warned else diagnose(session.learner, session.dataset.train)
@@ -138,8 +159,8 @@ def _score(session: Session, now: float) -> None:
 
 def _game_to_score(session: Session) -> Game | None:
     """None if the present weights are to be scored. A run would visibly halt for a slow score, so it does not wait."""
-    doing, work = session.activities, session.network.layout.work * len(session.dataset.scored_part)
-    if not doing.run or doing.effect or doing.testing or work < SLOW_SCORE:
+    doing = session.activities
+    if not doing.run or doing.effect or doing.testing or not _scores_slowly(session):
         return None
     if doing.run.scored is None:
         doing.run.scoring_lead = 0
