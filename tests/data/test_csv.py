@@ -165,8 +165,8 @@ CELLS = st.sampled_from(
 )
 
 
-@given(st.lists(st.lists(CELLS, min_size=4, max_size=4), min_size=1, max_size=3), st.sampled_from(",;\t"))
-def test_the_quick_way_reads_what_the_careful_way_reads(tmp_path, rows, separator):
+@given(st.lists(st.lists(CELLS, min_size=4, max_size=4), min_size=1, max_size=3), st.sampled_from(",;\t"), CELLS)
+def test_the_quick_way_reads_what_the_careful_way_reads(tmp_path, rows, separator, usual):
     def outcome():
         try:
             cells = delimited.read_cells(path)
@@ -174,7 +174,7 @@ def test_the_quick_way_reads_what_the_careful_way_reads(tmp_path, rows, separato
             return str(error)
         return np.nan_to_num(cells.numbers).tolist(), cells.spellings, cells.places.tolist()
 
-    (path := tmp_path / "data.csv").write_text(lines(["abcd", *[[1, 2, 3, 4]] * 4, *rows], separator))
+    (path := tmp_path / "data.csv").write_text(lines(["abcd", *[[1, 2, usual, 4]] * 4, *rows], separator))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "BATCH_CELLS", 8)
         quick = outcome()

@@ -100,6 +100,7 @@ CLOCKS = {
     "uneven steps": np.cumsum(1 + 100 * np.abs(B)).round(1),
     "counting down": -0.25 * np.arange(ROWS),
     "Unix seconds": 1_700_000_000 + np.arange(ROWS),
+    "Unix time with fractions": 1.7e9 + 7.5 * np.arange(ROWS),
 }
 
 
@@ -128,6 +129,26 @@ def test_a_clock_under_a_title_that_may_be_a_measurement_is_asked_about():
         dataset_from(table)
     assert dataset_from(table, Request(ignore=("dose",))).input_names == ("a",)
     assert dataset_from(table, Request(keep=("dose",))).input_names == ("a", "dose")
+
+
+@pytest.mark.parametrize("answers", [B, A > 0, np.digitize(A, [-0.5, 0.5])])
+def test_an_array_that_still_holds_its_answers_is_refused(answers):
+    with pytest.raises(GoodgameError, match="the answer itself: column 2"):
+        dataset_from((np.column_stack([A, answers]), answers))
+
+
+def test_dates_that_repeat_are_no_categories():
+    dates = [f"2024-03-{row // 6 + 1:02}" for row in range(ROWS)]
+    assert dataset_from({"a": A, "seen": dates, "label": np.sort(SIDE)}).input_names == ("a",)
+
+
+def test_measurements_with_a_unit_are_not_dropped_as_free_text():
+    with pytest.raises(GoodgameError, match=r"column “mass” .* without units"):
+        dataset_from({"mass": [f"{each} kg" for each in A], "b": B, "label": SIDE})
+
+
+def test_y_and_n_are_two_classes_in_any_case():
+    assert dataset_from({"a": A, "label": list("YYyNNn") * 10}).train.classes == ("N", "Y")
 
 
 def test_a_regression_says_why_it_cannot_be_taught():

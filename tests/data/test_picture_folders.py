@@ -54,6 +54,26 @@ def test_a_level_that_sorts_nothing_is_not_asked_about(tmp_path, names):
     assert read_dataset(fill(tmp_path, names)).train.classes == ("a", "b")
 
 
+def test_file_names_that_could_be_the_digits_are_asked_about(tmp_path):
+    fill(tmp_path, " ".join(f"{writer}/{digit}_scan.png" for writer in ("ann", "bo") for digit in range(10)))
+    with pytest.raises(AmbiguousAnswerError):
+        read_dataset(tmp_path)
+    assert read_dataset(tmp_path, Request.of(2)).train.labels.tolist() == [*range(10)] * 2
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "cat/train/1.png cat/test/1.png dog/train/1.png dog/test/1.png",
+        "train/cat/1.png train/dog/1.png test/Cat/1.png test/DOG/1.png",
+        "train/0/1.png train/1/1.png test/00/1.png test/01/1.png",
+    ],
+)
+def test_both_parts_have_the_same_classes(tmp_path, names):
+    data = read_dataset(fill(tmp_path, names))
+    assert data.train.labels.tolist() == data.test.labels.tolist() == [0, 1]
+
+
 def test_a_part_that_is_not_used_is_named(tmp_path):
     data = read_dataset(fill(tmp_path, "train/a/1.png train/b/1.png val/a/1.png test/a/1.png"))
     assert "Its folder val is not used." in data.notes

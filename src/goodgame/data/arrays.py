@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from goodgame.data.assembly import RawSamples, assemble, renamed, role_of, train_and_test
 from goodgame.data.classes import is_one_hot, is_whole, number_labels
-from goodgame.data.clocks import is_telling_clock
+from goodgame.data.clocks import FEWEST_ROWS, is_telling_clock
 from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
 from goodgame.data.request import Request
@@ -23,7 +23,7 @@ from goodgame.engine.inputs import TableInputs
 from goodgame.engine.tasks import Task
 from goodgame.files.content import read_head
 from goodgame.files.npz import NPY_SIGNATURE, Arrays, read_npy, read_npz
-from goodgame.files.numbers import LARGEST
+from goodgame.files.numbers import LARGEST, parse_number
 
 SMALLEST_PICTURE = 8 * 8
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
@@ -77,7 +77,7 @@ def array_part(
     part = RawSamples(rows, picture, description=None if picture else numbered_inputs(rows.shape[1]), notes=notes)
     part = part if labels is None else _labelled(name, part, labels, request.task, titles)
     if not picture and request.inputs is None:
-        _refuse_clocks(name, part, numbers)
+        _refuse_giveaways(name, part, numbers)
     return part
 
 
@@ -107,17 +107,24 @@ def _kept_columns(name: str, numbers: list[int], ignore: Sequence[str | int]) ->
     return kept
 
 
-def _refuse_clocks(name: str, part: RawSamples, numbers: list[int]) -> None:
-    """Such a column is not left out unasked, since new rows would have no titles by which to find the others."""
+def _refuse_giveaways(name: str, part: RawSamples, numbers: list[int]) -> None:
+    """A clock or a copy of the answer is not left out unasked, since new rows have no titles to find the others by."""
     answers = part.labels if part.task.has_classes else part.targets
-    if answers is None or len(numbers) < 2 or not part.task.has_right_answers:
+    if answers is None or len(numbers) < 2 or len(answers) < FEWEST_ROWS:
         return
-    classes = np.unique(answers, axis=0, return_inverse=True)[1].ravel()
+    distinct, classes = np.unique(answers, axis=0, return_inverse=True)
+    if part.task.has_classes:
+        distinct = np.array([[parse_number(label)] for label in distinct.tolist()])
+    wanted, classes = distinct[classes.ravel()].astype(np.float32), classes.ravel()
+    # In a truth table, an output may well equal an input.
+    may_be_copied = len(distinct) > 1 and wanted.shape[1] == 1 and not ((part.inputs == 0) | (part.inputs == 1)).all()
     for number, column in zip(numbers, part.inputs.T, strict=True):
-        if is_telling_clock(column, classes):
+        is_copy = may_be_copied and np.array_equal(column.astype(np.float32), wanted[:, 0])
+        if is_copy or (part.task.has_right_answers and is_telling_clock(column, classes)):
+            fault = "is the answer itself" if is_copy else "runs like a clock or a counter, and gives the answer away"
             raise GoodgameError(
-                f"{name} has a column that runs like a clock or a counter, and gives the answer away: "
-                f"column {number}, counting from 1. Leave it out with --ignore {number} (in Python, ignore={number}). "
+                f"{name} has a column that {fault}: column {number}, counting from 1. "
+                f"Leave it out with --ignore {number} (in Python, ignore={number}). "
                 "If it is a measurement, give the data as a table, and end that column's title with “ (input)”."
             )
 

@@ -173,7 +173,8 @@ def _with_one_spelling(parts: list[RawSamples], notes: list[str]) -> list[RawSam
     """`Setosa`, `setosa` and `setosa.` are one class, under its commonest spelling. `A` and `a` stay two."""
     counts = Counter(chain.from_iterable(part.labels or () for part in parts if not part.classes))
     usual: dict[str, str] = {}
-    words = (label for label, _ in counts.most_common() if len(label) > 2)
+    are_initials = set(map(folded, counts)) - {""} in ({"y", "n"}, {"m", "f"}) and not parts[0].picture
+    words = (label for label, _ in counts.most_common() if len(label) > 2 or are_initials)
     spellings = {label: usual.setdefault(folded(label).rstrip("."), label) for label in words}
     if not (merged := {label: spelling for label, spelling in spellings.items() if label != spelling}):
         return parts

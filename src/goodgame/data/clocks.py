@@ -14,7 +14,8 @@ from goodgame.engine.arrays import Ints
 FEWEST_ROWS = 20
 ROWS_OF_A_CLASS = 10
 """With fewer rows for each answer than this, any column may seem to sort them."""
-EARLIEST_UNIX_TIME = 10**9
+UNIX_TIMES = (1e9, 2.2e9)
+"""From 2001 to 2039, in seconds."""
 
 
 def is_telling_clock(values: NDArray[Any], answers: Ints) -> bool:
@@ -34,13 +35,19 @@ def is_telling_clock(values: NDArray[Any], answers: Ints) -> bool:
     return bool(0 < changes < max(classes, by_chance / 10))
 
 
+def _in_seconds(time: float) -> float:
+    """Clocks also count in thousandths, millionths and billionths of a second."""
+    return next((time / unit for unit in (1e9, 1e6, 1e3) if time > unit * UNIX_TIMES[0]), time)
+
+
 def _is_clock(values: NDArray[np.float64], classes: int) -> bool:
     """A clock runs one way down the file. If the rows were shuffled, it still has even steps, or is a Unix time."""
+    if UNIX_TIMES[0] < _in_seconds(values.min()) < UNIX_TIMES[1] and np.ptp(values) < values.min() / 5:
+        return True
     steps, in_file = np.diff(np.unique(values)), np.diff(values)
     if len(steps) < ROWS_OF_A_CLASS * classes / 2:
         return False
     if (in_file >= 0).all() or (in_file <= 0).all():
         return True
     # Rounded measurements have even steps too, but they repeat.
-    is_even = len(steps) + 1 == len(values) and np.mean(np.abs(steps / np.median(steps) - 1) < 0.5) > 0.65
-    return bool(is_even or (values.min() > EARLIEST_UNIX_TIME and np.ptp(values) < values.min() / 5))
+    return bool(len(steps) + 1 == len(values) and np.mean(np.abs(steps / np.median(steps) - 1) < 0.5) > 0.65)

@@ -84,14 +84,17 @@ def matched(dataset: Dataset, network: Network, inputs: Inputs) -> Dataset:
 
 
 def read_again_for(dataset: Dataset, inputs: Inputs | None) -> Dataset:
-    """A folder of pictures that was read in another way than this network needs is read again from its files."""
-    found, folder = dataset.train.description, Path(dataset.source)
-    if not (isinstance(inputs, PictureInputs) and isinstance(found, PictureInputs)):
+    """Pictures that were read in another way than this network needs are read again from their files."""
+    found, path = dataset.train.description, Path(dataset.source)
+    if not (isinstance(inputs, PictureInputs) and isinstance(found, PictureInputs) and dataset.source):
         return dataset
-    is_alike = (found.size, found.style) == (inputs.size, inputs.style)
-    if is_alike or not (dataset.source and folder.is_dir() and pictures_in(folder)):
+    if path.is_dir():
+        differs = (found.size, found.style) != (inputs.size, inputs.style) and bool(pictures_in(path))
+    else:  # values from 0 to 16 are stretched for one network, and not for another
+        differs = path.is_file() and found.size == inputs.size and (found.white, inputs.white) == (16, 255)
+    if not differs:
         return dataset
-    again = read_dataset(folder, replace(dataset.request, inputs=inputs, classes=dataset.train.classes))
+    again = read_dataset(path, replace(dataset.request, inputs=inputs, classes=dataset.train.classes))
     return again.split() if dataset.was_split else again
 
 

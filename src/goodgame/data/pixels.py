@@ -69,7 +69,7 @@ def _range(
 def _is_dark_on_light(pictures: Pixels) -> bool:
     """Whether these are strokes on plain, light paper. Photos have no one shade that covers so much."""
     edges = np.concatenate([pictures[:, [0, -1]].ravel(), pictures[:, :, [0, -1]].ravel()])
-    paper = np.median(edges)
+    paper = float(np.sort(edges)[len(edges) // 2])
     return bool(paper > 127 and np.mean(pictures > paper - 32) > 0.45 and np.mean(np.abs(edges - paper) < 32) > 0.6)
 
 

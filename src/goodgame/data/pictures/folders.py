@@ -16,7 +16,7 @@ from goodgame.data.dataset import Dataset
 from goodgame.data.limits import check_amount
 from goodgame.data.mnist import PICTURE
 from goodgame.data.pictures.files import PICTURE_SUFFIXES, read_sample
-from goodgame.data.pictures.levels import Folders, class_level
+from goodgame.data.pictures.levels import Tree, labels_of, parts_of
 from goodgame.data.request import Request
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import PictureInputs, Style
@@ -52,13 +52,12 @@ def pictures_in(folder: Path) -> list[Path]:
 
 def read_picture_folder(folder: Path, request: Request) -> Dataset:
     """If the request has a network's inputs, the pictures are made like those that it has learnt."""
-    roles = {role_of(entry.name): entry for entry in visible(folder) if entry.is_dir()}
-    # Beside `bus` and `car`, a folder named `train` that has no subfolders is a class.
-    has_parts = "train" in roles and ("" not in roles or any(entry.is_dir() for entry in visible(roles["train"])))
-    chosen = [roles[role] for role in train_and_test(list(roles))] if has_parts else [folder]
-    found = [_folders_of_pictures(each) for each in chosen]
-    level = class_level(folder.name, list(found[0].values()), request)
-    listings = [{file: "".join(path[level : level + 1]) for file, path in each.items()} for each in found]
+    found = parts_of(_tree(folder))
+    roles = train_and_test(list(map(role_of, found)))
+    trees = [
+        {file: path for name in found if role_of(name) == role for file, path in found[name].items()} for role in roles
+    ]
+    listings = labels_of(folder.name, trees, request)
     if isinstance(inputs := request.inputs, PictureInputs):
         note = "The pictures are made like those that the network has learnt."
     else:
@@ -66,8 +65,7 @@ def read_picture_folder(folder: Path, request: Request) -> Dataset:
     check_amount(folder.name, sum(map(len, listings)), inputs.count)
     parts, failures = zip(*(_read_part(folder, files, inputs, note) for files in listings), strict=True)
     dataset = assemble(folder.name, *parts, known=replace(inputs, black=0, white=255))
-    unused = [entry.name for entry in roles.values() if has_parts and entry not in chosen]
-    notes = [f"Its folder {name} is not used." for name in unused]
+    notes = [f"Its folder {name} is not used." for name in found if role_of(name) not in roles]
     return replace(dataset, unreadable=failures[-1], notes=(*dataset.notes, *notes))
 
 
@@ -76,7 +74,7 @@ def read_pictures(files: Sequence[Path], read: Callable[[Path], _Read]) -> Itera
     return shared_map(partial(_attempt, read), files)
 
 
-def _folders_of_pictures(folder: Path) -> dict[Path, Folders]:
+def _tree(folder: Path) -> Tree:
     name_of = cache(name_from_file)
     files = {file: tuple(map(name_of, file.parts[len(folder.parts) : -1])) for file in pictures_in(folder)}
     if not files:

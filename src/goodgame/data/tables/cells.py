@@ -27,7 +27,7 @@ INPUT_MARK, OUTPUT_MARK = " (input)", " (output)"
 
 EXACT_BELOW = 10**7
 """Larger whole numbers may be codes, which float32 would alter."""
-_CODE = re.compile(r"0[0-9]+|-?[0-9]{8,}")
+_CODE = re.compile(r"0[0-9]+|-?[0-9]{8,}(\.[0-9]*)?")
 
 Spellings = dict[int, dict[int, str]]
 """The text of some cells, by column and then by row."""
@@ -67,8 +67,8 @@ class Cells:
         """The column's numbers, with all the digits of codes and times such as 20240101, which float32 would alter."""
         values = self.numbers[:, column].astype(np.float64)
         for row, text in self.spellings.get(column, {}).items():
-            if text.removeprefix("-").isdecimal() and not math.isnan(values[row]):
-                values[row] = float(text)
+            if not math.isnan(values[row]):
+                values[row] = parse_number(text)
         return values
 
     def words(self, column: int) -> dict[int, str]:

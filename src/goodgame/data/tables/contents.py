@@ -32,6 +32,8 @@ CLOCK_TITLE = re.compile(
     re.I,
 )
 _CALENDAR_TITLE = re.compile(r"year|day|hour|minute", re.I)
+_DATE = re.compile(r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{2,4}([ T][0-9]{1,2}:.*)?")
+_WITH_UNIT = re.compile(r"[-+]?[0-9][0-9.,]* ?(?P<unit>[^\W\d_][^\d\s]{0,7}|°[CF]?)")
 _REMARKS_TITLE = re.compile(r"notes?|comments?|remarks?|description", re.I)
 
 
@@ -62,8 +64,12 @@ def content_of(cells: Cells, column: int) -> Content:
     if len(numbers) >= words.total() and (words.total() == len(words) <= 2 or (many and len(words) <= MOST_SLIPS)):
         return Content.NUMBERS
     hardly_repeat = kinds == count > 2 or (count >= SHORTEST_COUNT and 2 * kinds > count)
-    remarks = _REMARKS_TITLE.fullmatch(cells.header[column])
-    return Content.FREE_TEXT if many or hardly_repeat or remarks else Content.WORDS
+    if many or hardly_repeat:
+        units = {match and match["unit"] for match in map(_WITH_UNIT.fullmatch, words)}
+        return Content.NUMBERS if len(units) == 1 and None not in units else Content.FREE_TEXT
+    # As categories, the dates of the training rows would say nothing about any later row.
+    is_free = _REMARKS_TITLE.fullmatch(cells.header[column]) or all(map(_DATE.fullmatch, words))
+    return Content.FREE_TEXT if is_free else Content.WORDS
 
 
 def numbers_in(cells: Cells, column: int) -> Floats:
@@ -73,7 +79,7 @@ def numbers_in(cells: Cells, column: int) -> Floats:
         if text.lower() in TRUTH:
             numbers[row] = TRUTH[text.lower()]
         elif text.lower() not in MISSING:
-            raise cells.complaint(row, column)
+            raise cells.complaint(row, column, "a number without units" if _WITH_UNIT.fullmatch(text) else "a number")
     return numbers
 
 

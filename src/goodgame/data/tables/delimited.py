@@ -37,6 +37,7 @@ from goodgame.files.content import as_text, read_bytes
 
 BATCH_CELLS = 200_000
 MOST_TRUTH_TABLE_LETTERS = 20_000
+_SWAPPED_MARKS = str.maketrans(",.", ".,")
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean):?", re.I)
 _BITS = r"[(\[]?(-?[01](?:(?:, *|[ \t]+)-?[01])*)[)\]]?"
 _TRUTH_ROW = re.compile(rf"{_BITS}(?:[ \t]*(?:-+>|=>|→|=)[ \t]*| +[|:] +){_BITS}")
@@ -152,11 +153,13 @@ def _read_in_bulk(name: str, lines: list[str], span: range, dialect: Dialect) ->
     may_be_pictures = dialect.width >= SMALLEST_PICTURE  # whose many cells are not worth a search
     if not may_be_pictures and _has_inner_code(rows, dialect):
         return None
-    for kind in (np.uint8,) if dialect.decimal_mark == "," else (np.uint8, np.float32):
+    swap = _SWAPPED_MARKS if dialect.decimal_mark == "," else {}  # NumPy knows only decimal points
+    separator, rows = dialect.separator.translate(swap), [row.translate(swap) for row in rows] if swap else rows
+    for kind in (np.uint8, np.float32):
         texts: dict[int, list[str]] = {column: [] for column in dialect.text_columns}
         keepers: Any = {column: lambda text, kept=kept: kept.append(text) or 0 for column, kept in texts.items()}
         with suppress(ValueError):
-            numbers = np.loadtxt(rows, kind, None, dialect.separator, keepers, quotechar='"', ndmin=2)
+            numbers = np.loadtxt(rows, kind, None, separator, keepers, quotechar='"', ndmin=2)
             break
     else:
         return None
@@ -166,7 +169,8 @@ def _read_in_bulk(name: str, lines: list[str], span: range, dialect: Dialect) ->
     if not texts:
         return _ReadLines(numbers, {}, places, span.stop)
     columns = list(texts)
-    parsed, spellings = parse_cells(name, list(zip(*texts.values(), strict=True)), len(columns), dialect.decimal_mark)
+    written = ([text.translate(swap) for text in each] if swap else each for each in texts.values())
+    parsed, spellings = parse_cells(name, list(zip(*written, strict=True)), len(columns), dialect.decimal_mark)
     if not np.isin(parsed, range(256)).all():
         numbers = numbers.astype(np.float32)
     numbers[:, columns] = parsed

@@ -20,7 +20,6 @@ MOST_EMPTY_AT_THE_END = 3
 
 COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
 """A comment starts with #, but a spreadsheet's error such as #DIV/0! is no comment."""
-_PLAIN_NUMBER = re.compile(r"-?[0-9.]+([eE][-+]?[0-9]+)?")
 _LABEL_TITLE = re.compile(r"(?i)labels?|class|target|output|species|y|id")
 
 Row = list[str]
@@ -46,7 +45,7 @@ def split_rows(lines: Iterator[str], separator: str) -> Iterator[tuple[int, Row]
     """Each row, with the number of lines read so far. A row of nothing but dashes counts as empty."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     for row in reader:
-        yield reader.line_num, row if any(cell.strip("-–— ") for cell in row) else []
+        yield reader.line_num, row if "".join(row).strip("-–— ") else []
 
 
 def trimmed(row: Row) -> Row:
@@ -91,9 +90,11 @@ def detect_dialect(name: str, lines: list[str]) -> Dialect:
     mark = marks.pop() if len(marks) == 1 else "" if separator == ";" else None
     cells = {(column, cell) for row in data for column, cell in enumerate(row[:width])}
     words = {column for column, cell in cells if cell.strip() and not is_number(cell)}
-    texts = {column for column, cell in cells if not _PLAIN_NUMBER.fullmatch(cell) or is_code(cell)}
+    point = "," if mark == "," else "."
+    plain = re.compile(rf"-?[0-9{point}]+([eE][-+]?[0-9]+)?")
+    texts = {column for column, cell in cells if not plain.fullmatch(cell) or is_code(cell)}
     # Labels stand at the ends, where a word or a code may turn up later in the file.
-    texts |= {0, width - 1} - {column for column, cell in cells if "." in cell}
+    texts |= {0, width - 1} - {column for column, cell in cells if point in cell}
     return Dialect(separator, header, width, ends[first - 1] if first else 0, mark, words, sorted(texts), tuple(notes))
 
 
@@ -158,6 +159,7 @@ def _numbers_the_columns(row: Row, below: list[Row]) -> bool:
 
 def _header(above: list[Row], data: list[Row], width: int, written: int) -> Row:
     """The header is the fullest row above the data that covers the columns. NumPy writes it as a comment."""
+    above = [row for row in above if not row[0].lower().startswith("@attribute")]  # as in Weka's files
     widest = max(max(map(len, data)) + MOST_EMPTY_AT_THE_END, written)
     plain = [row for row in above if row[0] == "#" or row[-1].endswith(OUTPUT_MARK) or not COMMENT.match(row[0])]
     comments = [[row[0].lstrip("# "), *row[1:]] for row in above if row not in plain]
