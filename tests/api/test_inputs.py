@@ -33,7 +33,7 @@ def test_a_pandas_table_is_read_by_its_titles(tmp_path):
     table = pandas.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [0, 0, 1, 0]})
     table.to_csv(path := tmp_path / "table.csv", index=False)
     (model := Model(data=path)).train()
-    assert [each.label for each in model.predictions(table[["y", "b", "a"]])] == list("0010")
+    assert [each.label for each in model.predict(table[["y", "b", "a"]])] == list("0010")
     assert model.predict(table[["b", "a"]][2:3]).label == "1"
 
 

@@ -29,7 +29,7 @@ def letter(tmp_path):
 
 
 def flagged(model, inputs):
-    return np.mean([each.unfamiliar for each in model.predictions(inputs)])
+    return np.mean([each.unfamiliar for each in model.predict(inputs)])
 
 
 def test_even_a_brief_run_flags_many_letters_and_scribbles_and_few_unseen_digits(reader):
@@ -39,7 +39,7 @@ def test_even_a_brief_run_flags_many_letters_and_scribbles_and_few_unseen_digits
 
 def test_the_nearest_are_real_training_samples_and_mostly_of_the_right_class(reader):
     unseen = load_mnist().train.select(slice(-100, None))
-    answers = reader.predictions(unseen.inputs)
+    answers = reader.predict(unseen.inputs)
     assert np.mean([int(each.nearest[0].label) for each in answers] == unseen.labels) > 0.9
     nearest = [sample for each in answers for sample in each.nearest]
     assert {sample.part for sample in nearest} == {"train", "generated"}
@@ -51,14 +51,14 @@ def test_the_nearest_are_real_training_samples_and_mostly_of_the_right_class(rea
 def test_a_class_that_was_left_out_is_not_among_the_evidence():
     (model := goodgame.Model(left_out=[7], **BRIEFLY)).train()
     train = load_mnist().train
-    answers = model.predictions(train.inputs[train.labels == 7][:50])
+    answers = model.predict(train.inputs[train.labels == 7][:50])
     assert len(labels := {sample.label for each in answers for sample in each.nearest}) and "7" not in labels
 
 
 def test_an_answer_is_judged_by_the_weights_and_pixels_that_gave_it():
     (model := goodgame.Model(last_sample=2000)).train()
     rows = load_mnist().train.inputs[-3:].copy()
-    wanted, answers = [each.novelty for each in model.predictions(rows)], model.predictions(rows)
+    wanted, answers = [each.novelty for each in model.predict(rows)], model.predict(rows)
     model.train()
     rows[:] = 0
     assert [each.novelty for each in answers] == wanted

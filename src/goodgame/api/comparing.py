@@ -7,8 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import Any
 
-from goodgame.api.inputs import Data, FilePath, Input
+from goodgame.api.arguments import checked
+from goodgame.api.inputs import Data, FilePath, Input, is_list
 from goodgame.api.model import Model
 from goodgame.api.opening import data_for_network, open_network
 from goodgame.api.results import Prediction, Predictions, Scored
@@ -44,6 +46,7 @@ class Standing(Scored):
         return f"{self.name}: {self.score} with {self.parameters:,} parameters"
 
 
+@checked
 class Standings:
     """Networks scored on the same test set, in the order given. Index it by place or by name."""
 
@@ -68,6 +71,8 @@ class Standings:
 
     def __getitem__(self, which: int | str) -> Standing:
         if not isinstance(which, str):
+            if isinstance(which, int) and not -len(self) <= which < len(self):
+                raise GoodgameError(f"The networks are numbered 0 to {len(self) - 1}, not {which}.")
             return self.networks[which]
         for each in self:
             if each.name == which:
@@ -100,15 +105,13 @@ def compare(
     ignore: Columns = None,
 ) -> Standings:
     """Score models or network files, given singly, as a list or by name, on `data` or else on the first one's data."""
-    named: list[tuple[str, Entrant]] = []
+    named: list[tuple[str, Any]] = []
     for given in networks:
         if isinstance(given, Mapping):
             named += [(str(name), each) for name, each in given.items()]
-        elif isinstance(given, Model | str | os.PathLike):
-            named.append(("", given))
         else:
-            named += [("", each) for each in given]
-    if not named:
+            named += [("", each) for each in (given if is_list(given) else [given])]
+    if not named or not all(isinstance(each, Model | str | os.PathLike) for _, each in named):
         raise GoodgameError("Give the models or the network files to compare.")
     own_data = next((each.data for _, each in named if isinstance(each, Model)), None)
     names, source = _names(named), own_data if data is None else data

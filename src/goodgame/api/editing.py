@@ -1,12 +1,12 @@
 """Changing a model. Each method runs the command that the window sends, and says what it did to the score."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from goodgame.api.inputs import Input, Layers, row_of, rows_of, shape_of
-from goodgame.api.pages import ClassName, labels_for, pages_of
+from goodgame.api.arguments import checked
+from goodgame.api.inputs import ClassName, Input, Layers, is_list, row_of, rows_of, shape_of
+from goodgame.api.pages import labels_for, pages_of
 from goodgame.api.results import Change, PageLesson
 from goodgame.data.dataset import Dataset
 from goodgame.data.inputs import guessed_inputs
@@ -26,7 +26,10 @@ from goodgame.session.session import Session
 from goodgame.session.state import Outcome, State
 
 
+@checked
 class Editing:
+    """The part of `Model` that holds its session and changes it."""
+
     _session: Session
     notes: tuple[str, ...]
     """What was decided in reading the network and its data."""
@@ -146,11 +149,12 @@ class Editing:
         """Teach one sample until it is predicted, rehearsing old ones if the settings say so."""
         return self._do(lessons.teach, self._sample(row_of(sample, self.inputs)), str(label), max_steps)
 
-    def collect(self, samples: Iterable[Input], label: ClassName) -> None:
+    @helpers()
+    def collect(self, samples: Input | Iterable[Input], label: ClassName) -> None:
         """Add samples to `mine`."""
         lessons.add_to_mine(self._fitting_session(), self._samples(samples), str(label))
 
-    def add_class(self, name: ClassName, examples: Iterable[Input]) -> Change:
+    def add_class(self, name: ClassName, examples: Input | Iterable[Input]) -> Change:
         """Learn a new class from a few examples, which join `mine`."""
         return self._do(lessons.learn_class, str(name), self._samples(examples))
 
@@ -174,6 +178,7 @@ class Editing:
         trained = rules.trained_test_samples(self.learner, self.data)
         return PageLesson(outcome.text, outcome.before, outcome.after, self.data.scored_part, trained, held_out)
 
+    @helpers()
     def collect_page(
         self,
         picture: Input,
@@ -201,9 +206,9 @@ class Editing:
             raise GoodgameError(f"{error} Load it with the data that it is for.") from error
         return self._session
 
-    def _samples(self, samples: Iterable[Input]) -> list[Sample]:
-        is_whole = isinstance(samples, str | os.PathLike) or hasattr(samples, "ndim")  # a folder, array or DataFrame
-        rows = rows_of(samples, self.inputs) if is_whole else [row_of(each, self.inputs) for each in samples]
+    def _samples(self, samples: Any) -> list[Sample]:
+        are_separate = is_list(samples) and not isinstance(samples, dict) and not hasattr(samples, "ndim")
+        rows = [row_of(each, self.inputs) for each in samples] if are_separate else rows_of(samples, self.inputs)
         return [self._sample(row) for row in rows]
 
     def _labelled(self, picture: Input, *labels: Any) -> list[Sample]:

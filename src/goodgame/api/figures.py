@@ -1,14 +1,15 @@
 """Figures for slides and notebooks. docs/figures.md is the manual."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 
 from goodgame.api.editing import Editing
-from goodgame.api.inputs import FilePath, Input, row_of
+from goodgame.api.arguments import checked, whole_pair
+from goodgame.api.inputs import ClassName, FilePath, Input, row_of
 from goodgame.engine.analysis.layers import check_place
 from goodgame.engine.analysis.morphing import MOST_STOPS
 from goodgame.engine.errors import GoodgameError
@@ -24,6 +25,7 @@ PARTS = (Part.TEST, Part.TRAIN, Part.MINE)
 SHOWN_WIDTH = 800
 
 
+@checked
 class ModelFigure:
     """A view of a model as it was when the figure was asked for. A notebook shows it."""
 
@@ -51,7 +53,10 @@ class ModelFigure:
         return base64.b64encode(drawing.draw(self._subject, self._look, kind)).decode()
 
 
+@checked
 class Illustrating(Editing):
+    """The part of `Model` that draws figures."""
+
     def figure(
         self,
         view: str,
@@ -63,7 +68,7 @@ class Illustrating(Editing):
         part: str | None = None,
         layer: int | None = None,
         moment: int | None = None,
-        label: str | int | None = None,
+        label: ClassName | None = None,
         neighbours: bool = False,
         beside: Mapping[str, Editing] | None = None,
         animated: bool = False,
@@ -82,7 +87,7 @@ class Illustrating(Editing):
             raise GoodgameError(f"The view “{chosen}” does not move. Those that do are {', '.join(MOVING)}.")
         if layer is not None:
             check_place(self.learner.network, layer, first_layer=int(chosen is not View.MAP))
-        look = Look(_size_of(size), theme == "dark", blue_and_orange, title)
+        look = Look(None if size is None else whole_pair(size, "the size", "(width, height)"), theme == "dark", blue_and_orange, title)
         where = Part(part or (Part.TRAIN if chosen in (View.DATA, View.STEP) or self.data.test is None else Part.TEST))
         subject = Subject(chosen, session.snapshot(), part=where, layer=layer, moment=moment, neighbours=neighbours)
         if not len(subject.samples):
@@ -90,9 +95,9 @@ class Illustrating(Editing):
         shown = [self._shown_sample(subject, each) for each in samples or [0] * (chosen not in (View.MORPH, View.STEP))]
         if label is not None:
             self.learner.network.class_index(str(label))
-            is_wish = chosen in (View.FOOL, View.FIT)
+            is_aim = chosen in (View.FOOL, View.FIT)  # there the label is what to aim at, not the right answer
             subject = replace(subject, target=str(label))
-            shown = shown if is_wish else [replace(each, label=str(label)) for each in shown]
+            shown = shown if is_aim else [replace(each, label=str(label)) for each in shown]
         _check_count(chosen, len(shown))
         subject = replace(subject, shown=tuple(shown), compared=self._compared(beside or {}))
         if chosen is View.RUN:
@@ -109,18 +114,12 @@ class Illustrating(Editing):
         return Sample.of(subject.samples, subject.part, int(sample))
 
     def _compared(self, others: Mapping[str, Editing]) -> tuple[Compared, ...]:
-        for other in others.values():
+        for name, other in others.items():
+            if not isinstance(other, Editing):
+                raise GoodgameError(f"`beside` takes a model for each name, but “{name}” has none.")
             self.data.scored_part.check_fits(other.learner.network)
         own = {} if not others or self in others.values() else {str(self.learner.network.layout): self}
         return tuple(Compared.of(str(name), each.learner) for name, each in (*own.items(), *others.items()))
-
-
-def _size_of(size: Sequence[int] | None) -> tuple[int, int] | None:
-    if size is None:
-        return None
-    if not isinstance(size, Sequence) or len(size) != 2 or not all(isinstance(side, Integral) for side in size):
-        raise GoodgameError("Give the size as (width, height) in whole pixels, such as (1600, 900).")
-    return int(size[0]), int(size[1])
 
 
 def _check_count(view: View, count: int) -> None:

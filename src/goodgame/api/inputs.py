@@ -3,9 +3,10 @@
 import logging
 import math
 import os
+import reprlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -32,6 +33,8 @@ Layers = str | Sequence[int | str]
 """A shape as text, or its parts: `"784-8c5-p2-10"` or `[784, "8c5", "p2", 10]`."""
 Input = FilePath | Image.Image | ArrayLike | dict[str, Any]
 """A picture, its file, its pixels or a table's row; or many of them."""
+ClassName = str | int | np.generic
+"""A class's name, in which 3 stands for "3"."""
 Pictures = list[Path | Image.Image | Pixels]
 CHANNELS = ((1,), (3,), (4,))
 LONGEST_PICTURE = 8
@@ -54,8 +57,7 @@ def data_for(source: Data, request: Request) -> Dataset:
         return read_dataset(Path(source).expanduser(), request)
     if not isinstance(source, Dataset):
         if not (is_titled(source) or (isinstance(source, tuple) and len(source) == 2)):
-            kind = type(source).__name__
-            raise GoodgameError(f"Give data as a path, a DataFrame or (inputs, labels), not as a {kind}.")
+            raise GoodgameError(f"Give data as a path, a DataFrame or (inputs, labels), not as {reprlib.repr(source)}.")
         return dataset_from(source, request)
     if request.target or request.ignore:
         raise GoodgameError(
@@ -64,10 +66,24 @@ def data_for(source: Data, request: Request) -> Dataset:
     return source
 
 
+def is_list(value: object) -> TypeGuard[Iterable[Any]]:
+    """Whether it holds several values, as a list, a range or an array does. Text is one value."""
+    return isinstance(value, Iterable) and not isinstance(value, str)
+
+
+def paths_of(files: Iterable[Any]) -> list[Path]:
+    for each in (files := list(files)):
+        if not isinstance(each, str | os.PathLike):
+            raise GoodgameError(f"A file is given by its path, not as {reprlib.repr(each)}.")
+    return [Path(each).expanduser() for each in files]
+
+
 def shape_of(layers: Layers) -> Shape:
-    if not isinstance(layers, str) and (not len(layers) or any(str(each).startswith("-") for each in layers)):
-        layers = "0-0"  # a minus sign would pass for a dash
-    return parse_shape(layers if isinstance(layers, str) else shape_text(layers))
+    if not is_list(layers):
+        return parse_shape(str(layers))
+    if not (parts := list(layers)) or any(str(each).startswith("-") for each in parts):  # a minus would pass for a dash
+        raise GoodgameError(f"{parts} is not a shape. Give the size of each layer, as in [784, 16, 10].")
+    return parse_shape(shape_text(parts))
 
 
 def rows_of(samples: Any, inputs: Inputs, normalise: bool = True) -> Pixels | Floats:
@@ -82,14 +98,14 @@ def row_of(sample: Input, inputs: Inputs, normalise: bool = True) -> Pixels | Fl
 
 def read_samples(samples: Any, inputs: Inputs, normalise: bool = True) -> tuple[Pixels | Floats, bool]:
     """The rows, and whether they were given as a batch, which may also be a batch of one."""
-    if isinstance(samples, str | os.PathLike):
-        samples = Path(samples).expanduser()
     if isinstance(inputs, PictureInputs):
         pictures, is_batch = separate_pictures(samples, inputs, normalise)
         if isinstance(pictures, list):
             read = (each if isinstance(each, np.ndarray) else read_sample(each, inputs, normalise) for each in pictures)
             pictures = np.array(list(read))
         return pictures, is_batch
+    if isinstance(samples, str | os.PathLike):
+        samples = Path(samples).expanduser()
     if isinstance(samples, Image.Image) or (isinstance(samples, Path) and samples.suffix.lower() in PICTURE_SUFFIXES):
         raise GoodgameError(f"The network takes {inputs.count:,} numbers, such as a table's row, not a picture.")
     rows, notes = table_inputs(samples, inputs)
@@ -101,10 +117,9 @@ def read_samples(samples: Any, inputs: Inputs, normalise: bool = True) -> tuple[
 
 def plain_pixels(values: ArrayLike) -> Pixels:
     """An array of whole numbers from 0 to 255 or of fractions from 0 to 1, as bytes in the same shape."""
-    array = _numbers(values)
-    return as_bytes(picture_rows(array.reshape(1, -1), PictureInputs((1, array.size), Style.PHOTOS))).reshape(
-        array.shape
-    )
+    array = as_numbers(values)
+    row = picture_rows(array.reshape(1, -1), PictureInputs((1, array.size), Style.PHOTOS))
+    return as_bytes(row).reshape(array.shape)
 
 
 def separate_pictures(samples: Any, inputs: PictureInputs, normalise: bool) -> tuple[Pictures | Pixels | Floats, bool]:
@@ -116,14 +131,14 @@ def separate_pictures(samples: Any, inputs: PictureInputs, normalise: bool) -> t
             raise GoodgameError(f"{samples.name} holds no pictures.")
         samples = files
     is_data_file = isinstance(samples, Path) and samples.name.lower().endswith(DATA_SUFFIXES)
-    if is_data_file or len(getattr(samples, "columns", ())) > inputs.count:  # which has a column of labels
+    if is_data_file or len(getattr(samples, "columns", ())) > inputs.count:  # a DataFrame with labels
         dataset = data_for(samples, Request(inputs=inputs))
         return with_pictures_like(inputs, (dataset.to_predict or dataset).scored_part).inputs, True
     if isinstance(samples, Path | Image.Image):
         return [samples], False
     if isinstance(samples, list | tuple) and _are_separate_pictures(samples):
         return _one_by_one(samples, inputs, normalise), True
-    array = _numbers(samples)
+    array = as_numbers(samples)
     is_batch = array.ndim > 1 and math.prod(array.shape[1:]) == inputs.count
     if is_batch or array.size == inputs.count:
         return picture_rows(array.reshape(-1, inputs.count), inputs, normalise), is_batch
@@ -160,12 +175,12 @@ def _are_separate_pictures(samples: Sequence[Any]) -> bool:
     return has_files or len({each.shape for each in samples if isinstance(each, np.ndarray)}) > 1
 
 
-def _numbers(numbers: ArrayLike) -> NDArray[Any]:
+def as_numbers(numbers: ArrayLike) -> NDArray[Any]:
     try:
         array = np.asarray(numbers)
         array = array if array.dtype.kind in "iuf" else array.astype(np.float32)
     except (TypeError, ValueError) as error:
-        raise GoodgameError("Samples must be numbers, and equally many in each.") from error
+        raise GoodgameError(f"Numbers are wanted, and equally many in each row, not {reprlib.repr(numbers)}.") from error
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise GoodgameError("The samples hold a number that is not finite.")
     return array

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from goodgame.api.inputs import FilePath, Input, row_of
+from goodgame.api.arguments import checked, whole_pair
+from goodgame.api.inputs import ClassName, FilePath, Input, as_numbers, row_of
 from goodgame.api.pictures import Picture, signed_pictures
 from goodgame.data.dataset import Dataset
 from goodgame.engine.analysis import maps, morphing, neurons, projection, tracing
@@ -37,6 +38,7 @@ Part = str | Samples
 """`"train"`, `"test"`, or samples such as `model.mine`."""
 
 
+@checked
 class Inspection:
     """Layers count from 0, the input; neurons and rows from 0. A sample is an array or a picture file."""
 
@@ -49,7 +51,8 @@ class Inspection:
 
     def terms(self, sample: Input, layer: int, index: int, spot: tuple[int, int] | None = None) -> neurons.Terms:
         """A neuron's sum for one sample, term by term. A filter's is at a (row, column), or else its highest."""
-        return neurons.terms(self._passes(sample), layer, index, spot)
+        place = None if spot is None else whole_pair(spot, "the spot", "(row, column)")
+        return neurons.terms(self._passes(sample), layer, index, place)
 
     def maps(self, sample: Input, layer: int, pooled: bool = False) -> Floats:
         """(filters, height, width): what a layer of filters makes of one sample, before or after its pooling."""
@@ -58,9 +61,12 @@ class Inspection:
     def receptive_field(self, layer: int, row: int, column: int, pooled: bool = False) -> tuple[int, int, int, int]:
         """The pixels that make one spot of a layer's maps, as (top, left, bottom, right), which may be in padding."""
         spot = maps.MapSpot(row, column, self._depth(layer, pooled))
+        height, width = maps.map_sizes(self._network.layout, layer)[spot.depth]
+        if not (0 <= row < height and 0 <= column < width):
+            raise GoodgameError(f"These maps have rows 0 to {height - 1} and columns 0 to {width - 1}.")
         return maps.receptive_fields(self._network.layout, layer, spot)[0, 0]
 
-    def step(self, sample: Input, label: str | int | ArrayLike, learning_rate: float | None = None) -> OneStep:
+    def step(self, sample: Input, label: ClassName | ArrayLike, learning_rate: float | None = None) -> OneStep:
         """One step of plain gradient descent on a sample, with all its numbers. The model does not change.
 
         `label` is the right class or, for a table without classes, the wanted value of each output.
@@ -74,7 +80,7 @@ class Inspection:
             network, self._row(sample), targets, usual_rate(network) if learning_rate is None else learning_rate
         )
 
-    def evidence(self, sample: Input, label: str | int) -> Floats:
+    def evidence(self, sample: Input, label: ClassName) -> Floats:
         """How much each input of a sample speaks for a class (positive) or against it, shaped like the picture."""
         values = tracing.evidence(self._network, self._row(sample), self._network.class_index(str(label)))
         return values.reshape(self._picture or -1)
@@ -123,7 +129,7 @@ class Inspection:
             )
         return morphing.morph(self._network, steps)
 
-    def nudge(self, sample: Input, label: str | int, sure: float = 0.5) -> Pixels:
+    def nudge(self, sample: Input, label: ClassName, sure: float = 0.5) -> Pixels:
         """The picture with a small change that makes the network take it for this class, at least this `sure`."""
         if self._picture is None:
             raise GoodgameError("Only pictures can be nudged, and this network reads a table of numbers.")
@@ -146,17 +152,19 @@ class Inspection:
 
     def thresholds(self, thresholds: Sequence[float] = THRESHOLDS, part: Part = "test") -> Thresholds:
         """How many samples get an answer, and how many of those are right, if it answers only when this sure."""
-        return by_threshold(self._score(part), thresholds)
+        return by_threshold(self._score(part), as_numbers(thresholds).ravel().tolist())
 
-    @staticmethod
-    def picture(values: Floats) -> Picture:
+    def picture(self, values: ArrayLike) -> Picture:
         """A picture of the result of `evidence` or `input_weights`: green where positive and red where negative."""
-        tiles = np.atleast_2d(values)
+        tiles = np.atleast_2d(as_numbers(values))
+        if not tiles.size:
+            raise GoodgameError("There are no values to make a picture of.")
         return signed_pictures(tiles.reshape(-1, *tiles.shape[-2:]))
 
-    @staticmethod
-    def save(result: Tabular | Table, path: FilePath) -> None:
+    def save(self, result: Tabular | Table, path: FilePath) -> None:
         """Write all the rows of a result that prints as a table to a CSV file."""
+        if not isinstance(result, Tabular | tuple):
+            raise GoodgameError("Only a result that prints as a table can be saved as CSV, such as that of `mistakes`.")
         write_csv(Path(path).expanduser(), *(result.table() if isinstance(result, Tabular) else result))
 
     @property
@@ -182,9 +190,8 @@ class Inspection:
             rules.mark_as_made_from_tests(made[is_new], self._data)
 
     def _samples(self, part: Part) -> Samples:
-        samples = (
-            part if isinstance(part, Samples) else {"train": self._data.train, "test": self._data.scored_part}.get(part)
-        )
+        named = {"train": self._data.train, "test": self._data.scored_part}
+        samples = part if isinstance(part, Samples) else named.get(str(part))
         if samples is None:
             raise GoodgameError(f"The part must be “train”, “test” or samples such as model.mine, not “{part}”.")
         samples.check_fits(self._network)

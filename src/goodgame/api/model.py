@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from goodgame.api.figures import Illustrating
+from goodgame.api.arguments import checked
 from goodgame.api.inputs import (
     Data,
     FilePath,
@@ -54,6 +55,7 @@ from goodgame.session.state import State
 from goodgame.session.storage import game_file
 
 
+@checked
 class Model(Illustrating):
     """A network, the data that it learns from, and its history. Layers count from 0, the input; neurons from 0."""
 
@@ -214,16 +216,16 @@ class Model(Illustrating):
 
         For a picture of several characters, `label` is the text and `characters` has the answer to each.
         """
-        answers, is_batch = self._answers(sample, normalise)
+        if isinstance(self.inputs, PictureInputs):
+            found, is_batch = pages_of(sample, self.inputs, self.learner.network, normalise)
+        else:
+            found, is_batch = read_samples(sample, self.inputs)
+        answers = self.answer_pages(found) if isinstance(found, list) else self.answer_rows(found)
         return answers if is_batch else answers[0]
 
     def inputs_of(self, sample: Input, normalise: bool = True) -> Pixels | Floats:
         """What the network receives for one sample, as a flat row."""
         return row_of(sample, self.inputs, normalise)
-
-    def predictions(self, inputs: Input) -> Predictions:
-        """Answer a batch of samples."""
-        return self._answers(inputs)[0]
 
     def answer_pages(self, pages: Sequence[Page]) -> Predictions:
         """Answer pictures whose characters have already been found."""
@@ -259,18 +261,6 @@ class Model(Illustrating):
         """Open a copy of this model in goodgame's window, and carry on without waiting for it."""
         open_in_window(self._fitting_session())
 
-    @property
-    def picture_shape(self) -> tuple[int, int] | None:
-        """The (height, width) of the pictures that it reads, if it does."""
-        return self.inputs.size if isinstance(self.inputs, PictureInputs) else None
-
-    def _answers(self, samples: Input, normalise: bool = True) -> tuple[Predictions, bool]:
-        if isinstance(self.inputs, PictureInputs):
-            found, is_batch = pages_of(samples, self.inputs, self.learner.network, normalise)
-        else:
-            found, is_batch = read_samples(samples, self.inputs)
-        return self.answer_pages(found) if isinstance(found, list) else self.answer_rows(found), is_batch
-
     def _outputs(self, rows: Pixels | Floats) -> Floats:
         with helpers() if len(rows) > 1 else nullcontext():  # one sample takes less time than setting them up
             return predict(self.learner.network, rows)
@@ -292,9 +282,11 @@ class Model(Illustrating):
             self.notes += (note,)
 
     def _batch(self, inputs: Any, labels: ArrayLike) -> Samples:
-        return batch_of(self.learner.network, rows_of(inputs, self.inputs), np.asarray(labels), self.picture_shape)
+        picture = self.inputs.size if isinstance(self.inputs, PictureInputs) else None
+        return batch_of(self.learner.network, rows_of(inputs, self.inputs), np.asarray(labels), picture)
 
 
+@checked
 def load(
     path: FilePath,
     data: Data = None,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from goodgame.api.inputs import separate_pictures
+from goodgame.api.inputs import ClassName, is_list, separate_pictures
 from goodgame.data.pages.page import Page, read_page
 from goodgame.data.pages.signs import SignKind
 from goodgame.engine.arrays import Floats, Pixels
@@ -13,7 +13,6 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import PictureInputs
 from goodgame.engine.network import Network
 
-ClassName = str | int
 
 
 def pages_of(
@@ -42,18 +41,20 @@ def labels_for(
         raise GoodgameError("Give either the page's `text` or the labels of its `rows`, not both.")
     found = f"It is read as {page.text(answers)!r}."
     if text is not None:
-        labels = [str(name) for name in ("".join(text.split()) if isinstance(text, str) else text)]
+        labels = [str(name) for name in (text if is_list(text) else "".join(str(text).split()))]
         if len(labels) > len(answers):  # signs are in the text, but are not characters
             labels = [name for name in labels if name not in tuple(SignKind)]
         if len(labels) != len(answers):
             raise GoodgameError(f"The page has {len(answers):,} characters, but the text has {len(labels):,}. {found}")
     elif rows is not None:
-        names = [rows] * len(page.rows) if isinstance(rows, ClassName) else list(rows)
+        names = list(rows) if is_list(rows) else [rows] * len(page.rows)
         if len(names) != len(page.rows):
             raise GoodgameError(f"The page has {len(page.rows):,} rows, but {len(names):,} are labelled. {found}")
         labels = [str(name).strip() for name, row in zip(names, page.rows, strict=True) for _ in row]
     for index, name in corrections.items():
-        if not 0 <= index < len(labels):
+        if index not in range(len(labels)):
             raise GoodgameError(f"The page has characters 0 to {len(labels) - 1}, not {index}.")
         labels[index] = None if name is None else str(name).strip()
     return labels
+
+

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from goodgame.api.inputs import FilePath, plain_pixels
+from goodgame.api.arguments import checked
+from goodgame.api.inputs import FilePath, as_numbers, plain_pixels
 from goodgame.data.pictures.files import png_bytes
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
@@ -17,6 +18,7 @@ POSITIVE, NEGATIVE = np.array([143, 227, 28]), np.array([240, 70, 60])
 SHOWN_SIZE = 280
 
 
+@checked
 @dataclass(frozen=True, eq=False)
 class Picture:
     pixels: Pixels
@@ -24,7 +26,7 @@ class Picture:
 
     def save(self, path: FilePath) -> None:
         """Write it as a PNG file, without enlarging it."""
-        write_atomically(Path(path), png_bytes(self.pixels))
+        write_atomically(Path(path).expanduser(), png_bytes(self.pixels))
 
     def _repr_png_(self) -> bytes:
         scale = max(1, math.ceil(SHOWN_SIZE / max(self.pixels.shape[:2])))
@@ -33,11 +35,11 @@ class Picture:
 
 def picture(sample: ArrayLike) -> Picture:
     """A sample as a picture: a 2-D array, or the flat pixels of a square."""
-    shape, side = np.shape(sample), math.isqrt(int(np.size(sample)))
-    if len(shape) != 2 and side * side != np.size(sample):
-        raise GoodgameError(f"{np.size(sample):,} pixels do not make a square. Give the sample as (height, width).")
-    pixels = plain_pixels(sample)
-    return Picture(pixels.reshape(shape if len(shape) == 2 else (side, side)))
+    values = as_numbers(sample)
+    shape = values.shape if values.ndim == 2 else (math.isqrt(values.size),) * 2
+    if not 0 < values.size == math.prod(shape):
+        raise GoodgameError(f"{values.size:,} pixels do not make a square. Give the sample as (height, width).")
+    return Picture(plain_pixels(values).reshape(shape))
 
 
 def signed_pictures(tiles: Floats) -> Picture:

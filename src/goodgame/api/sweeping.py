@@ -1,15 +1,15 @@
 """Training a list of shapes, settings or seeds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from goodgame.api.comparing import Standings
-from goodgame.api.inputs import Data, FilePath, Layers, load_data, shape_of
+from goodgame.api.arguments import checked
+from goodgame.api.inputs import Data, FilePath, Layers, is_list, load_data, shape_of
 from goodgame.api.model import Model
+from goodgame.api.progress import progress_bar
 from goodgame.data.request import Columns
 from goodgame.engine.errors import DivergedError
 from goodgame.engine.presets import preset_named, suggested_preset
@@ -21,6 +21,7 @@ from goodgame.session import sweeps
 from goodgame.session.commands import files
 
 
+@checked
 def sweep(
     layers: Layers | Sequence[Layers] | None = None,
     *,
@@ -39,7 +40,7 @@ def sweep(
     dataset = load_data(data, target=target, ignore=ignore).split()
     recipe = preset_named(preset) if preset else suggested_preset(dataset.train)
     # All go through the plan together, so that a setting given outright also holds for each optimiser in a list.
-    varied = {name: list(value) if _is_list(name, value) else [value] for name, value in settings.items()}
+    varied = {name: list(each) if name in sweeps.VARIABLE and is_list(each) else [each] for name, each in settings.items()}
     shapes = [(recipe.sizes_for(dataset.train),)] if layers is None else _shapes(layers)
     trials = sweeps.plan(shapes, files.fresh(dataset, recipe).settings, varied)
     sweeps.check(trials, dataset)
@@ -49,8 +50,7 @@ def sweep(
         check_writable(folder / "network.safetensors")
     scored, notes = [], list(dataset.notes)
     form = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    hidden = None if progress is None else not progress
-    with helpers(), tqdm(total=len(trials), leave=False, disable=hidden, bar_format=form) as bar:
+    with helpers(), progress_bar(progress, total=len(trials), bar_format=form) as bar:
         for step in sweeps.train(trials, dataset):
             name, result = step.trial.name, step.result
             bar.set_description_str(name, refresh=False)
@@ -68,14 +68,11 @@ def sweep(
     return Standings(scored, notes)
 
 
-def _is_list(name: str, value: object) -> bool:
-    return name in sweeps.VARIABLE and isinstance(value, Iterable) and not isinstance(value, str)
-
-
 def _shapes(layers: Any) -> list[sweeps.Shapes]:
-    is_one = isinstance(layers, str) or (len(layers) > 0 and isinstance(layers[0], Integral))
+    listed = list(layers) if is_list(layers) else [layers]
+    is_one_shape = bool(listed) and isinstance(listed[0], Integral)
     return [
         shapes
-        for each in ([layers] if is_one else layers)
+        for each in ([listed] if is_one_shape else listed)
         for shapes in (sweeps.parse_shapes(each) if isinstance(each, str) else [(shape_of(each),)])
     ]

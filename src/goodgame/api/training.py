@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tqdm import tqdm
 
+from goodgame.api.progress import progress_bar
 from goodgame.api.reports import EpochReports
 from goodgame.data.classes import is_whole, number_labels
 from goodgame.engine.arrays import Floats, Pixels
@@ -22,8 +22,7 @@ from goodgame.session.session import Session
 def train_with_progress(session: Session, progress: bool | None, reports: EpochReports | None) -> RunOutcome:
     """Make one run, with a progress bar and a report after each epoch if they are wanted."""
     reported = session.learner.stopped().progress.epochs
-    hidden = None if progress is None else not progress
-    bar = tqdm(unit=" samples", unit_scale=True, leave=False, disable=hidden, desc="Training")
+    bar = progress_bar(progress, unit=" samples", unit_scale=True, desc="Training")
 
     def watch(loop: TrainingLoop) -> None:
         nonlocal reported

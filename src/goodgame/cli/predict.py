@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from goodgame.api.inputs import row_of
 from goodgame.api.model import Model, load
+from goodgame.api.progress import progress_bar
 from goodgame.api.results import Prediction
 from goodgame.cli import flags, output
 from goodgame.cli.data_flags import add_assumptions, add_data, chosen_data
@@ -117,7 +117,7 @@ def _read(model: Model, files: list[str], normalise: bool) -> list[Page | str]:
         raise GoodgameError(f"The network takes {model.layers[0]:,} numbers, such as a table's row, not a picture.")
     read = partial(read_page, inputs=model.inputs, network=model.learner.network, normalised=normalise)
     pages = read_pictures(list(map(Path, files)), read)
-    return list(tqdm(pages, total=len(files), unit=" pictures", leave=False, disable=None, delay=0.5))
+    return list(progress_bar(None, iterable=pages, total=len(files), unit=" pictures", delay=0.5))
 
 
 def _typed(model: Model, text: str) -> Pixels | Floats:
