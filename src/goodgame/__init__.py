@@ -10,7 +10,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "1.0.0"
-__all__ = ["GoodgameError", "Model", "Picture", "compare", "load", "load_data", "load_mnist", "mark", "picture", "sweep"]
+__all__ = [
+    "GoodgameError",
+    "Model",
+    "Picture",
+    "compare",
+    "load",
+    "load_data",
+    "load_mnist",
+    "mark",
+    "picture",
+    "sweep",
+]
 
 if TYPE_CHECKING:
     from goodgame.api.comparing import compare

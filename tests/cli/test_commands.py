@@ -71,7 +71,7 @@ def test_every_setting_has_a_flag_that_reaches_the_file(run, tmp_path):
         (["train", "--preset", "nope"], "default"),
         (["train", "--epochs", "0"], "at least 1"),
         (["train", "--epochs", "two"], "--epochs"),
-        (["train", "--learning-rate", "nan"], "Learning rate"),
+        (["train", "--learning-rate", "nan"], "--learning-rate: “nan” is not a number"),
         (["train", "--left-out", "x"], "no class"),
         (
             ["train", "--activation", "linear", "--learning-rate", "10", "--clip", "0", "--weight-decay", "0"],
@@ -81,6 +81,11 @@ def test_every_setting_has_a_flag_that_reaches_the_file(run, tmp_path):
         (["train", "--epochs", "0", "--biases", "--out", "a.txt"], "bias"),
         (["test", "missing.safetensors"], "missing.safetensors"),
         (["trian"], "train"),
+        (["train", "--learning_rate", "0.1"], "Did you mean --learning-rate?"),
+        (["train", "--data", ""], "--data: the name is empty"),
+        (["train", "."], "put --data before it"),
+        (["predict", "a.safetensors", "1,0"], "--values"),
+        (["figure", "a.safetensors", "stage", "--out", "a.png", "--sample", "0"], "from 1"),
     ],
 )
 def test_errors_are_one_line_that_names_the_cause(run, words, cause):
@@ -218,4 +223,4 @@ def test_a_harder_test(run, result, trained, mnist, tmp_path):
     assert found["test_accuracy"] == model.test(**found["stress"]).accuracy < result("test", path)["test_accuracy"]
     assert run("test", path, "--prune", 0.5)[1].endswith("with smallest weights cut 50%\n")
     code, _, err = run("test", path, "--noise", "much")
-    assert code == 1 and "noise must be a number" in err
+    assert code == 2 and "--noise: “much” is not a number" in err

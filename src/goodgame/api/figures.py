@@ -7,8 +7,8 @@ from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 
-from goodgame.api.editing import Editing
 from goodgame.api.arguments import checked, whole_pair
+from goodgame.api.editing import Editing
 from goodgame.api.inputs import ClassName, FilePath, Input, row_of
 from goodgame.engine.analysis.layers import check_place
 from goodgame.engine.analysis.morphing import MOST_STOPS
@@ -87,7 +87,12 @@ class Illustrating(Editing):
             raise GoodgameError(f"The view “{chosen}” does not move. Those that do are {', '.join(MOVING)}.")
         if layer is not None:
             check_place(self.learner.network, layer, first_layer=int(chosen is not View.MAP))
-        look = Look(None if size is None else whole_pair(size, "the size", "(width, height)"), theme == "dark", blue_and_orange, title)
+        look = Look(
+            None if size is None else whole_pair(size, "the size", "(width, height)"),
+            theme == "dark",
+            blue_and_orange,
+            title,
+        )
         where = Part(part or (Part.TRAIN if chosen in (View.DATA, View.STEP) or self.data.test is None else Part.TEST))
         subject = Subject(chosen, session.snapshot(), part=where, layer=layer, moment=moment, neighbours=neighbours)
         if not len(subject.samples):

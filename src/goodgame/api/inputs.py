@@ -180,7 +180,9 @@ def as_numbers(numbers: ArrayLike) -> NDArray[Any]:
         array = np.asarray(numbers)
         array = array if array.dtype.kind in "iuf" else array.astype(np.float32)
     except (TypeError, ValueError) as error:
-        raise GoodgameError(f"Numbers are wanted, and equally many in each row, not {reprlib.repr(numbers)}.") from error
+        raise GoodgameError(
+            f"Numbers are wanted, and equally many in each row, not {reprlib.repr(numbers)}."
+        ) from error
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise GoodgameError("The samples hold a number that is not finite.")
     return array

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from goodgame.api.figures import Illustrating
 from goodgame.api.arguments import checked
+from goodgame.api.figures import Illustrating
 from goodgame.api.inputs import (
     Data,
     FilePath,
@@ -164,10 +164,10 @@ class Model(Illustrating):
             session.change("Hold out a test part", data=session.register(split))
             self.notes += split.notes[-1:]
         self._check_data()
-        playing.configure(session, **settings | ({} if epochs is None else {"epochs": epochs}))
+        settings |= {} if epochs is None else {"epochs": epochs}
         if report is not None and not (self._reports and self._reports.is_continued(Path(report), self.learner)):
             self._reports = EpochReports(Path(report))
-        run = train_with_progress(session, progress, None if report is None else self._reports)
+        run = train_with_progress(session, settings, progress, None if report is None else self._reports)
         problem = run.problem.text if run.problem else ""
         self.notes = (*(note for note in self.notes if note != self._problem), *filter(None, [problem]))
         self._problem = problem

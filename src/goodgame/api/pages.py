@@ -14,7 +14,6 @@ from goodgame.engine.inputs import PictureInputs
 from goodgame.engine.network import Network
 
 
-
 def pages_of(
     samples: Any, inputs: PictureInputs, network: Network, normalise: bool = True
 ) -> tuple[list[Page] | Pixels | Floats, bool]:
@@ -56,5 +55,3 @@ def labels_for(
             raise GoodgameError(f"The page has characters 0 to {len(labels) - 1}, not {index}.")
         labels[index] = None if name is None else str(name).strip()
     return labels
-
-

@@ -5,8 +5,8 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from goodgame.api.comparing import Standings
 from goodgame.api.arguments import checked
+from goodgame.api.comparing import Standings
 from goodgame.api.inputs import Data, FilePath, Layers, is_list, load_data, shape_of
 from goodgame.api.model import Model
 from goodgame.api.progress import progress_bar
@@ -40,7 +40,9 @@ def sweep(
     dataset = load_data(data, target=target, ignore=ignore).split()
     recipe = preset_named(preset) if preset else suggested_preset(dataset.train)
     # All go through the plan together, so that a setting given outright also holds for each optimiser in a list.
-    varied = {name: list(each) if name in sweeps.VARIABLE and is_list(each) else [each] for name, each in settings.items()}
+    varied = {
+        name: list(each) if name in sweeps.VARIABLE and is_list(each) else [each] for name, each in settings.items()
+    }
     shapes = [(recipe.sizes_for(dataset.train),)] if layers is None else _shapes(layers)
     trials = sweeps.plan(shapes, files.fresh(dataset, recipe).settings, varied)
     sweeps.check(trials, dataset)

@@ -19,7 +19,9 @@ from goodgame.session.running.loop import RunOutcome, TrainingLoop
 from goodgame.session.session import Session
 
 
-def train_with_progress(session: Session, progress: bool | None, reports: EpochReports | None) -> RunOutcome:
+def train_with_progress(
+    session: Session, settings: dict[str, Any], progress: bool | None, reports: EpochReports | None
+) -> RunOutcome:
     """Make one run, with a progress bar and a report after each epoch if they are wanted."""
     reported = session.learner.stopped().progress.epochs
     bar = progress_bar(progress, unit=" samples", unit_scale=True, desc="Training")
@@ -32,7 +34,7 @@ def train_with_progress(session: Session, progress: bool | None, reports: EpochR
             reports.write(loop.trainer, session.dataset.scored_part)
 
     with helpers(), bar:
-        return playing.train_to_the_end(session, watch)
+        return playing.train_to_the_end(session, watch, **settings)
 
 
 def batch_of(

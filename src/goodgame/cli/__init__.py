@@ -1,19 +1,19 @@
 """The command line: thin commands over the API. Each is a module with `add_arguments(parser)` and `run(arguments)`."""
 
 import argparse
+import atexit
+import gc
 import os
-import re
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from importlib import import_module
-from pathlib import Path
 from typing import Any, NoReturn
 
 from goodgame import __version__
-from goodgame.cli.data_flags import add_data, chosen_data
+from goodgame.cli import flags
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.processes import may_start_processes, supply_missing_streams
 
@@ -36,15 +36,6 @@ class Stopped(KeyboardInterrupt):
         self.number = number
 
 
-class UsageError(GoodgameError):
-    """The words on the command line make no sense."""
-
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message} (see {self.prog} --help)")
-
-
 def _print_error(message: str) -> None:
     print(f"goodgame: {' '.join(message.splitlines())}", file=sys.stderr)
 
@@ -60,13 +51,15 @@ def main_from_desktop() -> int:
 
 
 def main(argv: Sequence[str] | None = None, report: Callable[[str], None] = _print_error) -> int:
+    """Run a command or open the window, and return the exit code. An error is given to `report`."""
+
     def fail(message: str, code: int = 1) -> int:
         report(message)
         return code
 
     words = list(sys.argv[1:] if argv is None else argv)
     supply_missing_streams()
-    # Or OpenBLAS's threads would spin for a tenth of a second after NumPy loads, on cores that have work to do.
+    # Otherwise OpenBLAS's idle threads keep the cores busy for a tenth of a second after NumPy loads.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     try:
         if words and words[0] in COMMANDS:
@@ -74,7 +67,7 @@ def main(argv: Sequence[str] | None = None, report: Callable[[str], None] = _pri
         else:
             _open_window(words)
     except GoodgameError as error:
-        return fail(str(error), 2 if isinstance(error, UsageError) else 1)
+        return fail(str(error), 2 if isinstance(error, flags.UsageError) else 1)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
@@ -93,14 +86,14 @@ def main(argv: Sequence[str] | None = None, report: Callable[[str], None] = _pri
 
 def _run_command(name: str, words: list[str]) -> None:
     """Only the command that was asked for is imported."""
+    atexit.register(gc.freeze)  # or Python would spend a fifth of a short command on collecting garbage as it exits
     command = import_module(f"goodgame.cli.{name}")
-    parser = Parser(prog=f"goodgame {name}", description=command.__doc__)
-    parser._negative_number_matcher = re.compile(r"-\.?[0-9]")  # or `--values -1,1` would pass for two flags
+    parser = flags.Parser(prog=f"goodgame {name}", description=command.__doc__)
     command.add_arguments(parser)
     context = copy_context()
     context.run(may_start_processes.set, True)
     with _stopping_on_signals():
-        context.run(command.run, parser.parse_intermixed_args(words))
+        context.run(command.run, parser.parse_command(words))
     sys.stdout.flush()
 
 
@@ -127,16 +120,16 @@ def _stopping_on_signals() -> Iterator[None]:
 
 def _open_window(words: list[str]) -> None:
     listed = "\n".join(f"  {name:10}{text}" for name, text in COMMANDS.items())
-    parser = Parser(
+    parser = flags.Parser(
         prog="goodgame",
         usage="goodgame [FILE] [--data PATH] [--target COLUMNS] [--ignore COLUMNS]\n       goodgame COMMAND ...",
         description="A neural network you can put your hands in. Without a command, it opens the window.",
         epilog=f"commands (each has its own --help):\n{listed}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a game, a network, data or a picture")
-    add_data(parser)
-    parser.add_argument("--parcel", type=Path, help=argparse.SUPPRESS)  # how Model.show hands over
+    parser.add_argument("file", nargs="?", type=flags.path, metavar="FILE", help="a game, a network, data or a picture")
+    flags.add_data(parser)
+    parser.add_argument("--parcel", type=flags.path, help=argparse.SUPPRESS)  # how Model.show hands over
     parser.add_argument("--version", action="version", version=f"goodgame {__version__}")
     arguments = parser.parse_args(words)
     if arguments.file and not arguments.file.exists():
@@ -145,4 +138,6 @@ def _open_window(words: list[str]) -> None:
         if not arguments.file:
             parser.error("--target and --ignore choose a table's columns, so name the table with --data")
         arguments.file, arguments.data = None, arguments.file
-    import_module("goodgame.ui.launch").open_window(arguments.file, parcel=arguments.parcel, **chosen_data(arguments))
+    import_module("goodgame.ui.launch").open_window(
+        arguments.file, parcel=arguments.parcel, **flags.chosen_data(arguments)
+    )

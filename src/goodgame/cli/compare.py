@@ -1,12 +1,10 @@
 """Score network files on the same test set, and say whether the gap between the best two is more than noise."""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
 from goodgame.api.comparing import Standing, Standings, compare
 from goodgame.cli import flags, output
-from goodgame.cli.data_flags import add_data, chosen_data
 from goodgame.engine.analysis.comparison import Comparison
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.tasks import amount_text
@@ -16,20 +14,14 @@ REGRESSION_HEADER = (*HEADER[:4], "RMSE", "R²", HEADER[-1])
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "files",
-        type=Path,
-        nargs="+",
-        action=flags.Files,
-        metavar="FILE",
-        help="network files of any kind goodgame reads",
-    )
-    add_data(parser)
+    about = "network files of any kind that goodgame reads"
+    parser.add_argument("files", type=flags.path, nargs="+", action=flags.Files, metavar="FILE", help=about)
+    flags.add_data(parser)
     flags.add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    report(compare(arguments.files, **chosen_data(arguments)), arguments.json)
+    report(compare(arguments.files, **flags.chosen_data(arguments)), arguments.json)
 
 
 def report(standings: Standings, as_json: bool) -> None:

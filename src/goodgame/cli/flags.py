@@ -1,13 +1,45 @@
-"""Flags that several commands have. Those for settings are made from the settings' declarations."""
+"""Reading the command line, and the flags that several commands have. The window's start needs no NumPy for it."""
 
 import argparse
 import glob
 import os
-from typing import Any
+import re
+from pathlib import Path
+from typing import Any, NoReturn
 
-from goodgame.engine.presets import PRESETS
-from goodgame.engine.settings import KINDS, SPECS
-from goodgame.files.numbers import typed_number
+from goodgame.engine.errors import GoodgameError
+
+
+class UsageError(GoodgameError):
+    """The words on the command line make no sense."""
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see {self.prog} --help)")
+
+    def parse_command(self, words: list[str]) -> argparse.Namespace:
+        """Flags and files may come in any order. The error for a stray word says what may have been meant."""
+        self._negative_number_matcher = re.compile(r"-\.?[0-9]")  # or `--values -1,1` would pass for two flags
+        arguments, strays = self.parse_known_intermixed_args(words)
+        if strays:
+            self.error(f"unrecognized arguments: {' '.join(strays)}{self._advice(strays[0])}")
+        return arguments
+
+    def _advice(self, stray: str) -> str:
+        from difflib import get_close_matches  # only a mistake needs it
+
+        if stray.startswith("--"):
+            near = get_close_matches(stray.partition("=")[0], self._option_string_actions, n=1, cutoff=0.8)
+            return f". Did you mean {near[0]}?" if near else ""
+        return ". If it is a data set, put --data before it" if os.path.lexists(stray) else ""
+
+
+def path(text: str) -> Path:
+    """Not every shell expands `~`. An empty name, as from a variable that is not set, would mean the whole folder."""
+    if not text:
+        raise argparse.ArgumentTypeError("the name is empty")
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser fails on a name such as ~draft.csv)
 
 
 class Files(argparse.Action):
@@ -28,32 +60,32 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
-def add_recipe(parser: argparse.ArgumentParser) -> None:
-    """`--preset`, and a flag for each setting."""
-    parser.add_argument("--preset", metavar="P", help=f"{', '.join(PRESETS)} (default: what suits the data)")
-    group = parser.add_argument_group("settings", "Each overrides the preset's value.")
-    for name, spec in SPECS.items():
-        flag, kind, text = f"--{name.replace('_', '-')}", KINDS[name], spec.help.replace("%", "%%")
-        if name in ("mine_share", "rehearse"):  # they are about lessons and Mine, which the command line has not
-            group.add_argument(flag, help=f"{text} It is saved with the network.", **_how(kind))
-        elif spec.choices:
-            group.add_argument(flag, metavar="|".join(spec.choices), help=text)
-        else:
-            group.add_argument(flag, help=text, **_how(kind))
+def add_data(parser: argparse.ArgumentParser) -> None:
+    about = "a data file or folder, xor or parity (default: MNIST)"
+    parser.add_argument("--data", type=path, metavar="PATH", help=about)
+    for flag, text in (("--target", "a table's answer columns"), ("--ignore", "a table's columns to leave out")):
+        parser.add_argument(flag, action="append", metavar="COLUMN[,COLUMN]", help=f"{text}, by title or number from 1")
 
 
-def chosen_settings(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {name: value for name in SPECS if (value := getattr(arguments, name)) is not None}
+def add_network(parser: argparse.ArgumentParser, name: str = "FILE") -> None:
+    """A network file, its data, and corrections of what is inferred about it."""
+    parser.add_argument("file", type=path, metavar=name, help="a network file of any kind that goodgame reads")
+    add_data(parser)
+    parser.add_argument(
+        "--assume",
+        action="append",
+        default=[],
+        type=lambda text: text.partition("=")[::2],
+        metavar="TOPIC=CHOICE",
+        help="correct what is inferred: layers, activations, scaling, picture, batch_norm or flattening",
+    )
 
 
-def names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
+def chosen_data(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keywords `data`, `target` and `ignore` for the API."""
+    return {name: getattr(arguments, name) for name in ("data", "target", "ignore")}
 
 
-def _how(kind: type) -> dict[str, Any]:
-    if kind is bool:
-        return {"action": argparse.BooleanOptionalAction}
-    return {
-        "type": {float: typed_number, tuple: names}.get(kind, kind),
-        "metavar": {tuple: "A,B", int: "N"}.get(kind, "X"),
-    }
+def chosen_network(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keywords for `goodgame.load`."""
+    return {"path": arguments.file, "assume": dict(arguments.assume), **chosen_data(arguments)}

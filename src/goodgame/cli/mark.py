@@ -1,7 +1,6 @@
 """Measure the goals in the files that a class has handed in, and print a table."""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
 from goodgame.api.marking import mark
@@ -12,8 +11,10 @@ from goodgame.session.exercises.marking import ClassTable, HandIn
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = "the hand-ins or their folder, and the exercise's own file"
-    parser.add_argument("files", type=Path, nargs="+", action=flags.Files, metavar="FILE", help=about)
-    parser.add_argument("--csv", type=Path, metavar="OUT", help="write the table, with the written answers, as CSV")
+    parser.add_argument("files", type=flags.path, nargs="+", action=flags.Files, metavar="FILE", help=about)
+    parser.add_argument(
+        "--csv", type=flags.path, metavar="OUT", help="write the table, with the written answers, as CSV"
+    )
     flags.add_json(parser)
 
 

@@ -1,11 +1,9 @@
 """Train each shape with each combination of the varied settings, and compare the results."""
 
 import argparse
-from pathlib import Path
 
 from goodgame.api.sweeping import sweep
-from goodgame.cli import compare, flags
-from goodgame.cli.data_flags import add_data, chosen_data
+from goodgame.cli import compare, flags, recipe
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.sweeps import parse_values
 
@@ -26,14 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("SETTING", "VALUE"),
         help="a setting and its values, such as learning-rate 0.001 0.01 or seed 1..5; may be repeated",
     )
-    add_data(parser)
-    parser.add_argument("--out", type=Path, metavar="DIR", help="save each network in this folder as it finishes")
+    flags.add_data(parser)
+    parser.add_argument("--out", type=flags.path, metavar="DIR", help="save each network in this folder as it finishes")
     flags.add_json(parser)
-    flags.add_recipe(parser)
+    recipe.add_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    settings = flags.chosen_settings(arguments)
+    settings = recipe.chosen_settings(arguments)
     for words in arguments.vary:
         setting, _, values = " ".join(words).replace("=", " ").partition(" ")
         name = setting.lower().replace("-", "_")
@@ -41,5 +39,5 @@ def run(arguments: argparse.Namespace) -> None:
             raise GoodgameError(f"{setting} is given twice. Put all its values after one --vary.")
         settings[name] = parse_values(name, values)
     layers = arguments.layers and ";".join(arguments.layers).replace(";then;", " then ")
-    standings = sweep(layers, preset=arguments.preset, out=arguments.out, **chosen_data(arguments), **settings)
+    standings = sweep(layers, preset=arguments.preset, out=arguments.out, **flags.chosen_data(arguments), **settings)
     compare.report(standings, arguments.json)

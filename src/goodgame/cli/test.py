@@ -1,30 +1,25 @@
 """Score a network file on a test set. Data without a test part is scored whole, unless it was trained on."""
 
 import argparse
-from pathlib import Path
 
 from goodgame.api.model import load
-from goodgame.cli import flags, output
-from goodgame.cli.data_flags import add_assumptions, add_data, chosen_data
+from goodgame.cli import flags, output, recipe
 from goodgame.engine.analysis.breaking.stress import STRESSORS, Stress
-from goodgame.files.numbers import typed_number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="a network file of any kind that goodgame reads")
-    add_data(parser)
-    add_assumptions(parser)
+    flags.add_network(parser)
     flags.add_json(parser)
     group = parser.add_argument_group("a harder test", "These can be combined. The file is not changed.")
     for name, each in STRESSORS.items():
         flag = f"--{name.replace('_', '-')}"
-        group.add_argument(flag, type=typed_number, default=each.usual, metavar=each.unit, help=each.help)
+        group.add_argument(flag, type=recipe.number, default=each.usual, metavar=each.unit, help=each.help)
 
 
 def run(arguments: argparse.Namespace) -> None:
     amounts = {name: getattr(arguments, name) for name in STRESSORS}
     stress = Stress(**amounts)
-    model = load(arguments.file, **chosen_data(arguments), assume=dict(arguments.assume))
+    model = load(**flags.chosen_network(arguments))
     score = model.test(**amounts)
     output.tell(model.notes)
     if arguments.json:

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from goodgame import formats
 from goodgame.api.model import Model
-from goodgame.cli import flags, output
-from goodgame.cli.data_flags import add_data, chosen_data
+from goodgame.cli import flags, output, recipe
 from goodgame.data.home import home_folder
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.training.validation import Validation
@@ -19,18 +18,20 @@ from goodgame.session.commands import files
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--layers", metavar="L", help="a shape, such as 784-16-16-10 or 784-8c5-p2-16-10")
-    add_data(parser)
-    parser.add_argument("--out", type=Path, metavar="FILE", help=f"save the network ({', '.join(formats.WRITABLE)})")
-    parser.add_argument("--report", type=Path, metavar="DIR", help="write each epoch's test results there as CSV")
+    flags.add_data(parser)
+    parser.add_argument(
+        "--out", type=flags.path, metavar="FILE", help=f"save the network ({', '.join(formats.WRITABLE)})"
+    )
+    parser.add_argument("--report", type=flags.path, metavar="DIR", help="write each epoch's test results there as CSV")
     flags.add_json(parser)
-    flags.add_recipe(parser)
+    recipe.add_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     if arguments.out:
         refuse_to_overwrite(arguments.out, [arguments.data])
     model = Model(
-        arguments.layers, preset=arguments.preset, **chosen_data(arguments), **flags.chosen_settings(arguments)
+        arguments.layers, preset=arguments.preset, **flags.chosen_data(arguments), **recipe.chosen_settings(arguments)
     )
     if arguments.out:
         files.check_output(arguments.out, model.learner)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ import numpy as np
 from goodgame.engine import edits
 from goodgame.engine.curves import LOSS
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.learner import Learner
 from goodgame.engine.samples import Samples
-from goodgame.engine.settings import SPECS
+from goodgame.engine.settings import SPECS, Settings
 from goodgame.engine.training.feed import Feed
 from goodgame.engine.training.trainer import Trainer
 from goodgame.engine.training.validation import refuse_held_out
@@ -49,12 +51,15 @@ def train(session: Session) -> None:
         session.follow()
 
 
-def train_to_the_end(session: Session, watch: Callable[[TrainingLoop], object] = lambda loop: None) -> RunOutcome:
+def train_to_the_end(
+    session: Session, watch: Callable[[TrainingLoop], object] = lambda loop: None, /, **changes: Any
+) -> RunOutcome:
     """Make a whole new run at full speed, calling `watch` after each slice. This is Train for callers with no window.
 
     After Ctrl+C the network keeps what it has learnt so far. A run that diverges changes nothing.
+    `changes` are settings, which are kept and undone together with the run.
     """
-    learner = session.learner.stopped()
+    learner = _configured(session.learner, changes).stopped()
     if not learner.settings.epochs:
         raise GoodgameError("Without a window to stop it, a run needs a number of epochs: at least 1.")
     points = min(TEST_POINTS_AN_EPOCH * learner.settings.epochs, MOST_TEST_POINTS)
@@ -137,15 +142,21 @@ def train_on_batch(session: Session, batch: Samples) -> float:
     rules.refuse_test_samples(batch, session.dataset)
     refuse_held_out(batch, session.dataset.train, session.learner.settings)
     learner = rules.about_to_learn(session.learner, session.dataset, batch)
-    once = {"epochs": 1, "batch_size": len(batch), "schedule": "constant", "shuffle": False, "until_error": 0}
-    whole = {"first_sample": 1, "last_sample": 0, "left_out": (), "boosted": (), "validation": 0}
-    trainer = Trainer(replace(learner.stopped(), settings=learner.settings.changed(**once | whole)), batch)
+    trainer = Trainer(replace(learner.stopped(), settings=_for_one_step(learner.settings, len(batch))), batch)
     sum(trainer.run())
     trainer.record()
     progress = replace(learner.progress, samples_seen=trainer.progress.samples_seen, updates=trainer.progress.updates)
     stepped = replace(trainer.learner(), settings=learner.settings, progress=progress)
     session.change("Training steps", gesture=train_on_batch, learner=stepped)
     return float(trainer.curves.train[-1, LOSS])
+
+
+@lru_cache(maxsize=2)
+def _for_one_step(settings: Settings, samples: int) -> Settings:
+    """Settings under which a run is one step on all its samples. A loop over batches asks for the same each time."""
+    once = {"epochs": 1, "batch_size": samples, "schedule": "constant", "shuffle": False, "until_error": 0}
+    whole = {"first_sample": 1, "last_sample": 0, "left_out": (), "boosted": (), "validation": 0}
+    return settings.changed(**once | whole)
 
 
 def test(session: Session) -> None:
@@ -169,18 +180,26 @@ def reset(session: Session) -> Outcome:
 def configure(session: Session, /, **changes: Any) -> None:
     """Change settings. They take effect at the next step of a run."""
     before = session.learner
-    learner = edits.configure(before, **changes)
+    learner = _configured(before, changes)
     if learner.settings == before.settings:
         return
     if session.dataset.labelled:
         Feed(learner.network, learner.settings, session.dataset.train, session.own)  # refuses an empty choice
     name = "Change " + " and ".join(SPECS[each].label.lower() for each in changes)
-    if is_untouched(before) and changes.keys() & {"seed", "init"}:
-        learner = learner.reset()  # nothing is lost, and the new start is what was asked for
-    elif learner.network is not before.network:
+    if learner.network is before.network or _starts_afresh(before, changes):
+        session.change(name, gesture=tuple(changes), learner=learner)
+    else:
         session.edit(name, learner)
-        return
-    session.change(name, gesture=tuple(changes), learner=learner)
+
+
+def _configured(learner: Learner, changes: dict[str, Any]) -> Learner:
+    changed = edits.configure(learner, **changes)
+    return changed.reset() if changed.settings != learner.settings and _starts_afresh(learner, changes) else changed
+
+
+def _starts_afresh(learner: Learner, changes: dict[str, Any]) -> bool:
+    """An untouched network has nothing to lose, so it takes the start that a new seed or `init` gives."""
+    return is_untouched(learner) and bool(changes.keys() & {"seed", "init"})
 
 
 def set_class_training(session: Session, name: str, how: ClassTraining) -> None:
