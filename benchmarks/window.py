@@ -20,6 +20,7 @@ from benchmarks.timing import print_table
 
 DEEP = "784-56-54-52-50-48-46-44-42-40-38-36-34-32-30-28-26-24-22-21-10"
 FILTERS = ("784-8c5-p2-16c5-p2-16-10", "784-32c3-p2-64c3-p2-128-10")
+TABS = ("Mistakes", "Data", "Weights", "Map", "Distort", "Morph", "Compare", "Scores", "Mine", "Log")
 EMPTY_WINDOW = """
 import os, time, pyqtgraph
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -61,28 +62,16 @@ def headless_speed():
     return training.samples / training.seconds
 
 
-def frames(tabs):
+def frames(cases):
     rows = []
-    for shape, tab in [(shape, "Curves") for shape in ("784-16-16-10", "784-200-100-10", DEEP, *FILTERS)] * (
-        not tabs
-    ) + [("784-16-16-10", tab) for tab in tabs]:
+    for shape, tab in cases:
         seen = play("frames", shape, tab)
         name = "20 layers" if shape == DEEP else shape
         rows.append(
             [name, tab, f"{seen['rate']:.0f}", *(f"{seen[each]:.1f} ms" for each in ("cpu", "median", "p95", "stall"))]
         )
-    print_table(
-        [
-            "Training flat out",
-            "Tab",
-            "Frames a second",
-            "CPU a frame",
-            "Median frame",
-            "95% of frames",
-            "Longest stall",
-        ],
-        rows,
-    )
+    times = ("CPU a frame", "Median frame", "95% of frames", "Longest stall")
+    print_table(["Training flat out", "Tab", "Frames a second", *times], rows)
 
 
 def speed():
@@ -144,10 +133,8 @@ if __name__ == "__main__":
     parser.add_argument("--minutes", type=float, default=1, help="how long to watch memory")
     chosen = parser.parse_args()
     parts = {
-        "frames": lambda: frames([]),
-        "tabs": lambda: frames(
-            ["Mistakes", "Confusion", "Weights", "Map", "Distort", "Morph", "Compare", "Scores", "Mine", "Log"]
-        ),
+        "frames": lambda: frames([(shape, "Curves") for shape in ("784-16-16-10", "784-200-100-10", DEEP, *FILTERS)]),
+        "tabs": lambda: frames([("784-16-16-10", tab) for tab in TABS]),
         "speed": speed,
         "latency": latency,
         "waits": waits,

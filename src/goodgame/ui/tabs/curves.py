@@ -96,14 +96,14 @@ class CurvesPanel(Panel):
         keys = {each.key for each in shelf}
         entries: Entries = {
             f"{'Hide' if each.key in self._overlaid else 'Show'} “{each.name}”": partial(
-                self._overlay, self._overlaid ^ {each.key}
+                self.show_overlaid, self._overlaid ^ {each.key}
             )
             for each in reversed(shelf)
         }
-        every = {"Show all": partial(self._overlay, keys), "Hide all": partial(self._overlay, set())}
+        every = {"Show all": partial(self.show_overlaid, keys), "Hide all": partial(self._overlay, set())}
         keep = {"Keep the live network, to compare with later": self.link.bound(keep_network)}
         pop_up(self.overlay, {**entries, **(every if len(shelf) > 1 else {}), **keep})
 
-    def _overlay(self, keys: set[str]) -> None:
+    def show_overlaid(self, keys: set[str]) -> None:
         self._overlaid = keys
         self.refresh(set())
