@@ -61,6 +61,19 @@ def test_distorting_drives_the_stage_and_the_plots_are_measured(trained_game, mn
     assert panel.stress == Stress()
 
 
+def test_the_first_plots_appear_while_the_others_are_still_measured(trained_game):
+    game, drawn = trained_game, {}
+    game.window.tabs.open("Distort")
+    panel = game.window.tabs.current().page
+
+    def note(summary):
+        drawn[sum(bool(slider.plot.lines) for slider in panel.sliders.values())] = summary
+
+    panel.summarised.connect(note)
+    game.settle()
+    assert [drawn[count].startswith("Catching up") for count in range(1, 7)] == [True] * 5 + [False]
+
+
 def test_networks_from_the_shelf_join_every_page_until_they_are_deleted(open_window, trained, mnist):
     game = open_window((1280, 720))  # or the menu would open below the offscreen platform's screen
     game.use(trained)

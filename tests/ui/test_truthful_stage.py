@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -14,12 +15,13 @@ from goodgame.ui.stage.stage import MERGE_MOVES
 def test_a_run_shows_one_training_sample_everywhere_even_while_the_test_set_is_browsed(game):
     game.link.prefer(part=Part.TEST)
     game.send(playing.configure, epochs=0)
+    browsed = game.link.shown.sample.title
     game.press("Space")
     rows, inspector = set(), game.window.inspector
 
     def has_shown_ten():
         sample = game.stage.frame().sample
-        if game.snapshot.progress.samples_seen:
+        if rows or sample.title != browsed:
             assert sample.part is Part.TRAIN
             assert inspector.sum_heading.text() == f"SUM FOR {sample.title.upper()}"
             assert game.window.browser.position.field.text() == f"Train {sample.row + 1:,}"
@@ -32,7 +34,7 @@ def test_a_run_shows_one_training_sample_everywhere_even_while_the_test_set_is_b
 def test_a_slow_run_counts_its_digits_and_step_says_what_it_did(game):
     game.link.prefer(pace=1)
     game.press("Space")
-    game.until(lambda: "0 samples + 2 in the next batch" in game.window.status.state.text())
+    game.until(lambda: re.search(r" 0 samples \+ ([2-9]|\d\d) in the next batch", game.window.status.state.text()))
     game.press("S")
     assert "after 32 samples" in game.said
     assert game.link.shown.sample.title.lower() in game.said

@@ -60,6 +60,16 @@ def test_the_walk_changes_nothing_until_it_is_kept_and_that_can_be_undone(traine
     assert game.window.tabs.isVisible()
 
 
+def test_a_small_step_is_written_with_enough_digits_to_show(trained_game):
+    game = trained_game
+    game.press("W")
+    game.link.walk.choose_rate(0.001)
+    game.press("End")
+    step, written = game.link.walk.step, facts(game)["Its output"].replace("%", "").split(" → ")
+    old, new = map(float, written)
+    assert old < new and (old, new) == pytest.approx((100 * step.before[5], 100 * step.after[5]), abs=0.5)
+
+
 def test_a_test_samples_step_is_shown_but_cannot_be_kept(game):
     game.link.shown.show_row(Part.TEST, 3)
     before = game.snapshot.network.parameters

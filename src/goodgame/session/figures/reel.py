@@ -12,7 +12,7 @@ from goodgame.session.sample import Sample
 
 MOST_STILLS, FEWEST_STILLS = 60, 4
 MOST_BYTES = 200_000_000
-"""Of weights, so that a large network gets fewer frames."""
+"""The most memory that the weights of all frames may take, so a large network gets fewer frames."""
 
 
 class Still(NamedTuple):
@@ -20,7 +20,7 @@ class Still(NamedTuple):
     seen: int
     """How many samples it had been trained on."""
     sample: Sample | None = None
-    """The one that was on the stage."""
+    """The sample that was on the stage."""
 
 
 class Reel:

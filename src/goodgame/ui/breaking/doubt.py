@@ -16,7 +16,7 @@ from goodgame.ui.breaking.plots import PlotSlider, ShareAxis, ShareLine, SharePl
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job, dated
-from goodgame.ui.tabs.view_panel import ViewPanel
+from goodgame.ui.tabs.view_panel import ViewPanel, counted
 from goodgame.ui.widgets.basics import STRETCH, Readout, column, row
 
 SIDE_WIDTH = 310
@@ -83,7 +83,7 @@ class DoubtPage(ViewPanel):
         if not snapshot.dataset.labelled:
             self.summarised.emit("No labels to score")
         elif marked := self._marked:
-            which = f"{marked.samples:,} {'test ' * bool(snapshot.dataset.test)}samples"
+            which = counted(snapshot.dataset, marked.samples)
             self.summarised.emit(dated(f"Measured on {which}", snapshot.score_is_current))
 
 

@@ -19,7 +19,7 @@ from goodgame.ui.widgets.lettering import RIGHT, rounded_box, write
 LIVE = "On the stage"
 LINE = 18
 COLOURS = (0, 1, 4, 8)
-"""Of the theme's class colours. There are as many as there is room for in the legend."""
+"""Places among the theme's class colours, one for each network that the legend has room for."""
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,6 @@ class Entrant:
     network: Network
 
 
-def paint_legend(painter: QPainter, area: QRectF, lines: Sequence[tuple[Entrant, str]]) -> None:
-    pitch = min(LINE, area.height() / max(1, len(lines)))
-    for place, (entrant, figure) in enumerate(lines):
-        line = QRectF(area.left(), area.top() + place * pitch, area.width(), pitch)
-        rounded_box(painter, QRectF(line.left(), line.center().y() - 1.5, 10, 3), 1.5, entrant.colour)
-        taken = write(painter, line, figure, RIGHT, theme.TEXT, bold=True)
-        write(painter, line.adjusted(16, 0, -taken - 6, 0), entrant.name)
-
-
 class EntrantList(QWidget):
     changed = Signal()
 
@@ -45,7 +36,7 @@ class EntrantList(QWidget):
         super().__init__(parent)
         self._link = link
         self.keys: list[str] = []
-        """Of the chosen networks on the shelf. Legends may share this list."""
+        """The keys of the networks that were chosen from the shelf. The pages share this list."""
         self.lines: list[tuple[Entrant, str]] = []
         self.add = button(parent, "Compare with…", "Add a network from the shelf to the plots.", self._offer, "quiet")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
@@ -71,8 +62,13 @@ class EntrantList(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        pitch = min(LINE, self.height() / max(1, len(self.lines)))
         with QPainter(self) as painter:
-            paint_legend(painter, QRectF(self.rect()), self.lines)
+            for place, (entrant, figure) in enumerate(self.lines):
+                line = QRectF(0, place * pitch, self.width(), pitch)
+                rounded_box(painter, QRectF(0, line.center().y() - 1.5, 10, 3), 1.5, entrant.colour)
+                taken = write(painter, line, figure, RIGHT, theme.TEXT, bold=True)
+                write(painter, line.adjusted(16, 0, -taken - 6, 0), entrant.name)
 
     def _fitting(self) -> list[Kept]:
         test_set = self._link.snapshot.dataset.scored_part

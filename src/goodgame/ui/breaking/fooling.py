@@ -25,6 +25,8 @@ from goodgame.ui.widgets.images import image_of, shaded_image
 from goodgame.ui.widgets.lettering import CENTRE, write
 
 SURENESS = ("0.5", "0.9", "0.99", "0.999")
+SUREST = 0.999
+"""A higher output is written as this, since rounding it up would claim certainty."""
 RUNNER_UP = ""
 CAPTION, SIGN, FACTS = 18, 40, 190
 
@@ -77,7 +79,7 @@ def paint_trick(painter: QPainter, area: QRectF, trick: Trick) -> None:
 
 class TrickView(QWidget):
     found: Trick | str = ""
-    """Or why there is none."""
+    """The trick, or a sentence that says why there is none."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -166,10 +168,5 @@ def find_trick(network: Network, sample: Sample, picture: tuple[int, int], name:
     if np.array_equal(changed, sample.inputs):
         return f"The network already takes this for {name}. Choose another class."
     outputs = predict(network, np.array([sample.inputs, changed], np.uint8))
-    answers = tuple(f"{network.classes[each.argmax()]} · {_sureness(each.max())} sure" for each in outputs)
+    answers = tuple(f"{network.classes[each.argmax()]} · {min(each.max(), SUREST):.1%} sure" for each in outputs)
     return Trick(sample, Sample(changed, sample.label, held_out=sample.held_out), picture, answers)
-
-
-def _sureness(output: float) -> str:
-    """Rounded down, so that it never claims certainty."""
-    return f"{min(int(1000 * output), 999) / 1000:.1%}"

@@ -15,7 +15,7 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.samples import Samples
 from goodgame.session.figures.views import Subject, View
 from goodgame.session.sample import Part, Sample
-from goodgame.ui.breaking.morph_plot import MorphPlot
+from goodgame.ui.breaking.morph_plot import MorphPlot, answers_along
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job, dated
@@ -104,7 +104,7 @@ class MorphPanel(ViewPanel):
 
     def _summarise(self) -> None:
         if shown := self._job.result:
-            answers = [shown.classes[shown.outputs[0].argmax()], *(leap.after for leap in shown.leaps)]
+            answers = answers_along(shown)
             leaps = {1: "No leap", 2: "1 leap"}.get(len(answers), f"{len(answers) - 1} leaps")
             self.summarised.emit(dated(f"{leaps}: {' → '.join(answers)}", self._job.is_current))
 

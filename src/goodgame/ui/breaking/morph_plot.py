@@ -20,6 +20,16 @@ NAMED_ABOVE = 0.12
 MOST_CURVES = 16
 
 
+def answers_along(morph: Morph) -> list[str]:
+    return [morph.classes[morph.outputs[0].argmax()], *(leap.after for leap in morph.leaps)]
+
+
+def plotted_classes(morph: Morph) -> list[int]:
+    """The classes that get a curve. The highest comes last, so that it is drawn on top."""
+    peaks = morph.outputs.max(axis=0)
+    return [index for index in np.argsort(peaks)[-MOST_CURVES:].tolist() if peaks[index] >= SHOWN_ABOVE]
+
+
 class MorphPlot(Track):
     def __init__(self, parent: QWidget | None) -> None:
         super().__init__(parent)
@@ -97,9 +107,7 @@ class MorphPlot(Track):
         peaks, across = morph.outputs.max(axis=0), [self._x(step) for step in range(len(morph.outputs))]
         low, high = self.y_of(0), self.y_of(1)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for index in np.argsort(peaks)[-MOST_CURVES:].tolist():
-            if peaks[index] < SHOWN_ABOVE:
-                continue
+        for index in plotted_classes(morph):
             down = (low + (high - low) * morph.outputs[:, index]).tolist()
             curve = [QPointF(x, y) for x, y in zip(across, down, strict=True)]
             painter.setPen(QPen(class_colour(index), 1))
@@ -108,6 +116,6 @@ class MorphPlot(Track):
             if peaks[index] > NAMED_ABOVE:
                 peak, name = curve[int(morph.outputs[:, index].argmax())], morph.classes[index]
                 wide = min(120, 8 * len(name) + 6)
-                left = min(max(peak.x() - wide / 2, 16), self.width() - wide - 16)
+                left = min(max(peak.x() - wide / 2, 42), self.width() - wide - 16)  # clear of "50%"
                 area = QRectF(left, peak.y() + (4 if peaks[index] > 0.6 else -17), wide, 15)
                 write(painter, area, name, CENTRE, class_colour(index), 12, bold=True)

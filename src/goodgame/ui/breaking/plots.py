@@ -45,7 +45,7 @@ class SharePlot:
 
 
 def paint_plot(painter: QPainter, area: QRectF, plot: SharePlot) -> None:
-    """All but the knob."""
+    """Paints everything but the knob."""
     body = _body(area)
     rounded_box(painter, body, 5, theme.BACKGROUND)
     for share in (1, (1 + plot.floor) / 2):

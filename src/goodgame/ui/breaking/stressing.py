@@ -22,7 +22,7 @@ from goodgame.ui.breaking.plots import PlotSlider, ShareAxis, ShareLine, SharePl
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job, dated
-from goodgame.ui.tabs.view_panel import ViewPanel
+from goodgame.ui.tabs.view_panel import ViewPanel, counted
 from goodgame.ui.widgets.basics import STRETCH, Readout, button, column, row
 from goodgame.ui.widgets.lettering import percent
 
@@ -30,7 +30,7 @@ SIDE_WIDTH = 168
 COUNTS = (1000, 500, 200, 100, 50, 20)
 """How many test samples the plots may be measured on. They have some seventy points, so they get few."""
 MULTIPLICATIONS, PIXELS = 1.5e9, 800_000
-"""For one point."""
+"""The most that one point of a plot may cost."""
 BETWEEN = 5
 """A slider's steps from one point of its plot to the next."""
 
@@ -52,7 +52,7 @@ class StressPage(ViewPanel):
         for slider in self.sliders.values():
             slider.moved.connect(self.slide)
         # The shelf's networks never change, so their plots are not measured again during a run.
-        self._live, self._shelved = (Job[Plots](self, link, self._show) for _ in range(2))
+        self._live, self._shelved = Job[Plots](self, link, self._take_live), Job[Plots](self, link, self._show)
         self._shelf_question: object = None
         self._figures = Job[dict[Network, float]](self, link, self._show)
         self._samples = link.snapshot.dataset.scored_part
@@ -98,31 +98,38 @@ class StressPage(ViewPanel):
         if dataset.labelled and dataset.train.picture:
             samples = self._samples = stressed_samples(dataset.scored_part, (live, *shelved))
             self._figures.ask(samples, _figures, (live, *shelved), samples, self.stress)
-            self._live.ask(samples, _plots, (live,), samples, tuple(self.stressors))
+            # With nothing to show yet, the plots are asked for one by one, so that the first comes soon.
+            count = None if self.link.snapshot.training else len(self._live_plots) + 1
+            self._live.ask(samples, _plots, (live,), samples, tuple(self.stressors)[:count])
             if self._shelf_question != (dataset, samples, shelved):
                 self._shelf_question = (dataset, samples, shelved)
                 self._shelved.ask(samples, _plots, shelved, samples, tuple(self.stressors))
         self._show()
 
+    @property
+    def _live_plots(self) -> dict[str, Robustness]:
+        """In a run, they are of slightly older weights."""
+        return next(iter((self._live.result or {}).values()), {})
+
+    def _take_live(self) -> None:
+        (self._measure if len(self._live_plots) < len(self.stressors) else self._show)()
+
     def _plots(self) -> list[tuple[Entrant, dict[str, Robustness]]]:
-        """In a run, the live network's plots are of slightly older weights."""
         (live, *shelved), known = self.legend.entrants, self._shelved.result or {}
-        found = [(live, each) for each in (self._live.result or {}).values()]
-        return found + [(each, known[each.network]) for each in shelved if each.network in known]
+        return [(live, self._live_plots), *((each, known.get(each.network, {})) for each in shelved)]
 
     def _show(self) -> None:
         dataset, plots, stress = self.link.snapshot.dataset, self._plots(), self.stress
         for name, slider in self.sliders.items():
-            slider.show_lines([ShareLine(each.colour, own[name].amounts, own[name].accuracies) for each, own in plots])
+            found = [(each.colour, own[name]) for each, own in plots if name in own]
+            slider.show_lines([ShareLine(colour, plot.amounts, plot.accuracies) for colour, plot in found])
         known = self._figures.result or {}
         figures = [next(iter(known.values()), None), *(known.get(each.network) for each in self.legend.entrants[1:])]
         self.legend.show_figures(["" if each is None or np.isnan(each) else f"{each:.1%}" for each in figures])
         self.back.setVisible(bool(stress.amounts))
         self.heading.set_text("Accuracy at these sliders" if dataset.labelled else "This data has no labels")
         count, total = len(self._samples), len(dataset.scored_part)
-        which = (
-            "all " if count == total else f"{count:,} of the "
-        ) + f"{total:,} {'test ' * bool(dataset.test)}samples"
+        which = ("all " if count == total else f"{count:,} of the ") + counted(dataset, total)
         is_current = self._live.is_current and self._figures.is_current and not self._shelved.busy
         self.summarised.emit(dated(f"Accuracy on {which}", is_current) if dataset.labelled else "No labels to score")
 
@@ -195,12 +202,15 @@ def stressed_samples(samples: Samples, networks: Sequence[Network]) -> Samples:
 
 @lru_cache(maxsize=2)
 def _spread(samples: Samples, count: int) -> Samples:
-    """Always the same object, so that its distorted copies are found again."""
+    """Returns the same object each time, because the distorted copies are cached by it."""
     return samples.spread(count)
 
 
+_robustness = lru_cache(maxsize=len(DISTORTIONS))(robustness)
+
+
 def _plots(networks: Sequence[Network], samples: Samples, names: Sequence[str]) -> Plots:
-    return {network: {name: robustness(network, samples, name) for name in names} for network in networks}
+    return {network: {name: _robustness(network, samples, name) for name in names} for network in networks}
 
 
 def _figures(networks: Sequence[Network], samples: Samples, stress: Stress) -> dict[Network, float]:

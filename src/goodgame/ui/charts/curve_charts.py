@@ -22,6 +22,7 @@ STILL_EPOCHS = 10
 """The axis of a longer run grows in steps, so that its curves do not begin as a sliver."""
 OVERLAY_COLOURS = (1, 4, 9, 6, 8, 3, 5, 7)
 """Places among the class colours, without those that the live network's curves resemble."""
+LAYER_COLOURS = (4, 9, 1, 7, 8)
 
 
 class CurveCharts(NamedTuple):
@@ -34,7 +35,7 @@ class CurveCharts(NamedTuple):
 
 
 def curve_charts(snapshot: Snapshot, compared: Sequence[Compared] = ()) -> CurveCharts:
-    """Of the game's network, or else of those that are compared."""
+    """The charts of the compared networks or, if there are none, of the game's network."""
     train, curves = snapshot.dataset.train, snapshot.curves
     traces = _beside(compared) if compared else _alone(snapshot)
     scores, losses = (lines_of(traces, each, len(train)) for each in (ACCURACY, LOSS))
@@ -89,6 +90,14 @@ def _beside(compared: Sequence[Compared]) -> list[Trace]:
     return [Trace(name, colour, curves, getattr(curves, part), text) for name, colour, curves, text in details]
 
 
+def _layer_colour(layer: int, count: int) -> str:
+    """A few layers each get a colour of their own. Many go gradually from the first colour to the last."""
+    colours = [theme.CLASS_COLOURS[place] for place in LAYER_COLOURS]
+    if count <= len(colours):
+        return colours[layer - 1]
+    return theme.mix(colours[0], colours[-1], (layer - 1) / (count - 1)).name()
+
+
 def _layers(network: Network, curves: Curves, epoch_length: int) -> list[Line]:
     points = pooled(curves.gradients)
     count = len(network.sizes) - 1
@@ -96,7 +105,8 @@ def _layers(network: Network, curves: Curves, epoch_length: int) -> list[Line]:
         return []
     epochs, lines = curves.epochs_at(points[:, SEEN], epoch_length), []
     for layer in range(1, count + 1):
-        colour = theme.mix(theme.CLASS_COLOURS[4], theme.CLASS_COLOURS[8], (layer - 1) / max(1, count - 1))
         if (moved := points[:, layer] > 0).any():
-            lines.append(Line(layer_name(network, layer), colour.name(), epochs[moved], points[moved, layer], 1.3))
+            name, colour = layer_name(network, layer), _layer_colour(layer, count)
+            brief = f"H{layer}" if layer < count else name
+            lines.append(Line(name, colour, epochs[moved], points[moved, layer], 1.3, brief_name=brief))
     return lines

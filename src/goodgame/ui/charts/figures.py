@@ -23,7 +23,7 @@ LARGEST_CAPTION = 13
 def paint_signed(
     painter: QPainter, area: QRectF, values: Floats, picture: tuple[int, ...] | None, marked: int | None = None
 ) -> None:
-    """As the picture that they are the pixels of. Else as bars, in the stage's order, or if many, line by line."""
+    """Paints values as the picture of this shape. Without one, few values become bars and many become a square."""
     if picture and len(picture) == 3:
         paint_mosaic(painter, area, values.reshape(picture) / (float(np.abs(values).max()) or 1), marked)
         return
@@ -51,7 +51,7 @@ def paint_mosaic(painter: QPainter, area: QRectF, shares: Floats, marked: int | 
     """(maps, height, width) from −1 to 1, as one small picture for each map. `marked` counts through all of them."""
     count, rows, columns = shares.shape
     across = min(count, math.ceil(math.sqrt(count * rows / columns)))
-    down, gap = math.ceil(count / across), 0 if count == 1 else 2 if area.width() > 12 * across else 1
+    down, gap = math.ceil(count / across), 0 if count == 1 else min(max(area.width() // (10 * across), 1), 5)
     spot = max(0.01, min(((area.width() + gap) / across - gap) / columns, ((area.height() + gap) / down - gap) / rows))
     wide, tall = spot * columns + gap, spot * rows + gap
     left, top = area.center().x() - (across * wide - gap) / 2, area.center().y() - (down * tall - gap) / 2

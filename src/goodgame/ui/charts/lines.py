@@ -41,6 +41,7 @@ class Line:
     width: float = 1.8
     ringed: int | None = None
     """The index of a point to draw attention to."""
+    brief_name: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,11 +105,8 @@ def body_of(area: QRectF) -> QRectF:
 def paint_chart(painter: QPainter, area: QRectF, chart: Chart) -> None:
     body, head = body_of(area), QRectF(area.left(), area.top(), area.width() - 6, LINE)
     taken = write(painter, head, chart.title, pixels=11, bold=True) + 8
-    texts = [(each.name, each.colour) for each in chart.lines if chart.heading is Heading.NAMES]
-    if chart.heading is Heading.LATEST_VALUES:
-        texts = [(chart.written(each.values[-1]), each.colour) for each in chart.lines]
-    if sum(text_width(text, 11) + 8 for text, _ in texts) > head.width() - taken:
-        texts = [texts[0], ("…", theme.MUTED), texts[-1]] if len(texts) > 2 else texts[:1]
+    room = head.width() - taken
+    texts = next((each for each in _headings(chart) if sum(text_width(text, 11) + 8 for text, _ in each) <= room), [])
     for text, colour in reversed(texts):
         head.setRight(head.right() - write(painter, head.adjusted(taken, 0, 0, 0), text, RIGHT, colour, 11) - 8)
     _paint_axes(painter, body, chart)
@@ -123,6 +121,18 @@ def paint_chart(painter: QPainter, area: QRectF, chart: Chart) -> None:
     for line in chart.lines:
         _paint_line(painter, body, chart, line)
     painter.restore()
+
+
+def _headings(chart: Chart) -> list[list[tuple[str, str]]]:
+    """The texts that may stand beside the title, each with its colour, from the fullest choice to the shortest."""
+    if chart.heading is Heading.BARE:
+        return []
+    if chart.heading is Heading.NAMES:
+        full = [(line.name, line.colour) for line in chart.lines]
+        brief = [(line.brief_name or line.name, line.colour) for line in chart.lines]
+    else:
+        full = brief = [(chart.written(line.values[-1]), line.colour) for line in chart.lines]
+    return [full, brief, [*brief[:1], ("…", theme.MUTED), *brief[-1:]], brief[:1]]
 
 
 def _paint_axes(painter: QPainter, body: QRectF, chart: Chart) -> None:

@@ -17,7 +17,7 @@ from goodgame.ui.widgets.images import paint_sample
 
 GAP = 7
 HEADING_HEIGHT = 18
-"""Of the line above a grid, so that the grid holds still when a button appears in that line."""
+"""The line above a grid has a fixed height, so that the grid holds still when a button appears there."""
 CAPTION = 17
 CAPTION_STEP = 16
 TABLE_ROW_HEIGHT = 26
@@ -29,6 +29,8 @@ class SampleGrid(QAbstractScrollArea):
     chosen = Signal(int)
     """The row, in the samples, that was clicked or reached with the keys."""
     selection_changed = Signal()
+    value_width = 0
+    """The room to make for each value in a row of a table. With 0, only the caption counts."""
 
     def __init__(self, parent: QWidget | None, name: str, tip: str, side: int = 54, select_many: bool = False) -> None:
         super().__init__(parent)
@@ -36,8 +38,6 @@ class SampleGrid(QAbstractScrollArea):
         self.selected: set[int] = set()
         self.empty_text = ""
         """What to do next, shown while there are no rows."""
-        self.value_width = 0
-        """The room to make for each value in a row of a table. With 0, only the caption counts."""
         self.samples: Samples | None = None
         self._caption: Callable[[int], str] | None = None
         self._side = self._width = self._height = side
@@ -135,10 +135,8 @@ class SampleGrid(QAbstractScrollArea):
             text, width = self._caption(row), self._width + 4
             pixels = min(theme.scaled(11), CAPTION - 3)
             if text_width(text, pixels) > width:
-                pixels, text = (
-                    11,
-                    QFontMetrics(theme.exact_font(11)).elidedText(text, Qt.TextElideMode.ElideMiddle, width),
-                )
+                pixels = 11
+                text = QFontMetrics(theme.exact_font(pixels)).elidedText(text, Qt.TextElideMode.ElideMiddle, width)
             stamp_text(painter, QRectF(cell.left() - 3, cell.bottom(), width + 2, CAPTION), text, theme.MUTED, pixels)
 
     def _in_view(self) -> range:

@@ -84,10 +84,10 @@ class Scatter(QWidget):
             if (marker := self.marker) is not None:
                 painter.setPen(QPen(theme.faded(theme.TEXT, 0.7), 1))
                 painter.drawPolyline([QPointF(*point) for point in self.on_screen(np.array(self._trail)).tolist()])
-                for colour, radius in zip((theme.BACKGROUND, theme.TEXT) * 2, (8.5, 6.5, 4, 2), strict=True):
-                    painter.setPen(Qt.PenStyle.NoPen)
-                    painter.setBrush(QColor(colour))
-                    painter.drawEllipse(marker, radius, radius)
+                painter.setBrush(Qt.BrushStyle.NoBrush)  # a class's badge shows through the ring
+                for colour, width in ((theme.BACKGROUND, 5), (theme.TEXT, 2.4)):
+                    painter.setPen(QPen(QColor(colour), width))
+                    painter.drawEllipse(marker, 8, 8)
             if self.projection and self._pointed is not None and self._pointed < len(self.projection.rows):
                 self._paint_preview(painter, self.projection, self._pointed)
 
@@ -169,7 +169,7 @@ class Scatter(QWidget):
 
 
 def _median(spots: Floats) -> Floats:
-    """The upper one, which takes a fifth of the time of NumPy's."""
+    """The upper median, which takes a fifth of the time of `np.median`."""
     return np.asarray(np.sort(spots, axis=0)[len(spots) // 2])
 
 

@@ -18,12 +18,13 @@ from goodgame.ui.breaking import plots
 from goodgame.ui.breaking.doubt import floor_under
 from goodgame.ui.breaking.fooling import find_trick, paint_trick
 from goodgame.ui.breaking.morph import usual_stops
-from goodgame.ui.breaking.morph_plot import MOST_CURVES, SHOWN_ABOVE, MorphPlot
+from goodgame.ui.breaking.morph_plot import MorphPlot, answers_along, plotted_classes
 from goodgame.ui.breaking.plots import ShareLine, SharePlot
 from goodgame.ui.breaking.stressing import stressed_samples
 from goodgame.ui.figures.output import Shot
 from goodgame.ui.figures.plate import Plate, cells_of, sized, within
 from goodgame.ui.stage.drawing.notes import Key, Symbol
+from goodgame.ui.tabs.view_panel import counted
 from goodgame.ui.widgets.images import paint_sample
 from goodgame.ui.widgets.lettering import CENTRE, RIGHT, class_colour, percent, write
 
@@ -49,7 +50,7 @@ def doubt(subject: Subject) -> Plate:
         SharePlot("Answers that are right", THRESHOLDS, percent, 0, right, floor_under(found)),
         SharePlot("Samples that get an answer", THRESHOLDS, percent, 0, answered),
     ]
-    title, caption = "If it answers only when it is sure", f"Measured on {_counted(subject, len(samples))}"
+    title, caption = "If it answers only when it is sure", _measured_on(subject, len(samples))
     return Plate(title, caption, partial(_paint_plots, shown), _keys(subject), "How sure it must be", "Share")
 
 
@@ -109,11 +110,9 @@ def _morph_plate(subject: Subject, found: morphing.Morph, step: int | None) -> P
             text = f"{found.classes[answer]} · {percent(outputs[answer])}"
             write(painter, below, text, CENTRE, class_colour(answer), 18, bold=True)
 
-    peaks = found.outputs.max(axis=0)
-    drawn = sorted(at for at in np.argsort(peaks)[-MOST_CURVES:].tolist() if peaks[at] >= SHOWN_ABOVE)
-    keys = [Key(Symbol.LINE, class_colour(at).name(), found.classes[at]) for at in drawn]
-    answers = [found.classes[found.outputs[0].argmax()], *(leap.after for leap in found.leaps)]
-    caption = f"{subject.network.layout} answers {' → '.join(answers)}. Dashed lines mark where its answer leaps."
+    keys = [Key(Symbol.LINE, _colour(at), found.classes[at]) for at in sorted(plotted_classes(found))]
+    answers = " → ".join(answers_along(found))
+    caption = f"{subject.network.layout} answers {answers}. Dashed lines mark where its answer leaps."
     return Plate(
         "From one sample to another", caption, paint, keys, "The picture along the way", "Output for each class"
     )
@@ -126,7 +125,7 @@ def _stressed(subject: Subject, stressors: Mapping[str, Stressor], title: str) -
         found = (robustness(network, samples, name) for network in networks)
         lines = [ShareLine(_colour(at), each.amounts, each.accuracies) for at, each in enumerate(found)]
         shown.append(SharePlot(stressor.label, stressor.amounts(1), stressor.text, stressor.usual, lines))
-    caption = f"Measured on {_counted(subject, len(samples))}"
+    caption = _measured_on(subject, len(samples))
     return Plate(title, caption, partial(_paint_plots, shown), _keys(subject), "Amount", "Accuracy")
 
 
@@ -153,5 +152,5 @@ def _keys(subject: Subject) -> list[Key]:
     return [Key(Symbol.LINE, _colour(at), each.name) for at, each in enumerate(subject.networks)]
 
 
-def _counted(subject: Subject, count: int) -> str:
-    return f"{count:,} {'test ' * bool(subject.dataset.test)}samples of {subject.dataset.name}"
+def _measured_on(subject: Subject, count: int) -> str:
+    return f"Measured on {counted(subject.dataset, count)} of {subject.dataset.name}"

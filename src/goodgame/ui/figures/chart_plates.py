@@ -24,7 +24,7 @@ from goodgame.ui.widgets.lettering import CENTRE, class_colour, write
 
 
 def paint_named_chart(painter: QPainter, area: QRectF, chart: Chart) -> None:
-    """With the names of both axes written along them."""
+    """Paints a chart with the names of both axes written along them."""
     inner = area.adjusted(AXIS_NAME - 6, 0, 0, -AXIS_NAME)
     paint_chart(painter, inner, replace(chart, title="", unit="", empty_text=""))
     write_upright(painter, QRectF(area.left(), inner.top(), AXIS_NAME, inner.height()), chart.title.capitalize())

@@ -15,6 +15,7 @@ from goodgame.ui.shelf.rows import Row
 from goodgame.ui.shelf.size_plot import SizePlot
 from goodgame.ui.stage.drawing.notes import Key, Symbol
 from goodgame.ui.stage.drawing.stamps import text_width
+from goodgame.ui.tabs.view_panel import counted
 from goodgame.ui.widgets.lettering import write
 from goodgame.ui.widgets.magnifying import MagnifyingPainter
 
@@ -67,8 +68,8 @@ def size(subject: Subject) -> Plate:
         Key(Symbol.SQUARE, theme.GOLD, "best for its size"),
         Key(Symbol.SQUARE, theme.palette.accent, "another network"),
     ]
-    name = task.figure_name[:1].upper() + task.figure_name[1:]
-    caption = f"On {len(samples):,} {'test ' * bool(subject.dataset.test)}samples of {subject.dataset.name}."
+    name = task.figure_name.capitalize()
+    caption = f"On {counted(subject.dataset, len(samples))} of {subject.dataset.name}."
     caption += " Equal steps up remove equal shares of the errors."
     caption += " A hollow dot lacks some classes." * any(each.is_partial for each in rows)
     return Plate(f"{name} by size", caption, paint, keys, "Parameters (logarithmic)", name)

@@ -21,7 +21,7 @@ from goodgame.ui.figures.measuring import measured_on, samples_of, score_of, set
 from goodgame.ui.figures.plate import AXIS_NAME, LINE, Plate, sized, take_top, within, write_upright
 from goodgame.ui.stage.drawing.notes import Key, Symbol
 from goodgame.ui.stage.drawing.stamps import text_width
-from goodgame.ui.tabs.data import VALUE_WIDTH, Averages, label_of
+from goodgame.ui.tabs.data import VALUE_WIDTH, Averages, label_of, size_of
 from goodgame.ui.tabs.mistakes import mistake_caption
 from goodgame.ui.tabs.weights import layer_pictures
 from goodgame.ui.widgets.lettering import CENTRE, LEFT, RIGHT, score_text, write
@@ -86,23 +86,19 @@ def mistakes(subject: Subject) -> Plate:
 
 def data(subject: Subject) -> Plate:
     groups = overview(samples := samples_of(subject))
-    captions = [f"{name} · {count:,}" for name, count in groups.counts.items()]
 
     def paint(painter: QPainter, area: QRectF) -> None:
         averages, grid = Averages(None, "", "", 60), SampleGrid(None, "", "", THUMBNAIL)
-        averages.shares = tuple(count / max(groups.counts.values()) for count in groups.counts.values())
-        averages.value_width = grid.value_width = VALUE_WIDTH
+        grid.value_width = VALUE_WIDTH
         write(painter, take_top(area, LINE), "The average of each group, and its count", colour=theme.TEXT)
-        fill = partial(averages.show_rows, groups.averages, np.arange(len(captions)), captions.__getitem__)
+        fill = partial(averages.show_groups, groups)
         take_top(area, _paint_grid(painter, area.adjusted(0, 0, 0, -area.height() / 3), averages, fill) + 8)
         write(painter, take_top(area, LINE), "Samples, each with its label", colour=theme.TEXT)
         fill = partial(grid.show_rows, samples, np.arange(len(samples)), partial(label_of, samples))
         _paint_grid(painter, area, grid, fill)
 
-    size = "{} × {} pixels".format(*samples.picture[::-1]) if samples.picture else ""
-    caption = (
-        f"{len(samples):,} samples of {size or ', '.join(subject.dataset.input_names[:20])} in {set_name(subject)}"
-    )
+    inputs = size_of(samples) if samples.picture else ", ".join(subject.dataset.input_names[:20])
+    caption = f"{len(samples):,} samples of {inputs} in {set_name(subject)}"
     return Plate("My samples" if subject.part is Part.MINE else subject.dataset.name, caption, paint, room=(800, 450))
 
 

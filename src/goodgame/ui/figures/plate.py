@@ -6,17 +6,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QWidget
 
 from goodgame.ui import theme
+from goodgame.ui.charts.curve_lines import WRAPPED
 from goodgame.ui.stage.drawing.notes import Key, key_width, paint_legend
 from goodgame.ui.widgets.lettering import CENTRE, write
 
 Widget = TypeVar("Widget", bound=QWidget)
 MARGIN, TITLE, LINE, AXIS_NAME = 18, 26, 18, 18
-WRAPPED = int(Qt.AlignmentFlag.AlignLeft) | int(Qt.TextFlag.TextWordWrap)
 NARROWEST = 0.8
 """However thin the figure, its view keeps this share of its usual width and height."""
 

@@ -29,6 +29,7 @@ from goodgame.ui.stage.ranges import input_ranges, target_ranges
 from goodgame.ui.stage.view import NetworkView, Scene
 from goodgame.ui.state.dead import find_dead
 from goodgame.ui.state.walk import Phase, moments_of
+from goodgame.ui.tabs.view_panel import counted
 from goodgame.ui.walk import painting as walk_painting
 from goodgame.ui.walk.captions import caption_of
 from goodgame.ui.walk.slide import Slide
@@ -50,12 +51,6 @@ class StagePicture(NetworkView):
         self.set_scene(scene)
 
     @property
-    def shown(self) -> Frame:
-        frame = self.frame()
-        assert frame is not None
-        return frame
-
-    @property
     def keys(self) -> list[Key]:
         own = self._slide and walk_painting.legend_of(self._slide, self.shown.geometry)
         return own or notes.legend_of(self.shown)
@@ -71,8 +66,7 @@ class StagePicture(NetworkView):
             frame, taken = sized(self, inner).shown, GUTTER * bool(self._slide and self._slide.has_two_columns)
             self.paint_network(painter)
             self.paint_inputs(painter, frame)
-            over_bars = "Output" if frame.task.has_right_answers else "Prediction"
-            notes.paint_headings(painter, frame, frame.caption, over_bars, taken=taken)
+            notes.paint_headings(painter, frame, frame.caption, taken=taken)
             if not self._slide and (drawn := len(frame.wires.lines)) < frame.wires.active:
                 foot = QRectF(MARGIN, inner.bottom() - 16, frame.geometry.window[0], 14)
                 write(painter, foot, f"Strongest {drawn:,} of {frame.wires.active:,} active wires", pixels=10)
@@ -132,8 +126,8 @@ def run_shots(subject: Subject) -> list[Shot]:
     samples = whole.select(affordable_rows(stills[-1].network, len(whole), len(whole), SCORING_WORK))
     figures = np.nan_to_num([score(each.network, samples).figure for each in stills])
     epochs = np.array([each.seen for each in stills]) / len(dataset.train)
-    task, where = dataset.train.task, f"{len(samples):,} {'test ' * bool(dataset.test)}samples"
-    name, colour = task.figure_name[:1].upper() + task.figure_name[1:], theme.palette.accent
+    task, where = dataset.train.task, counted(dataset, len(samples))
+    name, colour = task.figure_name.capitalize(), theme.palette.accent
     chart = replace(score_chart(task, [], epochs.max() or 1), heading=Heading.BARE, span=(0, 1))
 
     def plate(place: int) -> Plate:

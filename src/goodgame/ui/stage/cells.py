@@ -15,12 +15,12 @@ Box = tuple[float, float, float, float]
 
 SMALLEST_ROW = 9
 KERNEL = -1
-"""Stands for a depth, in the pane that shows the filters' own weights."""
+"""A layer's panes go by depth: 0 is its maps, 1 is those after pooling, and this is its filters' weights."""
 LARGEST_MAP = 76
 LEGIBLE_MAP = 22
 """Rather than make its maps smaller than this, a layer takes another column."""
 KERNEL_SHARE, POOLED_SHARE, PANE_GAP, COLUMN_GAP, ROW_GAP = 0.52, 0.72, 0.08, 0.24, 0.1
-"""In heights of a map."""
+"""Sizes and gaps, as shares of the side of a map."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,7 +50,7 @@ class Frame:
 
     @cached_property
     def silent(self) -> dict[tuple[int, int], Silence]:
-        """By (layer, index)."""
+        """Why each silent neuron is silent, by (layer, index)."""
         network, found = self.network, dict[tuple[int, int], Silence]()
         for layer, ids in enumerate(network.ids, start=1):
             if layer > network.layout.convolutions:

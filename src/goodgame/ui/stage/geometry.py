@@ -88,10 +88,10 @@ class StageGeometry:
         self.layout, self.picture, self.viewpoint = layout, picture, viewpoint
         self.top, self.bottom = float(TOP), max(TOP + 40, height - (BOTTOM if with_tray else 8))
         self.gutter = GUTTER * with_gutters
-        self.shows_slots = with_slots and not with_gutters and self.bottom - self.top >= ROOM_FOR_SLOTS
+        self.shows_slots = with_tray and with_slots and not with_gutters and self.bottom - self.top >= ROOM_FOR_SLOTS
         deep = with_gutters or len(sizes) > 7 or layout.convolutions > 0
         self.cells: list[Shapes] = []
-        """For each layer, a rectangle a neuron; for the outputs, their bars."""
+        """For each layer, a rectangle for each neuron. Those of the outputs are their bars."""
         self.panes: dict[int, dict[int, Pane]] = {}
         """For each layer that has maps, its panes by depth."""
         self.surface: Box | None = None
@@ -101,11 +101,11 @@ class StageGeometry:
         bar = min(100.0, width * (0.085 if deep else 0.12))
         right = max(left + 20, width - MARGIN - tile - 10 - bar - self.gutter)
         self.window: Box = (left, self.top, right - left, self.bottom - self.top)
-        """Where the hidden layers show."""
+        """The area in which the hidden layers are shown."""
         self.most_zoom = max(
             1, max(sizes[1:]) * NEURON[1] / self.window[3], ROOMY_PITCH * len(sizes) / self.window[2] * (len(sizes) > 5)
         )
-        """From which on every neuron shows its value."""
+        """The zoom at which every neuron has room to show its value."""
         tallest = self._place_filters() if layout.convolutions else self._place_hidden()
         tallest = max(tallest, self._height_of(sizes[-1]))
         self.overflow = (self.window[2] * (self.zoom_across - 1), max(0, tallest - self.window[3]))
@@ -147,7 +147,7 @@ class StageGeometry:
         return Spot(SpotKind.FILTER, layer, index)
 
     def _place_inputs(self, most_width: float, with_tray: bool) -> float:
-        """Returns the right edge of what they take."""
+        """Places the inputs and the tray, and returns their right edge."""
         room = self.bottom - self.top
         slot = min(44.0, max(28.0, room / 11.5))
         tray_height = (TRAY_TEXT + 2 * slot + 4 if self.shows_slots else TRAY_CONTROLS) if with_tray else 0
@@ -190,10 +190,12 @@ class StageGeometry:
         return right
 
     def _place_filters(self) -> float:
-        """For a network with filters, which zoom simply magnifies. Returns the height of the tallest layer."""
+        """Places the hidden layers of a network with filters, and returns the height of the tallest."""
         (left, top, width, height), view = self.window, self.viewpoint
         blocks = [FilterBlock(self.layout, layer + 1) for layer in range(self.layout.convolutions)]
         dense = self.sizes[len(blocks) + 1 : -1]
+        spare = min(self.gutter, width / 10)  # for the second column of numbers in the walk through one step
+        width -= spare
         wanted = [float(block.width(*block.fit(width, height))) for block in blocks] + [NEURON[0]] * len(dense)
         shrink = min(1, MAPS_SHARE * width / sum(wanted))
         fits = [block.fit(wide * shrink + 1e-6, height) for block, wide in zip(blocks, wanted, strict=False)]
@@ -201,7 +203,7 @@ class StageGeometry:
         widths += [NEURON[0] * shrink] * len(dense)
         self.zoom_across, gap = view.zoom, (width - sum(widths)) / (len(widths) + 0.6)
         self.most_zoom = max(self.most_zoom, LARGE_MAP / min(side for _, side in fits))
-        x, tallest = left - view.across * width * (view.zoom - 1) + 0.6 * gap * view.zoom, height
+        x, tallest = left - view.across * (width + spare) * (view.zoom - 1) + 0.6 * gap * view.zoom, height
         for place, wide in enumerate(widths):
             if place < len(blocks):
                 columns, side = fits[place][0], fits[place][1] * view.zoom
@@ -222,7 +224,7 @@ class StageGeometry:
         return max(self.window[3], min(self.window[3] * self.viewpoint.zoom, neurons * NEURON[1]))
 
     def _place_hidden(self) -> float:
-        """Returns the height of the tallest layer."""
+        """Places the hidden layers of a dense network, and returns the height of the tallest."""
         left, top, width, height = self.window
         count, view = len(self.sizes) - 2, self.viewpoint
         # The input's many lines need more room to fan out, unless the gutters need it.

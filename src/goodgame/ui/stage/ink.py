@@ -18,7 +18,7 @@ RECEIVED = 56
 
 
 class Stroke:
-    """From a press to its release. Points are shares of the grid's width and height."""
+    """One stroke, from a press to its release. Points are shares of the grid's width and height."""
 
     def __init__(
         self, on: Sample, picture: tuple[int, int], start: QPointF, pen: float, erases: bool, box: float
@@ -68,7 +68,7 @@ class Stroke:
 
 
 def paint_ink(painter: QPainter, area: QRectF, ink: Pixels) -> None:
-    """The ink where the user put it."""
+    """Paints the ink where the user put it, before any centring."""
     layers = np.empty((*ink.shape, 4), np.uint8)
     layers[..., :3], layers[..., 3] = rgb(theme.TEXT), ink
     image = image_of(layers)

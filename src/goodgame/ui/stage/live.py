@@ -47,15 +47,15 @@ class LiveView(NetworkView):
 
     @property
     def places(self) -> StageGeometry:
-        return self._current().geometry
+        return self.shown.geometry
 
     @property
     def wires(self) -> Wires:
-        """Those that are on screen."""
+        """The wires that are on screen."""
         walk = self.link.walk
         if walk.is_on and walk.moment.phase is not Phase.AGAIN:
             return wires_of(slide_of(self.link), self.places)
-        return self._current().wires
+        return self.shown.wires
 
     def cover_advice(self, covered: bool) -> None:
         self._advice_is_covered = covered
@@ -91,13 +91,12 @@ class LiveView(NetworkView):
         foot = QRectF(MARGIN, self.room.height() - 25, self.room.width() - 2 * MARGIN, 22)
         if self.link.walk.is_on:
             slide = slide_of(self.link)
-            notes.paint_headings(painter, frame, frame.caption, "Output", taken=GUTTER * slide.has_two_columns)
+            notes.paint_headings(painter, frame, frame.caption, taken=GUTTER * slide.has_two_columns)
             notes.paint_legend(painter, foot, walk_painting.legend_of(slide, frame.geometry) or notes.legend_of(frame))
             self._paint_focus(painter, frame, *inspected(self.link, slide))
             return
         can_teach = frame.task.has_right_answers and not (frame.sample.held_out or frame.sample.is_blank)
-        over_bars = "Output" if frame.task.has_right_answers else "Prediction"
-        notes.paint_headings(painter, frame, self._caption(frame), over_bars, "Teach" * can_teach)
+        notes.paint_headings(painter, frame, self._caption(frame), "Teach" * can_teach)
         if frame.task.has_classes:
             painting.paint_add_tile(painter, frame)
         if focus := self.link.inspection.focus:
@@ -172,8 +171,3 @@ class LiveView(NetworkView):
 
     def _on_screen(self, box: Box) -> QRect:
         return QRectF(*(each * self.magnification for each in box)).toRect()
-
-    def _current(self) -> Frame:
-        frame = self.frame()
-        assert frame is not None  # the scene is set from the start
-        return frame

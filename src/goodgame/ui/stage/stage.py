@@ -69,7 +69,7 @@ class Stage(LiveView):
         self.setAccessibleDescription("The network at work. The Network and Sample menus have each of its gestures.")
 
     def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
-        """What is at the point `about`, or in the middle, stays there."""
+        """Zoom so that the point `about`, or else the middle of the stage, stays where it is."""
         (left, top, width, height), old, view = self.places.window, self.places.overflow, self.viewpoint
         point = (about.x() - left, about.y() - top) if about else (width / 2, height / 2)
         self.viewpoint = replace(view, zoom=min(max(view.zoom * factor, 1), self.places.most_zoom))
@@ -204,7 +204,7 @@ class Stage(LiveView):
             self.link.inspection.hover(self._focus_at(spot, point), spot.in_map)
 
     def _focus_at(self, spot: Spot, point: QPointF) -> Focus | None:
-        frame = self._current()
+        frame = self.shown
         if spot.kind in (SpotKind.NEURON, SpotKind.FILTER, SpotKind.BAR, SpotKind.TILE, SpotKind.NUMBER):
             return focus_at(frame.network, spot.layer, spot.index)
         ends = self.wires.nearest(point.x(), point.y(), reach=3) if spot.kind is SpotKind.NOTHING else None

@@ -1,4 +1,4 @@
-"""Under the input: Clear, the pen, the switch for centring, and the ten storage slots."""
+"""The tray under the input. It holds Clear, the pen's width, the switch for centring and the storage slots."""
 
 from functools import partial
 
@@ -88,7 +88,7 @@ class Tray(Panel):
         self.centre = check_box(
             self,
             "Centre my digit",
-            "Size and centre drawings as MNIST's digits were; the red pixels are what the network receives.",
+            "Size and centre drawings as MNIST's digits were; the coloured pixels are what the network receives.",
             lambda on: link.prefer(normalise=on),
         )
         self.storage = QWidget(self)

@@ -21,7 +21,7 @@ from goodgame.ui.widgets.backdrop import Backdrop
 from goodgame.ui.widgets.lettering import rounded_box
 
 LEAST_MAGNIFIED = (600, 320)
-"""A view is magnified only so far that it keeps this much room, in its own units."""
+"""A view is magnified only while its `room` stays at least this large."""
 
 
 class Scene(NamedTuple):
@@ -53,13 +53,13 @@ class NetworkView(QWidget):
 
     @property
     def magnification(self) -> float:
-        """A larger text size magnifies the whole picture. Places on it are in units of this many pixels."""
+        """A larger text size magnifies the whole picture. Its geometry is multiplied by this to give pixels."""
         most = min(self.width() / LEAST_MAGNIFIED[0], self.height() / LEAST_MAGNIFIED[1])
         return max(1, min(self._text_scale, most))
 
     @property
     def room(self) -> QSize:
-        """Its size in its own units."""
+        """The size of the view before it is magnified."""
         return self.size() / self.magnification
 
     def follow_text_size(self) -> None:
@@ -79,6 +79,13 @@ class NetworkView(QWidget):
         if self._frame is None or self._frame.geometry is not geometry:
             self._frame = Frame(sample_passes(network, sample, dropout), sample, dataset, geometry, is_fleeting, dead)
         return self._frame
+
+    @property
+    def shown(self) -> Frame:
+        """The same, for a view that is known to have a scene."""
+        frame = self.frame()
+        assert frame is not None
+        return frame
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """The network goes onto an image first, because Qt draws lines slowly where a child widget covers some."""
@@ -114,7 +121,7 @@ class NetworkView(QWidget):
             painting.paint_table_inputs(painter, frame, input_ranges(frame.dataset))
 
     def paint_notes(self, painter: QPainter, frame: Frame) -> None:
-        notes.paint_headings(painter, frame, self.accessibleName(), "Output")
+        notes.paint_headings(painter, frame, self.accessibleName())
 
     def _geometry_for(self, network: Network, dataset: Dataset, with_gutters: bool) -> StageGeometry:
         size, picture = (self.room.width(), self.room.height()), dataset.train.picture

@@ -100,7 +100,7 @@ class CurvesPanel(Panel):
             )
             for each in reversed(shelf)
         }
-        every = {"Show all": partial(self.show_overlaid, keys), "Hide all": partial(self._overlay, set())}
+        every = {"Show all": partial(self.show_overlaid, keys), "Hide all": partial(self.show_overlaid, set())}
         keep = {"Keep the live network, to compare with later": self.link.bound(keep_network)}
         pop_up(self.overlay, {**entries, **(every if len(shelf) > 1 else {}), **keep})
 

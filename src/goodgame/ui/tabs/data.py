@@ -27,14 +27,21 @@ AVERAGES_WIDTH, TABLE_AVERAGES_WIDTH = 360, 420
 class Averages(SampleGrid):
     """A thumbnail for each group, with a bar along its foot for the group's size."""
 
-    shares: tuple[float, ...] = ()
+    value_width = VALUE_WIDTH
+    _shares: tuple[float, ...] = ()
+
+    def show_groups(self, groups: Overview | None) -> None:
+        counts = groups.counts if groups else {}
+        self._shares = tuple(count / max(counts.values()) for count in counts.values())
+        captions = [f"{name} · {count:,}" for name, count in counts.items()]
+        self.show_rows(groups.averages if groups else None, np.arange(len(counts)), captions.__getitem__)
 
     def paint_cell(self, painter: QPainter, samples: Samples, place: int) -> None:
         super().paint_cell(painter, samples, place)
         cell = self.cell(place)
         bar = QRectF(cell.left(), cell.bottom() - BAR + 1, cell.width(), BAR)
         rounded_box(painter, bar, 1, theme.CONTROL)
-        bar.setWidth(max(1, cell.width() * self.shares[place]))
+        bar.setWidth(max(1, cell.width() * self._shares[place]))
         rounded_box(painter, bar, 1, theme.palette.accent)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setBrush(theme.faded(theme.PANEL, 0))
@@ -53,7 +60,6 @@ class DataPanel(ViewPanel):
         self.grid = SampleGrid(self, "Samples", "The samples in their order, each with its label.", 46)
         self.grid.chosen.connect(lambda row: link.shown.show_row(self.part, row))
         self.grid.value_width = VALUE_WIDTH
-        self.averages.value_width = VALUE_WIDTH
         self.groups_heading, self.heading = Readout(self), Readout(self)
         self.back = button(self, "‹ All samples", "Show the samples of every group.", self._pick, "quiet")
         for each in (self.groups_heading, self.heading, self.back):
@@ -87,10 +93,8 @@ class DataPanel(ViewPanel):
             samples, np.arange(len(samples)) if rows is None else rows, lambda row: label_of(samples, row)
         )
         self.averages.setFixedWidth(AVERAGES_WIDTH if samples.picture else TABLE_AVERAGES_WIDTH)
-        self.averages.shares = tuple(count / max(counts.values()) for count in counts.values())
         self.averages.empty_text = "Counting…" * (groups is None)
-        captions = [f"{name} · {count:,}" for name, count in counts.items()]
-        self.averages.show_rows(groups.averages if groups else None, np.arange(len(counts)), captions.__getitem__)
+        self.averages.show_groups(groups)
         if rows is None:
             self.averages.selected = set()
         kind = "class" if samples.task.has_classes else "answer" if samples.task.has_right_answers else "range"
@@ -99,12 +103,11 @@ class DataPanel(ViewPanel):
         if isinstance(samples.description, TableInputs):
             shown += f"  ·  columns: {', '.join(each.title for each in samples.description.columns[:40])}"
         self.heading.set_text(shown)
-        size = (
-            "{} × {} pixels".format(*samples.picture[::-1])
-            if samples.picture
-            else f"{samples.inputs.shape[1]:,} inputs"
-        )
-        self.summarised.emit(f"{len(samples):,} samples of {size} in {self.set_name}")
+        self.summarised.emit(f"{len(samples):,} samples of {size_of(samples)} in {self.set_name}")
+
+
+def size_of(samples: Samples) -> str:
+    return "{} × {} pixels".format(*samples.picture[::-1]) if samples.picture else f"{samples.inputs.shape[1]:,} inputs"
 
 
 def label_of(samples: Samples, row: int) -> str:

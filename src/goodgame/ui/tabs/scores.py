@@ -95,7 +95,7 @@ class ScoresPanel(Panel):
         if snapshot.data != MNIST:
             self.summarised.emit("Records are set on MNIST only")
         elif any(kept for kept, _ in own):
-            self.summarised.emit(f"You beat the 2020 game's author in {beaten} of {len(own)} classes")
+            self.summarised.emit(f"You beat the 2020 game's author in {beaten} of {len(own)} sizes")
         else:
             self.summarised.emit("Press Train to set your first record")
 

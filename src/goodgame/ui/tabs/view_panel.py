@@ -5,6 +5,7 @@ from typing import ClassVar
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
+from goodgame.data.dataset import Dataset
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
@@ -24,6 +25,11 @@ NO_SAMPLES = "Mine is empty. Add samples in the Mine tab, or choose Train or Tes
 PATIENCE_MILLISECONDS = 100
 FIRST_LOOK = 1.5e9
 """Multiplications spent on the first samples of a set, to have something to show while the whole set is scored."""
+
+
+def counted(dataset: Dataset, count: int) -> str:
+    """Such as "1,000 test samples". Data without a test part is scored whole, and its samples are not called that."""
+    return f"{count:,} {'test ' * bool(dataset.test)}samples"
 
 
 class ViewPanel(Panel):

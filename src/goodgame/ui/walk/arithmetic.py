@@ -1,6 +1,6 @@
 """The arithmetic of one neuron or weight at a moment of the walk, with its real numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -10,12 +10,13 @@ from goodgame.data.dataset import Dataset
 from goodgame.engine.analysis.maps import MapSpot, maps_at, strongest_spot, weight_shape
 from goodgame.engine.analysis.neurons import Terms, terms
 from goodgame.engine.analysis.one_step import OneStep
+from goodgame.engine.arrays import Floats
 from goodgame.engine.passes import Passes
 from goodgame.ui.charts.figures import Figure
 from goodgame.ui.panels.inspector_facts import source_name
 from goodgame.ui.state.shown import sample_passes
 from goodgame.ui.state.walk import Phase
-from goodgame.ui.walk.captions import output_text
+from goodgame.ui.walk.captions import before_and_after
 from goodgame.ui.walk.slide import Slide
 from goodgame.ui.widgets.lettering import amount, equals, figure, fine
 
@@ -35,7 +36,7 @@ class Working:
 
 
 class Arithmetic:
-    """Of unit `index` of a layer. `row` picks one of its weights, and `spot` a spot of a filter's map."""
+    """The calculations of one unit. `row` picks one of its weights, and `spot` a spot of a filter's map."""
 
     def __init__(
         self, slide: Slide, dataset: Dataset, layer: int, index: int, row: int | None, spot: MapSpot | None
@@ -52,34 +53,25 @@ class Arithmetic:
         if step and phase is Phase.AGAIN:
             return [self._before_and_after(step), self._sum(sample_passes(step.updated, slide.sample, 0))]
         if step and phase is Phase.UPDATE:
-            change = Figure(
-                "The change of its weights", step.changes[self._layer - 1][:, self._index], self._shape, self._row
-            )
-            return [*self._weight(step), Working("All its weights", figure=change)]
+            return [*self._weight(step), self._all_weights("The change of its weights", step.changes)]
         if step and phase is Phase.BACKWARD and self._layer >= reached:
             return [self._output_error(step) if is_output else self._error(step), *self._weight(step)]
         if is_output and phase is not Phase.FORWARD:
-            return [
-                *([self._loss(step)] if step and phase is Phase.LOSS else []),
-                self._output(),
-                self._sum(slide.passes),
-            ]
-        weights = Figure(
-            "Incoming weights", slide.network.weights[self._layer - 1][:, self._index], self._shape, self._row
-        )
-        return [self._sum(slide.passes), Working("All its weights", figure=weights)]
+            loss = [self._loss(step)] if step and phase is Phase.LOSS else []
+            return [*loss, self._output(), self._sum(slide.passes)]
+        return [self._sum(slide.passes), self._all_weights("Incoming weights", slide.network.weights)]
+
+    def _all_weights(self, caption: str, matrices: Sequence[Floats]) -> Working:
+        values = matrices[self._layer - 1][:, self._index]
+        return Working("All its weights", figure=Figure(caption, values, self._shape, self._row))
 
     def _sum(self, passes: Passes) -> Working:
-        facts = {}
+        facts, summed, row = {}, terms(passes, self._layer, self._index, self._spot), self._row
         if self._layer < self._slide.last:
             facts[f"After {passes.layers[self._layer - 1].activation.label}"] = figure(self._value(passes))
-        if self._row is not None:
-            inputs, weights = (found := terms(passes, self._layer, self._index, self._spot)).inputs, found.weights
-            product = f"{figure(inputs[self._row])} × {figure(weights[self._row])} " + equals(
-                figure(found.contributions[self._row])
-            )
-            facts[self._source_name(self._row)] = product
-        summed = terms(passes, self._layer, self._index, self._spot)
+        if row is not None:
+            product = f"{figure(summed.inputs[row])} × {figure(summed.weights[row])}"
+            facts[self._source_name(row)] = f"{product} {equals(figure(summed.contributions[row]))}"
         return Working(f"Its sum{self._where or ': input × weight'}", facts, summed, self._source_name)
 
     def _value(self, passes: Passes) -> float:
@@ -130,7 +122,7 @@ class Arithmetic:
         if self._spot:
             errors = step.errors[layer - 1][self._index]
             marked = self._spot[0] * errors.shape[1] + self._spot[1]
-            whole = Figure("Green should rise, and red fall", -errors.ravel(), (1, *errors.shape), marked)
+            whole = Figure("The errors of its whole map", -errors.ravel(), (1, *errors.shape), marked)
             return Working(
                 f"Its error{self._where}", {"Handed back to it": figure(arriving, True)} | facts, figure=whole
             )
@@ -141,7 +133,7 @@ class Arithmetic:
         return Working("Its error: next errors × weights", facts, step.error_terms(layer, self._index), names, True)
 
     def _weight(self, step: OneStep) -> list[Working]:
-        """Of the chosen weight, or else of the one with the largest gradient."""
+        """The gradient and update of the chosen weight, or else of the one with the largest gradient."""
         layer, index = self._layer, self._index
         gradients = step.gradients[layer - 1][:, index]
         row = int(np.abs(gradients).argmax()) if self._row is None else self._row
@@ -169,6 +161,6 @@ class Arithmetic:
     def _before_and_after(self, step: OneStep) -> Working:
         values = [self._value(each) for each in (step.passes, sample_passes(step.updated, self._slide.sample, 0))]
         is_output = self._layer == self._slide.last
-        texts = (output_text(self._slide, each) if is_output else figure(each) for each in values)
+        texts = before_and_after(self._slide, step, self._index) if is_output else map(figure, values)
         facts = {"Its output": " → ".join(texts), "The loss": f"{figure(step.loss)} → {figure(step.loss_after)}"}
         return Working("Before and after", facts)

@@ -65,24 +65,33 @@ def output_text(slide: Slide, value: float) -> str:
     return percent(value) if slide.network.task.has_right_answers else amount(value)
 
 
+def before_and_after(slide: Slide, step: OneStep, index: int) -> tuple[str, str]:
+    """One output before the step and after it, with more digits if the usual ones would hide the change."""
+    old, new = float(step.before[index]), float(step.after[index])
+    texts = [(output_text(slide, old), output_text(slide, new))]
+    if slide.network.task.has_right_answers:
+        texts += [(f"{old:.{digits}%}", f"{new:.{digits}%}") for digits in (1, 2, 3)]
+    return next((pair for pair in texts if pair[0] != pair[1]), texts[0])
+
+
 def _hidden(slide: Slide, layer: int) -> Caption:
     each, index, size = slide.passes.layers[layer - 1], slide.subject[1], slide.network.sizes[layer]
     name, activation = slide.unit_name(layer, index).capitalize(), each.activation.label
     total, output = (float(values.reshape(size, -1)[index].max()) for values in (each.sums, each.outputs))
+    passed = f"{activation} passes that on " + ("unchanged" if output == total else f"as {figure(output)}")
     if layer <= slide.network.layout.convolutions:
         pooling = " Pooling then shrinks each map." * (each.layer.outgoing != slide.passes.layers[layer].layer.incoming)
         return Caption(
             "Filters look for their patterns",
             f"At every spot, each filter multiplies a patch of {each.layer.fan_in:,} values by its weights and adds "
-            f"them up. {name} finds the best match: a sum of {figure(total)}, or {figure(output)} after {activation}."
-            + pooling,
+            f"them up. {name} finds the best match: a sum of {figure(total)}. {passed}.{pooling}",
         )
     quiet = int(np.count_nonzero(each.outputs == 0))
     rest = f" {quiet:,} of the {size:,} have no sum above zero, so they stay quiet." * bool(quiet)
     return Caption(
         f"{layer_name(slide.network, layer)} weighs {'the input' if layer == 1 else 'what it is handed'}",
         f"Each neuron multiplies its {each.layer.fan_in:,} inputs by its own weights and adds them up. {name} has the "
-        f"largest sum, {figure(total)}, and passes on {figure(output)} after {activation}.{rest}",
+        f"largest sum, {figure(total)}. {passed}.{rest}",
     )
 
 
@@ -175,7 +184,7 @@ def _blame(slide: Slide, step: OneStep, layer: int) -> Caption:
     if layer <= slide.network.layout.convolutions:
         return Caption(
             "Which spots are to blame?",
-            f"{text} Each spot of each map gets an error of its own: green should have fired more, and red less. "
+            f"{text} Each spot of each map gets an error of its own, which says if it should have fired more or less. "
             f"{name} has the largest, {figure(errors.item(np.abs(errors).argmax()), True)}.",
         )
     text += f" {name} gets the largest share, {figure(errors[index], True)}"
@@ -219,13 +228,13 @@ def _pictures(slide: Slide, step: OneStep) -> Caption:
     factor = -step.learning_rate * float(step.errors[0][index])
     return Caption(
         title,
-        "Each change is a faint copy of the sample: added (green) if the neuron should have fired more, and taken away "
-        f"(red) if less. The weights of {name} change by {figure(factor, True)} × the picture.",
+        "Each change is a faint copy of the sample: added if the neuron should have fired more, and taken away if "
+        f"less. The weights of {name} change by {figure(factor, True)} × the picture.",
     )
 
 
 def _again(slide: Slide, step: OneStep) -> Caption:
-    was, now = (output_text(slide, float(each[slide.wanted])) for each in (step.before, step.after))
+    was, now = before_and_after(slide, step, slide.wanted)
     text = (
         f"With the new weights, {slide.unit_name(slide.last, slide.wanted)} goes from {was} to {now}, and the loss "
         f"from {figure(step.loss)} to {figure(step.loss_after)}."

@@ -24,7 +24,7 @@ from goodgame.ui.walk.captions import output_text
 from goodgame.ui.walk.slide import Slide
 from goodgame.ui.walk.wires import FAINTEST, has_gutter, wires_of
 from goodgame.ui.widgets.images import paint_pictures, shares_of
-from goodgame.ui.widgets.lettering import LEFT, RIGHT, sign_colour, write, written
+from goodgame.ui.widgets.lettering import LEFT, RIGHT, amount, sign_colour, write, written
 
 SMALLEST_PICTURE, LARGEST_PICTURE = 36, 84
 FORMS = {0.1: ".3f", 100: ".2f", 1e6: ".0f"}
@@ -32,7 +32,7 @@ FORMS = {0.1: ".3f", 100: ".2f", 1e6: ".0f"}
 
 
 def paint_slide(painter: QPainter, frame: Frame, slide: Slide) -> None:
-    """Everything but the input. At the walk's last moment, `frame` is of the updated network."""
+    """Paints everything but the input. At the walk's last moment, `frame` is of the updated network."""
     (phase, layer, is_aside), step, geometry = slide.moment, slide.step, frame.geometry
     reached = layer if phase is Phase.FORWARD else slide.last
     if phase is Phase.AGAIN:
@@ -42,9 +42,7 @@ def paint_slide(painter: QPainter, frame: Frame, slide: Slide) -> None:
     paint_maps(painter, frame, reached)
     painting.paint_hidden(painter, frame, reached)
     paint_outputs(painter, frame, is_known=phase is not Phase.FORWARD and not (phase is Phase.OUTPUT and is_aside))
-    if phase is Phase.FORWARD and layer == slide.last:
-        _paint_column(painter, geometry, "Sum", [_short(each) for each in slide.sums.tolist()])
-    elif phase is Phase.OUTPUT:
+    if phase in (Phase.FORWARD, Phase.OUTPUT) and layer == slide.last:
         _paint_column(
             painter, geometry, "Sum", [_short(each) for each in slide.sums.tolist()], int(slide.has_two_columns)
         )
@@ -54,7 +52,8 @@ def paint_slide(painter: QPainter, frame: Frame, slide: Slide) -> None:
         wanted = [output_text(slide, each) for each in step.targets.tolist()] if step else ["?"] * len(slide.sums)
         _paint_column(painter, geometry, "Wanted", wanted)
     elif step and phase is Phase.AGAIN:
-        _paint_column(painter, geometry, "Before", [output_text(slide, each) for each in step.before.tolist()])
+        as_in_bars = "{:.0%}".format if slide.network.task.has_right_answers else amount
+        _paint_column(painter, geometry, "Before", [as_in_bars(each) for each in step.before.tolist()])
     elif step and phase is Phase.UPDATE and is_aside:
         _paint_changes(painter, geometry, step)
     elif step and phase in (Phase.BACKWARD, Phase.UPDATE):
@@ -63,11 +62,14 @@ def paint_slide(painter: QPainter, frame: Frame, slide: Slide) -> None:
 
 
 def legend_of(slide: Slide, geometry: StageGeometry) -> list[Key] | None:
-    """None if the stage's usual legend holds."""
+    """Returns None if the stage's usual legend applies."""
     (phase, layer, is_aside), good, bad = slide.moment, theme.palette.positive, theme.palette.negative
     errors = [Key(Symbol.UP, good, "should rise"), Key(Symbol.DOWN, bad, "should fall")]
     if not all(has_gutter(geometry, each) for each in range(layer if phase is Phase.BACKWARD else 1, slide.last)):
-        errors = [Key(Symbol.SQUARE, good, "error: should rise"), Key(Symbol.SQUARE, bad, "error: should fall")]
+        errors = [
+            Key(Symbol.SQUARE, good, "error: fire more"),
+            Key(Symbol.SQUARE, bad, "error: fire less"),
+        ]
     if phase is Phase.FORWARD:
         return [Key(Symbol.LINE, good, "adds to a sum"), Key(Symbol.LINE, bad, "takes from it")]
     if phase is Phase.BACKWARD:
@@ -124,18 +126,10 @@ def _paint_errors(painter: QPainter, geometry: StageGeometry, layer: int, errors
 
 
 def _paint_error(painter: QPainter, area: QRectF, error: float, is_faint: bool) -> None:
-    if is_faint:
-        write(
-            painter,
-            area.adjusted(12, 0, 6, 0),
-            _short(error, "+") if abs(error) >= 0.0005 else "≈0",
-            LEFT,
-            theme.FAINT,
-            11,
-        )
-    else:
-        painting.paint_arrow(painter, QPointF(area.left() + 5, area.center().y()), error < 0, sign_colour(-error))
-        write(painter, area.adjusted(12, 0, 6, 0), _short(error, "+"), LEFT, sign_colour(-error), 11, bold=True)
+    colour = theme.FAINT if is_faint else sign_colour(-error)
+    if not is_faint:
+        painting.paint_arrow(painter, QPointF(area.left() + 5, area.center().y()), error < 0, colour)
+    write(painter, area.adjusted(12, 0, 6, 0), _short(error, "+"), LEFT, colour, 11, bold=not is_faint)
 
 
 def _paint_changes(painter: QPainter, geometry: StageGeometry, step: OneStep) -> None:
@@ -167,7 +161,7 @@ def _paint_changes(painter: QPainter, geometry: StageGeometry, step: OneStep) ->
 
 
 def _short(value: float, sign: str = "") -> str:
-    """In about six characters."""
+    """Writes a number in about six characters."""
     if 0 < abs(value) < 0.0005:
         return "≈0"
     form = next((form for below, form in FORMS.items() if abs(value) < below), ".0e")

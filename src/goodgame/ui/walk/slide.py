@@ -19,7 +19,7 @@ from goodgame.ui.state.walk import Moment, Phase
 @dataclass(frozen=True, eq=False)
 class Slide:
     network: Network
-    """Before the step."""
+    """The network as it is before the step."""
     sample: Sample
     step: OneStep | None
     """None while the right answer is not known."""
@@ -35,7 +35,7 @@ class Slide:
 
     @property
     def sums(self) -> Floats:
-        """Of the outputs."""
+        """The sums of the output layer."""
         return np.nan_to_num(self.passes.layers[-1].sums.ravel())
 
     @property
@@ -49,13 +49,13 @@ class Slide:
 
     @cached_property
     def exponentials(self) -> np.ndarray:
-        """Softmax's, in double precision, in which they overflow only for sums past 709."""
+        """e to the power of each sum. In double precision, that overflows only for sums past 709."""
         with np.errstate(over="ignore"):
             return np.exp(self.sums.astype(np.float64))
 
     @property
     def wanted(self) -> int:
-        """The right class or, in a table without classes, the output that is furthest off. Or else the highest."""
+        """The right class, or without classes the output that is furthest off. With no right answer, the highest."""
         if self.step is None:
             return int(self.outputs.argmax())
         has_classes = self.network.task.has_classes
@@ -63,7 +63,7 @@ class Slide:
 
     @cached_property
     def subject(self) -> Location:
-        """What the caption speaks of."""
+        """The neuron or weight that the caption speaks of."""
         (phase, layer, is_aside), step = self.moment, self.step
         if phase in (Phase.FORWARD, Phase.OUTPUT):
             return Location(layer, self._largest(layer, self.passes.layers[layer - 1].sums))

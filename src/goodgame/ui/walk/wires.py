@@ -12,7 +12,7 @@ from goodgame.ui.state.walk import Phase
 from goodgame.ui.walk.slide import Slide
 
 MOST_WIRES = 90
-"""Of one layer. One with no more weights than this shows them all."""
+"""The most wires that lead into one layer. A layer with no more weights than this shows them all."""
 FAINTEST = 0.02
 """A wire that is weaker than this share of its layer's strongest is left out."""
 CROWD = 25
@@ -81,5 +81,5 @@ def _asked(step: OneStep, geometry: StageGeometry, layer: int) -> Floats:
 
 
 def _by_wire(step: OneStep, geometry: StageGeometry, layer: int, values: Floats) -> Floats:
-    """From a value for each weight to their total for each wire."""
+    """Adds up a value for each weight into a total for each wire."""
     return np.asarray(values.reshape(len(geometry.exits[layer - 1]), -1, step.network.sizes[layer]).sum(axis=1))

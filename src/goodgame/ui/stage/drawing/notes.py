@@ -38,9 +38,7 @@ class Key(NamedTuple):
     text: str
 
 
-def paint_headings(
-    painter: QPainter, frame: Frame, caption: str, over_bars: str, over_tiles: str = "", taken: float = 0
-) -> None:
+def paint_headings(painter: QPainter, frame: Frame, caption: str, over_tiles: str = "", taken: float = 0) -> None:
     """`taken` is the width at the right of the hidden layers that another heading needs."""
     network, geometry = frame.network, frame.geometry
     left, _, width, _ = geometry.window
@@ -49,6 +47,7 @@ def paint_headings(
     bars, tiles = (QRectF(boxes[0, 0], HEADING_Y, boxes[0, 2], 20) for boxes in (geometry.cells[-1], geometry.tiles))
     is_frozen = last - 1 in network.frozen
     colour = theme.palette.accent if is_frozen else theme.MUTED
+    over_bars = "Output" if frame.task.has_right_answers else "Prediction"
     stamp_text(painter, bars.adjusted(-12, 0, 12, 0), "Frozen" if is_frozen else over_bars, colour, 12)
     stamp_text(painter, tiles.adjusted(-12, 0, 12, 0), over_tiles, theme.MUTED, 12)
     edges = [left + 8, *((one + other) / 2 for one, other in pairwise(centres[1:last])), left + width + 4 - taken]
@@ -65,7 +64,7 @@ def paint_headings(
 
 
 def _headings(network: Network, layer: int) -> list[str]:
-    """What may stand over a layer, the longest first."""
+    """The possible headings of a layer, from the longest to the shortest."""
     size, each, frozen = network.sizes[layer], network.layout.weighted[layer - 1], layer - 1 in network.frozen
     if not isinstance(each, Sliding):
         return [f"{'Frozen' if frozen else 'Hidden'} {layer} · {size:,}", f"H{layer} · {size:,}", str(size)]
@@ -78,7 +77,7 @@ def _headings(network: Network, layer: int) -> list[str]:
 
 
 def paint_advice(painter: QPainter, line: QRectF, frame: Frame, can_teach: bool) -> None:
-    """On the left, what to do here. On the right, what is not shown; that comes first if only one of them fits."""
+    """Writes what is not shown on the right of the line, and advice on the left if there is room for it."""
     drawn, active, zoom = len(frame.wires.lines), frame.wires.active, frame.geometry.viewpoint.zoom
     notes = [f"Zoom {zoom:.1f}× (Z shows all)"] if zoom > 1 else []
     notes += [f"Strongest {drawn:,} of {active:,} active wires"] * (drawn < active)
@@ -92,7 +91,7 @@ def paint_advice(painter: QPainter, line: QRectF, frame: Frame, can_teach: bool)
 
 
 def legend_of(frame: Frame) -> list[Key]:
-    """The most needed first, since a narrow stage shows only those that fit."""
+    """The most important keys come first, since a narrow stage shows only those that fit."""
     palette, keys = theme.palette, list[Key]()
     if len(frame.network.ids) > frame.network.layout.convolutions:
         keys.append(Key(Symbol.NEURON, palette.positive, "a neuron, and how strongly it fires"))

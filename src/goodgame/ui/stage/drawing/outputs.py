@@ -95,7 +95,7 @@ def _text_size(area: QRectF, most: int = 12) -> int:
 
 
 def _marking(frame: Frame, index: int) -> Marking | None:
-    """None for an output that is not the answer."""
+    """Whether an output is right or wrong. An output that is not the network's answer gets None."""
     sample = frame.sample
     if sample.targets is not None:
         return Marking.RIGHT if abs(frame.values[-1][index] - sample.targets[index]) < 0.5 else Marking.WRONG

@@ -17,7 +17,7 @@ from goodgame.ui.stage.drawing.batches import Shapes
 from goodgame.ui.stage.geometry import StageGeometry
 
 LEVELS = 14
-"""Strengths of each colour. Lines of one strength are drawn in one call."""
+"""How many strengths each colour has. Lines of one strength are drawn in one call."""
 MOST_LINES = 2400
 FLEETING_LINES = 700
 MOST_LINES_A_LAYER = 1600
@@ -26,7 +26,7 @@ CROWD = 250
 FEW_WEIGHTS = 200
 """A network with no more than this shows all its wires, also those that carry nothing just now."""
 IDLE = 0.75
-"""How much of its strength such a wire keeps."""
+"""The share of its strength that a wire keeps while it carries nothing."""
 MOST_ENDS = 256
 """Of a larger layer, only this many of the most active neurons are searched for strong lines."""
 
