@@ -9,6 +9,8 @@ from goodgame.engine.settings import SPECS, Settings
 def setting_text(settings: Settings, name: str) -> str:
     """`dropout 0.3`, `optimiser Adam` or `biases on`."""
     spec, value = SPECS[name], getattr(settings, name)
+    if name == "last_sample" and not value:
+        return "to the last sample"
     if isinstance(value, bool):
         text = "on" if value else "off"
     elif isinstance(value, tuple):

@@ -117,7 +117,7 @@ def differences_column(live: Row) -> ShelfColumn:
         brief = text if len(parts) < 3 else f"{len(parts)} settings"
         return Cell(brief or "same settings", text, Ink.PLAIN if text else Ink.FAINT, text)
 
-    return ShelfColumn("Differs by", "Its settings that are not those of the live network.", 150, cell, LEFT)
+    return ShelfColumn("Differs by", "Its settings that are not those of the live network.", 120, cell, LEFT)
 
 
 def answers(networks: Mapping[str, Network], samples: Sequence[Sample], dataset: Dataset) -> dict[str, list[Cell]]:

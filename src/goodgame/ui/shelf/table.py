@@ -26,8 +26,7 @@ from goodgame.ui.widgets.lettering import RIGHT
 
 ROW_HEIGHT = 21
 THUMBNAIL = 22
-LONG_SHAPE = 80
-"""The extra width that a shape with filters needs."""
+CELL_MARGINS = 12
 Role = Qt.ItemDataRole
 Index = QModelIndex | QPersistentModelIndex
 
@@ -92,7 +91,7 @@ CELL_ROLES: dict[int, Callable[[ShelfColumn, Row], object]] = {
 
 
 def _outline(rows: Sequence[Row], columns: Sequence[ShelfColumn]) -> object:
-    return [row.key for row in rows], [(column.title, column.sample) for column in columns]
+    return [(row.key, row.network.layout.shape) for row in rows], [(column.title, column.sample) for column in columns]
 
 
 class Headings(QHeaderView):
@@ -155,6 +154,13 @@ class ShelfTable(QTableView):
             if row.key in keys:
                 self.selectionModel().setCurrentIndex(self.networks.index(place, 0), flags.Select | flags.Rows)
 
+    def extra_for_shapes(self) -> int:
+        """How much wider than usual the column of shapes would have to be to show them all whole."""
+        if SHAPE not in self.networks.columns:
+            return 0
+        longest = max(self.fontMetrics().horizontalAdvance(str(row.network.layout)) for row in self.networks.rows)
+        return max(0, longest + CELL_MARGINS - theme.scaled(SHAPE.width))
+
     def sort_entries(self) -> dict[str, Callable[[], object]]:
         return {each.title: partial(self._sort_by, place) for place, each in enumerate(self.networks.columns)}
 
@@ -196,7 +202,7 @@ class ShelfTable(QTableView):
     def _share_width(self) -> None:
         self.verticalHeader().setDefaultSectionSize(max(ROW_HEIGHT, theme.scaled(ROW_HEIGHT - 3)))
         spare = self.viewport().width() - sum(theme.scaled(column.width) for column in self.networks.columns)
-        for_shape = min(max(0, spare) // 2, LONG_SHAPE)
+        for_shape = min(max(0, spare), self.extra_for_shapes())
         extra = {SHAPE: for_shape, NAME: min(max(0, spare) - for_shape, 2 * NAME_WIDTH)}
         for place, column in enumerate(self.networks.columns):
             self.setColumnWidth(place, theme.scaled(column.width) + extra.get(column, 0))
