@@ -1,13 +1,16 @@
 """Plays the real window with real input events."""
 
+import time
+
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt, QTimer, QTimerEvent
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu
 
 from goodgame.session.commands import shelf
 from goodgame.session.process.client import Client
+from goodgame.ui.exporting import Errand
 from goodgame.ui.link import Link
 from goodgame.ui.state.jobs import Job
 from goodgame.ui.window import Window
@@ -18,8 +21,17 @@ PLAIN, CONTROL, SHIFT = (
     Qt.KeyboardModifier.ControlModifier,
     Qt.KeyboardModifier.ShiftModifier,
 )
-PATIENCE = 30_000
+PATIENCE = 60
+"""Seconds until a wait counts as a hang."""
+LONG_PAUSE = 1000
+"""Milliseconds. A shorter timer puts work off until the user pauses, and a longer one takes a message away."""
 SEVEN = [(0.3, 0.25), (0.5, 0.25), (0.72, 0.25), (0.72, 0.26), (0.6, 0.5), (0.45, 0.8)]
+
+
+def deliver_events():
+    """One turn of the window's loop, which also deletes what has been closed."""
+    QApplication.processEvents()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def double_click(widget, button, modifier, point):
@@ -29,8 +41,7 @@ def double_click(widget, button, modifier, point):
 
 
 class Driver:
-    def __init__(self, qtbot, size):
-        self.qtbot = qtbot
+    def __init__(self, size):
         self.link = Link(Client())
         self.window = Window(self.link)
         self.link.setParent(self.window)
@@ -55,18 +66,37 @@ class Driver:
         self.until(self.window.isActiveWindow)
 
     def until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+        """Let the window work until the condition holds."""
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, "the condition never came true"
+            time.sleep(0.001)
+            deliver_events()
 
     def settle(self):
-        """Wait for the worker's answers and, unless a run is on, for the score and for the panels' own work."""
+        """Wait until all that follows from the input so far has happened, in the worker and in the window.
 
-        def settled():
-            snapshot = self.snapshot
-            scored = snapshot.score_is_current or not snapshot.dataset.labelled
-            at_rest = scored and not any(job.busy for job in self.window.findChildren(Job))
-            return not self.link.waiting and (snapshot.training or at_rest)
+        A run or a test does not end by waiting a moment, so during one this waits only for the worker's answers.
+        """
+        self.until(self._is_settled)
 
-        self.until(settled)
+    def _is_settled(self):
+        deliver_events()
+        snapshot = self.snapshot
+        if self.link.waiting or snapshot.training or snapshot.testing:
+            return not self.link.waiting
+        scored = snapshot.score_is_current or not snapshot.dataset.labelled
+        if not (snapshot.idle or (snapshot.background and scored)):
+            return False
+        if any(job.busy for job in self.window.findChildren(Job)):
+            return False
+        for timer in filter(QTimer.isActive, self.window.findChildren(QTimer)):
+            if timer.isSingleShot() and timer.interval() < LONG_PAUSE:
+                QApplication.sendEvent(timer, QTimerEvent(timer.timerId()))  # as if the user had paused that long
+                return False
+            if isinstance(timer, Errand):
+                return False
+        return bool(self.window.tabs.panels) or not self.window.tabs.isVisible()
 
     def send(self, command, *arguments, **keywords):
         self.link.send(command, *arguments, **keywords)

@@ -18,7 +18,7 @@ def open_window(qtbot, qapp, own_home):
     drivers = []
 
     def opened(size=(1440, 900)):
-        drivers.append(Driver(qtbot, size))
+        drivers.append(Driver(size))
         return drivers[-1]
 
     yield opened

@@ -316,3 +316,5 @@ class Snapshot:
     saved: SaveStatus = SaveStatus.SAVED
     handled: int = 0
     """How many of the window's commands this includes."""
+    idle: bool = False
+    """Whether the worker has finished all that follows from those commands, such as scores and advice."""

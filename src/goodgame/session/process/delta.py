@@ -45,6 +45,7 @@ class Field(StrEnum):
     BATCH_FILLED = auto()
     SAVED = auto()
     HANDLED = auto()
+    IDLE = auto()
 
 
 _KEPT = (Field.SHELF, Field.RECORDS)

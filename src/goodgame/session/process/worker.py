@@ -46,7 +46,7 @@ class Worker:
         self._window_is_ready = True
         self._next_frame = 0.0
         self._handled = 0
-        self._has_news = True
+        self._has_news, self._is_idle = True, False
         self._is_halted = False
         """After an unexpected exception, work waits for the next command, since it might only raise it again."""
         self._helpers, self._spare_cores = ExitStack(), -1
@@ -90,7 +90,7 @@ class Worker:
         return True
 
     def _carry_out(self, command: Command) -> None:
-        self._is_halted = False
+        self._is_halted = self._is_idle = False
         self._autosave.note_change(time.monotonic())
         try:
             self._session.execute(command.function, *command.arguments, **command.keywords)
@@ -129,6 +129,8 @@ class Worker:
         if wait != NOTHING_TO_DO:
             self._has_news = True
             self._autosave.note_change(now)
+        elif not self._is_idle:
+            self._has_news, self._is_idle, self._next_frame = True, True, 0
         wait = min(wait, self._autosave.tick(now))
         self._has_news |= status != self._autosave.status
         if self._has_news and self._window_is_ready:
@@ -142,7 +144,9 @@ class Worker:
             return
         if not self._session.preferences.stage_hidden:
             show_passing_sample(self._session)
-        snapshot = replace(self._session.snapshot(), saved=self._autosave.status, handled=self._handled)
+        snapshot = replace(
+            self._session.snapshot(), saved=self._autosave.status, handled=self._handled, idle=self._is_idle
+        )
         changes = difference(self._sent, snapshot)
         if self._sent is None:
             self._channel.send(Greeting(self._window_number, self._old_notes))
