@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSlider,
@@ -19,6 +20,7 @@ from PySide6.QtWidgets import (
 
 import goodgame
 from goodgame.engine.settings import SPECS
+from goodgame.session.session import Session
 from goodgame.ui import theme
 from goodgame.ui.actions import table as actions
 from goodgame.ui.palettes import palette_for
@@ -121,7 +123,7 @@ def test_shape_range_presets_and_every_setting(game):
     assert "limit" in game.said
     assert bar.shape.text() == "784-7-10"
     for typed, remark in (("999999", "too large"), ("x?", "like 784-16-16-10")):
-        game.qtbot.keyClicks(bar.shape, typed)
+        QTest.keyClicks(bar.shape, typed)
         assert bar.count.text() == remark
     game.press("Escape")
 
@@ -229,7 +231,7 @@ def test_every_control_is_named_explained_and_reached_by_tab(open_window):
     assert [each for each in controls if not (each.accessibleName() and each.toolTip())] == []
     reached = set()
     for _ in range(len(controls) + 20):
-        game.qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
+        QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
         reached.add(QApplication.focusWidget())
     assert [each.accessibleName() for each in controls if each not in reached] == []
 
@@ -245,3 +247,18 @@ def test_help_lists_every_key_and_the_palette_switches(game):
     game.act("Palette")
     assert theme.palette is palette_for(True, True)
     assert game.snapshot.preferences.window.palette == "blue and orange"
+
+
+def test_a_long_message_covers_little_of_the_stage(open_window):
+    game = open_window((1093, 614))
+    toast, long = game.window.messenger.toast, " ".join(f"word{number}" for number in range(150))
+    for text, lines, ending in (
+        (long, 2, "the Log has the rest)"),
+        ("two\nlines\n" * 9, 2, "rest)"),
+        ("Short", 1, "t"),
+    ):
+        game.send(Session.tell, text)
+        assert toast.text().startswith(text[:5]) and toast.text().endswith(ending) and game.said == text
+        assert toast.height() // toast.fontMetrics().height() == lines
+    game.link.refuse(long)
+    assert toast.text().endswith("…") and toast.height() < game.stage.height() / 4

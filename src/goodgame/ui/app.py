@@ -65,7 +65,7 @@ def run(client: Client, file: Path | None, data: Path | None, parcel: Path | Non
 
 
 class ExceptionReporter:
-    """For `sys.excepthook`. A fault in painting comes back at every frame, and is reported once."""
+    """Takes the place of `sys.excepthook`. A fault in painting comes back at every frame, so repeats are left out."""
 
     def __init__(self, link: Link) -> None:
         self._link = link
@@ -82,7 +82,7 @@ class ExceptionReporter:
 
 
 def _application() -> QApplication:
-    """Qt aborts when it cannot reach a display, so its last words are replaced with a plain message."""
+    """Qt aborts when it cannot reach a display, so its own message is replaced with a plain one."""
 
     def explain(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
         if kind == QtMsgType.QtFatalMsg:

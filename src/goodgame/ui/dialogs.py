@@ -1,9 +1,9 @@
-"""Asking for a file, a folder or a line of text. None of these runs a loop of its own: each calls back."""
+"""Asking for a file, a folder or a line of text. Each function returns at once, and calls `then` with the answer."""
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtCore import QBuffer, QMimeData, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
@@ -61,6 +61,11 @@ def export_table(parent: QWidget, link: Link, name: str, table: Callable[[], Tab
     choose_target(parent, "Export a table", name, {".csv": "CSV table"}, write)
 
 
+def files_in(content: QMimeData) -> list[Path]:
+    """The files among what was pasted or dropped."""
+    return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
+
+
 def png_of(image: QImage) -> bytes:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -69,6 +74,8 @@ def png_of(image: QImage) -> bytes:
 
 
 def writer(link: Link, write: Callable[[Path], object]) -> Callable[[Path], None]:
+    """Wrap a function that writes a file, so that the user is told whether it worked."""
+
     def write_and_tell(path: Path) -> None:
         try:
             write(path)

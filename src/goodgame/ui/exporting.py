@@ -24,7 +24,7 @@ _threads = ThreadPoolExecutor(2, "figure")
 
 
 class Errand(QTimer, Generic[Result]):
-    """Work in a thread that, unlike a `Job`, is finished whatever happens to the game, and even after Quit."""
+    """Does work in a thread, and then calls `then`. Unlike a `Job`, it is never dropped, not even by Quit."""
 
     def __init__(self, parent: QObject, work: Callable[[], Result], then: Callable[[Future[Result]], object]) -> None:
         super().__init__(parent, interval=POLL_MILLISECONDS)

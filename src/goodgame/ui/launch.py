@@ -33,7 +33,7 @@ def open_window(
 
 
 def load_commands() -> None:
-    """Before PySide, which from then on reads the source of each module that is imported."""
+    """Import the commands early. Once PySide is loaded, it reads the source of each new module, which is slower."""
     for module in ("exercises", "experiments", "files", "lessons", "recovery", "surgery"):
         import_module(f"goodgame.session.commands.{module}")
 

@@ -6,7 +6,7 @@ The colours change with the theme, so read them from this module at each paint, 
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon
@@ -72,7 +72,7 @@ def ink_on(ground: QColor) -> str:
     return _ink_on(palette, ground.rgb())
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _ink_on(colours: Palette, ground: int) -> str:
     return max(colours.text, colours.background, key=lambda ink: contrast(QColor(ink), QColor(ground)))
 

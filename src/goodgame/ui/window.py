@@ -13,7 +13,7 @@ from goodgame.ui.panel_window import PanelWindow
 from goodgame.ui.sheets.columns import ColumnsSheet
 from goodgame.ui.sheets.inferred import InferredSheet
 from goodgame.ui.state.changes import Changes
-from goodgame.ui.widgets.basics import describe
+from goodgame.ui.widgets.basics import ENTER_KEYS, describe
 
 
 class Window(PanelWindow):
@@ -25,35 +25,29 @@ class Window(PanelWindow):
             describe(button, button.text(), self.menus.by_key[key].statusTip())
         for panel in (self.top_bar, self.banner, self.stage, self.experiment):
             panel.action_wanted.connect(self.menus.trigger)
-        link.changed.connect(self._show_page)
-        link.changed.connect(self._ask_for_columns)
-        link.changed.connect(self._ask_for_layers)
-        self._ask_for_columns({Field.QUESTION})
+        link.changed.connect(self._open_sheets)
+        self._open_sheets({Field.QUESTION})
 
-    def _show_page(self, changes: Changes) -> None:
-        """A picture of several characters opens as a page. A drawing does not, since the pen is still at work."""
-        if Field.PAGE in changes and (page := self.link.snapshot.page) and not page.is_drawn:
+    def _open_sheets(self, changes: Changes) -> None:
+        """Some files need a sheet: a page of characters, a table with unclear columns, or a network that is refused."""
+        snapshot = self.link.snapshot
+        if Field.PAGE in changes and snapshot.page and not snapshot.page.is_drawn:  # a sheet would interrupt drawing
             self.menus.trigger(ActionKey.PAGE)
-
-    def _ask_for_columns(self, changes: Changes) -> None:
-        if Field.QUESTION in changes and self.link.snapshot.question:
+        if Field.QUESTION in changes and snapshot.question:
             for earlier in self.findChildren(ColumnsSheet):
                 earlier.close()
             ColumnsSheet.open_over(self, self.link)
-
-    def _ask_for_layers(self, changes: Changes) -> None:
-        if Field.OPENED in changes and (opened := self.link.snapshot.opened):
+        if Field.OPENED in changes and snapshot.opened:
             for earlier in self.findChildren(InferredSheet):
                 earlier.close()
-            if opened.is_refused:
+            if snapshot.opened.is_refused:
                 InferredSheet.open_over(self, self.link)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         is_escape, is_typing = event.key() == Qt.Key.Key_Escape, isinstance(self.focusWidget(), QLineEdit)
         if is_escape and self.appearance.is_presenting and not is_typing:
             self.toggle_presenting()
-        elif is_escape or (is_enter and is_typing):
+        elif is_escape or (event.key() in ENTER_KEYS and is_typing):
             self.stage.setFocus()
         elif not self.menus.take_key(event):
             super().keyPressEvent(event)

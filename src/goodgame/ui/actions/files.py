@@ -85,10 +85,8 @@ def open_folder(window: PanelWindow) -> None:
 
 
 def export_table(window: PanelWindow) -> None:
-    name, kinds = (
-        safe_file_name(window.link.snapshot.dataset.name),
-        {".csv": "CSV table", ".json": "Values/Targets JSON"},
-    )
+    name = safe_file_name(window.link.snapshot.dataset.name)
+    kinds = {".csv": "CSV table", ".json": "Values/Targets JSON"}
     dialogs.choose_target(window, "Export the table", name, kinds, window.link.bound(files.export_table))
 
 
@@ -99,12 +97,12 @@ def paste(window: PanelWindow) -> None:
 
 
 def can_take(content: QMimeData) -> bool:
-    return content.hasImage() or any(url.isLocalFile() for url in content.urls())
+    return content.hasImage() or bool(dialogs.files_in(content))
 
 
 def take(window: PanelWindow, content: QMimeData) -> bool:
     """Open what was pasted or dropped. Returns whether there was anything to open."""
-    paths = [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
+    paths = dialogs.files_in(content)
     if are_hand_ins(paths):
         mark(window, paths)
     elif paths:

@@ -11,9 +11,9 @@ from goodgame.session.exercises.goals import step_of, wording
 from goodgame.session.exercises.records import MAX_LINE, MAX_TEXT, Work
 from goodgame.ui import dialogs
 from goodgame.ui.link import Link
-from goodgame.ui.panels.step_card import StepCard, say
+from goodgame.ui.panels.step_card import StepCard
 from goodgame.ui.state.changes import Changes, Field
-from goodgame.ui.widgets.basics import button, describe, label, tooltip
+from goodgame.ui.widgets.basics import button, describe, label, show_text, tooltip
 
 ANSWER_HEIGHT = 58
 
@@ -77,10 +77,10 @@ class ExerciseCard(StepCard):
         snapshot, step, met = self.link.snapshot, work.exercise.steps[work.place], work.attempts[work.place].result
         goal = wording(step.goal, snapshot.dataset.train.task) if step.goal else ""
         now = "measuring once the run ends or pauses" if snapshot.training else measured
-        say(self.task, step.text)
-        say(self.awaited, f"Goal: {goal}.\nNow: {now}" if goal and not met else "")
-        say(self.result, f"Goal met: {goal}.\nYours: {met}" if met else "")
-        say(self.question, step.question)
+        show_text(self.task, step.text)
+        show_text(self.awaited, f"Goal: {goal}.\nNow: {now}" if goal and not met else "")
+        show_text(self.result, f"Goal met: {goal}.\nYours: {met}" if met else "")
+        show_text(self.question, step.question)
         self.answer.setVisible(bool(step.question))
         self.go.setText(text := step_of(step).button)
         describe(self.go, text, "Put the drawing that the goal is about on the stage.")
@@ -96,10 +96,10 @@ class ExerciseCard(StepCard):
             if each
         ]
         still_open = sorted({number for each in (goals, answers) for number, done in each.items() if not done})
-        say(self.task, "\n".join(counts))
-        say(self.awaited, f"Still open: step {', '.join(map(str, still_open))}." if still_open else "")
-        say(self.result, "" if still_open else "Everything is done.")
-        say(self.question, "Save one file for your teacher.")
+        show_text(self.task, "\n".join(counts))
+        show_text(self.awaited, f"Still open: step {', '.join(map(str, still_open))}." if still_open else "")
+        show_text(self.result, "" if still_open else "Everything is done.")
+        show_text(self.question, "Save one file for your teacher.")
         self.answer.hide()
         self.go.hide()
 

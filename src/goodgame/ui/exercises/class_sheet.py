@@ -72,12 +72,12 @@ class ClassSheet(SheetDialog):
             self.mark(self._paths)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if dialogs.files_in(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
         """Files that are dropped here join the table."""
-        self.mark([*self._paths, *(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())])
+        self.mark([*self._paths, *dialogs.files_in(event.mimeData())])
 
     def _arrive(self) -> None:
         result = self._marking.result

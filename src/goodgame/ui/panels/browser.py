@@ -87,16 +87,12 @@ class Browser(Panel):
         self._show_position(rows)
 
     def step(self, by: int) -> None:
-        """To the next or the previous sample that passes the filters."""
+        """Go to the next or the previous sample that passes the filters."""
         rows = self._matching()
         if rows is not None and len(rows):
             row = self.link.shown.sample.row
-            place = (
-                int(np.searchsorted(rows, row + (by > 0))) - (by < 0)
-                if self._is_in_part()
-                else self.position.track.value()
-            )
-            self._go_to(rows, place)
+            place = np.searchsorted(rows, row, "right") if by > 0 else np.searchsorted(rows, row) - 1
+            self._go_to(rows, int(place) if self._is_in_part() else self.position.track.value())
 
     def step_class(self, by: int) -> None:
         track = self.only_class.track

@@ -93,9 +93,8 @@ class ClassBars(Panel):
         fill = theme.RAISED if is_out else theme.GOLD_FILL if is_weakest else theme.palette.accent
         rounded_box(painter, bar, 3, theme.BACKGROUND)
         rounded_box(painter, bar.adjusted(0, 0, -bar.width() * (1 - (accuracy or 0)), 0), 3, fill)
-        tag = (
-            "left out" if is_out else "boosted" if name in settings.boosted else "no test samples" * (accuracy is None)
-        )
+        tags = {"left out": is_out, "boosted": name in settings.boosted, "no test samples": accuracy is None}
+        tag = next((tag for tag, applies in tags.items() if applies), "")
         if tag and self.link.snapshot.score:
             colour = theme.ink_on(QColor(fill)) if not is_out and (accuracy or 0) > 0.35 else theme.MUTED
             write(painter, bar.adjusted(5, -3, 0, 3), tag, LEFT, colour, 9, bold=True)

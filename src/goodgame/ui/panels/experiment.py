@@ -10,9 +10,9 @@ from goodgame.session.keys import ActionKey, TabKey
 from goodgame.session.state import ExperimentProgress
 from goodgame.ui.link import Link
 from goodgame.ui.panels.class_bars import ClassBars
-from goodgame.ui.panels.step_card import StepCard, say
+from goodgame.ui.panels.step_card import StepCard
 from goodgame.ui.state.changes import Changes, Field
-from goodgame.ui.widgets.basics import button, describe, label, menu_text, tooltip
+from goodgame.ui.widgets.basics import button, describe, label, menu_text, show_text, tooltip
 
 SETTLING_MS = 100
 """The side bar knows its height only once the card has been laid out."""
@@ -28,6 +28,8 @@ class ExperimentCard(StepCard):
         again = "Set this experiment up afresh. The present network goes on the shelf."
         self.again = button(self, "Restart", again, self._restart, "quiet")
         self.question = label(self, "", "muted", wrap=True)
+        self._laid_out = QTimer(self, singleShot=True, interval=SETTLING_MS)
+        self._laid_out.timeout.connect(self._scroll_to_class_bars)
         self.go.clicked.connect(self._go)
         self.lay_out([self.again], [self.question, self.result], [self.task, self.awaited])
         self.setAccessibleName("Experiment")
@@ -48,15 +50,12 @@ class ExperimentCard(StepCard):
         if old is None or old.key != new.key or len(old.results) > len(new.results):
             self.tab_wanted.emit(BY_KEY[new.key].setup.tab)
         if BY_KEY[new.key].setup.class_bars and new != old:
-            QTimer.singleShot(SETTLING_MS, self, self._scroll_to_class_bars)
+            self._laid_out.start()
         awaited = "Measuring once the run ends or pauses." if snapshot.training else new.awaited
-        say(self.awaited, awaited if step else "")
-        self.go.setDisabled(
-            bool(
-                step
-                and ((step.trials and snapshot.background) or (step.action is ActionKey.TRAIN and snapshot.training))
-            )
-        )
+        show_text(self.awaited, awaited if step else "")
+        is_sweeping = step and step.trials and snapshot.background
+        is_training = step and step.action is ActionKey.TRAIN and snapshot.training
+        self.go.setEnabled(not (is_sweeping or is_training))
         self._show(new)
 
     def _show(self, progress: ExperimentProgress) -> None:
@@ -65,8 +64,8 @@ class ExperimentCard(StepCard):
         self.place.setText(f"STEP {done + 1} OF {len(experiment.steps)}" if step else "DONE")
         self.title.setText(f"{number}. {experiment.title}")
         self.title.setToolTip(tooltip(experiment.question))
-        say(self.question, "" if done else experiment.question)
-        say(self.result, progress.results[-1] if done else "")
+        show_text(self.question, "" if done else experiment.question)
+        show_text(self.result, progress.results[-1] if done else "")
         self.task.setText(step.text if step else experiment.moral)
         following = EXPERIMENTS[number:]
         text = step.button if step else f"Next: {following[0].title}" if following else ""

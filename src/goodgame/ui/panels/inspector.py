@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QWidget
 from goodgame.engine.analysis.maps import strongest_spot, weight_shape
 from goodgame.engine.analysis.neurons import Terms, terms
 from goodgame.session.commands import surgery
-from goodgame.session.sample import Part
 from goodgame.ui import theme
 from goodgame.ui.charts.figures import Figure, Figures
 from goodgame.ui.charts.sample_grid import GAP, SampleGrid
@@ -211,7 +210,8 @@ class InspectorPanel(Panel):
         self.weight.show_text(f"{value:.6g}")
 
     def _show_favourite(self, row: int) -> None:
-        self.link.shown.show_row(Part.TRAIN if self.link.snapshot.dataset.test is None else Part.TEST, row)
+        if found := self._study.result:
+            self.link.shown.show_row(found.part, row)
 
     def _pin(self) -> None:
         self.link.inspection.pin(self.link.inspection.focus)

@@ -13,6 +13,7 @@ from goodgame.engine.analysis.tracing import TRACED_ON, input_weights
 from goodgame.engine.arrays import Floats, Ints
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
+from goodgame.session.sample import Part
 from goodgame.ui.link import Link
 from goodgame.ui.state.focus import ClassFocus, NeuronFocus
 from goodgame.ui.widgets.lettering import amount, figure, percent
@@ -27,6 +28,7 @@ class NeuronStatistics:
     """The facts about a neuron that are measured over many samples."""
 
     profile: Profile
+    part: Part
     samples: Samples
     favourites: Ints
     """Rows of `samples`."""
@@ -40,7 +42,8 @@ def study(network: Network, dataset: Dataset, focus: NeuronFocus | ClassFocus) -
     found = profile(network, test_set if len(rows) == len(test_set) else test_set.select(rows), layer, index)
     at_inputs = input_weights(network, dataset.train.spread(TRACED_ON).inputs, layer, slice(index, index + 1))[0]
     which = ("" if len(rows) == len(test_set) else "of the ") + ("samples" if dataset.test is None else "test samples")
-    return NeuronStatistics(found, test_set, rows[found.favourites], at_inputs, f"On {len(rows):,} {which}")
+    part = Part.TRAIN if dataset.test is None else Part.TEST
+    return NeuronStatistics(found, part, test_set, rows[found.favourites], at_inputs, f"On {len(rows):,} {which}")
 
 
 def neuron_title(network: Network, layer: int, index: int) -> str:

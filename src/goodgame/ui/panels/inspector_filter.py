@@ -11,7 +11,6 @@ from goodgame.engine.analysis.neurons import Terms
 from goodgame.engine.arrays import Ints
 from goodgame.engine.layers.pooling import MaxPooling
 from goodgame.engine.samples import Samples
-from goodgame.session.sample import Part
 from goodgame.ui.charts.filter_figures import PatchGrid, SpotFigure, WholeMap, paint_pooling, paint_product
 from goodgame.ui.charts.sample_grid import GAP
 from goodgame.ui.link import Link
@@ -95,8 +94,7 @@ class FilterPage(QWidget):
         """Without a chosen spot, the stage outlines the one where the filter fires most, which is this patch."""
         if self._found:
             self._link.inspection.move_spot(None)
-            part = Part.TRAIN if self._link.snapshot.dataset.test is None else Part.TEST
-            self._link.shown.show_row(part, int(self._found.favourites[place]))
+            self._link.shown.show_row(self._found.part, int(self._found.favourites[place]))
 
 
 def _as_samples(found: NeuronStatistics | None) -> tuple[Samples | None, Ints]:

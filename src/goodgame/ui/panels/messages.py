@@ -1,5 +1,7 @@
 """Messages to the user: a line over the stage that soon goes, and a banner for what must not be missed."""
 
+from bisect import bisect
+
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
@@ -22,28 +24,33 @@ CURES = {
     ActionKey.USE_ALL_SAMPLES: "Reset with all samples",
     ActionKey.SAVE_AS: "Save As…",
 }
-MOST_CHARACTERS = 600
+MOST_CHARACTERS = 1200
+USUAL_LINES, REFUSAL_LINES = 2, 3
+IN_THE_LOG = "… (the Log has the rest)"
 ABOVE_LEGEND = 25
 
 
 class Toast(QLabel):
-    """Floats at the foot of a widget, and lets clicks through."""
+    """A message that floats at the foot of a widget, and lets clicks through. A long one is cut short."""
 
     toggled = Signal(bool)
 
     def __init__(self, over: QWidget) -> None:
         super().__init__(over, textFormat=Qt.TextFormat.PlainText, alignment=Qt.AlignmentFlag.AlignCenter)
+        self.setWordWrap(True)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._whole, self._lines, self._ending = "", USUAL_LINES, "…"
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
         self.hide()
 
-    def say(self, text: str, kind: NoteKind = NoteKind.INFO, lasting: bool = False) -> None:
+    def say(self, text: str, kind: NoteKind = NoteKind.INFO, is_logged: bool = False, lasting: bool = False) -> None:
         set_role(self, "refusal" if kind == NoteKind.REFUSAL else "toast")
-        self.setText(text[:MOST_CHARACTERS])
+        self._whole, self._ending = text[:MOST_CHARACTERS], IN_THE_LOG if is_logged else "…"
+        self._lines = REFUSAL_LINES if kind == NoteKind.REFUSAL else USUAL_LINES
         self.show()
         self.place()
-        self._timer.start(3500 + 45 * len(text))
+        self._timer.start(3500 + 45 * len(self.text()))
         if lasting:
             self._timer.stop()
 
@@ -56,13 +63,20 @@ class Toast(QLabel):
     def place(self) -> None:
         if (over := self.parentWidget()) is None:
             return
-        wanted = self.fontMetrics().horizontalAdvance(self.text()) + 44
-        width = min(wanted, over.width() - 24)
-        self.setWordWrap(wanted > width)
-        height = self.heightForWidth(width) + 4 if wanted > width else self.fontMetrics().height() + 12
-        self.setGeometry(
-            (over.width() - width) // 2, over.height() - height - theme.scaled(ABOVE_LEGEND), width, height
-        )
+        width = min(self.fontMetrics().horizontalAdvance(self._whole) + 44, over.width() - 24)
+        self.setText("\n".join("x" * self._lines))
+        tallest = self.heightForWidth(width)
+
+        def overflows(text: str) -> bool:
+            self.setText(text)
+            return self.heightForWidth(width) > tallest
+
+        if overflows(whole := self._whole):
+            fitting = bisect(range(1, len(whole)), False, key=lambda count: overflows(whole[:count] + self._ending))
+            self.setText(whole[:fitting] + self._ending)
+        height = self.heightForWidth(width)
+        top = over.height() - height - theme.scaled(ABOVE_LEGEND)
+        self.setGeometry((over.width() - width) // 2, top, width, height)
         self.raise_()
 
 
@@ -84,7 +98,7 @@ class Banner(QFrame):
 
     def say(self, text: str, cure: ActionKey | None = None, note: int | None = None) -> None:
         self._cure, self.note = cure, note
-        self.text.setText(text[: 2 * MOST_CHARACTERS])
+        self.text.setText(text[:MOST_CHARACTERS])
         self.cure.setText(CURES.get(cure, "") if cure else "")
         self.cure.setVisible(cure in CURES)
         self.show()
@@ -116,12 +130,12 @@ class Messenger(QObject):
             self.toast.say(WELCOME, lasting=True)
         self._notice({Field.LOG})
 
-    def say(self, text: str, kind: NoteKind = NoteKind.INFO) -> None:
+    def say(self, text: str, kind: NoteKind = NoteKind.INFO, is_logged: bool = False) -> None:
         if kind == NoteKind.ALERT:
             self._banner.say(text)
             return
         self.toast.setParent(self._instead if self._link.snapshot.preferences.stage_hidden else self._stage)
-        self.toast.say(text, kind)
+        self.toast.say(text, kind, is_logged)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -154,4 +168,5 @@ class Messenger(QObject):
             text = " ".join(
                 note.text if note is showing[-1] or note.text.endswith(".") else f"{note.text}." for note in showing
             )
-            self.say(text, next((note.kind for note in showing if note.kind == NoteKind.REFUSAL), NoteKind.INFO))
+            is_refusal = any(note.kind == NoteKind.REFUSAL for note in showing)
+            self.say(text, NoteKind.REFUSAL if is_refusal else NoteKind.INFO, is_logged=True)

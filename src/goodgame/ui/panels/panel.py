@@ -15,8 +15,9 @@ from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Changes, Field, Local
 
 TURN = 0.02
+"""During a run, the seconds between the refreshes of any two slow panels."""
 LIGHT = 0.1
-"""A panel with no longer an interval than this is quick enough to share any frame."""
+"""A panel whose interval is at most this long is quick to paint, so it need not wait for a turn."""
 
 
 class Panel(QWidget):
@@ -30,7 +31,7 @@ class Panel(QWidget):
     """Whether keys depend on it, so that it must follow the game even while it is hidden."""
     _next_turn: ClassVar[float] = 0.0
     summarised = Signal(str)
-    """A tab's line beside the tab bar."""
+    """A tab sends the line of text that stands beside the tab bar."""
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent)

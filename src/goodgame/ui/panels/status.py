@@ -78,9 +78,8 @@ class Status(Panel):
             self.bar.setValue(round(1000 * work.done / work.total))
         progress, epochs = snapshot.progress, snapshot.settings.epochs
         if snapshot.run:
-            where = f"Epoch {progress.epochs + 1:,}" + f" of {progress.epochs - progress.run_epoch + epochs:,}" * (
-                epochs > 1
-            )
+            last = progress.epochs - progress.run_epoch + epochs
+            where = f"Epoch {progress.epochs + 1:,}" + (f" of {last:,}" if epochs > 1 else "")
         else:
             where = "1 epoch" if progress.epochs == 1 else f"{progress.epochs:,} epochs"
         data = snapshot.dataset

@@ -62,13 +62,13 @@ class StepCard(Panel):
         self.updateGeometry()
 
     def fit(self) -> None:
-        """After the texts have changed: an empty column leaves its room to the other."""
+        """Call this when the texts have changed. An empty column leaves its room to the other."""
         for box in self._columns:
             box.setVisible(any(each.isVisibleTo(box) for each in box.findChildren(QLabel)))
         self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        # As if the scroll bar were showing, or it might never go away again.
+        # Room is left for the scroll bar even while it is hidden. Otherwise, once it shows, it might never go away.
         width = self.width() - MARGINS[0] - MARGINS[2] - self._scroller.verticalScrollBar().sizeHint().width()
         heights = [self._head.sizeHint().height(), self._page.heightForWidth(width)]
         if self._upright:
@@ -79,9 +79,3 @@ class StepCard(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
             self.updateGeometry()
-
-
-def say(widget: QLabel, text: str) -> None:
-    """A label without text takes no room."""
-    widget.setText(text)
-    widget.setVisible(bool(text))

@@ -13,7 +13,7 @@ from goodgame.session.commands import files
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
-from goodgame.ui.widgets.basics import STRETCH, Segments, button, column, describe, label, row
+from goodgame.ui.widgets.basics import ENTER_KEYS, STRETCH, Segments, button, column, describe, label, row
 
 ADVICE = "Click a column to make it an input or the answer, or to leave it out."
 KINDS = {"": "Automatic", CLASSES.key: "Classes", NUMBERS.key: "A quantity"}
@@ -75,7 +75,7 @@ class ColumnsSheet(SheetDialog):
         self.resize(min(max(self.cells.horizontalHeader().length() + 40, 720), 1100), 490)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER_KEYS:
             self.use.click()
         else:
             super().keyPressEvent(event)

@@ -56,24 +56,18 @@ class NewClass(SheetDialog):
         self._show()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if dialogs.files_in(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        for url in event.mimeData().urls():
-            self.add_picture(Path(url.toLocalFile()))
+        for path in dialogs.files_in(event.mimeData()):
+            self.add_picture(path)
 
     def add_picture(self, path: Path) -> None:
         snapshot = self.link.snapshot
-        self._unread.append(path)
-        self._reading.ask(
-            paths := list(self._unread),
-            _read,
-            paths,
-            snapshot.dataset,
-            snapshot.preferences.normalise,
-            snapshot.network.inputs,
-        )
+        paths = self._unread = [*self._unread, path]
+        normalise = snapshot.preferences.normalise
+        self._reading.ask(paths, _read, paths, snapshot.dataset, normalise, snapshot.network.inputs)
 
     def _take_pictures(self) -> None:
         self._unread = []

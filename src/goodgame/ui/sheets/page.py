@@ -20,7 +20,7 @@ from goodgame.ui.link import Link
 from goodgame.ui.sheets.sheet import MARGINS, SheetDialog
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.state.jobs import Job, dated
-from goodgame.ui.widgets.basics import STRETCH, Readout, button, column, describe, label, row
+from goodgame.ui.widgets.basics import DELETE_KEYS, STRETCH, Readout, button, column, describe, label, row
 from goodgame.ui.widgets.lettering import percent
 
 ADVICE = (
@@ -109,7 +109,7 @@ class PageSheet(SheetDialog):
             self._copy()
         elif key in STEPS:
             self._choose([(self._selected[0] + STEPS[key]) % count if self._selected else 0])
-        elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+        elif key in DELETE_KEYS:
             self._label(LEFT_OUT)
         elif self._selected and event.text() in self.link.snapshot.network.classes and event.text().isdigit():
             self._label(event.text())

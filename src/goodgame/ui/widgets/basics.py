@@ -1,4 +1,4 @@
-"""Labels, buttons and layouts in the window's style. Whatever text they are given stays text."""
+"""Labels, buttons and layouts in the window's style. None of them reads the text that it is given as HTML."""
 
 import html
 import sys
@@ -31,9 +31,10 @@ from goodgame.ui.widgets.lettering import LEFT, RIGHT, write
 
 STRETCH = None
 CTRL = "⌘" if sys.platform == "darwin" else "Ctrl"
+"""What Qt calls Control is the Command key on a Mac, where the real Ctrl+click is a right click."""
 DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 """The key that is labelled “delete” on a Mac sends Backspace."""
-"""What Qt calls Control is the Command key on a Mac, where the real Ctrl+click is a right click."""
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _Box = TypeVar("_Box", bound=QBoxLayout)
 Item = QWidget | QLayout | int | None
 Margins = tuple[int, int, int, int]
@@ -130,6 +131,7 @@ def scrolling(parent: QWidget, page: QWidget) -> QScrollArea:
 
 
 def turn_to(stack: QStackedWidget, page: QWidget) -> None:
+    """Show another page of the stack."""
     if (focused := QApplication.focusWidget()) and stack.isAncestorOf(focused):
         focused.clearFocus()  # or Qt would pass it to a button of the next page, which Space would press
     stack.setCurrentWidget(page)
@@ -150,6 +152,12 @@ def _filled(box: _Box, items: Sequence[Item], spacing: int, margins: Margins, gr
     for place in grow:
         box.setStretch(place, 1)
     return box
+
+
+def show_text(widget: QLabel, text: str) -> None:
+    """Set a label's text. Without any, it is hidden and takes no room."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
 
 
 class Readout(QWidget):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QStyle, QWidget
 
 from goodgame.files.numbers import typed_number
 from goodgame.ui import theme
-from goodgame.ui.widgets.basics import column, describe, label, row
+from goodgame.ui.widgets.basics import ENTER_KEYS, column, describe, label, row
 from goodgame.ui.widgets.lettering import rounded_box
 
 KNOB = 6
@@ -34,7 +34,7 @@ class Track(QSlider):
         return [self.value()]
 
     def fill_room(self) -> None:
-        """For a plot that is dragged along as a whole."""
+        """Take all the room that there is. This is for a plot that works as a slider."""
         self.setMaximumHeight(UNLIMITED)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -140,7 +140,7 @@ class ValueField(QLineEdit):
         if event.key() == Qt.Key.Key_Escape:
             self.setText(self._shown)
         super().keyPressEvent(event)
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER_KEYS:
             self.deselect()
 
     def _finish(self) -> None:
