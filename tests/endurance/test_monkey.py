@@ -1,172 +1,228 @@
-"""A seeded monkey clicks, drags and types in the window while it trains. `GOODGAME_LONG=1` makes it 20,000 events."""
+"""A monkey is led through every view of the window, mostly while a network trains.
+
+With `GOODGAME_LONG=1` there are eight parts of 25,000 events, which also fail on a stall or on growing memory. They can
+run side by side. `GOODGAME_SEED` varies them.
+"""
 
 import gc
 import os
-import random
-import time
+import pkgutil
+import sys
+from functools import partial
+from importlib import import_module
+from itertools import cycle
+from pathlib import Path
+from statistics import median_low
 
+import numpy as np
 import psutil
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, QPointF, Qt
-from PySide6.QtGui import QKeySequence, QWheelEvent
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QWidget
+from monkey import Monkey
+from pages import handwritten
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication, QWidget
 
-from driver import CONTROL, LEFT, PLAIN, RIGHT, SHIFT, double_click
-from goodgame.session.commands import files, playing, surgery
-from goodgame.ui.sheets.sheet import SheetDialog
+import goodgame.ui
+from goodgame.session.commands import exercises, experiments, files, playing, shelf, surgery
+from goodgame.session.exercises.examples import SMALL
+from goodgame.session.experiments import EXPERIMENTS
+from goodgame.session.keys import BreakPage, TabKey
+from goodgame.session.session import Session
+from goodgame.ui.actions.files import mark
+from goodgame.ui.app import INTERPRETER_TURN
+from goodgame.ui.panels.panel import Panel
+from goodgame.ui.sheets.side_by_side import SideBySide
 
 LONG = bool(os.environ.get("GOODGAME_LONG"))
-EVENTS = 20_000 if LONG else 300
 SEED = int(os.environ.get("GOODGAME_SEED", "1"))
-TEXTS = [
-    "784-8-10",
-    "784 30 20 10",
-    "784-10",
-    "784-4c5-p2-6c3s2same-10",
-    "784-a2-3c3-8-10",
-    "2-3-1",
-    "59916",
-    "0",
-    "-1",
-    "1e9",
-    "nan",
-    "",
-    "<b>x</b>",
-    "数字",
-    "0,5",
-    "7",
-]
-FILTERS = ["784-4c5-p2-6c3-p2-8-10", "784-p2-5c3s2same-a2-10"]
-KEYS = ["Tab", "Shift+Tab", "Return", "Escape", "Home", "End", "PgDown", "Ctrl+Z", "Ctrl+Z", "Space", "W", "Right"]
+PARTS, EVENTS, EVENTS_A_VIEW = (8, 25_000, 100) if LONG else (2, 300, 15)
+LONGEST_TURN = 0.5
+"""Seconds of CPU time in the window's thread, which other programs cannot lengthen by taking the processor."""
+MOST_GROWTH = {"window's MB": 40, "worker's MB": 40, "Qt objects": 200}
+"""From the second quarter of a part, when every view has been built, to the last."""
+SHARES = (0.5, 0.99, 0.999)
+SHAPES = {
+    "dense": ["784-16-16-10", "784-40-10", "784-12-8-6-10"],
+    "convolutional": ["784-4c5-p2-6c3-p2-8-10", "784-p2-5c3s2same-a2-10"],
+}
+SHEETS = ["Export the Stage", "Add a Class", "Sweep", "Make an Exercise", "Preview the Warps", "Glossary"]
+SHEETS += ["Gestures and Keys", "About goodgame", "Type or Edit a Table"]
 
 
-class Monkey:
-    def __init__(self, game, with_filters):
-        self.game, self.with_filters, self.chance = game, with_filters, random.Random(SEED)
-        (quitting,) = (action for action in game.window.menus.actions if action.iconText() == "Quit")
-        quitting.setVisible(False)
-        self.menu_entries = [action for action in game.window.menus.actions if action is not quitting]
-        shortcuts = [key for action in self.menu_entries for key in action.shortcuts()]
-        self.keys = [*shortcuts, *map(QKeySequence, [*KEYS, "Left", "Right", "Up", "Down", "Del"])]
+class Tour:
+    """Opens one view after another, since a monkey alone would seldom find most of them."""
 
-    def act(self):
-        """It never answers a file dialog, so it cannot touch a file."""
-        for dialog in self.game.window.findChildren(QFileDialog):
-            dialog.reject()
-        moves = {
-            self.click: 9,
-            self.drag: 3,
-            self.hover: 2,
-            self.press: 5,
-            self.type: 2,
-            self.scroll: 1,
-            self.choose: 0.3,
-        }
-        self.chance.choices(list(moves), list(moves.values()))[0]()
+    def __init__(self, monkey, shapes, folder):
+        self.monkey, self.shapes, self.folder = monkey, shapes, folder
+        self.window, self.link, self.chance = monkey.window, monkey.game.link, monkey.chance
+        tabs = [*(key for key in TabKey if key not in (TabKey.FIT, TabKey.BREAK_IT)), *BreakPage]
+        self.stops = [
+            *(partial(self.tab, key) for key in tabs),
+            *(partial(self.choose, text) for text in (*SHEETS, "One Step, Slowly", "Present", "Light", "Dark")),
+            *(partial(self.open, name) for name in ("page.png", "unclear.csv")),
+            *(self.walk, self.side_by_side, self.experiment, self.exercise, self.hand_ins, self.inferred),
+            *(self.xor, self.regression),
+        ]
 
-    def target(self):
-        """A widget and a point in it, in whatever is in front."""
-        sheets = [sheet for sheet in self.game.window.findChildren(SheetDialog) if sheet.isVisible()]
-        top = QApplication.activePopupWidget() or QApplication.activeModalWidget()
-        top = top or self.chance.choice([*sheets, *[self.game.window] * 4])
-        widget = self.chance.choice(
-            [top, *(each for each in top.findChildren(QWidget) if each.isVisible() and each.window() is top)]
-        )
-        if top is self.game.window and self.game.stage.isVisible() and self.chance.random() < 0.35:
-            widget = self.game.stage
-        point = QPoint(
-            self.chance.randint(1, max(1, widget.width() - 1)), self.chance.randint(1, max(1, widget.height() - 1))
-        )
-        under = widget.childAt(point)
-        return (under, under.mapFrom(widget, point)) if under else (widget, point)
-
-    def buttons(self):
-        return self.chance.choice([LEFT, LEFT, RIGHT]), self.chance.choice([PLAIN] * 6 + [CONTROL, SHIFT])
-
-    def click(self):
-        widget, point = self.target()
-        self.chance.choice([QTest.mouseClick] * 7 + [double_click])(widget, *self.buttons(), point)
-
-    def drag(self):
-        (widget, point), (button, modifier) = self.target(), self.buttons()
-        QTest.mousePress(widget, button, modifier, point)
-        for _ in range(3):
-            point += QPoint(self.chance.randint(-40, 40), self.chance.randint(-40, 40))
-            QTest.mouseMove(widget, point)
-        QTest.mouseRelease(widget, button, modifier, point)
-
-    def hover(self):
-        QTest.mouseMove(*self.target())
-
-    def press(self):
-        if self.chance.random() < 0.3 and not QApplication.activeModalWidget():
-            self.game.window.activateWindow()
-        key = self.chance.choice(self.keys)[0]
-        QTest.keyClick(
-            QApplication.activePopupWidget() or QApplication.focusWidget() or self.game.window,
-            key.key(),
-            key.keyboardModifiers(),
-        )
-
-    def type(self):
-        fields = [each for each in self.game.window.findChildren(QLineEdit) if each.isVisible()]
-        field = self.chance.choice(fields)
-        field.setFocus()
-        field.selectAll()
-        field.insert(self.chance.choice(TEXTS))
-        QTest.keyClick(field, Qt.Key.Key_Return)
-
-    def scroll(self):
-        widget, point = self.target()
-        turn = QPoint(0, self.chance.choice([-360, 120, 480]))
-        arguments = (QPoint(), turn, Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False)
-        QApplication.sendEvent(widget, QWheelEvent(QPointF(point), QPointF(widget.mapToGlobal(point)), *arguments))
-
-    def choose(self):
-        self.chance.choice(self.menu_entries).trigger()
+    def go_to(self, stop):
+        self.tidy_up()
+        self.monkey.favourite = stop() or QApplication.activeWindow() or self.window
 
     def tidy_up(self):
-        """Back to a training network in a bare window."""
-        game = self.game
+        """Go back to a network that is training in a bare window. The shelf is kept short, as its memory is no leak."""
         while popup := QApplication.activePopupWidget():
             popup.close()
-        for floating in (*game.window.findChildren(SheetDialog), *game.window.findChildren(QDialog)):
+        for floating in filter(QWidget.isWindow, self.window.findChildren(QWidget)):
             floating.close()
-        game.link.send(playing.cancel_background_work)
-        game.link.send(files.open_built_in, self.chance.choice(["mnist"] * 4 + ["xor"]))
-        if self.with_filters:
-            game.link.send(files.open_built_in, "mnist")
-            game.link.send(surgery.reshape, self.chance.choice(FILTERS))
-        game.link.send(playing.configure, epochs=0, until_error=0)
-        game.link.prefer(stage_hidden=False)
-        game.send(playing.train)
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        gc.collect()
+        if self.window.appearance.is_presenting:
+            self.choose("Present")
+        self.link.walk.leave()
+        self.window.activateWindow()
+        self.send(playing.cancel_background_work)
+        if self.link.snapshot.experiment:
+            self.link.send(experiments.leave)
+        if older := self.link.snapshot.shelf[:-3]:
+            self.link.send(shelf.delete, [kept.key for kept in older])
+        self.link.send(files.open_built_in, "mnist")
+        self.link.send(files.new, "default")
+        self.link.send(surgery.reshape, self.chance.choice(self.shapes))
+        self.link.send(playing.configure, epochs=0)
+        self.link.prefer(stage_hidden=False, pace=self.chance.choice([30, 1000, 5000]))
+        self.send(playing.train)
+
+    def send(self, command, *arguments):
+        self.link.send(command, *arguments)
+        self.monkey.wait_for_worker()
+
+    def choose(self, text):
+        (entry,) = (each for each in self.monkey.menu_entries if each.iconText() == text)
+        with self.monkey.turn(f"choose {text}"):
+            entry.trigger()
+
+    def tab(self, key):
+        with self.monkey.turn(f"open {key}"):
+            self.window.tabs.open(key)
+        return self.window.tabs
+
+    def open(self, name):
+        self.send(files.open_any, self.folder / name)
+
+    def walk(self):
+        self.link.shown.show_row("train", self.chance.randrange(1000))
+        self.choose("One Step, Slowly")
+        return self.window.area
+
+    def side_by_side(self):
+        with self.monkey.turn("open side by side"):
+            SideBySide.open_over(self.window, self.link).choose([kept.key for kept in self.link.snapshot.shelf[:2]])
+
+    def experiment(self):
+        self.send(experiments.start, self.chance.choice(EXPERIMENTS).key)
+        return self.window.experiment
+
+    def exercise(self):
+        self.open("work.goodgame")
+        return self.window.exercise
+
+    def hand_ins(self):
+        with self.monkey.turn("mark a class"):
+            mark(self.window, [self.folder])
+
+    def inferred(self):
+        self.open("network.npz")
+        self.choose("What Was Inferred")
+
+    def xor(self):
+        self.link.send(files.open_built_in, "xor")
+        self.send(playing.train)
+        return self.window.area
+
+    def regression(self):
+        self.open("prices.csv")
+        self.send(playing.train)
+        return self.tab(TabKey.FIT)
 
 
-@pytest.mark.parametrize("with_filters", [False, True])
-def test_a_monkey_breaks_nothing(game, with_filters):
-    """Exceptions, Qt warnings, the worker's errors and leaked windows fail every test of the window."""
-    monkey, worker = Monkey(game, with_filters), game.link.client.process
-    for title in [game.window.tabs.bar.tabText(index) for index in range(game.window.tabs.bar.count())]:
-        game.tab(title)
-    objects, memory, waits = [], [], []
+@pytest.fixture
+def own_files(tmp_path, trained, monkeypatch):
+    """The files that the tour opens. They are the only ones that Save can know of."""
+    (folder := tmp_path / "files").mkdir()
+    monkeypatch.chdir(folder)
+    handwritten("17\n41").save(folder / "page.png")
+    rows = np.random.default_rng(0).uniform(1, 9, (60, 2))
+    table = "\n".join(f"{one:.2f},{other:.2f},{one * other:.2f}" for one, other in rows)
+    (folder / "prices.csv").write_text(f"width,length,target\n{table}")
+    (folder / "unclear.csv").write_text(f"width,length,price\n{table}")
+    np.savez(folder / "network.npz", **{f"w{layer}": each for layer, each in enumerate(trained.network.weights)})
+    exercises.open_example(session := Session(), SMALL)
+    exercises.sign(session, "A student")
+    exercises.hand_in(session, folder / "work.goodgame")
+    return folder
+
+
+@pytest.fixture
+def as_in_the_app(game):
+    """The interpreter's settings, which the app makes at its start."""
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(INTERPRETER_TURN)
+    gc.freeze()
+    yield
+    gc.unfreeze()
+    sys.setswitchinterval(before)
+
+
+def all_panels():
+    """Every class of panel that is not just a base of others."""
+    for module in pkgutil.walk_packages(goodgame.ui.__path__, "goodgame.ui."):
+        if not module.name.endswith("__main__"):
+            import_module(module.name)
+    kinds = [Panel]
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+    return [kind for kind in kinds if not kind.__subclasses__()]
+
+
+def sizes(game):
+    window, worker = (psutil.Process(pid).memory_info().rss >> 20 for pid in (None, game.link.client.process.pid))
+    return dict(zip(MOST_GROWTH, (window, worker, len(game.window.findChildren(QObject))), strict=True))
+
+
+def quarter(samples, number, name):
+    return median_low(each[name] for each in samples[(number - 1) * len(samples) // 4 : number * len(samples) // 4])
+
+
+@pytest.mark.parametrize("part", range(PARTS), ids=lambda part: f"part{part + 1}")
+def test_a_monkey_breaks_nothing(game, own_files, as_in_the_app, tmp_path, capsys, part):
+    """Exceptions, Qt's warnings, the worker's errors and leaked windows fail every test of the window."""
+    monkey, worker, kind = Monkey(game, SEED * PARTS + part), game.link.client.process, list(SHAPES)[part % 2]
+    tour, samples = Tour(monkey, SHAPES[kind], own_files), []
+    stops = cycle(tour.stops if LONG else tour.stops[part::PARTS])
     for event in range(EVENTS):
-        if event % 150 == 0:
-            monkey.tidy_up()
-            objects.append(len(game.window.findChildren(QObject)))
-            memory.append(psutil.Process().memory_info().rss)
-        began = time.perf_counter()
+        if event % EVENTS_A_VIEW == 0:
+            tour.go_to(next(stops))
+            samples.append(sizes(game))
         monkey.act()
-        QApplication.processEvents()
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        waits.append(time.perf_counter() - began)
         if event % 10 == 0:
-            game.until(lambda: not game.link.waiting)
-    monkey.tidy_up()
+            monkey.wait_for_worker()
+
+    tour.tidy_up()
     seen = game.snapshot.progress.samples_seen
     game.until(lambda: game.snapshot.progress.samples_seen > seen)
     assert game.link.client.process is worker
-    assert len(game.window.findChildren(QObject)) < max(objects[: len(objects) // 2 + 1]) + 600
-    print(f"\nslowest event {max(waits):.2f} s; objects {objects[::10]}; MB {[size >> 20 for size in memory[::10]]}")
+    assert all(Path(path).is_relative_to(tmp_path) for path in game.snapshot.preferences.recent)
+    if not LONG:
+        return
+
+    turns, reached = sorted(monkey.turns), {panel.__name__: monkey.reached[panel] for panel in all_panels()}
+    growth = {name: [quarter(samples, number, name) for number in (1, 2, 3, 4)] for name in MOST_GROWTH}
+    with capsys.disabled():
+        print(f"\nPart {part + 1}, seed {SEED}: {EVENTS:,} events on {kind} networks, in {len(turns):,} turns")
+        print(
+            "  ms a turn:", *(f"{share:.1%} under {1000 * turns[int(share * len(turns))][0]:.0f};" for share in SHARES)
+        )
+        print("  slowest:", *(f"{1000 * seconds:.0f} ms, {doing.strip()};" for seconds, doing in turns[:-4:-1]))
+        print("  median of each quarter:", growth)
+        print(f"  {len(reached)} kinds of panel; fewest events:", sorted(reached.items(), key=lambda each: each[1])[:3])
+    assert all(reached.values())
+    assert turns[-1][0] < LONGEST_TURN
+    assert not [name for name, (_, second, _, last) in growth.items() if last - second > MOST_GROWTH[name]]
