@@ -34,12 +34,10 @@ class Window(PanelWindow):
         if Field.PAGE in changes and snapshot.page and not snapshot.page.is_drawn:  # a sheet would interrupt drawing
             self.menus.trigger(ActionKey.PAGE)
         if Field.QUESTION in changes and snapshot.question:
-            for earlier in self.findChildren(ColumnsSheet):
-                earlier.close()
+            ColumnsSheet.close_over(self)
             ColumnsSheet.open_over(self, self.link)
         if Field.OPENED in changes and snapshot.opened:
-            for earlier in self.findChildren(InferredSheet):
-                earlier.close()
+            InferredSheet.close_over(self)
             if snapshot.opened.is_refused:
                 InferredSheet.open_over(self, self.link)
 

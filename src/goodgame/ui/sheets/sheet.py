@@ -28,7 +28,7 @@ class SheetDialog(Panel):
 
     @classmethod
     def open_over(cls, window: QWidget, link: Link) -> Self:
-        """There is at most one of each kind."""
+        """Open the sheet, or bring it to the front if it is open already."""
         sheet = next((each for each in window.findChildren(cls) if each.isVisible()), None) or cls(window, link)
         if not sheet.testAttribute(Qt.WidgetAttribute.WA_Moved):
             if not sheet.testAttribute(Qt.WidgetAttribute.WA_Resized):
@@ -41,6 +41,11 @@ class SheetDialog(Panel):
         sheet.show()
         sheet.activateWindow()
         return sheet
+
+    @classmethod
+    def close_over(cls, window: QWidget) -> None:
+        for sheet in window.findChildren(cls):
+            sheet.close()
 
     def restyle(self) -> None:
         """The theme has changed. A sheet that keeps colours in its text or its cells must set them again."""
