@@ -121,3 +121,20 @@ def test_each_hidden_layer_has_an_activation_of_its_own():
     assert model.settings.activation == "tanh,elu"
     model.undo()
     assert model.learner.network.activations == ("tanh", "relu")
+
+
+def test_samples_that_are_collected_one_by_one_keep_their_order_and_labels(model, mnist):
+    inputs, labels = mnist.train.inputs[:12], mnist.train.labels[:12]
+    for pixels, label in zip(inputs, labels, strict=True):
+        model.collect([pixels], label)
+    model.undo()
+    model.redo()
+    assert np.array_equal(model.mine.inputs, inputs)
+    assert [model.mine.classes[index] for index in model.mine.labels] == list(map(str, labels))
+
+
+def test_each_sample_of_overlapping_batches_is_recorded_once(mnist):
+    model, inputs, labels = Model("784-10"), mnist.train.inputs[:100], mnist.train.labels[:100]
+    for start in (40, 0, 20, 0):
+        model.train_batch(inputs[start : start + 30], labels[start : start + 30])
+    assert model.test(inputs, labels).trained_samples == len(model.learner.trained_on.fingerprints) == 70

@@ -52,8 +52,9 @@ def _range(
     def holds(start: float, stop: float) -> bool:
         """Whether all values lie in this range, but for a few that overshoot a little."""
         slack = OVERSHOOT * (stop - start)
-        strays = float(np.mean((some < start) | (some > stop)))
-        return start - slack <= low and high <= stop + slack and strays < 0.05
+        if not (start - slack <= low and high <= stop + slack):
+            return False
+        return (start <= low and high <= stop) or float(np.mean((some < start) | (some > stop))) < 0.05
 
     if high > 0 and holds(0, 1):
         return 0.0, 1.0

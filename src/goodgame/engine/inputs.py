@@ -5,7 +5,7 @@ Every new sample is made to agree with the description, whether it comes from a 
 
 import math
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
@@ -87,6 +87,12 @@ class TrainingData:
         ordered = np.sort(fingerprints)  # several times quicker than np.unique
         distinct = np.r_[ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]]
         return cls(name, target, distinct)
+
+    def with_more(self, fingerprints: Fingerprints) -> "TrainingData":
+        """With these samples too. They are merged in, since sorting all again would slow a loop over batches."""
+        new = self.of(self.name, self.target, fingerprints).fingerprints
+        first, past = (np.searchsorted(self.fingerprints, new, side) for side in ("left", "right"))
+        return replace(self, fingerprints=np.insert(self.fingerprints, first[first == past], new[first == past]))
 
     def is_same_as(self, other: "TrainingData") -> bool:
         same_names = (self.name, self.target) == (other.name, other.target)

@@ -54,12 +54,10 @@ def about_to_learn(learner: Learner, dataset: Dataset, samples: Samples | None =
     old, inputs = _record(learner, dataset), learner.network.inputs
     if samples is None and is_mnist(dataset) and (old is None or _only_mnist(old)):
         return learner if old else replace(learner, trained_on=TrainingData(dataset.name))
-    prints = [_fingerprints(dataset.train, inputs) if samples is None else fingerprints_of(samples.inputs, inputs)]
-    if old:
-        prints.append(_fingerprints(load_mnist().train, inputs) if _only_mnist(old) else old.fingerprints)
-    record = TrainingData.of(dataset.name, dataset.target, np.concatenate(prints))
-    if old:
-        record = replace(record, taught=old.taught, has_test_digits=old.has_test_digits)
+    if old and _only_mnist(old):
+        old = old.with_more(_fingerprints(load_mnist().train, inputs))
+    prints = _fingerprints(dataset.train, inputs) if samples is None else fingerprints_of(samples.inputs, inputs)
+    record = replace(old or TrainingData(""), name=dataset.name, target=dataset.target).with_more(prints)
     if samples is None and _holds_test_digits(dataset) and not record.has_test_digits:
         return replace(learner, trained_on=replace(record, has_test_digits=True), imported=True)
     return (

@@ -132,6 +132,14 @@ def stack(samples: Sequence[Sample], dataset: Dataset) -> Samples:
     )
 
 
+def joined(first: Samples, second: Samples) -> Samples:
+    """Two stacks as one."""
+    classes = tuple(dict.fromkeys(first.classes + second.classes))
+    labels = np.concatenate([first.labels, second.labels_for(classes)], dtype=np.int32)
+    inputs: Any = np.concatenate([first.inputs, second.inputs])
+    return Samples(inputs, labels, classes, first.picture, held_out=first.held_out or second.held_out)
+
+
 def belonging(mine: Sequence[Sample], dataset: Dataset) -> list[Sample]:
     """Those of the user's samples that were collected for this data set, but for any that are in its test part now."""
     marks = {sample.collected_for for sample in mine if sample.fits(dataset)}

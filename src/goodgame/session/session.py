@@ -28,7 +28,7 @@ from goodgame.session.running.loop import TrainingLoop, place_in_run
 from goodgame.session.running.pacer import usual_pace
 from goodgame.session.running.scorer import Scorer
 from goodgame.session.running.warnings import Warnings
-from goodgame.session.sample import Part, Sample, belonging, stack
+from goodgame.session.sample import Part, Sample, belonging, joined, stack
 from goodgame.session.state import (
     FLAT_OUT,
     MNIST,
@@ -184,7 +184,7 @@ class Session:
         if game.learner.network.layout is not old.learner.network.layout or game.data != old.data:
             self._suit_pace(old)
         if game.mine is not old.mine or game.data != old.data:
-            self._own = self._stack_own()
+            self._own = self._stack_own(old)
             self._find_shown_in_mine()
         if game.learner.network is not old.learner.network or game.data != old.data:
             self.activities.effect = None
@@ -348,5 +348,9 @@ class Session:
             row = self.shown.row if self.shown.row in rows else next(iter(rows), None)
             self._shown = Sample(self.shown.inputs) if row is None else Sample.of(self.own, Part.MINE, row)
 
-    def _stack_own(self) -> Samples:
-        return stack(belonging(self._game.mine, self.dataset), self.dataset)
+    def _stack_own(self, old: Game | None = None) -> Samples:
+        """If samples were only added since the `old` game, the earlier ones are not gone through again."""
+        mine, dataset = self._game.mine, self.dataset
+        if old and old.data == self._game.data and mine[: len(old.mine)] == old.mine:
+            return joined(self._own, stack(belonging(mine[len(old.mine) :], dataset), dataset))
+        return stack(belonging(mine, dataset), dataset)

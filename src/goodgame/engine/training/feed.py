@@ -122,5 +122,7 @@ class Feed:
 
 def _mixed(pool: Ints, extra: Ints, share: float, at_least: int = 0) -> Ints:
     """The pool with extra rows spread evenly through it, repeated as often as they must be to make up this share."""
-    wanted = max(at_least, round(len(pool) * share / (1 - share))) if len(extra) else 0
+    if not len(extra):
+        return pool
+    wanted = max(at_least, round(len(pool) * share / (1 - share)))
     return np.insert(pool, np.linspace(0, len(pool), wanted).astype(np.intp), np.resize(extra, wanted))
