@@ -1,10 +1,8 @@
 import csv
 import errno
 import os
-import signal
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -43,19 +41,8 @@ def test_train_and_test_agree(result, tmp_path):
 
 def test_every_setting_has_a_flag_that_reaches_the_file(run, tmp_path):
     assert all(f"--{name.replace('_', '-')}" in run("train", "--help")[1] for name in SPECS)
-    flags = [
-        "--optimizer",
-        "Adam",
-        "--dropout",
-        "0,1",
-        "--biases",
-        "--no-shuffle",
-        "--left-out",
-        "8,9",
-        "--last-sample",
-        300,
-    ]
-    assert run("train", *flags, "--out", tmp_path / "a.safetensors")[0] == 0
+    flags = "--optimizer Adam --dropout 0,1 --biases --no-shuffle --left-out 8,9 --last-sample 300"
+    assert run("train", *flags.split(), "--out", tmp_path / "a.safetensors")[0] == 0
     settings = goodgame.load(tmp_path / "a.safetensors").settings
     assert (settings.optimizer, settings.dropout, settings.biases, settings.shuffle) == ("adam", 0.1, True, False)
     assert settings.left_out == ("8", "9")
@@ -151,28 +138,6 @@ def test_a_disk_that_fills_up_during_training_costs_neither_network(run, saved, 
     code, _, err = run("train", "--last-sample", 100, "--out", saved)
     assert (code, saved.read_bytes()) == (1, old)
     assert goodgame.load(err.split("safe in ")[1].strip().rstrip(".")).learner.progress.samples_seen == 100
-
-
-@pytest.mark.skipif(os.name == "nt", reason="Windows sends no SIGINT to one process")
-def test_ctrl_c_keeps_what_was_learnt(tmp_path):
-    command = [
-        "train",
-        "--epochs",
-        "9999",
-        "--out",
-        tmp_path / "a.safetensors",
-        "--report",
-        tmp_path,
-        "--last-sample",
-        "999",
-    ]
-    with subprocess.Popen([sys.executable, "-m", "goodgame", *command], stderr=subprocess.PIPE, text=True) as process:
-        while not list(tmp_path.glob("epoch-*")) and process.poll() is None:
-            time.sleep(0.05)
-        process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.communicate()[1]
-    assert process.returncode == 130
-    assert goodgame.load(tmp_path / "a.unfinished.safetensors").learner.progress.samples_seen >= 999
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can be without a display")

@@ -44,11 +44,12 @@ def allowed():
 
 def test_predict_shares_pictures_with_the_same_results(run, folder, tmp_path, eager, monkeypatch):
     goodgame.Model().save(saved := tmp_path / "net.safetensors")
+    on_ctrl_c = signal.getsignal(signal.SIGINT)
     shared = run("predict", saved, folder, "--json")
     assert (shared[0], len(eager)) == (0, 2)
     Image.new("L", (60, 60), 255).save(blank := folder / "1" / "blank.png")
     assert "blank.png is blank" in run("predict", saved, folder)[1]
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is on_ctrl_c
     blank.unlink()
     monkeypatch.setattr(pool, "CORES", 1)
     assert run("predict", saved, folder, "--json") == shared

@@ -97,16 +97,17 @@ def test_reports_of_two_networks_are_neither_mixed_nor_lost(run, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without telling it")
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_run_that_is_told_to_end_saves_the_network(tmp_path, name):
-    start = (
-        "import signal, sys, goodgame.cli; signal.signal(signal.SIGHUP, signal.SIG_DFL); sys.exit(goodgame.cli.main())"
-    )
+    # A test run in the background or under nohup would otherwise pass its ignored signals on.
+    start = "import signal, sys, goodgame.cli; signal.signal(signal.SIGHUP, signal.SIG_DFL); "
+    start += "signal.signal(signal.SIGINT, signal.default_int_handler); sys.exit(goodgame.cli.main())"
     words = ["train", "--epochs", "1000", "--report", tmp_path, "--out", tmp_path / "net.safetensors"]
-    with subprocess.Popen([sys.executable, "-c", start, *words]) as process:
+    with subprocess.Popen([sys.executable, "-c", start, *words], stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not list(tmp_path.glob("epoch-*.csv")):
             time.sleep(0.02)
         process.send_signal(number := signal.Signals[name])
+        assert "Traceback" not in process.communicate()[1]
     assert process.returncode == 128 + number
     assert goodgame.load(tmp_path / "net.unfinished.safetensors").learner.progress.samples_seen >= 60_000
 

@@ -54,6 +54,12 @@ def checked(target: _Checked) -> _Checked:
     return cast(_Checked, call)
 
 
+def described(value: object) -> str:
+    """A wrong value in a few words, for a message."""
+    is_plain = type(value).__module__ == "builtins" or isinstance(value, np.generic)
+    return reprlib.repr(value) if is_plain else f"an object of the type {type(value).__name__}"
+
+
 def whole_pair(values: Any, what: str, form: str) -> tuple[int, int]:
     try:
         first, second = map(operator.index, values)
@@ -76,4 +82,4 @@ def _accepted(name: str, value: Any, kinds: list[Any] | None) -> Any:
         with suppress(TypeError):
             return operator.index(value)  # such as one of NumPy's integers
     wanted = " or ".join(dict.fromkeys(_KINDS[kind][1] for kind in kinds))
-    raise GoodgameError(f"`{name}` must be {wanted}, not {reprlib.repr(value)}.")
+    raise GoodgameError(f"`{name}` must be {wanted}, not {described(value)}.")

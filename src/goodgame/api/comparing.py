@@ -32,7 +32,7 @@ class Standing(Scored):
     """A copy of the model as it was when it was scored."""
     score: Score
     is_best_for_size: bool
-    """Whether it beats every smaller network and none of its size beats it. Those that lack classes take no part."""
+    """Whether it beats every smaller network, and none of its size beats it. One that lacks classes never is."""
 
     @property
     def parameters(self) -> int:
@@ -144,7 +144,8 @@ def _opened(
     try:
         dataset.train.check_fits(learner.network)
     except GoodgameError as error:
-        raise GoodgameError(f"{name} does not fit {dataset.name}. {error} Name the data that it is for.") from error
+        advice = "Name its data set with --data (in Python, data=)."
+        raise GoodgameError(f"{name} does not fit {dataset.name}. {error} {advice}") from error
     return learner, dataset, notes
 
 

@@ -10,6 +10,7 @@ from goodgame.api.pages import labels_for, pages_of
 from goodgame.api.results import Change, PageLesson
 from goodgame.data.dataset import Dataset
 from goodgame.data.inputs import guessed_inputs
+from goodgame.data.mnist import is_mnist
 from goodgame.engine.analysis.breaking.stress import Stress
 from goodgame.engine.arrays import Floats, Pixels, as_bytes
 from goodgame.engine.errors import GoodgameError
@@ -88,6 +89,9 @@ class Editing:
         return self._do(surgery.remove_least_useful, None if layer is None else self._layer(layer), count)
 
     def remove(self, layer: int, *neurons: int) -> Change:
+        """Remove these neurons or filters from a hidden layer."""
+        if not neurons:
+            raise GoodgameError("Name the neurons after their layer, as in remove(1, 0, 5), or use remove_layer.")
         return self._do(surgery.remove, *(self._neuron(layer, index) for index in neurons))
 
     def mute(self, layer: int, neuron: int, muted: bool = True) -> Change:
@@ -95,6 +99,7 @@ class Editing:
         return self._do(surgery.set_muted, self._neuron(layer, neuron), muted)
 
     def reinitialise(self, layer: int, neuron: int) -> Change:
+        """Give a neuron a fresh start, as if it were removed and grown again."""
         return self._do(surgery.reinitialise, self._neuron(layer, neuron))
 
     def revive(self) -> Change:
@@ -126,6 +131,7 @@ class Editing:
         return self._do(surgery.damage, Stress(weight_noise=weight_noise, prune=prune))
 
     def insert_layer(self, after: int, size: int | None = None) -> Change:
+        """Add a hidden layer that starts by copying the one before it."""
         return self._do(surgery.insert_layer, self._layer(after), size)
 
     def insert_convolution(self, after: int = 0, filters: int | None = None, window: int = 3) -> Change:
@@ -167,7 +173,7 @@ class Editing:
         rows: ClassName | Sequence[ClassName] | None = None,
         corrections: Mapping[int, ClassName | None] | None = None,
     ) -> PageLesson:
-        """Add a page's characters to `mine` and learn them, but for every third, which measures the lesson.
+        """Add a page's characters to `mine` and learn them. Every third one is held out, to measure the lesson.
 
         They are labelled by the page's `text`, by one label for each of its `rows` or for all, or else by the model's
         own answers. `corrections` then relabels some by their index, or leaves them out with None.
@@ -200,10 +206,17 @@ class Editing:
         return Change(outcome.text, outcome.before, outcome.after, self.data.scored_part, trained)
 
     def _fitting_session(self) -> Session:
+        """The session, if its data fits the network. MNIST is the default, so it may be there by mistake."""
+        learnt, on_mnist = self.learner.trained_on, is_mnist(self.data)
+        is_other = on_mnist and learnt and learnt.name != self.data.name
+        note = f"It was trained on {learnt.name}, not on MNIST." if learnt and is_other else ""
         try:
             self.data.train.check_fits(self.learner.network)
         except GoodgameError as error:
-            raise GoodgameError(f"{error} Load it with the data that it is for.") from error
+            advice = "Name its data set with --data (in Python, data=)." if on_mnist else ""
+            raise GoodgameError(" ".join(filter(None, (str(error), note, advice)))) from error
+        if note and note not in self.notes:
+            self.notes += (note,)
         return self._session
 
     def _samples(self, samples: Any) -> list[Sample]:
@@ -224,6 +237,7 @@ class Editing:
         return Sample(as_bytes(row) if self.data.train.picture else row)
 
     def _layer(self, layer: int) -> int:
+        """Commands name layers and neurons by identities that outlast edits, not by their places."""
         network = self.learner.network
         if not 0 <= layer < len(network.sizes):
             raise GoodgameError(f"{network.layout} has layers 0 to {len(network.sizes) - 1}, not {layer}.")

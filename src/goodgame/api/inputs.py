@@ -3,7 +3,6 @@
 import logging
 import math
 import os
-import reprlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeGuard
@@ -12,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
+from goodgame.api.arguments import described
 from goodgame.data.dataset import Dataset
 from goodgame.data.inputs import picture_rows, with_pictures_like
 from goodgame.data.mnist import load_mnist
@@ -50,6 +50,7 @@ def load_data(source: Data = None, *, target: Columns = None, ignore: Columns = 
 
 
 def data_for(source: Data, request: Request) -> Dataset:
+    """Like `load_data`, with all that is asked of the data in one record."""
     is_mnist = isinstance(source, str | Path) and str(source).lower() == "mnist" and not Path(source).exists()
     if source is None or is_mnist:
         source = load_mnist()
@@ -57,7 +58,7 @@ def data_for(source: Data, request: Request) -> Dataset:
         return read_dataset(Path(source).expanduser(), request)
     if not isinstance(source, Dataset):
         if not (is_titled(source) or (isinstance(source, tuple) and len(source) == 2)):
-            raise GoodgameError(f"Give data as a path, a DataFrame or (inputs, labels), not as {reprlib.repr(source)}.")
+            raise GoodgameError(f"Give data as a path, a DataFrame or (inputs, labels), not as {described(source)}.")
         return dataset_from(source, request)
     if request.target or request.ignore:
         raise GoodgameError(
@@ -74,7 +75,7 @@ def is_list(value: object) -> TypeGuard[Iterable[Any]]:
 def paths_of(files: Iterable[Any]) -> list[Path]:
     for each in (files := list(files)):
         if not isinstance(each, str | os.PathLike):
-            raise GoodgameError(f"A file is given by its path, not as {reprlib.repr(each)}.")
+            raise GoodgameError(f"A file is given by its path, not as {described(each)}.")
     return [Path(each).expanduser() for each in files]
 
 
@@ -123,7 +124,10 @@ def plain_pixels(values: ArrayLike) -> Pixels:
 
 
 def separate_pictures(samples: Any, inputs: PictureInputs, normalise: bool) -> tuple[Pictures | Pixels | Floats, bool]:
-    """The pictures that are still to be read, or else an array of finished rows; and whether they are a batch."""
+    """Returns the samples, and whether they were given as a batch.
+
+    Arrays of the network's own size come back as its rows. Anything else comes back as a list of pictures to read.
+    """
     if isinstance(samples, str | os.PathLike):
         samples = Path(samples).expanduser()
     if isinstance(samples, Path) and samples.is_dir():
@@ -176,13 +180,13 @@ def _are_separate_pictures(samples: Sequence[Any]) -> bool:
 
 
 def as_numbers(numbers: ArrayLike) -> NDArray[Any]:
+    if numbers is None:  # NumPy would take it for NaN
+        raise GoodgameError("Numbers are wanted, not None.")
     try:
         array = np.asarray(numbers)
         array = array if array.dtype.kind in "iuf" else array.astype(np.float32)
     except (TypeError, ValueError) as error:
-        raise GoodgameError(
-            f"Numbers are wanted, and equally many in each row, not {reprlib.repr(numbers)}."
-        ) from error
+        raise GoodgameError(f"Numbers are wanted, and equally many in each row, not {described(numbers)}.") from error
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise GoodgameError("The samples hold a number that is not finite.")
     return array

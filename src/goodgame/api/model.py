@@ -31,7 +31,6 @@ from goodgame.api.results import Prediction, Predictions, Training
 from goodgame.api.showing import open_in_window
 from goodgame.api.training import batch_of, train_with_progress
 from goodgame.data.dataset import Dataset
-from goodgame.data.mnist import is_mnist
 from goodgame.data.pages.page import Page
 from goodgame.data.request import Columns
 from goodgame.engine.analysis.breaking.robustness import score_under
@@ -40,13 +39,15 @@ from goodgame.engine.analysis.layers import weight_tiles
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import PictureInputs
+from goodgame.engine.layout import Shape
 from goodgame.engine.learner import Learner
-from goodgame.engine.presets import preset_named, suggested_preset
+from goodgame.engine.presets import PRESETS, preset_named, suggested_preset
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, predict
 from goodgame.engine.settings import Settings
 from goodgame.engine.speed.threads import helpers
 from goodgame.files.sources import refuse_to_overwrite
+from goodgame.formats import READABLE_SUFFIXES
 from goodgame.session import rules
 from goodgame.session.commands import files, playing
 from goodgame.session.novelty import Learnt
@@ -74,20 +75,20 @@ class Model(Illustrating):
         **settings: Any,
     ) -> None:
         """A fresh network, for MNIST unless `data` is given. The preset gives what `layers` and `settings` do not."""
-        dataset, sizes = load_data(data, target=target, ignore=ignore), None if layers is None else shape_of(layers)
-        dataset = (dataset.with_two_classes() if sizes and sizes[-1] == 2 else dataset).split()
-        inputs, outputs = dataset.train.inputs.shape[1], len(dataset.train.classes)
-        if sizes and (sizes[0] != inputs or sizes[-1] > outputs or sizes[-1] == 1 < outputs):
-            kind = "classes" if dataset.train.task.has_classes else "output" + "s" * (outputs > 1)
-            raise GoodgameError(
-                f"The shape has {sizes[0]} inputs and ends in {sizes[-1]}, but {dataset.name} has {inputs} inputs and "
-                f"{outputs} {kind}. Give every layer, as in {inputs}-16-{outputs}."
-            )
+        if isinstance(layers, str) and (layers in PRESETS or layers.lower().endswith(READABLE_SUFFIXES)):
+            meant = f"Model(preset={layers!r})" if layers in PRESETS else f"goodgame.load({layers!r})"
+            raise GoodgameError(f"“{layers}” is not a shape such as 784-16-10. In Python, write {meant}.")
+        shape = None if layers is None else shape_of(layers)
+        dataset = load_data(data, target=target, ignore=ignore)
+        dataset = (dataset.with_two_classes() if shape and shape[-1] == 2 else dataset).split()
+        if shape:
+            _check_ends(shape, dataset)
         recipe = preset_named(preset) if preset else suggested_preset(dataset.train)
-        self._start(files.fresh(dataset, recipe, sizes, **settings), dataset)
+        self._start(files.fresh(dataset, recipe, shape, **settings), dataset)
 
     @classmethod
     def of(cls, learner: Learner, data: Dataset, notes: Sequence[str] = ()) -> "Model":
+        """A model of a network that exists already."""
         model = cls.__new__(cls)
         model._start(learner, data, notes)
         return model
@@ -163,7 +164,6 @@ class Model(Illustrating):
         if self.data.test is None and (split := self.data.split()).test is not None:
             session.change("Hold out a test part", data=session.register(split))
             self.notes += split.notes[-1:]
-        self._check_data()
         settings |= {} if epochs is None else {"epochs": epochs}
         if report is not None and not (self._reports and self._reports.is_continued(Path(report), self.learner)):
             self._reports = EpochReports(Path(report))
@@ -172,7 +172,7 @@ class Model(Illustrating):
         self.notes = (*(note for note in self.notes if note != self._problem), *filter(None, [problem]))
         self._problem = problem
         return Training(
-            run.seconds, run.samples, run.epochs, self._marked(run.score, self.data), problem, run.validation
+            run.seconds, run.samples, run.epochs, self._described(run.score, self.data), problem, run.validation
         )
 
     def train_batch(self, inputs: ArrayLike, labels: ArrayLike) -> float:
@@ -202,14 +202,14 @@ class Model(Illustrating):
             data = replace(self.data, test=samples, was_split=is_own_split, target=self.target)
         elif samples is None and target is None and ignore is None:
             (data := self.data).require_labels()
-            self._check_data()
+            self._fitting_session()
         elif isinstance(samples, np.ndarray):
             raise GoodgameError(f"Each of the {len(samples):,} samples needs a label.")
         else:
             (data := data_for_network(samples, self.learner, self.inputs, target, ignore)).require_labels()
             data = rules.with_held_out_part(data, self.learner)
         with helpers():
-            return self._marked(score_under(self.learner.network, data.scored_part, stress), data)
+            return self._described(score_under(self.learner.network, data.scored_part, stress), data)
 
     def predict(self, sample: Input, normalise: bool = True) -> Prediction | Predictions:
         """Answer one sample, or each of a batch. `normalise` sizes and centres handwriting as MNIST's was.
@@ -262,28 +262,27 @@ class Model(Illustrating):
         open_in_window(self._fitting_session())
 
     def _outputs(self, rows: Pixels | Floats) -> Floats:
-        with helpers() if len(rows) > 1 else nullcontext():  # one sample takes less time than setting them up
+        with helpers() if len(rows) > 1 else nullcontext():  # one sample takes less time than starting threads
             return predict(self.learner.network, rows)
 
-    def _marked(self, result: Score, data: Dataset) -> Score:
+    def _described(self, result: Score, data: Dataset) -> Score:
+        """The score with its answer columns, and with the number of its samples that were trained on."""
         return replace(result, trained_samples=rules.trained_test_samples(self.learner, data), target=data.target)
-
-    def _check_data(self) -> None:
-        """Refuse data that does not fit. MNIST is the default, so it gets a note if the network learnt other data."""
-        learnt, on_mnist = self.learner.trained_on, is_mnist(self.data)
-        is_other = on_mnist and learnt and learnt.name != self.data.name
-        note = f"It was trained on {learnt.name}, not on MNIST." if learnt and is_other else ""
-        try:
-            self.data.train.check_fits(self.learner.network)
-        except GoodgameError as error:
-            advice = "Name its data set, as `data` or with --data." if on_mnist else ""
-            raise GoodgameError(" ".join(filter(None, (str(error), note, advice)))) from error
-        if note and note not in self.notes:
-            self.notes += (note,)
 
     def _batch(self, inputs: Any, labels: ArrayLike) -> Samples:
         picture = self.inputs.size if isinstance(self.inputs, PictureInputs) else None
-        return batch_of(self.learner.network, rows_of(inputs, self.inputs), np.asarray(labels), picture)
+        return batch_of(self.learner.network, rows_of(inputs, self.inputs), labels, picture)
+
+
+def _check_ends(shape: Shape, dataset: Dataset) -> None:
+    """The first layer must match the data's inputs. The last may leave out classes, as long as two remain."""
+    inputs, outputs = dataset.train.inputs.shape[1], len(dataset.train.classes)
+    if shape[0] != inputs or shape[-1] > outputs or shape[-1] == 1 < outputs:
+        kind = "classes" if dataset.train.task.has_classes else "output" + "s" * (outputs > 1)
+        raise GoodgameError(
+            f"The shape has {shape[0]} inputs and ends in {shape[-1]}, but {dataset.name} has {inputs} inputs and "
+            f"{outputs} {kind}. Give every layer, as in {inputs}-16-{outputs}."
+        )
 
 
 @checked
@@ -299,10 +298,11 @@ def load(
 
     `assume` corrects that, as in `{"activations": "tanh", "scaling": "-1..1"}`.
     """
-    if game_file.is_game_file(path := Path(path).expanduser()) and data is None:
+    path = Path(path).expanduser()
+    if game_file.is_game_file(path) and data is None and not (target or ignore or assume):
         return Model.of_game(game_file.read(path))
     learner, dataset, notes = open_network(path, data, target, ignore, assume)
     model = Model.of(learner, rules.with_held_out_part(dataset, learner), notes)
     if data is not None:
-        model._check_data()
+        model._fitting_session()
     return model

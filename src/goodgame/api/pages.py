@@ -17,7 +17,7 @@ from goodgame.engine.network import Network
 def pages_of(
     samples: Any, inputs: PictureInputs, network: Network, normalise: bool = True
 ) -> tuple[list[Page] | Pixels | Floats, bool]:
-    """Each picture as a page, or else the finished rows that were given; and whether they are a batch."""
+    """Like `separate_pictures`, but a list of pictures is read, and comes back as a list of pages."""
     pictures, is_batch = separate_pictures(samples, inputs, normalise)
     if not isinstance(pictures, list):
         return pictures, is_batch

@@ -75,7 +75,7 @@ class Prediction:
 
     @property
     def _found(self) -> Novelty | None:
-        """For several characters, that of the most unusual one."""
+        """A picture of several characters is as unfamiliar as its most unusual character."""
         if self._parts:
             return max(self._parts, key=lambda part: part.novelty or 0)._found
         return self._batch.novelty[self._row] if self._batch else None
@@ -121,7 +121,7 @@ class Predictions(list[Prediction]):
 
 
 class Scored:
-    """A result with a score, whose main figures it repeats. Those that do not suit the task are NaN."""
+    """A result that offers its score's main figures directly. Those that do not suit the task are NaN."""
 
     score: Score
 

@@ -9,7 +9,7 @@ from goodgame.api.arguments import checked
 from goodgame.api.comparing import Standings
 from goodgame.api.inputs import Data, FilePath, Layers, is_list, load_data, shape_of
 from goodgame.api.model import Model
-from goodgame.api.progress import progress_bar
+from goodgame.api.training import progress_bar
 from goodgame.data.request import Columns
 from goodgame.engine.errors import DivergedError
 from goodgame.engine.presets import preset_named, suggested_preset

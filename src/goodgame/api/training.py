@@ -1,11 +1,10 @@
 """Training a model: a whole run with a progress bar and reports, or one batch at a time."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
-from goodgame.api.progress import progress_bar
 from goodgame.api.reports import EpochReports
 from goodgame.data.classes import is_whole, number_labels
 from goodgame.engine.arrays import Floats, Pixels
@@ -17,6 +16,16 @@ from goodgame.engine.tasks import task_for_values
 from goodgame.session.commands import playing
 from goodgame.session.running.loop import RunOutcome, TrainingLoop
 from goodgame.session.session import Session
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+
+def progress_bar(shown: bool | None, **options: Any) -> "tqdm[Any]":
+    """A bar on stderr that vanishes when it is done. If `shown` is None, it shows only on a terminal."""
+    from tqdm import tqdm  # it is slow to import, and most commands show no bar
+
+    return tqdm(leave=False, disable=None if shown is None else not shown, **options)
 
 
 def train_with_progress(
@@ -37,11 +46,12 @@ def train_with_progress(
         return playing.train_to_the_end(session, watch, **settings)
 
 
-def batch_of(
-    network: Network, rows: Pixels | Floats, answers: NDArray[Any], picture: tuple[int, int] | None
-) -> Samples:
-    """`answers` is a class name for each row (3 stands for "3"), or a row of target values."""
-    answers = np.atleast_1d(answers)
+def batch_of(network: Network, rows: Pixels | Floats, given: ArrayLike, picture: tuple[int, int] | None) -> Samples:
+    """`given` is a class name for each row (3 stands for "3"), or a row of target values."""
+    try:
+        answers = np.atleast_1d(given)
+    except ValueError as error:
+        raise GoodgameError("Give one label for each sample, or equally many target values for each.") from error
     if len(answers) != len(rows) or not len(rows):
         raise GoodgameError(f"Each of the {len(rows):,} samples needs a label, and there must be at least one.")
     if answers.size == len(rows) and network.task.has_classes:

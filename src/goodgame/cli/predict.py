@@ -10,7 +10,7 @@ import numpy as np
 
 from goodgame.api.inputs import row_of
 from goodgame.api.model import Model, load
-from goodgame.api.progress import progress_bar
+from goodgame.api.training import progress_bar
 from goodgame.cli import flags, output
 from goodgame.cli.answers import Answers, as_json, as_text, write_table
 from goodgame.data.pages.page import Page, read_page
