@@ -1,5 +1,10 @@
-"""The real program is killed at random moments. `GOODGAME_LONG=1` makes it 200 times."""
+"""The real program is killed at random moments.
 
+`GOODGAME_LONG=1` makes it 100 times for each of the seeds 1 to 10, or for the one in `GOODGAME_SEED`. One kill in
+five is of the whole program. The others spare the window's slow start, and kill a stand-in that runs the real worker.
+"""
+
+import math
 import os
 import random
 import signal
@@ -8,14 +13,18 @@ import sys
 import time
 from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
 
+from goodgame.session.state import NoteKind
+from goodgame.session.storage import game_file
 from goodgame.session.storage.workspace import Workspace
 
-KILLS = 200 if os.environ.get("GOODGAME_LONG") else 4
+IS_LONG = bool(os.environ.get("GOODGAME_LONG"))
+SEEDS = [int(os.environ["GOODGAME_SEED"])] if "GOODGAME_SEED" in os.environ else range(1, 11 if IS_LONG else 2)
+KILLS = 100 if IS_LONG else 5
 OLDEST = 10
+"""Seconds after which any move in the window must have been saved."""
 KILLED = 1 if os.name == "nt" else -signal.SIGKILL
 
 
@@ -24,12 +33,14 @@ def start(tmp_path, share_cache):
     share_cache(tmp_path)
     command = [sys.executable, Path(__file__).with_name("busy_player.py")]
     environment = os.environ | {"GOODGAME_HOME": str(tmp_path)}
-    return lambda: subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True, start_new_session=True)
+    return lambda *how: subprocess.Popen(
+        [*command, *how], env=environment, stdout=subprocess.PIPE, bufsize=0, start_new_session=True
+    )
 
 
-def confirmed_moves(process):
+def confirmed_moves(process, lines_read=()):
     """Reading ends only when every process that shares the pipe has, the worker too."""
-    lines = [line.split() for line in process.communicate(timeout=30)[0].splitlines()]
+    lines = [line.split() for line in (*lines_read, *process.communicate(timeout=30)[0].splitlines())]
     return [(int(line[0]), float(line[1])) for line in lines if len(line) == 2]
 
 
@@ -54,34 +65,55 @@ def saved(home):
     return state
 
 
-def test_after_any_kill_a_whole_and_recent_state_opens(start, tmp_path):
-    chance, moves_before = random.Random(1), 0
+def wait_for_a_write(process, home):
+    left_over = set(home.rglob("*.partial"))
+    while set(home.rglob("*.partial")) <= left_over and process.poll() is None:
+        pass
+
+
+def read_games(home):
+    """The saved game, and those that opening it has set aside. Only the first is needed again."""
+    games = [game_file.read(path).game for path in home.rglob("*.goodgame")]
+    for path in home.glob("earlier-games/*"):
+        path.unlink()
+    return games
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_after_any_kill_a_whole_and_recent_state_opens(start, tmp_path, seed):
+    chance, moves_before, most_games = random.Random(seed), 0, 0
     for kill in range(KILLS):
-        process = start()
-        if kill % 4:
-            process.stdout.readline()  # it is up and playing
-        if kill % 4 == 1:
-            while not list(tmp_path.glob("window-1/**/*.partial")) and process.poll() is None:
-                pass  # until it is in the middle of writing
+        has_window = kill % 5 == 4
+        process = start(*["window"] * has_window)
+        is_early = kill % 10 == 1 or kill % 20 == 19  # while it starts and reads its work
+        # The first player goes through every kind of move.
+        lines = [process.stdout.readline() for _ in range(0 if is_early else 1 if kill else 8)]
+        if kill == KILLS // 2 - 1 and has_window:
+            time.sleep(OLDEST + 2)
         else:
-            time.sleep(12 if kill % 40 == 39 else chance.uniform(0, 1.5))
-        killed_at = time.time()
+            time.sleep(chance.uniform(0, 1.0 if has_window or is_early else 0.3))
+        if kill % 2 == 0:
+            wait_for_a_write(process, tmp_path)
+        due = time.time() - OLDEST if has_window else math.inf
         process.kill()
-        moves = confirmed_moves(process)
+        moves = confirmed_moves(process, lines)
         assert (process.returncode, survivors(process)) == (KILLED, [])
-        state = saved(tmp_path)
-        moves_saved = state.preferences.window.pen if state else 0
-        assert moves_saved >= max([moves_before, *(move for move, at in moves if at < killed_at - OLDEST)])
-        assert state is None or np.isfinite(state.game.learner.network.parameters).all()
-        moves_before = moves_saved
-    assert moves_before > 0
+
+        state, games = saved(tmp_path), read_games(tmp_path)
+        assert state.preferences.window.pen >= max([moves_before, *(move for move, at in moves if at < due)])
+        assert [note.text for note in state.log if note.kind is NoteKind.REFUSAL] == []
+        assert all(
+            game.learner.network.layout.convolutions and game.shelf and game.mine for game in (state.game, *games)
+        )
+        moves_before, most_games = state.preferences.window.pen, max(most_games, len(games))
+    assert moves_before >= 8 and most_games > 1
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without telling it")
 @pytest.mark.parametrize(("send", "number"), [("kill", signal.SIGTERM), ("killpg", signal.SIGINT)])
 def test_a_signal_in_mid_run_saves_everything(start, tmp_path, send, number):
-    process = start()
-    confirmed = [int(process.stdout.readline().split()[0]) for _ in range(8)]
+    process = start("window")
+    confirmed = [int(process.stdout.readline().split()[0]) for _ in range(5)]
     getattr(os, send)(process.pid, number)
     confirmed += [move for move, _ in confirmed_moves(process)]
     assert (process.returncode, survivors(process)) == (0, [])
