@@ -13,6 +13,7 @@ from goodgame.engine.speed.threads import helpers
 from goodgame.session.commands import exercises, playing, stage
 from goodgame.session.process.channel import Channel, Command, Greeting, WorkerRequest
 from goodgame.session.process.delta import difference
+from goodgame.session.process.frames import FRAME, FrameClock
 from goodgame.session.running.activities import LessonCancelledError
 from goodgame.session.running.scheduler import NOTHING_TO_DO, do_slice, show_passing_sample
 from goodgame.session.session import Session
@@ -21,9 +22,6 @@ from goodgame.session.storage import crash_log
 from goodgame.session.storage.autosave import Autosave
 from goodgame.session.storage.workspace import Workspace
 
-FRAME = 1 / 60
-PUBLISHING_SHARE = 0.04
-"""Of a run's time, the most that goes to copying weights for the window. It thins the frames of large networks."""
 SELDOM_SHOWN = 800_000
 """A network with this many parameters is sent so seldom that the window needs no core of its own."""
 DURING_A_LESSON = {
@@ -44,7 +42,7 @@ class Worker:
         self._autosave = Autosave(self._session, workspace)
         self._sent: Snapshot | None = None
         self._window_is_ready = True
-        self._next_frame = 0.0
+        self._frames = FrameClock()
         self._handled = 0
         self._has_news, self._is_idle = True, False
         self._is_halted = False
@@ -95,7 +93,7 @@ class Worker:
         try:
             self._session.execute(command.function, *command.arguments, **command.keywords)
         finally:
-            self._handled, self._has_news, self._next_frame = self._handled + 1, True, 0
+            self._handled, self._has_news, self._frames.due = self._handled + 1, True, 0
         self._publish()  # before its effect is scored
 
     def _attend_during_lesson(self) -> None:
@@ -134,13 +132,13 @@ class Worker:
         wait = min(wait, self._autosave.tick(now))
         self._has_news |= status != self._autosave.status
         if self._has_news and self._window_is_ready:
-            wait = min(wait, self._next_frame - time.monotonic())
+            wait = min(wait, self._frames.due - time.monotonic())
         return wait
 
     def _publish(self) -> None:
         """Send what changed since the last snapshot, if the window has taken that one."""
         began = time.monotonic()
-        if not (self._has_news and self._window_is_ready and began >= self._next_frame):
+        if not (self._has_news and self._window_is_ready and began >= self._frames.due):
             return
         if not self._session.preferences.stage_hidden:
             show_passing_sample(self._session)
@@ -155,7 +153,7 @@ class Worker:
             self._channel.send(changes)
             self._window_is_ready = False
         frame = 6 * FRAME if self._session.preferences.stage_hidden else FRAME
-        self._next_frame = began + max(0.9 * frame, min(1, (time.monotonic() - began) / PUBLISHING_SHARE))
+        self._frames.tick(began, time.monotonic(), frame)
 
     def _choose_helpers(self) -> None:
         """A core is left to the window while it shows a run, unless so many weights are sent that it gets few."""
@@ -173,5 +171,5 @@ class Worker:
         session.activities.background = session.activities.effect = None
         saved = self._autosave.save_now(time.monotonic())
         session.log.add(f"{crash_log.record(error)}{' Your work is saved.' if saved else ''}", NoteKind.ALERT)
-        self._has_news, self._next_frame = True, 0
+        self._has_news, self._frames.due = True, 0
         self._publish()
