@@ -62,13 +62,25 @@ def sample_print(sample):
     return (*arrays, vars(replace(sample, inputs=None, ink=None, targets=None)))
 
 
+def progress_print(progress):
+    """Without what is measured again after a restart."""
+    work = progress.work
+    written = work and (
+        work.exercise.title,
+        work.place,
+        work.student,
+        [(each.answer, each.network) for each in work.attempts],
+    )
+    return replace(progress, awaited="", work=None), written
+
+
 def game_print(game):
     shelf = [(kept.key, kept.name, kept.data, kept.figure, fingerprint(kept.learner)) for kept in game.shelf]
     samples = [sample_print(sample) for sample in (game.drawing, *game.slots, *game.mine)]
     return (
         fingerprint(game.learner),
         game.data,
-        game.experiment and replace(game.experiment, awaited=""),
+        game.experiment and progress_print(game.experiment),
         shelf,
         samples,
     )

@@ -1,6 +1,12 @@
-"""Whatever a player does, in whatever order, the game stays whole."""
+"""Whatever a player does, in whatever order, the game stays whole.
 
+`GOODGAME_LONG=1` plays 2,000 games of up to 100 moves. pytest's `--hypothesis-seed` repeats them.
+"""
+
+import math
+import os
 import tempfile
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from unittest import mock
@@ -12,17 +18,42 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from goodgame.data.mnist import load_mnist
 from goodgame.data.pictures.recognition import is_test_digit
+from goodgame.data.reading import dataset_from
+from goodgame.data.request import Request
+from goodgame.engine.analysis.breaking.stress import Stress
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.learner import Learner
 from goodgame.engine.passes import Passes
+from goodgame.engine.settings import Settings
 from goodgame.engine.training import teaching
 from goodgame.engine.training.trainer import Trainer
 from goodgame.formats import native
-from goodgame.session.commands import experiments, files, lessons, playing, shelf, stage, surgery
+from goodgame.session import history
+from goodgame.session.commands import (
+    cures,
+    exercises,
+    experiments,
+    files,
+    games,
+    lessons,
+    one_step,
+    paper,
+    playing,
+    shelf,
+    stage,
+    surgery,
+    sweeps,
+)
+from goodgame.session.exercises.marking import mark
+from goodgame.session.exercises.records import Exercise, ExerciseStep, Goal, GoalKind
+from goodgame.session.running import scheduler, scorer
 from goodgame.session.running.scheduler import do_slice, show_passing_sample
 from goodgame.session.sample import Sample, samples_of
 from goodgame.session.session import Session
+from goodgame.session.state import State
 from goodgame.session.storage.workspace import Workspace
-from playing import fingerprint, game_print, ink, small_session
+from goodgame.session.sweeps import Trial
+from playing import few_digits, fingerprint, game_print, ink
 
 picks = st.integers(0, 99)
 FRONTS = st.sampled_from(["", "", "", "3c5s2 p2", "a2 2c3same 3c2by3 p2", "p4", "2c7s3 1c9"])
@@ -39,8 +70,16 @@ SETTINGS = [
         {"mine_share": 0.3},
         {"warp": 1.0},
         {"seed": 5},
+        {"validation": 0.2},
+        {"validation": 0.3, "patience": 1, "epochs": 4},
+        {"smoothing": 0.1},
     ),
 ]
+EXERCISE = Exercise(
+    "Any", (ExerciseStep("Go", Goal(GoalKind.SCORE, 0.05), "Why?"), ExerciseStep("", Goal(GoalKind.NEURONS, 0, 9)))
+)
+SIZES = np.random.default_rng(0).random((60, 2)) * 100
+TABLES = [dataset_from((SIZES, answers), Request()) for answers in (SIZES.sum(axis=1), (SIZES[:, 0] // 34).astype(int))]
 
 
 def pick(items, number):
@@ -50,7 +89,8 @@ def pick(items, number):
 class Playing(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
-        self.session = small_session(load_mnist())
+        dataset = few_digits(load_mnist(), 200, 50)
+        self.session = Session(State.of(Learner.fresh_for(dataset.train, (784, 10), Settings()), dataset))
         playing.prefer(self.session, pace=2000)
         self.now = 0.0
         self.folder = tempfile.TemporaryDirectory()
@@ -61,15 +101,26 @@ class Playing(RuleBasedStateMachine):
             assert not is_test_digit(passes.layers[0].arrivals[0]).any(), "a test sample was trained on"
             return backward(passes, *arguments, **keywords)
 
-        self.watch = mock.patch.object(Passes, "backward", watched)
-        self.watch.start()
+        def one_lesson(*given):
+            return teaching.teach(*given[:4]).learner
+
+        self.patches = ExitStack()
+        self.patches.enter_context(mock.patch.object(Passes, "backward", watched))
+        # One lesson stands in for the second of training that a new class gets.
+        self.patches.enter_context(mock.patch.object(teaching, "learn_class", one_lesson))
+        self.patches.enter_context(mock.patch.object(games, "home_folder", lambda: Path(self.folder.name)))
+        # Slices end by the clock. At their shortest, a game does the same each time that it is played.
+        for module in (scheduler, scorer):
+            self.patches.enter_context(mock.patch.object(module, "SLICE_SECONDS", -1))
+        self.patches.enter_context(mock.patch.object(scheduler, "_pause_after_score", lambda *_: 0.12))
+        self.patches.enter_context(mock.patch.object(history, "GESTURE_SECONDS", math.inf))
 
     @initialize(front=FRONTS)
     def start_with(self, front):
         self.session.execute(surgery.reshape, f"784 {front} 6 5 10")
 
     def teardown(self):
-        self.watch.stop()
+        self.patches.close()
         self.folder.cleanup()
 
     @property
@@ -89,6 +140,7 @@ class Playing(RuleBasedStateMachine):
         # Undo leaves a recovered network on the shelf.
         recovered = [kept for kept in session.game.shelf if kept.key in {each.key for each in at_risk}]
         before = game_print(replace(game, shelf=(*game.shelf, *recovered)))
+        outcome = outcome[0] if command is paper.learn_page else outcome
         assert outcome is None or outcome.after is session.network
         if session.history.position > position:
             after, end, run, shown = (
@@ -190,9 +242,80 @@ class Playing(RuleBasedStateMachine):
 
     @rule(name=st.sampled_from(["α", "3", ""]))
     def new_class(self, name):
-        # One lesson stands in for the second of training that a new class gets.
-        with mock.patch.object(teaching, "learn_class", lambda *given: teaching.teach(*given[:4]).learner):
-            self.do(lessons.learn_class, name, [self.session.shown])
+        self.do(lessons.learn_class, name, [self.session.shown])
+
+    @rule(command=st.sampled_from([paper.add_page, paper.learn_page]), labels=st.text("37β", max_size=4), seed=picks)
+    def page(self, command, labels, seed):
+        page = [replace(Sample.drawn(ink(seed + at), (28, 28), True), label=each) for at, each in enumerate(labels)]
+        self.do(command, page)
+
+    @rule(rate=st.sampled_from([0.1, 1e30]))
+    def keep_one_step(self, rate):
+        one_step.hold_still(self.session)
+        self.do(one_step.keep_step, self.session.shown, rate)
+
+    @rule(stress=st.sampled_from([Stress(weight_noise=0.5), Stress(prune=0.5)]))
+    def damage(self, stress):
+        self.do(surgery.damage, stress)
+
+    @rule(source=picks, into=picks, spot=st.integers(0, 2))
+    def set_weight(self, source, into, spot):
+        neurons = [neuron for ids in self.network.ids for neuron in ids]
+        self.do(surgery.set_weight, pick(neurons, source), pick([*neurons, *self.network.classes], into), -2.0, spot)
+
+    @rule(
+        command=st.sampled_from(
+            [
+                cures.lower_rate,
+                cures.raise_rate,
+                cures.stop_at_best,
+                cures.add_dropout,
+                cures.use_all_samples,
+                cures.enlarge,
+            ]
+        )
+    )
+    def cure(self, command):
+        self.do(command)
+
+    @rule(cancels=st.booleans())
+    def sweep(self, cancels):
+        trial = Trial("Trial", ((self.network.sizes[0], 3, self.network.sizes[-1]),), Settings(batch_size=100))
+        self.do(*(playing.cancel_background_work,) if cancels else (sweeps.start, [trial]))
+
+    @rule(table=st.sampled_from(TABLES), command=st.sampled_from([files.use_data, files.edit_table]))
+    def other_data(self, table, command):
+        self.do(command, table)
+
+    @rule(name=st.sampled_from(["a.goodgame", "b.safetensors"]), opens=st.booleans())
+    def file(self, name, opens):
+        path = Path(self.folder.name) / name
+        if not (opens and path.exists()):
+            files.save(self.session, path)
+            assert fingerprint(native.read(path)) == fingerprint(self.session.learner)
+        if opens:
+            self.do(files.open_any, path)
+
+    @rule(what=st.sampled_from(["make", "make", "answer", "turn", "hand in"]))
+    def exercise(self, what):
+        session, path = self.session, Path(self.folder.name) / "exercise.goodgame"
+        if what == "make" or not session.game.work:
+            exercises.save_exercise(session, EXERCISE, True, path)
+            self.do(files.open_any, path)
+        if what == "answer":
+            exercises.answer(session, 0, "Because.")
+        elif what == "turn":
+            exercises.turn_to(session, (session.game.work.place + 1) % 3)
+        elif what == "hand in" and session.game.data == session.game.experiment.data:
+            exercises.sign(session, "A")
+            exercises.hand_in(session, path)
+            ((row,), attempts) = mark([path]).rows, session.game.work.attempts
+            on_shelf = {kept.key for kept in session.game.shelf}
+            for result, attempt in zip(row.goals, attempts, strict=True):
+                assert not (attempt.result and attempt.network in on_shelf) or (result.passed, result.text) == (
+                    True,
+                    attempt.result,
+                )
 
     @rule(how=st.sampled_from(["xor", "new", "switch", "delete"]), at=picks)
     def other_network(self, how, at):
@@ -244,4 +367,4 @@ class Playing(RuleBasedStateMachine):
 
 
 TestPlaying = Playing.TestCase
-TestPlaying.settings = settings(stateful_step_count=40)
+TestPlaying.settings = settings(stateful_step_count=100 if os.environ.get("GOODGAME_LONG") else 40)

@@ -1,23 +1,16 @@
 import json
 from dataclasses import replace
 
-import numpy as np
 import pytest
 import safetensors
 import safetensors.numpy
-from hypothesis import given
-from hypothesis import strategies as st
 
 import goodgame
 from goodgame.cli import main
 from goodgame.engine.errors import GoodgameError
-from goodgame.session.commands import exercises, files, games, lessons, playing, shelf, stage
-from goodgame.session.exercises.marking import mark
-from goodgame.session.exercises.records import Exercise, ExerciseStep, Goal, GoalKind
-from goodgame.session.running.scheduler import run_until_idle
+from goodgame.session.commands import files, games, lessons, playing, shelf, stage
 from goodgame.session.sample import Part, Sample
 from goodgame.session.session import Session
-from goodgame.session.state import State
 from goodgame.session.storage import game_file
 from goodgame.session.storage.workspace import Workspace
 from playing import few_digits, fingerprint, ink, rewrite, sample_print, small_session, train
@@ -157,61 +150,3 @@ def test_other_files_are_refused_by_name(tmp_path, content, cause):
     (path := tmp_path / "a.goodgame").write_bytes(content)
     with pytest.raises(GoodgameError, match=f"a.goodgame .*{cause}"):
         files.open_any(Session(), path)
-
-
-@pytest.fixture(scope="module")
-def whole_file(mnist, tmp_path_factory):
-    dataset = few_digits(mnist, 40, 20)
-    session = Session(State.of(small_session(mnist, (784, 2, 10)).learner, dataset))
-    stage.draw(session, drawing := Sample.drawn(ink(1), (28, 28), True))
-    lessons.add_to_mine(session, [drawing], "3")
-    shelf.keep(session)
-    steps = (
-        ExerciseStep("Go", Goal(GoalKind.READING, 0, 0, "3", drawing.inputs), "Why?"),
-        ExerciseStep("", Goal(GoalKind.EVERY_CLASS, 0)),
-    )
-    path = tmp_path_factory.mktemp("fuzz") / "whole.goodgame"
-    exercises.save_exercise(session, Exercise("Title", steps), True, path)
-    return path
-
-
-def places(value):
-    keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
-    for key in keys:
-        yield value, key
-        if key not in ("settings", "slots"):
-            yield from places(value[key])
-
-
-ODD_VALUES = [None, True, -1, 0, 1, 7, 2**61, 1e300, "", "mnist", "test", "numbers", "\ud800\x1b", [], [0], {}, "gone"]
-
-
-@given(st.integers(0, 10**6), st.sampled_from([*ODD_VALUES, "empty", "half", "floats", "flat"]))
-def test_a_changed_file_is_refused_or_plays(whole_file, where, value):
-    def change(stored, tensors):
-        name = sorted(tensors)[where % len(tensors)]
-        array = tensors[name]
-        changed = {
-            "empty": array[:0],
-            "half": array[..., ::2],
-            "floats": array.astype(np.float32),
-            "flat": array.ravel(),
-        }
-        if isinstance(value, str) and value in changed:
-            tensors[name] = np.ascontiguousarray(changed[value])
-            return
-        holder, key = (found := list(places(stored)))[where % len(found)]
-        holder.pop(key) if value == "gone" else holder.__setitem__(key, value)
-
-    (path := whole_file.with_name("changed.goodgame")).write_bytes(whole_file.read_bytes())
-    rewrite(path, change)
-    assert len(mark([whole_file, path]).rows) == 1
-    session = Session()
-    session.execute(files.open_any, path)
-    if session.history.position:
-        session.execute(playing.step)
-        run_until_idle(session)
-        files.write(session, path)
-        assert fingerprint(game_file.read(path).game.learner) == fingerprint(session.learner)
-    else:
-        assert "changed.goodgame" in session.log.notes[-1].text

@@ -8,21 +8,25 @@ from pathlib import Path
 import numpy as np
 import pytest
 from safetensors import safe_open
+from safetensors.numpy import load_file
 
 import goodgame
 from goodgame.engine.inputs import Column, Style, TrainingData
+from goodgame.engine.learner import Progress
 from goodgame.engine.scoring import predict, score
 from goodgame.engine.tasks import NUMBERS, SWITCHES
 from goodgame.formats import native
-from goodgame.session.commands import playing, shelf
+from goodgame.session.commands import files, playing, shelf
 from goodgame.session.rules import trained_test_samples
 from goodgame.session.running.scheduler import run_until_idle
 from goodgame.session.session import Session
-from goodgame.session.state import Standpoint
+from goodgame.session.state import Scheme, Standpoint, WindowMemory
+from goodgame.session.storage import game_file
 from goodgame.session.storage.workspace import Workspace
 
 HOME_1 = Path(__file__).parent.parent / "fixtures" / "home-1"
 HOME_1_TABLES = HOME_1.with_name("home-1-tables")
+HOME_2 = HOME_1.with_name("home-2")
 FRUIT_COLUMNS = (Column("Q1: weight"), Column("Q1: width"), Column("colour", ("green", "red")))
 
 
@@ -149,6 +153,97 @@ def test_the_files_of_version_1_are_never_changed_even_if_they_cannot_be_read(tm
     assert {path: path.read_bytes() for path in before} == before
     assert ["left untouched" in notice for notice in workspace.notices] == [True] * bool(damaged)
     assert len(session.game.shelf) == {"autosave-*": 0, "networks/2*": 1}.get(damaged, 2)
+
+
+@pytest.mark.parametrize("name", ["window-1", "game.goodgame", "exercise.goodgame", "hand-in.goodgame"])
+def test_the_games_of_version_2_open_whole(tmp_path, own_home, name):
+    if name == "window-1":
+        workspace = Workspace(shutil.copytree(HOME_2 / name, tmp_path / name))
+        session = Session(workspace.load())
+        assert (workspace.notices, [kept.figure for kept in session.records]) == ([], [0.1557])
+        window = WindowMemory((1, 2, 1200, 700), False, {"side": (200, 900)}, "Compare", "", 7, Scheme.LIGHT, 125)
+        assert (session.preferences.window, session.preferences.only_class) == (window, "flat")
+        assert len(session.log.notes) == 28
+    else:
+        files.open_any(session := Session(), HOME_2 / name)
+    run_until_idle(session)
+    game, work = session.game, session.game.work
+    assert_is_the_live_network_of_version_2(session.learner, session.dataset)
+    assert (game.drawing.ink.shape, game.slots[1].ink.any(), game.slots[2].held_out) == ((32, 32), True, True)
+    assert (session.own.classes, session.shown.title, session.preferences.pace) == (("斜",), "Test sample 2", 70)
+
+    if name != "game.goodgame":
+        small, reading = (step.goal for step in work.exercise.steps)
+        assert (small.count, reading.label, reading.inputs.shape) == (500, "flat", (64,))
+        assert [each.result for each in work.attempts] == ["100.00% with 203 parameters", ""]
+        written = ("", "", 0) if name == "exercise.goodgame" else ("Student", "Filters share\ntheir weights.", 1)
+        assert (work.student, work.attempts[0].answer, work.place) == written
+
+    figures = {"digits": 0.1557, "rents": 0.94282, "bars": 1}
+    names = {"exercise.goodgame": [], "hand-in.goodgame": ["bars"]}.get(name, list(figures))
+    assert [kept.name for kept in game.shelf] == [*names, *["Step 1 of Bars"] * bool(work)]
+    for kept in game.shelf[: len(names)]:
+        shelf.switch_to(session, kept.key)
+        assert kept.figure == pytest.approx(figures[kept.name], abs=3e-4)
+        assert_gives_the_outputs_of_version_2(kept.name, session.network, session.dataset)
+        if kept.name == "rents":
+            assert (session.network.task, session.network.activations) == (NUMBERS, ("tanh", "gelu"))
+            assert session.network.inputs.columns == (Column("area", fill=84.0), Column("age", ("new", "old")))
+        playing.step(session)
+
+
+def test_the_network_file_of_version_2_opens_whole():
+    (dataset,) = game_file.read(HOME_2 / "exercise.goodgame").datasets.values()
+    model = goodgame.load(HOME_2 / "network.safetensors", data=dataset)
+    assert_is_the_live_network_of_version_2(model.learner, dataset)
+    assert len(model.mine) == 1
+
+
+def test_no_key_or_tensor_of_a_network_of_version_2_is_lost_in_reading(tmp_path):
+    def content(path):
+        with safe_open(path, "numpy") as file:
+            stored = json.loads(file.metadata()["goodgame"])
+        return set(leaves(stored)) | {(name, array.tobytes()) for name, array in load_file(path).items()}
+
+    def leaves(value, place=()):
+        if not isinstance(value, dict | list):
+            return [(place, value)]
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        return [leaf for key, each in items for leaf in leaves(each, (*place, key))]
+
+    for path in (HOME_2 / "network.safetensors", *HOME_2.glob("*/*/networks/*")):
+        (copy := tmp_path / "copy.safetensors").write_bytes(native.to_bytes(native.read(path)))
+        assert content(path) <= content(copy)
+
+
+def test_the_hand_in_of_version_2_is_marked():
+    (row,) = goodgame.mark([HOME_2 / "hand-in.goodgame", HOME_2 / "exercise.goodgame"]).rows
+    assert (row.student, [each.passed for each in row.goals], row.answered) == ("Student", [True, False], 1)
+
+
+def assert_is_the_live_network_of_version_2(learner, dataset):
+    network, settings = learner.network, learner.settings
+    assert (str(network.layout), network.activations) == ("64-2c3same-p2-5-3", ("relu", "leaky_relu:0.2"))
+    assert (network.classes, network.muted, network.frozen) == (("flat", "upright", "斜"), {6}, {0})
+    assert (settings.optimizer, settings.validation, settings.patience, learner.moments.any()) == (
+        "adam",
+        0.2,
+        50,
+        True,
+    )
+    assert learner.progress == Progress(824, 108, 21, run_epoch=1, position=24, grown_at=760)
+    assert (len(learner.curves.marks), len(learner.trained_on.fingerprints), len(learner.trained_on.taught)) == (
+        5,
+        48,
+        1,
+    )
+    assert learner.curves.best and len(learner.curves.validation)
+    assert_gives_the_outputs_of_version_2("live", network, dataset)
+
+
+def assert_gives_the_outputs_of_version_2(name, network, dataset):
+    recorded = json.loads((HOME_2 / "outputs.json").read_text())[name]
+    assert predict(network, dataset.test.inputs[:1])[0] == pytest.approx(recorded, rel=1e-5, abs=2e-6)
 
 
 def assert_gives_the_outputs_of_version_1(name, network):

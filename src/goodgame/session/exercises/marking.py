@@ -152,7 +152,8 @@ def _hand_in(path: Path) -> HandIn:
         steps = list(zip(work.exercise.steps, work.attempts, strict=True))
         # A goal is measured from the network that was kept for it, or else from the live one.
         entries = [(step.goal, shelf.get(each.network, game).learner) for step, each in steps if step.goal]
-        results = _measured(entries, dataset)
+        with np.errstate(all="ignore"):  # weights that overflow simply meet no goal
+            results = _measured(entries, dataset)
     except GoodgameError as error:
         return HandIn(path, remark=str(error))
     answers = tuple(attempt.answer for step, attempt in steps if step.question)

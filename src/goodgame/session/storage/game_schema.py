@@ -4,6 +4,7 @@ Its large parts (networks, data sets and collections of samples) may each be ins
 their own. A workspace keeps them apart, so that an autosave need not write them again.
 """
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from goodgame.data.dataset import Dataset
-from goodgame.data.mnist import load_mnist
+from goodgame.data.mnist import PICTURE, load_mnist
 from goodgame.engine.learner import Learner
 from goodgame.formats.native.data import NAMES, SAMPLES
 from goodgame.formats.native.network import LEARNER
@@ -167,8 +168,17 @@ _GOAL_KIND = choice(
         "reading": GoalKind.READING,
     }
 )
+
+
+def _goal(**values: Any) -> Goal:
+    goal = Goal(**values)
+    if goal.kind is GoalKind.READING and goal.inputs is None:
+        raise ValueError("a goal lacks its drawing")
+    return goal
+
+
 _GOAL = record(
-    Goal, kind=_GOAL_KIND, figure=NUMBER, count=COUNT, label=LINE, inputs=optional(tensor(1, "float32", "uint8"))
+    _goal, kind=_GOAL_KIND, figure=NUMBER, count=COUNT, label=LINE, inputs=optional(tensor(1, "float32", "uint8"))
 )
 _STEP = record(ExerciseStep, text=_PROSE, goal=optional(_GOAL), question=_PROSE)
 WORK = record(
@@ -242,4 +252,20 @@ def _without_what_is_lost(
         orphans = [Kept(f"{learner.network.layout} (its data is lost)", learner, MNIST, None)] if learner else []
         game = replace(game, learner=State.first().game.learner, data=MNIST, file="", shelf=(*game.shelf, *orphans))
         shown = Sample.of(load_mnist().train, Part.TRAIN, 0)
+    _check_sizes(game, shown, found)
     return State(game, shown, found, at_risk=tuple(kept.among(found) for kept in at_risk), **others)
+
+
+def _check_sizes(game: Game, shown: Sample, datasets: dict[str, Dataset]) -> None:
+    """A game that could not be shown would make every start fail, so it counts as damaged."""
+
+    def width(key: str) -> int:
+        return int(datasets[key].train.inputs.shape[1]) if key in datasets else math.prod(PICTURE)
+
+    if not len(shown.inputs) == game.learner.network.sizes[0] == width(game.data):
+        raise ValueError("its network, its data and the shown sample do not match")
+    progress = game.experiment
+    if progress and progress.work and progress.data in {MNIST, *datasets}:
+        goals = [step.goal for step in progress.work.exercise.steps if step.goal]
+        if any(goal.inputs is not None and len(goal.inputs) != width(progress.data) for goal in goals):
+            raise ValueError("a goal's drawing does not match the data")
