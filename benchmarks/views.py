@@ -34,7 +34,7 @@ from goodgame.session.process.client import Client
 from goodgame.session.state import MNIST, Kept, SaveStatus
 from goodgame.ui.actions import files as file_actions
 from goodgame.ui.app import INTERPRETER_TURN
-from goodgame.ui.exporting import Errand, save_figure
+from goodgame.ui.exporting import Errand, RunRecorder, save_figure
 from goodgame.ui.link import Link
 from goodgame.ui.sheets.side_by_side import SideBySide
 from goodgame.ui.state.focus import focus_at
@@ -54,9 +54,6 @@ class Stopwatch:
         self.wait(lambda: self.link.snapshot.saved == SaveStatus.SAVED or not self._by_cpu)
         began, waits = self._now(), [self.wait(action=action) for action in actions]
         self.results[name] = (self._now() - began - sum(idle for _, idle in waits), max(stall for stall, _ in waits))
-
-    def send(self, command, *arguments):
-        self.wait(action=self.link.bound(command, *arguments))
 
     def wait(self, condition=lambda: True, action=lambda: None):
         """Returns the longest stall, and the processor time that went to looking whether it is over."""
@@ -80,7 +77,7 @@ class Stopwatch:
         return stall, looking * self._by_cpu
 
     def _is_at_rest(self):
-        if self.link.waiting or not self.link.snapshot.score_is_current:
+        if self.link.waiting or self.link.snapshot.training or not self.link.snapshot.score_is_current:
             return False
         return not (self.link.findChildren(Errand) or any(job.busy for job in self.window.findChildren(Job)))
 
@@ -115,6 +112,8 @@ def network(watch, folder, shape):
     walk.leave()
     for name, view, file in (("A figure of the stage", View.STAGE, "a.png"), ("Record one step", View.STEP, "a.gif")):
         watch.time(name, partial(save_figure, link, link.subject(view), Look(), folder / file))
+    link.send(playing.configure, last_sample=3200)
+    watch.time("Record a run", partial(RunRecorder, link, link.subject(View.RUN), Look(), folder / "run.gif"))
 
 
 def full_shelf(watch, folder, count):
@@ -162,7 +161,7 @@ def table(watch, folder, size):
 
 
 def school_class(watch, folder, students):
-    watch.send(exercises.open_example, SMALL)
+    watch.link.send(exercises.open_example, SMALL)
     for number in range(students):
         watch.link.send(shelf.replace_network, "Set up", goodgame.Model(seed=number).learner)
         watch.link.send(exercises.sign, f"Student {number}")

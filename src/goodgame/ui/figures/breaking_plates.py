@@ -23,7 +23,7 @@ from goodgame.ui.breaking.plots import ShareLine, SharePlot
 from goodgame.ui.breaking.stressing import stressed_samples
 from goodgame.ui.figures.output import Shot
 from goodgame.ui.figures.plate import Plate, cells_of, sized, within
-from goodgame.ui.stage.drawing.notes import Key, Symbol
+from goodgame.ui.stage.drawing.legend import Key, Symbol
 from goodgame.ui.tabs.view_panel import counted
 from goodgame.ui.widgets.images import paint_sample
 from goodgame.ui.widgets.lettering import CENTRE, RIGHT, class_colour, percent, write
@@ -63,12 +63,8 @@ def fool(subject: Subject) -> Plate:
     def paint(painter: QPainter, area: QRectF) -> None:
         paint_trick(painter, area.adjusted(0, max(0, area.height() - area.width() / 4.4) / 2, 0, 0), trick)
 
-    return Plate(
-        "A small change fools the network",
-        f"{trick.original.title}, read by {subject.network.layout}",
-        paint,
-        room=(710, 400),
-    )
+    caption = f"{trick.original.title}, read by {subject.network.layout}"
+    return Plate("A small change fools the network", caption, paint, room=(710, 400))
 
 
 def morph(subject: Subject) -> Plate:

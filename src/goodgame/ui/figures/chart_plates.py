@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from goodgame.engine.analysis.health import Health
 from goodgame.engine.errors import GoodgameError
 from goodgame.session.figures.views import Subject
 from goodgame.ui import theme
@@ -17,10 +16,10 @@ from goodgame.ui.charts.lines import AXIS, Chart, Heading, paint_chart
 from goodgame.ui.charts.scatter import MOST_NAMED, Scatter
 from goodgame.ui.figures.measuring import samples_of, set_name
 from goodgame.ui.figures.plate import AXIS_NAME, Plate, cells_of, sized, within, write_upright
-from goodgame.ui.stage.drawing.notes import Key, Symbol
+from goodgame.ui.stage.drawing.legend import Key, Symbol, sign_keys
 from goodgame.ui.tabs.sample_map import NEIGHBOURS, PCA, lay_out_maps, overview_layers
 from goodgame.ui.tabs.weights import layer_pictures
-from goodgame.ui.widgets.lettering import CENTRE, class_colour, write
+from goodgame.ui.widgets.lettering import CENTRE, class_colour, rounded_box, write
 
 
 def paint_named_chart(painter: QPainter, area: QRectF, chart: Chart) -> None:
@@ -71,9 +70,7 @@ def sample_map(subject: Subject) -> Plate:
                 scatter = sized(Scatter(None), inner)
                 scatter.show_projection(projection)
                 scatter.paint_map(painter)
-                painter.setPen(theme.faded(theme.BORDER, 1))
-                painter.setBrush(theme.faded(theme.BORDER, 0))
-                painter.drawRoundedRect(inner, 6, 6)
+                rounded_box(painter, inner, 6, theme.faded(theme.BORDER, 0), theme.BORDER)
 
     keys = [Key(Symbol.SQUARE, class_colour(at).name(), name) for at, name in enumerate(network.classes[:MOST_NAMED])]
     how = "beside those that are most like it (t-SNE)" if subject.neighbours else "projected by PCA"
@@ -85,15 +82,14 @@ def sample_map(subject: Subject) -> Plate:
 
 
 def layers(subject: Subject) -> Plate:
-    found: Health = layer_pictures(subject.network, subject.dataset, 1, traced=False).health
+    found = layer_pictures(subject.network, subject.dataset, 1, traced=False).health
 
     def paint(painter: QPainter, area: QRectF) -> None:
         table = sized(LayerTable(None), area)
         table.show_layers(found.layers, 0)
         table.paint_table(painter)
 
-    palette = theme.palette
-    keys = [Key(Symbol.SQUARE, palette.positive, "positive weights"), Key(Symbol.SQUARE, palette.negative, "negative")]
+    palette, keys = theme.palette, sign_keys()
     keys += [Key(Symbol.LINE, palette.accent, "active neurons; the gradient's length, on a logarithmic bar")]
     keys += [Key(Symbol.LINE, palette.negative, "dead neurons")]
     room = np.multiply((720, 405), max(1, (HEAD + LOWEST_LINE * len(found.layers) + 130) / 320)).astype(int)

@@ -13,7 +13,7 @@ from goodgame.ui.figures.measuring import measured_on, score_of
 from goodgame.ui.figures.plate import Plate, sized
 from goodgame.ui.shelf.rows import Row
 from goodgame.ui.shelf.size_plot import SizePlot
-from goodgame.ui.stage.drawing.notes import Key, Symbol
+from goodgame.ui.stage.drawing.legend import Key, Symbol
 from goodgame.ui.stage.drawing.stamps import text_width
 from goodgame.ui.tabs.view_panel import counted
 from goodgame.ui.widgets.lettering import write

@@ -19,7 +19,7 @@ from goodgame.ui.charts.neuron_grid import NeuronGrid
 from goodgame.ui.charts.sample_grid import SampleGrid
 from goodgame.ui.figures.measuring import measured_on, samples_of, score_of, set_name
 from goodgame.ui.figures.plate import AXIS_NAME, LINE, Plate, sized, take_top, within, write_upright
-from goodgame.ui.stage.drawing.notes import Key, Symbol
+from goodgame.ui.stage.drawing.legend import Symbol, sign_keys
 from goodgame.ui.stage.drawing.stamps import text_width
 from goodgame.ui.tabs.data import VALUE_WIDTH, Averages, label_of, size_of
 from goodgame.ui.tabs.mistakes import mistake_caption
@@ -48,8 +48,7 @@ def confusion(subject: Subject) -> Plate:
             sized(matrix, inner).paint_cells(painter)
             _write_classes(painter, matrix, marked.classes, reach, is_slanted)
 
-    keys = [Key(Symbol.SQUARE, theme.palette.positive, "right answers")]
-    keys += [Key(Symbol.SQUARE, theme.palette.negative, "mistakes: the more, the stronger the colour")]
+    keys = sign_keys(Symbol.SQUARE, "right answers", "mistakes: the more, the stronger the colour")
     caption = f"{score_text(marked.task, marked.figure)} right, of {measured_on(subject, marked)}"
     return Plate("Confusion matrix", caption, paint, keys, room=_room_for(len(counts) / 16, (640, 360)))
 
@@ -110,15 +109,12 @@ def weights(subject: Subject) -> Plate:
         grid.sides = range(240, 39, -2)
         _paint_grid(painter, area, grid, partial(shown.put_in, grid), is_framed=True)
 
-    keys = [
-        Key(Symbol.SQUARE, theme.palette.positive, "positive"),
-        Key(Symbol.SQUARE, theme.palette.negative, "negative"),
-    ]
     name, unit = shown.health.layers[shown.layer].name, subject.network.layout.weighted[shown.layer - 1].unit_name
     caption = f"{name} of {subject.network.layout}: {shown.caption}. Each picture has its own scale."
     if (shown.layer == 1 or subject.traced) and 0 < len(names := subject.dataset.input_names) <= MOST_BARS:
         caption += f" The bars, from the top: {', '.join(names)}."
-    return Plate(f"What each {unit} looks for", caption, paint, keys, room=_room_for(math.sqrt(len(shown.tiles) / 40)))
+    room = _room_for(math.sqrt(len(shown.tiles) / 40))
+    return Plate(f"What each {unit} looks for", caption, paint, sign_keys(), room=room)
 
 
 def _room_for(times: float, room: tuple[int, int] = ROOM) -> tuple[int, int]:

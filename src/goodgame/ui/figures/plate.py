@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.ui import theme
 from goodgame.ui.charts.curve_lines import WRAPPED
-from goodgame.ui.stage.drawing.notes import Key, key_width, paint_legend
+from goodgame.ui.stage.drawing.legend import Key, key_width, paint_legend
 from goodgame.ui.widgets.lettering import CENTRE, write
 
 Widget = TypeVar("Widget", bound=QWidget)

@@ -21,8 +21,8 @@ from goodgame.ui.figures.chart_plates import paint_named_chart
 from goodgame.ui.figures.measuring import samples_of
 from goodgame.ui.figures.output import Shot
 from goodgame.ui.figures.plate import Plate, sized, within
-from goodgame.ui.stage.drawing import notes, surface
-from goodgame.ui.stage.drawing.notes import Key, Symbol
+from goodgame.ui.stage.drawing import legend, notes, surface
+from goodgame.ui.stage.drawing.legend import Key, Symbol
 from goodgame.ui.stage.frame import Frame
 from goodgame.ui.stage.geometry import GUTTER, MARGIN
 from goodgame.ui.stage.ranges import input_ranges, target_ranges
@@ -52,8 +52,7 @@ class StagePicture(NetworkView):
 
     @property
     def keys(self) -> list[Key]:
-        own = self._slide and walk_painting.legend_of(self._slide, self.shown.geometry)
-        return own or notes.legend_of(self.shown)
+        return walk_painting.legend_of(self._slide, self.shown) if self._slide else legend.legend_of(self.shown)
 
     def paint_layers(self, painter: QPainter, frame: Frame) -> None:
         if self._slide:
@@ -166,8 +165,7 @@ def decision_surface(subject: Subject) -> Plate:
     keys = [Key(Symbol.SQUARE, class_colour(at % 10).name(), name) for at, name in enumerate(network.classes[:10])]
     if not network.task.has_classes and (len(network.classes) == 1 or not network.task.has_right_answers):
         ends = (0, 1) if network.task.has_right_answers else target_ranges(dataset)[:, 0].tolist()
-        pairs = zip((theme.palette.negative, theme.palette.positive), ends, strict=True)
-        keys = [Key(Symbol.SQUARE, colour, f"{network.classes[0]} = {amount(end)}") for colour, end in pairs]
+        keys = legend.sign_keys(Symbol.SQUARE, *(f"{network.classes[0]} = {amount(end)}" for end in reversed(ends)))
     caption = f"The answer of {network.layout} at each point. Dots are training rows, coloured by their right answers."
     across, up = dataset.input_names or ("x1", "x2")
     return Plate("Decision surface", caption, paint, keys, across, up)

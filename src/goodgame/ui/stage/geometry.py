@@ -176,12 +176,8 @@ class StageGeometry:
             self.card = self.grid
             self.cells.append(column(self.sizes[0], self.grid, (self.grid[2], 40)))
             right, below = left + self.grid[2], self.top + room
-        self.tray: Box = (
-            MARGIN - 2,
-            below + 9,
-            max(tray_width, side if self.surface else min(right - MARGIN, 308)) + 3,
-            tray_height,
-        )
+        tray_width = max(tray_width, side if self.surface else min(right - MARGIN, 308))
+        self.tray: Box = (MARGIN - 2, below + 9, tray_width + 3, tray_height)
         for depth, size in map_sizes(self.layout, 0).items():
             tall, wide = np.round(np.divide(size, max(size)) * POOLED_INPUT).tolist()
             box = (right + 10, round(self.grid[1] + (self.grid[3] - tall) / 2), wide, tall) if depth else self.grid
@@ -246,12 +242,8 @@ class StageGeometry:
         zoom = min(self.viewpoint.zoom, 30 * (count + with_add) / room) if crowded else 1
         pitch = min(46.0, room * zoom / (count + with_add))
         tall = pitch - min(16, max(pitch * 0.12, (pitch - 22) * 0.67))
-        tops = (
-            self.top
-            - self.viewpoint.down * room * (zoom - 1)
-            + (room * zoom - pitch * (count + with_add)) / 2
-            + pitch * np.arange(count + 1)
-        )
+        first = self.top - self.viewpoint.down * room * (zoom - 1) + (room * zoom - pitch * (count + with_add)) / 2
+        tops = first + pitch * np.arange(count + 1)
         tops = np.round(tops + (pitch - tall) / 2) if pitch > 6 else tops
         self.cells.append(boxes(left, tops[:-1], bar, tall))
         self.tiles = boxes(left + bar + 10, tops[:-1], tile, tall)

@@ -10,7 +10,7 @@ from goodgame.session.sample import Part
 from goodgame.ui import theme
 from goodgame.ui.link import Link
 from goodgame.ui.stage.cells import Box
-from goodgame.ui.stage.drawing import notes, painting
+from goodgame.ui.stage.drawing import legend, notes, painting
 from goodgame.ui.stage.drawing.maps import paint_field
 from goodgame.ui.stage.drawing.surface import DecisionSurface
 from goodgame.ui.stage.drawing.wires import Wires
@@ -92,7 +92,7 @@ class LiveView(NetworkView):
         if self.link.walk.is_on:
             slide = slide_of(self.link)
             notes.paint_headings(painter, frame, frame.caption, taken=GUTTER * slide.has_two_columns)
-            notes.paint_legend(painter, foot, walk_painting.legend_of(slide, frame.geometry) or notes.legend_of(frame))
+            legend.paint_legend(painter, foot, walk_painting.legend_of(slide, frame))
             self._paint_focus(painter, frame, *inspected(self.link, slide))
             return
         can_teach = frame.task.has_right_answers and not (frame.sample.held_out or frame.sample.is_blank)
@@ -104,7 +104,7 @@ class LiveView(NetworkView):
                 painter, frame, place_of(focus, frame.network), self.link.inspection.spot_in(frame.passes)
             )
         link_width = self.slowly.width() / self.magnification
-        notes.paint_legend(painter, foot.adjusted(0, 0, -link_width - 8, 0), notes.legend_of(frame))
+        legend.paint_legend(painter, foot.adjusted(0, 0, -link_width - 8, 0), legend.legend_of(frame))
         if not self._advice_is_covered:
             notes.paint_advice(painter, foot.translated(0, -23), frame, can_teach)
 

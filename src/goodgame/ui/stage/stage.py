@@ -115,14 +115,12 @@ class Stage(LiveView):
             return
         point, is_left = self._point(event), event.button() == Qt.MouseButton.LeftButton
         spot = self._spot_at(point)
-        if event.modifiers() & Qt.KeyboardModifier.ControlModifier and spot.kind not in (
-            SpotKind.CANVAS,
-            SpotKind.VALUE,
-        ):
+        is_input = spot.kind in (SpotKind.CANVAS, SpotKind.VALUE)
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier and not is_input:
             self.link.inspection.pin(self._focus_at(spot, point), spot.in_map)
         elif spot.kind is SpotKind.NOTHING or event.button() == Qt.MouseButton.MiddleButton:
             self._pan_from = (point, self.viewpoint)
-        elif spot.kind in (SpotKind.CANVAS, SpotKind.VALUE):
+        elif is_input:
             self._set_over_grid(spot.kind is SpotKind.CANVAS)
             self._gesture.begin(self.places, spot.index, point, erases=not is_left)
         elif is_left or event.button() == Qt.MouseButton.RightButton:
@@ -172,9 +170,8 @@ class Stage(LiveView):
         elif spot.kind in (SpotKind.NEURON, SpotKind.FILTER):
             link.send(surgery.grow_beside if is_left else surgery.remove, network.ids[spot.layer - 1][spot.index])
         elif spot.kind is SpotKind.TILE:
-            link.send(
-                lessons.teach, link.shown.sample, network.classes[spot.index], 1 if is_left else lessons.UNTIL_RIGHT
-            )
+            steps = 1 if is_left else lessons.UNTIL_RIGHT
+            link.send(lessons.teach, link.shown.sample, network.classes[spot.index], steps)
         elif spot.kind is SpotKind.NUMBER or (spot.kind is SpotKind.BAR and is_left):
             link.inspection.pin(focus_at(network, spot.layer, spot.index))
         elif spot.kind is SpotKind.BAR:
@@ -191,11 +188,8 @@ class Stage(LiveView):
         self.link.hinted.emit(str(WALK_HINT if self.link.walk.is_on and kind in CHANGED_BY_WALK else HINTS[kind]))
         self.setCursor(CURSORS.get(kind, Qt.CursorShape.PointingHandCursor))
         self._dwell.start()
-        if (
-            kind is SpotKind.FILTER
-            and self.link.inspection.hovering
-            and self._focus_at(spot, point) == self.link.inspection.focus
-        ):
+        inspection = self.link.inspection
+        if kind is SpotKind.FILTER and inspection.hovering and self._focus_at(spot, point) == inspection.focus:
             self._inspect_under_pointer()  # within one filter, the spot follows at once
 
     def _inspect_under_pointer(self) -> None:
@@ -212,9 +206,8 @@ class Stage(LiveView):
             return None
         layer, source, target = ends
         if layer - 1 in frame.geometry.panes:  # of the many weights in this wire, the one that adds most
-            added = np.abs(terms(frame.passes, layer, target).contributions).reshape(
-                len(frame.geometry.exits[layer - 1]), -1
-            )
+            sources = len(frame.geometry.exits[layer - 1])
+            added = np.abs(terms(frame.passes, layer, target).contributions).reshape(sources, -1)
             source = source * added.shape[1] + int(added[source].argmax())
         return weight_at(frame.network, layer, source, target)
 

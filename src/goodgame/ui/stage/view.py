@@ -128,17 +128,6 @@ class NetworkView(QWidget):
         key = (network.layout, network.classes, picture, size, self.viewpoint, with_gutters, self.with_slots)
         if self._geometry is None or self._geometry[0] != key:
             name_width = QFontMetrics(theme.exact_font(12, bold=True)).horizontalAdvance(max(network.classes, key=len))
-            self._geometry = (
-                key,
-                StageGeometry(
-                    network.layout,
-                    picture,
-                    size,
-                    name_width,
-                    self.viewpoint,
-                    self.with_tray,
-                    with_gutters,
-                    self.with_slots,
-                ),
-            )
+            options = (self.viewpoint, self.with_tray, with_gutters, self.with_slots)
+            self._geometry = (key, StageGeometry(network.layout, picture, size, name_width, *options))
         return self._geometry[1]

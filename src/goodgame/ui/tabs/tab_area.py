@@ -3,12 +3,11 @@
 That happens on the main thread: PySide makes its types on first use, and crashes if two threads do so at once.
 """
 
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
+from pkgutil import resolve_name
 
 from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -51,10 +50,6 @@ class Tab:
     suits: Callable[[Dataset], bool] = lambda dataset: True
     within: TabKey | None = None
     """It has no place of its own in the bar, and is reached by a button from this tab."""
-
-    @property
-    def module(self) -> str:
-        return f"goodgame.ui.{self.panel.rpartition('.')[0]}"
 
 
 # fmt: off
@@ -129,7 +124,7 @@ class Tabs(Panel):
     def current(self) -> Panel:
         tab = self._tab
         if tab.key not in self.panels:
-            panel: Panel = getattr(import_module(tab.module), tab.panel.rpartition(".")[2])(self._stack, self.link)
+            panel: Panel = resolve_name(f"goodgame.ui.{tab.panel}")(self._stack, self.link)
             panel.summarised.connect(partial(self._summarise, tab.key))
             self.panels[tab.key] = panel
             self._stack.addWidget(panel)
@@ -158,21 +153,22 @@ class Tabs(Panel):
         return figures if panel.table() is None else {**figures, **table, **others}
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.panels:
+        if self._unmade_types or not self.panels:
             self._warming.start()
 
     def _warm_up(self) -> None:
-        """Importing pyqtgraph has PySide make all its types at once. Made a few at a time first, they stall nothing."""
+        """Show the first tab, and then have PySide make its types a few at a time.
+
+        Otherwise it would make them all in one stall, when a tab first imports pyqtgraph.
+        """
+        if self.isVisible() and not self.panels:
+            self._show_current()
+            return
         until = time.perf_counter() + WARMING_SLICE
         while self._unmade_types and time.perf_counter() < until:
             getattr(*self._unmade_types.pop(), None)
-        if self._unmade_types:
-            return
-        if (module := self._tab.module) not in sys.modules:
-            import_module(module)
-        else:
+        if not self._unmade_types:
             self._warming.stop()
-            self._show_current()
             self.warmed.emit()
 
     def _other_side(self) -> Tab | None:

@@ -10,10 +10,11 @@ from goodgame.engine.analysis.one_step import OneStep
 from goodgame.engine.arrays import Floats
 from goodgame.ui import theme
 from goodgame.ui.stage.cells import KERNEL, boxes
-from goodgame.ui.stage.drawing import painting
+from goodgame.ui.stage.drawing import legend, painting
 from goodgame.ui.stage.drawing.batches import draw_lines
+from goodgame.ui.stage.drawing.legend import Key, Symbol, sign_keys
 from goodgame.ui.stage.drawing.maps import paint_maps, paint_pane
-from goodgame.ui.stage.drawing.notes import HEADING_Y, Key, Symbol
+from goodgame.ui.stage.drawing.notes import HEADING_Y
 from goodgame.ui.stage.drawing.outputs import paint_outputs
 from goodgame.ui.stage.drawing.painting import SMOOTH
 from goodgame.ui.stage.drawing.wires import LEVELS, Wires
@@ -61,27 +62,19 @@ def paint_slide(painter: QPainter, frame: Frame, slide: Slide) -> None:
             _paint_errors(painter, geometry, each, step.errors[each - 1])
 
 
-def legend_of(slide: Slide, geometry: StageGeometry) -> list[Key] | None:
-    """Returns None if the stage's usual legend applies."""
-    (phase, layer, is_aside), good, bad = slide.moment, theme.palette.positive, theme.palette.negative
-    errors = [Key(Symbol.UP, good, "should rise"), Key(Symbol.DOWN, bad, "should fall")]
-    if not all(has_gutter(geometry, each) for each in range(layer if phase is Phase.BACKWARD else 1, slide.last)):
-        errors = [
-            Key(Symbol.SQUARE, good, "error: fire more"),
-            Key(Symbol.SQUARE, bad, "error: fire less"),
-        ]
+def legend_of(slide: Slide, frame: Frame) -> list[Key]:
+    (phase, layer, is_aside), palette = slide.moment, theme.palette
+    errors = [Key(Symbol.UP, palette.positive, "should rise"), Key(Symbol.DOWN, palette.negative, "should fall")]
+    if not all(has_gutter(frame.geometry, each) for each in range(layer if phase is Phase.BACKWARD else 1, slide.last)):
+        errors = sign_keys(Symbol.SQUARE, "error (should fire more)", "error (should fire less)")
     if phase is Phase.FORWARD:
-        return [Key(Symbol.LINE, good, "adds to a sum"), Key(Symbol.LINE, bad, "takes from it")]
+        return sign_keys(Symbol.LINE, "adds to a sum", "takes from it")
     if phase is Phase.BACKWARD:
-        return [*errors, Key(Symbol.LINE, good, "asks for more"), Key(Symbol.LINE, bad, "asks for less")]
+        return errors + sign_keys(Symbol.LINE, "asks for more", "asks for less")
     if phase is Phase.UPDATE:
-        mark = Symbol.SQUARE if is_aside else Symbol.LINE
-        return [Key(mark, good, "the weight rises"), Key(mark, bad, "the weight falls"), *errors * (not is_aside)]
-    if phase is Phase.AGAIN:
-        return None
-    if not slide.network.task.has_right_answers:
-        return [Key(Symbol.SQUARE, theme.palette.accent, "predicted"), Key(Symbol.SQUARE, theme.GOLD, "true value")]
-    return [Key(Symbol.SQUARE, theme.GOLD_FILL, "right answer"), Key(Symbol.SQUARE, bad, "wrong")]
+        changes = sign_keys(Symbol.SQUARE if is_aside else Symbol.LINE, "the weight rises", "the weight falls")
+        return changes if is_aside else changes + errors
+    return legend.legend_of(frame) if phase is Phase.AGAIN else legend.answer_keys(frame.task)
 
 
 def _paint_wires(painter: QPainter, wires: Wires) -> None:

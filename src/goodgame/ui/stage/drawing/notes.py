@@ -1,41 +1,20 @@
-"""Paints the words around the network: the headings over its layers, and the legend."""
+"""Paints the words around the network: the headings over its layers, and the line of advice."""
 
-from collections.abc import Sequence
-from enum import Enum, auto
 from itertools import pairwise
-from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from goodgame.engine.layers.sliding import Sliding
 from goodgame.engine.layout import shape_text
 from goodgame.engine.network import Network
 from goodgame.ui import theme
-from goodgame.ui.stage.drawing.painting import paint_arrow, paint_silence
-from goodgame.ui.stage.drawing.stamps import stamp_box, stamp_text, text_width
-from goodgame.ui.stage.frame import Frame, Silence
+from goodgame.ui.stage.drawing.stamps import stamp_text, text_width
+from goodgame.ui.stage.frame import Frame
 from goodgame.ui.stage.geometry import MARGIN
 from goodgame.ui.widgets.lettering import RIGHT, write
 
 HEADING_Y = 10
-SILENCES = {Silence.DEAD: "dead: never fires", Silence.DROPPED: "dropped at random", Silence.MUTED: "muted"}
-
-
-class Symbol(Enum):
-    NEURON = auto()
-    LINE = auto()
-    SQUARE = auto()
-    UP = auto()
-    DOWN = auto()
-
-
-class Key(NamedTuple):
-    """An entry of the legend."""
-
-    mark: Symbol | Silence
-    colour: str
-    text: str
 
 
 def paint_headings(painter: QPainter, frame: Frame, caption: str, over_tiles: str = "", taken: float = 0) -> None:
@@ -88,56 +67,3 @@ def paint_advice(painter: QPainter, line: QRectF, frame: Frame, can_teach: bool)
         sentences = ["Each filter slides over the picture and makes a map.", "Point at a map to see what makes a spot."]
     texts = (" ".join(sentences[first:]) for first in range(len(sentences)))
     write(painter, line, next((text for text in texts if text_width(text, 12) <= room), ""))
-
-
-def legend_of(frame: Frame) -> list[Key]:
-    """The most important keys come first, since a narrow stage shows only those that fit."""
-    palette, keys = theme.palette, list[Key]()
-    if len(frame.network.ids) > frame.network.layout.convolutions:
-        keys.append(Key(Symbol.NEURON, palette.positive, "a neuron, and how strongly it fires"))
-    keys += [
-        Key(Symbol.LINE, palette.positive, "positive weight"),
-        Key(Symbol.LINE, palette.negative, "negative weight"),
-    ]
-    keys += [Key(silence, "", text) for silence, text in SILENCES.items() if silence in frame.silent.values()]
-    if frame.task.has_right_answers:
-        return [
-            *keys,
-            Key(Symbol.SQUARE, theme.GOLD_FILL, "right answer"),
-            Key(Symbol.SQUARE, palette.negative, "wrong"),
-        ]
-    keys += [Key(Symbol.SQUARE, palette.accent, "predicted"), Key(Symbol.SQUARE, theme.GOLD, "true value")]
-    if frame.geometry.surface:
-        name = frame.network.classes[0][:12]
-        keys += [
-            Key(Symbol.SQUARE, palette.negative, f"low {name}"),
-            Key(Symbol.SQUARE, palette.positive, f"high {name}"),
-        ]
-    return keys
-
-
-def paint_legend(painter: QPainter, area: QRectF, keys: Sequence[Key]) -> None:
-    x = area.left()
-    for key in keys:
-        (mark, colour, text), (wide, tall) = key, _mark_size(key)
-        if x + wide + 5 + text_width(text, 11) > area.right():
-            return
-        box = QRectF(x, area.center().y() - tall / 2, wide, tall)
-        if isinstance(mark, Silence):
-            paint_silence(painter, box, mark)
-        elif mark in (Symbol.UP, Symbol.DOWN):
-            paint_arrow(painter, box.center(), mark is Symbol.UP, colour)
-        else:
-            stamp_box(painter, box, QColor(colour))
-        if mark is Symbol.NEURON:
-            stamp_text(painter, box, "1.20", theme.BACKGROUND, 10)
-        stamp_text(painter, QRectF(box.right() + 5, area.top(), 600, area.height()), text, theme.MUTED, 11, across=0)
-        x += key_width(key)
-
-
-def key_width(key: Key) -> int:
-    return _mark_size(key)[0] + 18 + round(text_width(key.text, 11))
-
-
-def _mark_size(key: Key) -> tuple[int, int]:
-    return (28, 14) if key.mark is Symbol.NEURON else (10, 2 if key.mark is Symbol.LINE else 10)

@@ -37,9 +37,8 @@ def paint_outputs(painter: QPainter, frame: Frame, is_known: bool = True) -> Non
 
 def _paint_empty(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile: QRectF) -> None:
     stamp_box(painter, bar, QColor(theme.WELL))
-    _paint_tile(
-        painter, tile, name := frame.network.classes[index], theme.GOLD_FILL if name == frame.sample.label else None
-    )
+    name = frame.network.classes[index]
+    _paint_tile(painter, tile, name, theme.GOLD_FILL if name == frame.sample.label else None)
 
 
 def _paint_share(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile: QRectF) -> None:
@@ -54,9 +53,8 @@ def _paint_share(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile:
         ink = theme.BACKGROUND if inside else theme.TEXT if marking or output > 0.3 else theme.MUTED
         stamp_text(painter, bar.adjusted(5, 0, -5, 0), text, ink, _text_size(bar), bool(marking), 0 if inside else 1)
     is_target = name == sample.label or (sample.targets is not None and sample.targets[index] >= 0.5)
-    _paint_tile(
-        painter, tile, name, theme.GOLD_FILL if is_target else theme.TEXT if marking is Marking.UNMARKED else None
-    )
+    highlight = theme.GOLD_FILL if is_target else theme.TEXT if marking is Marking.UNMARKED else None
+    _paint_tile(painter, tile, name, highlight)
 
 
 def _paint_number(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile: QRectF) -> None:
