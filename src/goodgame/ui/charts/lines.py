@@ -140,7 +140,7 @@ def _paint_axes(painter: QPainter, body: QRectF, chart: Chart) -> None:
     for tick, spot in zip(ticks.tolist(), chart.spots(body, 0 * ticks, ticks), strict=True):
         painter.fillRect(QRectF(body.left(), round(spot.y()), body.width(), 1), QColor(theme.BORDER))
         if chart.lines:
-            place = QRectF(body.left() - AXIS - 4, spot.y() - 7, AXIS, LINE)
+            place = QRectF(body.left() - AXIS - 4, min(spot.y() - 7, body.bottom() - 11), AXIS, LINE)
             write(painter, place, chart.tick_text(tick), RIGHT, pixels=10)
     foot = QRectF(body.left() - AXIS, body.bottom() + 3, AXIS - 8, LINE - 1)
     write(painter, foot, chart.unit, RIGHT, theme.FAINT, 10)

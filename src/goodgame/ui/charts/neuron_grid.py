@@ -55,13 +55,13 @@ class NeuronGrid(SampleGrid):
 
     def paint_cell(self, painter: QPainter, samples: Samples, place: int) -> None:
         cell, state = self.cell(place), self.states[place]
-        is_filter = self._shape is not None and self._shape[-1] <= FEW_PIXELS
-        paint_signed(painter, cell.adjusted(0, 0, -6, -6) if is_filter else cell, self.tiles[place], self._shape)
+        if self._shape is not None and self._shape[-1] <= FEW_PIXELS:
+            cell.adjust(0, 0, -6, -6)
+        paint_signed(painter, cell, self.tiles[place], self._shape)
         if state:
             painter.fillRect(cell, theme.faded(theme.PANEL, 0.8))
-            write(
-                painter, cell, state, CENTRE, theme.palette.negative if state is Silence.DEAD else theme.GOLD, bold=True
-            )
+            colour = theme.palette.negative if state is Silence.DEAD else theme.GOLD
+            write(painter, cell, state, CENTRE, colour, bold=True)
         if place == self.marked:
             painter.setPen(QPen(QColor(theme.TEXT), 2))
             painter.drawRect(cell)

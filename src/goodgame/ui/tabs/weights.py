@@ -67,7 +67,7 @@ class WeightsPanel(ViewPanel):
         self.layers.chosen.connect(self._choose)
         self.heading = Readout(self)
         tip = "Give each dead neuron a fresh start. If a high learning rate killed them, lower it first."
-        self.revive = button(self, "Revive the dead", tip, link.bound(surgery.revive), "quiet")
+        self.revive = button(self, "Revive", tip, link.bound(surgery.revive), "quiet")
         tip = "The weights multiplied back to the inputs, each neuron counting as often as it fires; or as they are."
         self.view = Segments(self, "Pictures", tip, VIEWS)
         self.view.chosen.connect(lambda _: self.refresh(set()))

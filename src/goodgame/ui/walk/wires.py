@@ -17,6 +17,8 @@ FAINTEST = 0.02
 """A wire that is weaker than this share of its layer's strongest is left out."""
 CROWD = 25
 """A layer with more strong wires than this is drawn fainter."""
+NARROWEST_GAP = 20
+"""Grey wires in a narrower gap would only run together into a bar, and are left out."""
 LABEL_ROOM = GUTTER + 24
 
 
@@ -34,6 +36,8 @@ def wires_of(slide: Slide, geometry: StageGeometry) -> Wires:
             strengths, is_lit = _asked(step, geometry, into), True
         starts = geometry.exits[into - 1] + (GUTTER * (into - 1 in labelled and has_gutter(geometry, into - 1)), 0)
         stops = geometry.entries[into] - (GUTTER * (into == slide.last and slide.has_two_columns), 0)
+        if into > 1 and not is_lit and stops[:, 0].min() - starts[:, 0].max() < NARROWEST_GAP:
+            continue
         shares = np.nan_to_num(strengths) * geometry.visible[into - 1][: len(starts), None] * geometry.visible[into]
         shares = shares / (np.abs(shares).max() or 1)
         sources, targets = _choose(shares, MOST_WIRES if is_lit else MOST_WIRES // 2, geometry.viewpoint.zoom > 1)

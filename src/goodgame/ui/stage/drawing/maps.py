@@ -40,8 +40,9 @@ def paint_field(painter: QPainter, frame: Frame, layer: int, index: int, spot: M
     fields = receptive_fields(frame.network.layout, layer, spot)
     for (number, depth), box in fields.items():
         if pane := geometry.panes[number].get(depth):
-            units = [index] if number == layer else range(len(pane.boxes))
-            is_single = len(units) == 1
+            is_single = number == layer or len(pane.boxes) == 1
+            heard = [unit for unit in range(len(pane.boxes)) if (number, unit) not in frame.silent]
+            units = [index] if number == layer else heard
             painter.save()
             _clip(painter, geometry, number)
             painter.setRenderHint(SMOOTH, is_single)

@@ -12,7 +12,7 @@ from goodgame.ui import theme
 from goodgame.ui.stage.drawing.stamps import stamp_text, text_width
 from goodgame.ui.stage.frame import Frame
 from goodgame.ui.stage.geometry import MARGIN
-from goodgame.ui.widgets.lettering import RIGHT, write
+from goodgame.ui.widgets.lettering import RIGHT, fitting, write
 
 HEADING_Y = 10
 
@@ -39,7 +39,7 @@ def paint_headings(painter: QPainter, frame: Frame, caption: str, over_tiles: st
             stamp_text(painter, QRectF(centres[layer] - 150, HEADING_Y, 300, 20), text, colour, pixels)
             free = min(free, centres[layer] - text_width(text, pixels) / 2)
     area = QRectF(MARGIN, HEADING_Y, free - MARGIN - 10, 20)
-    write(painter, area, caption if text_width(caption, 12) <= area.width() else frame.sample.title)
+    write(painter, area, fitting(area, 12, caption, frame.sample.title, "Input"))
 
 
 def _headings(network: Network, layer: int) -> list[str]:

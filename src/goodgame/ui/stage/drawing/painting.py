@@ -142,7 +142,7 @@ def _paint_labelled_neurons(painter: QPainter, cells: Shapes, values: Floats, sh
         stamp_box(painter, area, shade := _shade(theme.palette, theme.WELL, level))
         if value:
             text = f"{value:.2f}" if size < 10 else f"{value:.3g}" if size < 999 else f"{value:.0e}"
-            stamp_text(painter, area, text.replace("-", "−"), theme.ink_on(shade), pixels)
+            stamp_text(painter, area, "≈0" if size < 0.005 else text.replace("-", "−"), theme.ink_on(shade), pixels)
 
 
 def paint_focus(painter: QPainter, frame: Frame, wires: Wires, place: Location, colour: str) -> None:
