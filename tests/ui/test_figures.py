@@ -130,7 +130,7 @@ def test_the_command_draws_or_names_what_is_wrong(model, tmp_path, capsys, monke
         "fit --out a.png": "needs a table whose answers are numbers",
         "confusion --out a.gif": "The views that move are",
         "stage --out a.jpg": ".svg, .pdf or .png",
-        "stage --sample 0 --out a.png": "no such sample",
+        "stage --sample 10001 --out a.png": "no such sample",
         "stage --size 9x9 --out a.png": "from 200 to 8,000",
         "morph --size 4000x3000 --out a.gif": "1920×1080",
         "weights --layer 7 --out a.png": "from 1 to 3",
@@ -138,6 +138,8 @@ def test_the_command_draws_or_names_what_is_wrong(model, tmp_path, capsys, monke
     }.items():
         assert main(["figure", "net.safetensors", *words.split()]) == 1
         assert reason in capsys.readouterr().err
+    assert main(["figure", "net.safetensors", "stage", "--sample", "0", "--out", "a.png"]) == 2
+    assert "from 1 up" in capsys.readouterr().err
     assert sorted(each.name for each in tmp_path.iterdir()) == ["net.safetensors", "stage.svg"]
 
 
