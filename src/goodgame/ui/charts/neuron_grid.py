@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QEvent, Signal
+from PySide6.QtCore import QEvent, QRectF, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -39,6 +39,10 @@ class NeuronGrid(SampleGrid):
         self.tiles, self._shape, self.states, rows = tiles, shape, states, np.arange(len(tiles))
         self.show_rows(Samples(tiles, rows, (), (1, tiles.shape[1])), rows, names.__getitem__)
 
+    def cell(self, place: int) -> QRectF:
+        gap = 6 if self._shape and self._shape[-1] <= FEW_PIXELS else 0
+        return super().cell(place).adjusted(0, 0, -gap, -gap)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pointed.emit(next((place for place in self._in_view() if self.cell(place).contains(event.position())), -1))
 
@@ -55,8 +59,6 @@ class NeuronGrid(SampleGrid):
 
     def paint_cell(self, painter: QPainter, samples: Samples, place: int) -> None:
         cell, state = self.cell(place), self.states[place]
-        if self._shape is not None and self._shape[-1] <= FEW_PIXELS:
-            cell.adjust(0, 0, -6, -6)
         paint_signed(painter, cell, self.tiles[place], self._shape)
         if state:
             painter.fillRect(cell, theme.faded(theme.PANEL, 0.8))

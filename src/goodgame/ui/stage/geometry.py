@@ -176,8 +176,8 @@ class StageGeometry:
             self.card = self.grid
             self.cells.append(column(self.sizes[0], self.grid, (self.grid[2], 40)))
             right, below = left + self.grid[2], self.top + room
-        tray_width = max(tray_width, side if self.surface else min(right - MARGIN, 308))
-        self.tray: Box = (MARGIN - 2, below + 9, tray_width + 3, tray_height)
+        tray_wide = max(tray_width, side if self.surface else min(right - MARGIN, 308))
+        self.tray: Box = (MARGIN - 2, below + 9, tray_wide + 3, tray_height)
         for depth, size in map_sizes(self.layout, 0).items():
             tall, wide = np.round(np.divide(size, max(size)) * POOLED_INPUT).tolist()
             box = (right + 10, round(self.grid[1] + (self.grid[3] - tall) / 2), wide, tall) if depth else self.grid

@@ -49,9 +49,8 @@ def _paint_share(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile:
         outline(painter, bar.united(tile), theme.palette.negative)
     filled = _paint_bar(painter, bar, output, QColor(marking.colour if marking else theme.palette.accent))
     if bar.height() >= SMALLEST_TEXT:
-        inside = filled > text_width(text, _text_size(bar), bool(marking)) + 7
-        ink = theme.BACKGROUND if inside else theme.TEXT if marking or output > 0.3 else theme.MUTED
-        stamp_text(painter, bar.adjusted(5, 0, -5, 0), text, ink, _text_size(bar), bool(marking), 0 if inside else 1)
+        ink = theme.TEXT if marking or output > 0.3 else theme.MUTED
+        _write_on_bar(painter, bar, filled, text, ink, bold=bool(marking))
     is_target = name == sample.label or (sample.targets is not None and sample.targets[index] >= 0.5)
     highlight = theme.GOLD_FILL if is_target else theme.TEXT if marking is Marking.UNMARKED else None
     _paint_tile(painter, tile, name, highlight)
@@ -79,6 +78,23 @@ def _paint_bar(painter: QPainter, bar: QRectF, share: float, colour: QColor) -> 
     stamp_box(painter, bar, QColor(theme.WELL))
     stamp_box(painter, filled, colour)
     return filled.width()
+
+
+def _write_on_bar(painter: QPainter, bar: QRectF, filled: float, text: str, ink: str, bold: bool) -> None:
+    """Writes inside the filled part, or else at the far end. Any part of the text over the fill gets the other ink."""
+    area, pixels = bar.adjusted(5, 0, -5, 0), _text_size(bar)
+    width = text_width(text, pixels, bold)
+    if filled > width + 7:
+        stamp_text(painter, area, text, theme.BACKGROUND, pixels, bold, across=0)
+    elif filled < area.width() + 5 - width:
+        stamp_text(painter, area, text, ink, pixels, bold, across=1)
+    else:
+        parts = {theme.BACKGROUND: bar.adjusted(0, 0, filled - bar.width(), 0), ink: bar.adjusted(filled, 0, 0, 0)}
+        for colour, part in parts.items():
+            painter.save()
+            painter.setClipRect(part)
+            stamp_text(painter, area, text, colour, pixels, bold, across=1)
+            painter.restore()
 
 
 def _paint_tile(painter: QPainter, tile: QRectF, name: str, highlight: str | None) -> None:
