@@ -22,6 +22,7 @@ from goodgame.session.process.client import NOT_SAVED, STOP_SIGNALS, Client
 from goodgame.session.state import NoteKind, SaveStatus
 from goodgame.session.storage import crash_log
 from goodgame.ui.link import Link
+from goodgame.ui.state.memory import share_one_heap
 from goodgame.ui.system_libraries import NO_DISPLAY
 from goodgame.ui.window import Window
 
@@ -31,6 +32,7 @@ INTERPRETER_TURN = 0.0005
 
 
 def run(client: Client, file: Path | None, data: Path | None, parcel: Path | None, request: Request | None) -> None:
+    share_one_heap()
     application = _application()
     threadpool_limits(1)  # the other cores are for training
     sys.setswitchinterval(INTERPRETER_TURN)

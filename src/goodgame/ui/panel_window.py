@@ -24,7 +24,7 @@ from goodgame.ui.panels.top_bar import TopBar
 from goodgame.ui.panels.training import TrainingPanel
 from goodgame.ui.stage.area import StageArea
 from goodgame.ui.state.changes import EVERYTHING, Changes, Field, Local
-from goodgame.ui.state.jobs import Collector
+from goodgame.ui.state.memory import Collector
 from goodgame.ui.tabs.tab_area import Tabs
 from goodgame.ui.walk.panels import ArithmeticPanel
 from goodgame.ui.widgets.basics import column, scrolling

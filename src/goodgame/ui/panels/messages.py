@@ -27,7 +27,7 @@ CURES = {
 MOST_CHARACTERS = 1200
 USUAL_LINES, REFUSAL_LINES = 2, 3
 IN_THE_LOG = "… (the Log has the rest)"
-ABOVE_LEGEND = 25
+FIRST_LINE_FROM_FOOT = 53
 
 
 class Toast(QLabel):
@@ -75,7 +75,8 @@ class Toast(QLabel):
             fitting = bisect(range(1, len(whole)), False, key=lambda count: overflows(whole[:count] + self._ending))
             self.setText(whole[:fitting] + self._ending)
         height = self.heightForWidth(width)
-        top = over.height() - height - theme.scaled(ABOVE_LEGEND)
+        # One line fits above the legend. More lines cover the legend rather than the network.
+        top = over.height() - max(theme.scaled(FIRST_LINE_FROM_FOOT), height + 2)
         self.setGeometry((over.width() - width) // 2, top, width, height)
         self.raise_()
 

@@ -87,6 +87,6 @@ class Status(Panel):
         parts = [name, where, f"{'imported + ' * snapshot.imported}{progress.samples_seen:,} samples"]
         if snapshot.batch_filled and 0 < snapshot.preferences.pace < COUNTABLE_PACE:
             parts[-1] += f" + {snapshot.batch_filled:,} in the next batch"
-        parts = ["Working…"] if is_kept_waiting else [work.label] if work else parts
+        parts = [work.label] if work else ["Working…"] if is_kept_waiting else parts
         colour = theme.GOLD if snapshot.saved == SaveStatus.FAILED else theme.MUTED
         self.state.set_text("  ·  ".join([*parts, SAVED[snapshot.saved]]), colour)

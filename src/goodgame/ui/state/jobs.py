@@ -1,6 +1,5 @@
 """Work that would stall the window, done in a thread. NumPy lets go of the interpreter while it multiplies."""
 
-import gc
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -109,23 +108,3 @@ class Job(QObject, Generic[Result]):
             self._answer = answer
             self._arrived()
         self._start_if_due()
-
-
-class Collector(QTimer):
-    """Collects garbage on the main thread. Left to itself, Python does so on any, and Qt objects must not die there."""
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent, interval=1000)
-        self._rounds = 0
-        self.timeout.connect(self._collect)
-        self.start()
-        gc.disable()
-
-    def finish(self) -> None:
-        self.stop()
-        gc.enable()
-
-    def _collect(self) -> None:
-        if gc.get_count()[0] > gc.get_threshold()[0]:
-            self._rounds += 1
-            gc.collect(1 if self._rounds % 30 else 2)

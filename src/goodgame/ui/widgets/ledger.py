@@ -10,11 +10,12 @@ from goodgame.engine.analysis.neurons import Terms
 from goodgame.ui import theme
 from goodgame.ui.widgets.arrows import arrow
 from goodgame.ui.widgets.basics import describe
-from goodgame.ui.widgets.lettering import CENTRE, RIGHT, figure, sign_colour, write
+from goodgame.ui.widgets.lettering import RIGHT, figure, sign_colour, write
 
 FACT_HEIGHT = 21
 TERM_HEIGHT = 17
 LISTED_TERMS = 5
+WEIGHT_WIDTH, CONTRIBUTION_WIDTH, CELL_GAP = 44, 48, 4
 
 
 class Facts(QWidget):
@@ -84,15 +85,15 @@ class Sum(QWidget):
                 elif self.sources[place : place + 1] == [self._marked]:
                     painter.fillRect(0, top, width, TERM_HEIGHT, QColor(theme.CONTROL))
                 colour = theme.TEXT if is_total or (self.hasFocus() and value) else theme.MUTED
-                write(
-                    painter, QRectF(0, top, width - (150 if value else 56), TERM_HEIGHT), name, colour=colour, pixels=11
-                )
+                line = QRectF(0, top, width, TERM_HEIGHT)
+                sign = sign_colour(self._sign * contribution)
+                cells = [(figure(contribution, signed=True), CONTRIBUTION_WIDTH, sign)]
                 if value:
-                    write(painter, QRectF(width - 158, top, 48, TERM_HEIGHT), value, RIGHT, theme.TEXT, 11)
-                    write(painter, QRectF(width - 110, top, 14, TERM_HEIGHT), "×", CENTRE, theme.FAINT, 11)
-                    write(painter, QRectF(width - 107, top, 52, TERM_HEIGHT), weight, RIGHT, theme.TEXT, 11)
-                area, text = QRectF(width - 56, top, 56, TERM_HEIGHT), figure(contribution, signed=True)
-                write(painter, area, text, RIGHT, sign_colour(self._sign * contribution), 11, is_total)
+                    cells += [(weight, WEIGHT_WIDTH, theme.TEXT), ("×", 0, theme.FAINT), (value, 0, theme.TEXT)]
+                for text, least, ink in cells:  # from the right, so that a long number pushes the others aside
+                    taken = write(painter, line, text, RIGHT, ink, 11, is_total)
+                    line.setRight(line.right() - max(taken, least) - CELL_GAP)
+                write(painter, line, name, colour=colour, pixels=11)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._choose(int(event.position().y()) // TERM_HEIGHT)
