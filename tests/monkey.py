@@ -2,6 +2,7 @@
 
 import random
 import time
+from array import array
 from collections import Counter
 from contextlib import contextmanager
 
@@ -36,8 +37,10 @@ class Monkey:
         """The view that gets half of the mouse's events, for as long as it can be seen."""
         self.reached = Counter()
         """How many of the mouse's events each class of panel got."""
-        self.turns = []
-        """For each turn of the window's loop: the seconds of CPU time that the window's thread took, and what for."""
+        self.turns = array("f")
+        """For each turn of the window's loop, the seconds of CPU time that the window's thread took."""
+        self.slowest = []
+        """The seconds and the cause of the three longest turns."""
         self._doing = ""
 
     def act(self):
@@ -51,7 +54,8 @@ class Monkey:
         self._doing, began = doing, time.thread_time()
         yield
         deliver_events()
-        self.turns.append((time.thread_time() - began, self._doing))
+        self.turns.append(seconds := time.thread_time() - began)
+        self.slowest = sorted([*self.slowest, (seconds, self._doing.strip())], reverse=True)[:3]
         while isinstance(dialog := QApplication.activeModalWidget(), QFileDialog):
             dialog.reject()
 
@@ -59,7 +63,7 @@ class Monkey:
         deadline = time.monotonic() + PATIENCE
         while self.game.link.waiting:
             assert time.monotonic() < deadline, "the worker does not answer"
-            time.sleep(0.002)
+            time.sleep(0.003)
             with self.turn("the worker's answer"):
                 pass
 

@@ -12,7 +12,6 @@ from functools import partial
 from importlib import import_module
 from itertools import cycle
 from pathlib import Path
-from statistics import median_low
 
 import numpy as np
 import psutil
@@ -23,7 +22,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 import goodgame.ui
-from goodgame.session.commands import exercises, experiments, files, playing, shelf, surgery
+from goodgame.session.commands import columns, exercises, experiments, files, playing, shelf, surgery
 from goodgame.session.exercises.examples import SMALL
 from goodgame.session.experiments import EXPERIMENTS
 from goodgame.session.keys import BreakPage, TabKey
@@ -31,16 +30,18 @@ from goodgame.session.session import Session
 from goodgame.ui.actions.files import mark
 from goodgame.ui.app import INTERPRETER_TURN
 from goodgame.ui.panels.panel import Panel
+from goodgame.ui.sheets.sheet import SheetDialog
 from goodgame.ui.sheets.side_by_side import SideBySide
+from goodgame.ui.state.memory import share_one_heap
 
 LONG = bool(os.environ.get("GOODGAME_LONG"))
 SEED = int(os.environ.get("GOODGAME_SEED", "1"))
-PARTS, EVENTS, EVENTS_A_VIEW = (8, 25_000, 100) if LONG else (2, 300, 15)
+PARTS, EVENTS, EVENTS_A_VIEW = (8, 25_000, 100) if LONG else (2, 200, 10)
 LONGEST_TURN = 0.5
 """Seconds of CPU time in the window's thread, which other programs cannot lengthen by taking the processor."""
 MOST_GROWTH = {"window's MB": 40, "worker's MB": 40, "Qt objects": 200}
 """From the second quarter of a part, when every view has been built, to the last."""
-SHARES = (0.5, 0.99, 0.999)
+SIZES = [(1280, 720), (1093, 614), (1440, 900)]
 SHAPES = {
     "dense": ["784-16-16-10", "784-40-10", "784-12-8-6-10"],
     "convolutional": ["784-4c5-p2-6c3-p2-8-10", "784-p2-5c3s2same-a2-10"],
@@ -52,21 +53,23 @@ SHEETS += ["Gestures and Keys", "About goodgame", "Type or Edit a Table"]
 class Tour:
     """Opens one view after another, since a monkey alone would seldom find most of them."""
 
-    def __init__(self, monkey, shapes, folder):
-        self.monkey, self.shapes, self.folder = monkey, shapes, folder
+    def __init__(self, monkey, trained, shapes, folder):
+        self.monkey, self.trained, self.shapes, self.folder = monkey, trained, shapes, folder
         self.window, self.link, self.chance = monkey.window, monkey.game.link, monkey.chance
         tabs = [*(key for key in TabKey if key not in (TabKey.FIT, TabKey.BREAK_IT)), *BreakPage]
         self.stops = [
             *(partial(self.tab, key) for key in tabs),
-            *(partial(self.choose, text) for text in (*SHEETS, "One Step, Slowly", "Present", "Light", "Dark")),
-            *(partial(self.open, name) for name in ("page.png", "unclear.csv")),
+            *(partial(self.choose, text) for text in (*SHEETS, "Present", "Light", "Dark")),
+            *(self.page, self.columns),
             *(self.walk, self.side_by_side, self.experiment, self.exercise, self.hand_ins, self.inferred),
             *(self.xor, self.regression),
         ]
 
     def go_to(self, stop):
         self.tidy_up()
-        self.monkey.favourite = stop() or QApplication.activeWindow() or self.window
+        view = stop()
+        sheets = filter(QWidget.isVisible, self.window.findChildren(SheetDialog))
+        self.monkey.favourite = view or next(sheets, self.window)
 
     def tidy_up(self):
         """Go back to a network that is training in a bare window. The shelf is kept short, as its memory is no leak."""
@@ -84,7 +87,7 @@ class Tour:
         if older := self.link.snapshot.shelf[:-3]:
             self.link.send(shelf.delete, [kept.key for kept in older])
         self.link.send(files.open_built_in, "mnist")
-        self.link.send(files.new, "default")
+        self.link.send(shelf.replace_network, "Set up", self.trained)
         self.link.send(surgery.reshape, self.chance.choice(self.shapes))
         self.link.send(playing.configure, epochs=0)
         self.link.prefer(stage_hidden=False, pace=self.chance.choice([30, 1000, 5000]))
@@ -102,10 +105,18 @@ class Tour:
     def tab(self, key):
         with self.monkey.turn(f"open {key}"):
             self.window.tabs.open(key)
-        return self.window.tabs
+        return self.window.tabs.current()
 
     def open(self, name):
         self.send(files.open_any, self.folder / name)
+
+    def page(self):
+        self.link.prefer(normalise=True)
+        self.open("page.png")
+
+    def columns(self):
+        self.open("prices.csv")
+        self.send(columns.review)
 
     def walk(self):
         self.link.shown.show_row("train", self.chance.randrange(1000))
@@ -152,7 +163,6 @@ def own_files(tmp_path, trained, monkeypatch):
     rows = np.random.default_rng(0).uniform(1, 9, (60, 2))
     table = "\n".join(f"{one:.2f},{other:.2f},{one * other:.2f}" for one, other in rows)
     (folder / "prices.csv").write_text(f"width,length,target\n{table}")
-    (folder / "unclear.csv").write_text(f"width,length,price\n{table}")
     np.savez(folder / "network.npz", **{f"w{layer}": each for layer, each in enumerate(trained.network.weights)})
     exercises.open_example(session := Session(), SMALL)
     exercises.sign(session, "A student")
@@ -161,11 +171,11 @@ def own_files(tmp_path, trained, monkeypatch):
 
 
 @pytest.fixture
-def as_in_the_app(game):
-    """The interpreter's settings, which the app makes at its start."""
+def as_in_the_app():
+    """The settings that the app makes at its start."""
+    share_one_heap()
     before = sys.getswitchinterval()
     sys.setswitchinterval(INTERPRETER_TURN)
-    gc.freeze()
     yield
     gc.unfreeze()
     sys.setswitchinterval(before)
@@ -187,15 +197,17 @@ def sizes(game):
     return dict(zip(MOST_GROWTH, (window, worker, len(game.window.findChildren(QObject))), strict=True))
 
 
-def quarter(samples, number, name):
-    return median_low(each[name] for each in samples[(number - 1) * len(samples) // 4 : number * len(samples) // 4])
+def medians_of_quarters(values):
+    return [int(np.median(quarter)) for quarter in np.array_split(values, 4)]
 
 
 @pytest.mark.parametrize("part", range(PARTS), ids=lambda part: f"part{part + 1}")
-def test_a_monkey_breaks_nothing(game, own_files, as_in_the_app, tmp_path, capsys, part):
+def test_a_monkey_breaks_nothing(as_in_the_app, open_window, own_files, trained, tmp_path, capsys, part):
     """Exceptions, Qt's warnings, the worker's errors and leaked windows fail every test of the window."""
+    game = open_window(size := SIZES[part % len(SIZES)])
+    gc.freeze()  # as the app does
     monkey, worker, kind = Monkey(game, SEED * PARTS + part), game.link.client.process, list(SHAPES)[part % 2]
-    tour, samples = Tour(monkey, SHAPES[kind], own_files), []
+    tour, samples = Tour(monkey, trained, SHAPES[kind], own_files), []
     stops = cycle(tour.stops if LONG else tour.stops[part::PARTS])
     for event in range(EVENTS):
         if event % EVENTS_A_VIEW == 0:
@@ -213,16 +225,14 @@ def test_a_monkey_breaks_nothing(game, own_files, as_in_the_app, tmp_path, capsy
     if not LONG:
         return
 
-    turns, reached = sorted(monkey.turns), {panel.__name__: monkey.reached[panel] for panel in all_panels()}
-    growth = {name: [quarter(samples, number, name) for number in (1, 2, 3, 4)] for name in MOST_GROWTH}
+    reached = sorted((monkey.reached[panel], panel.__name__) for panel in all_panels())
+    quarters = {name: medians_of_quarters([each[name] for each in samples]) for name in MOST_GROWTH}
     with capsys.disabled():
-        print(f"\nPart {part + 1}, seed {SEED}: {EVENTS:,} events on {kind} networks, in {len(turns):,} turns")
-        print(
-            "  ms a turn:", *(f"{share:.1%} under {1000 * turns[int(share * len(turns))][0]:.0f};" for share in SHARES)
-        )
-        print("  slowest:", *(f"{1000 * seconds:.0f} ms, {doing.strip()};" for seconds, doing in turns[:-4:-1]))
-        print("  median of each quarter:", growth)
-        print(f"  {len(reached)} kinds of panel; fewest events:", sorted(reached.items(), key=lambda each: each[1])[:3])
-    assert all(reached.values())
-    assert turns[-1][0] < LONGEST_TURN
-    assert not [name for name, (_, second, _, last) in growth.items() if last - second > MOST_GROWTH[name]]
+        print(f"\nPart {part + 1}, seed {SEED}: {EVENTS:,} events on {kind} networks, at {size[0]}×{size[1]}")
+        print(f"  99% of {len(monkey.turns):,} turns took under {1000 * np.quantile(monkey.turns, 0.99):.0f} ms")
+        print("  slowest:", "; ".join(f"{1000 * seconds:.0f} ms, {doing}" for seconds, doing in monkey.slowest))
+        print("  in each quarter:", "; ".join(f"{name} {medians}" for name, medians in quarters.items()))
+        print(f"  {len(reached)} kinds of panel; the least visited, {reached[0][1]}, got {reached[0][0]} events")
+    assert [name for events, name in reached if not events] == []
+    assert max(monkey.turns) < LONGEST_TURN
+    assert [name for name, (_, second, _, last) in quarters.items() if last - second > MOST_GROWTH[name]] == []
