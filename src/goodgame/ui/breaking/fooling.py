@@ -114,6 +114,10 @@ class FoolingPage(ViewPanel):
         side.setLayout(column(lines, self.stage, STRETCH, spacing=6))
         self.setLayout(row(side, self.view, spacing=8, margins=(6, 0, 0, 0), grow=[1]))
 
+    @property
+    def _original(self) -> Sample:
+        return self._staged.original if self._staged else self.link.shown.sample
+
     def refresh(self, changes: Changes) -> None:
         snapshot, sample = self.link.snapshot, self.link.shown.sample
         self.target.set_options({RUNNER_UP: "the runner-up"} | {name: name for name in snapshot.network.classes})
@@ -121,15 +125,12 @@ class FoolingPage(ViewPanel):
             self._staged = None
         if picture := snapshot.dataset.train.picture:
             wish = (self.target.value, float(self.sureness.value))
-            original = self._staged.original if self._staged else sample
-            self._job.ask(wish, find_trick, snapshot.network, original, picture, *wish)
+            self._job.ask(wish, find_trick, snapshot.network, self._original, picture, *wish)
         self._show()
 
     def figure_subjects(self) -> list[Subject]:
-        original = self._staged.original if self._staged else self.link.shown.sample
-        return [
-            self.link.subject(View.FOOL, shown=(original,), target=self.target.value, sure=float(self.sureness.value))
-        ]
+        sure = float(self.sureness.value)
+        return [self.link.subject(View.FOOL, shown=(self._original,), target=self.target.value, sure=sure)]
 
     def table(self) -> Table | None:
         if not isinstance(trick := self.view.found, Trick):

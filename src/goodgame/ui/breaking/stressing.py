@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import product
 from typing import ClassVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
@@ -35,6 +37,8 @@ BETWEEN = 5
 """A slider's steps from one point of its plot to the next."""
 
 Plots = dict[Network, dict[str, Robustness]]
+_measured = WeakKeyDictionary[Network, dict[tuple[Samples, str], Robustness]]()
+"""A network never changes, so each of its plots is measured only once."""
 
 
 class StressPage(ViewPanel):
@@ -51,9 +55,7 @@ class StressPage(ViewPanel):
         }
         for slider in self.sliders.values():
             slider.moved.connect(self.slide)
-        # The shelf's networks never change, so their plots are not measured again during a run.
-        self._live, self._shelved = Job[Plots](self, link, self._take_live), Job[Plots](self, link, self._show)
-        self._shelf_question: object = None
+        self._plotting = Job[Plots](self, link, self._take_plots)
         self._figures = Job[dict[Network, float]](self, link, self._show)
         self._samples = link.snapshot.dataset.scored_part
         self.side = QWidget(self)
@@ -94,28 +96,25 @@ class StressPage(ViewPanel):
         self.slide()
 
     def _measure(self) -> None:
-        dataset, (live, *shelved) = self.link.snapshot.dataset, (each.network for each in self.legend.entrants)
+        dataset, networks = self.link.snapshot.dataset, [each.network for each in self.legend.entrants]
         if dataset.labelled and dataset.train.picture:
-            samples = self._samples = stressed_samples(dataset.scored_part, (live, *shelved))
-            self._figures.ask(samples, _figures, (live, *shelved), samples, self.stress)
+            samples = self._samples = stressed_samples(dataset.scored_part, networks)
+            self._figures.ask(samples, _figures, networks, samples, self.stress)
             # With nothing to show yet, the plots are asked for one by one, so that the first comes soon.
             count = None if self.link.snapshot.training else len(self._live_plots) + 1
-            self._live.ask(samples, _plots, (live,), samples, tuple(self.stressors)[:count])
-            if self._shelf_question != (dataset, samples, shelved):
-                self._shelf_question = (dataset, samples, shelved)
-                self._shelved.ask(samples, _plots, shelved, samples, tuple(self.stressors))
+            self._plotting.ask(samples, _plots, networks, samples, tuple(self.stressors)[:count])
         self._show()
 
     @property
     def _live_plots(self) -> dict[str, Robustness]:
         """In a run, they are of slightly older weights."""
-        return next(iter((self._live.result or {}).values()), {})
+        return next(iter((self._plotting.result or {}).values()), {})
 
-    def _take_live(self) -> None:
+    def _take_plots(self) -> None:
         (self._measure if len(self._live_plots) < len(self.stressors) else self._show)()
 
     def _plots(self) -> list[tuple[Entrant, dict[str, Robustness]]]:
-        (live, *shelved), known = self.legend.entrants, self._shelved.result or {}
+        (live, *shelved), known = self.legend.entrants, self._plotting.result or {}
         return [(live, self._live_plots), *((each, known.get(each.network, {})) for each in shelved)]
 
     def _show(self) -> None:
@@ -130,7 +129,7 @@ class StressPage(ViewPanel):
         self.heading.set_text("Accuracy at these sliders" if dataset.labelled else "This data has no labels")
         count, total = len(self._samples), len(dataset.scored_part)
         which = ("all " if count == total else f"{count:,} of the ") + counted(dataset, total)
-        is_current = self._live.is_current and self._figures.is_current and not self._shelved.busy
+        is_current = self._plotting.is_current and self._figures.is_current
         self.summarised.emit(dated(f"Accuracy on {which}", is_current) if dataset.labelled else "No labels to score")
 
 
@@ -206,11 +205,11 @@ def _spread(samples: Samples, count: int) -> Samples:
     return samples.spread(count)
 
 
-_robustness = lru_cache(maxsize=len(DISTORTIONS))(robustness)
-
-
 def _plots(networks: Sequence[Network], samples: Samples, names: Sequence[str]) -> Plots:
-    return {network: {name: _robustness(network, samples, name) for name in names} for network in networks}
+    for network, name in product(networks, names):
+        if (samples, name) not in (known := _measured.setdefault(network, {})):
+            known[samples, name] = robustness(network, samples, name)
+    return {network: {name: _measured[network][samples, name] for name in names} for network in networks}
 
 
 def _figures(networks: Sequence[Network], samples: Samples, stress: Stress) -> dict[Network, float]:

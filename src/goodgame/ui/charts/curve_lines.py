@@ -61,21 +61,6 @@ def score_chart(task: Task, lines: Sequence[Line], end: float) -> Chart:
     return Chart(task.figure_name.upper(), lines, end, written, in_percent=task.has_right_answers, highest=1)
 
 
-def paint_legend(painter: QPainter, area: QRectF, traces: Sequence[Trace]) -> None:
-    """Each name beside a stroke of its colour, with its detail after it or, if that is long, below it."""
-    top, width = area.top(), area.width() - INDENT
-    for trace in traces:
-        stroke = QRectF(area.left(), top + (NAME_HEIGHT - trace.width) / 2, INDENT - 6, trace.width + 0.6)
-        rounded_box(painter, stroke, 1, trace.colour)
-        line = QRectF(area.left() + INDENT, top, width, NAME_HEIGHT)
-        taken, below = write(painter, line, trace.name, colour=theme.TEXT), _below(trace, width)
-        write(painter, line.adjusted(taken + 6, 0, 0, 0), "" if below else trace.detail, pixels=11)
-        if below:
-            painter.setFont(theme.font(11))
-            painter.drawText(QRectF(line.left(), line.bottom(), width, below), WRAPPED, _brief(trace.detail))
-        top += NAME_HEIGHT + below + GAP
-
-
 def _brief(detail: str) -> str:
     """A long list of differences would push the other names out of sight."""
     return textwrap.shorten(detail, LONGEST_DETAIL, placeholder=" …")
@@ -107,8 +92,19 @@ class Legend(QWidget):
         self._fit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Each name stands beside a stroke of its colour. Its detail follows it or, if that is long, goes below."""
+        top, width = 0, self.width() - INDENT
         with QPainter(self) as painter:
-            paint_legend(painter, QRectF(self.rect()), self.traces)
+            for trace in self.traces:
+                stroke = QRectF(0, top + (NAME_HEIGHT - trace.width) / 2, INDENT - 6, trace.width + 0.6)
+                rounded_box(painter, stroke, 1, trace.colour)
+                line = QRectF(INDENT, top, width, NAME_HEIGHT)
+                taken, below = write(painter, line, trace.name, colour=theme.TEXT), _below(trace, width)
+                write(painter, line.adjusted(taken + 6, 0, 0, 0), "" if below else trace.detail, pixels=11)
+                if below:
+                    painter.setFont(theme.font(11))
+                    painter.drawText(QRectF(INDENT, line.bottom(), width, below), WRAPPED, _brief(trace.detail))
+                top += NAME_HEIGHT + below + GAP
 
     def _fit(self) -> None:
         self.setMinimumHeight(sum(NAME_HEIGHT + _below(each, self.width() - INDENT) + GAP for each in self.traces))

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from goodgame.engine.arrays import Floats
 from goodgame.ui import theme
+from goodgame.ui.stage.cells import boxes
 from goodgame.ui.widgets.images import paint_pictures, signed_image
 from goodgame.ui.widgets.lettering import sign_colour
 
@@ -56,8 +57,8 @@ def paint_mosaic(painter: QPainter, area: QRectF, shares: Floats, marked: int | 
     wide, tall = spot * columns + gap, spot * rows + gap
     left, top = area.center().x() - (across * wide - gap) / 2, area.center().y() - (down * tall - gap) / 2
     lines, places = np.divmod(np.arange(count), across)
-    boxes = np.column_stack(np.broadcast_arrays(left + places * wide, top + lines * tall, wide - gap, tall - gap))
-    paint_pictures(painter, boxes, shares, theme.BACKGROUND)
+    areas = boxes(left + places * wide, top + lines * tall, wide - gap, tall - gap)
+    paint_pictures(painter, areas, shares, theme.BACKGROUND)
     if count == 1 and spot >= 8:
         painter.setPen(QPen(QColor(theme.PANEL), 1))
         painter.drawLines([QLineF(left + at * spot, top, left + at * spot, top + tall) for at in range(1, columns)])
@@ -65,7 +66,7 @@ def paint_mosaic(painter: QPainter, area: QRectF, shares: Floats, marked: int | 
     if marked is not None:
         which, row, column = np.unravel_index(marked, shares.shape)
         painter.setPen(QPen(QColor(theme.TEXT), 1.5))
-        painter.drawRect(QRectF(boxes[which, 0] + column * spot, boxes[which, 1] + row * spot, spot, spot))
+        painter.drawRect(QRectF(areas[which, 0] + column * spot, areas[which, 1] + row * spot, spot, spot))
 
 
 def _paint_bars(painter: QPainter, area: QRectF, values: Floats) -> None:

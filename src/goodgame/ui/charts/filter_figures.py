@@ -49,13 +49,11 @@ def paint_pooling(painter: QPainter, area: QRectF, window: Floats, result: float
     answer = QRectF(left + columns * wide + 40, area.top() + side / 4, 39, side / 2)
     for cell, value in [*cells, (answer, result)]:
         if not np.isnan(value):
-            share = abs(value) / (largest or 1)
-            painter.fillRect(cell, theme.mix(theme.BACKGROUND, sign_colour(value), share))
+            ground = theme.mix(theme.BACKGROUND, sign_colour(value), abs(value) / (largest or 1))
+            painter.fillRect(cell, ground)
             if cell.width() >= 26 and cell.height() >= 12:
                 text = f"{value:.2f}" if abs(value) < 10 else f"{value:.3g}"
-                write(
-                    painter, cell, text if value else "0", CENTRE, theme.BACKGROUND if share > 0.5 else theme.TEXT, 11
-                )
+                write(painter, cell, text if value else "0", CENTRE, theme.ink_on(ground), 11)
     write(painter, QRectF(answer.left() - 40, area.top(), 40, side), "→", CENTRE, theme.TEXT, 13, bold=True)
     write(painter, QRectF(left - 10, area.top() + side + 2, columns * wide + 20, 16), "its map", CENTRE, pixels=11)
     write(painter, QRectF(answer.left() - 15, area.top() + side + 2, 70, 16), name, CENTRE, pixels=11)

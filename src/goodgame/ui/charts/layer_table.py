@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
 from goodgame.engine.analysis.health import BINS, LayerHealth
 from goodgame.ui import theme
+from goodgame.ui.stage.cells import boxes
 from goodgame.ui.stage.drawing.batches import draw_rectangles
 from goodgame.ui.widgets.arrows import arrow
 from goodgame.ui.widgets.basics import describe
@@ -112,9 +113,7 @@ def _cells(line: QRectF) -> list[QRectF]:
 def _paint_histogram(painter: QPainter, area: QRectF, health: LayerHealth) -> None:
     heights = np.where(health.histogram, np.maximum(1, area.height() * health.histogram / health.histogram.max()), 0)
     wide = area.width() / BINS
-    bars = np.stack(
-        [area.left() + wide * np.arange(BINS), area.bottom() - heights, np.full(BINS, 0.85 * wide), heights], 1
-    )
+    bars = boxes(area.left() + wide * np.arange(BINS), area.bottom() - heights, 0.85 * wide, heights)
     painter.setPen(Qt.PenStyle.NoPen)
     signs = np.sign(np.arange(BINS) - BINS // 2)
     draw_rectangles(painter, bars, signs, lambda sign: painter.setBrush(theme.faded(sign_colour(sign), 0.85)))

@@ -33,11 +33,8 @@ class PageView(QWidget):
         self._selected: Sequence[int] = ()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(320, 180)
-        describe(
-            self,
-            "Page",
-            "Click a character to put it on the stage, or a row's arrow to choose the row. The wheel or a pinch zooms.",
-        )
+        tip = "Click a character to put it on the stage, or a row's arrow to choose the row."
+        describe(self, "Page", f"{tip} The wheel or a pinch zooms.")
 
     def show_page(self, page: Page) -> None:
         self._page, self._zoom = page, 1.0
@@ -96,17 +93,16 @@ class PageView(QWidget):
                 write(painter, self.row_button(row), "→", CENTRE, theme.BACKGROUND if is_selected else theme.TEXT)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        point = event.position()
         if self._page is None:
             return
+        point = event.position()
         if point.x() < GUTTER:
             places = {row: self.row_button(row) for row in self._page.rows}
         else:
             places = {range(at, at + 1): self.box(at) + QMarginsF(6, 14, 6, 6) for at in range(len(self._boxes))}
         hits = [indices for indices, place in places.items() if place.contains(point)]
-        self.chosen.emit(
-            min(hits, key=lambda each: (places[each].center() - point).manhattanLength(), default=range(0))
-        )
+        nearest = min(hits, key=lambda each: (places[each].center() - point).manhattanLength(), default=range(0))
+        self.chosen.emit(nearest)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if not trackpad.pans(event):

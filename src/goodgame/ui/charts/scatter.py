@@ -13,6 +13,7 @@ from goodgame.engine.analysis.projection import Projection
 from goodgame.engine.arrays import Floats
 from goodgame.engine.samples import NO_CLASS
 from goodgame.ui import theme
+from goodgame.ui.stage.cells import boxes
 from goodgame.ui.stage.drawing.batches import draw_rectangles
 from goodgame.ui.widgets.arrows import arrow
 from goodgame.ui.widgets.backdrop import Backdrop
@@ -150,7 +151,7 @@ class Scatter(QWidget):
         """Colours go by the network's classes, as in the other tabs. Other samples are grey."""
         spots, labels = self.on_screen(shown.points), shown.samples.labels_for(shown.network.classes)[shown.rows]
         side = int(min(max(0.45 * np.sqrt(self.width() * self.height() / len(spots)), 2), 6))
-        dots = np.hstack([np.rint(spots - side / 2), np.full_like(spots, side)]).astype(np.float64)
+        dots = boxes(*np.rint(spots - side / 2).T, side, side)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setOpacity(0.7)
         draw_rectangles(painter, dots, labels, lambda at: painter.setBrush(class_colour(at)))

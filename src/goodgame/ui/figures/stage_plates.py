@@ -138,9 +138,8 @@ def run_shots(subject: Subject) -> list[Shot]:
         def paint(painter: QPainter, area: QRectF) -> None:
             width = STAGE_SHARE * area.width()
             picture.paint_in(painter, QRectF(0, 0, width, area.height()))
-            paint_named_chart(
-                painter, area.adjusted(width + 20, 0.15 * area.height(), 0, -0.15 * area.height()), so_far
-            )
+            margin = 0.15 * area.height()
+            paint_named_chart(painter, area.adjusted(width + 20, margin, 0, -margin), so_far)
 
         caption = f"{name} {score_text(task, figures[place])} on {where}, after training on {still.seen:,}"
         return Plate(f"{still.network.layout} learns", caption, paint, picture.keys, room=ROOM)

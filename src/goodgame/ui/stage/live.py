@@ -100,9 +100,8 @@ class LiveView(NetworkView):
         if frame.task.has_classes:
             painting.paint_add_tile(painter, frame)
         if focus := self.link.inspection.focus:
-            self._paint_focus(
-                painter, frame, place_of(focus, frame.network), self.link.inspection.spot_in(frame.passes)
-            )
+            spot = self.link.inspection.spot_in(frame.passes)
+            self._paint_focus(painter, frame, place_of(focus, frame.network), spot)
         link_width = self.slowly.width() / self.magnification
         legend.paint_legend(painter, foot.adjusted(0, 0, -link_width - 8, 0), legend.legend_of(frame))
         if not self._advice_is_covered:

@@ -1,5 +1,6 @@
 """Curves: the score, the loss and each layer's gradient over the epochs, alone or beside networks from the shelf."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -16,7 +17,7 @@ from goodgame.ui.charts.lines import ChartView
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.state.changes import Changes, Field, Local
-from goodgame.ui.widgets.basics import STRETCH, Entries, button, column, pop_up, row, scrolling
+from goodgame.ui.widgets.basics import STRETCH, button, column, pop_up, row, scrolling
 
 LEGEND_WIDTH = 200
 ROOM_FOR_GRADIENTS = 860
@@ -94,12 +95,10 @@ class CurvesPanel(Panel):
     def _offer(self) -> None:
         shelf = self._shelf()
         keys = {each.key for each in shelf}
-        entries: Entries = {
-            f"{'Hide' if each.key in self._overlaid else 'Show'} “{each.name}”": partial(
-                self.show_overlaid, self._overlaid ^ {each.key}
-            )
-            for each in reversed(shelf)
-        }
+        entries: dict[str, Callable[[], object]] = {}
+        for each in reversed(shelf):
+            verb = "Hide" if each.key in self._overlaid else "Show"
+            entries[f"{verb} “{each.name}”"] = partial(self.show_overlaid, self._overlaid ^ {each.key})
         every = {"Show all": partial(self.show_overlaid, keys), "Hide all": partial(self.show_overlaid, set())}
         keep = {"Keep the live network, to compare with later": self.link.bound(keep_network)}
         pop_up(self.overlay, {**entries, **(every if len(shelf) > 1 else {}), **keep})

@@ -43,9 +43,8 @@ class LogPanel(Panel):
         if changes & {Field.HISTORY, Field.HISTORY_POSITION, Local.PALETTE}:
             names, position = ("Start", *snapshot.history), snapshot.history_position
             self.history.blockSignals(True)
-            _fill(
-                self.history, [(name, theme.TEXT if at <= position else theme.FAINT) for at, name in enumerate(names)]
-            )
+            colours = (theme.TEXT if at <= position else theme.FAINT for at in range(len(names)))
+            _fill(self.history, list(zip(names, colours, strict=True)))
             self.history.setCurrentRow(position)
             self.history.blockSignals(False)
 

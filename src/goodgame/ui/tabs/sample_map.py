@@ -27,6 +27,7 @@ MULTIPLICATIONS = 3e9
 MOST_MAPS = 4
 OVERVIEW, PCA, NEIGHBOURS = "overview", "pca", "neighbours"
 MOST_SAMPLES = {PCA: 1500, NEIGHBOURS: 600}
+METHOD_TIP = "PCA keeps the directions of most variance. Neighbours (t-SNE) keeps each sample beside those like it."
 KEY = "Each dot is a sample. The ring is the one on the stage."
 
 
@@ -45,10 +46,7 @@ class MapPanel(ViewPanel):
         self.layer = Choice(self, "Layer", "Several layers from input to output, or one in large.")
         self.layer.chosen.connect(lambda _: self.refresh(set()))
         self.layer.setFixedWidth(124)
-        tip = (
-            "PCA keeps the directions of most variance. Neighbours (t-SNE) keeps each sample beside those most like it."
-        )
-        self.method = Choice(self, "Layout", tip, {PCA: "PCA", NEIGHBOURS: "Neighbours"})
+        self.method = Choice(self, "Layout", METHOD_TIP, {PCA: "PCA", NEIGHBOURS: "Neighbours"})
         self.method.chosen.connect(lambda _: self.refresh(set()))
         key = label(self, KEY, "small", wrap=True)
         key.setFixedWidth(124)
@@ -145,8 +143,5 @@ def lay_out_maps(
         # The input's map costs the most, and does not depend on the weights.
         maps, layers = [replace(earlier[0], network=network)], layers[1:]
     if method == PCA:
-        return [*maps, *project(network, samples, rows, layers, points)]
-    return [
-        *maps,
-        *(by_neighbours(plane, points.get(plane.layer)) for plane in project(network, samples, rows, layers)),
-    ]
+        return maps + project(network, samples, rows, layers, points)
+    return maps + [by_neighbours(plane, points.get(plane.layer)) for plane in project(network, samples, rows, layers)]

@@ -149,9 +149,8 @@ def layer_pictures(network: Network, dataset: Dataset, layer: int, traced: bool)
         values = input_weights(network, train.spread(TRACED_ON).inputs, layer)
         picture = train.picture
         if layer <= network.layout.convolutions:  # a filter sees only a part of the picture
-            patches = patches_at(
-                network.layout, layer, values, np.full(len(values), middle_spot(network.layout, layer))
-            )
+            spots = np.full(len(values), middle_spot(network.layout, layer))
+            patches = patches_at(network.layout, layer, values, spots)
             values, picture = patches.reshape(len(patches), -1), (patches.shape[1], patches.shape[2])
         return LayerPictures(network, found, layer, values, picture, "traced back, on average")
     shape = weight_shape(network.layout, layer) or (train.picture if layer == 1 else None)

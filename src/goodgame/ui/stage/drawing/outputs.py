@@ -45,7 +45,7 @@ def _paint_share(painter: QPainter, frame: Frame, index: int, bar: QRectF, tile:
     name, output, sample = frame.network.classes[index], float(frame.values[-1][index]), frame.sample
     marking, text = _marking(frame, index), f"{output:.0%}"
     if marking is Marking.WRONG:
-        text += "  ✗"
+        text += " ✗" * (text_width(f"{text} ✗", _text_size(bar), True) <= bar.width() - 11)
         outline(painter, bar.united(tile), theme.palette.negative)
     filled = _paint_bar(painter, bar, output, QColor(marking.colour if marking else theme.palette.accent))
     if bar.height() >= SMALLEST_TEXT:

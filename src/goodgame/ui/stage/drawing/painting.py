@@ -81,9 +81,8 @@ def paint_table_inputs(painter: QPainter, frame: Frame, ranges: Floats) -> None:
         area, value = QRectF(*cell), amount(float(frame.values[0][index]))
         stamp_box(painter, area, QColor(theme.CONTROL))
         filled = QRectF(area.left(), area.top(), max(3, area.width() * float(shares[index])), area.height())
-        stamp_box(
-            painter, filled, theme.mix(theme.CONTROL, theme.palette.negative, 0.75 if theme.palette.is_dark else 0.5)
-        )
+        strength = 0.75 if theme.palette.is_dark else 0.5
+        stamp_box(painter, filled, theme.mix(theme.CONTROL, theme.palette.negative, strength))
         stamp_text(painter, area.adjusted(8, 0, -8, 0), value, theme.TEXT, pixels, across=1)
         name = names[index] if index < len(names) else f"x{index + 1}"
         stamp_text(painter, area.adjusted(8, 0, -14 - text_width(value, pixels), 0), name, theme.TEXT, pixels, across=0)
