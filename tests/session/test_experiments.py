@@ -245,7 +245,7 @@ def test_other_data_is_not_measured_and_closing_can_be_undone():
 def test_no_step_minds_a_network_that_the_user_has_changed_beyond_recognition(mnist):
     session = Session()
     experiments.start(session, "first")
-    reading = session.game.experiment.readings[0]
+    reading = session.game.experiment.standpoints[0]
     surgery.reshape(session, "784-10")
     for name in "3456789":
         surgery.remove_class(session, name)

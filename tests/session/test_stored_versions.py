@@ -77,7 +77,7 @@ def test_tables_pictures_and_an_experiment_of_version_1_come_through_the_migrati
     experiment, window = session.game.experiment, session.preferences.window
     assert (workspace.notices, session.network.task) == ([], SWITCHES)
     assert (experiment.key, experiment.data, len(experiment.results)) == ("xor", session.game.data, 1)
-    assert experiment.readings[1] == Standpoint(2400, 0.0, {"y": 0.0})
+    assert experiment.standpoints[1] == Standpoint(2400, 0.0, {"y": 0.0})
     assert (window.pen, window.tab, window.geometry) == (7, "Compare", (1, 2, 1200, 700))
 
     curve, bars, fruit = session.game.shelf

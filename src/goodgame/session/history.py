@@ -23,6 +23,7 @@ ALWAYS_KEPT = 3
 class Entry:
     name: str
     values: dict[str, Any]
+    """Fields of a `Game`, by name."""
     gesture: Hashable = None
     """Changes of one gesture in quick succession, such as the moves of a slider, are one entry."""
     is_run: bool = False

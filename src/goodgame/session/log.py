@@ -1,4 +1,4 @@
-"""What the game tells its player, in order."""
+"""The log, which holds what the game has told its player."""
 
 import time
 from dataclasses import replace
@@ -7,6 +7,11 @@ from goodgame.session.keys import ActionKey
 from goodgame.session.state import Note, NoteKind
 
 MAX_NOTES = 500
+
+
+def counted(count: int, noun: str = "sample") -> str:
+    """For example "1 sample" or "2,000 samples"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 class Log:

@@ -1,4 +1,4 @@
-"""Holding on to trained networks that later changes have ruined, since Undo ends when the window closes.
+"""Keeps a trained network from being lost when later changes ruin it. Undo cannot, as it ends when the window closes.
 
 Each new test score of the live network is compared with the networks that are held. While it does about as well as a
 held one, it takes that one's place. Once it does clearly worse or has lost a class, the held one counts as ruined.

@@ -100,7 +100,7 @@ def with_held_out_part(dataset: Dataset, learner: Learner) -> Dataset:
 
 
 def _are_test_digits(inputs: Pixels | Floats, prints: list[int]) -> Bools:
-    """The check is slow, and all of Mine comes here after each change, so its verdicts are remembered."""
+    """The check is slow, and all of Mine comes here after many changes, so its verdicts are remembered."""
     verdicts = [_verdicts.get(each) for each in prints]
     new = [row for row, verdict in enumerate(verdicts) if verdict is None]
     if len(_verdicts) > MOST_VERDICTS:

@@ -14,7 +14,7 @@ from goodgame.data.pictures.handwriting import BOX_SHARE
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.inputs import PictureInputs
 from goodgame.engine.network import Network
-from goodgame.engine.samples import NO_CLASS, Samples
+from goodgame.engine.samples import NO_CLASS, Samples, as_floats
 from goodgame.session.data_mark import DataMark
 from goodgame.session.rules import copies_of_tests
 
@@ -86,9 +86,9 @@ class Sample:
             return "Changed test sample"
         if self.label is not None and self.ink is None and self.collected_for is None:
             return "Changed sample"
-        return (
-            "Your values" if self.inputs.dtype != np.uint8 else "Made-up sample" if self.ink is None else "Your drawing"
-        )
+        if self.inputs.dtype != np.uint8:
+            return "Your values"
+        return "Made-up sample" if self.ink is None else "Your drawing"
 
     def is_copy_of(self, other: "Sample") -> bool:
         """A sample that has been to the worker and back is another object."""
@@ -111,6 +111,18 @@ class Sample:
         return replace(
             self, inputs=Sample.drawn(self.ink, dataset.train.picture, normalise, box=character_box(dataset)).inputs
         )
+
+
+def probe_of(dataset: Dataset) -> Floats:
+    """A few training samples, on which an edit can see what the neurons do."""
+    return as_floats(dataset.train.spread(128).inputs)
+
+
+def found_in_mine(sample: Sample, own: Samples) -> Sample:
+    """After a change to Mine, a sample from there may have another place or label, or be gone."""
+    rows = np.flatnonzero((own.inputs == sample.inputs).all(axis=1)).tolist()
+    row = sample.row if sample.row in rows else next(iter(rows), None)
+    return Sample(sample.inputs) if row is None else Sample.of(own, Part.MINE, row)
 
 
 def character_box(dataset: Dataset) -> float:
@@ -141,7 +153,7 @@ def joined(first: Samples, second: Samples) -> Samples:
 
 
 def belonging(mine: Sequence[Sample], dataset: Dataset) -> list[Sample]:
-    """Those of the user's samples that were collected for this data set, but for any that are in its test part now."""
+    """The samples in Mine that were collected for this data set. Copies of its test samples are left out."""
     marks = {sample.collected_for for sample in mine if sample.fits(dataset)}
     marks = {mark for mark in marks if mark and mark.recognises(dataset)}
     own = [sample for sample in mine if sample.collected_for in marks and sample.fits(dataset)]

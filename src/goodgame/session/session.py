@@ -4,8 +4,6 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Concatenate, Final, ParamSpec
 
-import numpy as np
-
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import is_mnist, load_mnist
 from goodgame.engine.curves import MarkKind
@@ -28,7 +26,7 @@ from goodgame.session.running.loop import TrainingLoop, place_in_run
 from goodgame.session.running.pacer import usual_pace
 from goodgame.session.running.scorer import Scorer
 from goodgame.session.running.warnings import Warnings
-from goodgame.session.sample import Part, Sample, belonging, joined, stack
+from goodgame.session.sample import Part, Sample, belonging, found_in_mine, joined, stack
 from goodgame.session.state import (
     FLAT_OUT,
     MNIST,
@@ -52,7 +50,7 @@ Arguments = ParamSpec("Arguments")
 
 class Session:
     def __init__(self, state: State | None = None, with_mnist: bool = True) -> None:
-        """A stored state leaves MNIST out of its data sets. One that is known not to need it is spared loading it."""
+        """A stored state does not list MNIST among its data sets. `with_mnist=False` saves loading it for nothing."""
         state = state or State.first()
         self.history: Final = History()
         self.log: Final = Log(state.log)
@@ -185,7 +183,8 @@ class Session:
             self._suit_pace(old)
         if game.mine is not old.mine or game.data != old.data:
             self._own = self._stack_own(old)
-            self._find_shown_in_mine()
+            if self.shown.part == Part.MINE:
+                self._shown = found_in_mine(self.shown, self.own)
         if game.learner.network is not old.learner.network or game.data != old.data:
             self.activities.effect = None
             if self.activities.run:
@@ -248,7 +247,7 @@ class Session:
         self.rescue.observe(earlier or self.game, figure_of(score), in_run=self.activities.run is not None)
 
     def ruined(self, at_risk: Sequence[Kept]) -> list[Kept]:
-        """Those of these earlier states of the live network that it now falls clearly short of."""
+        """Of these earlier states of the live network, the ones that were clearly better than it is now."""
         live = self.kept("", self.learner) if at_risk else None
         return [kept for kept in at_risk if live and is_ruined(kept, live)]
 
@@ -263,7 +262,7 @@ class Session:
         self._records = scoreboard.entered(self.records, kept)
 
     def register(self, dataset: Dataset, key: str = "") -> str:
-        """Returns the key by which the game can refer to this data set. Data sets that are no longer used go."""
+        """Add a data set, and drop those that nothing uses any more. Returns the key by which the game refers to it."""
         if is_mnist(dataset):
             self._datasets[MNIST] = dataset
             return MNIST
@@ -285,7 +284,10 @@ class Session:
         return State(game, self.shown, datasets, self.records, self.preferences, self.log.notes, at_risk)
 
     def snapshot(self) -> Snapshot:
-        network, trainer, game, doing = self.network, self._trainer(), self._game, self.activities
+        network = self.network  # asking for it makes the loop check its weights
+        if self._loop and self._loop.rolled_back:
+            self.leave_loop()
+        trainer, game, doing = self._loop.trainer if self._loop else None, self._game, self.activities
         resting, test_set = game.learner, self.dataset.scored_part
         return Snapshot(
             network=network,
@@ -323,11 +325,6 @@ class Session:
             batch_filled=doing.run.waiting(resting.settings.batch_size) if doing.run else 0,
         )
 
-    def _trainer(self) -> Trainer | None:
-        if self._loop and self._loop.rolled_back:
-            self.leave_loop()
-        return self._loop.trainer if self._loop else None
-
     def _run_under_way(self, trainer: Trainer | None) -> Activity | None:
         if not (self.activities.run or (trainer or self._game.learner).progress.mid_run):
             return None
@@ -336,17 +333,10 @@ class Session:
         return place_in_run(self._game.learner, self.dataset, self.own)
 
     def _suit_pace(self, old: Game) -> None:
-        """A pace that the user has chosen stays, as long as the data does."""
+        """Give new data or a new shape its usual pace. A pace that the user chose stays until the data changes."""
         before = self._datasets[old.data]
         if before.name != self.dataset.name or self.preferences.pace == usual_pace(old.learner.network, before.train):
             self.prefer(pace=usual_pace(self.network, self.dataset.train))
-
-    def _find_shown_in_mine(self) -> None:
-        """After a change to Mine, the shown sample may have another place or label there, or be gone."""
-        if self.shown.part == Part.MINE:
-            rows = np.flatnonzero((self.own.inputs == self.shown.inputs).all(axis=1)).tolist()
-            row = self.shown.row if self.shown.row in rows else next(iter(rows), None)
-            self._shown = Sample(self.shown.inputs) if row is None else Sample.of(self.own, Part.MINE, row)
 
     def _stack_own(self, old: Game | None = None) -> Samples:
         """If samples were only added since the `old` game, the earlier ones are not gone through again."""

@@ -94,7 +94,7 @@ class ExperimentProgress:
     key: str
     data: str
     """The key of the data set that the experiment was set up with."""
-    readings: tuple[Standpoint, ...]
+    standpoints: tuple[Standpoint, ...]
     results: tuple[str, ...] = ()
     """What was measured in each step that has been passed."""
     notes: Mapping[str, Any] = field(default_factory=dict)

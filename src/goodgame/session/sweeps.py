@@ -14,12 +14,13 @@ from goodgame.engine.curves import MarkKind
 from goodgame.engine.errors import DivergedError, GoodgameError
 from goodgame.engine.layout import MAX_PARAMETERS, Layout, Shape, shape_text
 from goodgame.engine.learner import Learner
-from goodgame.engine.samples import Samples, as_floats
+from goodgame.engine.samples import Samples
 from goodgame.engine.settings import KINDS, SPECS, Settings
 from goodgame.engine.shapes import parse_shape
 from goodgame.engine.training.feed import Feed
 from goodgame.files.numbers import typed_number
 from goodgame.session.running.loop import RunOutcome, TrainingLoop
+from goodgame.session.sample import probe_of
 from goodgame.session.state import marked
 
 MAX_TRIALS = 100
@@ -120,7 +121,7 @@ def train(trials: Sequence[Trial], dataset: Dataset, own: Samples | None = None)
 
 def _reshaped(learner: Learner, trial: Trial, dataset: Dataset) -> Learner:
     first = str(learner.network.layout)
-    learner = edits.reshape(learner, trial.shapes[-1], as_floats(dataset.train.spread(128).inputs))
+    learner = edits.reshape(learner, trial.shapes[-1], probe_of(dataset))
     return marked(learner, f"Reshaped from {first} midway", MarkKind.SWEEP_RESHAPE, first)
 
 

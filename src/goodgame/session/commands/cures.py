@@ -6,6 +6,7 @@ from goodgame.engine import edits
 from goodgame.engine.layout import shape_text
 from goodgame.engine.training.feed import Feed
 from goodgame.session.commands import shelf, surgery
+from goodgame.session.log import counted
 from goodgame.session.running import hints
 from goodgame.session.session import Session
 from goodgame.session.state import Outcome
@@ -34,7 +35,7 @@ def add_dropout(session: Session) -> Outcome:
 
 def use_all_samples(session: Session) -> Outcome:
     epochs = min(session.learner.settings.epochs, max(1, 60_000 // len(session.dataset.train)))
-    text = f"all {len(session.dataset.train):,} samples and {epochs:,} epoch{'s' * (epochs != 1)}"
+    text = f"all {len(session.dataset.train):,} samples and {counted(epochs, 'epoch')}"
     return _start_again(session, text, first_sample=1, last_sample=0, epochs=epochs)
 
 

@@ -7,7 +7,7 @@ from goodgame.engine.presets import PRESETS
 from goodgame.engine.scoring import score
 from goodgame.session.commands import files, games, playing, shelf, sweeps
 from goodgame.session.experiments import BY_KEY
-from goodgame.session.experiments.definitions import outcome, reading_of
+from goodgame.session.experiments.definitions import outcome, standpoint_of
 from goodgame.session.experiments.tracking import OTHER_DATA, present_step
 from goodgame.session.sample import Sample, samples_of
 from goodgame.session.session import Session
@@ -25,7 +25,7 @@ def start(session: Session, key: str) -> None:
     games.keep_answers(session)
     data = session.register(dataset)
     progress = ExperimentProgress(
-        key, data, (reading_of(learner.progress, score(learner.network, dataset.scored_part)),)
+        key, data, (standpoint_of(learner.progress, score(learner.network, dataset.scored_part)),)
     )
     title = experiment.title
     shelf.replace_network(session, f"Set up “{title}”", learner, data=data, name=title, experiment=progress)
@@ -37,7 +37,7 @@ def start(session: Session, key: str) -> None:
 
 
 def do_step(session: Session) -> None:
-    """What the button of the present step offers. Of a sweep, only what is not on the shelf yet is trained."""
+    """Do what the present step's button offers. Of a sweep, only what is not on the shelf yet is trained."""
     progress = session.game.experiment
     if progress is None or (step := present_step(progress)) is None:
         return

@@ -16,6 +16,7 @@ from goodgame.engine.scoring import predict
 from goodgame.engine.tasks import one_hot, rounded_text
 from goodgame.engine.training import teaching
 from goodgame.session.data_mark import mark_of
+from goodgame.session.log import counted
 from goodgame.session.rules import about_to_be_taught, about_to_learn, refuse_test_samples
 from goodgame.session.running.activities import LessonCancelledError
 from goodgame.session.sample import MAX_MINE, Sample, belonging, stack
@@ -25,7 +26,7 @@ from goodgame.session.storage.exports import export_pictures
 
 UNTIL_RIGHT = 100
 LESSON_WORK, FEWEST_STEPS = 70_000_000, 10
-"""Steps times the work of a sample. Teaching until right gives up sooner in a large network, as other commands wait."""
+"""Teaching until right stops once its steps times the work of a sample reach this, since edits have to wait for it."""
 SHARE_FOR_NEW_CLASSES = 0.05
 SLOW_WORK = 500_000
 """A lesson shows its progress, and can be cancelled, if the network makes this many multiplications for a sample."""
@@ -47,7 +48,7 @@ def teach(session: Session, sample: Sample, name: str, max_steps: int = 1) -> Ou
         max_steps = min(max_steps, max(FEWEST_STEPS, LESSON_WORK // learner.network.layout.work))
     generated = generated_for(session.dataset, learner.settings)
     taught = teaching.teach(learner, lesson, session.dataset.train, session.own, max_steps, generated, _watch(session))
-    steps = "1 step" if taught.steps == 1 else f"{taught.steps} steps"
+    steps = counted(taught.steps, "step")
     before, after = (predict(each.network, lesson.inputs)[0, index] for each in (learner, taught.learner))
     more = "" if taught.learnt or not task.has_right_answers else "; teach it again to finish"
     was, now = (f"{each:.0%}" if task.has_right_answers else rounded_text(each, 4) for each in (before, after))
@@ -172,7 +173,3 @@ def _rows_of_mine(session: Session, rows: Sequence[int]) -> set[Sample]:
     if not rows or not all(0 <= row < len(own) for row in rows):
         raise GoodgameError("Select some of your samples first.")
     return {own[row] for row in rows}
-
-
-def counted(count: int) -> str:
-    return "1 sample" if count == 1 else f"{count:,} samples"

@@ -8,7 +8,8 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import predict
-from goodgame.session.commands.lessons import counted, learnt_from, with_added
+from goodgame.session.commands.lessons import learnt_from, with_added
+from goodgame.session.log import counted
 from goodgame.session.rules import about_to_learn
 from goodgame.session.sample import Sample, belonging, stack
 from goodgame.session.session import Session

@@ -22,6 +22,7 @@ from goodgame.session import rules
 from goodgame.session.commands import games, shelf
 from goodgame.session.filters import latest_match
 from goodgame.session.history import Entry
+from goodgame.session.log import counted
 from goodgame.session.running import hints
 from goodgame.session.running.activities import PendingHint, Run, Testing
 from goodgame.session.running.loop import RunOutcome, TrainingLoop
@@ -130,7 +131,7 @@ def step(session: Session) -> None:
     if (row := latest_match(session.network, samples, rows[rows < len(samples)], session.preferences)) is not None:
         session.show(Sample.of(samples, Part.TRAIN, row))
     if trainer.progress.updates > start.updates:
-        batch = f"{count:,} sample{'s' * (count != 1)}"
+        batch = counted(count)
         shown = "" if row is None else f" The stage shows training sample {row + 1:,}."
         session.tell(f"Updated the weights once, after {batch}.{shown}")
     if loop.finished:

@@ -8,14 +8,14 @@ from goodgame.engine import edits
 from goodgame.engine.analysis import usefulness
 from goodgame.engine.analysis.breaking.robustness import damaged
 from goodgame.engine.analysis.breaking.stress import Stress
-from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layers.activations import activation_named
 from goodgame.engine.layers.convolution import Convolution
 from goodgame.engine.layers.pooling import AveragePooling, MaxPooling, Pooling
 from goodgame.engine.network import Network
-from goodgame.engine.samples import NO_CLASS, Samples, as_floats
+from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.engine.shapes import parse_shape
+from goodgame.session.sample import probe_of
 from goodgame.session.session import Session
 from goodgame.session.state import Outcome, is_untouched
 
@@ -46,13 +46,13 @@ def layer_handle(network: Network, layer: int) -> int:
 
 def grow_beside(session: Session, neuron: int) -> Outcome:
     layer, index = session.network.locate(neuron)
-    grown = edits.grow(session.learner, layer, at=index + 1, probe=_probe(session))
+    grown = edits.grow(session.learner, layer, at=index + 1, probe=probe_of(session.dataset))
     return session.edit(f"Grew {_unit_name(grown.network, layer, index + 1)}", grown)
 
 
 def grow_layer(session: Session, handle: int, count: int) -> Outcome:
     layer = _layer(session, handle)
-    grown = edits.grow(session.learner, layer, count, probe=_probe(session))
+    grown = edits.grow(session.learner, layer, count, probe=probe_of(session.dataset))
     return session.edit(f"Grew {_counted(session.network, [layer], count)} in hidden {layer}", grown)
 
 
@@ -76,13 +76,15 @@ def revive(session: Session) -> Outcome:
     dead = usefulness.dead_neurons(learner.network, samples)
     if not dead:
         return session.tell("No neuron is dead: each fires on some training sample")
-    revived = edits.reinitialise(learner, dead, _probe(session))
+    revived = edits.reinitialise(learner, dead, probe_of(session.dataset))
     return session.edit(f"Revived {_counted(learner.network, _layers_of(learner.network, dead), len(dead))}", revived)
 
 
 def reinitialise(session: Session, neuron: int) -> Outcome:
     name = _named(session.network, [neuron])
-    return session.edit(f"Re-initialised {name}", edits.reinitialise(session.learner, [neuron], _probe(session)))
+    return session.edit(
+        f"Re-initialised {name}", edits.reinitialise(session.learner, [neuron], probe_of(session.dataset))
+    )
 
 
 def toggle_mute(session: Session, neuron: int) -> Outcome:
@@ -137,7 +139,7 @@ def insert_layer(session: Session, handle: int, size: int | None = None) -> Outc
     after, layout = _layer(session, handle), session.network.layout
     if size is None and after == layout.convolutions:
         size = min(2 * layout.weighted[after].units, layout.weighted[after].fan_in)
-    inserted = edits.insert_layer(session.learner, after, size, _probe(session))
+    inserted = edits.insert_layer(session.learner, after, size, probe_of(session.dataset))
     return session.edit(f"Inserted hidden {after + 1}", inserted)
 
 
@@ -167,7 +169,9 @@ def set_pooling(session: Session, handle: int, kind: PoolingKind, window: int = 
 
 def remove_layer(session: Session, handle: int) -> Outcome:
     layer = _layer(session, handle)
-    return session.edit(f"Removed hidden {layer}", edits.remove_layer(session.learner, layer, _probe(session)))
+    return session.edit(
+        f"Removed hidden {layer}", edits.remove_layer(session.learner, layer, probe_of(session.dataset))
+    )
 
 
 def reshape(session: Session, text: str) -> Outcome:
@@ -180,7 +184,7 @@ def reshape(session: Session, text: str) -> Outcome:
         reshaped = edits.reshape(learner, shape).reset()
         session.change(f"New shape {reshaped.network.layout}", learner=reshaped)
         return session.report(f"Started afresh as {reshaped.network.layout}", learner.network)
-    reshaped = edits.reshape(learner, shape, _probe(session))
+    reshaped = edits.reshape(learner, shape, probe_of(session.dataset))
     return session.edit(f"Reshaped to {reshaped.network.layout}", reshaped)
 
 
@@ -197,11 +201,6 @@ def _known_training_samples(session: Session) -> Samples:
     spread = session.dataset.train.spread(JUDGED_ON)
     known = spread.labels_for(session.network.classes) != NO_CLASS
     return spread.select(known.nonzero()[0]) if known.any() else spread
-
-
-def _probe(session: Session) -> Floats:
-    """A few training samples, on which an edit can see what the neurons do."""
-    return as_floats(session.dataset.train.spread(128).inputs)
 
 
 def _layer(session: Session, handle: int) -> int:

@@ -11,6 +11,7 @@ from goodgame.engine.tasks import Task
 from goodgame.session.commands import stage
 from goodgame.session.exercises.records import ExerciseStep, Goal, GoalKind
 from goodgame.session.experiments.definitions import Observation, Step, StepResult, waiting
+from goodgame.session.log import counted
 from goodgame.session.sample import Sample
 
 CHOICES = {
@@ -33,9 +34,9 @@ def wording(goal: Goal, task: Task) -> str:
         case GoalKind.SCORE:
             return f"Reach {figure}"
         case GoalKind.PARAMETERS | GoalKind.NEURONS:
-            return f"Reach {figure} with at most {_counted(goal.count, goal.kind)}"
+            return f"Reach {figure} with at most {counted(goal.count, UNITS[goal.kind])}"
         case GoalKind.LAYERS:
-            return f"Reach {figure} with at least {_counted(goal.count, goal.kind)}"
+            return f"Reach {figure} with at least {counted(goal.count, UNITS[goal.kind])}"
         case GoalKind.EVERY_CLASS:
             return f"Reach {figure} on every class"
         case GoalKind.ONE_CLASS:
@@ -75,9 +76,9 @@ def _findings(goal: Goal, now: Observation) -> tuple[float, str, bool]:
             return overall, "", True
         case GoalKind.PARAMETERS | GoalKind.NEURONS:
             count = network.layout.count if goal.kind is GoalKind.PARAMETERS else sum(hidden)
-            return overall, f" with {_counted(count, goal.kind)}", count <= goal.count
+            return overall, f" with {counted(count, UNITS[goal.kind])}", count <= goal.count
         case GoalKind.LAYERS:
-            return overall, f" with {_counted(len(hidden), goal.kind)}", len(hidden) >= goal.count
+            return overall, f" with {counted(len(hidden), UNITS[goal.kind])}", len(hidden) >= goal.count
         case GoalKind.EVERY_CLASS | GoalKind.ONE_CLASS:
             tested = [test_set.classes[label] for label in np.unique(test_set.labels) if label >= 0]
             names, accuracies = [goal.label] if goal.kind is GoalKind.ONE_CLASS else tested, now.score.class_accuracy
@@ -87,7 +88,3 @@ def _findings(goal: Goal, now: Observation) -> tuple[float, str, bool]:
             assert goal.inputs is not None
             answer, _ = now.answer(Sample(goal.inputs))
             return overall, f", and reads it as {answer}", answer == goal.label
-
-
-def _counted(count: int, kind: GoalKind) -> str:
-    return f"{count:,} {UNITS[kind]}{'s' * (count != 1)}"

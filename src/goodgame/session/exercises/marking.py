@@ -124,7 +124,7 @@ def mark(paths: Sequence[Path]) -> ClassTable:
 
 
 def _files(paths: Iterable[Path]) -> list[Path]:
-    """Of a folder, all but hidden files, and the tables that an earlier marking may have left there."""
+    """A folder stands for all files in it, except hidden ones and the CSV tables of earlier markings."""
     found: list[Path] = []
     for path in paths:
         inside = (each for each in path.rglob("[!.]*") if each.is_file() and each.suffix.lower() != ".csv")

@@ -1,6 +1,6 @@
 """Short guided experiments. Each is a piece of data; `tracking` follows the user through one."""
 
-from goodgame.session.experiments import designs, filters, first_steps, fooling, games, learning_step, overfitting
+from goodgame.session.experiments import classes, convolution, designs, first_steps, fooling, learning_step, overfitting
 
 EXPERIMENTS = (
     first_steps.FIRST,
@@ -10,13 +10,13 @@ EXPERIMENTS = (
     designs.ONE_NEURON,
     designs.TWENTY_LAYERS,
     designs.LEARNING_RATE,
-    games.PUSHING,
-    games.THREE_CLASSES,
+    classes.PUSHING,
+    classes.THREE_CLASSES,
     designs.GROWING,
-    games.OWN_CLASS,
-    games.XOR,
-    filters.FILTER,
-    filters.SHIFTED,
+    classes.OWN_CLASS,
+    classes.XOR,
+    convolution.FILTER,
+    convolution.SHIFTED,
     fooling.FOOLING,
     overfitting.OVERFITTING,
     learning_step.ONE_STEP,

@@ -36,7 +36,7 @@ class Setup:
     """Whether it speaks of the class accuracy bars, which a low window must scroll to."""
 
 
-def reading_of(progress: Progress, score: Score) -> Standpoint:
+def standpoint_of(progress: Progress, score: Score) -> Standpoint:
     return Standpoint(progress.samples_seen, score.accuracy, score.class_accuracy)
 
 
@@ -46,7 +46,7 @@ class Observation:
 
     game: Snapshot
     score: Score
-    readings: Sequence[Standpoint]
+    standpoints: Sequence[Standpoint]
     """One for each step so far, this one last."""
     notes: Mapping[str, Any]
 
@@ -55,7 +55,7 @@ class Observation:
         """Of a network that is not on the stage, scored now."""
         marked = score(learner.network, dataset.scored_part)
         game = Session(State.of(learner, dataset)).snapshot()
-        return cls(game, marked, (reading_of(learner.progress, marked),), {})
+        return cls(game, marked, (standpoint_of(learner.progress, marked),), {})
 
     @property
     def has_seen_tests(self) -> bool:
@@ -67,7 +67,7 @@ class Observation:
     @property
     def has_run(self) -> bool:
         """Whether a run has been made to its end since this step began."""
-        return self.game.progress.samples_seen > self.readings[-1].seen and not self.game.progress.mid_run
+        return self.game.progress.samples_seen > self.standpoints[-1].seen and not self.game.progress.mid_run
 
     def outputs(self, sample: Sample) -> dict[str, float]:
         network = self.game.network

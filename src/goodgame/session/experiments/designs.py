@@ -83,7 +83,7 @@ def _deep_run(now: Observation) -> str:
 def _deep_or_wide(now: Observation, networks: list[Kept]) -> str:
     wide, sigmoid = _scores(networks)
     return (
-        f"Your deep network: {now.readings[-1].accuracy:.2%}\nOne wide layer: {wide:.2%}\n"
+        f"Your deep network: {now.standpoints[-1].accuracy:.2%}\nOne wide layer: {wide:.2%}\n"
         f"Twenty of sigmoids: {sigmoid:.2%}"
     )
 

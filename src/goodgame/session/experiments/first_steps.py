@@ -27,13 +27,13 @@ def _first_run(now: Observation) -> str:
     game, score = now.game, now.score
     is_classic = game.settings == PRESETS["classic"].settings and game.progress.epochs == 1 and not game.curves.marks
     return (
-        f"{'The classic rule' if is_classic else 'Your run'} went from {now.readings[0].accuracy:.2%} to "
+        f"{'The classic rule' if is_classic else 'Your run'} went from {now.standpoints[0].accuracy:.2%} to "
         f"{score.accuracy:.2%}: {score.hits:,} right of {score.samples:,} digits that it had never seen."
     )
 
 
 def _beaten(now: Observation) -> StepResult:
-    first, latest = now.readings[-1].accuracy, now.score.accuracy
+    first, latest = now.standpoints[-1].accuracy, now.score.accuracy
     if now.game.imported or not now.score.covered.all():
         return waiting("Only a network trained here, on all ten digits, counts.")
     if latest <= first:
@@ -121,13 +121,13 @@ def _taught(now: Observation) -> StepResult:
     before = now.notes["outputs"].get(name) if now.notes.get("sample") == fingerprint else None
     return StepResult(
         f"Its belief that this is {name} {'is now' if before is None else f'went from {before:.0%} to'} "
-        f"{outputs.get(name, 0):.0%}. The test score went from {now.readings[-1].accuracy:.2%} to "
+        f"{outputs.get(name, 0):.0%}. The test score went from {now.standpoints[-1].accuracy:.2%} to "
         f"{now.score.accuracy:.2%}."
     )
 
 
 def _taught_in_a_run(now: Observation) -> StepResult:
-    game, began = now.game, now.readings[-1].seen
+    game, began = now.game, now.standpoints[-1].seen
     epoch = len(game.dataset.train)
     lessons = [(seen % epoch, name) for seen, name in _lessons(now) if seen > began and seen % epoch]
     if not lessons:

@@ -43,7 +43,7 @@ def _kept(now: Observation) -> StepResult:
     return StepResult(
         f"The share of the right answer, {sample.label}, went from {now.notes['share']:.0%} to "
         f"{now.outputs(sample).get(str(sample.label), 0):.0%}. The test score went from "
-        f"{now.readings[-1].accuracy:.2%} to {now.score.accuracy:.2%}."
+        f"{now.standpoints[-1].accuracy:.2%} to {now.score.accuracy:.2%}."
     )
 
 

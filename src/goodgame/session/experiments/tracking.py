@@ -6,7 +6,7 @@ from goodgame.session.commands import shelf
 from goodgame.session.exercises.goals import step_of
 from goodgame.session.exercises.records import Work
 from goodgame.session.experiments import BY_KEY
-from goodgame.session.experiments.definitions import Observation, Step, reading_of
+from goodgame.session.experiments.definitions import Observation, Step, standpoint_of
 from goodgame.session.session import Session
 from goodgame.session.state import ExperimentProgress, same_network
 
@@ -43,7 +43,7 @@ def _measured(session: Session, progress: ExperimentProgress, step: Step) -> Exp
     game, work = session.snapshot(), progress.work
     if game.data != progress.data or game.score is None:
         return replace(progress, awaited=OTHER_DATA)
-    result = step.measure(Observation(game, game.score, progress.readings, progress.notes))
+    result = step.measure(Observation(game, game.score, progress.standpoints, progress.notes))
     new = replace(progress, notes={**progress.notes, **result.notes}, awaited=result.text)
     if not result.passed or (work and work.attempts[work.place].result):
         return new
@@ -52,8 +52,8 @@ def _measured(session: Session, progress: ExperimentProgress, step: Step) -> Exp
         session.tell(f"Goal met: {result.text}")
         return replace(new, work=work.with_attempt(work.place, network=key, result=result.text))
     session.tell(result.text.replace(":\n", ": ").replace("\n", "; "))
-    readings = (*progress.readings, reading_of(game.progress, game.score))
-    return replace(new, results=(*progress.results, result.text), readings=readings, awaited="")
+    standpoints = (*progress.standpoints, standpoint_of(game.progress, game.score))
+    return replace(new, results=(*progress.results, result.text), standpoints=standpoints, awaited="")
 
 
 def _keep(session: Session, name: str) -> str:

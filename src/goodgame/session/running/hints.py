@@ -29,12 +29,15 @@ Review = Generator[None, None, Problem | None]
 """Each `next` does a short slice of the measuring."""
 
 JUDGED_ON, JUDGING_WORK = 1000, 2e8
+"""The most samples, and multiplications, that go to one measurement."""
 FEWEST_STEPS = 50
+"""A shorter run gets no hint."""
 GOOD = 0.92
-"""A network with a higher score on its training samples is not short of anything."""
-WIDE_GAP = 0.08
-RISEN = 1.25
+"""A network with a higher score on its training samples needs no hint, unless it overfits."""
+WIDE_GAP, RISEN = 0.08, 1.25
+"""Signs of overfitting: the lead of the training score, and the validation loss as a multiple of its lowest."""
 TRIAL_SHARE, TRIAL_SAMPLES, TRIAL_WORK = 0.25, 20_000, 1.5e9
+"""A trial is limited to this share of the run, this many samples and this many multiplications."""
 CLEARLY_BETTER, CLEARLY_LOWER = 0.03, 0.8
 """What a trial must add to the score, and the share of the loss that it may leave."""
 ROOMY = 16
@@ -136,12 +139,8 @@ def _trials(
 ) -> Generator[None, None, tuple[Problem | None, bool]]:
     """The problem that a trial shows, and whether any trial did clearly better than the run."""
     settings, shape = learner.settings, learner.network.layout.shape
-    rate, lower, higher, larger = (
-        settings.learning_rate,
-        lower_rate(settings),
-        higher_rate(settings),
-        larger_shape(shape),
-    )
+    rate, lower, higher = settings.learning_rate, lower_rate(settings), higher_rate(settings)
+    larger = larger_shape(shape)
     trials = [
         (ProblemKind.RATE_TOO_HIGH, ActionKey.LOWER_RATE, f"The learning rate of {rate:g} is too high", lower, shape),
         (ProblemKind.RATE_TOO_LOW, ActionKey.RAISE_RATE, f"The learning rate of {rate:g} is too low", higher, shape),

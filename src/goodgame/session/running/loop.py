@@ -166,9 +166,6 @@ class TrainingLoop:
         return (done + count) * points // self.trainer.total > done * points // self.trainer.total
 
     def _roll_back(self, error: DivergedError) -> Network:
-        self._learner, self.problem = (
-            self._last_good.stopped(),
-            Problem(ProblemKind.DIVERGED, str(error), ActionKey.LOWER_RATE),
-        )
-        self.rolled_back = True
+        self._learner, self.rolled_back = self._last_good.stopped(), True
+        self.problem = Problem(ProblemKind.DIVERGED, str(error), ActionKey.LOWER_RATE)
         return self._learner.network

@@ -26,10 +26,11 @@ SCORE_EVERY = 0.12
 SCORING_SHARE = 0.06
 """Of a run that is flat out, the share of the time that goes to the live score."""
 SLOW_SCORE = 1_000_000_000
-"""Multiplications."""
+"""A score that takes this many multiplications takes turns with the training."""
 FIRST_SLOW_SCORE, LONG_PAUSE = 0.5, 1.0
 """Seconds."""
 LOOK_BACK = 1024
+"""How many of the latest samples are searched for one that passes the filters."""
 NOTHING_TO_DO = math.inf
 
 
@@ -69,7 +70,7 @@ def run_until_idle(session: Session) -> None:
 
 
 def show_passing_sample(session: Session) -> None:
-    """Put the latest sample of the run that the filters let through on the stage. Called once a picture."""
+    """Put the latest sample of the run that the filters let through on the stage. This is called for each snapshot."""
     if not session.following:
         return
     loop, part = session.loop, Part.TRAIN  # a run shows what it trains on, whichever set is being browsed

@@ -1,6 +1,6 @@
 """A whole game in one file, to open on another machine. docs/formats.md describes it.
 
-Nothing private is written, and nothing that can be measured or checked is believed on reading.
+No paths or other private details are written. On reading, scores are measured again and samples are checked again.
 """
 
 from collections.abc import Iterable, Mapping
@@ -82,7 +82,10 @@ def can_carry(dataset: Dataset) -> bool:
 
 
 def write(path: Path, state: State, stays_here: bool = False) -> tuple[str, ...]:
-    """Returns sentences on the user's data. A file that `stays_here` keeps all of it, and where it came from."""
+    """Returns sentences that say which of the user's data sets went in.
+
+    A file that `stays_here` is not for sharing, so it holds all of them, together with their paths.
+    """
     game, datasets = state.game, {key: each for key, each in state.datasets.items() if key != MNIST}
     game = game if game.work else replace(game, experiment=None)
     contents = _Contents(game, state.shown, datasets, {}, state.preferences.normalise, state.preferences.pace)
@@ -196,7 +199,7 @@ def _state_of(contents: _Contents, datasets: Mapping[str, Dataset]) -> State:
 
 
 def _as_found(sample: Sample, dataset: Dataset, mine: Samples) -> Sample:
-    """Whether a sample is a test sample, and whether it is a row of the data, is looked up."""
+    """Look up whether the sample is a row of the data or a test sample, whatever the file says."""
     if sample.ink is not None and (sample.ink.dtype != np.uint8 or not min(sample.ink.shape) > 0):
         sample = replace(sample, ink=None)
     if sample.part:

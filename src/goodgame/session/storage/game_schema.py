@@ -147,7 +147,7 @@ _CURE = choice(
     }
 )
 _NOTE = record(Note, serial=COUNT, time=NUMBER, text=TEXT, kind=_NOTE_KIND, cure=_CURE)
-_READING = record(Standpoint, seen=COUNT, accuracy=NUMBER, classes=mapping(NUMBER))
+_STANDPOINT = record(Standpoint, seen=COUNT, accuracy=NUMBER, classes=mapping(NUMBER))
 
 
 def _readable(text: str) -> str:
@@ -192,7 +192,7 @@ _EXPERIMENT = record(
     ExperimentProgress,
     key=TEXT,
     data=TEXT,
-    readings=sequence(_READING),
+    readings=sequence(_STANDPOINT).at("standpoints"),
     results=NAMES,
     notes=OBJECT,
     work=optional(WORK),

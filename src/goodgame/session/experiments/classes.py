@@ -18,6 +18,7 @@ from goodgame.session.experiments.definitions import (
     waiting,
 )
 from goodgame.session.keys import ActionKey, TabKey
+from goodgame.session.log import counted
 from goodgame.session.sample import Part, Sample
 from goodgame.session.session import Session
 from goodgame.session.state import SMALL_DATA_PACE
@@ -44,7 +45,7 @@ def _train_boosted_alone(session: Session) -> None:
 
 
 def _push(now: Observation, name: str) -> str:
-    before, after = now.readings[-1], now.score
+    before, after = now.standpoints[-1], now.score
     return (
         f"Class {name} went from {before.classes.get(name, 0):.1%} to {after.class_accuracy.get(name, 0):.1%}, "
         f"and all ten together from {before.accuracy:.2%} to {after.accuracy:.2%}."
@@ -52,7 +53,7 @@ def _push(now: Observation, name: str) -> str:
 
 
 def _boosted(now: Observation) -> StepResult:
-    before, boosted = now.readings[-1].classes, now.game.settings.boosted
+    before, boosted = now.standpoints[-1].classes, now.game.settings.boosted
     if now.has_run and boosted:
         return StepResult(_push(now, boosted[0]))
     weakest = _weakest(before)
@@ -67,7 +68,7 @@ def _overdone(now: Observation) -> StepResult:
 
 
 def _undone(now: Observation) -> StepResult:
-    _, good, bad = now.readings
+    _, good, bad = now.standpoints
     if now.game.progress.samples_seen >= bad.seen:
         return waiting("Waiting for the run to be undone.")
     if now.game.settings.left_out:
@@ -156,8 +157,8 @@ def _learnt(now: Observation) -> StepResult:
     examples = int(np.count_nonzero(now.game.own.labels_for([name]) == 0))
     taken = np.count_nonzero(now.score.predictions == now.score.classes.index(name))
     return StepResult(
-        f"It learnt “{name}” from {examples:,} example{'s' * (examples != 1)}. The digits went from "
-        f"{now.readings[-1].accuracy:.2%} to {now.score.accuracy:.2%}; "
+        f"It learnt “{name}” from {counted(examples, 'example')}. The digits went from "
+        f"{now.standpoints[-1].accuracy:.2%} to {now.score.accuracy:.2%}; "
         f"{taken:,} test digits are now mistaken for “{name}”."
     )
 
