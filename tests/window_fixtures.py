@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import QSettings
 
 from driver import Driver
 
@@ -9,6 +10,8 @@ def own_home(tmp_path, monkeypatch, share_cache):
     home.mkdir()
     share_cache(home)
     monkeypatch.setenv("GOODGAME_HOME", str(home))
+    # Qt's file dialog remembers its last folder. That must reach neither the user's settings nor another test.
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     return home
 
 

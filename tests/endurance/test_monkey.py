@@ -61,7 +61,17 @@ class Tour:
             *(partial(self.tab, key) for key in tabs),
             *(partial(self.choose, text) for text in (*SHEETS, "Present", "Light", "Dark")),
             *(self.page, self.columns),
-            *(self.walk, self.side_by_side, self.experiment, self.exercise, self.hand_ins, self.inferred),
+            *(
+                self.walk,
+                self.walk,
+                self.walk,
+                self.drawing,
+                self.side_by_side,
+                self.experiment,
+                self.exercise,
+                self.hand_ins,
+                self.inferred,
+            ),
             *(self.xor, self.regression),
         ]
 
@@ -121,7 +131,15 @@ class Tour:
     def walk(self):
         self.link.shown.show_row("train", self.chance.randrange(1000))
         self.choose("One Step, Slowly")
+        with self.monkey.turn("walk on"):
+            self.link.walk.go_to(self.chance.randrange(len(self.link.walk.moments)))
         return self.window.area
+
+    def drawing(self):
+        self.send(playing.pause)
+        self.choose("Clear the Input")
+        self.monkey.game.draw([(self.chance.random(), self.chance.random()) for _ in range(5)])
+        return self.window
 
     def side_by_side(self):
         with self.monkey.turn("open side by side"):
@@ -159,7 +177,7 @@ def own_files(tmp_path, trained, monkeypatch):
     """The files that the tour opens. They are the only ones that Save can know of."""
     (folder := tmp_path / "files").mkdir()
     monkeypatch.chdir(folder)
-    handwritten("17\n41").save(folder / "page.png")
+    handwritten("17241\n42717").save(folder / "page.png")
     rows = np.random.default_rng(0).uniform(1, 9, (60, 2))
     table = "\n".join(f"{one:.2f},{other:.2f},{one * other:.2f}" for one, other in rows)
     (folder / "prices.csv").write_text(f"width,length,target\n{table}")

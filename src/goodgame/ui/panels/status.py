@@ -1,6 +1,7 @@
 """The status bar: what the buttons do under the pointer, long work, and how far training and saving are."""
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from goodgame.session.commands import playing, stage
@@ -13,6 +14,9 @@ from goodgame.ui.widgets.basics import Readout, button, row
 
 DEFAULT_HINT = "Space trains and pauses  ·  the arrow keys browse samples  ·  F1 lists every gesture"
 WALK_HINT = "Right and Left go on and back  ·  Space plays  ·  Enter keeps the step  ·  Esc leaves"
+WIDEST_STATE = 470
+WIDTH_STEP = 40
+"""The state leaves what it does not need to the hint. It does so in steps, so that the bar is seldom laid out again."""
 COUNTABLE_PACE = 100
 PATIENCE_MILLISECONDS = 250
 SAVED = {SaveStatus.SAVED: "saved", SaveStatus.SAVING: "autosaving", SaveStatus.FAILED: "not saved"}
@@ -64,7 +68,6 @@ class Status(Panel):
         if Local.WALK in changes:
             self.show_hint("")
         self.setFixedHeight(theme.scaled(17) + 6)
-        self.state.setFixedWidth(theme.scaled(470))
         self.follow.setVisible(snapshot.training and not snapshot.following)
         self._show_work()
 
@@ -89,4 +92,6 @@ class Status(Panel):
             parts[-1] += f" + {snapshot.batch_filled:,} in the next batch"
         parts = [work.label] if work else ["Working…"] if is_kept_waiting else parts
         colour = theme.GOLD if snapshot.saved == SaveStatus.FAILED else theme.MUTED
-        self.state.set_text("  ·  ".join([*parts, SAVED[snapshot.saved]]), colour)
+        self.state.set_text(text := "  ·  ".join([*parts, SAVED[snapshot.saved]]), colour)
+        needed = QFontMetrics(theme.font(12)).horizontalAdvance(text)
+        self.state.setFixedWidth(min((needed // WIDTH_STEP + 1) * WIDTH_STEP, theme.scaled(WIDEST_STATE)))
