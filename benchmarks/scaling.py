@@ -1,6 +1,7 @@
 """How each feature's time grows on ten times the usual input, through the API and the command line.
 
-The times are CPU seconds, without Python's start. A ratio far above 10 is a fault.
+The times are CPU seconds, without Python's start. A ratio far above 10 is a fault, except for the map by neighbours,
+which compares all pairs of its at most 3,000 samples.
 """
 
 import argparse
@@ -73,10 +74,11 @@ def table(rows, columns):
 
 
 def pictures(amount):
+    top = Path(new_name())
     for pixels, label in zip(*digits(amount), strict=True):
-        (folder := Path(f"pictures-{amount}", str(label))).mkdir(parents=True, exist_ok=True)
+        (folder := top / str(label)).mkdir(parents=True, exist_ok=True)
         Image.fromarray(~pixels.reshape(28, 28)).resize((112, 112)).save(folder / new_name(".png"))
-    return folder.parent
+    return top
 
 
 def page(characters):

@@ -54,8 +54,8 @@ def test_a_mistake_is_named_and_changes_nothing(model, mistake, cause):
     assert model.learner is before
 
 
-def test_whole_numbers_may_be_numpys():
+def test_whole_numbers_may_be_of_other_types():
     model = Model(np.array([784, 8, 10]))
     model.grow(np.int64(1), count=np.uint8(250))
-    model.remove(1, *np.arange(3))
+    model.remove(1.0, *np.arange(3))
     assert model.layers == (784, 255, 10)

@@ -79,6 +79,8 @@ def _accepted(name: str, value: Any, kinds: list[Any] | None) -> Any:
     if kinds is None or any(isinstance(value, _KINDS[kind][0]) for kind in kinds):
         return value
     if int in kinds:
+        if isinstance(value, float) and value.is_integer():  # such as 1e3
+            return int(value)
         with suppress(TypeError):
             return operator.index(value)  # such as one of NumPy's integers
     wanted = " or ".join(dict.fromkeys(_KINDS[kind][1] for kind in kinds))
