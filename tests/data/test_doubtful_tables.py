@@ -137,8 +137,9 @@ def test_an_array_that_still_holds_its_answers_is_refused(answers):
         dataset_from((np.column_stack([A, answers]), answers))
 
 
-def test_dates_that_repeat_are_no_categories():
-    dates = [f"2024-03-{row // 6 + 1:02}" for row in range(ROWS)]
+@pytest.mark.parametrize("form", ["2024-03-{:02}", "3/{}/24", "{}-Mar-2024", "March {}, 2024"])
+def test_dates_that_repeat_are_no_categories(form):
+    dates = [form.format(row // 6 + 1) for row in range(ROWS)]
     assert dataset_from({"a": A, "seen": dates, "label": np.sort(SIDE)}).input_names == ("a",)
 
 

@@ -115,11 +115,11 @@ def _refuse_giveaways(name: str, part: RawSamples, numbers: list[int]) -> None:
     distinct, classes = np.unique(answers, axis=0, return_inverse=True)
     if part.task.has_classes:
         distinct = np.array([[parse_number(label)] for label in distinct.tolist()])
-    wanted, classes = distinct[classes.ravel()].astype(np.float32), classes.ravel()
+    wanted, classes = distinct[classes.ravel()].astype(np.float64), classes.ravel()
     # In a truth table, an output may well equal an input.
     may_be_copied = len(distinct) > 1 and wanted.shape[1] == 1 and not ((part.inputs == 0) | (part.inputs == 1)).all()
     for number, column in zip(numbers, part.inputs.T, strict=True):
-        is_copy = may_be_copied and np.array_equal(column.astype(np.float32), wanted[:, 0])
+        is_copy = may_be_copied and np.allclose(column, wanted[:, 0], rtol=1e-7, atol=0)
         if is_copy or (part.task.has_right_answers and is_telling_clock(column, classes)):
             fault = "is the answer itself" if is_copy else "runs like a clock or a counter, and gives the answer away"
             raise GoodgameError(

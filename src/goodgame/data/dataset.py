@@ -113,8 +113,8 @@ def with_fills(description: TableInputs, inputs: Floats, otherwise: float | None
     columns, start = [], 0
     for column in description.columns:
         if not column.words and column.fill is None:
-            known = inputs[:, start][~np.isnan(inputs[:, start])]
-            column = replace(column, fill=float(np.median(known)) if len(known) else otherwise)
+            known = inputs[:, start][~np.isnan(inputs[:, start])].astype(np.float64)
+            column = replace(column, fill=float(np.float32(np.median(known))) if len(known) else otherwise)
         columns.append(column)
         start += len(column.input_names)
     return TableInputs(tuple(columns))

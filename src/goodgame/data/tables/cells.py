@@ -144,7 +144,7 @@ def parse_cells(
     spelt = np.isnan(numbers)
     if codes := {text for text in values if is_code(text)}:
         spelt |= np.fromiter(map(codes.__contains__, chain.from_iterable(rows)), np.bool_, len(numbers))
-    tidied = cache(lambda text: unguarded(text.strip()))
+    tidied = cache(lambda text: unguarded(text.strip().strip("\0")))
     spellings: Spellings = defaultdict(dict)
     for index in np.flatnonzero(spelt).tolist():
         row, column = divmod(index, width)
