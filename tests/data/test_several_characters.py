@@ -55,6 +55,13 @@ def test_a_loose_bar_stays_with_its_five(trained):
     assert page.characters[1].box[2] >= 160
 
 
+def test_a_wide_ring_where_the_pen_skipped_twice_is_one_character(trained):
+    image = written(seven(20), seven(230))
+    ImageDraw.Draw(image).ellipse((110, 40, 188, 120), outline=0, width=5)
+    ImageDraw.Draw(image).line([(149, 30), (149, 130)], 255, 3)
+    assert len(read_page(image, INPUTS, trained.network).characters) == 3
+
+
 def test_two_rings_that_touch_are_parted_and_one_wide_ring_is_not(trained):
     pair, wide = written(), written()
     for left in (60, 122):

@@ -100,10 +100,10 @@ def _belong_together(one: PageMark, other: PageMark, distance: float, height: fl
     if short.height < WHOLE * size or is_stacked or is_stepped:
         return bool(gap < (0.25 if is_stacked else 0.16) and across < 1.1 * max(size, down))
     # Two marks of full height are neighbours, unless a pen has only skipped between them.
-    if gap > 0.15 or across > 0.9 * down:
+    is_hairline = gap < SKIP and distance < max(one.pen, other.pen)
+    if gap > 0.15 or across > (1.25 if is_hairline else 0.9) * down:
         return False
     whole, *apart = doubts([one.joined(other), one, other])
-    is_hairline = gap < 0.06 and distance < max(one.pen, other.pen)
     return bool(whole <= max(apart) if is_hairline else whole < max(apart) / 3)
 
 

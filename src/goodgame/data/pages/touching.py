@@ -1,10 +1,12 @@
 """Parting characters that touch.
 
-Shape alone cannot tell a wide 2 from two narrow digits. So shape proposes some cuts, and the network judges them.
+A pen travels further for two characters than for one, but that alone cannot tell an 8 from two 1s. So the shape of a
+mark proposes some cuts, and the network helps to judge them.
 """
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,19 +16,19 @@ from goodgame.engine.arrays import Floats
 Doubts = Callable[[list[PageMark]], Floats]
 """For each mark, how much the network doubts its own answer to it, from just above 0 to 1."""
 
-USUAL_BULK = 1.65
-"""A mark's bulk is its width times the length of its strokes, both in heights. Two digits have 4 times as much."""
-SUSPECT, UNDECIDED, UNDECIDED_ALONE = 1.5, 2.4, 2.9
-"""In usual bulks: where cuts are first tried, and where shape speaks neither for nor against them."""
-SEVERAL = 3
-SURE = 0.25
-WEIGHT_OF_BULK = 4
+USUAL_PATH = 2.25
+"""How far the pen travels for a digit other than 1, in heights. A page in a more winding hand has its own measure."""
+SUSPECT, UNDECIDED, SEVERAL = 1.05, 1.2, 1.7
+"""In usual paths: where cuts are first tried, where the path speaks neither way, and where it is surely too long."""
+WEIGHT_OF_PATH = 11
+"""How much the path counts beside the network's doubts and the cut's cost. It was fitted on training digits."""
+MOST_DOUBT = 0.5
 SLANTS = (0.0, 0.2, -0.2, 0.4)
-CLOSE = 1.5
-"""A cut is left to the network unless it crosses this many more strokes than the best one."""
-MOST_STROKES = 2
-"""Neighbours meet in a place or two. A cut through more strokes goes through a character, such as a wide 3."""
-NARROWEST = 0.15
+CLOSE = 2
+"""A cut is left to the network unless it costs this much more than the best one."""
+MOST_STROKES = 3
+"""Neighbours meet in a place or two. A cut through more strokes than this goes through a character."""
+NARROWEST = 0.05
 """The least width of a part, as a share of the mark's height."""
 SHORTEST = 0.66
 """The least share of the rows in which a part has ink. The tail of a 2 and the arm of a 4 have less."""
@@ -34,38 +36,45 @@ MOST_TRIALS = 60
 """Only this many marks of a page are tried, the widest first."""
 
 
+class Cut(NamedTuple):
+    cost: float
+    """About the number of strokes that it crosses."""
+    left: PageMark
+    right: PageMark
+
+
 def parted(marks: list[PageMark], doubts: Doubts) -> list[PageMark]:
     """The marks, with those cut apart that are several characters."""
     height = usual_height(marks)
-    bulks = [_bulk(mark, height) for mark in marks if mark.width > 0.45 * mark.height]  # a 1 says nothing of the rest
-    usual = float(np.median(bulks)) if len(bulks) > 4 else USUAL_BULK
-    undecided = UNDECIDED if len(bulks) > 4 else UNDECIDED_ALONE
+
+    def path_of(mark: PageMark) -> float:
+        return mark.path / max(height, 0.9 * mark.height)
+
+    paths = [path_of(mark) for mark in marks if mark.width > 0.45 * mark.height]  # a 1 says nothing of the rest
+    usual = max(USUAL_PATH, float(np.median(paths))) if len(paths) > 4 else USUAL_PATH
 
     def parts_of(mark: PageMark) -> list[PageMark]:
-        bulk = _bulk(mark, height) / usual
-        if bulk < SUSPECT or mark.width < 0.85 * mark.height or not (cuts := _cuts(mark)):
+        path = path_of(mark) / usual
+        if path < SUSPECT or mark.width < 0.75 * mark.height or not (cuts := _cuts(mark)):
             return [mark]
-        pieces = [part for cut in cuts for part in cut]
-        costs = np.log(doubts([mark, *pieces]))
+        pieces = [part for cut in cuts for part in (cut.left, cut.right)]
+        doubt = np.log(doubts([mark, *pieces]))
         # A part that is still several characters is cut again, so the network's doubt about it means nothing yet.
-        costs[1:][[_bulk(part, height) > SEVERAL * usual for part in pieces]] = math.log(SURE)
-        whole, pairs = costs[0], costs[1:].reshape(-1, 2)
-        best = int(pairs.sum(axis=1).argmin())
-        if len(marks) == 1 and pairs[best].max() > math.log(SURE):  # a W, say, is no better read in halves
+        doubt[1:][[path_of(part) > SEVERAL * usual for part in pieces]] = math.log(MOST_DOUBT / 2)
+        whole, pairs = doubt[0], doubt[1:].reshape(-1, 2)
+        best = int((pairs.sum(axis=1) + [cut.cost for cut in cuts]).argmin())
+        cut, worse_part = cuts[best], pairs[best].max()
+        if len(marks) == 1 and worse_part > math.log(MOST_DOUBT):  # a W, say, is no better read in halves
             return [mark]
-        if whole - pairs[best].max() + WEIGHT_OF_BULK * math.log(bulk / undecided) < 0:
+        if whole - worse_part + WEIGHT_OF_PATH * math.log(path / UNDECIDED) < cut.cost:
             return [mark]
-        return [each for part in cuts[best] for each in parts_of(part)]
+        return [*parts_of(cut.left), *parts_of(cut.right)]
 
     marks = sorted(marks, key=lambda mark: -mark.width)
     return [*(part for mark in marks[:MOST_TRIALS] for part in parts_of(mark)), *marks[MOST_TRIALS:]]
 
 
-def _bulk(mark: PageMark, height: float) -> float:
-    return mark.width * mark.path / max(height, 0.9 * mark.height) ** 2
-
-
-def _cuts(mark: PageMark) -> list[tuple[PageMark, PageMark]]:
+def _cuts(mark: PageMark) -> list[Cut]:
     """At each slant, the two straight cuts that cross the fewest strokes and leave parts of a character's height."""
     rows, columns = (mark.points - mark.box[:2]).T
     cuts = []
@@ -86,7 +95,7 @@ def _cuts(mark: PageMark) -> list[tuple[PageMark, PageMark]]:
         for _ in range(2):
             if np.isfinite(costs[place := costs.argmin()]):
                 left, right = (PageMark(mark.points[side]) for side in (places < place, places >= place))
-                cuts.append((costs[place], left, right))
+                cuts.append(Cut(float(costs[place]), left, right))
                 costs[np.abs(at - place) < 0.12 * mark.height] = np.inf
-    least = min((cost for cost, *_ in cuts), default=0)
-    return [(left, right) for cost, left, right in cuts if cost < least + CLOSE]
+    least = min((cut.cost for cut in cuts), default=0)
+    return [cut for cut in cuts if cut.cost < least + CLOSE]

@@ -34,7 +34,8 @@ CLOCK_TITLE = re.compile(
 _CALENDAR_TITLE = re.compile(r"year|day|hour|minute", re.I)
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
-    rf"(\d{{1,4}}([-/.])\d\d?\2\d{{2,4}}|\d\d?\.?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})([ T]\d\d?:.*)?", re.I
+    rf"(\d{{1,4}}([-/.])\d\d?\2\d{{2,4}}|\d\d?\.?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})([ T]\d\d?:.*)?",
+    re.I,
 )
 _WITH_UNIT = re.compile(r"[-+]?[0-9][0-9.,]* ?(?P<unit>[^\W\d_][^\d\s]{0,7}|°[CF]?)")
 _REMARKS_TITLE = re.compile(r"notes?|comments?|remarks?|description", re.I)
