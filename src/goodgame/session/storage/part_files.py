@@ -10,11 +10,12 @@ from goodgame.engine.learner import Learner
 from goodgame.files.atomic import make_folder, write_atomically
 from goodgame.formats.native.container import pack, unpack
 from goodgame.formats.native.network import LEARNER, SETTINGS
-from goodgame.formats.native.schema import Codec, Place
+from goodgame.formats.native.schema import Codec, Place, plain
 from goodgame.session.state import new_key
 from goodgame.session.storage.game_schema import DATASET, GROUP, SAMPLE, LargeParts
 
 _FOLDERS = ("networks", "data", "samples")
+_KEY = plain(str, "the key of a file", lambda key: key.isascii() and key.isalnum())
 
 
 class PartFiles:
@@ -59,8 +60,8 @@ class PartFiles:
             self.used.add(path)
             return {"stored_as": path.stem}
 
-        def read(stored: dict[str, Any], _: Place) -> Any:
-            path = self._folder / subfolder / f"{Path(stored['stored_as']).name}.safetensors"
+        def read(stored: dict[str, Any], place: Place) -> Any:
+            path = self._folder / subfolder / f"{_KEY.read(stored['stored_as'], place)}.safetensors"
             if path not in self._contents:
                 try:
                     self._contents[path] = unpack(schema, path)
