@@ -1,4 +1,4 @@
-"""Test a bundle by using it: train in it, read each kind of file that needs a library, and open its window."""
+"""Test a bundle by using it: train in it, read the files that need a library, draw a figure, and open its window."""
 
 import json
 import os
@@ -27,18 +27,22 @@ def try_out(programs):
         environment |= {"GOODGAME_HOME": str(folder / "home"), "QT_QPA_PLATFORM": "offscreen"}
 
         def run(*words, program="goodgame-cli"):
-            command = [programs / program, *words, "--json"]
-            return json.loads(subprocess.check_output(command, cwd=folder, env=environment, timeout=PATIENCE))
+            return subprocess.check_output([programs / program, *words], cwd=folder, env=environment, timeout=PATIENCE)
 
-        accuracy = run("train", "--out", "net.onnx")["test_accuracy"]
+        def accuracy_from(*words, **options):
+            return json.loads(run(*words, "--json", **options))["test_accuracy"]
+
+        accuracy = accuracy_from("train", "--out", "net.onnx")
         check(accuracy > LEAST_ACCURACY, f"one epoch gives {accuracy:.2%}")
         spell_out_relu(folder / "net.onnx")
-        check(abs(run("test", "net.onnx")["test_accuracy"] - accuracy) < 0.001, "its ONNX file scores the same")
+        check(abs(accuracy_from("test", "net.onnx") - accuracy) < 0.001, "its ONNX file scores the same")
         digits = goodgame.load_mnist().train
         write_keras(folder / "net.h5", digits)
-        check(run("test", "net.h5", program="goodgame")["test_accuracy"] > 0.7, "a Keras file opens without a console")
+        check(accuracy_from("test", "net.h5", program="goodgame") > 0.7, "a Keras file opens without a console")
         Image.fromarray(digits.inputs[1].reshape(28, 28)).save(folder / "zero.png")
-        check("zero.png" in json.dumps(run("predict", "net.onnx", "*.png")), "it reads a picture")
+        check(b"zero.png" in run("predict", "net.onnx", "*.png"), "it reads a picture")
+        run("figure", "net.onnx", "stage", "--out", "stage.svg", program="goodgame")
+        check(b"<svg" in (folder / "stage.svg").read_bytes(), "it draws a figure")
         open_window([programs / "goodgame", folder / "net.onnx"], environment, folder / "home")
 
 
