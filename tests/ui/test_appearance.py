@@ -134,6 +134,7 @@ def test_presenting_enlarges_the_stage_and_everything_keeps_working(trained_game
     game.press("Up")
     game.press("Right")
     assert (game.link.shown.sample.part, game.link.shown.sample.label) == (Part.TEST, "0")
+    game.send(playing.configure, epochs=0)
     game.press("Space")
     assert game.snapshot.training
     game.press("Space")
