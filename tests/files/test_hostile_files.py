@@ -150,7 +150,7 @@ def result_or_clear_error(path):
 
 @pytest.mark.parametrize("name", SEEDS)
 @given(data=st.data())
-def test_a_mangled_file_gives_a_result_or_a_clear_error(tmp_path, name, data):
+def test_a_mangled_file_gives_a_result_or_a_clear_error(memory_cap, tmp_path, name, data):
     content = bytearray(SEEDS[name])
     pieces = st.sampled_from(PIECES) | st.binary(min_size=1, max_size=2)
     for start, length, piece in data.draw(
@@ -167,7 +167,7 @@ CELLS = st.sampled_from(
 
 
 @given(st.lists(st.lists(CELLS, max_size=5), max_size=7), st.sampled_from(",;\t "))
-def test_any_cells_give_a_result_or_a_clear_error(tmp_path, rows, separator):
+def test_any_cells_give_a_result_or_a_clear_error(memory_cap, tmp_path, rows, separator):
     (path := tmp_path / "cells.csv").write_text("\n".join(map(separator.join, rows)))
     result_or_clear_error(path)
 
@@ -182,7 +182,7 @@ ARRAYS = st.builds(
 
 
 @given(st.dictionaries(NAMES, ARRAYS, max_size=4))
-def test_any_arrays_give_a_result_or_a_clear_error(tmp_path, arrays):
+def test_any_arrays_give_a_result_or_a_clear_error(memory_cap, tmp_path, arrays):
     (path := tmp_path / "arrays.npz").write_bytes(npz(**arrays))
     result_or_clear_error(path)
 
@@ -196,6 +196,6 @@ JSON = st.recursive(
 
 
 @given(JSON)
-def test_any_json_gives_a_result_or_a_clear_error(tmp_path, content):
+def test_any_json_gives_a_result_or_a_clear_error(memory_cap, tmp_path, content):
     (path := tmp_path / "any.json").write_text(json.dumps(content))
     result_or_clear_error(path)

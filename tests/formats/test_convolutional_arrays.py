@@ -31,17 +31,25 @@ def some(mnist):
     return mnist.train.select(slice(2500))
 
 
-@pytest.fixture(scope="module")
-def network(mnist):
+def train(mnist, activation):
     samples = mnist.train.select(slice(2500, 15_000))
-    settings = Settings(biases=True, optimizer="adam", learning_rate=0.01)
+    settings = Settings(activation=activation, biases=True, optimizer="adam", learning_rate=0.01)
     trainer = Trainer(Learner.fresh_for(samples, parse_shape(SHAPE), settings), samples)
     sum(trainer.run())
     return trainer.learner().network
 
 
+@pytest.fixture(scope="module")
+def network(mnist):
+    return train(mnist, "relu")
+
+
 @pytest.fixture
 def state(network):
+    return state_of(network)
+
+
+def state_of(network):
     layers = zip(["conv1", "conv2", "fc"], network.layout.weighted, network.weights, network.biases, strict=True)
     return {
         f"{name}.{part}": array.copy()
@@ -103,11 +111,39 @@ def test_batch_normalisation_finds_its_side(load, state, network, some, side):
     assert [each.typed for each in loaded.inferences if each.topic is Topic.BATCH_NORM] == [side]
 
 
+def test_a_smooth_relative_of_relu_is_found(load, mnist, some):
+    network = train(mnist, "silu")
+    assert_same(load(state_of(network)), network, some)
+
+
 def test_a_layer_that_was_never_called_is_left_out(load, state, network, some):
     idle = np.random.default_rng(0).uniform(-1, 1, (8, 8, 3, 3)).astype(np.float32) / np.float32(72**0.5)
     loaded = load(state | {"conv3.weight": idle})
     assert_same(loaded, network, some)
     assert "unused: conv3" in loaded.notes[0]
+
+
+def test_an_unused_last_layer_is_left_out(load, state, network, some):
+    idle = np.linspace(-1, 1, 20, dtype=np.float32).reshape(2, 10) / np.float32(10.01**0.5)
+    assert_same(load(state | {"fc2.weight": idle}), network, some)
+
+
+def test_filters_that_read_one_map_each(load, state, network, some):
+    gains = np.float32([0.2, 3] * 3)
+    first = {key: state[key] for key in ("conv1.weight", "conv1.bias")}
+    depthwise = {"depthwise.weight": np.pad(gains.reshape(6, 1, 1, 1), [(0, 0), (0, 0), (1, 1), (1, 1)])}
+    undone = {"conv2.weight": state["conv2.weight"] / gains[:, None, None]}
+    assert_same(load(first | depthwise | state | undone), network, some)
+
+
+def test_a_network_that_ends_in_filters_and_global_pooling(load, state, some):
+    last = state.pop("fc.weight").reshape(10, 8, 5, 5)[..., 1:4, 1:4]
+    state |= {"last.weight": last, "last.bias": state.pop("fc.bias")}
+    stated = {"layers": "784-6c5same-p2-8c5-p2-10c3-a3-10", "activations": "relu,relu,linear", "scaling": "0..1"}
+    opened = load(state, picture="unchanged", **stated).learner.network
+    layers = forward_pass(opened, as_floats(some.inputs[:5])).layers
+    windows = np.lib.stride_tricks.sliding_window_view(layers[2].inputs.reshape(5, 8, 5, 5), (3, 3), (2, 3))
+    assert np.allclose(layers[-1].sums, np.einsum("nmhwij,fmij->nf", windows, last) / 9 + state["last.bias"], atol=1e-4)
 
 
 def with_block(state, name, gains, has_skip):
@@ -127,14 +163,11 @@ def test_a_residual_network_is_refused_as_one(load, state):
 def test_a_plain_network_opens_whatever_its_names(load, state, network, some):
     loaded = load(with_block(state, "res_block", [0.2, 3, 0.2, 3, 0.2, 3], has_skip=False))
     assert_same(loaded, network, some)
-    assert "skip" not in loaded.verdict
 
 
-def test_a_slight_gain_from_a_skip_is_a_warning_unless_the_names_support_it(load, state):
-    gains = [1.4, 9] * 3
-    assert "a little better with a skip" in load(with_block(state, "middle", gains, has_skip=True)).notes[-1]
+def test_a_weak_skip_is_refused_too(load, state):
     with pytest.raises(GoodgameError, match="has a skip"):
-        load(with_block(state, "res1", gains, has_skip=True))
+        load(with_block(state, "middle", [1.4, 9] * 3, has_skip=True))
 
 
 def test_the_recorded_statistics_support_a_slight_gain(load, state, network, some):

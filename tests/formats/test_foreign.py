@@ -95,6 +95,7 @@ def test_input_scaling_is_found_and_folded_in(load, network, some, scale, shift,
     [
         {"activation": "tanh"},
         {"activation": "elu"},
+        {"activation": "selu", "learning_rate": 0.02},
         {"activation": "sigmoid", "output": "sigmoid", "learning_rate": 1.0},
     ],
 )

@@ -260,16 +260,6 @@ def test_a_truncated_file(tmp_path, save):
         NetworkFile(path)
 
 
-@given(st.integers(-150, 60), st.integers(0, 255))
-def test_any_damage_to_the_archive_gives_a_network_or_a_clear_error(in_memory, place, byte):
-    path = in_memory([FLATTEN, dense(100, 3)])
-    content = bytearray(path.read_bytes())
-    content[place] = byte
-    path.write_bytes(content)
-    with suppress(GoodgameError):
-        assert NetworkFile(path).stated.network.sizes == (100, 3)
-
-
 def test_a_file_on_which_the_hdf5_library_hangs(tmp_path):
     """The first entry in its heap of texts becomes free space of no length, which the library never gets past."""
     content = bytearray((path := save_h5(tmp_path / "net.h5", [FLATTEN, dense(100, 3)])).read_bytes())
@@ -285,7 +275,7 @@ SCALARS = st.sampled_from([None, True, -1, 0, 1, 2, 7, 10**12, 0.5, "same", "cha
 
 
 @given(st.sampled_from(list(MODELS)), st.integers(0, 7), st.sampled_from(KEYS), SCALARS | st.lists(SCALARS, max_size=3))
-def test_any_configuration_gives_a_network_or_a_clear_error(in_memory, name, place, key, value):
+def test_any_configuration_gives_a_network_or_a_clear_error(memory_cap, in_memory, name, place, key, value):
     layers = list(MODELS[name])
     changed = layers[place % len(layers)]
     layers[place % len(layers)] = {**changed, "config": {**changed["config"], key: value}}

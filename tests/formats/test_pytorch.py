@@ -20,6 +20,7 @@ STATE = {
     name: (RANDOM.integers(-8, 8, shape) / 4).astype(np.float32)
     for name, shape in {"fc1.weight": (4, 5), "fc1.bias": 4, "fc2.weight": (3, 4), "fc2.bias": 3}.items()
 }
+METADATA = {name: {} for name in ("", "fc1", "gelu", "fc2")}
 FORMATS = pytest.mark.parametrize("older", [False, True], ids=["zip", "older"])
 
 
@@ -125,29 +126,32 @@ def test_a_frozen_first_layer_is_not_taken_for_an_unused_one(opened):
     assert opened(torch_bytes({"fc0.weight": frozen, **STATE})).sizes == (9, 5, 4, 3)
 
 
+@pytest.mark.parametrize(
+    ("saved", "activation"),
+    [
+        (STATE | {"act.weight": np.float32([0.3])}, "leaky_relu:0.3"),
+        (module("__main__ Net", {"fc1": linear("fc1"), "fc2": linear("fc2"), "act": module("SiLU")}), "silu"),
+        (module("__main__ Net", {"fc1": linear("fc1"), "fc2": linear("fc2"), "end": module("Sigmoid")}), "relu"),
+        (Call("collections OrderedDict", (list(STATE.items()),), {"_metadata": METADATA}), "gelu"),
+    ],
+    ids=["PReLU", "a module's class", "a sigmoid for the outputs", "a module's name"],
+)
+def test_the_file_points_to_its_activation(opened, saved, activation):
+    assert opened(torch_bytes(saved)).activations == (activation,)
+
+
+def test_weights_that_pytorch_would_compute_are_refused(opened):
+    pruned = {key.replace("fc1.weight", "fc1.weight_orig"): each for key, each in STATE.items()}
+    with pytest.raises(GoodgameError, match="pruning"):
+        opened(torch_bytes(pruned | {"fc1.weight_mask": np.ones((4, 5), np.float32)}))
+
+
 def test_a_pickle_without_weights_is_refused(tmp_path):
     endless = []
     endless += [endless, {"loss": [0.5]}]
     (path := tmp_path / "history.pkl").write_bytes(pickle.dumps(endless))
     with pytest.raises(GoodgameError, match="holds no weights"):
         read_network(path)
-
-
-SEEDS = [torch_bytes(SAVED[name], older) for name in ("checkpoint", "whole model") for older in (False, True)]
-SEEDS += [
-    pickle.dumps(STATE, 2),
-    torch_bytes(module("Sequential", [linear("fc1"), module("ReLU"), linear("fc2")]), True),
-]
-CHANGES = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 3), st.binary(max_size=3)), min_size=1, max_size=4)
-
-
-@given(st.sampled_from(SEEDS), CHANGES)
-def test_a_damaged_file_opens_or_is_refused(opened, content, changes):
-    for share, length, new in changes:
-        at = int(share * len(content))
-        content = content[:at] + new + content[at + length :]
-    with suppress(GoodgameError):
-        assert np.isfinite(opened(content).parameters).all()
 
 
 NAMES = ["torch._utils _rebuild_tensor_v2", "torch._utils _rebuild_parameter", "numpy _reconstruct", "x OrderedDict"]
@@ -166,6 +170,6 @@ RECORDS = st.recursive(
 
 
 @given(RECORDS, st.booleans())
-def test_any_records_open_or_are_refused(opened, value, older):
+def test_any_records_open_or_are_refused(memory_cap, opened, value, older):
     with suppress(GoodgameError):
         assert np.isfinite(opened(torch_bytes(value, older)).parameters).all()

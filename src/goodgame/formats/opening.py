@@ -74,6 +74,7 @@ class NetworkFile:
             unstated = topics_named(() if content.progress.samples_seen else content.assumed)
             self.stated, self._partial = content, PartialNetwork([Arrangement(content.network)], unstated)
         else:
+            finite_floats(path.name, content.arrangements[0].network.parameters)
             learner = Learner.from_elsewhere(content.arrangements[0].network, content.settings)
             self.stated, self._partial = replace(learner, trained_on=content.trained_on), content
         self.unstated = self._partial.unstated

@@ -45,16 +45,6 @@ class Reading(ABC):
     def usual_activations(self) -> tuple[str, ...]: ...
 
     @property
-    def hinted_activations(self) -> tuple[str, ...]:
-        """Those that the file mentions without saying where they stand."""
-        return ()
-
-    @property
-    def hints_at_skips(self) -> bool:
-        """Whether its layers have names that are usual in residual networks."""
-        return False
-
-    @property
     def has_statistics(self) -> bool:
         """Whether the file records the mean and the variance of some maps, as batch normalisation does."""
         return False

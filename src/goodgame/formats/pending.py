@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layers.layer import Dimensions
-from goodgame.engine.layout import MAX_MEMORY, Layout
+from goodgame.engine.layout import Layout
 
 Array = NDArray[Any]
 Margins = Sequence[Sequence[int]]
 """The padding (before, after) of each axis."""
 PADDED = -1
 """The source of a value that is padding."""
+MAX_PADDED_VALUES = 2**21
+"""As many as 512 maps of 64×64 hold. Following each takes about 100 bytes."""
 
 
 class PendingSteps:
@@ -62,7 +64,7 @@ class PendingSteps:
         margins = [*[(0, 0)] * (len(self.shape) - len(margins)), *margins]
         if np.min(margins) < 0:
             raise self.refusal("cropping")
-        if math.prod(size + sum(each) for size, each in zip(self.shape, margins, strict=True)) > MAX_MEMORY:
+        if math.prod(size + sum(each) for size, each in zip(self.shape, margins, strict=True)) > MAX_PADDED_VALUES:
             raise self.refusal("padding far wider than its picture")
         self._source, self._scale, self._shift = (
             np.pad(each, np.array(margins), constant_values=fill)

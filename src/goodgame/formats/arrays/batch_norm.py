@@ -9,6 +9,7 @@ import numpy as np
 
 from goodgame.engine.arrays import Floats
 from goodgame.files.names import natural_order
+from goodgame.formats.arrays.outline import sequential_place
 from goodgame.formats.inference.corrections import Side
 from goodgame.formats.inference.records import Inference, Topic
 
@@ -129,12 +130,6 @@ def folded(
             biases[place.layer] = biases[place.layer] + norm.shift @ weights[place.layer]
             weights[place.layer] = weights[place.layer] * norm.scale[:, None]
     return weights, biases
-
-
-def sequential_place(name: str) -> tuple[str, int] | None:
-    """The container and the index in a name from PyTorch's `nn.Sequential`: `net.3.weight` gives `net.` and 3."""
-    match = re.fullmatch(r"(|.*\.)([0-9]{1,9})\.[a-z_]+", name)
-    return (match[1], int(match[2])) if match else None
 
 
 def _stem(name: str) -> str:

@@ -14,7 +14,8 @@ from goodgame.engine.layers.convolution import Convolution
 from goodgame.engine.layers.pooling import AveragePooling, MaxPooling, Pooling
 from goodgame.engine.layers.resizing import Resizing
 from goodgame.engine.layers.sliding import Sliding
-from goodgame.formats.arrays.stack import PYTORCH_AXES, STATED, Stack, owner_of
+from goodgame.formats.arrays.outline import owner_of
+from goodgame.formats.arrays.stack import PYTORCH_AXES, STATED, Stack
 
 MAX_GEOMETRIES, MAX_STEPS = 150, 20_000
 CHANGE_OF_PADDING, CHANGE_OF_POOLING = 0.9, 1.5
@@ -106,7 +107,7 @@ def _convolutions(stack: Stack, at: int) -> dict[Sliding, float]:
     layer = stack.convolutions[at]
     if stated := stack.outline.sliding.get(owner_of(layer.name)):
         return {stated: 0}
-    filters, _, height, width = layer.matrix.shape
+    filters, _, height, width = layer.weights.shape
     plain = Convolution(filters, window=(height, width))
     if height == width == 1:
         return {plain: 0}

@@ -11,13 +11,16 @@ import numpy as np
 from goodgame.data.mnist import PICTURE
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layers.activations import spelt_activation
 from goodgame.engine.layout import MAX_LAYERS, MAX_PARAMETERS
 from goodgame.files.names import natural_order
 from goodgame.files.npz import Arrays, Shapes
-from goodgame.formats.arrays.arrangements import NamedLayer, arrangements
+from goodgame.formats.arrays.arrangements import arrangements
 from goodgame.formats.arrays.batch_norm import BatchNorm, take_batch_norms
+from goodgame.formats.arrays.orders import NamedLayer
+from goodgame.formats.arrays.outline import Outline, owner_of
 from goodgame.formats.arrays.plans import plans
-from goodgame.formats.arrays.stack import Outline, is_untrained, owner_of, stacked
+from goodgame.formats.arrays.stack import stacked
 from goodgame.formats.inference.corrections import Corrections
 from goodgame.formats.inference.records import Inference, Topic, listed
 from goodgame.formats.inference.scalings import Scaling
@@ -36,6 +39,7 @@ _DATA = re.compile(
     r"\A[xy]s?\Z|[xy]_?(train|test|val)|(train|test|val)[a-z]*_?[xy]|images|labels|\Adata\Z|targets?\Z", re.I
 )
 _RECURRENT = re.compile(r"weight_hh_l[0-9]|recurrent_kernel")
+_REPARAMETRISED = re.compile(r"\.weight_(orig|g)\Z|parametrizations\.")
 _CLASS_NAMES = re.compile(r"classes_?|(class|label|target)_?names", re.I)
 _MEAN, _DEVIATION = re.compile(r"(?<![a-z])(mean|mu)_?\Z", re.I), re.compile(r"(?<![a-z])(std|sigma)_?\Z", re.I)
 
@@ -71,22 +75,24 @@ def read_outlined(name: str, arrays: Arrays, outline: Outline) -> PartialNetwork
     candidates = set(left)
     norms = take_batch_norms(left)
     scaling = _take_scaling(left)
+    slopes = _take_slopes(left)
+    outline = replace(outline, activations=outline.activations or slopes)
     layers, spare_biases = _take_layers(name, left)
     unused = [key for key in arrays if (key in left or key not in candidates) and "num_batches" not in key]
     notes = [f"These arrays are not layers, and are not used: {listed(unused)}."] * bool(unused)
     # A model may define layers that it never calls. They are saved with the rest, just as they started.
-    trained = [layer for layer in layers if not is_untrained(layer)]
+    trained = [layer for layer in layers if not layer.is_untrained]
     found = _joined(layers, spare_biases, norms, outline)
     without = _joined(trained, spare_biases, norms, outline) if 0 < len(trained) < len(layers) else None
-    if without and (not found or _ends(without) == _ends(found)):  # a first or last layer may only have been frozen
+    if without and (not found or _input_count(without) == _input_count(found)):  # a first layer may have been frozen
         found = without
         idle = [owner_of(layer.name) for layer in layers if layer not in trained]
         notes.append(f"These layers were never trained, so they are taken to be unused: {listed(idle)}.")
     if not found:
-        shapes = listed([f"{layer.name} {'×'.join(map(str, layer.matrix.shape))}" for layer in layers])
+        shapes = listed([f"{layer.name} {'×'.join(map(str, layer.weights.shape))}" for layer in layers])
         raise GoodgameError(
             f"The layers in {name} ({shapes}) do not join up into one chain. It may have branches, "
-            "skip connections, grouped filters or layer normalisation, which goodgame cannot run."
+            "skip connections or layer normalisation, which goodgame cannot run."
         )
     if scaling and not found.readings:
         fitting = [each for each in found.arrangements if np.size(scaling.centre) in (1, each.network.sizes[0])]
@@ -98,16 +104,15 @@ def take_class_names(arrays: Arrays) -> object:
     return next((arrays.pop(key).tolist() for key in list(arrays) if _CLASS_NAMES.fullmatch(key)), None)
 
 
-def _ends(found: PartialNetwork) -> tuple[int, int]:
-    sizes = found.arrangements[0].network.sizes
-    return sizes[0], sizes[-1]
+def _input_count(found: PartialNetwork) -> int:
+    return found.arrangements[0].network.sizes[0]
 
 
 def _joined(
     layers: list[NamedLayer], spare_biases: list[Floats], norms: list[BatchNorm], outline: Outline
 ) -> PartialNetwork | None:
-    if all(layer.matrix.ndim == 2 for layer in layers):
-        found = arrangements(layers, spare_biases, norms)
+    if all(layer.weights.ndim == 2 for layer in layers):
+        found = arrangements(layers, spare_biases, norms, outline)
         return PartialNetwork(found, UNSTATED_IN_ARRAYS) if found else None
     if (stack := stacked(layers, spare_biases, norms, outline)) and (readings := plans(stack, PICTURE, Corrections())):
         return PartialNetwork([readings[0].arranged()], UNSTATED_IN_ARRAYS, readings=partial(plans, stack))
@@ -134,6 +139,11 @@ def _parameters(name: str, arrays: Arrays, outline: Outline) -> dict[str, Floats
                 f"{name} holds “{key[:60]}” of {'×'.join(map(str, array.shape))}. goodgame runs two-dimensional "
                 "convolutions and dense layers, but not other convolutions or attention."
             )
+        if _REPARAMETRISED.search(key):
+            raise GoodgameError(
+                f"{name} holds “{key[:60]}”, from which PyTorch computes the weights. "
+                "Make its pruning or its weight normalisation permanent, and save it again."
+            )
         if _RECURRENT.search(key):
             raise GoodgameError(f"{name} is a recurrent network (it holds “{key[:60]}”), which goodgame cannot run.")
         parameters[key] = array if array.ndim == 2 or is_filters else array.reshape(-1)
@@ -148,6 +158,12 @@ def _take_scaling(arrays: dict[str, Floats]) -> Scaling | None:
         return None
     mean, deviation = (arrays.pop(key).ravel() for key in keys)
     return Scaling.dividing(f"inputs standardised by the file's {' and '.join(keys)}", mean, deviation)
+
+
+def _take_slopes(arrays: dict[str, Floats]) -> list[str]:
+    """PyTorch's PReLU is a leaky ReLU whose slope is learnt. It is saved as a weight of one number."""
+    keys = [key for key, array in arrays.items() if key.endswith(".weight") and array.shape == (1,)]
+    return [spelt_activation(f"leaky_relu:{arrays.pop(key).item()}") for key in keys]
 
 
 def _scaled(arrangement: Arrangement, scaling: Scaling) -> Arrangement:
@@ -171,17 +187,17 @@ def _take_layers(name: str, arrays: dict[str, Floats]) -> tuple[list[NamedLayer]
     if not 0 < len(matrices) < MAX_LAYERS:
         raise GoodgameError(f"{name} holds {len(matrices):,} weight matrices; a network has 1 to {MAX_LAYERS - 1}.")
     for key in arrays:
-        if re.search("gamma|beta", key, re.I) or key.endswith(".weight"):
+        if re.search("gamma|beta|/alpha", key, re.I) or key.endswith(".weight"):
             raise GoodgameError(
                 f"{name} holds “{key[:60]}”, which belongs to no dense layer or convolution. "
-                "goodgame cannot run layer normalisation, PReLU and the like."
+                "goodgame cannot run group or layer normalisation, or a PReLU with a slope for each neuron."
             )
     named = {stem(key): key for key in arrays if _BIAS.search(key)}
     layers = [
         NamedLayer(key, matrix, arrays.pop(named.pop(stem(key))).ravel() if stem(key) in named else None)
         for key, matrix in matrices.items()
     ]
-    sizes = {size for layer in layers if layer.bias is None for size in layer.matrix.shape}
+    sizes = {size for layer in layers if layer.bias is None for size in layer.weights.shape}
     spare = [key for key, array in arrays.items() if _BIAS.search(key) or (array.size in sizes and _is_numbered(key))]
     return layers, [arrays.pop(key).ravel() for key in spare]
 

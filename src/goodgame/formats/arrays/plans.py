@@ -20,6 +20,7 @@ from goodgame.engine.network import Network
 from goodgame.engine.passes import Passes
 from goodgame.formats.arrays.batch_norm import Placing, placed, seems_before
 from goodgame.formats.arrays.geometry import Geometry, Step, geometries, usual_resizings
+from goodgame.formats.arrays.orders import biases_of
 from goodgame.formats.arrays.stack import PYTORCH_AXES, Stack
 from goodgame.formats.inference.corrections import Corrections, Side
 from goodgame.formats.inference.readings import picture_inferences
@@ -27,9 +28,6 @@ from goodgame.formats.inference.records import Inference, Topic
 from goodgame.formats.partial import Arrangement, Reading, with_task
 
 LIKELIEST_GEOMETRIES, NEAR = 20, 2
-_ACTIVATION_WORDS = {"tanh": "tanh", "sigm": "sigmoid", "leaky|lrelu": "leaky", r"(?<![a-z])elu": "elu"}
-_ACTIVATION_WORDS |= {"gelu": "gelu", "silu|swish": "silu"}
-_SKIP_WORDS = r"(?<![a-z])res(?![a-z])|resnet|resid|block|shortcut|downsample|skip"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,16 +52,7 @@ class Plan(Reading):
 
     @property
     def usual_activations(self) -> tuple[str, ...]:
-        stack = self.options.stack
-        return tuple("linear" if stack.room_after(at) == 0 else "relu" for at in range(len(stack.layers) - 1))
-
-    @property
-    def hinted_activations(self) -> tuple[str, ...]:
-        return tuple(name for word, name in _ACTIVATION_WORDS.items() if self.options.stack.outline.mentions(word))
-
-    @property
-    def hints_at_skips(self) -> bool:
-        return self.options.stack.outline.mentions(_SKIP_WORDS)
+        return self.options.stack.likely_activations
 
     @property
     def rarity(self) -> float:
@@ -93,15 +82,16 @@ class Plan(Reading):
 
     def arranged(self) -> Arrangement:
         stack, resizing = self.options.stack, self.geometry.resizing
-        weights = [layer.matrix for layer in stack.layers]
+        weights = [layer.weights for layer in stack.layers]
         weights[0] = weights[0].sum(axis=1, keepdims=True)  # a grey picture is the same in every colour
         if self.channels_last:
             at = len(stack.convolutions)
             weights[at] = weights[at].reshape(len(weights[at]), stack.spots, -1).transpose(0, 2, 1)
         weights = [each.reshape(len(each), -1).T for each in weights]
-        biases = [np.zeros(len(each.matrix), np.float32) if each.bias is None else each.bias for each in stack.layers]
-        steps = [*map(self._step, range(len(stack.convolutions))), *([Dense(len(each.matrix))] for each in stack.dense)]
-        groups: list[list[Layer]] = [[resizing] if resizing else [], *map(list, steps)]
+        biases = biases_of(stack.layers)
+        groups: list[list[Layer]] = [[resizing] if resizing else []]
+        groups += [list(self._step(at)) for at in range(len(stack.convolutions))]
+        groups += [[Dense(len(each.weights))] for each in stack.dense]
         for norm, place in zip(stack.norms, self.places, strict=True):
             if place.before_activation:
                 weights[place.layer - 1] = weights[place.layer - 1] * norm.scale
@@ -209,8 +199,8 @@ def _typed_geometries(
         for at, each in enumerate(shape)
         if isinstance(each, Convolution)
     ]
-    wanted = [(1 if at == 0 else each.matrix.shape[1], len(each.matrix)) for at, each in enumerate(stack.layers)]
-    wanted_windows = [each.matrix.shape[2:] for each in stack.convolutions]
+    wanted = [(1 if at == 0 else each.weights.shape[1], len(each.weights)) for at, each in enumerate(stack.layers)]
+    wanted_windows = [each.weights.shape[2:] for each in stack.convolutions]
     found = []
     for resizing, rarity in resizings.items():
         try:
@@ -222,7 +212,7 @@ def _typed_geometries(
         if fits and [step[0].window for step in steps] == wanted_windows:
             found.append(Geometry(resizing, tuple(steps), rarity))
     if not found:
-        filters = [Convolution(len(each.matrix), window=each.matrix.shape[2:]) for each in stack.convolutions]
+        filters = [Convolution(len(each.weights), window=each.weights.shape[2:]) for each in stack.convolutions]
         dense = shape_text(stack.sizes[len(filters) + 1 :])
         raise GoodgameError(
             f"The layers {shape_text(shape)} do not fit the file. It has the filters {shape_text(filters)}, which must "

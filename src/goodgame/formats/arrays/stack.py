@@ -1,46 +1,26 @@
 """Putting the arrays of a convolutional network in order, and reading what their names say about the rest."""
 
-import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
 from goodgame.engine.arrays import Floats
-from goodgame.engine.layers.sliding import Sliding
-from goodgame.formats.arrays.arrangements import MAX_SEARCH_STEPS, NamedLayer
-from goodgame.formats.arrays.batch_norm import BatchNorm, sequential_place
+from goodgame.engine.layout import MAX_PARAMETERS
+from goodgame.formats.arrays.batch_norm import BatchNorm
+from goodgame.formats.arrays.orders import NamedLayer, orders, with_biases
+from goodgame.formats.arrays.outline import Outline, modules_between
 
 PYTORCH_AXES, KERAS_AXES, MLX_AXES = (0, 1, 2, 3), (3, 2, 0, 1), (0, 3, 1, 2)
 """How each library's filters are turned to be (filters, maps, height, width)."""
-GREY_OR_COLOUR = (1, 3)
-MAX_CONVOLUTIONS = 24
+MAX_CONVOLUTIONS, MAX_CLASSES = 24, 5000
+ADDED = ""
+"""The name of a layer that is not in the file."""
 HINTED, STATED = 1.5, 6.0
 """The rarity of going against what names hint at, and against what they all but state."""
-
-
-@dataclass(frozen=True)
-class Outline:
-    """What a file says of its layers, apart from their arrays."""
-
-    names: Sequence[str] = ()
-    """In the file's order, with those that have no weights. A name may be followed by a space and the layer's class."""
-    sliding: Mapping[str, Sliding] = field(default_factory=dict)
-    """The convolutions and poolings whose settings a whole saved model states."""
-
-    def mentions(self, pattern: str) -> bool:
-        return any(re.search(pattern, name, re.IGNORECASE) for name in self.names)
-
-    def place(self, key: str) -> int:
-        """Of the layer to which this array belongs."""
-        return self._places.get(owner_of(key), len(self.names))
-
-    @cached_property
-    def _places(self) -> dict[str, int]:
-        return {name: place for place, name in enumerate(self.names)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,19 +41,23 @@ class Stack:
 
     @property
     def sizes(self) -> list[int]:
-        return [self.convolutions[0].matrix.shape[1], *(len(layer.matrix) for layer in self.layers)]
+        return [self.convolutions[0].weights.shape[1], *(len(layer.weights) for layer in self.layers)]
 
     @property
     def spots(self) -> int:
         """How many values of each map reach the first dense layer."""
-        return int(self.dense[0].matrix.shape[1]) // len(self.convolutions[-1].matrix)
+        return int(self.dense[0].weights.shape[1]) // len(self.convolutions[-1].weights)
 
-    def room_after(self, at: int) -> int | None:
-        """How many layers without arrays follow `layers[at]`, where the indices of an `nn.Sequential` tell."""
-        places = [sequential_place(layer.name) for layer in self.layers]
-        gaps = [b[1] - a[1] - 1 if a and b and a[0] == b[0] and a[1] < b[1] else None for a, b in pairwise(places)]
-        # If no index is left out anywhere, the layers are in a plain list.
-        return None if (gap := gaps[at]) is None or not any(gaps) else max(0, gap - self.homes.count(at + 1))
+    @cached_property
+    def rooms(self) -> list[int | None]:
+        """How many modules without arrays follow each hidden layer, where the indices of an `nn.Sequential` tell."""
+        gaps = modules_between([layer.name for layer in self.layers])
+        return [None if gap is None else max(0, gap - self.homes.count(at)) for at, gap in enumerate(gaps, 1)]
+
+    @cached_property
+    def likely_activations(self) -> tuple[str, ...]:
+        following = zip(self.rooms, self.layers[1:], strict=True)
+        return self.outline.likely_activations([room != 0 and layer.name != ADDED for room, layer in following])
 
     def pooling_odds(self, at: int) -> float:
         """The rarity that the names give to no pooling after `layers[at]` or, if it is negative, to pooling."""
@@ -82,82 +66,61 @@ class Stack:
         is_named = Outline(outline.names[start + 1 : stop]).mentions("pool")
         if self.axes == KERAS_AXES and outline.mentions("flatten|pool") and start < stop < len(outline.names):
             return STATED if is_named else -STATED
-        if (room := self.room_after(at)) is not None and room < 2:
+        if (room := self.rooms[at]) is not None and room < 2:
             return -STATED / 2
         return HINTED if is_named else HINTED / 2 if room else 0.0
-
-
-def owner_of(key: str) -> str:
-    """The layer in a name such as `conv1.weight` or `dense/kernel`."""
-    return re.sub(r"[./][^./]*\Z", "", key)
 
 
 def stacked(
     layers: Sequence[NamedLayer], spare_biases: Sequence[Floats], norms: Sequence[BatchNorm], outline: Outline
 ) -> Stack | None:
     """None if the arrays do not form one chain."""
-    filters, matrices = ([each for each in layers if each.matrix.ndim == count] for count in (4, 2))
+    filters, matrices = ([each for each in layers if each.weights.ndim == count] for count in (4, 2))
+
+    if len(filters) > MAX_CONVOLUTIONS:
+        return None
 
     def oddity(axes: tuple[int, ...]) -> int:  # windows are nearly always square
-        return sum(each.matrix.shape[axes[2]] != each.matrix.shape[axes[3]] for each in filters)
+        return sum(each.weights.shape[axes[2]] != each.weights.shape[axes[3]] for each in filters)
 
     options = [KERAS_AXES, PYTORCH_AXES] if "kernel" in filters[0].name else [PYTORCH_AXES, KERAS_AXES]
-    for axes in sorted([*options, MLX_AXES], key=oddity):
+    for is_grouped, axes in product((False, True), sorted([*options, MLX_AXES], key=oddity)):
         for is_turned in (axes == KERAS_AXES, axes != KERAS_AXES):
-            turned = [replace(each, matrix=each.matrix.transpose(axes)) for each in filters]
-            turned += [replace(each, matrix=each.matrix.T) if is_turned else each for each in matrices]
-            for order in _chains(turned):
-                if (chain := _with_biases(order, spare_biases)) and (stack := _split(chain, axes, outline)):
-                    return _with_norms(stack, norms)
+            turned = [replace(each, weights=each.weights.transpose(axes)) for each in filters]
+            turned += [replace(each, weights=each.weights.T) if is_turned else each for each in matrices]
+            for order in orders(_ungrouped(turned) if is_grouped else turned):
+                if (chain := with_biases(order, spare_biases)) and len(chain[-1].weights) <= MAX_CLASSES:
+                    return _with_norms(_split(chain, axes, outline), norms)
     return None
 
 
-def _chains(layers: list[NamedLayer]) -> Iterator[list[NamedLayer]]:
-    """The orders in which each layer can take what the one before gives. The file's own order comes first."""
-    unfinished: list[list[NamedLayer]] = [[]]
-    for _ in range(MAX_SEARCH_STEPS):
-        if not unfinished:
-            return
-        order = unfinished.pop()
-        if len(order) == len(layers):
-            yield order
-        used = set(order)
-        unfinished += reversed([[*order, each] for each in layers if each not in used and _follows(order, each.matrix)])
+def _ungrouped(layers: list[NamedLayer]) -> list[NamedLayer]:
+    """Filters that each read only their own group of maps become ordinary ones, filled up with weights of 0."""
+    filled = layers[:1]
+    for before, layer in pairwise(layers):
+        (filters, own, *window), maps = layer.weights.shape, len(before.weights)
+        groups = maps // own
+        if window and maps % own == 0 and filters % groups == 0 and layer.weights.size * groups < MAX_PARAMETERS:
+            is_own = np.repeat(np.eye(groups, dtype=np.float32), filters // groups, axis=0)
+            weights = is_own[:, :, None, None, None] * layer.weights[:, None]
+            layer = replace(layer, weights=weights.reshape(filters, maps, *window))
+        filled.append(layer)
+    return filled
 
 
-def _follows(order: list[NamedLayer], weights: Floats) -> bool:
-    if not order:
-        return weights.ndim == 4 and weights.shape[1] in GREY_OR_COLOUR
-    before = order[-1].matrix
-    if before.ndim == weights.ndim:
-        return bool(weights.shape[1] == len(before))
-    return before.ndim == 4 and weights.shape[1] % len(before) == 0
-
-
-def _with_biases(order: list[NamedLayer], spare_biases: Sequence[Floats]) -> list[NamedLayer] | None:
-    spare, layers = list(spare_biases), []
-    for layer in order:
-        sizes = [len(each) for each in spare]
-        if layer.bias is None and len(layer.matrix) in sizes:
-            layer = replace(layer, bias=spare.pop(sizes.index(len(layer.matrix))))
-        layers.append(layer)
-    fits = all(layer.bias is None or len(layer.bias) == len(layer.matrix) for layer in layers)
-    return layers if fits and not spare else None
-
-
-def _split(chain: list[NamedLayer], axes: tuple[int, ...], outline: Outline) -> Stack | None:
-    """A last convolution has a filter for each class. Its window covers the whole map, so it is a dense layer."""
-    count = sum(layer.matrix.ndim == 4 for layer in chain[:-1])
-    dense = [replace(layer, matrix=layer.matrix.reshape(len(layer.matrix), -1)) for layer in chain[count:]]
-    return Stack(chain[:count], dense, axes, outline) if 0 < count <= MAX_CONVOLUTIONS else None
+def _split(chain: list[NamedLayer], axes: tuple[int, ...], outline: Outline) -> Stack:
+    """A network that ends in filters has one for each class. It gains a dense layer that passes their values on."""
+    convolutions = [layer for layer in chain if layer.weights.ndim == 4]
+    dense = chain[len(convolutions) :] or [NamedLayer(ADDED, np.eye(len(chain[-1].weights), dtype=np.float32))]
+    return Stack(convolutions, dense, axes, outline)
 
 
 def _with_norms(stack: Stack, norms: Sequence[BatchNorm]) -> Stack | None:
     sizes, first = stack.sizes, stack.dense[0]
-    for norm in [each for each in norms if len(each.scale) == first.matrix.shape[1] not in sizes]:
+    for norm in [each for each in norms if len(each.scale) == first.weights.shape[1] not in sizes]:
         # It normalises the flattened maps, so it can be folded into the layer that reads them.
-        bias = first.matrix @ norm.shift + (0 if first.bias is None else first.bias)
-        first = NamedLayer(first.name, first.matrix * norm.scale, np.asarray(bias, np.float32))
+        bias = first.weights @ norm.shift + (0 if first.bias is None else first.bias)
+        first = NamedLayer(first.name, first.weights * norm.scale, np.asarray(bias, np.float32))
         stack, norms = replace(stack, dense=[first, *stack.dense[1:]]), [each for each in norms if each is not norm]
     fitting = [[layer for layer, size in enumerate(sizes) if size == len(norm.scale)] for norm in norms]
     homes = [_layer_before(norm, stack) for norm in norms]
@@ -180,9 +143,3 @@ def _layer_before(norm: BatchNorm, stack: Stack) -> int:
 
 def _numbers(name: str) -> list[str]:
     return re.findall("[0-9]+(?![dD](?![a-z]))", name)
-
-
-def is_untrained(layer: NamedLayer) -> bool:
-    """Whether its weights still fill the range in which PyTorch starts them, and none has left it."""
-    limit, highest = 1 / math.sqrt(layer.matrix[0].size), float(np.abs(layer.matrix).max())
-    return limit * (1 - 10 / layer.matrix.size) <= highest <= limit * 1.00001 and layer.name.endswith(".weight")

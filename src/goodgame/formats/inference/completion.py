@@ -15,18 +15,20 @@ from goodgame.engine.samples import NO_CLASS, Samples
 from goodgame.formats.inference.corrections import Corrections
 from goodgame.formats.inference.endings import Ending, possible_endings
 from goodgame.formats.inference.hard_samples import POOL
-from goodgame.formats.inference.race import Race
+from goodgame.formats.inference.look_alikes import with_settled_activations
+from goodgame.formats.inference.race import Race, cost_of
 from goodgame.formats.inference.readings import stated_readings
 from goodgame.formats.inference.records import Basis, Fit, Inference, NotReconstructedError, Topic, Verdict
 from goodgame.formats.inference.scalings import AS_GIVEN, Scaling, typed_scaling, usual_scalings
 from goodgame.formats.inference.search import Search
-from goodgame.formats.inference.skips import SkipEvidence
 from goodgame.formats.inference.trials import Candidate, TrialData, TrialResult
 from goodgame.formats.partial import Arrangement, PartialNetwork, Reading, as_two_classes, numbered
 
 FEWEST_SAMPLES, MOST_SAMPLES = 200, 4000
 TRIAL_ARITHMETIC = 1_000_000_000
 """The multiplications in one trial, so that large networks are tried on fewer samples."""
+SETTLING_ARITHMETIC = 3_000_000_000
+"""The same for the few trials that tell similar activations apart."""
 LOW_FOR_FILTERS = 0.9
 """The accuracy on digits below which a convolutional network may well have been put together wrongly."""
 WORST_MISFIT = 0.3
@@ -40,7 +42,7 @@ class Completion:
 
     @property
     def is_confirmed(self) -> bool:
-        return self.fit is not None and self.fit.verdict in (Verdict.SUITS, Verdict.DOUBTFUL, Verdict.MAY_LACK_SKIPS)
+        return self.fit is not None and self.fit.verdict in (Verdict.SUITS, Verdict.DOUBTFUL)
 
 
 def complete(name: str, partial: PartialNetwork, samples: Samples | None, corrections: Corrections) -> Completion:
@@ -147,19 +149,19 @@ def _completed_on(
     else:
         search = Search(data, arrangements, scalings, fixed)
     best = search.run()
-    skips = search.skips() if Topic.ACTIVATIONS in unstated else SkipEvidence.NONE
-    if skips is SkipEvidence.CLEAR:
+    if Topic.ACTIVATIONS in unstated and search.has_skips():
         raise GoodgameError(
             f"{name} could not be reconstructed. It has a skip (residual) connection: it does clearly better when one "
             "layer's neurons are added to a later layer's. goodgame runs only a plain chain of layers."
         )
+    if fixed is None:
+        affordable = max(FEWEST_SAMPLES, int(SETTLING_ARITHMETIC / cost_of(usual.network)))
+        best = with_settled_activations(best, search.data.first(affordable))
     trial = data.run(best)
     fit = trial.fit()
     is_low = data.are_digits and trial.figure < LOW_FOR_FILTERS
     if partial.readings and isinstance(search, Race) and trial.suits and (is_low or search.best_misfit > WORST_MISFIT):
         fit = replace(fit, verdict=Verdict.DOUBTFUL)
-    if trial.suits and skips is SkipEvidence.SOME:
-        fit = replace(fit, verdict=Verdict.MAY_LACK_SKIPS)
     if (completion := replace(_confirmed(partial, best, trial), fit=fit)).is_confirmed:
         return completion
     if partial.readings and not corrections.layers:

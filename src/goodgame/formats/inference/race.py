@@ -18,12 +18,13 @@ from goodgame.engine.passes import forward_pass
 from goodgame.engine.scoring import predict
 from goodgame.formats.inference.hard_samples import hardest
 from goodgame.formats.inference.scalings import Scaling
-from goodgame.formats.inference.skips import SkipEvidence, skip_evidence
+from goodgame.formats.inference.skips import has_skips
 from goodgame.formats.inference.trials import Candidate, TrialData, TrialResult
 from goodgame.formats.partial import Reading
 
-ACTIVATION_RARITIES = {"relu": 0, "tanh": 2, "sigmoid": 2.5, "linear": 2.5, "leaky_relu": 3, "elu": 3}
-ACTIVATION_RARITIES |= {"leaky_relu:0.2": 3.5, "leaky_relu:0.1": 4, "gelu": 5, "silu": 5}
+ACTIVATION_RARITIES = {"relu": 1, "tanh": 2, "sigmoid": 2.5, "linear": 2.5, "leaky_relu": 3, "elu": 3}
+ACTIVATION_RARITIES |= {"leaky_relu:0.2": 3.5, "leaky_relu:0.1": 4, "gelu": 5, "silu": 5, "selu": 4}
+"""Each counts only where the file points to another activation."""
 FEWEST_SAMPLES = 16
 ROUNDS = ((FEWEST_SAMPLES, 20e9), (64, 9e9), (256, 8e9), (1024, 8e9))
 """Each round's samples and arithmetic. The search counts arithmetic, not time, so that it always ends alike."""
@@ -62,8 +63,8 @@ class Race:
         middles = (np.arange(MEASURED_SAMPLES) + 0.5) / MEASURED_SAMPLES * len(by_ink)
         self._typical = data.inputs[by_ink[middles.astype(int)]]
         data = replace(data, samples=hardest(data.samples))
-        self._data, self._scalings, self._are_open = data, scalings, fixed is None
-        self._usual, self._hinted = readings[0].usual_activations, readings[0].hinted_activations
+        self.data, self._scalings, self._are_open = data, scalings, fixed is None
+        self._usual = readings[0].usual_activations
         self._starts = [Guess(each, self._usual if fixed is None else fixed, scalings[0]) for each in readings]
         self._misfits: dict[Guess, float] = {}
         self._rarities: dict[Guess, float] = {}
@@ -75,16 +76,16 @@ class Race:
         cost = 0.0
         for samples, arithmetic in ROUNDS:
             affordable = int(arithmetic / (FINALISTS * cost)) if cost else samples
-            self._round(self._data.first(max(FEWEST_SAMPLES, min(samples, affordable))), arithmetic)
+            self._round(self.data.first(max(FEWEST_SAMPLES, min(samples, affordable))), arithmetic)
             cost = cost_of(self.ranking[0].network())
         return self.ranking[0].candidate()
 
-    def skips(self) -> SkipEvidence:
+    def has_skips(self) -> bool:
         """Skips need maps that keep their size, which a reading without them has no reason to prefer."""
         best = self.ranking[0]
         others = (replace(each, scaling=best.scaling) for each in self._starts[:SKIP_GEOMETRIES])
         candidates = {each.candidate(): each.reading for each in dict.fromkeys([best, *others])}
-        return skip_evidence(candidates, self._data, int(SKIP_ARITHMETIC / cost_of(best.network())))
+        return has_skips(candidates, self.data, int(SKIP_ARITHMETIC / cost_of(best.network())))
 
     @property
     def best_misfit(self) -> float:
@@ -152,10 +153,12 @@ class Race:
         return self._rarities[guess]
 
     def _rarity_of(self, activations: tuple[str, ...]) -> float:
+        if activations == self._usual:
+            return 0
         pairs = list(zip(activations, self._usual, strict=True))
         chosen = [name for name, usual in pairs if usual != "linear"]
         kinds = [name for name in chosen if name != "linear"]
-        rarity = sum(0.3 if name.startswith(self._hinted) else ACTIVATION_RARITIES.get(name, 5) for name in set(kinds))
+        rarity = sum(ACTIVATION_RARITIES[name] for name in set(kinds) - set(self._usual))
         rarity += ACTIVATION_RARITIES["linear"] * chosen.count("linear")
         rarity += 4 * sum(usual == "linear" != name for name, usual in pairs)
         return rarity + 2 * sum(a != b for a, b in pairwise(kinds))

@@ -80,8 +80,6 @@ class Verdict(Enum):
     SUITS = auto()
     DOUBTFUL = auto()
     """It suits them, but does badly for a convolutional network, or its maps are unlike those that the file records."""
-    MAY_LACK_SKIPS = auto()
-    """It suits them, but does a little better with a skip connection."""
     POOR = auto()
     NEAR_CHANCE = auto()
 
@@ -120,7 +118,7 @@ def headline(fit: Fit | None) -> str:
         return "No data at hand fits this network, so goodgame assumed what its file leaves out"
     if fit.verdict is Verdict.SUITS:
         return f"What its file leaves out was inferred, and it gets {fit.figure} on {fit.data}"
-    if fit.verdict in (Verdict.DOUBTFUL, Verdict.MAY_LACK_SKIPS):
+    if fit.verdict is Verdict.DOUBTFUL:
         return f"This network may be put together wrongly, although it gets {fit.figure} on {fit.data}"
     return f"This network {'is near chance' if fit.verdict is Verdict.NEAR_CHANCE else 'does poorly'} on {fit.data}"
 
@@ -134,11 +132,6 @@ def _warnings(inferences: Sequence[Inference], fit: Fit | None) -> Iterator[str]
         yield (
             "This reading is doubtful: it is weak for a convolutional network, or disagrees with the statistics in "
             "the file. The network may be barely trained, or be put together wrongly here."
-        )
-    if fit and fit.verdict is Verdict.MAY_LACK_SKIPS:
-        yield (
-            "This reading is doubtful: it does a little better with a skip (residual) connection, which goodgame "
-            "cannot run. If the network was trained with one, its answers here are not quite its own."
         )
     if fit and fit.verdict is Verdict.NEAR_CHANCE:
         yield f"This network is near chance on {fit}. It may be untrained, or made for other data."

@@ -8,14 +8,13 @@ from dataclasses import replace
 from itertools import product
 
 from goodgame.formats.inference.scalings import Scaling
-from goodgame.formats.inference.skips import SkipEvidence, skip_evidence
+from goodgame.formats.inference.skips import has_skips
 from goodgame.formats.inference.trials import MARGIN, Candidate, TrialData, TrialResult
 from goodgame.formats.partial import Arrangement
 
 ACTIVATION_MARGINS = {
-    **dict.fromkeys(
-        ["relu", "sigmoid", "tanh", "elu", "leaky_relu", "leaky_relu:0.1", "leaky_relu:0.2", "leaky_relu:0.3"], 0.02
-    ),
+    **dict.fromkeys(["relu", "sigmoid", "tanh", "elu", "selu"], 0.02),
+    **dict.fromkeys(["leaky_relu", "leaky_relu:0.1", "leaky_relu:0.2", "leaky_relu:0.3"], 0.02),
     # These two are smooth forms of ReLU, and often do a little better in a network that was trained with ReLU.
     **dict.fromkeys(["gelu", "silu"], 0.07),
     "linear": 0.1,
@@ -41,7 +40,7 @@ class Search:
         self._arrangements, self._scalings = arrangements, scalings
         self._activations = tuple(ACTIVATION_MARGINS) if fixed is None else ()
         self._fixed = fixed
-        self._data = data
+        self.data = data
         self.screening = data.first(max(FEWEST_SCREENING_SAMPLES, len(data.samples) // SCREENING_SHARE))
         self._screened: dict[Candidate, TrialResult] = {}
         self.usual = self.best = Candidate(arrangements[0], self._uniform(arrangements[0])[0], scalings[0])
@@ -62,11 +61,11 @@ class Search:
                 break
         return self.best
 
-    def skips(self) -> SkipEvidence:
+    def has_skips(self) -> bool:
         activations = dict.fromkeys([self.usual.activations, self.best.activations])
         scalings = dict.fromkeys([self.best.scaling, *self._scalings[:4]])
         others = [Candidate(self.usual.arrangement, *each) for each in product(activations, scalings)]
-        return skip_evidence(dict.fromkeys([self.best, *others]), self._data, 2 * len(self._data.samples))
+        return has_skips(dict.fromkeys([self.best, *others]), self.data, 2 * len(self.data.samples))
 
     def _uniform(self, arrangement: Arrangement) -> list[tuple[str, ...]]:
         """One activation throughout, except in the layers that evidently have none."""
@@ -89,7 +88,7 @@ class Search:
         finalists = sorted(fresh, key=rough.__getitem__)[:FINALISTS]
         self._finalists.update(finalists)
         for candidate in sorted(finalists, key=self._margin):
-            trial = self._data.run(candidate)
+            trial = self.data.run(candidate)
             margin = self._handicap(candidate, trial) - self._handicap(self.best, self.best_trial)
             is_plainer = self._margin(candidate) <= self._margin(self.best)
             if (

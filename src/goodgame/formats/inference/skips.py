@@ -1,12 +1,12 @@
 """Noticing skip connections, which leave no trace among a file's arrays.
 
 Adding one to a plain network seldom helps it. A network that was trained with one does better, though at times only a
-little, so the names of its layers and the statistics of its batch normalisation are consulted too.
+little. It also does much worse if the skip is misled, so that it brings each neuron the value of another. To a plain
+network that makes no difference.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from enum import Enum, auto
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice, product
 
 import numpy as np
@@ -21,16 +21,13 @@ MAX_BLOCKS = 6
 BATCH, FEWEST_SAMPLES = 64, 16
 KEPT_SHARE = 4
 """A quarter of the possible skips go on to the next round, which can then afford four times the samples."""
-SLIGHT_GAIN, SUPPORTED_GAIN, CLEAR_GAIN = 0.03, 0.05, 0.1
-"""Shares by which a skip lowers the loss. A plain network that is not fully trained may gain up to about 3%."""
+CLEAR_GAIN = 0.02
+"""The share by which a skip must lower the loss. A plain network that is not fully trained may gain up to about 1%."""
+MISLEADINGS, MISLED_WEIGHT = (1, 2, 3), 0.25
+"""By how many neurons a skip is misled, and how much the harm of that counts towards its gain."""
+NEGLIGIBLE_MISFIT = 0.01
 MISFIT_CHANGE = 1.3
 """The statistics speak for a skip, or against it, if it changes the misfit by this factor."""
-
-
-class SkipEvidence(Enum):
-    NONE = auto()
-    SOME = auto()
-    CLEAR = auto()
 
 
 @dataclass(frozen=True)
@@ -40,33 +37,49 @@ class _Skips:
     ends: tuple[int, ...] = ()
     span: int = 1
     before_activation: bool = True
+    misled_by: int = 0
 
 
-def skip_evidence(candidates: Mapping[Candidate, Reading | None], data: TrialData, affordable: int) -> SkipEvidence:
+def has_skips(candidates: Mapping[Candidate, Reading | None], data: TrialData, affordable: int) -> bool:
     """Skips mislead the search, so the best candidate, which is the first, is not the only one that is tried.
 
     Each round sends about `affordable` samples through networks.
     """
+    best = next(iter(candidates))
+    finalists = [_likeliest(each, data, affordable) for each in dict.fromkeys([(best,), tuple(candidates)])]
+    data = data.first(max(BATCH, affordable // 2))
+    return any(
+        _is_convincing(candidate, skips, candidates[candidate], best, data)
+        for candidate, skips in dict.fromkeys(filter(None, finalists))
+    )
+
+
+def _likeliest(candidates: Sequence[Candidate], data: TrialData, affordable: int) -> tuple[Candidate, _Skips] | None:
     every = ((each, skips) for each in candidates for skips in _possible_skips(each.network.layout))
-    if not (options := list(islice(every, affordable // FEWEST_SAMPLES + 4))):
-        return SkipEvidence.NONE
+    options = list(islice(every, affordable // FEWEST_SAMPLES + 4))
     while len(options) > 1:
         some = data.first(max(FEWEST_SAMPLES, affordable // len(options)))
         options = sorted(options, key=lambda option: _trial(some, *option).loss)[: -(-len(options) // KEPT_SHARE)]
-    (candidate, skips), data = options[0], data.first(max(BATCH, affordable // 2))
+    return options[0] if options else None
+
+
+def _is_convincing(
+    candidate: Candidate, skips: _Skips, reading: Reading | None, best: Candidate, data: TrialData
+) -> bool:
     if not (trial := _trial(data, candidate, skips)).suits:
-        return SkipEvidence.NONE
+        return False
     # The gain must come from the skip, and not from the other ways in which the candidate differs from the best.
-    plain = min(map(data.run, dict.fromkeys([next(iter(candidates)), candidate])), key=lambda each: each.loss)
-    reading = candidates[candidate]
-    statistics = _misfit_ratio(reading, candidate, skips, data) if reading and reading.has_statistics else 1
-    is_supported = statistics < 1 / MISFIT_CHANGE or bool(reading and reading.hints_at_skips)
-    if statistics > MISFIT_CHANGE:
-        return SkipEvidence.SOME if trial.beats(plain, CLEAR_GAIN) else SkipEvidence.NONE
-    if trial.beats(plain, SUPPORTED_GAIN if is_supported else CLEAR_GAIN):
-        return SkipEvidence.CLEAR
-    has_gained = plain.log_loss - trial.log_loss > max(SLIGHT_GAIN, trial.luck(plain))
-    return SkipEvidence.SOME if has_gained else SkipEvidence.NONE
+    plain = min(map(data.run, dict.fromkeys([best, candidate])), key=lambda each: each.refitted.loss)
+    trial, plain = trial.refitted, plain.refitted
+    if trial.loss >= plain.loss:
+        return False
+    misfit_ratio = _misfit_ratio(reading, candidate, skips, data) if reading and reading.has_statistics else 1
+    if not 1 / MISFIT_CHANGE < misfit_ratio < MISFIT_CHANGE:
+        return misfit_ratio < 1
+    if trial.beats(plain, CLEAR_GAIN):
+        return True
+    misled = [_trial(data, candidate, replace(skips, misled_by=each)).refitted.log_loss for each in MISLEADINGS]
+    return trial.beats(plain, CLEAR_GAIN - MISLED_WEIGHT * (float(np.mean(misled)) - trial.log_loss))
 
 
 def _possible_skips(layout: Layout) -> Iterator[_Skips]:
@@ -83,7 +96,7 @@ def _possible_skips(layout: Layout) -> Iterator[_Skips]:
 def _misfit_ratio(reading: Reading, candidate: Candidate, skips: _Skips, data: TrialData) -> float:
     """Below 1 if the skips bring the maps closer to the statistics that the file records."""
     with_skips, without = (reading.misfit(_passes(candidate, each, data.inputs[:BATCH])) for each in (skips, _Skips()))
-    return with_skips / max(without, 1e-6)
+    return (with_skips + NEGLIGIBLE_MISFIT) / (without + NEGLIGIBLE_MISFIT)
 
 
 def _trial(data: TrialData, candidate: Candidate, skips: _Skips) -> TrialResult:
@@ -106,6 +119,8 @@ def _passes(candidate: Candidate, skips: _Skips, inputs: Floats) -> Passes:
             signal = activate(each.sums)
         else:
             carried = passes.layers[number - skips.span].inputs
+            if skips.misled_by:
+                carried = np.roll(carried, skips.misled_by * carried.shape[1] // each.layer.units, axis=1)
             signal = activate(each.sums + carried) if skips.before_activation else activate(each.sums) + carried
         each.outputs = signal
     return passes

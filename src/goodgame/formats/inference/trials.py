@@ -12,7 +12,7 @@ import numpy as np
 
 from goodgame.data.mnist import DIGITS, PICTURE
 from goodgame.engine.arrays import Floats
-from goodgame.engine.layers.outputs import OUTPUTS
+from goodgame.engine.layers.outputs import OUTPUTS, softmax
 from goodgame.engine.network import Network
 from goodgame.engine.samples import Samples, as_floats
 from goodgame.engine.scoring import predict
@@ -25,6 +25,7 @@ FEW_SAMPLES, FEW_MISTAKES = 50, 8
 MARGIN = 0.05
 """The share by which an unusual choice must lower the loss."""
 DOUBLINGS = (-3, -2, -1.5, -1, -0.5, -0.25, 0, 0.25, 0.5, 0.75, 1, 1.5, 2, 2.5, 3)
+REFITTING_STEPS = 6
 NEGLIGIBLE_LOSS = 0.005
 """Added to losses before they are compared, since the ratio of two tiny ones means nothing."""
 CONVINCING = 0.6
@@ -116,6 +117,27 @@ class TrialResult:
     def losses(self) -> Floats:
         """Each sample's loss at the best level of confidence, so that mere confidence gains a candidate nothing."""
         return min(self._losses_by_doubling.values(), key=lambda losses: float(losses.sum()))
+
+    @cached_property
+    def refitted(self) -> "TrialResult":
+        """The trial with the confidence and the output biases that suit these samples best.
+
+        The last steps of training leave both a little off. A wrong candidate can gain by making up for that by chance.
+        """
+        if not self.data.samples.task.has_classes:
+            return self
+        sums = self.sums * np.float32(2 ** min(DOUBLINGS, key=lambda each: self._losses_by_doubling[each].sum()))
+        # Newton's method, for the biases and the confidence in turn. A steep slope shortens the step.
+        for _ in range(REFITTING_STEPS):
+            shares = softmax(sums)
+            slopes = (shares - self.targets).sum(axis=0)
+            curvature = np.diag(shares.sum(axis=0) + np.abs(slopes) + 1) - shares.T @ shares
+            sums = sums - np.linalg.solve(curvature, slopes)
+            shares = softmax(sums)
+            slope = np.sum((shares - self.targets) * sums)
+            spread = np.sum(shares * np.square(sums - np.sum(shares * sums, axis=1, keepdims=True)))
+            sums = sums * (1 - slope / (spread + 4 * abs(slope) + 1))
+        return min(self, replace(self, sums=np.asarray(sums, np.float32)), key=lambda each: each.loss)
 
     @cached_property
     def miscalibration(self) -> float:

@@ -118,7 +118,8 @@ def _input_shape(model: KerasLayer, layers: list[KerasLayer]) -> list[int]:
         stated = stated["items"]
     if stated:
         return [1, *(int(size or PICTURE[0]) for size in stated[1:])]
-    kernel = next(array for layer in layers for array in layer.weights if array.ndim > 1)
+    if (kernel := next((array for layer in layers for array in layer.weights if array.ndim > 1), None)) is None:
+        raise ValueError("it states no input shape, and holds no weights")
     return [1, len(kernel)] if kernel.ndim == 2 else [1, *PICTURE, kernel.shape[2]]
 
 

@@ -9,11 +9,12 @@ import numpy as np
 
 from goodgame.data.mnist import PICTURE
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.layers.activations import spelt_activation
 from goodgame.engine.layers.convolution import Convolution
 from goodgame.engine.layers.pooling import AveragePooling, MaxPooling, Pooling
 from goodgame.engine.layers.sliding import Sliding
 from goodgame.files.npz import Arrays
-from goodgame.formats.arrays.stack import Outline
+from goodgame.formats.arrays.outline import Outline
 from goodgame.formats.chain import ChainBuilder
 from goodgame.formats.partial import PartialNetwork
 from goodgame.formats.pickles.contents import Contents, Module
@@ -48,7 +49,10 @@ def outline_of(name: str, contents: Contents) -> Outline:
     owners = {key.rpartition(".")[0]: None for key in contents.arrays}
     names = [each.name if each.name in owners else f"{each.name} {each.kind}" for each in contents.modules]
     listed = contents.layer_names if owners.keys() <= set(contents.layer_names) else list(owners)
-    return Outline(names or listed, dict(_sliding(name, contents.modules)))
+    # A sigmoid or a softmax may be meant for the outputs, and so tells nothing of the hidden layers.
+    activations = [_activation(each, contents.arrays.get(f"{each.name}.weight")) for each in contents.modules]
+    hidden = [each for each in activations if each and each not in ("sigmoid", "softmax")]
+    return Outline(names or listed, dict(_sliding(name, contents.modules)), hidden)
 
 
 class _MisfitError(ValueError):
@@ -87,12 +91,18 @@ def _add(chain: ChainBuilder, module: Module, *arrays: Any) -> None:
         if np.any((chain.shape[2:] % sides) > 1) or not strides.all():
             raise chain.refusal("adaptive pooling with windows of different sizes")
         chain.pool(_GLOBAL_POOLINGS[kind], (chain.shape[2:] - (sides - 1) * strides).tolist(), strides.tolist())
-    elif kind == "LeakyReLU" or (kind == "PReLU" and weights.size == 1):
-        chain.activate(f"leaky_relu:{float(given['negative_slope'] if weights is None else weights.item())}")
-    elif kind in _ACTIVATIONS and given.get("alpha", 1) == 1:
-        chain.activate(_ACTIVATIONS[kind])
+    elif activation := _activation(module, weights):
+        chain.activate(activation)
     elif kind not in _IDLE:
         raise chain.refusal(f"this kind of {kind}" if kind in ("Conv2d", "ELU", *_POOLINGS) else kind)
+
+
+def _activation(module: Module, weights: Any) -> str | None:
+    if module.kind == "LeakyReLU":
+        return spelt_activation(f"leaky_relu:{float(module.attributes['negative_slope'])}")
+    if module.kind == "PReLU" and weights.size == 1:
+        return spelt_activation(f"leaky_relu:{weights.item()}")
+    return _ACTIVATIONS.get(module.kind) if module.attributes.get("alpha", 1) == 1 else None
 
 
 def _pool(chain: ChainBuilder, module: Module) -> None:
