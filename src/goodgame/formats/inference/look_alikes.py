@@ -5,8 +5,10 @@ from dataclasses import replace
 from goodgame.formats.inference.trials import MARGIN, Candidate, TrialData
 
 SMOOTH_RELUS = ("gelu", "silu")
+WIDE_MARGIN = 0.15
+"""Lowering the loss by this share, and by luck on top of it, is enough in itself."""
 REFITTED_MARGIN = 0.02
-"""The share by which other activations must lower the loss once both trials are refitted."""
+"""Of a smaller gain, this share must remain once both trials are refitted."""
 STANDARD_ERRORS = 3
 """How far beyond luck a relative of ReLU must be. Networks that were trained with ReLU often gain a little from one."""
 
@@ -21,6 +23,8 @@ def with_settled_activations(best: Candidate, data: TrialData) -> Candidate:
 
     def is_clearly_better(new: tuple[str, ...], old: tuple[str, ...]) -> bool:
         trial, other = trials[new], trials[old]
+        if trial.beats(other, WIDE_MARGIN):
+            return True
         are_alike = all(a == b or (_is_like_relu(a) and _is_like_relu(b)) for a, b in zip(new, old, strict=True))
         margin = max(REFITTED_MARGIN, are_alike * STANDARD_ERRORS * trial.refitted.luck(other.refitted))
         return other.log_loss - trial.log_loss > MARGIN and other.refitted.log_loss - trial.refitted.log_loss > margin
