@@ -9,7 +9,7 @@ import os
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +17,7 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEvent, QEventLoop, QPoint, Qt, QTimer, qInstallMessageHandler
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
@@ -181,28 +181,24 @@ CASES = {
 }
 
 
-@contextmanager
-def fresh_window(folder):
-    """As on a first start, so that opening a tab includes building it."""
-    os.environ["GOODGAME_HOME"] = str(folder / "home")
-    window = Window(Link(Client()))
-    window.link.setParent(window)
-    window.resize(1440, 900)
-    window.show()
-    try:
-        yield window
-    finally:
-        window.finish()
-        window.deleteLater()
-        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-
-
 def measure(play, size, by_cpu):
-    with tempfile.TemporaryDirectory() as folder, fresh_window(Path(folder)) as window:
-        watch = Stopwatch(window, by_cpu)
-        watch.wait(lambda: window.tabs.panels)
-        play(watch, Path(folder), size)
-        return watch.results
+    """Called in a new process, as on a first start, so that opening a tab includes importing and building it."""
+    qInstallMessageHandler(lambda *_: None)  # without a screen, Qt warns about every window
+    QApplication([]).setQuitOnLastWindowClosed(False)
+    threadpool_limits(1)  # these two as in the real window
+    sys.setswitchinterval(INTERPRETER_TURN)
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["GOODGAME_HOME"] = str(Path(folder, "home"))
+        window = Window(Link(Client()))
+        window.resize(1440, 900)
+        window.show()
+        try:
+            watch = Stopwatch(window, by_cpu)
+            watch.wait(lambda: window.tabs.panels)
+            play(watch, Path(folder), size)
+        finally:
+            window.finish()
+    return watch.results
 
 
 def main():
@@ -210,14 +206,10 @@ def main():
     parser.add_argument("cases", nargs="*", help=f"{', '.join(CASES)} (default: all)")
     parser.add_argument("--cpu", action="store_true")
     chosen = parser.parse_args()
-    qInstallMessageHandler(lambda *_: None)  # without a screen, Qt warns about every window
-    application = QApplication([])
-    application.setQuitOnLastWindowClosed(False)
-    threadpool_limits(1)  # these two as in the real window
-    sys.setswitchinterval(INTERPRETER_TURN)
     for name in chosen.cases or CASES:
         play, *sizes = CASES[name]
-        usual, large = (measure(play, size, chosen.cpu) for size in sizes)
+        with ProcessPoolExecutor(1, max_tasks_per_child=1) as process:
+            usual, large = process.map(partial(measure, play, by_cpu=chosen.cpu), sizes)
         rows = []
         for feature in usual:
             (wait, stall), (long_wait, long_stall) = usual[feature], large[feature]
