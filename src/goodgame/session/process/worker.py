@@ -128,7 +128,7 @@ class Worker:
             self._has_news = True
             self._autosave.note_change(now)
         elif not self._is_idle:
-            self._has_news, self._is_idle, self._next_frame = True, True, 0
+            self._has_news, self._is_idle, self._frames.due = True, True, 0
         wait = min(wait, self._autosave.tick(now))
         self._has_news |= status != self._autosave.status
         if self._has_news and self._window_is_ready:

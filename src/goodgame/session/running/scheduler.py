@@ -19,6 +19,8 @@ from goodgame.session.session import Session
 from goodgame.session.state import FLAT_OUT, Game, NoteKind
 
 STEPS_AT_ONCE = 20
+WORK_AT_ONCE = 40_000_000
+"""Multiplications in the forward passes of one call to train. With more, the window's next frame would be late."""
 PACED_WAIT = 0.008
 RECOVERED = 0.5
 """A run whose accuracy or R² is above this may have got over its problem by itself."""
@@ -200,7 +202,8 @@ def _train(session: Session, run: Run, now: float) -> float:
         return 0
     allowed, done = run.pacer.allowance(now, session.pace), 0
     began = time.perf_counter()
-    while count := loop.advance(allowed - done, STEPS_AT_ONCE):
+    steps = WORK_AT_ONCE // (loop.trainer.network.layout.work * loop.trainer.settings.batch_size)
+    while count := loop.advance(allowed - done, min(max(steps, 1), STEPS_AT_ONCE)):
         done += count
         if time.perf_counter() > began + SLICE_SECONDS:
             break
