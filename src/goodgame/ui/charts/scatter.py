@@ -145,7 +145,7 @@ class Scatter(QWidget):
             elif isinstance(shown, NeighbourMap):
                 kept, brief = f"{percent(shown.kept)} of neighbours", f"{percent(shown.kept)} kept"
             head.setLeft(head.left() + taken + 6)
-            write(painter, head, fitting(head, 11, kept, brief), RIGHT, pixels=11)
+            write(painter, head, fitting(head, 11, kept, brief, ""), RIGHT, pixels=11)
 
     def _paint_dots(self, painter: QPainter, shown: Projection) -> None:
         """Colours go by the network's classes, as in the other tabs. Other samples are grey."""

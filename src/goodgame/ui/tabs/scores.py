@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
@@ -16,6 +16,7 @@ from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import STRETCH, Readout, button, column, describe, label, menu_text, row
+from goodgame.ui.widgets.lettering import fitting
 
 
 def margin(kept: Kept, weight_class: WeightClass) -> float:
@@ -28,12 +29,14 @@ class Card(QFrame):
         super().__init__(parent)
         self._link, self.weight_class = link, weight_class
         self._holders: dict[bool, Kept | None] = {}
+        self._standing: tuple[str, ...] = ("",)
+        """The distance to the mark, in words and in brief."""
+        self._standing_colour = theme.MUTED
         self.setProperty("role", "record")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         limit = "Any size" if weight_class is WEIGHT_CLASSES[-1] else f"{weight_class.label} parameters"
         self.score, self.standing, self.mark = Readout(self, 22, bold=True), Readout(self, right=True), Readout(self)
         self.own, self.imported = (button(self, "", "", partial(self._switch, each), "quiet") for each in (False, True))
-        self.mark.set_text(f"To beat: {weight_class.mark:.2%} (2020)")
         describe(self.score, f"Your best: {limit}", "Your best accuracy on MNIST's 10,000 test digits.")
         tip = f"The best that goodgame's 2020 author published within this limit, with {weight_class.mark_shape}."
         describe(self.mark, "The mark to beat", tip)
@@ -48,15 +51,20 @@ class Card(QFrame):
         ahead = margin(own, self.weight_class) if own else 0
         colour = theme.FAINT if own is None else theme.palette.positive if ahead > 0 else theme.TEXT
         self.score.set_text(f"{own.figure:.2%}" if own else "–", colour)
-        standing = f"{ahead:.2f} ahead" if ahead > 0 else f"{-ahead:.2f} to go" if ahead else "level"
-        self.standing.set_text(standing if own else "", theme.palette.positive if ahead > 0 else theme.MUTED)
-        self._name_holders()
+        gap = f"{ahead:.2f} ahead" if ahead > 0 else f"{-ahead:.2f} to go" if ahead else "level"
+        self._standing = (gap, f"{ahead:+.2f}".replace("-", "−")) if own else ("",)
+        self._standing_colour = theme.palette.positive if ahead > 0 else theme.MUTED
+        self._fit_texts()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._name_holders()
+        self._fit_texts()
 
-    def _name_holders(self) -> None:
+    def _fit_texts(self) -> None:
         own, imported = self._holders.get(False), self._holders.get(True)
+        room, mark = QRectF(0, 0, self.width() - 26, 1), f"To beat: {self.weight_class.mark:.2%}"
+        self.mark.set_text(fitting(room, 12, f"{mark} (2020)", mark))
+        room.setLeft(self.score.width())
+        self.standing.set_text(fitting(room, 12, *self._standing), self._standing_colour)
         self._name(self.own, own, str(own.learner.network.layout) if own else f"Try {self.weight_class.mark_shape}")
         text = f"Imported: {imported.figure:.2%}, {imported.learner.network.layout}" if imported else ""
         self._name(self.imported, imported, text)
