@@ -40,9 +40,10 @@ class Card(QFrame):
         describe(self.score, f"Your best: {limit}", "Your best accuracy on MNIST's 10,000 test digits.")
         tip = f"The best that goodgame's 2020 author published within this limit, with {weight_class.mark_shape}."
         describe(self.mark, "The mark to beat", tip)
-        heading, top = label(self, limit.upper(), "heading"), row(self.score, self.standing, spacing=0)
-        self.score.setFixedWidth(96)
-        lines = (STRETCH, heading, top, self.own, self.mark, self.imported, STRETCH)
+        self.heading, top = label(self, limit.upper(), "heading"), row(self.score, self.standing, spacing=0)
+        self._headings = (limit.upper(), limit.removesuffix(" parameters").upper())
+        self.score.setFixedWidth(90)
+        lines = (STRETCH, self.heading, top, self.own, self.mark, self.imported, STRETCH)
         self.setLayout(column(*lines, spacing=3, margins=(12, 4, 10, 4)))
 
     def show_records(self, records: Sequence[Kept]) -> None:
@@ -52,7 +53,7 @@ class Card(QFrame):
         colour = theme.FAINT if own is None else theme.palette.positive if ahead > 0 else theme.TEXT
         self.score.set_text(f"{own.figure:.2%}" if own else "–", colour)
         gap = f"{ahead:.2f} ahead" if ahead > 0 else f"{-ahead:.2f} to go" if ahead else "level"
-        self._standing = (gap, f"{ahead:+.2f}".replace("-", "−")) if own else ("",)
+        self._standing = (gap, f"{ahead:+.2f}".replace("-", "−"), "") if own else ("",)
         self._standing_colour = theme.palette.positive if ahead > 0 else theme.MUTED
         self._fit_texts()
 
@@ -62,6 +63,8 @@ class Card(QFrame):
     def _fit_texts(self) -> None:
         own, imported = self._holders.get(False), self._holders.get(True)
         room, mark = QRectF(0, 0, self.width() - 26, 1), f"To beat: {self.weight_class.mark:.2%}"
+        full, brief = self._headings
+        self.heading.setText(full if self.heading.fontMetrics().horizontalAdvance(full) <= room.width() else brief)
         self.mark.set_text(fitting(room, 12, f"{mark} (2020)", mark))
         room.setLeft(self.score.width())
         self.standing.set_text(fitting(room, 12, *self._standing), self._standing_colour)
