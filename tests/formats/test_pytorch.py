@@ -140,6 +140,13 @@ def test_the_file_points_to_its_activation(opened, saved, activation):
     assert opened(torch_bytes(saved)).activations == (activation,)
 
 
+def test_a_module_without_weights_that_cannot_be_run_is_refused(opened):
+    with pytest.raises(GoodgameError, match="uses ReLU6"):
+        opened(
+            torch_bytes(module("__main__ Net", {"fc1": linear("fc1"), "act": module("ReLU6"), "fc2": linear("fc2")}))
+        )
+
+
 def test_weights_that_pytorch_would_compute_are_refused(opened):
     pruned = {key.replace("fc1.weight", "fc1.weight_orig"): each for key, each in STATE.items()}
     with pytest.raises(GoodgameError, match="pruning"):

@@ -40,7 +40,7 @@ _DATA = re.compile(
 )
 _RECURRENT = re.compile(r"weight_hh_l[0-9]|recurrent_kernel")
 _REPARAMETRISED = re.compile(r"\.weight_(orig|g)\Z|parametrizations\.")
-_CLASS_NAMES = re.compile(r"classes_?|(class|label|target)_?names", re.I)
+CLASS_NAMES = re.compile(r"classes_?|(class|label|target)_?names", re.I)
 _MEAN, _DEVIATION = re.compile(r"(?<![a-z])(mean|mu)_?\Z", re.I), re.compile(r"(?<![a-z])(std|sigma)_?\Z", re.I)
 
 
@@ -101,7 +101,7 @@ def read_outlined(name: str, arrays: Arrays, outline: Outline) -> PartialNetwork
 
 
 def take_class_names(arrays: Arrays) -> object:
-    return next((arrays.pop(key).tolist() for key in list(arrays) if _CLASS_NAMES.fullmatch(key)), None)
+    return next((arrays.pop(key).tolist() for key in list(arrays) if CLASS_NAMES.fullmatch(key)), None)
 
 
 def _input_count(found: PartialNetwork) -> int:

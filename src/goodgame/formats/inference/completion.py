@@ -60,8 +60,8 @@ def complete(name: str, partial: PartialNetwork, samples: Samples | None, correc
         evidence = f"its best reading gets {fit.figure} of {fit.data}" if fit else "no data at hand has its classes"
         raise NotReconstructedError(
             f"{name} could not be reconstructed. The file does not state its padding, strides and pooling, and "
-            f"{evidence}. Open the data that it "
-            "was trained on first, or state its layers. It may also have parts that goodgame cannot run.",
+            f"{evidence}. Open the data that it was trained on first, or state its layers. "
+            "It may also have parts that goodgame cannot run.",
             completion.inferences,
         )
     inferences = [replace(i, basis=Basis.USER) if i.topic in corrections.topics else i for i in completion.inferences]
@@ -82,12 +82,6 @@ def _sources(partial: PartialNetwork, samples: Samples | None) -> Iterator[tuple
 
 def _takes_maps(network: Network) -> bool:
     return len(network.layout.incoming) > 1
-
-
-def _readings(
-    partial: PartialNetwork, stated: Arrangement, picture: tuple[int, int], corrections: Corrections
-) -> list[Reading]:
-    return partial.readings(picture, corrections) if partial.readings else stated_readings(stated, picture, corrections)
 
 
 def _allowed(arrangements: Sequence[Arrangement], corrections: Corrections) -> list[Arrangement]:
@@ -116,17 +110,9 @@ def _completed_on(
     name: str, partial: PartialNetwork, corrections: Corrections, source: str, samples: Samples
 ) -> Completion | None:
     """None if the network's shape or its stated classes rule these samples out."""
-    unstated, readings = partial.unstated, list[Reading]()
+    unstated = partial.unstated
     arrangements, samples = _with_equal_outputs(partial, samples)
-    if _takes_maps(stated := arrangements[0].network):
-        picture = samples.picture or (stated.picture if stated.sizes[0] == samples.inputs.shape[1] else None)
-        readings = _readings(partial, arrangements[0], picture, corrections) if picture else []
-        arrangements = [each.arranged() for each in readings[:1]]
-        if arrangements and (network := arrangements[0].network).sizes[-1] == stated.sizes[-1]:
-            arrangements = [replace(arrangements[0], network=replace(network, classes=stated.classes))]
-    else:
-        arrangements = _allowed(arrangements, corrections)
-    arrangements = [each for each in arrangements if possible_endings(each.network, samples, unstated)]
+    arrangements, readings = _fitting(partial, arrangements, corrections, samples)
     if not arrangements:
         return None
     usual = arrangements[0]
@@ -148,26 +134,51 @@ def _completed_on(
         search = Race(replace(data, samples=_usable(samples, endings[0], POOL)), readings, scalings, fixed)
     else:
         search = Search(data, arrangements, scalings, fixed)
+    completion = _searched(name, partial, search, data, may_change_activations=fixed is None)
+    # An unconfirmed convolutional network is refused, and the user can then start from the best choices.
+    if completion.is_confirmed or (partial.readings and not corrections.layers):
+        return completion
+    fit = TrialResult(data, data.run(plain).sums, endings[0]).fit()
+    return replace(_unconfirmed(partial, plain, _ended(usual.network, endings[0], samples)), fit=fit)
+
+
+def _fitting(
+    partial: PartialNetwork, arrangements: list[Arrangement], corrections: Corrections, samples: Samples
+) -> tuple[list[Arrangement], list[Reading]]:
+    """The arrangements that can take these samples and, for a convolutional network, all its readings."""
+    readings: list[Reading] = []
+    if _takes_maps(stated := arrangements[0].network):
+        picture = samples.picture or (stated.picture if stated.sizes[0] == samples.inputs.shape[1] else None)
+        if picture and partial.readings:
+            readings = partial.readings(picture, corrections)
+        elif picture:
+            readings = stated_readings(arrangements[0], picture, corrections)
+        arrangements = [each.arranged() for each in readings[:1]]
+        if arrangements and (network := arrangements[0].network).sizes[-1] == stated.sizes[-1]:
+            arrangements = [replace(arrangements[0], network=replace(network, classes=stated.classes))]
+    else:
+        arrangements = _allowed(arrangements, corrections)
+    return [each for each in arrangements if possible_endings(each.network, samples, partial.unstated)], readings
+
+
+def _searched(
+    name: str, partial: PartialNetwork, search: Search | Race, data: TrialData, may_change_activations: bool
+) -> Completion:
+    """The best network that the search finds, with how it does on `data`."""
     best = search.run()
-    if Topic.ACTIVATIONS in unstated and search.has_skips():
+    if Topic.ACTIVATIONS in partial.unstated and search.has_skips():
         raise GoodgameError(
             f"{name} could not be reconstructed. It has a skip (residual) connection: it does clearly better when one "
             "layer's neurons are added to a later layer's. goodgame runs only a plain chain of layers."
         )
-    if fixed is None:
-        affordable = max(FEWEST_SAMPLES, int(SETTLING_ARITHMETIC / cost_of(usual.network)))
+    if may_change_activations:
+        affordable = max(FEWEST_SAMPLES, int(SETTLING_ARITHMETIC / cost_of(best.network)))
         best = with_settled_activations(best, search.data.first(affordable))
     trial = data.run(best)
-    fit = trial.fit()
-    is_low = data.are_digits and trial.figure < LOW_FOR_FILTERS
+    fit, is_low = trial.fit(), data.are_digits and trial.figure < LOW_FOR_FILTERS
     if partial.readings and isinstance(search, Race) and trial.suits and (is_low or search.best_misfit > WORST_MISFIT):
         fit = replace(fit, verdict=Verdict.DOUBTFUL)
-    if (completion := replace(_confirmed(partial, best, trial), fit=fit)).is_confirmed:
-        return completion
-    if partial.readings and not corrections.layers:
-        return completion  # it is refused, and the user can start from its choices
-    fit = TrialResult(data, data.run(plain).sums, endings[0]).fit()
-    return replace(_unconfirmed(partial, plain, _ended(usual.network, endings[0], samples)), fit=fit)
+    return replace(_confirmed(partial, best, trial), fit=fit)
 
 
 def _unconfirmed(partial: PartialNetwork, candidate: Candidate, network: Network) -> Completion:
@@ -208,7 +219,7 @@ def _confirmed(partial: PartialNetwork, candidate: Candidate, trial: TrialResult
     inferences = _inferences(partial, candidate.arrangement, network, scaling, Basis.SAMPLES)
     if ending.units_name:
         inferences += (Inference(Topic.UNITS, (ending.units_name,), Basis.SAMPLES),)
-    return Completion(network, inferences, trial.fit())
+    return Completion(network, inferences)
 
 
 def _output_for_classes(candidate: Candidate, trial: TrialResult) -> str:

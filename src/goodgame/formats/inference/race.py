@@ -1,4 +1,4 @@
-"""Searching among the readings of a convolutional network, where there are too many and too dear to try them all.
+"""Searching among the readings of a convolutional network, where there are too many to try them all.
 
 The search goes in rounds. Each tries guesses, the most promising first, until its share of the arithmetic is spent.
 A guess that does well makes its neighbours promising. The next round has more samples, and so room for fewer guesses.

@@ -41,31 +41,31 @@ class Search:
         self._activations = tuple(ACTIVATION_MARGINS) if fixed is None else ()
         self._fixed = fixed
         self.data = data
-        self.screening = data.first(max(FEWEST_SCREENING_SAMPLES, len(data.samples) // SCREENING_SHARE))
+        self._screening = data.first(max(FEWEST_SCREENING_SAMPLES, len(data.samples) // SCREENING_SHARE))
         self._screened: dict[Candidate, TrialResult] = {}
-        self.usual = self.best = Candidate(arrangements[0], self._uniform(arrangements[0])[0], scalings[0])
-        self.best_trial = data.run(self.usual)
-        self._finalists = {self.usual}
+        self._usual = self._best = Candidate(arrangements[0], self._uniform(arrangements[0])[0], scalings[0])
+        self._best_trial = data.run(self._usual)
+        self._finalists = {self._usual}
 
     def run(self) -> Candidate:
         """Try the plain combinations first, and then change one thing at a time while that helps."""
         for arrangement in self._arrangements:
             combinations = product(self._scalings, self._uniform(arrangement))
             self._challenge(Candidate(arrangement, activations, scaling) for scaling, activations in combinations)
-            if self.best_trial.explained > BEYOND_DOUBT:
+            if self._best_trial.explained > BEYOND_DOUBT:
                 break
         for _ in range(MAX_ROUNDS):
-            before = self.best
+            before = self._best
             self._challenge(self._neighbours(before))
-            if self.best is before:
+            if self._best is before:
                 break
-        return self.best
+        return self._best
 
     def has_skips(self) -> bool:
-        activations = dict.fromkeys([self.usual.activations, self.best.activations])
-        scalings = dict.fromkeys([self.best.scaling, *self._scalings[:4]])
-        others = [Candidate(self.usual.arrangement, *each) for each in product(activations, scalings)]
-        return has_skips(dict.fromkeys([self.best, *others]), self.data, 2 * len(self.data.samples))
+        activations = dict.fromkeys([self._usual.activations, self._best.activations])
+        scalings = dict.fromkeys([self._best.scaling, *self._scalings[:4]])
+        others = [Candidate(self._usual.arrangement, *each) for each in product(activations, scalings)]
+        return has_skips(dict.fromkeys([self._best, *others]), self.data, 2 * len(self.data.samples))
 
     def _uniform(self, arrangement: Arrangement) -> list[tuple[str, ...]]:
         """One activation throughout, except in the layers that evidently have none."""
@@ -83,27 +83,27 @@ class Search:
 
     def _challenge(self, candidates: Iterable[Candidate]) -> None:
         fresh = [each for each in dict.fromkeys(candidates) if each not in self._finalists]
-        self._screened |= {each: self.screening.run(each) for each in fresh if each not in self._screened}
+        self._screened |= {each: self._screening.run(each) for each in fresh if each not in self._screened}
         rough = {each: self._screened[each].log_loss + self._handicap(each, self._screened[each]) for each in fresh}
         finalists = sorted(fresh, key=rough.__getitem__)[:FINALISTS]
         self._finalists.update(finalists)
         for candidate in sorted(finalists, key=self._margin):
             trial = self.data.run(candidate)
-            margin = self._handicap(candidate, trial) - self._handicap(self.best, self.best_trial)
-            is_plainer = self._margin(candidate) <= self._margin(self.best)
+            margin = self._handicap(candidate, trial) - self._handicap(self._best, self._best_trial)
+            is_plainer = self._margin(candidate) <= self._margin(self._best)
             if (
-                self.best_trial.log_loss - trial.log_loss > margin
+                self._best_trial.log_loss - trial.log_loss > margin
                 if is_plainer
-                else trial.beats(self.best_trial, margin)
+                else trial.beats(self._best_trial, margin)
             ):
-                self.best, self.best_trial = candidate, trial
+                self._best, self._best_trial = candidate, trial
 
     def _handicap(self, candidate: Candidate, trial: TrialResult) -> float:
         """What counts against a candidate besides its loss."""
         return self._margin(candidate) + 2 * MARGIN * min(1, trial.miscalibration)
 
     def _margin(self, candidate: Candidate) -> float:
-        usual, kinds = self.usual, set(candidate.activations)
+        usual, kinds = self._usual, set(candidate.activations)
         oddities = (candidate.arrangement is not usual.arrangement) + candidate.scaling.rarity
         oddities += max(0, len(kinds) - len(set(usual.activations)))
         return MARGIN * oddities + sum(ACTIVATION_MARGINS[name] for name in kinds - set(usual.activations))

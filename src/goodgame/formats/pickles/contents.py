@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from goodgame.files.npz import MAX_ARRAYS, Arrays
+from goodgame.formats.arrays.parameters import CLASS_NAMES
 from goodgame.formats.pickles.inert import MAX_INSTRUCTIONS, Instance
 from goodgame.formats.pickles.tensors import Tensors
 
 MAX_DEPTH, MAX_KEY_LENGTH, MAX_CLASS_NAMES = 24, 200, 10_000
 _MODULE_PARTS = ("_parameters", "_buffers", "_modules")
 _SKIPPED = re.compile(r"\A_(?!orig_mod)|optim|schedul|callbacks|\Aloops\Z|\A(criterion|loss_?fn)\Z", re.I)
-_CLASS_NAMES = re.compile(r"classes_?|(class|label|target)_?names", re.I)
 
 
 @dataclass(frozen=True)
@@ -104,5 +104,5 @@ def _attributes(value: Any) -> dict[Any, Any]:
 
 
 def _are_class_names(name: str, values: list[Any] | tuple[Any, ...]) -> bool:
-    is_named = _CLASS_NAMES.fullmatch(name.rpartition(".")[2]) and 0 < len(values) <= MAX_CLASS_NAMES
+    is_named = CLASS_NAMES.fullmatch(name.rpartition(".")[2]) and 0 < len(values) <= MAX_CLASS_NAMES
     return bool(is_named) and all(isinstance(each, str) for each in values)

@@ -24,7 +24,11 @@ _ACTIVATIONS |= {"SELU": "selu", "Softmax": "softmax", "LogSoftmax": "softmax"}
 _POOLINGS: dict[str, type[Pooling]] = {"MaxPool2d": MaxPooling, "AvgPool2d": AveragePooling}
 _GLOBAL_POOLINGS: dict[str, type[Pooling]] = {"AdaptiveMaxPool2d": MaxPooling, "AdaptiveAvgPool2d": AveragePooling}
 _IDLE = ("Sequential", "DataParallel", "Identity", "Flatten", "Unflatten", "Dropout", "Dropout1d", "Dropout2d")
-_UNSUPPORTED = ("CELU", "Mish", "Softplus", "Softsign", "Hardswish", "Hardtanh", "LocalResponseNorm")
+_UNSUPPORTED = {
+    *("CELU", "Mish", "ReLU6", "RReLU", "Softplus", "Softsign", "Hardswish", "Hardsigmoid", "Hardtanh"),
+    *("LayerNorm", "GroupNorm", "InstanceNorm1d", "InstanceNorm2d", "LocalResponseNorm"),
+}
+"""They may have no weights, and would then go unnoticed in a model with a class of its own."""
 LARGER_SIDES = (32, 64)
 
 
