@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from pages import SCENES as SINGLES
-from pages import likeness, saved, strokes
+from pages import handwritten, likeness, saved, strokes
 from PIL import Image, ImageDraw
 
 from benchmarks.composed import SCENES, compose
+from goodgame.data.pages.grouping import characters_in
 from goodgame.data.pages.order import reading_order
 from goodgame.data.pages.page import page_of_drawing, read_page
 from goodgame.data.pictures.files import BlankPictureError, png_bytes, read_sample
@@ -60,6 +61,12 @@ def test_a_wide_ring_where_the_pen_skipped_twice_is_one_character(trained):
     ImageDraw.Draw(image).ellipse((110, 40, 188, 120), outline=0, width=5)
     ImageDraw.Draw(image).line([(149, 30), (149, 130)], 255, 3)
     assert len(read_page(image, INPUTS, trained.network).characters) == 3
+
+
+def test_two_rows_of_two_stay_apart_whatever_the_network_thinks():
+    ink = 1 - np.asarray(handwritten("17\n41"), np.float32) / 255
+    found, _ = characters_in(ink, lambda marks: np.array([0.03 if mark.height > 100 else 0.9 for mark in marks]))
+    assert len(found) == 4
 
 
 def test_two_rings_that_touch_are_parted_and_one_wide_ring_is_not(trained):

@@ -137,6 +137,9 @@ def _as_one(found: list[PageMark], marks: list[PageMark], doubts: Doubts) -> Pag
     is_compact = gap < 0.2 * whole.height and whole.height / 3 < whole.width < 1.4 * whole.height
     if not is_compact or min(mark.height for mark in found) > 0.75 * whole.height:
         return None
-    are_strokes = whole.height > 1.4 * usual_height(found) and max(mark.path / mark.length for mark in found) < 1.6
+    if whole.height > 1.4 * usual_height(found) and max(mark.path / mark.length for mark in found) < 1.6:
+        return whole  # they are all plain strokes
+    if len(found) > 3:  # such as two rows of two, of which a poor network may be sure as well
+        return None
     doubt, *others = doubts([whole, *found])
-    return whole if are_strokes or doubt < min(0.25, max(others) / 2) else None
+    return whole if doubt < min(0.25, max(others) / 2) else None
