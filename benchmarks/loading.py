@@ -1,4 +1,4 @@
-"""Reading data: a CSV file of MNIST against pandas' `read_csv`, and what ten times the input costs in time and memory."""
+"""Reading MNIST from CSV against pandas' `read_csv`, and what ten times the input costs in time and memory."""
 
 import tempfile
 import time

@@ -2,11 +2,13 @@
 
 import gzip
 import struct
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from goodgame.data.inputs import read_again_for
 from goodgame.data.mnist import DIGITS
 from goodgame.data.reading import read_dataset
 from goodgame.engine.errors import GoodgameError
@@ -151,3 +153,12 @@ def test_real_files(corpus):
     for folder, cause in [("YashDagade", "cut short"), ("aurelienduarte", "Git LFS")]:
         with pytest.raises(GoodgameError, match=cause):
             read_dataset(corpus / "idx-broken" / folder)
+
+
+def test_a_file_of_16_shades_is_read_again_for_a_network_that_learnt_it_unstretched(tmp_path):
+    pixels = np.random.default_rng(0).integers(17, size=(30, 8, 8))
+    np.savez(path := tmp_path / "small.npz", x=pixels, y=np.arange(30) % 3)
+    stretched = read_dataset(path)
+    assert read_again_for(stretched, stretched.train.description) is stretched
+    again = read_again_for(stretched, replace(stretched.train.description, white=255))
+    assert np.array_equal(again.train.inputs, pixels.reshape(30, -1))

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from goodgame.data.pictures.files import png_bytes
 from goodgame.data.request import Request
 from goodgame.engine.tasks import CLASSES, NUMBERS
 from goodgame.session.commands import files
@@ -54,6 +55,28 @@ def test_an_unclear_table_is_asked_about_and_can_be_read_another_way(game, house
     game.click(sheet.use)
     dataset = game.snapshot.dataset
     assert (dataset.target, dataset.input_columns, dataset.train.task) == (("rooms",), ("id", "<b>area</b>"), CLASSES)
+
+
+def test_folders_of_two_levels_are_asked_about(game, tmp_path, mnist):
+    for index, name in enumerate(["ann/bar", "ann/ring", "bo/bar", "bo/ring"]):
+        (tmp_path / name).mkdir(parents=True)
+        (tmp_path / name / "first.png").write_bytes(png_bytes(mnist.train.inputs[index].reshape(28, 28)))
+    game.send(files.open_data, tmp_path)
+    (sheet,) = open_sheets(game)
+    game.click(sheet.suggestions[1])
+    game.click(sheet.use)
+    assert game.snapshot.dataset.train.classes == ("bar", "ring")
+
+
+def test_a_column_that_may_be_a_clock_is_offered_as_left_out(game, tmp_path):
+    rows = [f"{7 * row},{row % 9 / 2},{'ab'[row // 30]}" for row in range(60)]
+    (tmp_path / "doses.csv").write_text("\n".join(["dose,size,label", *rows]))
+    game.send(files.open_data, tmp_path / "doses.csv")
+    (sheet,) = open_sheets(game)
+    assert roles(sheet) == ["Left out", "Input", "Answer"]
+    click_column(game, sheet, 0)
+    game.click(sheet.use)
+    assert game.snapshot.dataset.input_columns == ("dose", "size")
 
 
 def test_rows_without_the_answer_go_to_the_present_network(game, tmp_path):

@@ -11,8 +11,9 @@ from PIL import Image
 
 from goodgame.data.dataset import Dataset, filled
 from goodgame.data.mnist import PICTURE, is_mnist, load_mnist
-from goodgame.data.pictures.files import BlankPictureError, read_sample
+from goodgame.data.pictures.files import DARKEST_PAPER, BlankPictureError, read_sample
 from goodgame.data.pictures.folders import pictures_in
+from goodgame.data.pictures.morphology import border_of
 from goodgame.data.pixels import as_pixels
 from goodgame.data.reading import read_dataset
 from goodgame.data.tables.encoding import numbered_inputs
@@ -28,7 +29,6 @@ from goodgame.files.names import folded
 
 JUDGED_DIGITS = 256
 SMALLEST_SIDE = 8
-DARKEST_PAPER = 64
 USUAL_RANGES = ((0, 1), (0, 16), (0, 255))
 
 
@@ -166,8 +166,7 @@ def _prepared(pixels: Pixels, found: PictureInputs, inputs: PictureInputs, norma
         return ~pixels if was_inverted else pixels
     if found.size != inputs.size or was_inverted:
         return np.array([_read(picture, inputs, normalised) for picture in pictures])
-    border = np.concatenate([pictures[:, 0], pictures[:, -1], pictures[:, :, 0], pictures[:, :, -1]], axis=1)
-    if len(on_paper := np.flatnonzero((border > DARKEST_PAPER).mean(axis=1) > 0.9)):
+    if len(on_paper := np.flatnonzero((border_of(pictures) > DARKEST_PAPER).mean(axis=1) > 0.9)):
         pixels = pixels.copy()
         pixels[on_paper] = [_read(picture, inputs, normalised) for picture in pictures[on_paper]]
     return pixels

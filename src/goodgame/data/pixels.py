@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goodgame.data.classes import is_whole
+from goodgame.data.pictures.morphology import border_of
 from goodgame.data.pictures.style import describe_pictures
 from goodgame.engine.arrays import Pixels
 from goodgame.engine.inputs import PictureInputs, Style
@@ -31,9 +32,8 @@ def as_pixels(
         inverted = known.black > known.white
     else:
         inverted = _is_dark_on_light(_scaled(some, black, white).reshape(-1, *size))
-    notes = [f"Pixel values from {black:.4g} to {white:.4g} are taken as black to white."] * (
-        (black, white) != (0, 255)
-    )
+    is_bytes = (black, white) == (0, 255)
+    notes = [] if is_bytes else [f"Pixel values from {black:.4g} to {white:.4g} are taken as black to white."]
     if inverted:
         black, white = _paper(some), black
         notes.append("The pictures are dark on light, so they are inverted.")
@@ -69,7 +69,7 @@ def _range(
 
 def _is_dark_on_light(pictures: Pixels) -> bool:
     """Whether these are strokes on plain, light paper. Photos have no one shade that covers so much."""
-    edges = np.concatenate([pictures[:, [0, -1]].ravel(), pictures[:, :, [0, -1]].ravel()])
+    edges = border_of(pictures).ravel()
     paper = float(np.sort(edges)[len(edges) // 2])
     return bool(paper > 127 and np.mean(pictures > paper - 32) > 0.45 and np.mean(np.abs(edges - paper) < 32) > 0.6)
 

@@ -45,7 +45,7 @@ def characters_in(ink: Floats, doubts: Doubts) -> tuple[list[PageMark], list[Sig
 
 
 def _writing(marks: list[PageMark], page: tuple[int, ...]) -> list[PageMark]:
-    """Without bindings and frames."""
+    """The marks without punched holes, spirals and frames."""
     is_solid = np.array([mark.is_blob for mark in marks], np.bool_)
     marks = [mark for mark, bad in zip(marks, is_binding(boxes_of(marks), is_solid, page), strict=True) if not bad]
     boxes = boxes_of(marks)
@@ -108,7 +108,7 @@ def _belong_together(one: PageMark, other: PageMark, distance: float, height: fl
 
 
 def _of_usual_size(marks: list[PageMark], page: tuple[int, ...]) -> list[PageMark]:
-    """Without specks, dashes, the edges of the sheet, and what the border of the picture has cut off."""
+    """The marks without specks, dashes, the edges of the sheet, and what the picture's border has cut off."""
 
     def at_border(mark: PageMark) -> bool:
         return bool((mark.box[:2] == 0).any() or (mark.box[2:] == page).any())

@@ -32,7 +32,10 @@ class PrintedLine:
 
 
 def without_lines(contrast: Floats, visible: float, strength: float) -> Floats:
-    """`visible` is the least contrast that is not grain, and `strength` is that of the writing."""
+    """The page without its printed lines.
+
+    `visible` is the least contrast that is not grain, and `strength` is that of the writing.
+    """
     for is_upright in (False, True):
         turned = np.ascontiguousarray(contrast.T) if is_upright else contrast
         rest = _without_level_lines(turned, visible, strength)
@@ -63,7 +66,7 @@ def _without_level_lines(contrast: Floats, visible: float, strength: float) -> F
 
 
 def _lines(level: Floats, visible: float, strength: float, side: int) -> list[PrintedLine]:
-    """From top to bottom. What is left by an opening along the rows is straight for a good while."""
+    """The level lines, from top to bottom. Eroding and then dilating along the rows leaves only long, level ink."""
     reach, slack = max(8, round(STRAIGHT * side / 2)), 1 + side // 700
     straight = dilate(erode(dilate(level, slack, axes=(0,)), reach, axes=(1,)), reach, axes=(1,))
     numbers, boxes = shapes(straight > visible)

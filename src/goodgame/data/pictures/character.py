@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from goodgame.data.pictures.morphology import bounds, centre_weights, dilate, edge_strength, shapes, stroke_width
+from goodgame.data.pictures.morphology import (
+    bounds,
+    centre_weights,
+    corners_of,
+    dilate,
+    edge_strength,
+    shapes,
+    stroke_width,
+)
 from goodgame.engine.arrays import Bools, Floats, Ints
 
 STROKE = 0.25
@@ -16,6 +24,7 @@ HAIRLINE = 24
 MARGIN = 0.16
 """Holes and spirals lie within this share of a page from its edge."""
 SPECK = 0.008
+"""A mark that is shorter than this share of the page is too small to be a hole."""
 TURNS = 8
 """This many equal marks in line are a spiral."""
 
@@ -108,7 +117,7 @@ def _gathered(marks: Ints, boxes: Ints, masses: Floats, is_dot: Bools) -> Ints:
 def is_printed_box(mark: Bools) -> bool:
     """Whether a mark is four thin, straight sides and nothing else. A 0 is rounder, narrower or written more boldly."""
     points = np.argwhere(mark)
-    corners = points[(points @ [[-1, -1, 1, 1], [-1, 1, 1, -1]]).argmax(axis=0)]
+    corners = corners_of(points)
     sides = np.roll(corners, -1, axis=0) - corners
     lengths = np.hypot(*sides.T)
     if lengths.min() < HAIRLINE or lengths[0] < 0.6 * lengths[1]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from goodgame.data.pictures.morphology import blurred, edge_strength, shapes, stroke_width
+from goodgame.data.pictures.morphology import blurred, border_of, edge_strength, shapes, stroke_width
 from goodgame.engine.arrays import Bools, Floats
 
 PEN = (1 / 36, 0.36)
@@ -35,8 +35,7 @@ def cropped_contrast(grey: Floats) -> Floats | None:
 
 def _likeness_to_paper(mask: Bools) -> float:
     """Paper is wider than the strokes on it, is cut into pieces by them, and has more of the border."""
-    border = np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
-    return float(np.log(stroke_width(np.pad(mask, 1)) * _pieces(mask) ** 0.5) + 2 * border.mean())
+    return float(np.log(stroke_width(np.pad(mask, 1)) * _pieces(mask) ** 0.5) + 2 * border_of(mask).mean())
 
 
 def _pieces(mask: Bools) -> int:

@@ -9,7 +9,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from goodgame.data.mnist import PICTURE
 from goodgame.data.pictures.handwriting import BOX_SHARE, is_normalised, normalise, resize, stretched
-from goodgame.data.pictures.morphology import bounds, reduced
+from goodgame.data.pictures.morphology import border_of, bounds, reduced
 from goodgame.data.pictures.paper import find_ink
 from goodgame.data.pictures.sheet import find_sheet
 from goodgame.engine.arrays import Floats, Pixels
@@ -37,6 +37,8 @@ _FORMATS = {
 }
 PICTURE_SUFFIXES = frozenset(" ".join(_FORMATS.values()).split())
 MAX_PIXELS = 120_000_000
+DARKEST_PAPER = 64
+"""Strokes on a background that is darker than this count as strokes on black."""
 VIEW = 224
 """The longest side at which ink is looked for."""
 DETAIL = 1000
@@ -54,7 +56,7 @@ def prepare(image: Image.Image, inputs: PictureInputs, normalised: bool, name: s
     size = inputs.size
     if inputs.style is Style.PHOTOS or (inputs.style is Style.STROKES and image.size == size[::-1]):
         grey = np.array(image.convert("L").resize(size[::-1], Image.Resampling.BILINEAR))
-        if inputs.style is Style.PHOTOS or np.median(np.r_[grey[0], grey[-1], grey[:, 0], grey[:, -1]]) < 64:
+        if inputs.style is Style.PHOTOS or np.median(border_of(grey)) < DARKEST_PAPER:
             return grey.ravel(), None
         if inputs.black > inputs.white:  # the pictures that it has learnt were on light paper too, and only inverted
             paper = max(1, float(np.quantile(grey, 0.75)))

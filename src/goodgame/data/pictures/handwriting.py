@@ -38,7 +38,7 @@ def normalise(ink: Pixels, picture: tuple[int, int] = (28, 28), box: float = BOX
 
 
 def resize(ink: Pixels, picture: tuple[int, int]) -> Pixels:
-    """The raw path: the whole of `ink`, scaled to fit (height, width) with its proportions kept."""
+    """Without normalising: the whole of `ink`, scaled to fit (height, width) with its proportions kept."""
     step = max(ink.shape[0] / picture[0], ink.shape[1] / picture[1])
     starts = [(have - step * want) / 2 for have, want in zip(ink.shape, picture, strict=True)]
     return _as_pixels(_resampled(ink.astype(np.float32), picture, starts, step))

@@ -2,8 +2,10 @@
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from goodgame.engine.arrays import Bools, Floats, Ints, Pixels, read_only
@@ -47,9 +49,18 @@ def blurred(picture: Floats) -> Floats:
 def bounds(picture: Floats | Pixels | Bools, margin: int = 0) -> tuple[slice, slice]:
     """The rows and columns that hold all of a picture that is not blank, with a margin where there is room."""
     down, across = (np.flatnonzero(picture.any(axis=axis)) for axis in (1, 0))
-    return slice(max(0, down[0] - margin), down[-1] + 1 + margin), slice(
-        max(0, across[0] - margin), across[-1] + 1 + margin
-    )
+    rows, columns = (slice(max(0, each[0] - margin), each[-1] + 1 + margin) for each in (down, across))
+    return rows, columns
+
+
+def border_of(pictures: NDArray[Any]) -> NDArray[Any]:
+    """The pixels along the four sides of a picture, or of each of several."""
+    return np.concatenate([pictures[..., 0, :], pictures[..., -1, :], pictures[..., 0], pictures[..., -1]], axis=-1)
+
+
+def corners_of(points: Ints) -> Ints:
+    """The four points that lie furthest out along the diagonals, in order round the shape from its top left."""
+    return np.asarray(points[(points @ [[-1, -1, 1, 1], [-1, 1, 1, -1]]).argmax(axis=0)])
 
 
 def edge_strength(picture: Floats) -> Floats:

@@ -72,7 +72,7 @@ def _waves() -> Floats:
 
 
 def _outlines(pictures: Pixels | Floats) -> Floats:
-    """Of length 1 and without the constant wave, so that brightness and contrast play no part."""
+    """Each outline has length 1 and no constant wave, so that brightness and contrast play no part."""
     outlines = np.concatenate([pictures[rows].astype(np.float32) @ _waves() for rows in _chunks(len(pictures))])
     # These two waves are high at the border and low in the middle, so their sign tells dark ink from bright.
     signs = -np.sign(outlines[:, 1] + outlines[:, 2 * WAVES - 1])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageDraw
 
-from goodgame.data.pictures.morphology import shapes
+from goodgame.data.pictures.morphology import border_of, corners_of, shapes
 from goodgame.engine.arrays import Floats
 
 GLANCE = 96
@@ -52,7 +52,7 @@ def find_sheet(image: Image.Image) -> Sheet:
         return whole
     grey = np.asarray(image.resize((GLANCE, GLANCE), Image.Resampling.NEAREST).convert("L"), np.float32)
     middle = slice(GLANCE // 3, -GLANCE // 3)
-    inner, outer = np.median(grey[middle, middle]), np.median([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+    inner, outer = np.median(grey[middle, middle]), np.median(border_of(grey))
     if abs(inner - outer) < 30:
         return whole
     numbers, boxes = shapes(np.abs(grey - outer) > np.abs(grey - inner))
@@ -60,8 +60,7 @@ def find_sheet(image: Image.Image) -> Sheet:
     if boxes[largest].min() == 0 or boxes[largest].max() == GLANCE:  # a shadow comes from outside
         return whole
     sheet = numbers == largest + 1
-    points = np.argwhere(sheet)[:, ::-1]
-    corners = points[(points @ [[-1, -1, 1, 1], [-1, 1, 1, -1]]).argmax(axis=0)]  # anticlockwise from top left
+    corners = corners_of(np.argwhere(sheet)[:, ::-1])
     outline = Image.new("1", (GLANCE, GLANCE))
     ImageDraw.Draw(outline).polygon(corners.ravel().tolist(), 1)
     within = np.asarray(outline)

@@ -103,7 +103,7 @@ def is_titled_as_measurement(cells: Cells, column: int) -> bool:
     )
 
 
-def settles(cells: Cells, column: int, other: int) -> bool:
+def determines(cells: Cells, column: int, other: int) -> bool:
     """Whether a column has few different values, and each always comes with the same value in the other column."""
     partners: dict[str, str] = {}
     most, step = min(len(cells) // 4, CATEGORY_LIMITS[1]), len(cells) // 200 + 1

@@ -27,14 +27,13 @@ Row = list[str]
 
 @dataclass(frozen=True)
 class Dialect:
-    """What the first rows of a file say about all of it."""
-
     separator: str
     header: Row
     width: int
     start: int
     """How many lines come before the data."""
     decimal_mark: str | None
+    """None if the file does not show it, so that `1,234` is an error."""
     word_columns: set[int]
     text_columns: list[int]
     """The columns that may hold anything but plain numbers."""
@@ -64,8 +63,7 @@ def detect_dialect(name: str, lines: list[str]) -> Dialect:
         raise GoodgameError(f"{name} has a line of {columns:,} cells; the limit is {MAX_COLUMNS:,}.")
     count = min(max(SAMPLE_CELLS // (columns + 1), SAMPLE_ROWS[0]), SAMPLE_ROWS[-1])
     separator = _separator(list(islice(filter(re.compile(r"\s*#?[^#\s]").match, lines), count)))
-    ends, rows = [], []
-    written = []
+    ends, rows, written = [], [], []
     for end, row in islice(filter(lambda numbered: trimmed(numbered[1]), split_rows(iter(lines), separator)), count):
         ends.append(end)
         rows.append(trimmed(row))

@@ -17,8 +17,8 @@ from goodgame.data.tables.contents import (
     Content,
     content_of,
     could_be_classes,
+    determines,
     is_titled_as_measurement,
-    settles,
 )
 from goodgame.engine.errors import GoodgameError
 
@@ -181,4 +181,4 @@ def _is_copy(cells: Cells, column: int, answers: list[int]) -> bool:
     if len(answers) != 1 or len(cells) < SHORTEST_COUNT:
         return False
     same = (cells.numbers[:, column] == cells.numbers[:, answers[0]]).all()
-    return bool(same) or (settles(cells, column, answers[0]) and settles(cells, answers[0], column))
+    return bool(same) or (determines(cells, column, answers[0]) and determines(cells, answers[0], column))

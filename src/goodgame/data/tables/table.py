@@ -8,7 +8,7 @@ from goodgame.data.assembly import RawSamples
 from goodgame.data.request import Request
 from goodgame.data.tables.answers import with_answer_columns
 from goodgame.data.tables.cells import INPUT_MARK, Cells
-from goodgame.data.tables.contents import CLOCK_TITLE, SHORTEST_COUNT, Content, content_of, settles
+from goodgame.data.tables.contents import CLOCK_TITLE, SHORTEST_COUNT, Content, content_of, determines
 from goodgame.data.tables.encoding import columns_by_title, describe_columns, encode, input_names
 from goodgame.data.tables.pixel_rows import picture_samples
 from goodgame.data.tables.roles import AmbiguousAnswerError, Role, TablePreview, chosen_columns, column_roles
@@ -111,7 +111,7 @@ def _samples(
 
 
 def _gives_away(cells: Cells, column: int, answer: int) -> bool:
-    """Whether one column settles the answer: each of its few values has one answer, or the two lie on a line."""
+    """Whether the answer follows from one column: each of its few values has one answer, or the two lie on a line."""
     given, wanted = cells.numbers[:, column].astype(np.float64), cells.numbers[:, answer].astype(np.float64)
     linear = given.std() > 0 and wanted.std() > 0 and abs(np.corrcoef(given, wanted)[0, 1]) > 0.9999
-    return bool(linear) or settles(cells, column, answer)
+    return bool(linear) or determines(cells, column, answer)

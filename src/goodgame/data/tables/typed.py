@@ -13,15 +13,16 @@ from goodgame.data.assembly import RawSamples, assemble
 from goodgame.data.classes import are_numbered_classes, class_order
 from goodgame.data.dataset import Dataset
 from goodgame.data.request import Request
-from goodgame.data.tables.answers import output_names, with_answer_columns, with_answers
+from goodgame.data.tables.answers import output_names, with_answer_columns
 from goodgame.data.tables.cells import INPUT_MARK, MISSING, OUTPUT_MARK, cells_from_texts, is_number
 from goodgame.data.tables.contents import TRUTH
-from goodgame.data.tables.encoding import describe_columns, encode, input_names, numbered_inputs
+from goodgame.data.tables.encoding import describe_columns, encode, input_names
 from goodgame.data.tables.roles import Role, column_roles
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
+from goodgame.engine.inputs import Column, TableInputs
 from goodgame.engine.samples import NO_CLASS, Samples, as_floats
-from goodgame.engine.tasks import Task, one_hot
+from goodgame.engine.tasks import SWITCHES, Task, one_hot
 from goodgame.files.atomic import write_atomically
 from goodgame.files.names import folded
 from goodgame.files.numbers import number_text
@@ -29,10 +30,12 @@ from goodgame.files.spreadsheet import write_csv
 
 
 def _parity(name: str, bits: int) -> Dataset:
+    """The answer is 1 if an odd number of the inputs are."""
     inputs = np.array(list(product((0, 1), repeat=bits)), np.float32)
-    return assemble(
-        name, with_answers(RawSamples(inputs, description=numbered_inputs(bits)), inputs.sum(1, keepdims=True) % 2)
-    )
+    about = TableInputs(tuple(Column(title, fill=0.5) for title in input_names(bits)))
+    labels, targets = np.zeros(len(inputs), np.int32), inputs.sum(axis=1, keepdims=True) % 2
+    samples = Samples(inputs, labels, ("y",), targets=targets, task=SWITCHES, description=about)
+    return Dataset(name, samples, input_names=about.names, target=("y",))
 
 
 BUILT_IN = {"xor": _parity("XOR", 2), "parity": _parity("Parity", 3)}
