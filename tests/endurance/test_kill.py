@@ -33,9 +33,18 @@ def start(tmp_path, share_cache):
     share_cache(tmp_path)
     command = [sys.executable, Path(__file__).with_name("busy_player.py")]
     environment = os.environ | {"GOODGAME_HOME": str(tmp_path)}
-    return lambda *how: subprocess.Popen(
-        [*command, *how], env=environment, stdout=subprocess.PIPE, bufsize=0, start_new_session=True
-    )
+    started = []
+
+    def start(*how):
+        options = {"env": environment, "stdout": subprocess.PIPE, "bufsize": 0, "start_new_session": True}
+        started.append(subprocess.Popen([*command, *how], **options))
+        return started[-1]
+
+    yield start
+    for process in started:  # a failed test must not leave a player behind
+        process.kill()
+        process.stdout.close()
+        process.wait()
 
 
 def confirmed_moves(process, lines_read=()):
