@@ -12,6 +12,7 @@ from goodgame.data.pages.grouping import characters_in
 from goodgame.data.pages.marks import PageMark, boxes_of, usual_height
 from goodgame.data.pages.order import CLEAR, Gap, reading_order
 from goodgame.data.pages.signs import SignKind, SignMark
+from goodgame.data.pages.touching import LEAST_DOUBT
 from goodgame.data.pages.writing import find_writing
 from goodgame.data.pictures.files import BlankPictureError, Source, decode, name_of, prepare, ready_made
 from goodgame.data.pictures.handwriting import normalise
@@ -31,8 +32,6 @@ SHARP = 40
 """The height in pixels from which a character gains nothing by a closer look."""
 THUMBNAIL = 40
 """A picture that is no larger than this, and about square, has room for only one character."""
-LEAST_DOUBT = 0.03
-"""Networks are often sure and wrong, so any smaller doubt counts as this."""
 PREVIEW = 1400
 MOST_CHARACTERS = 2000
 

@@ -14,7 +14,9 @@ from goodgame.data.pages.marks import PageMark, usual_height
 from goodgame.engine.arrays import Floats
 
 Doubts = Callable[[list[PageMark]], Floats]
-"""For each mark, how much the network doubts its own answer to it, from just above 0 to 1."""
+"""For each mark, how much the network doubts its own answer to it, from LEAST_DOUBT to 1."""
+LEAST_DOUBT = 0.03
+"""Networks are often sure and wrong, so any smaller doubt counts as this."""
 
 USUAL_PATH = 2.25
 """How far the pen travels for a digit other than 1, in heights. A page in a more winding hand has its own measure."""
@@ -57,16 +59,19 @@ def parted(marks: list[PageMark], doubts: Doubts) -> list[PageMark]:
         path = path_of(mark) / usual
         if path < SUSPECT or mark.width < 0.75 * mark.height or not (cuts := _cuts(mark)):
             return [mark]
+        against_whole = math.log(doubts([mark])[0]) + WEIGHT_OF_PATH * math.log(path / UNDECIDED)
+        if against_whole - math.log(LEAST_DOUBT) < min(cut.cost for cut in cuts):  # no parts could be good enough
+            return [mark]
         pieces = [part for cut in cuts for part in (cut.left, cut.right)]
-        doubt = np.log(doubts([mark, *pieces]))
+        doubt = np.log(doubts(pieces))
         # A part that is still several characters is cut again, so the network's doubt about it means nothing yet.
-        doubt[1:][[path_of(part) > SEVERAL * usual for part in pieces]] = math.log(MOST_DOUBT / 2)
-        whole, pairs = doubt[0], doubt[1:].reshape(-1, 2)
+        doubt[[path_of(part) > SEVERAL * usual for part in pieces]] = math.log(MOST_DOUBT / 2)
+        pairs = doubt.reshape(-1, 2)
         best = int((pairs.sum(axis=1) + [cut.cost for cut in cuts]).argmin())
         cut, worse_part = cuts[best], pairs[best].max()
         if len(marks) == 1 and worse_part > math.log(MOST_DOUBT):  # a W, say, is no better read in halves
             return [mark]
-        if whole - worse_part + WEIGHT_OF_PATH * math.log(path / UNDECIDED) < cut.cost:
+        if against_whole - worse_part < cut.cost:
             return [mark]
         return [*parts_of(cut.left), *parts_of(cut.right)]
 

@@ -5,8 +5,8 @@ from PIL import Image
 
 from goodgame.data.pages.lines import without_lines
 from goodgame.data.pictures.crop import cropped_contrast
-from goodgame.data.pictures.morphology import blurred, centre_weights, dilate, edge_strength, erode, reduced
-from goodgame.data.pictures.paper import FAINTEST, grain_of, grey_of, paper_under, sampled, without_grain
+from goodgame.data.pictures.morphology import blurred, centre_weights, dilate, edge_strength, erode, reduced, shapes
+from goodgame.data.pictures.paper import FAINTEST, flat_paper, grain_of, grey_of, paper_under, sampled, without_grain
 from goodgame.engine.arrays import Bools, Floats
 
 GLANCE = 320
@@ -23,6 +23,8 @@ def find_writing(image: Image.Image, side: int) -> Floats:
     """The picture at most `side` long, from 0 for paper to 1 for ink."""
     colours = reduced(image, GLANCE)
     grey = without_grain(grey_of(reduced(image, side), like=colours))
+    if (ink := _lone_drawing(grey)) is not None:
+        return ink
     glance = grey_of(colours)
     if cropped_contrast(glance) is not None and (contrast := cropped_contrast(grey)) is not None:
         return np.asarray(contrast.clip(0) / contrast.max(), np.float32)
@@ -44,6 +46,15 @@ def find_writing(image: Image.Image, side: int) -> Floats:
     nearby = dilate(contrast, max(2, round(share * max(grey.shape) / 8)))
     floor = min(visible / 2, strength / 5)
     return np.asarray(((contrast - floor) / (nearby.clip(0.6 * strength) - floor)).clip(0, 1), np.float32)
+
+
+def _lone_drawing(grey: Floats) -> Floats | None:
+    """The ink, if it is one compact shape on a flat background. Such pictures are common, and need no cleaning."""
+    if (paper := flat_paper(grey)) is None or (contrast := np.abs(grey - paper)).max() < 5 * FAINTEST:
+        return None
+    ink = np.asarray(contrast / contrast.max(), np.float32)
+    (top, left, bottom, right), *others = shapes(ink > 0.1)[1]
+    return None if others or right - left > 1.5 * (bottom - top) else ink
 
 
 def _is_ink_dark(grey: Floats) -> bool:

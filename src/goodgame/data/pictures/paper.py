@@ -30,7 +30,7 @@ MOST_BLURS = 2
 def find_ink(colours: Floats) -> Floats:
     """The one character in a (channels, height, width) picture, from 0 for paper to 1 for ink. All 0 if it has none."""
     grey = grey_of(colours)
-    if (paper := _flat_paper(grey)) is not None:
+    if (paper := flat_paper(grey)) is not None:
         ink = _character(np.abs(grey - paper))
     elif (contrast := cropped_contrast(grey := without_grain(grey))) is not None:
         margin = max(grey.shape) // 4  # so that no stroke counts as coming from outside
@@ -63,7 +63,7 @@ def grain_of(picture: Floats) -> float:
     return min(sampled(np.abs(picture - np.roll(picture, step, axis)), 0.35) for axis in (0, 1)) / 0.64
 
 
-def _flat_paper(grey: Floats) -> float | None:
+def flat_paper(grey: Floats) -> float | None:
     """The shade of the background, if it is as even as in a drawing program: all of the border and most of the rest."""
     is_paper = np.abs(grey - grey[0, 0]) < FAINTEST / 2
     return float(grey[0, 0]) if is_paper.mean() > 0.6 and not sides_reached(~is_paper) else None
