@@ -1,8 +1,7 @@
 """The actions that export the stage."""
 
-from goodgame.session.figures.views import View
+from goodgame.session.figures.views import Subject, View
 from goodgame.ui.panel_window import PanelWindow
-from goodgame.ui.sheets.figure import open_figure
 
 
 def can_draw(view: View, window: PanelWindow) -> bool:
@@ -15,12 +14,18 @@ def export_stage(window: PanelWindow) -> None:
         subject = link.subject(View.STEP, shown=(walk.sample,), moment=walk.place, learning_rate=walk.rate)
     else:
         subject = link.subject(View.STAGE)
-    open_figure(window, link, subject)
+    _open(window, subject)
 
 
 def export_surface(window: PanelWindow) -> None:
-    open_figure(window, window.link, window.link.subject(View.SURFACE))
+    _open(window, window.link.subject(View.SURFACE))
 
 
 def record_run(window: PanelWindow) -> None:
-    open_figure(window, window.link, window.link.subject(View.RUN))
+    _open(window, window.link.subject(View.RUN))
+
+
+def _open(window: PanelWindow, subject: Subject) -> None:
+    from goodgame.ui.sheets.figure import open_figure  # only now, for a quicker start
+
+    open_figure(window, window.link, subject)

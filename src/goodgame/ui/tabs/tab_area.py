@@ -19,7 +19,6 @@ from goodgame.session.keys import BreakPage, TabKey
 from goodgame.ui import dialogs, theme
 from goodgame.ui.link import Link
 from goodgame.ui.panels.panel import Panel
-from goodgame.ui.sheets.figure import figure_entries
 from goodgame.ui.state.changes import Changes, Field, Local
 from goodgame.ui.widgets.basics import Entries, Readout, button, column, describe, pop_up, row, tooltip, turn_to
 
@@ -143,6 +142,8 @@ class Tabs(Panel):
         self._name_flip()
 
     def export_entries(self) -> Entries:
+        from goodgame.ui.sheets.figure import figure_entries
+
         panel, name = self.current(), self.key.lower()
         figures = figure_entries(self, self.link, panel.figure_subjects())
         table = {f"{self.key} as a table (CSV)…": partial(dialogs.export_table, panel, self.link, name, panel.table)}
