@@ -25,6 +25,7 @@ import goodgame.ui
 from goodgame.session.commands import columns, exercises, experiments, files, playing, shelf, surgery
 from goodgame.session.exercises.examples import SMALL
 from goodgame.session.experiments import EXPERIMENTS
+from goodgame.session.history import History
 from goodgame.session.keys import BreakPage, TabKey
 from goodgame.session.session import Session
 from goodgame.ui.actions.files import mark
@@ -37,6 +38,8 @@ from goodgame.ui.state.memory import share_one_heap
 LONG = bool(os.environ.get("GOODGAME_LONG"))
 SEED = int(os.environ.get("GOODGAME_SEED", "1"))
 PARTS, EVENTS, EVENTS_A_VIEW = (8, 25_000, 100) if LONG else (2, 200, 10)
+EVENTS_A_HISTORY = 500
+"""The history is emptied this often. It may rightly hold 200 MB, which would hide a leak in the worker."""
 LONGEST_TURN = 0.5
 """Seconds of CPU time in the window's thread, which other programs cannot lengthen by taking the processor."""
 MOST_GROWTH = {"window's MB": 40, "worker's MB": 40, "Qt objects": 200}
@@ -232,6 +235,8 @@ def test_a_monkey_breaks_nothing(as_in_the_app, open_window, own_files, trained,
             tour.go_to(next(stops))
             samples.append(sizes(game))
         monkey.act()
+        if event % EVENTS_A_HISTORY == 0:
+            game.link.send(setattr, "history", History())
         if event % 10 == 0:
             monkey.wait_for_worker()
 
