@@ -19,7 +19,8 @@ def main() -> int:
 
         from goodgame.ui.figures.catalogue import content_of
 
-        QApplication(["goodgame", "-platform", "offscreen"])
+        # On Windows the offscreen platform has none of the system's fonts, which draw the letters that ours lacks.
+        QApplication(["goodgame", "-platform", "windows" if sys.platform == "win32" else "offscreen"])
         with np.errstate(all="ignore"):
             sys.stdout.buffer.write(content_of(*order))
     except GoodgameError as error:
