@@ -82,7 +82,8 @@ def _paper(pictures: NDArray[Any]) -> float:
 def _scaled(array: NDArray[Any], black: float, white: float) -> Pixels:
     if (black, white) == (0, 255) and array.dtype == np.uint8:
         return np.ascontiguousarray(array)
-    scale, pixels = np.float32(255 / (white - black or 1)), np.empty(array.shape, np.uint8)
+    span = white - black if abs(white - black) > 1e-30 else 1  # any less is one shade, and float32 would overflow
+    scale, pixels = np.float32(255 / span), np.empty(array.shape, np.uint8)
     for start in range(0, len(array), SAMPLE_COUNT):  # in blocks, so that no large array of floats is made
         block = array[start : start + SAMPLE_COUNT] * scale
         block -= black * scale
