@@ -137,9 +137,6 @@ class Playing(RuleBasedStateMachine):
         except GoodgameError:
             assert game_print(session.game) == before
             return
-        # Undo leaves a recovered network on the shelf.
-        recovered = [kept for kept in session.game.shelf if kept.key in {each.key for each in at_risk}]
-        before = game_print(replace(game, shelf=(*game.shelf, *recovered)))
         outcome = outcome[0] if command is paper.learn_page else outcome
         assert outcome is None or outcome.after is session.network
         if session.history.position > position:
@@ -150,6 +147,9 @@ class Playing(RuleBasedStateMachine):
                 session.shown,
             )
             playing.go_to(session, position)
+            # Undo leaves a recovered network on the shelf.
+            recovered = [kept for kept in session.game.shelf if kept.key in {each.key for each in at_risk}]
+            before = game_print(replace(game, shelf=(*game.shelf, *recovered)))
             assert game_print(session.game) in (before, self.with_drawing(before, game_print(session.game), command))
             playing.go_to(session, end)
             assert game_print(session.game) == after

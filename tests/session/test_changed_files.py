@@ -105,6 +105,15 @@ def test_a_changed_game_file_is_refused_or_plays(name, chance):
         assert fingerprint(game_file.read(path).game.learner) == fingerprint(session.learner)
 
 
+def test_a_data_set_whose_parts_do_not_match_is_set_aside(tmp_path):
+    folder = shutil.copytree(HOME / "window-1", tmp_path / "window-1")
+    name = "goodgame.test.inputs"
+    for path in folder.glob("*/data/*"):
+        rewrite(path, lambda _, tensors: tensors.update({name: tensors[name][:, :1].copy()}))
+    state = Workspace(folder).load()
+    assert (state.datasets, len(state.game.shelf), len(list(folder.glob("*/damaged/*")))) == ({}, 5, 2)
+
+
 @given(st.sampled_from([AUTOSAVE_FILES[0]] * 8 + AUTOSAVE_FILES), st.randoms(use_true_random=True))
 def test_goodgame_starts_and_saves_whatever_has_happened_to_its_autosave(file, chance):
     with tempfile.TemporaryDirectory() as home:

@@ -163,7 +163,7 @@ def _checked_data(dataset: Dataset) -> Dataset:
     for part in dataset.parts:
         check_amount(dataset.name, *part.inputs.shape)
     train, count = dataset.train, dataset.train.inputs.shape[1]
-    kinds = {(part.inputs.shape[1], part.inputs.dtype, part.picture, part.task) for part in dataset.parts}
+    kinds = {(part.inputs.dtype, part.picture, part.task) for part in dataset.parts}
     described = {part.description.count for part in dataset.parts if part.description}
     if len(kinds) > 1 or described - {count} or len(dataset.input_names) not in (0, count):
         raise ValueError("the parts of its data set do not match")

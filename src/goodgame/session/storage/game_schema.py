@@ -58,8 +58,16 @@ from goodgame.session.state import (
 GROUP_SIZE = 500
 """Mine is stored in groups of at most this many samples, so that adding one rewrites only the last group."""
 
+
+def _dataset(**values: Any) -> Dataset:
+    dataset = Dataset(**values)
+    if not dataset.train.inputs.size or len({part.inputs.shape[1] for part in dataset.parts}) > 1:
+        raise ValueError("its data set is empty, or its parts do not match")
+    return dataset
+
+
 DATASET = record(
-    Dataset,
+    _dataset,
     name=TEXT,
     train=SAMPLES,
     test=optional(SAMPLES),
