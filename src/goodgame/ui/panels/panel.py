@@ -38,6 +38,7 @@ class Panel(QWidget):
         self.link = link
         self._missed: Changes = set(self.watches)
         self._refreshed = 0.0
+        self._postponed: list[Callable[[], object]] = []
         self._later = QTimer(self, singleShot=True)
         self._later.timeout.connect(self._take_turn)
         self._parts: list[Callable[[], object]] = []
@@ -74,6 +75,16 @@ class Panel(QWidget):
 
     def drop_waiting_parts(self) -> None:
         self._parts = []
+
+    def when_up_to_date(self, then: Callable[[], object]) -> None:
+        """Call this now, unless the panel is hidden and has missed changes. Then call it after the next refresh.
+
+        Otherwise a late answer to an old question would be shown together with the newer game.
+        """
+        if self._missed and not self.isVisible():
+            self._postponed.append(then)
+        else:
+            then()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._catch_up()
@@ -120,3 +131,5 @@ class Panel(QWidget):
             changes, self._missed, self._refreshed = self._missed, set(), time.monotonic()
             self._later.stop()
             self.refresh(changes)
+            while self._postponed:
+                self._postponed.pop()()

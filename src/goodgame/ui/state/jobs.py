@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from typing import Generic, NamedTuple, TypeVar, TypeVarTuple
+from typing import Generic, NamedTuple, Protocol, TypeVar, TypeVarTuple, runtime_checkable
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer
@@ -30,6 +30,13 @@ class Question(NamedTuple):
     subject: object
     network: Network
     arguments: tuple[object, ...]
+
+
+@runtime_checkable
+class SleepingView(Protocol):
+    """A view that does not follow the game while it is hidden, such as a panel."""
+
+    def when_up_to_date(self, then: Callable[[], object]) -> None: ...
 
 
 class Job(QObject, Generic[Result]):
@@ -106,5 +113,12 @@ class Job(QObject, Generic[Result]):
             self._timer.stop()
         if finished and self._counts((answer := finished.result())[0]):
             self._answer = answer
-            self._arrived()
+            if isinstance(view := self.parent(), SleepingView):
+                view.when_up_to_date(self._announce)
+            else:
+                self._announce()
         self._start_if_due()
+
+    def _announce(self) -> None:
+        if self._answer and self._counts(self._answer[0]):
+            self._arrived()
