@@ -59,7 +59,8 @@ def _likeliest(candidates: Sequence[Candidate], data: TrialData, affordable: int
     options = list(islice(every, affordable // FEWEST_SAMPLES + 4))
     while len(options) > 1:
         some = data.first(max(FEWEST_SAMPLES, affordable // len(options)))
-        options = sorted(options, key=lambda option: _trial(some, *option).loss)[: -(-len(options) // KEPT_SHARE)]
+        options.sort(key=lambda option: _trial(some, *option).refitted.loss)
+        del options[-(-len(options) // KEPT_SHARE) :]
     return options[0] if options else None
 
 
