@@ -39,5 +39,5 @@ def test_the_message_is_one_short_sentence_and_the_sheet_has_the_rest(game, tmp_
     np.savez(path := tmp_path / "net.npz", **weights, rate=0.1)
     game.send(files.open_several, [path])
     message = game.snapshot.log[-1].text
-    assert "was inferred, and it gets 9" in message and len(message) < 125 and ". " not in message
+    assert message == "Some details were inferred (File ▸ What Was Inferred)."
     assert "not used: rate" in game.snapshot.opened.stated

@@ -113,13 +113,13 @@ def sentences(inferences: Sequence[Inference], fit: Fit | None) -> Iterator[str]
 
 
 def headline(fit: Fit | None) -> str:
-    """One short sentence for the window: whether the network can be trusted, and on what evidence."""
+    """One short sentence for the window: whether the network can be trusted."""
     if fit is None:
-        return "No data at hand fits this network, so goodgame assumed what its file leaves out"
+        return "No data at hand fits it, so some details are only assumed"
     if fit.verdict is Verdict.SUITS:
-        return f"What its file leaves out was inferred, and it gets {fit.figure} on {fit.data}"
+        return "Some details were inferred"
     if fit.verdict is Verdict.DOUBTFUL:
-        return f"This network may be put together wrongly, although it gets {fit.figure} on {fit.data}"
+        return "It may be put together wrongly"
     return f"This network {'is near chance' if fit.verdict is Verdict.NEAR_CHANCE else 'does poorly'} on {fit.data}"
 
 
