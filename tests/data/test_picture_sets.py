@@ -155,8 +155,8 @@ def test_real_files(corpus):
             read_dataset(corpus / "idx-broken" / folder)
 
 
-def test_a_file_of_16_shades_is_read_again_for_a_network_that_learnt_it_unstretched(tmp_path):
-    pixels = np.random.default_rng(0).integers(17, size=(30, 8, 8))
+def test_a_file_of_0_to_15_is_read_again_for_a_network_that_learnt_it_unstretched(tmp_path):
+    pixels = np.random.default_rng(0).integers(16, size=(30, 8, 8))
     np.savez(path := tmp_path / "small.npz", x=pixels, y=np.arange(30) % 3)
     stretched = read_dataset(path)
     assert read_again_for(stretched, stretched.train.description) is stretched

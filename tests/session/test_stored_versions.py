@@ -130,6 +130,18 @@ def test_a_score_says_how_many_of_its_rows_version_1_trained_on(targets):
     assert model.test().trained_samples == len(trained)
 
 
+def test_pixels_up_to_16_are_stretched_for_a_network_of_version_1_which_has_no_record_of_their_range(mnist, tmp_path):
+    small = mnist.train.inputs[:300].reshape(-1, 28, 28)[:, 6:22:2, 6:22:2].reshape(-1, 64)
+    rows = np.column_stack([np.rint(small / 255 * 16), mnist.train.labels[:300]])
+    np.savetxt(table := tmp_path / "digits.csv", rows, "%d", ",")
+    model = goodgame.Model(data=table)
+    model.train(3)
+    network = model.learner.network
+    unrecorded = replace(network, inputs=replace(network.inputs, white=255))
+    goodgame.Model.of(replace(model.learner, network=unrecorded), model.data).save(path := tmp_path / "old.safetensors")
+    assert goodgame.load(path, data=table).test().loss == model.test().loss
+
+
 def test_no_setting_of_version_1_has_been_dropped_or_renamed():
     (path,) = HOME_1.glob("*/autosave-*")
     settings = native.read(path).settings

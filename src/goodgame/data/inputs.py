@@ -90,7 +90,7 @@ def read_again_for(dataset: Dataset, inputs: Inputs | None) -> Dataset:
         return dataset
     if path.is_dir():
         differs = (found.size, found.style) != (inputs.size, inputs.style) and bool(pictures_in(path))
-    else:  # values from 0 to 16 are stretched for one network, and not for another
+    else:  # values from 0 to 15 are stretched for one network, and not for another
         differs = path.is_file() and found.size == inputs.size and (found.white, inputs.white) == (16, 255)
     if not differs:
         return dataset

@@ -58,10 +58,13 @@ def _range(
 
     if high > 0 and holds(0, 1):
         return 0.0, 1.0
-    if known and known.black < known.white and holds(known.black, known.white):
+    # Values up to 16, as in scikit-learn's digits, would be all but black to a network that has learnt bytes.
+    are_sixteenths = low >= 0 and (high == 16 or (8 < high < 16 and max(size) <= 16)) and is_whole(some)
+    is_too_dark = are_sixteenths and high == 16 and known is not None and known.white == 255
+    if known and known.black < known.white and holds(known.black, known.white) and not is_too_dark:
         return known.black, known.white
-    if low >= 0 and (high == 16 or (8 < high < 16 and max(size) <= 16)) and is_whole(some):
-        return 0.0, 16.0  # as in scikit-learn's digits
+    if are_sixteenths:
+        return 0.0, 16.0
     if (holds(0, 255) and (low >= 0 or high > 127)) or low == high:
         return 0.0, 255.0
     return low, high
