@@ -116,6 +116,12 @@ def test_another_programs_network_is_trained_gently_until_it_is_reset():
     assert finished(imported.reset()).network.parameters == pytest.approx(full, abs=1e-6)
 
 
+def test_a_single_class_is_not_trained_to_a_meaningless_100_percent():
+    samples = replace(blots(), labels=np.zeros(len(blots()), np.intp), classes=("cat",))
+    with pytest.raises(GoodgameError, match="“cat” is the only class"):
+        Trainer(Learner.fresh_for(samples, (samples.inputs.shape[1], 4, 1), Settings()), samples)
+
+
 def test_another_seed_gives_another_start_and_order():
     one, two = (Trainer(fresh(seed=seed), blots()) for seed in (1, 2))
     assert not np.array_equal(one.network.parameters, two.network.parameters)

@@ -41,6 +41,8 @@ class Feed:
     ) -> None:
         samples.check_trainable()
         samples.check_fits(network)
+        if network.task.has_classes and len(network.classes) == 1:
+            raise GoodgameError(f"There is nothing to learn, since “{network.classes[0]}” is the only class.")
         self.samples = samples
         self.own = own if own is not None and len(own) and settings.mine_share else samples.select(slice(0))
         self.own.check_trainable()
