@@ -191,6 +191,28 @@ def test_missing_inputs_are_filled_from_the_training_part_alone(save):
     assert np.array_equal(again.test.inputs, dataset.test.inputs)
 
 
+@pytest.mark.parametrize("mark", ["-99", "-999", "-999.9", "-9999.0"])
+def test_a_number_that_marks_a_gap_is_read_as_one(save, mark):
+    def read(gap, request=None, rows=ROWS):
+        columns = {"depth": column("real", 0), "a": column("real", 1), "price": column("real", 2)}
+        for name, every in [("depth", 7), ("price", 9)]:
+            columns[name] = [value if row % every else gap for row, value in enumerate(columns[name])]
+        return read_dataset(save({name: values[:rows] for name, values in columns.items()}), request or Request())
+
+    clean, marked = read(""), read(mark)
+    assert np.array_equal(marked.train.inputs, clean.train.inputs)
+    assert np.array_equal(marked.train.targets, clean.train.targets)
+    assert sum("stand for a missing" in note for note in marked.notes) == 2
+    lone_row = read(mark, Request(inputs=clean.train.description, ignore=("price",)), rows=1)
+    assert lone_row.train.inputs[0, 0] == clean.train.description.columns[0].fill
+
+
+def test_such_a_number_among_others_like_it_is_a_value(save):
+    balances = [-999, -450, *range(0, 7 * (ROWS - 2), 7)]
+    dataset = read_dataset(save({"balance": balances, "a": column("real", 0), "label": ["x", "y"] * (ROWS // 2)}))
+    assert dataset.train.inputs[:, 0].tolist() == balances
+
+
 def test_rows_may_end_in_many_empty_cells(tmp_path):
     (path := tmp_path / "data.csv").write_text("label,a,b,c,d,e\n" + "x,1,2,3,4,5\ny,2,,,,\ny,3,,,,\nx,,,,,\n" * 2)
     assert names(read_dataset(path).train) == list("xyyxxyyx")

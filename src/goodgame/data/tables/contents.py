@@ -19,6 +19,8 @@ MOST_SLIPS = 5
 """With more different words than this among its many numbers, a column holds codes such as ticket numbers."""
 SHORTEST_COUNT = 20
 """In fewer rows, 1, 2, 3… may well be a measurement or a label."""
+MISSING_MARKS = np.array([-99, -99.9, -999, -999.9, -9999, -99999], np.float32)
+"""What instruments and surveys write where they have no value."""
 
 ID_TITLE = re.compile(
     r"#|id|idx|index|no\.?|nr\.?|row|row ?(names?|number)|unnamed: 0(\.[0-9]+)?|(s|sr|sl|serial)\.? ?no\.?|uuid"
@@ -85,6 +87,15 @@ def numbers_in(cells: Cells, column: int) -> Floats:
         elif text.lower() not in MISSING:
             raise cells.complaint(row, column, "a number without units" if _WITH_UNIT.fullmatch(text) else "a number")
     return numbers
+
+
+def missing_mark(numbers: Floats, usual: float | None = None) -> float | None:
+    """A number such as −999, if it lies far below the column's other values, and below its `usual` one."""
+    lowest = np.fmin.reduce(numbers, initial=0)
+    if lowest not in MISSING_MARKS:
+        return None
+    others = np.append(numbers[numbers > lowest], [] if usual is None else [usual])
+    return float(lowest) if len(others) and others.min() > lowest / 10 else None
 
 
 def could_be_classes(cells: Cells, column: int) -> bool:

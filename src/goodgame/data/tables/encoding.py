@@ -9,7 +9,7 @@ import numpy as np
 from goodgame.data.classes import class_order
 from goodgame.data.limits import check_amount
 from goodgame.data.tables.cells import Cells, is_number
-from goodgame.data.tables.contents import Content, content_of, numbers_in
+from goodgame.data.tables.contents import Content, content_of, missing_mark, numbers_in
 from goodgame.data.tables.roles import listing
 from goodgame.engine.arrays import Floats
 from goodgame.engine.errors import GoodgameError
@@ -44,6 +44,7 @@ def encode(cells: Cells, columns: Sequence[int], description: TableInputs) -> tu
     """The inputs from these columns, with NaN for a missing number, and notes for the user."""
     check_amount(cells.name, len(cells), description.count)
     inputs, notes, start = np.zeros((len(cells), description.count), np.float32), [], 0
+    marks = set[str]()
     for column, about in zip(columns, description.columns, strict=True):
         if about.words:
             exact = {word: index for index, word in enumerate(about.words)}
@@ -58,8 +59,12 @@ def encode(cells: Cells, columns: Sequence[int], description: TableInputs) -> tu
                     raise cells.complaint(texts.index(new[0]), column, f"one of {usual}")
                 notes.append(f"“{new[0][:40]}” is new in {cells.mention(column)}, so it counts as none of {usual}.")
         else:
-            inputs[:, start] = numbers_in(cells, column)
+            inputs[:, start] = numbers = numbers_in(cells, column)
+            if mark := missing_mark(numbers, about.fill):
+                inputs[numbers == mark, start] = np.nan
+                marks.add(f"{mark:g}")
         start += len(about.input_names)
+    notes += [f"{mark} is taken to stand for a missing value." for mark in sorted(marks)]
     gaps = np.isnan(inputs).sum(axis=0)
     if counts := [f"{count:,} in “{name[:40]}”" for name, count in zip(description.names, gaps, strict=True) if count]:
         listed = ", ".join(counts[:8]) + "…" * (len(counts) > 8)

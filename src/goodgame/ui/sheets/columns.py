@@ -49,7 +49,7 @@ class ColumnsSheet(SheetDialog):
         self.question = question = link.snapshot.question
         preview = question.preview
         self.roles = [Role.INPUT if index in preview.kept else role for index, role in enumerate(preview.roles)]
-        heading = f"Which column of {preview.name} is the answer?" if question.candidates else preview.name
+        heading = f"What is the answer in {preview.name}?" if question.candidates else preview.name
         self.cells = self._table()
         self.suggestions = [
             button(self, _cut(name), "Make this the answer.", partial(self._suggest, columns))
