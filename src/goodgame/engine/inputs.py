@@ -48,6 +48,8 @@ class Column:
     """For a column of words: each of these is an input of 0 or 1. A column of numbers is one input."""
     fill: float | None = None
     """What stands in for a missing number."""
+    largest_percentage: float | None = None
+    """For a column that was written in percent: its largest value, as a fraction."""
 
     @property
     def input_names(self) -> tuple[str, ...]:

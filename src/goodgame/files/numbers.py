@@ -57,18 +57,24 @@ def _spelt_out(text: str, decimal_mark: str) -> float:
 
 def doubtful_mark(text: str) -> str:
     """The mark in a number such as `1,234`, where it may group thousands or begin the decimals; else empty."""
-    match = _EITHER_WAY.fullmatch(text.strip().translate(_TIDY))
+    match = _EITHER_WAY.fullmatch(text.translate(_TIDY).strip().strip("$€£¥₹ "))
     return match[1] if match else ""
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
-    """The decimal marks that these cells use beyond doubt."""
+    """The decimal marks that these cells show beyond doubt. In `1.234.567`, the decimal mark cannot be the point."""
     marks = set()
     for cell in cells:
         mark = re.search(r"([.,])[^.,]*\Z", cell)
-        if mark and cell.count(mark[1]) == 1 and not doubtful_mark(cell) and not math.isnan(parse_number(cell)):
-            marks.add(mark[1])
+        if mark and not doubtful_mark(cell) and not math.isnan(parse_number(cell)):
+            marks.add(mark[1] if cell.count(mark[1]) == 1 else ".,".replace(mark[1], ""))
     return marks
+
+
+def shown_decimal_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark of these cells, if they show exactly one."""
+    marks = decimal_marks(set(cells))
+    return marks.pop() if len(marks) == 1 else None
 
 
 def number_text(value: float) -> str:

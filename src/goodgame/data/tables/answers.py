@@ -13,7 +13,7 @@ from goodgame.data.classes import are_numbered_classes, is_one_hot, is_whole, nu
 from goodgame.data.dataset import SMALLEST_SPLIT_TABLE
 from goodgame.data.request import Request
 from goodgame.data.tables.cells import Cells, is_number
-from goodgame.data.tables.contents import Content, content_of, missing_mark, numbers_in
+from goodgame.data.tables.contents import TRUTH, Content, content_of, missing_mark, numbers_in
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.tasks import CLASSES, NUMBERS, SWITCHES, Task, task_for_values
 
@@ -44,6 +44,9 @@ def with_answer_columns(samples: RawSamples, cells: Cells, columns: Sequence[int
     if len(columns) == 1 and first in cells.spellings:
         exact = cells.exact_numbers(first)[:, None]
         values = np.where(np.isnan(exact), values, exact)
+    if words := {TRUTH[text.lower()]: text for text in cells.words(first).values() if text.lower() in TRUTH}:
+        meanings = ", and ".join(f"{value} stands for “{text}”" for value, text in sorted(words.items(), reverse=True))
+        samples = replace(samples, notes=(*samples.notes, f"In the answers, {meanings}."))
     for answers in values.T:
         if mark := missing_mark(numbers := answers.astype(np.float32)):
             answers[numbers == mark] = np.nan

@@ -11,10 +11,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from goodgame.engine.arrays import Floats, Ints, Pixels
+from goodgame.engine.arrays import Bools, Floats, Ints, Pixels
 from goodgame.engine.errors import GoodgameError
 from goodgame.files.names import folded
-from goodgame.files.numbers import doubtful_mark, number_text, parse_number
+from goodgame.files.numbers import doubtful_mark, number_text, parse_number, shown_decimal_mark
 from goodgame.files.spreadsheet import unguarded
 
 BLANK = {"", "?", "n/a", "#n/a", "nan", "null", "<na>"}
@@ -27,6 +27,8 @@ INPUT_MARK, OUTPUT_MARK = " (input)", " (output)"
 
 EXACT_BELOW = 10**7
 """Larger whole numbers may be codes, which float32 would alter."""
+_POINT_MONEY = re.compile("[$£¥₹]")
+"""Amounts in these currencies are written with a decimal point."""
 _CODE = re.compile(r"0[0-9]+|-?[0-9]{8,}(\.[0-9]*)?")
 
 Spellings = dict[int, dict[int, str]]
@@ -41,7 +43,7 @@ class Cells:
     numbers: Pixels | Floats
     """(rows, columns); NaN where a cell holds no number."""
     spellings: Spellings
-    """The text of the cells that hold no number, and of codes such as 007 and 20240101, which float32 would alter."""
+    """The text of the cells that hold no number, of percentages, and of codes such as 007 and 20240101."""
     places: Ints
     """Where users find each row, counted from 1 in `place_name`s."""
     place_name: str = "line"
@@ -67,9 +69,15 @@ class Cells:
         """The column's numbers, with all the digits of codes and times such as 20240101, which float32 would alter."""
         values = self.numbers[:, column].astype(np.float64)
         for row, text in self.spellings.get(column, {}).items():
-            if not math.isnan(values[row]):
+            if is_code(text):
                 values[row] = parse_number(text)
         return values
+
+    def percentages(self, column: int) -> Bools:
+        """Which of the column's numbers were written with a percent sign."""
+        signed = np.zeros(len(self), np.bool_)
+        signed[[row for row, text in self.spellings.get(column, {}).items() if text.endswith("%")]] = True
+        return signed & ~np.isnan(self.numbers[:, column])
 
     def words(self, column: int) -> dict[int, str]:
         """The text of each cell that holds no number, by row."""
@@ -119,6 +127,15 @@ class Cells:
         )
 
 
+def doubtful_number(name: str, text: str) -> GoodgameError:
+    """For a number such as `1,234` or `1.234`, where nothing shows which mark is the decimal one."""
+    digits = re.sub(r"[^-0-9.,]", "", text).replace(",", ".")
+    return GoodgameError(
+        f"{name} holds “{text.strip()}”, which could mean {digits.replace('.', '')} or {digits}. "
+        f"Write the numbers without a thousands separator, or else with one more decimal, as in {digits}0."
+    )
+
+
 class _Values(dict[str, float]):
     """Parses each distinct text once: the millions of cells in a file of pictures have a few hundred."""
 
@@ -126,24 +143,21 @@ class _Values(dict[str, float]):
         self.name, self.decimal_mark = name, decimal_mark
 
     def __missing__(self, text: str) -> float:
-        if "," in text and self.decimal_mark is None and doubtful_mark(text) == ",":
-            raise GoodgameError(
-                f"In {self.name}, “{text}” could mean {text.replace(',', '')} or {text.replace(',', '.')}. "
-                "Save the numbers with a decimal point and no thousands separator."
-            )
+        if "," in text and self.decimal_mark is None and doubtful_mark(text) == "," and not _POINT_MONEY.search(text):
+            raise doubtful_number(self.name, text)
         value = self[text] = parse_number(text, self.decimal_mark or "")
         return value
 
 
 def parse_cells(
-    name: str, rows: Sequence[Sequence[str]], width: int, decimal_mark: str | None = ""
+    name: str, rows: Sequence[Sequence[str]], width: int, decimal_mark: str | None
 ) -> tuple[Floats, Spellings]:
     """Rows of `width` texts as numbers and spellings. With `decimal_mark` None, `1,234` is an error."""
     values = _Values(name, decimal_mark)
     numbers = np.fromiter(map(values.__getitem__, chain.from_iterable(rows)), np.float32, len(rows) * width)
     spelt = np.isnan(numbers)
-    if codes := {text for text in values if is_code(text)}:
-        spelt |= np.fromiter(map(codes.__contains__, chain.from_iterable(rows)), np.bool_, len(numbers))
+    if kept := {text for text in values if is_code(text) or text.rstrip().endswith("%")}:
+        spelt |= np.fromiter(map(kept.__contains__, chain.from_iterable(rows)), np.bool_, len(numbers))
     tidied = cache(lambda text: unguarded(text.strip().strip("\0")))
     spellings: Spellings = defaultdict(dict)
     for index in np.flatnonzero(spelt).tolist():
@@ -154,7 +168,8 @@ def parse_cells(
 
 def cells_from_texts(name: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> Cells:
     titles = tuple(title.strip() for title in header)
-    return Cells(name, titles, *parse_cells(name, rows, len(header)), np.arange(1, len(rows) + 1), "row")
+    mark = shown_decimal_mark(chain.from_iterable(rows))
+    return Cells(name, titles, *parse_cells(name, rows, len(header), mark), np.arange(1, len(rows) + 1), "row")
 
 
 def _plain(title: str) -> str:

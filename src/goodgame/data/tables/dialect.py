@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
 from goodgame.data.limits import MAX_COLUMNS
-from goodgame.data.tables.cells import MISSING, OUTPUT_MARK, is_code, is_number
+from goodgame.data.tables.cells import MISSING, OUTPUT_MARK, doubtful_number, is_code, is_number
 from goodgame.engine.errors import GoodgameError
-from goodgame.files.numbers import decimal_marks, parse_number
+from goodgame.files.numbers import decimal_marks, doubtful_mark, parse_number
 from goodgame.files.spreadsheet import unguarded
 
 SEPARATORS = "\t;|, "
@@ -79,13 +79,12 @@ def detect_dialect(name: str, lines: list[str]) -> Dialect:
     if header and len(header) == width - 1 and _has_row_names(data):
         header = ["", *header]  # R writes no title over its row names
     width = max(width, len(header))
-    marks = decimal_marks(set(chain.from_iterable(data)))
     notes = []
     if header and all(is_number(cell) for cell in header if cell):
         notes.append("The first row only numbers the columns, so it is taken as a header.")
     if skipped := first - bool(header):
         notes.append(f"Lines of text above the data were skipped: {skipped}.")
-    mark = marks.pop() if len(marks) == 1 else "" if separator == ";" else None
+    mark = _decimal_mark(name, data, separator)
     cells = {(column, cell) for row in data for column, cell in enumerate(row[:width])}
     words = {column for column, cell in cells if cell.strip() and not is_number(cell)}
     point = "," if mark == "," else "."
@@ -94,6 +93,18 @@ def detect_dialect(name: str, lines: list[str]) -> Dialect:
     # Labels stand at the ends, where a word or a code may turn up later in the file.
     texts |= {0, width - 1} - {column for column, cell in cells if point in cell}
     return Dialect(separator, header, width, ends[first - 1] if first else 0, mark, words, sorted(texts), tuple(notes))
+
+
+def _decimal_mark(name: str, data: list[Row], separator: str) -> str | None:
+    """Semicolons come with decimal commas. So among them, `1,234` is a fraction, but `1.234` could be either."""
+    cells = dict.fromkeys(chain.from_iterable(data))
+    if len(marks := decimal_marks(cells)) == 1:
+        return marks.pop()
+    if separator != ";":
+        return None
+    if not marks and (doubtful := next((cell for cell in cells if doubtful_mark(cell) == "."), None)):
+        raise doubtful_number(name, doubtful)
+    return ""
 
 
 def _separator(lines: list[str]) -> str:

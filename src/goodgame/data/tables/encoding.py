@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -36,7 +37,9 @@ def describe_columns(cells: Cells, columns: Sequence[int]) -> TableInputs:
         if content_of(cells, column) in (Content.WORDS, Content.FREE_TEXT):
             for word, _ in Counter(cells.names(column)).most_common():
                 usual.setdefault(folded(word) if len(word) > 2 else word, word)
-        described.append(Column(cells.title(column) if titled else default, class_order(usual.values())))
+        percentages = np.abs(cells.numbers[cells.percentages(column), column])
+        largest = float(percentages.max()) if len(percentages) and not usual else None
+        described.append(Column(cells.title(column) if titled else default, class_order(usual.values()), None, largest))
     return TableInputs(tuple(described))
 
 
@@ -63,6 +66,7 @@ def encode(cells: Cells, columns: Sequence[int], description: TableInputs) -> tu
             if mark := missing_mark(numbers, about.fill):
                 inputs[numbers == mark, start] = np.nan
                 marks.add(f"{mark:g}")
+            _check_percent_signs(cells, column, inputs[:, start], about)
         start += len(about.input_names)
     notes += [f"{mark} is taken to stand for a missing value." for mark in sorted(marks)]
     gaps = np.isnan(inputs).sum(axis=0)
@@ -72,12 +76,23 @@ def encode(cells: Cells, columns: Sequence[int], description: TableInputs) -> tu
     return inputs, notes
 
 
+def _check_percent_signs(cells: Cells, column: int, numbers: Floats, about: Column) -> None:
+    """45% is read as 0.45, so a sign that is left off or added makes a value a hundred times too large or small."""
+    signed = cells.percentages(column)
+    if about.largest_percentage is not None:
+        odd, wanted = ~signed & (np.abs(numbers) > max(1, about.largest_percentage)), "a percent sign"
+    else:
+        odd, wanted = signed & (abs(about.fill or 0) > 1), "a number without a percent sign"
+    if odd.any():
+        raise cells.complaint(int(odd.argmax()), column, f"{wanted}, like the training rows")
+
+
 def columns_by_title(cells: Cells, description: TableInputs) -> tuple[list[int], TableInputs] | None:
     """The columns that have the titles of a network's inputs, and how to encode them. None if they go by place."""
     if not any(map(cells.own_title, range(len(cells.header)))):
         return None
     # An exported table has a column for each word.
-    spread = tuple(Column(name, fill=each.fill) for each in description.columns for name in each.input_names)
+    spread = tuple(replace(each, title=name, words=()) for each in description.columns for name in each.input_names)
     for about in (description, TableInputs(spread)):
         columns: list[int] = []
         earlier = Counter[str]()  # several columns may have one title

@@ -10,6 +10,7 @@ import numpy as np
 from goodgame.data.limits import check_amount
 from goodgame.data.tables.cells import EXACT_BELOW, Cells, Spellings, parse_cells
 from goodgame.engine.errors import GoodgameError
+from goodgame.files.numbers import shown_decimal_mark
 
 TitledColumns = list[tuple[str, Any]]
 
@@ -53,7 +54,8 @@ def cells_from_columns(name: str, columns: Sequence[tuple[str, Any]]) -> Cells:
         if array.ndim == 1 and array.dtype.kind in "biuf" and (np.abs(array.astype(np.float64)) < EXACT_BELOW).all():
             numbers[:, column] = array
             continue
-        parsed, spelt = parse_cells(name, [[_text(name, title, value)] for value in array.tolist()], 1)
+        texts = [_text(name, title, value) for value in array.tolist()]
+        parsed, spelt = parse_cells(name, [[text] for text in texts], 1, shown_decimal_mark(texts))
         numbers[:, column] = parsed[:, 0]
         if spelt:
             spellings[column] = spelt[0]

@@ -42,6 +42,8 @@ def _new_table(cells: Cells, request: Request) -> RawSamples:
     description = describe_columns(cells, inputs)
     if wordy := [f"“{column.title[:40]}”" for column in description.columns if column.words]:
         notes.append(f"Each word in {', '.join(wordy[:20])} became an input of 0 or 1.")
+    if any(cells.percentages(column).any() for column in (*inputs, *answers)):
+        notes.append("Percentages are read as fractions, so 45% is 0.45.")
     samples = _samples(cells, inputs, answers, description, request, notes)
     if len(answers) == 1 and len(inputs) > 1 and len(cells) >= SHORTEST_COUNT:
         telling = [column for column in inputs if _gives_away(cells, column, answers[0])]

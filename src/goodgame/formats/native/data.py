@@ -33,7 +33,7 @@ _PICTURE = record(
     black=NUMBER,
     white=NUMBER,
 )
-_COLUMN = record(Column, title=TEXT, words=NAMES, fill=optional(NUMBER))
+_COLUMN = record(Column, title=TEXT, words=NAMES, fill=optional(NUMBER), largest_percentage=optional(NUMBER))
 INPUTS = one_of(picture=(PictureInputs, _PICTURE), table=(TableInputs, record(TableInputs, columns=sequence(_COLUMN))))
 
 # They are stored as signed numbers, which every reader of safetensors files can load.
