@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from goodgame.engine.analysis.breaking.distortions import distorted
-from goodgame.engine.analysis.breaking.stress import Stress, stressor_named
+from goodgame.engine.analysis.breaking.stress import DISTORTIONS, Stress, stressor_named
 from goodgame.engine.analysis.tabular import Table, Tabular
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.network import Network
@@ -15,7 +15,7 @@ from goodgame.engine.samples import Samples
 from goodgame.engine.scoring import Score, score
 
 REMEMBERED_BYTES = 800_000
-"""Distorted copies of a set no larger than this are kept, since they cost more to make than to score."""
+"""A curve's distorted copies of a set no larger than this are kept, since they cost more to make than to score."""
 THRESHOLDS = tuple(each / 100 for each in range(100))
 
 
@@ -33,9 +33,7 @@ def damaged(network: Network, stress: Stress) -> Network:
 
 
 def score_under(network: Network, samples: Samples, stress: Stress) -> Score:
-    if stress.distorts:
-        samples = (_remembered if samples.inputs.nbytes <= REMEMBERED_BYTES else _distorted)(samples, stress)
-    return score(damaged(network, stress), samples)
+    return score(damaged(network, stress), _distorted(samples, stress) if stress.distorts else samples)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,8 +50,10 @@ class Robustness(Tabular):
 
 def robustness(network: Network, samples: Samples, name: str, amounts: Sequence[float] | None = None) -> Robustness:
     amounts = stressor_named(name).amounts() if amounts is None else amounts
+    distort = _remembered if samples.inputs.nbytes <= REMEMBERED_BYTES else _distorted
     stresses = [Stress.of(**{name: amount}) for amount in amounts]
-    return Robustness(name, tuple(amounts), tuple(score_under(network, samples, each).figure for each in stresses))
+    scores = (score(damaged(network, each), distort(samples, each) if each.distorts else samples) for each in stresses)
+    return Robustness(name, tuple(amounts), tuple(each.figure for each in scores))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,4 +85,5 @@ def _distorted(samples: Samples, stress: Stress) -> Samples:
     return replace(samples, inputs=distorted(inputs, samples.picture, stress))
 
 
-_remembered = lru_cache(maxsize=96)(_distorted)
+_remembered = lru_cache(maxsize=sum(each.points for each in DISTORTIONS.values()))(_distorted)
+"""It has room for one curve of each distortion."""
