@@ -1,6 +1,7 @@
 """What the bundle's two programs run: `goodgame` is for a double-click, and `goodgame-cli` is for a terminal."""
 
 import multiprocessing
+import os
 import runpy
 import sys
 from pathlib import Path
@@ -15,4 +16,6 @@ if __name__ == "__main__":
         case _:
             from goodgame.cli import main, main_from_desktop
 
+            if len(sys.argv) == 1:
+                os.chdir(Path.home())  # or file dialogs would offer to save in the bundle, which a newer one replaces
             sys.exit(main() if Path(sys.executable).stem == "goodgame-cli" else main_from_desktop())
