@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 MAX_ENTRIES = 20_000
 SECONDS, BYTES_A_SECOND = 5, 10_000_000
 """The time allowed for any file, and how slowly a large one may be read on top of that."""
+STARTING_SECONDS = 30
 SPARE_MEMORY = 2**30
 _BUILT_IN_FILTERS = {1, 2, 3, 32000}
 """HDF5's numbers for gzip, shuffling, checksums and LZF."""
@@ -45,14 +46,18 @@ class Hdf5Content:
 
 def read_hdf5(path: Path, content: bytes, attributes: Sequence[str]) -> Hdf5Content:
     """Of the attributes, only those with these names are read. `path` is the file that the content comes from."""
-    process = subprocess.run(
-        [sys.executable, "-P", "-m", __name__, path.name, *attributes],
-        input=content,
-        capture_output=True,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
-    )
-    if process.returncode:
-        raise damaged(path, "its HDF5 structure cannot be read")
+    try:
+        process = subprocess.run(
+            [sys.executable, "-P", "-m", __name__, path.name, *attributes],
+            input=content,
+            capture_output=True,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
+            check=True,
+            # The process ends itself when its time is up, but on Windows it can hang while it unloads the library.
+            timeout=STARTING_SECONDS + _seconds_for(content),
+        )
+    except subprocess.SubprocessError:
+        raise damaged(path, "its HDF5 structure cannot be read") from None
     answer = json.loads((stream := io.BytesIO(process.stdout)).readline())
     if "refusal" in answer:
         raise GoodgameError(answer["refusal"])
@@ -64,7 +69,7 @@ def _main(name: str, *attributes: str) -> None:
         import h5py
 
         content = sys.stdin.buffer.read()
-        faulthandler.dump_traceback_later(SECONDS + len(content) / BYTES_A_SECOND, exit=True)
+        faulthandler.dump_traceback_later(_seconds_for(content), exit=True)
         _limit_memory(SPARE_MEMORY + 2 * len(content))
         with h5py.File(io.BytesIO(content), "r") as file:
             found = _read(Path(name), file, len(content), attributes)
@@ -75,6 +80,10 @@ def _main(name: str, *attributes: str) -> None:
     for array in found.arrays.values():
         np.save(stream := io.BytesIO(), array, allow_pickle=False)
         sys.stdout.buffer.write(stream.getbuffer())
+
+
+def _seconds_for(content: bytes) -> float:
+    return SECONDS + len(content) / BYTES_A_SECOND
 
 
 def _limit_memory(size: int) -> None:
