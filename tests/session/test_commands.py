@@ -15,7 +15,7 @@ from goodgame.engine.learner import Learner
 from goodgame.engine.scoring import predict, score
 from goodgame.engine.settings import Settings
 from goodgame.session import history, scoreboard
-from goodgame.session.commands import files, lessons, playing, shelf, stage, surgery
+from goodgame.session.commands import files, games, lessons, playing, shelf, stage, surgery
 from goodgame.session.process import delta
 from goodgame.session.running.scheduler import run_until_idle
 from goodgame.session.sample import Sample
@@ -333,6 +333,22 @@ def test_mnist_comes_back_with_the_network_that_it_was_left_with(session, traine
     files.open_built_in(session, "xor")
     files.open_built_in(session, MNIST)
     assert (session.learner, [kept.name for kept in session.game.shelf]) == (trained, ["my best"])
+
+
+def test_mnist_comes_back_with_its_network_in_a_game_that_was_set_aside(session, trained, tmp_path):
+    files.open_built_in(session, "xor")
+    games.play(session, State.first(), "another game")
+    files.open_built_in(session, "xor")
+    games.open_game(session, games.earlier_games()[0])
+    files.open_built_in(session, MNIST)
+    assert np.array_equal(session.network.parameters, trained.network.parameters)
+
+
+def test_a_new_network_on_returning_to_mnist_is_announced(session):
+    files.new(session)
+    files.open_built_in(session, "xor")
+    files.open_built_in(session, MNIST)
+    assert session.learner.progress.samples_seen == 0 and "network is new" in session.snapshot().log[-1].text
 
 
 def test_a_dot_is_not_blown_up_to_a_digit():

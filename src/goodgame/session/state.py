@@ -125,6 +125,8 @@ class Game:
     slots: tuple[Sample | None, ...] = (None,) * SLOTS
     mine: tuple[Sample, ...] = ()
     shelf: tuple[Kept, ...] = ()
+    left_with: str = ""
+    """The key on the shelf of the network with which MNIST was left for other data."""
     experiment: ExperimentProgress | None = None
 
     @property
@@ -179,8 +181,6 @@ class Preferences:
     only_class: str = ""
     normalise: bool = True
     recent: tuple[str, ...] = ()
-    left_with: str = ""
-    """The key on the shelf of the network with which MNIST was left for other data."""
     export_key: str = ""
     """Tells the pictures that this workspace has exported from anyone else's."""
     window: WindowMemory = field(default_factory=WindowMemory)

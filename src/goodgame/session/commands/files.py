@@ -145,11 +145,14 @@ def open_data(session: Session, path: Path, request: Request | None = None) -> N
 
 def open_built_in(session: Session, name: str) -> None:
     """Going back to MNIST also brings back the network that was live when the user left it."""
-    left_with = session.preferences.left_with
-    if name == MNIST != session.game.data and any(kept.key == left_with for kept in session.game.shelf):
-        shelf.switch_to(session, left_with)
+    game = session.game
+    earlier = [kept.key for kept in game.shelf if kept.data == name == MNIST != game.data]
+    if game.left_with in earlier:
+        shelf.switch_to(session, game.left_with)
         return
     use_data(session, load_mnist() if name == MNIST else BUILT_IN[name])
+    if earlier:
+        session.log.add("This network is new. Your earlier ones are in the Compare tab.")
 
 
 def use_data(session: Session, dataset: Dataset) -> None:

@@ -78,7 +78,7 @@ def replace_network(session: Session, text: str, learner: Learner, /, **values: 
     if kept is None and not is_untouched(game.learner):
         shelf = _with(shelf, kept := session.kept(_name(session), game.learner))
     if game.data == MNIST != values.get("data", MNIST):
-        session.prefer(left_with=kept.key if kept else "")
+        values["left_with"] = kept.key if kept else ""
     if learner.examples:
         dataset = session.datasets[values.get("data", game.data)]
         learner, values["mine"] = move_examples(learner, values.get("mine", game.mine), dataset)

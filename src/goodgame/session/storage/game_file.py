@@ -178,12 +178,12 @@ def _state_of(contents: _Contents, datasets: Mapping[str, Dataset]) -> State:
     dataset.train.check_fits(game.learner.network)
     keys = {key: MNIST if key == MNIST else new_key() for key in datasets}
     shelf = [replace(kept, data=keys.get(kept.data, MNIST), key=new_key()) for kept in game.shelf]
+    renamed = {old.key: new.key for old, new in zip(game.shelf, shelf, strict=True)}
     if progress := game.experiment:
         work = progress.work
         if work is None or progress.data not in datasets:
             raise GoodgameError("Its exercise is for data that it does not hold.")
         work.exercise.check(datasets[progress.data])
-        renamed = {old.key: new.key for old, new in zip(game.shelf, shelf, strict=True)}
         attempts = tuple(replace(each, network=renamed.get(each.network, "")) for each in work.attempts)
         progress = ExperimentProgress.of_work(keys[progress.data], replace(work, attempts=attempts))
     mine = stack(belonging(game.mine, dataset), dataset)
@@ -191,7 +191,7 @@ def _state_of(contents: _Contents, datasets: Mapping[str, Dataset]) -> State:
     game = replace(game, data=keys[game.data], drawing=drawing, slots=tuple(slots), experiment=progress)
     shown = _as_found(contents.shown, dataset, mine)
     return State(
-        replace(game, shelf=tuple(shelf)),
+        replace(game, shelf=tuple(shelf), left_with=renamed.get(game.left_with, "")),
         shown if shown.fits(dataset) else Sample.blank(dataset),
         {keys[key]: each for key, each in datasets.items() if key != MNIST},
         preferences=Preferences(pace=contents.pace, normalise=contents.normalise),

@@ -136,7 +136,6 @@ _PREFERENCES = record(
     only_class=TEXT,
     normalise=FLAG,
     recent=NAMES,
-    left_with=TEXT,
     export_key=TEXT,
     window=_WINDOW,
 )
@@ -227,6 +226,7 @@ def playing_keys(parts: LargeParts) -> dict[str, Codec]:
         "drawing": optional(parts.sample),
         "slots": sequence(optional(parts.sample), SLOTS),
         "mine": mine,
+        "left_with": TEXT,
     }
 
 
