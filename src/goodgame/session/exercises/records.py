@@ -47,7 +47,8 @@ class Goal:
     def check(self, dataset: Dataset) -> None:
         """Refuse a goal that makes no sense on this data."""
         if not 0 <= self.figure <= 1:
-            raise GoodgameError("A goal's score must be from 0% to 100%.")
+            limits = "from 0% to 100%" if dataset.train.task.has_right_answers else "an R² from 0 to 1, such as 0.95"
+            raise GoodgameError(f"A goal's score must be {limits}.")
         if self.kind in FOR_CLASSES and not dataset.train.task.has_classes:
             raise GoodgameError(f"{dataset.name} has no classes for this goal to speak of.")
         if self.kind is GoalKind.ONE_CLASS and not (dataset.scored_part.labels_for([self.label]) == 0).any():

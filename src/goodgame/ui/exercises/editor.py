@@ -81,6 +81,8 @@ class ExerciseEditor(SheetDialog):
         return Exercise(self.name.text().strip(), tuple(self.steps))
 
     def refresh(self, changes: Changes) -> None:
+        if Field.DATASET in changes:  # its scores may be of another kind
+            self._list_steps(self.list.currentRow())
         self._show_verdict()
 
     def _list_steps(self, chosen: int) -> None:
@@ -124,9 +126,17 @@ class ExerciseEditor(SheetDialog):
         except GoodgameError as error:
             self.problem.setText(str(error))
         else:
-            self.problem.clear()
+            self.problem.setText(self._mistyped())
         self.save.setEnabled(not self.problem.text())
         self.now.setText(self._measured(self.steps[place]))
+
+    def _mistyped(self) -> str:
+        """An accuracy of at most 1% was most likely typed as a share, such as 0.95 for 95%."""
+        for number, step in enumerate(self.steps, start=1):
+            if step.goal and 0 < step.goal.figure <= 0.01 and self.link.snapshot.dataset.train.task.has_right_answers:
+                typed = 100 * step.goal.figure
+                return f"Step {number}: {typed:g}% is too low for a goal. For {100 * typed:g}%, type {100 * typed:g}."
+        return ""
 
     def _measured(self, step: ExerciseStep) -> str:
         """So that the teacher sees whether a goal can be met, and whether the start meets it already."""

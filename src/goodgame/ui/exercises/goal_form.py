@@ -1,12 +1,13 @@
 """Choosing a goal from the list, and filling in its numbers."""
 
-from PySide6.QtCore import QRectF, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QLocale, QRectF, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QValidator
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
 
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.engine.edits import MAX_NAME_LENGTH
 from goodgame.engine.layout import MAX_PARAMETERS
+from goodgame.engine.tasks import Task
 from goodgame.session.exercises.goals import CHOICES, UNITS
 from goodgame.session.exercises.records import FOR_CLASSES, WITH_COUNT, WITH_LABEL, Goal, GoalKind
 from goodgame.ui.link import Link
@@ -17,6 +18,34 @@ USUAL_FIGURE = 0.9
 USUAL_COUNTS = {GoalKind.PARAMETERS: 6_000, GoalKind.NEURONS: 10, GoalKind.LAYERS: 5}
 
 
+class ScoreField(QDoubleSpinBox):
+    """An accuracy in per cent, or an R².
+
+    It accepts up to 100 for both. A lower limit would silently drop digits, whereas the editor says what is wrong.
+    """
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, maximum=100)
+        self._perfect = 100
+        self.setLocale(QLocale.c())
+        describe(self, "Score", "The least score on the test set: an accuracy such as 95%, or an R² such as 0.95.")
+
+    @property
+    def figure(self) -> float:
+        return round(self.value() / self._perfect, 6)
+
+    def show_figure(self, figure: float, task: Task) -> None:
+        in_percent = task.has_right_answers
+        self._perfect = 100 if in_percent else 1
+        self.setSuffix("%" if in_percent else "")
+        self.setDecimals(2 if in_percent else 3)
+        self.setSingleStep(self._perfect / 100)
+        self.setValue(self._perfect * figure)
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        return super().validate(text.replace(",", "."), position)  # a comma is a decimal point too
+
+
 class GoalForm(QWidget):
     edited = Signal()
 
@@ -25,8 +54,7 @@ class GoalForm(QWidget):
         self._link = link
         self.kind = Choice(self, "Goal", "What the student's network must do. goodgame measures it.")
         self.kind.chosen.connect(self._choose)
-        self.figure = QDoubleSpinBox(self, maximum=100, decimals=1, suffix="%")
-        describe(self.figure, "Score", "The least score on the test set. For a regression, 90% is an R² of 0.9.")
+        self.figure = ScoreField(self)
         self.count = QSpinBox(self, maximum=MAX_PARAMETERS)
         describe(self.count, "Limit", "The limit on the size of the network.")
         for field in (self.figure, self.count):
@@ -49,7 +77,7 @@ class GoalForm(QWidget):
         kind = GoalKind(self.kind.value)
         return Goal(
             kind,
-            round(self.figure.value() / 100, 6),
+            self.figure.figure,
             self.count.value() if kind in WITH_COUNT else 0,
             " ".join(self.name.text().split()) if kind in WITH_LABEL else "",
             self.drawing.inputs if kind is GoalKind.READING else None,
@@ -57,11 +85,11 @@ class GoalForm(QWidget):
 
     def show_goal(self, goal: Goal | None) -> None:
         self.blockSignals(True)
-        has_classes = self._link.snapshot.dataset.train.task.has_classes
-        offered = {kind.value: text for kind, text in CHOICES.items() if has_classes or kind not in FOR_CLASSES}
+        task = self._link.snapshot.dataset.train.task
+        offered = {kind.value: text for kind, text in CHOICES.items() if task.has_classes or kind not in FOR_CLASSES}
         self.kind.set_options({"": "No goal", **offered})
         self.kind.set_value(goal.kind if goal else "")
-        self.figure.setValue(100 * (goal.figure if goal else USUAL_FIGURE))
+        self.figure.show_figure(goal.figure if goal else USUAL_FIGURE, task)
         self.count.setValue(min(goal.count, MAX_PARAMETERS) if goal else 0)
         self.name.setText(goal.label if goal else "")
         self.drawing.show_inputs(goal.inputs if goal else None)
@@ -83,7 +111,8 @@ class GoalForm(QWidget):
     def _show_fields(self) -> None:
         kind = GoalKind(self.kind.value) if self.kind.value else None
         is_reading, words = kind is GoalKind.READING, self._words
-        words["figure"].setText("Keep" if is_reading else "Reach")
+        reach = "Reach" if self._link.snapshot.dataset.train.task.has_right_answers else "Reach R²"
+        words["figure"].setText("Keep" if is_reading else reach)
         words["count"].setText("with at least" if kind is GoalKind.LAYERS else "with at most")
         words["unit"].setText(f"{UNITS[kind]}s" if kind in UNITS else "")
         words["name"].setText("and answer" if is_reading else "on the class")
