@@ -140,3 +140,17 @@ def test_each_page_copes_with_a_run_and_with_other_data(game, mnist):
         game.send(files.open_built_in, "xor")
         assert not panel.isVisible()
         game.send(playing.undo)
+
+
+def test_fooling_drops_a_sentence_that_was_about_another_sample(trained_game):
+    game = trained_game
+    game.link.shown.show_row("test", 0)
+    panel = page(game, "Fool")
+    panel.target.set_value("7")
+    panel.sureness.set_value("0.5")
+    panel.refresh(set())
+    game.settle()
+    assert "already takes this for 7" in panel.view.found
+    game.link.shown.show_row("test", 1)
+    panel.refresh(set())
+    assert panel.view.found == "Searching…"

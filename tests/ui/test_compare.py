@@ -167,3 +167,12 @@ def test_sweep_then_side_by_side_then_the_scoreboard(game, trained, mnist):
 
 def test_the_size_plot_has_room_on_the_smallest_screen(open_window):
     assert open_window((1280, 720)).tab("Compare").plot.isVisible()
+
+
+def test_spare_room_goes_to_the_names(trained_game):
+    game, name = trained_game, "Convolutional, second attempt"
+    game.send(shelf.keep, name)
+    game.send(playing.configure, momentum=0.5, dropout=0.1, epochs=3)
+    table = game.tab("Compare").shelf
+    assert texts(table, "Differs by")[1] == "3 settings"
+    assert table.columnWidth(0) > table.fontMetrics().horizontalAdvance(name) + 8

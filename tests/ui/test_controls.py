@@ -262,3 +262,13 @@ def test_a_long_message_covers_little_of_the_stage(open_window):
         assert toast.height() // toast.fontMetrics().height() == lines
     game.link.refuse(long)
     assert toast.text().endswith("…") and toast.height() < game.stage.height() / 4
+
+
+def test_a_message_keeps_its_padding_after_a_restart(open_window):
+    heights = []
+    for _ in range(2):
+        game = open_window()
+        game.send(Session.tell, "Short")
+        heights.append(game.window.messenger.toast.height())
+        game.close()
+    assert heights[0] == heights[1]

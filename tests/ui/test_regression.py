@@ -3,12 +3,15 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
 
 from driver import RIGHT
 from goodgame.engine.scoring import predict
 from goodgame.session.commands import files, shelf
+from goodgame.ui.exercises.editor import ExerciseEditor
 from goodgame.ui.sheets.side_by_side import SideBySide
-from goodgame.ui.widgets.lettering import amount
+from goodgame.ui.widgets import basics
+from goodgame.ui.widgets.lettering import amount, write
 
 
 def open_table(game, folder, header, rows):
@@ -107,3 +110,29 @@ def test_several_answer_columns_one_of_them_constant(game, tmp_path):
         assert not game.tab(title).grab().isNull()
     game.send(files.open_built_in, "xor")
     assert game.tab("Curves").score.chart.tick_text(0.5) == "50%"
+
+
+def test_a_goal_is_typed_as_the_score_is_shown(game, tmp_path):
+    game.act("Make an Exercise")
+    editor = game.window.findChild(ExerciseEditor)
+    QTest.keyClicks(editor.name, "Week 1")
+    QTest.keyClick(editor.goal.kind, Qt.Key.Key_Down)
+
+    def typed(text):
+        game.type_into(editor.goal.figure, text)
+        assert editor.save.isEnabled() != bool(editor.problem.text())
+        return editor.problem.text() or editor.list.item(0).text()
+
+    assert typed("0.95").endswith("For 95%, type 95.") and typed("97,25") == "1. Reach 97.25%"
+    open_table(game, tmp_path, "area,price (output)", [(area, 3.5 * area) for area in range(60)])
+    game.until(lambda: "%" not in editor.goal.figure.text())
+    assert typed("0.95") == "1. Reach R² 0.95" and typed("0,995") == "1. Reach R² 0.995"
+    assert "an R² from 0 to 1" in typed("90")
+
+
+def test_a_negative_score_is_written_whole(game, monkeypatch):
+    figure, widths = game.window.top_bar.score.figure, []
+    monkeypatch.setattr(basics, "write", lambda *arguments: widths.append(write(*arguments)))
+    figure.set_text("R² −8.888")
+    figure.grab()
+    assert widths and max(widths) < figure.width()

@@ -160,3 +160,15 @@ def test_imported_layers_and_odd_shapes_can_be_pointed_at_and_walked_through(gam
 def test_very_small_and_very_large_numbers_are_written_for_beginners():
     assert [figure(each) for each in (6e-9, -5e-5, 234218, 7.2e10)] == ["≈0", "−0.000050", "234,218", "7.2×10¹⁰"]
     assert [equals(each) for each in (">99%", "≈0", "42%")] == ["is more than 99%", "≈ 0", "= 42%"]
+
+
+def test_the_walk_keeps_the_case_of_the_users_names(game, tmp_path):
+    rows = [f"{size},{'XL' if size > 20 else 'McS'}" for size in range(40)]
+    (tmp_path / "sizes.csv").write_text("\n".join(["pH,size (output)", *rows]))
+    game.send(files.open_data, tmp_path / "sizes.csv")
+    game.click(game.stage.slowly)
+    captions = " ".join(walk_to_the_end(game))
+    assert ("Output XL" in captions or "Output McS" in captions) and "xl" not in captions and "mcs" not in captions
+    game.click(game.window.area.phases.phases[Phase.UPDATE])
+    game.link.inspection.pin(focus_at(game.snapshot.network, 1, 0))
+    game.until(lambda: game.window.arithmetic.views[0].heading.text() == "ITS WEIGHT FROM pH")

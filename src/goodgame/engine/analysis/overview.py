@@ -8,7 +8,7 @@ import numpy as np
 from goodgame.engine.analysis.tabular import Table, Tabular
 from goodgame.engine.arrays import Ints
 from goodgame.engine.samples import NO_CLASS, Samples
-from goodgame.engine.tasks import rounded_text
+from goodgame.engine.tasks import amount_text
 
 RANGES = 6
 
@@ -52,7 +52,5 @@ def _groups(samples: Samples) -> tuple[tuple[str, ...], Ints]:
         return tuple(samples.task.answer(each, samples.classes) for each in answers), groups.ravel()
     values = samples.values[:, 0].astype(np.float64)
     edges = np.linspace(values.min(), values.max(), RANGES + 1)
-    names = tuple(
-        f"{rounded_text(low, 4)} to {rounded_text(high, 4)}".replace("-", "−") for low, high in pairwise(edges)
-    )
+    names = tuple(f"{amount_text(low)} to {amount_text(high)}".replace("-", "−") for low, high in pairwise(edges))
     return names, np.digitize(values, edges[1:-1])

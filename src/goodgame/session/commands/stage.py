@@ -26,7 +26,7 @@ def follow(session: Session) -> None:
 def draw(session: Session, sample: Sample, name: str = "Stroke", on: Sample | None = None) -> None:
     """Make this the user's drawing. `on` is the sample that the stroke changed, to which undo returns."""
     if on is not None and on.part and session.game.drawing is not None:
-        session.change(f"Start from {on.title.lower()}", drawing=on)
+        session.change(f"Start from {on.file or on.title.lower()}", drawing=on)
     elif on is not None and on.part:
         session.adopt(replace(session.game, drawing=on))
     session.change(name, drawing=sample)

@@ -90,7 +90,7 @@ class TrickView(QWidget):
 
 
 class FoolingPage(ViewPanel):
-    watches = (Field.NETWORK, Field.DATASET, Local.SAMPLE, Local.PALETTE)
+    watches = (Field.NETWORK, Field.DATASET, Field.TRAINING, Local.SAMPLE, Local.PALETTE)
     interval = 0.3
     hint = "Fool:  choose the answer that the network is to give  ·  browse or draw to try another sample"
 
@@ -140,7 +140,11 @@ class FoolingPage(ViewPanel):
         return ("pixel", "original", "change", "result"), rows
 
     def _show(self) -> None:
-        found = self.view.found = self._job.result or "Searching…"
+        found = self._job.result
+        # A trick shows its own sample. A sentence would be read as being about the sample and weights on the stage.
+        if found is None or (isinstance(found, str) and not self._job.is_current):
+            found = "Searching while the network learns…" if self.link.snapshot.training else "Searching…"
+        self.view.found = found
         self.view.setAccessibleName(" becomes ".join(found.answers) if isinstance(found, Trick) else found)
         self.view.update()
         self.stage.setText("Back to the original" if self._is_staged else "Show it on the stage")

@@ -1,7 +1,7 @@
 """Signed numbers as pictures: a neuron's weights, or the evidence for a class."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,16 +13,22 @@ from goodgame.engine.arrays import Floats
 from goodgame.ui import theme
 from goodgame.ui.stage.cells import boxes
 from goodgame.ui.widgets.images import paint_pictures, signed_image
-from goodgame.ui.widgets.lettering import sign_colour
+from goodgame.ui.widgets.lettering import LEFT, RIGHT, sign_colour, write
 
 MOST_BARS = 32
 GAP = 8
 CAPTION = 32
 LARGEST_CAPTION = 13
+SMALLEST_NAME = 8
 
 
 def paint_signed(
-    painter: QPainter, area: QRectF, values: Floats, picture: tuple[int, ...] | None, marked: int | None = None
+    painter: QPainter,
+    area: QRectF,
+    values: Floats,
+    picture: tuple[int, ...] | None,
+    marked: int | None = None,
+    name_of: Callable[[int], str] | None = None,
 ) -> None:
     """Paints values as the picture of this shape. Without one, few values become bars and many become a square."""
     if picture and len(picture) == 3:
@@ -31,7 +37,7 @@ def paint_signed(
     painter.fillRect(area, QColor(theme.palette.paper))
     if picture is None and len(values) <= MOST_BARS:
         height, width = len(values), 1
-        _paint_bars(painter, area, values)
+        _paint_bars(painter, area, values, name_of)
     else:
         side = math.ceil(math.sqrt(len(values)))
         height, width = picture or (math.ceil(len(values) / side), side)
@@ -69,7 +75,8 @@ def paint_mosaic(painter: QPainter, area: QRectF, shares: Floats, marked: int | 
         painter.drawRect(QRectF(areas[which, 0] + column * spot, areas[which, 1] + row * spot, spot, spot))
 
 
-def _paint_bars(painter: QPainter, area: QRectF, values: Floats) -> None:
+def _paint_bars(painter: QPainter, area: QRectF, values: Floats, name_of: Callable[[int], str] | None) -> None:
+    """If there is room, each bar has its name on the side of the axis that it leaves free."""
     middle, pitch = area.center().x(), area.height() / len(values)
     scale, tall = (area.width() / 2 - 3) / (float(np.abs(values).max()) or 1), min(0.75 * pitch, 14)
     painter.fillRect(QRectF(middle - 0.5, area.top(), 1, area.height()), QColor(theme.BORDER))
@@ -77,6 +84,10 @@ def _paint_bars(painter: QPainter, area: QRectF, values: Floats) -> None:
     for place, value in enumerate(values.tolist()):
         bar = QRectF(middle, area.top() + (place + 0.5) * pitch - tall / 2, value * scale, tall)
         painter.fillRect(bar.normalized(), QColor(sign_colour(value)))
+        if name_of and pitch >= SMALLEST_NAME:
+            left, side = (middle + 4, LEFT) if value < 0 else (area.left() + 1, RIGHT)
+            free = QRectF(left, area.top() + place * pitch, area.width() / 2 - 5, pitch)
+            write(painter, free, name_of(place), side, pixels=min(11, int(pitch)), smallest=SMALLEST_NAME)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 
@@ -88,6 +99,8 @@ class Figure:
     picture: tuple[int, ...] | None
     """(height, width), or (maps, height, width)."""
     marked: int | None = None
+    name_of: Callable[[int], str] | None = None
+    """Gives the name of the value at each place."""
 
 
 class Figures(QWidget):
@@ -108,13 +121,13 @@ class Figures(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         side, share = self._side(), (self.width() + GAP) / max(1, len(self.figures))
         with QPainter(self) as painter:
-            painter.setFont(theme.exact_font(min(theme.scaled(11), LARGEST_CAPTION)))
             for place, figure in enumerate(self.figures):
                 area = QRectF(round(place * share + (share - GAP - side) / 2), 0, side, side)
                 if figure.values is None:
                     painter.fillRect(area, QColor(theme.palette.paper))
                 else:
-                    paint_signed(painter, area, figure.values, figure.picture, figure.marked)
+                    paint_signed(painter, area, figure.values, figure.picture, figure.marked, figure.name_of)
+                painter.setFont(theme.exact_font(min(theme.scaled(11), LARGEST_CAPTION)))
                 painter.setPen(QColor(theme.MUTED))
                 flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(QRectF(place * share, side + 4, share - GAP, CAPTION), flags, figure.caption)

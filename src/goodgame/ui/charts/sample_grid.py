@@ -1,36 +1,52 @@
 """A scrolling grid of thumbnails. It paints only what is in view, so 60,000 cost no more than 60."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
-from goodgame.engine.arrays import Ints
+from goodgame.engine.arrays import Floats, Ints, Pixels
 from goodgame.engine.samples import Samples
 from goodgame.ui import theme
 from goodgame.ui.stage.drawing.stamps import stamp_text, text_width
 from goodgame.ui.widgets.basics import describe
 from goodgame.ui.widgets.images import paint_sample
+from goodgame.ui.widgets.lettering import CENTRE, amount, write
 
 GAP = 7
 HEADING_HEIGHT = 18
 """The line above a grid has a fixed height, so that the grid holds still when a button appears there."""
 CAPTION = 17
 CAPTION_STEP = 16
-TABLE_ROW_HEIGHT = 26
+TABLE_ROW_HEIGHT, NAMED_ROW_HEIGHT = 26, 32
+VALUE_WIDTH = 62
 TABLE_ROW_WIDTHS = (128, 192, 256, 320)
 """A row of a table is as wide as its caption needs, in steps so that the grid holds still."""
+
+
+def _paint_values(painter: QPainter, area: QRectF, names: Sequence[str], values: Floats | Pixels) -> None:
+    """As many of a row's values as fit, each under its name."""
+    painter.fillRect(area, QColor(theme.CONTROL))
+    count = min(len(names), int(area.width() // VALUE_WIDTH))
+    ellipsis = 12 * (count < len(names))
+    width, half = (area.width() - ellipsis) / count, area.height() / 2 - 1
+    for place, (name, value) in enumerate(zip(names[:count], values[:count].tolist(), strict=False)):
+        top = QRectF(area.left() + place * width + 2, area.top() + 1, width - 4, half)
+        write(painter, top, name, CENTRE, pixels=10, smallest=9)
+        write(painter, top.translated(0, half), amount(value), CENTRE, theme.TEXT, 11, smallest=8)
+    if ellipsis:
+        write(painter, area.adjusted(area.width() - ellipsis - 2, 0, 0, 0), "…", pixels=11)
 
 
 class SampleGrid(QAbstractScrollArea):
     chosen = Signal(int)
     """The row, in the samples, that was clicked or reached with the keys."""
     selection_changed = Signal()
-    value_width = 0
-    """The room to make for each value in a row of a table. With 0, only the caption counts."""
+    input_names: Sequence[str] = ()
+    """With these, a row of a table shows each value under its name."""
 
     def __init__(self, parent: QWidget | None, name: str, tip: str, side: int = 54, select_many: bool = False) -> None:
         super().__init__(parent)
@@ -57,9 +73,9 @@ class SampleGrid(QAbstractScrollArea):
         self._width = self._height = self._side
         if samples is not None and samples.picture is None and caption:
             needed = max((text_width(caption(int(row)), 11) for row in rows[:20]), default=0)
-            needed = max(needed, self.value_width * samples.inputs.shape[1])
+            needed = max(needed, VALUE_WIDTH * len(self.input_names))
             self._width = next((width for width in TABLE_ROW_WIDTHS if width >= needed), TABLE_ROW_WIDTHS[-1])
-            self._height = TABLE_ROW_HEIGHT
+            self._height = NAMED_ROW_HEIGHT if self.input_names else TABLE_ROW_HEIGHT
         elif caption:  # long class names get room beside the picture
             needed = max((text_width(caption(int(row)), 11) for row in rows[:40]), default=0)
             self._width = self._side + CAPTION_STEP * min(6, max(0, math.ceil((needed - self._side) / CAPTION_STEP)))
@@ -127,7 +143,10 @@ class SampleGrid(QAbstractScrollArea):
         row, cell = int(self.rows[place]), self.cell(place)
         margin = (self._width - self._height) / 2 if samples.picture else 0
         picture = cell.adjusted(margin, 0, -margin, 0)
-        paint_sample(painter, picture, samples.inputs[row], samples.picture)
+        if self.input_names:
+            _paint_values(painter, cell, self.input_names, samples.inputs[row])
+        else:
+            paint_sample(painter, picture, samples.inputs[row], samples.picture)
         if row in self.selected:
             painter.setPen(QPen(QColor(theme.TEXT if self.hasFocus() else theme.palette.accent), 2))
             painter.drawRect(picture)

@@ -21,7 +21,7 @@ from goodgame.ui.figures.measuring import measured_on, samples_of, score_of, set
 from goodgame.ui.figures.plate import AXIS_NAME, LINE, Plate, sized, take_top, within, write_upright
 from goodgame.ui.stage.drawing.legend import Symbol, sign_keys
 from goodgame.ui.stage.drawing.stamps import text_width
-from goodgame.ui.tabs.data import VALUE_WIDTH, Averages, label_of, size_of
+from goodgame.ui.tabs.data import Averages, input_names, label_of, size_of
 from goodgame.ui.tabs.mistakes import mistake_caption
 from goodgame.ui.tabs.weights import layer_pictures
 from goodgame.ui.widgets.lettering import CENTRE, LEFT, RIGHT, score_text, write
@@ -88,7 +88,7 @@ def data(subject: Subject) -> Plate:
 
     def paint(painter: QPainter, area: QRectF) -> None:
         averages, grid = Averages(None, "", "", 60), SampleGrid(None, "", "", THUMBNAIL)
-        grid.value_width = VALUE_WIDTH
+        grid.input_names = averages.input_names = input_names(subject.dataset)
         write(painter, take_top(area, LINE), "The average of each group, and its count", colour=theme.TEXT)
         fill = partial(averages.show_groups, groups)
         take_top(area, _paint_grid(painter, area.adjusted(0, 0, 0, -area.height() / 3), averages, fill) + 8)

@@ -180,20 +180,22 @@ class InspectorPanel(Panel):
         picture = self.link.snapshot.dataset.train.picture
         inputs = "pixels" if picture else "inputs"
         shape = weight_shape(self.link.snapshot.network.layout, layer) or (picture if layer == 1 else None)
-        incoming = Figure("Incoming weights", summed.weights, shape, source)
+        name_of = partial(facts.source_name, self.link.snapshot.network, self.link.snapshot.dataset)
+        incoming = Figure("Incoming weights", summed.weights, shape, source, partial(name_of, layer))
+        over_inputs = partial(Figure, picture=picture, name_of=partial(name_of, 1))
         if source is not None or (isinstance(focus, NeuronFocus) and layer == 1):
             return [incoming]
-        traced = Figure(f"Traced back to the {inputs}, on average", found.at_inputs if found else None, picture)
+        traced = over_inputs(f"Traced back to the {inputs}, on average", found.at_inputs if found else None)
         if isinstance(focus, NeuronFocus) or not self._evidence.is_available:
             return [incoming, traced] if focus and layer > 1 else [incoming]
         values, is_current = self._evidence.newest(name := self.link.snapshot.network.classes[index])
         if focus:
-            here = Figure(dated("For and against it in this sample", is_current), values, picture)
+            here = over_inputs(dated("For and against it in this sample", is_current), values)
             return [here, incoming if layer == 1 else traced]
         if not picture and values is not None and not values.any():  # a row of zeros is no evidence for anything
             return [incoming]
         caption = dated(f"{inputs.capitalize()} for and against {name}", is_current)
-        return [Figure("The input is blank" if self.link.shown.sample.is_blank else caption, values, picture)]
+        return [over_inputs("The input is blank" if self.link.shown.sample.is_blank else caption, values)]
 
     def _show_favourites(self, measured_on: str) -> None:
         focus, found = self.link.inspection.focus, self._study.result

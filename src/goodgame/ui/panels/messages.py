@@ -37,6 +37,7 @@ class Toast(QLabel):
 
     def __init__(self, over: QWidget) -> None:
         super().__init__(over, textFormat=Qt.TextFormat.PlainText, alignment=Qt.AlignmentFlag.AlignCenter)
+        self.setProperty("role", "toast")  # a label keeps the padding of the role that it is first styled with
         self.setWordWrap(True)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._whole, self._lines, self._ending = "", USUAL_LINES, "…"
@@ -64,6 +65,8 @@ class Toast(QLabel):
         if (over := self.parentWidget()) is None:
             return
         width = min(self.fontMetrics().horizontalAdvance(self._whole) + 44, over.width() - 24)
+        self.setText("x")
+        one_line = self.heightForWidth(width)
         self.setText("\n".join("x" * self._lines))
         tallest = self.heightForWidth(width)
 
@@ -75,8 +78,9 @@ class Toast(QLabel):
             fitting = bisect(range(1, len(whole)), False, key=lambda count: overflows(whole[:count] + self._ending))
             self.setText(whole[:fitting] + self._ending)
         height = self.heightForWidth(width)
-        # One line fits above the legend. More lines cover the legend rather than the network.
-        top = over.height() - max(theme.scaled(FIRST_LINE_FROM_FOOT), height + 2)
+        top = over.height() - theme.scaled(FIRST_LINE_FROM_FOOT)
+        if height > one_line:  # One line fits above the legend. More lines cover all of it, rather than the network.
+            top, width = over.height() - height - 2, over.width() - 24
         self.setGeometry((over.width() - width) // 2, top, width, height)
         self.raise_()
 

@@ -25,7 +25,7 @@ class ScoreBox(Panel):
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
         self.name, self.detail = Readout(self, right=True), Readout(self, right=True)
-        self.figure = Readout(self, 26, right=True, bold=True)
+        self.figure = Readout(self, 26, right=True, bold=True, smallest=18)
         self.setLayout(row(column(self.name, self.detail, spacing=0), self.figure, spacing=GAP))
 
     def follow_text_size(self) -> None:

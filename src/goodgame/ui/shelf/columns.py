@@ -57,7 +57,7 @@ class ShelfColumn:
 def _name(row: Row) -> Cell:
     ink = Ink.LIVE if row.key == LIVE else Ink.MUTED if row.is_foreign else Ink.PLAIN
     return Cell(
-        row.name + " (other data)" * row.is_foreign,
+        row.name + " (other data)" * (row.is_foreign and row.fits),  # if it does not fit, its score says so
         natural_order(row.name),
         ink,
         f"{row.name}. {row.remark}".strip(),

@@ -119,7 +119,7 @@ class ComparePanel(Panel):
     def _share_width(self) -> None:
         """The table gets what its columns need, and the plot what is left."""
         wanted = CONTROLS_WIDTH + GAPS + sum(theme.scaled(each.width) for each in self._columns())
-        left = self.width() - wanted - self.shelf.extra_for_shapes()
+        left = self.width() - CONTROLS_WIDTH - GAPS - sum(self.shelf.whole_widths())
         self.plot.setFixedWidth(max(PLOT_WIDTH, min(left, round(0.3 * self.width()))))
         self.plot.setVisible(self.width() - wanted >= PLOT_WIDTH and self.link.snapshot.dataset.labelled)
 

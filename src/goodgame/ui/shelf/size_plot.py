@@ -20,6 +20,9 @@ from goodgame.ui.widgets.basics import STRETCH, column, label, row
 TICKS = (0, 1, 0.9, 0.99, 0.5, 0.95, 0.98, 0.8, 0.97, 0.92, 0.7, 0.2, 0.85, 0.96, 0.94, 0.995, 0.93, 0.91, 0.985, 0.1)
 """The roundest first. Each is written if there is room for it."""
 TICK_PIXELS = 18
+SIZE_TICK_PIXELS = 32
+WHOLE_KEY_FROM = 175
+"""The width from which the key has room for all its words."""
 REACH = 9
 TIP = (
     "The score (accuracy or R²) against the number of parameters. Gold marks a network that no smaller one matches. "
@@ -53,8 +56,8 @@ class SizePlot(QWidget):
         self.widget.addItem(self._dots)
         self.widget.scene().sigMouseMoved.connect(self._point)
         self.widget.scene().sigMouseClicked.connect(self._click)
-        key = label(self, "● best for its size", "small_problem")
-        head = row(label(self, "BY SIZE", "heading"), STRETCH, key, margins=(8, 2, 0, 0))
+        self.key = label(self, "", "small_problem")
+        head = row(label(self, "BY SIZE", "heading"), STRETCH, self.key, margins=(8, 2, 0, 0))
         self.setLayout(column(head, self.widget, spacing=0))
 
     def show_rows(self, rows: Sequence[Row], selected: Sequence[str], task: Task) -> None:
@@ -105,16 +108,18 @@ class SizePlot(QWidget):
         low, high = np.floor(places.min(axis=0) * 4 - 0.2) / 4, np.ceil(places.max(axis=0) * 4 + 0.2) / 4
         if high[0] - low[0] < 1:
             low[0], high[0] = low[0] - 0.25, high[0] + 0.25
-        if self._range == (limits := (*low, *high, self.height(), self._as_percent)):
+        if self._range == (limits := (*low, *high, self.size(), theme.scale, self._as_percent)):
             return
-        self._range, room = limits, TICK_PIXELS * (high[1] - low[1]) / max(40, self.height() - 40)
+        self.key.setText("● best for its size" if self.width() >= theme.scaled(WHOLE_KEY_FROM) else "● best")
+        self._range, room = limits, theme.scaled(TICK_PIXELS) * (high[1] - low[1]) / max(40, self.height() - 40)
         ticks: dict[float, str] = {}
         for tick in (*TICKS, -1, -10, -100):
             if low[1] <= (height := height_of(tick)) <= high[1] and all(abs(height - each) > room for each in ticks):
                 ticks[height] = f"{100 * tick:g}%" if self._as_percent else f"{tick:g}"
         self.widget.getAxis("left").setTicks([list(ticks.items())])
-        leads = (1, 2, 5) if high[0] - low[0] <= 1.5 else (1,)
-        sizes = [math.log10(lead) + power for power in range(9) for lead in leads]
+        decade = (self.width() - theme.scaled(50)) / (high[0] - low[0]) / theme.scaled(SIZE_TICK_PIXELS)
+        leads = (1, 2, 5) if decade >= 3.3 else (1, 3) if decade >= 2.1 else (1,)
+        sizes = [math.log10(lead) + power for power in range(0, 9, 1 if decade >= 1 else 2) for lead in leads]
         axis = self.widget.getAxis("bottom")
         axis.setTicks([list(zip(sizes, axis.tickStrings(sizes, 1, 1), strict=True))])
         self.widget.setRange(

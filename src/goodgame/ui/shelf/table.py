@@ -18,15 +18,16 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from goodgame.ui import theme
-from goodgame.ui.shelf.columns import ACCURACY, NAME, NAME_WIDTH, SHAPE, SIZES, ShelfColumn
+from goodgame.ui.shelf.columns import ACCURACY, NAME, NAME_WIDTH, SIZES, ShelfColumn
 from goodgame.ui.shelf.rows import Row
 from goodgame.ui.widgets.basics import DELETE_KEYS, describe, tooltip
 from goodgame.ui.widgets.images import paint_sample
-from goodgame.ui.widgets.lettering import RIGHT
+from goodgame.ui.widgets.lettering import LEFT, RIGHT
 
 ROW_HEIGHT = 21
 THUMBNAIL = 22
 CELL_MARGINS = 12
+WIDEST_COLUMN = 360
 Role = Qt.ItemDataRole
 Index = QModelIndex | QPersistentModelIndex
 
@@ -129,6 +130,9 @@ class ShelfTable(QTableView):
         self.headings.setSortIndicatorShown(False)  # the title has an arrow, which takes less room
         self.headings.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._selected_before: list[str] = []
+        self._measured: object = None
+        self._text_widths: dict[str, int] = {}
+        self.networks.dataChanged.connect(self._share_width)
         self.networks.modelAboutToBeReset.connect(self._note_selection)
         self.networks.modelReset.connect(self._lay_out)
         describe(self, "Shelf", "")
@@ -154,12 +158,16 @@ class ShelfTable(QTableView):
             if row.key in keys:
                 self.selectionModel().setCurrentIndex(self.networks.index(place, 0), flags.Select | flags.Rows)
 
-    def extra_for_shapes(self) -> int:
-        """How much wider than usual the column of shapes would have to be to show them all whole."""
-        if SHAPE not in self.networks.columns:
-            return 0
-        longest = max(self.fontMetrics().horizontalAdvance(str(row.network.layout)) for row in self.networks.rows)
-        return max(0, longest + CELL_MARGINS - theme.scaled(SHAPE.width))
+    def whole_widths(self) -> list[int]:
+        """How wide each column would have to be to show all of its cells whole."""
+        rows, columns, metrics = self.networks.rows, self.networks.columns, self.fontMetrics()
+        content = (_outline(rows, columns), [(row.name, row.settings) for row in rows], self.font())
+        if content != self._measured:
+            self._measured, self._text_widths = content, {}
+            for column in (each for each in columns if each.align == LEFT):
+                texts = {f"{column.title} ↓", *(column.cell(row).text for row in rows)}
+                self._text_widths[column.title] = max(map(metrics.horizontalAdvance, texts)) + CELL_MARGINS
+        return [min(self._text_widths.get(each.title, theme.scaled(each.width)), WIDEST_COLUMN) for each in columns]
 
     def sort_entries(self) -> dict[str, Callable[[], object]]:
         return {each.title: partial(self._sort_by, place) for place, each in enumerate(self.networks.columns)}
@@ -201,8 +209,11 @@ class ShelfTable(QTableView):
 
     def _share_width(self) -> None:
         self.verticalHeader().setDefaultSectionSize(max(ROW_HEIGHT, theme.scaled(ROW_HEIGHT - 3)))
-        spare = self.viewport().width() - sum(theme.scaled(column.width) for column in self.networks.columns)
-        for_shape = min(max(0, spare), self.extra_for_shapes())
-        extra = {SHAPE: for_shape, NAME: min(max(0, spare) - for_shape, 2 * NAME_WIDTH)}
-        for place, column in enumerate(self.networks.columns):
-            self.setColumnWidth(place, theme.scaled(column.width) + extra.get(column, 0))
+        columns, whole = self.networks.columns, self.whole_widths()
+        widths = [min(theme.scaled(column.width), needed) for column, needed in zip(columns, whole, strict=True)]
+        # Spare room goes to the columns that are cut short, from the left, so names come first.
+        for place, needed in enumerate(whole):
+            widths[place] = min(needed, widths[place] + max(0, self.viewport().width() - sum(widths)))
+        spare = min(max(0, self.viewport().width() - sum(widths)), 2 * NAME_WIDTH)
+        for place, column in enumerate(columns):
+            self.setColumnWidth(place, widths[place] + spare * (column is NAME))

@@ -47,7 +47,8 @@ class Slot(QAbstractButton):
         sample = snapshot.slots[self._number]
         with QPainter(self) as painter:
             edge = theme.TEXT if self.hasFocus() else theme.FAINT if self.underMouse() else theme.BORDER
-            rounded_box(painter, area, 6, "black" if sample else theme.BACKGROUND, edge)
+            ground = "black" if snapshot.dataset.train.picture else theme.CONTROL
+            rounded_box(painter, area, 6, ground if sample else theme.BACKGROUND, edge)
             shown = sample and sample.prepared(snapshot.dataset, snapshot.preferences.normalise)
             if shown and shown.fits(snapshot.dataset):
                 square = QRectF(0, 0, *[min(area.width(), area.height()) - 5] * 2)

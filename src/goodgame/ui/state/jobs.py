@@ -22,7 +22,7 @@ _threads = ThreadPoolExecutor(2, "job", initializer=partial(np.seterr, all="igno
 
 def dated(caption: str, is_current: bool) -> str:
     """Mark a caption whose numbers are of older weights. The mark comes first, where a narrow window keeps it."""
-    return caption if is_current else f"Catching up · {caption[:1].lower()}{caption[1:]}"
+    return caption if is_current else f"Catching up · {caption}"
 
 
 class Question(NamedTuple):

@@ -5,6 +5,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
+from goodgame.data.dataset import Dataset
 from goodgame.engine.analysis.overview import Overview, overview
 from goodgame.engine.analysis.tabular import Table
 from goodgame.engine.inputs import TableInputs
@@ -20,14 +21,12 @@ from goodgame.ui.widgets.basics import Readout, button, column, row
 from goodgame.ui.widgets.lettering import answer_text, rounded_box
 
 BAR = 3
-VALUE_WIDTH = 36
 AVERAGES_WIDTH, TABLE_AVERAGES_WIDTH = 360, 420
 
 
 class Averages(SampleGrid):
     """A thumbnail for each group, with a bar along its foot for the group's size."""
 
-    value_width = VALUE_WIDTH
     _shares: tuple[float, ...] = ()
 
     def show_groups(self, groups: Overview | None) -> None:
@@ -59,7 +58,6 @@ class DataPanel(ViewPanel):
         self.averages.chosen.connect(self._pick)
         self.grid = SampleGrid(self, "Samples", "The samples in their order, each with its label.", 46)
         self.grid.chosen.connect(lambda row: link.shown.show_row(self.part, row))
-        self.grid.value_width = VALUE_WIDTH
         self.groups_heading, self.heading = Readout(self), Readout(self)
         self.back = button(self, "‹ All samples", "Show the samples of every group.", self._pick, "quiet")
         for each in (self.groups_heading, self.heading, self.back):
@@ -89,6 +87,7 @@ class DataPanel(ViewPanel):
         rows = groups.rows[groups.names.index(self._picked)] if groups and self._picked in counts else None
         self.back.setVisible(rows is not None)
         self.grid.empty_text = NO_SAMPLES
+        self.grid.input_names = self.averages.input_names = input_names(self.link.snapshot.dataset)
         self.grid.show_rows(
             samples, np.arange(len(samples)) if rows is None else rows, lambda row: label_of(samples, row)
         )
@@ -104,6 +103,13 @@ class DataPanel(ViewPanel):
             shown += f"  ·  columns: {', '.join(each.title for each in samples.description.columns[:40])}"
         self.heading.set_text(shown)
         self.summarised.emit(f"{len(samples):,} samples of {size_of(samples)} in {self.set_name}")
+
+
+def input_names(dataset: Dataset) -> tuple[str, ...]:
+    """Pictures have none. Numbers that came without names are called x1, x2 and so on."""
+    if dataset.train.picture:
+        return ()
+    return dataset.input_names or tuple(f"x{place + 1}" for place in range(dataset.train.inputs.shape[1]))
 
 
 def size_of(samples: Samples) -> str:

@@ -1,10 +1,11 @@
 """The scoreboard: the best test accuracy in each weight class, and the mark to beat."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from goodgame.engine.analysis.tabular import Table
@@ -22,6 +23,15 @@ from goodgame.ui.widgets.lettering import fitting
 def margin(kept: Kept, weight_class: WeightClass) -> float:
     """Points above the 2020 mark, to the hundredth in which that was published."""
     return round(100 * ((kept.figure or 0) - weight_class.mark), 2)
+
+
+def _on_two_lines(text: str, metrics: QFontMetrics, width: int) -> str:
+    """A text that is too wide breaks after a hyphen or a comma. Only its second line may be cut short."""
+    if metrics.horizontalAdvance(text) <= width:
+        return text
+    breaks = [found.end() for found in re.finditer("-|, ", text)]
+    at = max((each for each in breaks if metrics.horizontalAdvance(text[:each]) <= width), default=0)
+    return f"{text[:at]}\n{metrics.elidedText(text[at:], Qt.TextElideMode.ElideMiddle, width)}".lstrip()
 
 
 class Card(QFrame):
@@ -73,8 +83,8 @@ class Card(QFrame):
         self._name(self.imported, imported, text)
 
     def _name(self, link: QPushButton, kept: Kept | None, text: str) -> None:
-        text = link.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() - 40)
-        link.setText(menu_text(f"{text}  ›" if kept else text))
+        text = _on_two_lines(f"{text}  ›" if kept else text, link.fontMetrics(), self.width() - 26)
+        link.setText(menu_text(text))
         link.setEnabled(kept is not None)
         link.setCursor(Qt.CursorShape.PointingHandCursor if kept else Qt.CursorShape.ArrowCursor)
         if kept:

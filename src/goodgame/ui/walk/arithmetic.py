@@ -33,6 +33,8 @@ class Working:
     is_error: bool = False
     """Whether the terms are slopes of the loss, of which a positive one means that something should fall."""
     figure: Figure | None = None
+    source: str = ""
+    """Ends the heading. It keeps its case, since it may be the name of a column."""
 
 
 class Arithmetic:
@@ -63,7 +65,7 @@ class Arithmetic:
 
     def _all_weights(self, caption: str, matrices: Sequence[Floats]) -> Working:
         values = matrices[self._layer - 1][:, self._index]
-        return Working("All its weights", figure=Figure(caption, values, self._shape, self._row))
+        return Working("All its weights", figure=Figure(caption, values, self._shape, self._row, self._source_name))
 
     def _sum(self, passes: Passes) -> Working:
         facts, summed, row = {}, terms(passes, self._layer, self._index, self._spot), self._row
@@ -137,14 +139,17 @@ class Arithmetic:
         layer, index = self._layer, self._index
         gradients = step.gradients[layer - 1][:, index]
         row = int(np.abs(gradients).argmax()) if self._row is None else self._row
-        heading, parts = f"Its weight from {self._source_name(row)}", step.gradient_terms(layer, row, index)
+        heading, source = "Its weight from", self._source_name(row)
+        parts = step.gradient_terms(layer, row, index)
         if self._spot:
             width = step.errors[layer - 1].shape[2]
             facts = {"Gradient: Σ input × error": figure(gradients[row], True)}
-            gradient = Working(heading, facts, parts, lambda at: f"spot {at // width + 1},{at % width + 1}", True)
+            gradient = Working(
+                heading, facts, parts, lambda at: f"spot {at // width + 1},{at % width + 1}", True, source=source
+            )
         else:
             facts = {"Input": figure(parts.inputs[0]), "× error": figure(parts.weights[0], True)}
-            gradient = Working(heading, facts | {"= gradient": figure(gradients[row], True)})
+            gradient = Working(heading, facts | {"= gradient": figure(gradients[row], True)}, source=source)
         old, new = (float(each.weights[layer - 1][row, index]) for each in (step.network, step.updated))
         is_frozen = layer - 1 in step.network.frozen
         move = "Frozen, so no change" if is_frozen else f"− {step.learning_rate:g} × gradient"

@@ -9,7 +9,7 @@ from goodgame.engine.analysis.one_step import OneStep
 from goodgame.engine.settings import Settings
 from goodgame.ui.state.walk import Phase
 from goodgame.ui.walk.slide import Slide
-from goodgame.ui.widgets.lettering import amount, equals, figure, fine, percent
+from goodgame.ui.widgets.lettering import amount, capitalised, equals, figure, fine, percent
 
 NOTHING_TO_LEARN = 0.01
 """A loss below this leaves a step that is too small to see."""
@@ -76,7 +76,7 @@ def before_and_after(slide: Slide, step: OneStep, index: int) -> tuple[str, str]
 
 def _hidden(slide: Slide, layer: int) -> Caption:
     each, index, size = slide.passes.layers[layer - 1], slide.subject[1], slide.network.sizes[layer]
-    name, activation = slide.unit_name(layer, index).capitalize(), each.activation.label
+    name, activation = capitalised(slide.unit_name(layer, index)), each.activation.label
     total, output = (float(values.reshape(size, -1)[index].max()) for values in (each.sums, each.outputs))
     passed = f"{activation} passes that on " + ("unchanged" if output == total else f"as {figure(output)}")
     if layer <= slide.network.layout.convolutions:
@@ -96,7 +96,7 @@ def _hidden(slide: Slide, layer: int) -> Caption:
 
 
 def _sums(slide: Slide) -> Caption:
-    name, highest = slide.unit_name(*slide.subject[:2]).capitalize(), figure(slide.sums.max())
+    name, highest = capitalised(slide.unit_name(*slide.subject[:2])), figure(slide.sums.max())
     found = f"{name} has the largest sum, {highest}" if len(slide.sums) > 1 else f"Here the sum is {highest}"
     return Caption(
         "The outputs add up the evidence",
@@ -162,7 +162,7 @@ def _output_errors(slide: Slide, step: OneStep) -> Caption:
     rule = {"softmax": "", "sigmoid": ", times the sigmoid's slope"}.get(slide.network.output, ", scaled like the loss")
     most = " most" * (len(errors) > 2)
     moves = [
-        f" {slide.unit_name(slide.last, at).capitalize()} should {way}{most} ({figure(errors[at], True)})."
+        f" {capitalised(slide.unit_name(slide.last, at))} should {way}{most} ({figure(errors[at], True)})."
         for at, way, sign in ((int(errors.argmin()), "rise", -1), (int(errors.argmax()), "fall", 1))
         if errors[at] * sign > 0
     ]
@@ -176,7 +176,7 @@ def _output_errors(slide: Slide, step: OneStep) -> Caption:
 def _blame(slide: Slide, step: OneStep, layer: int) -> Caption:
     index, size, errors = slide.subject[1], slide.network.sizes[layer], step.errors[layer - 1]
     source = "The outputs' errors" if layer + 1 == slide.last else f"The errors of hidden {layer + 1}"
-    text, name = f"{source} travel back along the same weights.", slide.unit_name(layer, index).capitalize()
+    text, name = f"{source} travel back along the same weights.", capitalised(slide.unit_name(layer, index))
     if not errors.any():
         return Caption(
             "No error gets through", f"{text} None reaches a neuron that fired, so this layer learns nothing."

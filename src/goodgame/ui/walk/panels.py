@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QHideEvent, QResizeEvent
+from PySide6.QtGui import QFontMetrics, QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from goodgame.ui import theme
@@ -32,6 +32,9 @@ NUMBERS_FROM = 800
 """The width from which the phases have room for their numbers."""
 WORDS_FROM = 640
 """The width from which Back and Next have room for their words."""
+PHASE_GAPS = 82
+"""The margins and gaps in the bar of phases."""
+SMALLEST_PHASE_TEXT = 10
 RATES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 PLAY_MILLISECONDS = 4500
 CAPTION_HEIGHT = 128
@@ -41,7 +44,7 @@ FIGURE_SIDE = 168
 
 
 class PhaseBar(Panel):
-    watches = WATCHED
+    watches = (*WATCHED, Local.PALETTE)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
         super().__init__(parent, link)
@@ -50,7 +53,7 @@ class PhaseBar(Panel):
         }
         for each in self.phases.values():
             each.setCheckable(True)
-            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.back = button(self, "‹ Back", "Go back (Left key).", partial(self.move_on, -1))
         self.next = button(self, "Next ›", "Go on (Right key).", partial(self.move_on, 1), "primary")
         self.leave = button(self, "Close", "Leave without changing anything (Esc).", link.walk.leave, "quiet")
@@ -60,11 +63,10 @@ class PhaseBar(Panel):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
 
     def refresh(self, changes: Changes) -> None:
-        walk, network, bar = self.link.walk, self.link.snapshot.network, self._row
+        walk, network = self.link.walk, self.link.snapshot.network
         for number, (phase, each) in enumerate(self.phases.items(), start=1):
             name = network.output_function.label if phase is Phase.OUTPUT else PHASES[phase][0]
             each.setText(f"{number}  {name}" if self.width() >= theme.scaled(NUMBERS_FROM) else name)
-            bar.setStretch(number - 1, each.fontMetrics().horizontalAdvance(each.text()) + 12)
             each.setChecked(phase is walk.moment.phase)
             each.setEnabled(any(moment.phase is phase for moment in walk.moments))
         is_roomy = self.width() >= theme.scaled(WORDS_FROM)
@@ -72,9 +74,23 @@ class PhaseBar(Panel):
         self.next.setText("Next ›" if is_roomy or theme.scale == 1 else "›")
         self.back.setEnabled(walk.place > 0)
         self.next.setEnabled(walk.place < len(walk.moments) - 1)
+        self._fit_phases()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh(set())
+
+    def _fit_phases(self) -> None:
+        """The phases' names get the largest text that leaves a margin around each."""
+        room = self.width() - PHASE_GAPS - sum(each.sizeHint().width() for each in (self.back, self.next, self.leave))
+        for pixels in range(theme.scaled(13), SMALLEST_PHASE_TEXT - 1, -1):
+            metrics = QFontMetrics(theme.exact_font(pixels))
+            widths = [metrics.horizontalAdvance(each.text()) + 12 for each in self.phases.values()]
+            if sum(widths) <= room:
+                break
+        for place, each in enumerate(self.phases.values()):
+            self._row.setStretch(place, widths[place])
+            if each.styleSheet() != (style := f"QPushButton {{ font-size: {pixels}px; }}"):
+                each.setStyleSheet(style)
 
     def move_on(self, by: int) -> None:
         self.link.walk.go_to(self.link.walk.place + by)
@@ -144,7 +160,7 @@ class WorkingView(QWidget):
 
     def show_working(self, working: Working, width: int) -> None:
         self.setFixedWidth(width)
-        self.heading.set_text(working.heading.upper())
+        self.heading.set_text(f"{working.heading.upper()} {working.source}".rstrip())
         self.facts.show_facts(working.facts)
         self.facts.setVisible(bool(working.facts))
         self.sum.setVisible(working.terms is not None)

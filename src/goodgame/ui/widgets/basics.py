@@ -163,12 +163,14 @@ def show_text(widget: QLabel, text: str) -> None:
 class Readout(QWidget):
     """One line of text that changes often. Unlike a label, it never makes the window lay itself out again."""
 
-    def __init__(self, parent: QWidget, pixels: int = 12, right: bool = False, bold: bool = False) -> None:
+    def __init__(
+        self, parent: QWidget, pixels: int = 12, right: bool = False, bold: bool = False, smallest: int = 0
+    ) -> None:
         super().__init__(parent)
         self._text = ""
         self._colour: str | None = None
         self._side = RIGHT if right else LEFT
-        self._pixels, self._bold = pixels, bold
+        self._pixels, self._bold, self._smallest = pixels, bold, smallest
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
 
     def minimumSizeHint(self) -> QSize:
@@ -185,7 +187,8 @@ class Readout(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            write(painter, QRectF(self.rect()), self._text, self._side, self._colour, self._pixels, self._bold)
+            area = QRectF(self.rect())
+            write(painter, area, self._text, self._side, self._colour, self._pixels, self._bold, self._smallest)
 
 
 class Choice(QComboBox):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from goodgame.engine.arrays import Floats, Pixels
 from goodgame.ui import theme
-from goodgame.ui.palettes import DARK, Palette
+from goodgame.ui.palettes import Palette
 from goodgame.ui.widgets.lettering import amount
 
 BRIGHTENING = 0.7
@@ -77,14 +77,17 @@ def paint_sample(painter: QPainter, area: QRectF, inputs: Pixels | Floats, pictu
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(area, image_of(np.asarray(inputs, np.uint8).reshape(picture)))
         return
-    painter.fillRect(area, QColor("black"))
+    painter.fillRect(area, QColor(theme.CONTROL))
     painter.setFont(theme.font(10))
-    painter.setPen(QColor(DARK.text))
+    painter.setPen(QColor(theme.TEXT))
     is_wide = area.width() > 2 * area.height()
     for room in range(min(len(inputs), int(area.width() // 16) if is_wide else 3), 0, -1):
         is_cut = len(inputs) > room
         values = [amount(value) for value in inputs[: room - is_cut].tolist()] + ["…"] * is_cut
         text = ("  " if is_wide else "\n").join(values)
-        if not is_wide or painter.fontMetrics().horizontalAdvance(text) <= area.width() - 4:
+        widest = max(map(painter.fontMetrics().horizontalAdvance, text.split("\n")))
+        if not is_wide and widest > area.width() - 2:  # smaller digits, since a number that is cut off reads as another
+            painter.setFont(theme.exact_font(max(1, int(theme.scaled(10) * (area.width() - 2) / widest))))
+        if not is_wide or widest <= area.width() - 4:
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
             return

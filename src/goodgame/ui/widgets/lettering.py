@@ -32,14 +32,16 @@ def write(
     colour: str | QColor | None = None,
     pixels: int = 12,
     bold: bool = False,
+    smallest: int = 0,
 ) -> float:
     """One line, muted unless it is given a colour, and cut short if it does not fit. Returns its width.
 
-    At a larger text size it grows only as far as it has room.
+    At a larger text size it grows only as far as it has room. It may shrink to `smallest` before it is cut short.
     """
-    for size in range(max(pixels, min(theme.scaled(pixels), int(area.height()))), pixels - 1, -1):
+    smallest = smallest or pixels
+    for size in range(max(pixels, min(theme.scaled(pixels), int(area.height()))), smallest - 1, -1):
         painter.setFont(theme.exact_font(size, bold))
-        if size == pixels or painter.fontMetrics().horizontalAdvance(text) <= area.width():
+        if size == smallest or painter.fontMetrics().horizontalAdvance(text) <= area.width():
             break
     painter.setPen(QColor(colour or theme.MUTED))
     metrics = painter.fontMetrics()
@@ -53,6 +55,11 @@ def fitting(area: QRectF, pixels: int, *wordings: str) -> str:
     """The first of these wordings that fits in the area, or else the last."""
     metrics = QFontMetrics(theme.exact_font(pixels))
     return next((text for text in wordings if metrics.horizontalAdvance(text) <= area.width()), wordings[-1])
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, this keeps the case of the rest, which may hold one of the user's names."""
+    return text[:1].upper() + text[1:]
 
 
 def rounded_box(painter: QPainter, area: QRectF, radius: float, fill: str | QColor, edge: str | None = None) -> None:
