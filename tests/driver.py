@@ -3,8 +3,19 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt, QTimer, QTimerEvent
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import (
+    QCoreApplication,
+    QEvent,
+    QLibraryInfo,
+    QMimeData,
+    QPoint,
+    QPointF,
+    Qt,
+    QTimer,
+    QTimerEvent,
+    QUrl,
+)
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu
 
@@ -150,6 +161,16 @@ class Driver:
         QTest.keyClick(field, Qt.Key.Key_Return)
         self.settle()
         self.activate()
+
+    def drop(self, *paths):
+        """Drag these files onto the window."""
+        content = QMimeData()
+        content.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        point, details = QPointF(9, 9), (Qt.DropAction.CopyAction, content, LEFT, PLAIN)
+        entry = point if QLibraryInfo.version().minorVersion() >= 12 else point.toPoint()  # older ones take only this
+        QApplication.sendEvent(self.window, QDragEnterEvent(entry, *details))
+        QApplication.sendEvent(self.window, QDropEvent(point, *details))
+        self.settle()
 
     def tab(self, title):
         """Click a tab, and return its panel."""

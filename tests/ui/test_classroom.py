@@ -1,25 +1,14 @@
 import csv
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
-from driver import LEFT, PLAIN, RIGHT
+from driver import RIGHT
 from goodgame.session.commands import games
 from goodgame.session.experiments import BY_KEY
 from goodgame.ui.exercises.class_sheet import ClassSheet
 from goodgame.ui.exercises.editor import ExerciseEditor
-
-
-def drop(game, *paths):
-    content = QMimeData()
-    content.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-    details = (Qt.DropAction.CopyAction, content, LEFT, PLAIN)
-    QApplication.sendEvent(game.window, QDragEnterEvent(QPointF(9, 9), *details))
-    QApplication.sendEvent(game.window, QDropEvent(QPointF(9, 9), *details))
-    game.settle()
 
 
 def test_from_the_teacher_to_a_student_and_back(open_window, trained, tmp_path):
@@ -40,7 +29,7 @@ def test_from_the_teacher_to_a_student_and_back(open_window, trained, tmp_path):
     game.click(editor.save)
     game.choose_file(handout)
 
-    drop(game, handout)
+    game.drop(handout)
     card = game.window.exercise
     assert card.title.text() == "<b>Week</b> 1" and len(games.earlier_games()) == 1
     game.press("C")
@@ -64,7 +53,7 @@ def test_from_the_teacher_to_a_student_and_back(open_window, trained, tmp_path):
     game.choose_file(work)
 
     (broken := tmp_path / "broken.goodgame").write_bytes(work.read_bytes()[:-9])
-    drop(game, work, broken, handout)
+    game.drop(work, broken, handout)
     sheet = game.window.findChild(ClassSheet)
     assert [sheet.grid.item(row, 0).text() for row in (0, 1)] == ["A student", "broken.goodgame"]
     assert sheet.grid.item(0, 1).text() == "1 of 1" and "=see 1 c" in sheet.detail.toPlainText()

@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRectF
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 from driver import CONTROL, RIGHT
 from goodgame.engine.analysis.maps import MapSpot, maps_at
@@ -63,7 +63,7 @@ def test_filters_and_pooling_come_from_a_layers_menu(game):
     for layer, submenu, entry in [(1, "Insert filters before", "5×5"), (1, "Pooling", "highest")]:
         game.click(game.stage, QPoint(round(game.stage.places.centres[layer]), 20))
         menu = QApplication.activePopupWidget()
-        entries = next(each for each in menu.actions() if each.text().startswith(submenu)).menu().actions()
+        entries = next(each for each in menu.findChildren(QMenu) if each.title().startswith(submenu)).actions()
         next(each for each in entries if entry in each.text()).trigger()
         menu.close()
         game.settle()

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QLibraryInfo, QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QImage, QWheelEvent
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QColor, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from driver import CONTROL, LEFT, PLAIN, RIGHT, SHIFT
+from driver import CONTROL, PLAIN, RIGHT, SHIFT
 from goodgame.engine.layout import Layout
 from goodgame.engine.learner import Learner
 from goodgame.engine.settings import Settings
@@ -109,12 +109,7 @@ def test_drawing_during_a_run_starts_on_a_blank_grid_and_stays(game):
 def test_pictures_are_dropped_and_pasted(trained_game, mnist, tmp_path):
     game, path = trained_game, tmp_path / "zero.png"
     Image.fromarray(255 - mnist.train.inputs[1].reshape(28, 28)).resize((200, 200), Image.Resampling.BICUBIC).save(path)
-    content = QMimeData()
-    content.setUrls([QUrl.fromLocalFile(path)])
-    point = QPointF(9, 9) if QLibraryInfo.version().minorVersion() >= 12 else QPoint(9, 9)  # older ones take only this
-    QApplication.sendEvent(game.window, QDragEnterEvent(point, Qt.DropAction.CopyAction, content, LEFT, PLAIN))
-    QApplication.sendEvent(game.window, QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, content, LEFT, PLAIN))
-    game.settle()
+    game.drop(path)
     assert game.answer() == "0"
     blank = QImage(50, 50, QImage.Format.Format_RGB32)
     blank.fill(QColor("white"))
