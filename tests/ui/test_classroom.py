@@ -69,6 +69,9 @@ def test_a_low_window_scrolls_to_the_bars_that_an_experiment_speaks_of(open_wind
     bars = game.window.class_bars
     game.until(lambda: game.window.experiment.awaited.isVisible())
     game.until(lambda: bars.visibleRegion().boundingRect() == bars.rect())
+    bars.setMinimumHeight(bars.height() + 40)  # as a late layout does
+    game.settle()
+    game.until(lambda: bars.visibleRegion().boundingRect() == bars.rect())
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (1440, 900)])

@@ -28,6 +28,7 @@ from goodgame.ui.state.memory import Collector
 from goodgame.ui.tabs.tab_area import Tabs
 from goodgame.ui.walk.panels import ArithmeticPanel
 from goodgame.ui.widgets.basics import column, scrolling
+from goodgame.ui.widgets.scroll_pin import ScrollPin
 
 UNSAVED_WORK = "Autosave is failing, so closing loses your latest work. Save it elsewhere, or close again."
 PRESENTING = "Presenting. F9 or Esc brings the panels back."
@@ -161,7 +162,7 @@ class PanelWindow(QMainWindow):
         self.top_bar, self.banner = TopBar(centre, link), Banner(centre)
         across = QSplitter(Qt.Orientation.Horizontal, centre)
         self._left = QWidget(across)
-        self._left.setLayout(column(scrolling(self._left, panels := QWidget(self)), spacing=0, grow=[0]))
+        self._left.setLayout(column(side_bar := scrolling(self._left, panels := QWidget(self)), spacing=0, grow=[0]))
         self.training, self.browser = TrainingPanel(panels, link), Browser(panels, link)
         self.class_bars, self._side = ClassBars(panels, link), panels
         panels.setLayout(column(self.training, self.browser, self.class_bars, spacing=12, margins=(16, 12, 16, 4)))
@@ -170,6 +171,10 @@ class PanelWindow(QMainWindow):
         self._middle = middle = QWidget(self._upper)
         right = QWidget(self._upper)
         self.experiment, self.exercise = ExperimentCard(middle, link), ExerciseCard(middle, link)
+        at_class_bars = ScrollPin(side_bar)
+        at_class_bars.hold(self.experiment.wants_class_bars)
+        self.experiment.class_bars_wanted.connect(at_class_bars.hold)
+        self.training.more_button.pressed.connect(at_class_bars.release)
         self.area = StageArea(middle, link)
         self.stage = self.area.stage
         middle.setLayout(column(self.experiment, self.exercise, self.area, spacing=0, grow=[2]))

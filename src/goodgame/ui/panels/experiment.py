@@ -1,7 +1,7 @@
 """The card of the experiment that is on: its question, what to do now, and what the user's own run showed."""
 
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from goodgame.session.commands import experiments
 from goodgame.session.experiments import BY_KEY, EXPERIMENTS
@@ -9,17 +9,14 @@ from goodgame.session.experiments.tracking import present_step
 from goodgame.session.keys import ActionKey, TabKey
 from goodgame.session.state import ExperimentProgress
 from goodgame.ui.link import Link
-from goodgame.ui.panels.class_bars import ClassBars
 from goodgame.ui.panels.step_card import StepCard
 from goodgame.ui.state.changes import Changes, Field
 from goodgame.ui.widgets.basics import button, describe, label, menu_text, show_text, tooltip
 
-SETTLING_MS = 100
-"""The side bar knows its height only once the card has been laid out."""
-
 
 class ExperimentCard(StepCard):
     tab_wanted = Signal(str)
+    class_bars_wanted = Signal(bool)
     action_wanted = Signal(str)
 
     def __init__(self, parent: QWidget, link: Link) -> None:
@@ -28,13 +25,15 @@ class ExperimentCard(StepCard):
         again = "Set this experiment up afresh. The present network goes on the shelf."
         self.again = button(self, "Restart", again, self._restart, "quiet")
         self.question = label(self, "", "muted", wrap=True)
-        self._laid_out = QTimer(self, singleShot=True, interval=SETTLING_MS)
-        self._laid_out.timeout.connect(self._scroll_to_class_bars)
         self.go.clicked.connect(self._go)
         self.lay_out([self.again], [self.question, self.result], [self.task, self.awaited])
         self.setAccessibleName("Experiment")
         link.changed.connect(self._follow)
         self._follow({Field.EXPERIMENT})
+
+    @property
+    def wants_class_bars(self) -> bool:
+        return self.progress is not None and BY_KEY[self.progress.key].setup.class_bars
 
     def _follow(self, changes: Changes) -> None:
         snapshot = self.link.snapshot
@@ -45,12 +44,12 @@ class ExperimentCard(StepCard):
         step = new and present_step(new)
         # A finished experiment has nothing to say about other data.
         self.setVisible(new is not None and (step is not None or new.data == snapshot.data))
+        if new != old:
+            self.class_bars_wanted.emit(self.wants_class_bars)
         if new is None:
             return
         if old is None or old.key != new.key or len(old.results) > len(new.results):
             self.tab_wanted.emit(BY_KEY[new.key].setup.tab)
-        if BY_KEY[new.key].setup.class_bars and new != old:
-            self._laid_out.start()
         awaited = "Measuring once the run ends or pauses." if snapshot.training else new.awaited
         show_text(self.awaited, awaited if step else "")
         is_sweeping = step and step.trials and snapshot.background
@@ -73,11 +72,6 @@ class ExperimentCard(StepCard):
         describe(self.go, text, step.text if step else following[0].question if following else "")
         self.go.setVisible(bool(text))
         self.fit()
-
-    def _scroll_to_class_bars(self) -> None:
-        for area in self.window().findChildren(QScrollArea):
-            if area.findChild(ClassBars):
-                area.verticalScrollBar().setValue(area.verticalScrollBar().maximum())
 
     def _go(self) -> None:
         if self.progress is None:
