@@ -18,6 +18,7 @@ CTRL_C = """
 import ctypes, os, signal, subprocess, sys, time
 from goodgame.files.processes import ignoring_ctrl_c
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with Ctrl+C ignored
 command = [sys.executable, "-c", "import time; print(flush=True); time.sleep(2)"]
 with ignoring_ctrl_c():
     child = subprocess.Popen(command, stdout=subprocess.PIPE)
