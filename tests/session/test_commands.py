@@ -18,7 +18,7 @@ from goodgame.session import history, scoreboard
 from goodgame.session.commands import files, games, lessons, playing, shelf, stage, surgery
 from goodgame.session.process import delta
 from goodgame.session.running.scheduler import run_until_idle
-from goodgame.session.sample import Sample
+from goodgame.session.sample import Part, Sample
 from goodgame.session.session import Session
 from goodgame.session.state import MNIST, State
 from playing import few_digits, fingerprint, ink, small_session, train, work_for
@@ -385,3 +385,18 @@ def test_undoing_an_edit_made_before_the_first_step_leaves_the_run_on(session):
     surgery.grow_beside(session, 0)
     playing.undo(session)
     assert session.activities.run
+
+
+@pytest.mark.parametrize(
+    "table", ["a,b,y\n0,0,0\n0,1,0\n1,0,0\n1,1,1", "a,b,y1,y2\n0,0,0,0\n0,1,1,0\n1,0,1,0\n1,1,1,1"]
+)
+def test_a_stored_row_of_another_table_brings_its_inputs_but_not_its_answers(session, tmp_path, table):
+    files.open_built_in(session, "xor")
+    stage.store(session, 0, row := Sample.of(session.dataset.train, Part.TRAIN, 1))
+    stage.load(session, 0)
+    assert session.shown is row
+    (path := tmp_path / "other.csv").write_text(table)
+    files.open_data(session, path)
+    assert row.fits(session.dataset) == (session.network.sizes[-1] == 1)
+    stage.load(session, 0)
+    assert (session.shown.inputs.tolist(), session.shown.targets, session.shown.part) == ([0, 1], None, None)

@@ -102,15 +102,28 @@ class Sample:
         return self.targets
 
     def fits(self, dataset: Dataset) -> bool:
-        return self.inputs.shape == dataset.train.inputs.shape[1:] and self.inputs.dtype == dataset.train.inputs.dtype
+        rows = dataset.train
+        targets_fit = self.targets is None or (
+            rows.targets is not None and self.targets.shape == rows.targets.shape[1:]
+        )
+        return self.inputs.shape == rows.inputs.shape[1:] and self.inputs.dtype == rows.inputs.dtype and targets_fit
 
     def prepared(self, dataset: Dataset, normalise: bool) -> "Sample":
-        """With its ink, if it has any, turned into inputs for this data."""
+        """With its ink, if it has any, turned into inputs for this data. Another table's row keeps only its inputs."""
+        if self.targets is not None and not self._is_row_of(dataset):
+            return replace(self, targets=None, part=None, row=0)
         if self.ink is None or dataset.train.picture is None:
             return self
         return replace(
             self, inputs=Sample.drawn(self.ink, dataset.train.picture, normalise, box=character_box(dataset)).inputs
         )
+
+    def _is_row_of(self, dataset: Dataset) -> bool:
+        rows = dataset.scored_part if self.part is Part.TEST else dataset.train
+        if rows.targets is None or self.targets is None or self.row >= len(rows):
+            return False
+        has_its_inputs = np.array_equal(rows.inputs[self.row], self.inputs)
+        return has_its_inputs and np.array_equal(rows.targets[self.row], self.targets)
 
 
 def probe_of(dataset: Dataset) -> Floats:

@@ -206,6 +206,6 @@ def _as_found(sample: Sample, dataset: Dataset, mine: Samples) -> Sample:
         rows = samples_of(sample.part, dataset, mine)
         if sample.row < len(rows) and np.array_equal(rows.inputs[sample.row], sample.inputs):
             return Sample.of(rows, sample.part, sample.row)
-    is_copy = sample.fits(dataset) and bool(copies_of_tests(sample.inputs[None], dataset)[0])
+    is_copy = Sample(sample.inputs).fits(dataset) and bool(copies_of_tests(sample.inputs[None], dataset)[0])
     held_out = sample.held_out or sample.part is Part.TEST or is_copy
     return replace(sample, part=None, row=0, targets=None, held_out=held_out)
