@@ -33,7 +33,7 @@ from goodgame.ui.app import INTERPRETER_TURN
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.sheets.sheet import SheetDialog
 from goodgame.ui.sheets.side_by_side import SideBySide
-from goodgame.ui.state.memory import share_one_heap
+from goodgame.ui.state.memory import free_all_garbage, share_one_heap
 
 LONG = bool(os.environ.get("GOODGAME_LONG"))
 SEED = int(os.environ.get("GOODGAME_SEED", "1"))
@@ -42,7 +42,7 @@ EVENTS_A_HISTORY = 500
 """The history is emptied this often. It may rightly hold 200 MB, which would hide a leak in the worker."""
 LONGEST_TURN = 0.5
 """Seconds of CPU time in the window's thread, which other programs cannot lengthen by taking the processor."""
-MOST_GROWTH = {"window's MB": 40, "worker's MB": 40, "Qt objects": 200}
+MOST_GROWTH = {"window's MB": 30, "worker's MB": 40, "Qt objects": 200}
 """From the second quarter of a part, when every view has been built, to the last."""
 SIZES = [(1280, 720), (1093, 614), (1440, 900)]
 SHAPES = {
@@ -214,6 +214,8 @@ def all_panels():
 
 
 def sizes(game):
+    """The window frees its garbage only twice a minute, and up to 50 MB of it would blur what the window holds."""
+    free_all_garbage()
     window, worker = (psutil.Process(pid).memory_info().rss >> 20 for pid in (None, game.link.client.process.pid))
     return dict(zip(MOST_GROWTH, (window, worker, len(game.window.findChildren(QObject))), strict=True))
 

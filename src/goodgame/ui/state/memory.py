@@ -22,6 +22,12 @@ def share_one_heap() -> None:
         mallopt(M_ARENA_MAX, 1)
 
 
+def free_all_garbage() -> None:
+    gc.collect()
+    if malloc_trim := getattr(_libc, "malloc_trim", None):
+        malloc_trim(0)  # glibc returns the gaps in its heap only when it is asked to
+
+
 class Collector(QTimer):
     """Collects garbage on the main thread. Left to itself, Python does so on any, and Qt objects must not die there."""
 
@@ -40,7 +46,7 @@ class Collector(QTimer):
         if gc.get_count()[0] <= gc.get_threshold()[0]:
             return
         self._rounds += 1
-        is_thorough = self._rounds % THOROUGH_EVERY == 0
-        gc.collect(2 if is_thorough else 1)
-        if is_thorough and (malloc_trim := getattr(_libc, "malloc_trim", None)):
-            malloc_trim(0)  # glibc returns the gaps in its heap only when it is asked to
+        if self._rounds % THOROUGH_EVERY:
+            gc.collect(1)
+        else:
+            free_all_garbage()
