@@ -137,7 +137,8 @@ def _photographed(sheet, scene, random):
     size, around = np.array(sheet.size), (95, 65, 40) if scene.table else scene.paper
     if scene.bend:
         drops = np.rint(scene.bend * scene.height * np.sin(np.linspace(0, 4, sheet.width))).astype(int)
-        sheet = Image.fromarray(np.stack([*map(np.roll, np.asarray(sheet).swapaxes(0, 1), drops, [0] * len(drops))], 1))
+        columns = zip(np.asarray(sheet).swapaxes(0, 1), drops, strict=True)
+        sheet = Image.fromarray(np.stack([np.roll(column, drop, 0) for column, drop in columns], 1))
     angle = np.radians(scene.tilt * random.choice([-1, 1]))
     corners = np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)]) * (1 + 2 * scene.table) * size / 2
     corners *= 1 + random.uniform(-1, 1, (4, 2)) * scene.perspective

@@ -72,7 +72,10 @@ def pages(models, train, random, characters):
         seconds = (time.process_time() - began) / count / len(models)
         wanted = ["".join(text.split()) for _, text in made]
         total = sum(map(len, wanted))
-        right = [1 - sum(map(mistakes, wanted, ("".join(text.split()) for text in each))) / total for each in answers]
+        right = [
+            1 - sum(map(mistakes, wanted, ("".join(text.split()) for text in each), strict=True)) / total
+            for each in answers
+        ]
         rows.append([name, str(total), spread(right), f"{seconds:.2f} s"])
     print_table(["Composed pages", "Characters", "Right", "CPU time of a page"], rows)
 

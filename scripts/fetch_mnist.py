@@ -24,7 +24,7 @@ def is_sound(packed: bytes, checksum: str) -> bool:
     """Checksums are of the unpacked content, since the gzip wrappers differ between copies."""
     try:
         content = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(MAX_BYTES)
-    except (OSError, EOFError, zlib.error):
+    except OSError, EOFError, zlib.error:
         return False
     return hashlib.sha256(content).hexdigest() == checksum
 

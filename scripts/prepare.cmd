@@ -1,14 +1,15 @@
 @echo off
 rem Finds Python, and sets up .venv with it for one purpose: app, test or bundle.
 setlocal
-set "check=import sys; sys.exit(sys.version_info < (3, 11))"
+for /f "usebackq" %%v in ("%~dp0..\.python-version") do set "version=%%v"
+set "check=import sys; sys.exit(not sys.version.startswith('%version%.'))"
 set "python=python"
 %python% -c "%check%" >nul 2>&1
 if %errorlevel% equ 0 goto found
-set "python=py -3"
+set "python=py -%version%"
 %python% -c "%check%" >nul 2>&1
 if %errorlevel% equ 0 goto found
-echo goodgame needs Python 3.11 or later. 1>&2
+echo goodgame needs Python %version%. 1>&2
 exit /b 1
 
 :found

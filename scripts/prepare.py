@@ -28,12 +28,16 @@ def install_python_packages(purpose):
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
         return
     say("Setting up .venv; this takes a minute the first time.")
-    if not (PYTHON.exists() and any(VENV.glob("*.installed"))):
+    if not (PYTHON.exists() and any(VENV.glob("*.installed")) and has_this_python()):
         create_venv()
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "-r", ROOT / "requirements" / f"{purpose}.txt", "-e", ROOT], check=True, stdout=sys.stderr)
     subprocess.run([PYTHON, "-m", "compileall", "-q", ROOT / "src"], check=True)  # for a quick first start
     stamp.write_text(wanted)
+
+
+def has_this_python():
+    return f"version = {sys.version_info.major}.{sys.version_info.minor}." in (VENV / "pyvenv.cfg").read_text("utf-8")
 
 
 def create_venv():
@@ -59,8 +63,6 @@ def install_system_packages(packages):
 
 
 def main(purpose):
-    if sys.version_info < (3, 11):  # noqa: UP036 (this script runs before the version is known to be right)
-        sys.exit(f"goodgame needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     try:
         install_python_packages(purpose)
         requirements = runpy.run_path(str(ROOT / "src/goodgame/ui/system_libraries.py"))

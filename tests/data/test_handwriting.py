@@ -74,7 +74,7 @@ def test_the_result_moves_smoothly_as_a_stroke_grows(mnist):
         ink[row, 40:48] = 255
         results.append(normalise(ink))
     assert likeness(results[0], results[-1]) < 0.9
-    assert min(map(likeness, results, results[1:])) > 0.99
+    assert min(map(likeness, results, results[1:], strict=False)) > 0.99
 
 
 def test_resizing_averages_and_keeps_proportions():

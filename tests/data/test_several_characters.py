@@ -40,7 +40,7 @@ def test_each_character_of_a_page_is_found_in_its_place(mnist, trained, name):
     page = read_page(photo, INPUTS, trained.network)
     assert page.text([str(label) for label in mnist.train.labels[chosen]]) == text
     originals = [normalise(sample.reshape(28, 28)) for sample in mnist.train.inputs[chosen]]
-    assert np.median(list(map(likeness, page.inputs, originals))) > 0.8
+    assert np.median(list(map(likeness, page.inputs, originals, strict=True))) > 0.8
 
 
 @pytest.mark.parametrize("scene", SINGLES)

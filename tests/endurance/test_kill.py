@@ -59,7 +59,7 @@ def survivors(process):
             if os.name == "nt":  # where a process keeps its parent's number after the parent has gone
                 return other.ppid() == process.pid
             return os.getsid(other.pid) == process.pid and other.status() != psutil.STATUS_ZOMBIE
-        except (ProcessLookupError, psutil.NoSuchProcess):
+        except ProcessLookupError, psutil.NoSuchProcess:
             return False
 
     return psutil.wait_procs([other for other in psutil.process_iter() if is_its_own(other)], timeout=5)[1]

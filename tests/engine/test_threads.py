@@ -141,7 +141,7 @@ def test_many_cores_do_not_multiply_the_memory_of_a_huge_batch():
 
 
 def test_cores_are_counted_without_blas_and_within_the_users_limit(monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(6)), raising=False)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 6)
     for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
         monkeypatch.delenv(name, raising=False)
     assert threads.count_cores() == 6

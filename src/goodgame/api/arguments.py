@@ -4,18 +4,17 @@ import inspect
 import operator
 import os
 import reprlib
+from annotationlib import Format
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import wraps
 from numbers import Real
 from types import NoneType, UnionType
-from typing import Any, TypeVar, Union, cast, get_args, get_origin
+from typing import Any, cast, get_args, get_origin
 
 import numpy as np
 
 from goodgame.engine.errors import GoodgameError
-
-_Checked = TypeVar("_Checked", bound=Callable[..., Any])
 
 _KINDS: dict[Any, tuple[Any, str]] = {
     int: (int, "a whole number"),
@@ -31,14 +30,14 @@ _KINDS: dict[Any, tuple[Any, str]] = {
 """For each annotation that is checked, the types that it accepts and its name in a message."""
 
 
-def checked(target: _Checked) -> _Checked:
+def checked[Checked: Callable[..., Any]](target: Checked) -> Checked:
     """Decorates a function, or a class for its public methods. Samples and data are checked where they are read."""
     if isinstance(target, type):
         for name, method in list(vars(target).items()):
             if inspect.isfunction(method) and (name == "__init__" or not name.startswith("_")):
                 setattr(target, name, checked(method))
-        return cast(_Checked, target)
-    parameters = inspect.signature(target).parameters.values()
+        return cast(Checked, target)
+    parameters = inspect.signature(target, annotation_format=Format.FORWARDREF).parameters.values()
     kinds = {each.name: _kinds_of(each.annotation) for each in parameters}
     places = [each.name for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
     rest = next((each.name for each in parameters if each.kind is each.VAR_POSITIONAL), "")
@@ -51,7 +50,7 @@ def checked(target: _Checked) -> _Checked:
             **{name: _accepted(name, value, kinds.get(name)) for name, value in keywords.items()},
         )
 
-    return cast(_Checked, call)
+    return cast(Checked, call)
 
 
 def described(value: object) -> str:
@@ -63,14 +62,14 @@ def described(value: object) -> str:
 def whole_pair(values: Any, what: str, form: str) -> tuple[int, int]:
     try:
         first, second = map(operator.index, values)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise GoodgameError(f"Give {what} as {form}, in whole numbers.") from None
     return first, second
 
 
 def _kinds_of(annotation: Any) -> list[Any] | None:
     """The alternatives in an annotation, or None if any of them cannot be checked here."""
-    choices = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else [annotation]
+    choices = get_args(annotation) if isinstance(annotation, UnionType) else [annotation]
     kinds = [get_origin(each) or each for each in choices]
     return kinds if all(kind in _KINDS for kind in kinds) else None
 

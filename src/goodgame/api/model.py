@@ -87,14 +87,14 @@ class Model(Illustrating):
         self._start(files.fresh(dataset, recipe, shape, **settings), dataset)
 
     @classmethod
-    def of(cls, learner: Learner, data: Dataset, notes: Sequence[str] = ()) -> "Model":
+    def of(cls, learner: Learner, data: Dataset, notes: Sequence[str] = ()) -> Model:
         """A model of a network that exists already."""
         model = cls.__new__(cls)
         model._start(learner, data, notes)
         return model
 
     @classmethod
-    def of_game(cls, state: State) -> "Model":
+    def of_game(cls, state: State) -> Model:
         model = cls.__new__(cls)
         model._session, model.notes = Session(state), ()
         return model

@@ -45,7 +45,7 @@ def data_for_network(source: Data, learner: Learner, inputs: Inputs, target: Col
 
 
 def _data_for_undescribed(
-    file: "formats.NetworkFile", source: Data, request: Request, assume: Mapping[str, str] | None
+    file: formats.NetworkFile, source: Data, request: Request, assume: Mapping[str, str] | None
 ) -> Dataset:
     """A network that reads MNIST gets pictures like MNIST's. Of any other, only the number of inputs is known."""
     count = file.stated.network.sizes[0]

@@ -46,10 +46,10 @@ class Prediction:
     _row: int = field(default=0, repr=False)
     box: Box | None = field(default=None, repr=False)
     """Where it is in its picture: left, top, right and bottom, in pixels."""
-    _parts: tuple["Prediction", ...] = field(default=(), repr=False)
+    _parts: tuple[Prediction, ...] = field(default=(), repr=False)
 
     @property
-    def characters(self) -> tuple["Prediction", ...]:
+    def characters(self) -> tuple[Prediction, ...]:
         """The answer to each character of a picture, in reading order. A single sample is its own only character."""
         return self._parts or (self,)
 

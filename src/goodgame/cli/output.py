@@ -26,7 +26,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     lines = [header, *rows]
     widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
     for first, *rest in lines:
-        print_text("  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]))
+        print_text("  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:], strict=True)]))
 
 
 def tell(notes: Iterable[str]) -> None:

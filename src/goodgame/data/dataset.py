@@ -33,7 +33,7 @@ class Dataset:
     """What the samples of `scored_part` are called, if not 1, 2, 3…: the files of pictures."""
     unreadable: tuple[tuple[str, str], ...] = ()
     """The picture files that are missing from `scored_part`, each with the reason."""
-    to_predict: "Dataset | None" = None
+    to_predict: Dataset | None = None
     """The rows to predict, if these are not `scored_part`: a test part without labels, or a partly answered table."""
     target: tuple[str, ...] = ()
     """The titles of a table's answer columns."""
@@ -70,10 +70,10 @@ class Dataset:
             message = f"{self.name} has no labels, so it can be predicted but not scored or trained on."
             raise GoodgameError(f"{message} {self.why_unlabelled}".strip())
 
-    def changed(self, change: Callable[[Samples], Samples]) -> "Dataset":
+    def changed(self, change: Callable[[Samples], Samples]) -> Dataset:
         return replace(self, train=change(self.train), test=None if self.test is None else change(self.test))
 
-    def with_two_classes(self) -> "Dataset":
+    def with_two_classes(self) -> Dataset:
         """For a network of two outputs, one column of zeros and ones stands for the classes 0 and 1."""
         if self.train.task is not SWITCHES or len(self.train.classes) != 1:
             return self
@@ -83,7 +83,7 @@ class Dataset:
             )
         )
 
-    def split(self) -> "Dataset":
+    def split(self) -> Dataset:
         """Ready for training: with a test part held out, if it came without one and is not a small table."""
         self.require_labels()
         whole, count = self.train, len(self.train)

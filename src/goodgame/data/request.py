@@ -28,7 +28,7 @@ class Request:
     """The names of that network's outputs."""
 
     @classmethod
-    def of(cls, target: Columns = None, ignore: Columns = None, learner: Learner | None = None) -> "Request":
+    def of(cls, target: Columns = None, ignore: Columns = None, learner: Learner | None = None) -> Request:
         if learner is None:
             return cls(_listed(target), _listed(ignore))
         network, learnt = learner.network, learner.trained_on.target if learner.trained_on else ()

@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 import numpy as np
 from numpy.typing import NDArray
 
-from goodgame.engine.arrays import Floats, read_only
+from goodgame.engine.arrays import Floats, Ints, read_only
 
 MAX_POINTS = 2000
 MAX_MARKS = 200
@@ -70,7 +70,7 @@ class Curves:
     best: Best | None = None
     """Only in a run with patience. A mark drops it, since going back to it would undo the edit or the lesson."""
 
-    def epochs_at(self, seen: Points, epoch_length: int) -> Points:
+    def epochs_at(self, seen: Points | Ints, epoch_length: int) -> Points:
         """Numbers of samples seen as epochs. `epoch_length` serves for curves that have no record of their own."""
         stretches = self.stretches or (Stretch(0, epoch_length),)
         starts = np.array([0, *(each.seen for each in stretches[1:])])
@@ -85,28 +85,28 @@ class Curves:
             return not len(self.train)
         return self.stretches[0].seen == 0 and all(each.validation >= share for each in self.stretches)
 
-    def with_stretch(self, new: Stretch) -> "Curves":
+    def with_stretch(self, new: Stretch) -> Curves:
         last = self.stretches[-1] if self.stretches else None
         if last and (last.epoch_length, last.validation) == (new.epoch_length, new.validation):
             return self
         return replace(self, stretches=(*self.stretches, new)[-MAX_MARKS:])
 
-    def with_validation(self, seen: int, loss: float, accuracy: float) -> "Curves":
+    def with_validation(self, seen: int, loss: float, accuracy: float) -> Curves:
         return replace(self, validation=_appended(self.validation, (seen, loss, accuracy)))
 
-    def with_gradients(self, seen: int, lengths: Sequence[float]) -> "Curves":
+    def with_gradients(self, seen: int, lengths: Sequence[float]) -> Curves:
         """They start afresh when the number of layers has changed."""
         width = len(lengths) + 1
         earlier = self.gradients if self.gradients.shape[1] == width else np.empty((0, width))
         return replace(self, gradients=_appended(earlier, (seen, *lengths)))
 
-    def with_train(self, seen: int, loss: float, accuracy: float) -> "Curves":
+    def with_train(self, seen: int, loss: float, accuracy: float) -> Curves:
         return replace(self, train=_appended(self.train, (seen, loss, accuracy)))
 
-    def with_test(self, seen: int, loss: float, accuracy: float) -> "Curves":
+    def with_test(self, seen: int, loss: float, accuracy: float) -> Curves:
         return replace(self, test=_appended(self.test, (seen, loss, accuracy)))
 
-    def with_mark(self, mark: Mark) -> "Curves":
+    def with_mark(self, mark: Mark) -> Curves:
         return replace(self, marks=(*self.marks, mark)[-MAX_MARKS:], best=None)
 
 

@@ -85,18 +85,18 @@ class TrainingData:
     """Whether any of the samples was an MNIST test digit, perhaps slightly changed."""
 
     @classmethod
-    def of(cls, name: str, target: tuple[str, ...], fingerprints: Fingerprints) -> "TrainingData":
+    def of(cls, name: str, target: tuple[str, ...], fingerprints: Fingerprints) -> TrainingData:
         ordered = np.sort(fingerprints)  # several times quicker than np.unique
         distinct = np.r_[ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]]
         return cls(name, target, distinct)
 
-    def with_more(self, fingerprints: Fingerprints) -> "TrainingData":
+    def with_more(self, fingerprints: Fingerprints) -> TrainingData:
         """With these samples too. They are merged in, since sorting all again would slow a loop over batches."""
         new = self.of(self.name, self.target, fingerprints).fingerprints
         first, past = (np.searchsorted(self.fingerprints, new, side) for side in ("left", "right"))
         return replace(self, fingerprints=np.insert(self.fingerprints, first[first == past], new[first == past]))
 
-    def is_same_as(self, other: "TrainingData") -> bool:
+    def is_same_as(self, other: TrainingData) -> bool:
         same_names = (self.name, self.target) == (other.name, other.target)
         return same_names and np.array_equal(self.fingerprints, other.fingerprints)
 

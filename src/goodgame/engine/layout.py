@@ -72,7 +72,7 @@ class Layout:
         activations: str | Sequence[str] = "relu",
         output: str = "softmax",
         picture: tuple[int, int] | None = None,
-    ) -> "Layout":
+    ) -> Layout:
         """`activations` names one for all hidden layers, or one for each: `"tanh,relu"` or a list.
 
         `picture` is the (height, width) of the inputs, which convolution and pooling need unless it is a square.
@@ -158,7 +158,7 @@ class Layout:
         """Each layer's biases; an empty list for a network without them."""
         return [block[-1] for block in self.blocks(buffer)] if self.has_biases else []
 
-    def with_activations(self, activations: str | Sequence[str], output: str = "") -> "Layout":
+    def with_activations(self, activations: str | Sequence[str], output: str = "") -> Layout:
         names, hidden = activations.split(",") if isinstance(activations, str) else activations, len(self.sizes) - 2
         if len(names) not in (1, hidden):
             raise GoodgameError(
@@ -171,12 +171,12 @@ class Layout:
             layers[place] = replace(layer, activation=name)
         return replace(self, layers=tuple(layers))
 
-    def with_units(self, number: int, sources: Sequence[int]) -> "Layout":
+    def with_units(self, number: int, sources: Sequence[int]) -> Layout:
         """With unit `i` of a layer being its old unit `sources[i]`, or a NEW one."""
         start, stop = (*self.places, len(self.layers))[number - 1 : number + 1]
         return self.spliced(start, stop, *(layer.with_units(sources) for layer in self.layers[start:stop]))
 
-    def spliced(self, start: int, stop: int, *layers: Layer) -> "Layout":
+    def spliced(self, start: int, stop: int, *layers: Layer) -> Layout:
         """With these layers in place of `layers[start:stop]`."""
         return replace(self, layers=(*self.layers[:start], *layers, *self.layers[stop:]))
 

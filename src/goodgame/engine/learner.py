@@ -76,14 +76,14 @@ class Learner:
         settings: Settings,
         classes: Sequence[str] | None = None,
         picture: tuple[int, int] | None = None,
-    ) -> "Learner":
+    ) -> Learner:
         layout = Layout.of(shape, settings.biases, settings.activation, settings.output, picture)
         parameters = initial_parameters(layout, settings.init, settings.seed)
         network = Network.from_buffer(layout, parameters, classes)
         return cls(network, settings, no_moments(network, settings))
 
     @classmethod
-    def fresh_for(cls, samples: Samples, shape: Sequence[Any], settings: Settings) -> "Learner":
+    def fresh_for(cls, samples: Samples, shape: Sequence[Any], settings: Settings) -> Learner:
         """A fresh network for these training samples. With fewer outputs than classes, it has the first classes."""
         if shape[-1] > len(samples.classes):
             raise GoodgameError(f"The shape ends in {shape[-1]:,}, but the data has {len(samples.classes):,} classes.")
@@ -102,18 +102,18 @@ class Learner:
         return replace(learner, network=network)
 
     @classmethod
-    def from_elsewhere(cls, network: Network, settings: Settings | None = None) -> "Learner":
+    def from_elsewhere(cls, network: Network, settings: Settings | None = None) -> Learner:
         """Wrap a network that another program trained."""
         settings = settings or Settings()
         return cls(network, settings, no_moments(network, settings), imported=True)
 
-    def reset(self) -> "Learner":
+    def reset(self) -> Learner:
         """The same shape, classes and settings, back at the start that the seed gives."""
         fresh = Learner.fresh(self.network.layout.shape, self.settings, self.network.classes, self.network.picture)
         kept = {name: getattr(self.network, name) for name in ("scaling", "units", "task", "inputs")}
         return replace(fresh, network=replace(fresh.network, **kept))
 
-    def stopped(self) -> "Learner":
+    def stopped(self) -> Learner:
         """With the run under way given up, so that training starts a new one."""
         if not self.progress.mid_run:
             return self

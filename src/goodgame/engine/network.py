@@ -51,7 +51,7 @@ class Network:
                 raise GoodgameError(f"The scaling does not match the {size} {name}.")
 
     @classmethod
-    def from_buffer(cls, layout: Layout, parameters: Floats, classes: Sequence[str] | None = None) -> "Network":
+    def from_buffer(cls, layout: Layout, parameters: Floats, classes: Sequence[str] | None = None) -> Network:
         """A network around this buffer. Classes are named 0, 1, 2… unless given."""
         hidden = layout.sizes[1:-1]
         return cls(
@@ -69,7 +69,7 @@ class Network:
         weights: Sequence[Floats],
         biases: Sequence[Floats] = (),
         classes: Sequence[str] | None = None,
-    ) -> "Network":
+    ) -> Network:
         """A network with a copy of these (fan_in, units) matrices, and of biases for every layer or for none."""
         layout = replace(layout, has_biases=bool(biases))
         parameters = np.empty(layout.count, np.float32)
@@ -88,7 +88,7 @@ class Network:
         activations: str | Sequence[str] = "relu",
         output: str = "softmax",
         classes: Sequence[str] | None = None,
-    ) -> "Network":
+    ) -> Network:
         """A dense network whose shape follows from its (inputs, outputs) matrices."""
         shape = (weights[0].shape[0], *(matrix.shape[1] for matrix in weights))
         return cls.from_weights(Layout.of(shape, bool(biases), activations, output), weights, biases, classes)
@@ -138,7 +138,7 @@ class Network:
         heard = np.array([unit not in self.muted for unit in self.ids[layer - 1]], np.float32)
         return heard.repeat(math.prod(self.layout.weighted[layer].incoming[1:]))
 
-    def after(self, layer: int) -> "Network":
+    def after(self, layer: int) -> Network:
         """The rest of the network, which takes what a hidden layer passes on as its inputs. It shares the buffer."""
         layout = self.layout
         return replace(
@@ -156,15 +156,15 @@ class Network:
             raise GoodgameError(f"The network has no class named “{name}”.")
         return self.classes.index(name)
 
-    def writable(self) -> "Network":
+    def writable(self) -> Network:
         """A copy whose parameters can be changed in place."""
         return replace(self, parameters=self.parameters.copy())
 
-    def sealed(self) -> "Network":
+    def sealed(self) -> Network:
         """A copy that nothing can change, and so anything can share."""
         return replace(self, parameters=read_only(self.parameters.copy()))
 
-    def plain(self) -> "Network":
+    def plain(self) -> Network:
         """The same function with muting, input scaling and units folded into the weights, as other programs need it."""
         weights, biases = [matrix.copy() for matrix in self.weights], [row.copy() for row in self.biases]
         for layer, index in map(self.locate, self.muted):

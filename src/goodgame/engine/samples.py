@@ -59,11 +59,11 @@ class Samples:
     def __len__(self) -> int:
         return len(self.inputs)
 
-    def select(self, rows: Ints | slice) -> "Samples":
+    def select(self, rows: Ints | slice) -> Samples:
         targets = None if self.targets is None else self.targets[rows]
         return replace(self, inputs=self.inputs[rows], labels=self.labels[rows], targets=targets)
 
-    def spread(self, count: int) -> "Samples":
+    def spread(self, count: int) -> Samples:
         """At most `count` samples, taken evenly from the first to the last."""
         return self if len(self) <= count else self.select(np.linspace(0, len(self) - 1, count).astype(np.intp))
 

@@ -3,13 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any
 
 from goodgame.engine.errors import GoodgameError
 from goodgame.engine.layers.activations import ACTIVATIONS, spelt_activation
 from goodgame.engine.layers.outputs import OUTPUTS
-
-_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class Spec:
     zero_means: str = ""
 
 
-def _setting(default: _Value, label: str, help: str, *limits: float, **details: Any) -> _Value:
+def _setting[Value](default: Value, label: str, help: str, *limits: float, **details: Any) -> Value:
     low, high = limits or (0, 0)
     return field(default=default, metadata={"spec": Spec(label, help, low, high, **details)})
 
@@ -194,7 +192,7 @@ class Settings:
         if 0 < self.last_sample < self.first_sample:
             raise GoodgameError(f"The first sample ({self.first_sample:,}) is after the last ({self.last_sample:,}).")
 
-    def changed(self, **changes: Any) -> "Settings":
+    def changed(self, **changes: Any) -> Settings:
         """A checked copy. A new optimiser brings its usual settings, except for those given with it."""
         for name in changes.keys() - SPECS.keys():
             raise GoodgameError(f"There is no setting “{name}”. The settings are {', '.join(SPECS)}.")

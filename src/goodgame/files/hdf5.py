@@ -94,7 +94,7 @@ def _limit_memory(size: int) -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (size, size))
 
 
-def _read(path: Path, file: "h5py.File", size: int, attributes: Sequence[str]) -> Hdf5Content:
+def _read(path: Path, file: h5py.File, size: int, attributes: Sequence[str]) -> Hdf5Content:
     import h5py
 
     links: list[tuple[bytes, int]] = []
@@ -128,7 +128,7 @@ def _read(path: Path, file: "h5py.File", size: int, attributes: Sequence[str]) -
     return content
 
 
-def _check_storage(path: Path, dataset: "h5py.Dataset") -> None:
+def _check_storage(path: Path, dataset: h5py.Dataset) -> None:
     import h5py
 
     storage = dataset.id.get_create_plist()

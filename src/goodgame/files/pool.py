@@ -2,15 +2,11 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from goodgame.engine.speed.threads import CORES
 from goodgame.files.processes import end_with_parent, ignoring_ctrl_c, may_start_processes
-
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 PARCEL_SECONDS = 0.05
 """How much work is handed over at a time. That much is done here first, to learn how long the rest would take."""
@@ -18,7 +14,7 @@ WORTHWHILE_SECONDS = 0.8
 """For less work than this, starting processes costs more time than it saves."""
 
 
-def shared_map(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
+def shared_map[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Like `map`, but on all cores if that is allowed and saves time."""
     yield from map(work, items[:1])  # not timed, since it may load a library
     began, seconds, parcel = time.perf_counter(), 0.0, 0

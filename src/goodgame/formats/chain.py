@@ -7,7 +7,7 @@ layer of its own.
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 
@@ -29,7 +29,6 @@ from goodgame.formats.partial import Arrangement, PartialNetwork, finite_floats
 from goodgame.formats.pending import PADDED, Array, Margins, PendingSteps
 
 Padding = Margins | Literal["same"]
-AnySliding = TypeVar("AnySliding", bound=Sliding)
 
 NO_MARGINS = ((0, 0), (0, 0))
 
@@ -277,7 +276,7 @@ class ChainBuilder(PendingSteps):
     def margins(self, layer: Sliding, padding: Padding) -> Margins:
         return replace(layer, incoming=self.shape[1:], padding="same").margins if padding == "same" else padding
 
-    def _fitted(self, layer: AnySliding, margins: Margins, stated: Padding) -> AnySliding | None:
+    def _fitted[Kind: Sliding](self, layer: Kind, margins: Margins, stated: Padding) -> Kind | None:
         """The layer with a padding of the engine's that puts its windows where these margins do."""
         layer = replace(layer, incoming=self._outgoing)
         sides = zip(layer.incoming[1:], margins, layer.window, strict=True)

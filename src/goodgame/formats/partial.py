@@ -52,7 +52,7 @@ class Reading(ABC):
     @abstractmethod
     def arranged(self) -> Arrangement: ...
 
-    def variants(self) -> Iterator["Reading"]:
+    def variants(self) -> Iterator[Reading]:
         """The readings that differ from it in one choice."""
         return iter(())
 

@@ -41,7 +41,7 @@ class Learnt:
     own: Samples
 
     @classmethod
-    def of(cls, learner: Learner, at_hand: Dataset, own: Samples) -> "Learnt | None":
+    def of(cls, learner: Learner, at_hand: Dataset, own: Samples) -> Learnt | None:
         """None unless it has learnt from pictures, and they are MNIST or the data at hand.
 
         An imported network does not say what it has learnt from, so the training part of the data at hand stands in.

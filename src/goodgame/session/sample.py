@@ -52,20 +52,20 @@ class Sample:
     """For a sample in Mine, the data set whose classes its label speaks of."""
 
     @classmethod
-    def of(cls, samples: Samples, part: Part, row: int) -> "Sample":
+    def of(cls, samples: Samples, part: Part, row: int) -> Sample:
         targets = None if samples.task.has_classes else np.asarray(samples.targets)[row].copy()
         named = samples.task.has_classes and samples.labels[row] != NO_CLASS
         label = samples.classes[samples.labels[row]] if named else None
         return cls(samples.inputs[row].copy(), label, targets, part, int(row), samples.held_out)
 
     @classmethod
-    def blank(cls, dataset: Dataset) -> "Sample":
+    def blank(cls, dataset: Dataset) -> Sample:
         return cls(np.zeros_like(dataset.train.inputs[0]))
 
     @classmethod
     def drawn(
         cls, ink: Pixels, picture: tuple[int, int], normalise: bool, held_out: bool = False, box: float = BOX_SHARE
-    ) -> "Sample":
+    ) -> Sample:
         extent = max(np.count_nonzero(ink.any(axis=axis)) for axis in (0, 1)) / max(ink.shape)
         is_sized = normalise and extent > DOT
         pixels = handwriting.normalise(ink, picture, box) if is_sized else handwriting.resize(ink, picture)
@@ -90,7 +90,7 @@ class Sample:
             return "Your values"
         return "Made-up sample" if self.ink is None else "Your drawing"
 
-    def is_copy_of(self, other: "Sample") -> bool:
+    def is_copy_of(self, other: Sample) -> bool:
         """A sample that has been to the worker and back is another object."""
         is_alike = (self.part, self.row, self.held_out) == (other.part, other.row, other.held_out)
         return is_alike and np.array_equal(self.inputs, other.inputs)
@@ -108,7 +108,7 @@ class Sample:
         )
         return self.inputs.shape == rows.inputs.shape[1:] and self.inputs.dtype == rows.inputs.dtype and targets_fit
 
-    def prepared(self, dataset: Dataset, normalise: bool) -> "Sample":
+    def prepared(self, dataset: Dataset, normalise: bool) -> Sample:
         """With its ink, if it has any, turned into inputs for this data. Another table's row keeps only its inputs."""
         if self.targets is not None and not self._is_row_of(dataset):
             return replace(self, targets=None, part=None, row=0)
@@ -119,7 +119,7 @@ class Sample:
         )
 
     def _is_row_of(self, dataset: Dataset) -> bool:
-        rows = dataset.scored_part if self.part is Part.TEST else dataset.train
+        rows = dataset.scored_part if self.part == Part.TEST else dataset.train
         if rows.targets is None or self.targets is None or self.row >= len(rows):
             return False
         has_its_inputs = np.array_equal(rows.inputs[self.row], self.inputs)

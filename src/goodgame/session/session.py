@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Concatenate, Final, ParamSpec
+from typing import Any, Concatenate, Final
 
 from goodgame.data.dataset import Dataset
 from goodgame.data.mnist import is_mnist, load_mnist
@@ -44,8 +44,6 @@ from goodgame.session.state import (
     marked,
     new_key,
 )
-
-Arguments = ParamSpec("Arguments")
 
 
 class Session:
@@ -119,9 +117,9 @@ class Session:
     def pace(self) -> float:
         return FLAT_OUT if self.preferences.stage_hidden else self.preferences.pace
 
-    def execute(
+    def execute[**Arguments](
         self,
-        command: Callable[Concatenate["Session", Arguments], object],
+        command: Callable[Concatenate[Session, Arguments], object],
         *arguments: Arguments.args,
         **keywords: Arguments.kwargs,
     ) -> None:

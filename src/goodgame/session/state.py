@@ -75,7 +75,7 @@ class Kept:
     """Its `Score.figure` on that data's test set, if there is one. For a regression this is R²."""
     key: str = field(default_factory=new_key)
 
-    def among(self, datasets: Container[str]) -> "Kept":
+    def among(self, datasets: Container[str]) -> Kept:
         """This entry, moved to MNIST and without its score if its own data set is not one of these."""
         return self if self.data == MNIST or self.data in datasets else replace(self, data=MNIST, figure=None)
 
@@ -105,7 +105,7 @@ class ExperimentProgress:
     """For an exercise, which takes the place of a built-in experiment's `key`."""
 
     @classmethod
-    def of_work(cls, data: str, work: Work) -> "ExperimentProgress":
+    def of_work(cls, data: str, work: Work) -> ExperimentProgress:
         return cls("", data, (), work=work)
 
 
@@ -230,12 +230,12 @@ class State:
     """Earlier states of the live network that changes may have ruined. See `rescue.py`."""
 
     @classmethod
-    def first(cls) -> "State":
+    def first(cls) -> State:
         train, preset = load_mnist().train, PRESETS["default"]
         return cls.of(Learner.fresh_for(train, preset.sizes_for(train), preset.settings), load_mnist())
 
     @classmethod
-    def of(cls, learner: Learner, dataset: Dataset) -> "State":
+    def of(cls, learner: Learner, dataset: Dataset) -> State:
         key = MNIST if is_mnist(dataset) else new_key()
         learner, mine = move_examples(learner, (), dataset)
         return cls(Game(learner, key, mine=mine), Sample.of(dataset.train, Part.TRAIN, 0), {key: dataset})

@@ -5,7 +5,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -18,12 +17,11 @@ from goodgame.ui import dialogs
 from goodgame.ui.link import Link
 from goodgame.ui.state.changes import Changes, Field, Local
 
-Result = TypeVar("Result")
 POLL_MILLISECONDS = 30
 _threads = ThreadPoolExecutor(2, "figure")
 
 
-class Errand(QTimer, Generic[Result]):
+class Errand[Result](QTimer):
     """Does work in a thread, and then calls `then`. Unlike a `Job`, it is never dropped, not even by Quit."""
 
     def __init__(self, parent: QObject, work: Callable[[], Result], then: Callable[[Future[Result]], object]) -> None:

@@ -63,12 +63,12 @@ class PageMark:
         edge = np.argwhere(self.mask & ~(mask[:-2, 1:-1] & mask[2:, 1:-1] & mask[1:-1, :-2] & mask[1:-1, 2:]))
         return np.asarray(edge[:: len(edge) // 200 + 1] + self.box[:2])
 
-    def distance_to(self, other: "PageMark") -> float:
+    def distance_to(self, other: PageMark) -> float:
         """The width of the paper between the two, where they come closest."""
         down, across = (self.outline[:, axis, None] - other.outline[:, axis] for axis in (0, 1))
         return float(np.sqrt((down * down + across * across).min())) - 1
 
-    def joined(self, other: "PageMark") -> "PageMark":
+    def joined(self, other: PageMark) -> PageMark:
         return PageMark(np.vstack([self.points, other.points]))
 
 

@@ -79,7 +79,7 @@ class Page:
     is_drawn: bool = False
 
     @classmethod
-    def of_row(cls, row: Pixels, picture: tuple[int, int]) -> "Page":
+    def of_row(cls, row: Pixels, picture: tuple[int, int]) -> Page:
         """For a sample of (height, width) that needs no reading."""
         return cls((Character(row, None, (0, 0, picture[1], picture[0])),), (picture[1], picture[0]))
 
@@ -95,7 +95,7 @@ class Page:
     def rows(self) -> list[range]:
         """The indices of each row's characters."""
         starts = [0, *(index for index, character in enumerate(self.characters) if character.gap is Gap.ROW)]
-        return list(map(range, starts, [*starts[1:], len(self.characters)]))
+        return list(map(range, starts, [*starts[1:], len(self.characters)], strict=True))
 
     def text(self, labels: Sequence[str]) -> str:
         """One label for each character, written out with the page's rows, gaps and signs."""

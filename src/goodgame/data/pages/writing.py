@@ -88,7 +88,7 @@ def _is_rough_table(grey: Floats) -> Bools:
     if min(grey.shape) < 4 * PATCH:
         return np.zeros(grey.shape, np.bool_)
     down, across = (side // PATCH for side in grey.shape)
-    shades, edges = (
+    all_shades, all_edges = (
         np.sort(
             each[: down * PATCH, : across * PATCH]
             .reshape(down, PATCH, across, PATCH)
@@ -97,7 +97,7 @@ def _is_rough_table(grey: Floats) -> Bools:
         )
         for each in (grey, edge_strength(grey))
     )
-    shades, edges = shades[..., PATCH**2 // 2], edges[..., PATCH**2 // 4]
+    shades, edges = all_shades[..., PATCH**2 // 2], all_edges[..., PATCH**2 // 4]
     is_paper = shades >= np.quantile(shades, 0.85)
     is_rough = (edges > 2 * np.median(edges[is_paper]) + 0.004) & (shades < 0.75 * np.median(shades[is_paper]))
     is_table = dilate(erode(is_rough.astype(np.float32), 1), 2) > 0  # a patch alone may be a fat stroke

@@ -124,7 +124,7 @@ def decode(source: Source) -> tuple[Image.Image, tuple[int, int]]:
         raise too_large from error
     except UnidentifiedImageError as error:
         raise GoodgameError(f"{name} is not a picture that goodgame can read. Save it as PNG or JPEG.") from error
-    except (GoodgameError, MemoryError):
+    except GoodgameError, MemoryError:
         raise
     except Exception as error:  # each of Pillow's decoders has its own ways to fail
         raise GoodgameError(f"{name} is damaged or cut short. Save or copy it again.") from error

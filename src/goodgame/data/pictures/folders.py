@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from PIL import Image
@@ -22,8 +21,6 @@ from goodgame.engine.errors import GoodgameError
 from goodgame.engine.inputs import PictureInputs, Style
 from goodgame.files.names import name_from_file, natural_order
 from goodgame.files.pool import shared_map
-
-_Read = TypeVar("_Read")
 
 HIDDEN = (".", "__")
 """How the names start of the files and folders that systems and tools leave behind."""
@@ -69,7 +66,7 @@ def read_picture_folder(folder: Path, request: Request) -> Dataset:
     return replace(dataset, unreadable=failures[-1], notes=(*dataset.notes, *notes))
 
 
-def read_pictures(files: Sequence[Path], read: Callable[[Path], _Read]) -> Iterator[_Read | str]:
+def read_pictures[Read](files: Sequence[Path], read: Callable[[Path], Read]) -> Iterator[Read | str]:
     """For each file, what `read` makes of it or the reason why it cannot."""
     return shared_map(partial(_attempt, read), files)
 
@@ -132,7 +129,7 @@ def _read_part(
     return samples, tuple(failures)
 
 
-def _attempt(read: Callable[[Path], _Read], file: Path) -> _Read | str:
+def _attempt[Read](read: Callable[[Path], Read], file: Path) -> Read | str:
     try:
         return read(file)
     except GoodgameError as error:

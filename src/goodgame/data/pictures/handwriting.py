@@ -34,7 +34,7 @@ def normalise(ink: Pixels, picture: tuple[int, int] = (28, 28), box: float = BOX
     width, strokes = stroke_width(strokes), _straightened(strokes)
     strokes = _thickened(strokes, (min(max(width, PEN[0]), PEN[1]) - width) / 2)
     sample = _fitted(strokes, picture, FILL * box * min(picture), by_mass=True)
-    return _as_pixels(sample * (255 / max(sample.max(), 1e-6)))
+    return _as_pixels(sample * (255 / max(float(sample.max()), 1e-6)))
 
 
 def resize(ink: Pixels, picture: tuple[int, int]) -> Pixels:

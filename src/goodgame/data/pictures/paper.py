@@ -111,7 +111,7 @@ def _kind_of_pen(grey: Floats) -> tuple[bool, float]:
     ) / max(float((weights * edges).sum()), 1e-12)
     # In a close call, as with a fat digit cropped close, the paper is what fills the corners.
     corners = (1 - centre_weights(grey.shape)) ** 32 + np.float32(1e-9)
-    hint = (np.average(grey, weights=corners) - grey.mean()) / max(grey.std(), 0.1)
+    hint = (np.average(grey, weights=corners) - grey.mean()) / max(float(grey.std()), 0.1)
     is_dark = bool((found[0] - found[1]) @ (0.5, 0.5, 1.5) + 0.15 * hint >= 0)
     own, other = found if is_dark else found[::-1]
     if min(grey.shape) >= 64 and own[1] < 0.6 * own[2] and other[0] > max(0.1, 0.9 * other[2]):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from goodgame.data.pictures.morphology import border_of, corners_of, shapes
@@ -16,11 +17,11 @@ TRIM = 0.94
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    corners: Floats
+    corners: NDArray[np.floating]
     """Their (x, y) in the picture, anticlockwise from the top left."""
 
     @classmethod
-    def whole(cls, size: tuple[int, int]) -> "Sheet":
+    def whole(cls, size: tuple[int, int]) -> Sheet:
         return cls(np.array([(0, 0), (0, size[1]), size, (size[0], 0)], np.float32))
 
     @property

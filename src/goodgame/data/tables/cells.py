@@ -60,7 +60,7 @@ class Cells:
     def texts(self, column: int) -> list[str]:
         if column not in self._texts:
             values, which = np.unique(self.numbers[:, column], return_inverse=True)
-            texts = self._texts[column] = np.array(list(map(number_text, values)), object)[which].tolist()
+            texts = self._texts[column] = np.array(list(map(number_text, values.tolist())), np.object_)[which].tolist()
             for row, text in self.spellings.get(column, {}).items():
                 texts[row] = text
         return self._texts[column]

@@ -56,7 +56,7 @@ class TablePreview:
     """Columns that the user has made inputs in spite of their roles."""
 
     @classmethod
-    def of(cls, cells: Cells, roles: Sequence[Role]) -> "TablePreview":
+    def of(cls, cells: Cells, roles: Sequence[Role]) -> TablePreview:
         columns, first = range(len(roles)), range(min(PREVIEW_ROWS, len(cells)))
         rows = tuple(tuple(cells.text(row, column) for column in columns) for row in first)
         return cls(cells.name, tuple(map(cells.title, columns)), rows, tuple(roles), len(cells))

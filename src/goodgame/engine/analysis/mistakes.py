@@ -20,7 +20,7 @@ class Answers(Tabular):
     rows: Ints
 
     @classmethod
-    def where(cls, score: Score, chosen: Bools) -> "Answers":
+    def where(cls, score: Score, chosen: Bools) -> Answers:
         rows = np.flatnonzero(chosen)
         order = -score.confidence if score.task.has_classes else score.credit
         return cls(score, rows[np.argsort(order[rows], kind="stable")])

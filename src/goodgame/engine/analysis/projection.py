@@ -91,7 +91,7 @@ def _plane(centred: Floats, earlier: Floats | None) -> Floats:
     if earlier is None or not earlier.any():
         best = directions[:, :2]
         signs: Floats = np.sign(best[np.abs(best).argmax(axis=0), [0, 1]])  # either sign would do, so fix one
-        return best * signs
+        return np.asarray(best * signs)
     return (directions @ _nearest_good_plane((centred @ directions).astype(np.float64), earlier)).astype(np.float32)
 
 
@@ -119,7 +119,7 @@ def _nearest_good_plane(along: Doubles, earlier: Floats) -> Doubles:
         axes = _orthonormal(axes * shares[:, None] ** 0.25)  # a small step towards the best plane
     else:
         axes = np.eye(len(shares), 2)
-    return axes @ _orthonormal((along @ axes).T @ earlier)
+    return np.asarray(axes @ _orthonormal((along @ axes).T @ earlier))
 
 
 def _orthonormal(matrix: Doubles) -> Doubles:

@@ -17,7 +17,7 @@ class Tabular:
         header, rows = self.table()
         lines = [header, *([_written(cell) for cell in row] for row in islice(rows, PRINTED_ROWS + 1))]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        text = ["  ".join(map(str.rjust, line, widths)) for line in lines]
+        text = ["  ".join(map(str.rjust, line, widths, strict=True)) for line in lines]
         return "\n".join(text if len(text) <= PRINTED_ROWS + 1 else [*text[:-1], "…"])
 
 

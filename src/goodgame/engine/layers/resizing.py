@@ -42,7 +42,7 @@ class Resizing(FixedLayer):
     @cached_property
     def matrices(self) -> tuple[Floats, ...]:
         """`rows` and `columns`, such that the result is `rows @ picture @ columns.T`."""
-        return tuple(map(_border if self.padded else _interpolation, self.incoming[1:], self.size))
+        return tuple(map(_border if self.padded else _interpolation, self.incoming[1:], self.size, strict=True))
 
     @property
     def margins(self) -> tuple[tuple[int, int], ...]:
@@ -60,11 +60,13 @@ class Resizing(FixedLayer):
 
     def forward(self, inputs: Floats) -> Floats:
         rows, columns = self.matrices
-        return (rows @ inputs.reshape(-1, *self.incoming[1:]) @ columns.T).reshape(-1, math.prod(self.outgoing))
+        resized: Floats = rows @ inputs.reshape(-1, *self.incoming[1:]) @ columns.T
+        return resized.reshape(-1, math.prod(self.outgoing))
 
     def backward(self, errors: Floats, inputs: Floats, outputs: Floats) -> Floats:
         rows, columns = self.matrices
-        return (rows.T @ errors.reshape(-1, *self.size) @ columns).reshape(inputs.shape)
+        at_inputs: Floats = rows.T @ errors.reshape(-1, *self.size) @ columns
+        return at_inputs.reshape(inputs.shape)
 
 
 def _border(old: int, new: int) -> Floats:

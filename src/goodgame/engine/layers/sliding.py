@@ -44,7 +44,7 @@ class Sliding(Layer):
         sides = zip(self.padded_size, self.window, strict=True)
         return tuple((size - window) // self.stride + 1 for size, window in sides)
 
-    def as_typed(self) -> "Sliding":
+    def as_typed(self) -> Sliding:
         """With only what a typed shape says of it."""
         return replace(self, incoming=())
 

@@ -12,12 +12,10 @@ from contextvars import ContextVar
 from itertools import pairwise
 from queue import SimpleQueue
 from threading import Lock, Thread
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
-
-_Result = TypeVar("_Result")
 
 MOST_CORES = 8
 """Python's own part of the work runs on one thread at a time, which leaves little for a ninth core to gain."""
@@ -25,7 +23,7 @@ MOST_CORES = 8
 
 def count_cores() -> int:
     """The cores that this process may use, or fewer if the user has set one of the usual limits on threads."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     limits = (os.environ.get(name, "") for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"))
     return min(MOST_CORES, cores, next((int(each) for each in limits if each.isdecimal() and int(each)), cores))
 
@@ -33,14 +31,14 @@ def count_cores() -> int:
 CORES = count_cores()
 _BLAS = ThreadpoolController().select(user_api="blas")
 
-_team: ContextVar["_Team | None"] = ContextVar("team", default=None)
+_team: ContextVar[_Team | None] = ContextVar("team", default=None)
 
 
-class Offer(Generic[_Result]):
+class Offer[Result]:
     """Work on offer to the helpers. If none has begun it when its result is wanted, it is done there and then."""
 
-    def __init__(self, work: Callable[[], _Result]) -> None:
-        self._work: Callable[[], _Result] | None = work
+    def __init__(self, work: Callable[[], Result]) -> None:
+        self._work: Callable[[], Result] | None = work
         self._error: BaseException | None = None
         self._busy = Lock()
         if team := _team.get():
@@ -56,14 +54,14 @@ class Offer(Generic[_Result]):
                 except BaseException as error:  # it belongs to whoever wants the result
                     self._error = error
 
-    def result(self) -> _Result:
+    def result(self) -> Result:
         self.do()
         if self._error:
             raise self._error
         return self._result
 
 
-def together(works: Sequence[Callable[[], _Result]]) -> list[_Result]:
+def together[Result](works: Sequence[Callable[[], Result]]) -> list[Result]:
     """The result of each work, on as many threads as are free."""
     if len(works) < 2 or _team.get() is None:
         return [work() for work in works]

@@ -6,13 +6,10 @@ every half pixel, so that looking up the nearest point is smooth enough and cost
 
 import math
 from functools import lru_cache
-from typing import TypeVar
 
 import numpy as np
 
 from goodgame.engine.arrays import Floats, Ints, Pixels
-
-_Pictures = TypeVar("_Pictures", Floats, Pixels)
 
 WARPS_AT_ONCE = 32
 """Pictures take turns at this many warps, since making a warp costs more than using it."""
@@ -25,7 +22,9 @@ RIPPLES = 5
 """A bend is a sum of waves, with up to this many half waves across the picture."""
 
 
-def warp(inputs: _Pictures, picture: tuple[int, int], strength: float, random: np.random.Generator) -> _Pictures:
+def warp[Pictures: (Floats, Pixels)](
+    inputs: Pictures, picture: tuple[int, int], strength: float, random: np.random.Generator
+) -> Pictures:
     """Each row of `inputs`, a picture of (height, width), turned, stretched, bent and re-inked at random."""
     if not len(inputs):
         return inputs
@@ -43,7 +42,9 @@ def warp(inputs: _Pictures, picture: tuple[int, int], strength: float, random: n
     return np.ascontiguousarray(warped.reshape(-1, depth).T).reshape(-1, height * width)[: len(inputs)]
 
 
-def _change_pens(stacks: _Pictures, steps: tuple[int, int], share: float, random: np.random.Generator) -> None:
+def _change_pens[Pictures: (Floats, Pixels)](
+    stacks: Pictures, steps: tuple[int, int], share: float, random: np.random.Generator
+) -> None:
     """Thicken some pictures by spreading their ink to the next pixel, and thin others by spreading their paper."""
     for stack, draw in zip(stacks, random.random(len(stacks)).tolist(), strict=True):
         for step in steps:
@@ -53,7 +54,7 @@ def _change_pens(stacks: _Pictures, steps: tuple[int, int], share: float, random
                 stack[step:] = _half(stack[step:]) + _half(np.minimum(stack[:-step], stack[step:]))
 
 
-def _fill_half_pixels(copies: _Pictures, steps: tuple[int, int]) -> None:
+def _fill_half_pixels[Pictures: (Floats, Pixels)](copies: Pictures, steps: tuple[int, int]) -> None:
     """From copy 0 make copies 1 to 3: the pictures as seen from half a pixel to the right, down, and both."""
     right, down = steps
     for copy, original, step in [(1, 0, right), (2, 0, down), (3, 1, down)]:
@@ -61,7 +62,7 @@ def _fill_half_pixels(copies: _Pictures, steps: tuple[int, int]) -> None:
         np.add(halves[:-step], halves[step:], out=copies[copy, :-step])
 
 
-def _half(pictures: _Pictures) -> _Pictures:
+def _half[Pictures: (Floats, Pixels)](pictures: Pictures) -> Pictures:
     return np.asarray(pictures // 2 if pictures.dtype == np.uint8 else pictures / 2)
 
 

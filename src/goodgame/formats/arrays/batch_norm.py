@@ -35,7 +35,7 @@ class BatchNorm:
     variance: Floats
 
     @classmethod
-    def of(cls, name: str, parts: Sequence[Floats], epsilon: float) -> "BatchNorm":
+    def of(cls, name: str, parts: Sequence[Floats], epsilon: float) -> BatchNorm:
         gain, shift, mean, variance = (part.ravel() for part in parts)
         scale = gain / np.sqrt(variance + np.float32(epsilon))
         return cls(name, scale, shift - mean * scale, mean, variance)
@@ -85,7 +85,7 @@ def take_batch_norms(arrays: dict[str, Floats]) -> list[BatchNorm]:
         if namings:
             keys, epsilon = max(namings, key=lambda naming: sum(each in arrays for each in naming[0]))
             defaults = np.full((4, arrays[key].size), [[1], [0], [0], [1]], np.float32)
-            norms.append(BatchNorm.of(key, list(map(arrays.pop, keys, defaults)), epsilon))
+            norms.append(BatchNorm.of(key, list(map(arrays.pop, keys, defaults, strict=True)), epsilon))
     # Keras's `get_weights` has no names. It lists a gain, a shift, a mean and a variance, all of one size.
     for _, group in groupby(list(arrays), lambda key: (arrays[key].shape if key in arrays else (), _stem(key))):
         keys = list(group)[-4:]

@@ -41,7 +41,7 @@ class Geometry:
     steps: tuple[Step, ...]
     rarity: float = 0.0
 
-    def distance(self, other: "Geometry") -> int:
+    def distance(self, other: Geometry) -> int:
         return sum(
             a is not b and a != b
             for a, b in zip((self.resizing, *self.steps), (other.resizing, *other.steps), strict=True)

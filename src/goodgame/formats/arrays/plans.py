@@ -68,7 +68,7 @@ class Plan(Reading):
         rarity += 1.5 * any(own.before_activation != usual.before_activation for own, usual in pairs)
         return rarity + 0.5 * len({own.side for own, usual in pairs if own.side is not usual.side})
 
-    def variants(self) -> Iterator["Plan"]:
+    def variants(self) -> Iterator[Plan]:
         options, fixed = self.options, self.options.corrections
         for at, geometry in enumerate(options.geometries):
             if at < LIKELIEST_GEOMETRIES or geometry.distance(self.geometry) <= NEAR:

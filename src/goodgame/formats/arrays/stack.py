@@ -124,7 +124,7 @@ def _with_norms(stack: Stack, norms: Sequence[BatchNorm]) -> Stack | None:
         stack, norms = replace(stack, dense=[first, *stack.dense[1:]]), [each for each in norms if each is not norm]
     fitting = [[layer for layer, size in enumerate(sizes) if size == len(norm.scale)] for norm in norms]
     homes = [_layer_before(norm, stack) for norm in norms]
-    if len(set(homes)) < len(homes) or not all(map(list.__contains__, fitting, homes)):
+    if len(set(homes)) < len(homes) or not all(map(list.__contains__, fitting, homes, strict=True)):
         names, homes = ["", *(layer.name for layer in stack.layers)], []
         for norm, layers in zip(norms, fitting, strict=True):
             if not (free := [layer for layer in layers if layer not in homes]):

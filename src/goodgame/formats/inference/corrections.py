@@ -49,7 +49,7 @@ class Corrections:
     scaling: str | None = None
 
     @classmethod
-    def of(cls, texts: Mapping[str, str] | None) -> "Corrections":
+    def of(cls, texts: Mapping[str, str] | None) -> Corrections:
         """From what users type, such as `{"activations": "tanh", "scaling": "-1..1"}`."""
         given = {key.replace("-", "_"): str(text).strip().lower() for key, text in (texts or {}).items()}
         if unknown := given.keys() - KEYS.values():

@@ -38,7 +38,7 @@ class Scaling:
     """If there is one, it is the whole of the scaling."""
 
     @classmethod
-    def dividing(cls, name: str, centre: Floats, spread: Floats, typed: str = "") -> "Scaling":
+    def dividing(cls, name: str, centre: Floats, spread: Floats, typed: str = "") -> Scaling:
         return cls(name, centre, np.asarray(1 / np.where(spread > 0, spread, 1), np.float32), typed=typed)
 
     @property

@@ -73,13 +73,13 @@ class TrialData:
     def are_digits(self) -> bool:
         return self.samples.picture == PICTURE and self.samples.classes == DIGITS
 
-    def first(self, count: int) -> "TrialData":
+    def first(self, count: int) -> TrialData:
         return replace(self, samples=self.samples.select(slice(count)))
 
-    def run(self, candidate: Candidate) -> "TrialResult":
+    def run(self, candidate: Candidate) -> TrialResult:
         return self.judge(predict(*candidate.prepared(self.inputs)))
 
-    def judge(self, sums: Floats) -> "TrialResult":
+    def judge(self, sums: Floats) -> TrialResult:
         """The trial of these sums of a last layer, with the ending that suits them best."""
         sums = np.nan_to_num(sums).clip(-1e15, 1e15)
         best, *others = (TrialResult(self, sums, ending) for ending in self.endings)
@@ -119,7 +119,7 @@ class TrialResult:
         return min(self._losses_by_doubling.values(), key=lambda losses: float(losses.sum()))
 
     @cached_property
-    def refitted(self) -> "TrialResult":
+    def refitted(self) -> TrialResult:
         """The trial with the confidence and the output biases that suit these samples best.
 
         The last steps of training leave both a little off. A wrong candidate can gain by making up for that by chance.
@@ -174,13 +174,13 @@ class TrialResult:
     def log_loss(self) -> float:
         return math.log(self.loss + NEGLIGIBLE_LOSS)
 
-    def beats(self, other: "TrialResult", margin: float) -> bool:
+    def beats(self, other: TrialResult, margin: float) -> bool:
         """Whether its loss is lower than the other's by this share, and by what luck could add to that."""
         if len(self.losses) < FEW_SAMPLES:
             return other.figure < self.figure and self.loss < other.loss / 2
         return other.log_loss - self.log_loss > margin + 2 * self.luck(other)
 
-    def luck(self, other: "TrialResult") -> float:
+    def luck(self, other: TrialResult) -> float:
         """The standard error of the difference between the two losses, as a share of the other's."""
         return float((other.losses - self.losses).std()) / math.sqrt(len(self.losses)) / (other.loss + NEGLIGIBLE_LOSS)
 

@@ -28,12 +28,12 @@ class KerasLayer:
     kind: str
     name: str
     options: dict[str, Any]
-    layers: list["KerasLayer"] = field(default_factory=list)
+    layers: list[KerasLayer] = field(default_factory=list)
     weights: list[Array] = field(default_factory=list)
     """In Keras's order: those that learn, and then the others."""
     is_trainable: bool = True
 
-    def leaves(self) -> Iterator["KerasLayer"]:
+    def leaves(self) -> Iterator[KerasLayer]:
         if self.kind not in MODELS:
             yield self
         for layer in self.layers:

@@ -25,7 +25,7 @@ class Place:
     tensors: Tensors = field(default_factory=dict)
     name: str = "goodgame"
 
-    def __truediv__(self, key: str | int) -> "Place":
+    def __truediv__(self, key: str | int) -> Place:
         return Place(self.tensors, f"{self.name}.{key}")
 
 
@@ -38,7 +38,7 @@ class Codec:
     read: Callable[[Any, Place], Any]
     attribute: str = ""
 
-    def at(self, attribute: str) -> "Codec":
+    def at(self, attribute: str) -> Codec:
         """For a key of a record whose attribute in memory has another name."""
         return replace(self, attribute=attribute)
 

@@ -48,7 +48,7 @@ def recognise(nodes: Sequence[NodeProto], signal: str, constants: Mapping[str, N
     for count, node in enumerate(run, start=1):
         try:
             outputs = _evaluated(node, values)
-        except (RuntimeError, TypeError, AssertionError):  # an operator in a form that this onnx package lacks
+        except RuntimeError, TypeError, AssertionError:  # an operator in a form that this onnx package lacks
             break
         values[node.output[0]] = outputs
         if name := _matching(outputs.astype(np.float32)):

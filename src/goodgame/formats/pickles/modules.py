@@ -79,7 +79,7 @@ def _add(chain: ChainBuilder, module: Module, *arrays: Any) -> None:
         chain.multiply(weights.T, biases)
     elif kind == "Conv2d" and given.get("padding_mode", "zeros") == "zeros":
         padding = "same" if given["padding"] == "same" else [(each, each) for each in _pair(given["padding"])]
-        if padding != "same" and min(np.add(chain.shape[2:], np.sum(padding, axis=1)) - weights.shape[2:]) < 0:
+        if isinstance(padding, list) and min(np.add(chain.shape[2:], np.sum(padding, axis=1)) - weights.shape[2:]) < 0:
             raise _MisfitError("its layers do not fit each other")
         chain.convolve(weights, biases, _pair(given["stride"]), padding, _pair(given["dilation"]))  # type: ignore[arg-type]
     elif kind in ("BatchNorm1d", "BatchNorm2d") and mean is not None:

@@ -42,7 +42,7 @@ class Storage:
     kind: str
 
     @classmethod
-    def of(cls, record: Any) -> "Storage | None":
+    def of(cls, record: Any) -> Storage | None:
         match record:
             case Instance(maker, ("storage", Global(_, kind), str(key), *_)) if maker == PERSISTENT and kind in _TYPES:
                 return cls(key, kind)

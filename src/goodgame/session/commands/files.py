@@ -204,7 +204,7 @@ def export_table(session: Session, path: Path) -> None:
     session.log.add(f"Exported {path}")
 
 
-def _read(session: Session, path: Path, corrections: Mapping[str, str] | None = None) -> "formats.Loaded":
+def _read(session: Session, path: Path, corrections: Mapping[str, str] | None = None) -> formats.Loaded:
     file = formats.NetworkFile(path)
     opened = OpenedFile(path.absolute(), (), corrections or {}, file.summary)
     try:
@@ -221,7 +221,7 @@ def _read(session: Session, path: Path, corrections: Mapping[str, str] | None = 
     return replace(loaded, learner=fitted_to(session.dataset, loaded.learner))
 
 
-def _gist(loaded: "formats.Loaded") -> Sequence[str]:
+def _gist(loaded: formats.Loaded) -> Sequence[str]:
     return [f"{loaded.headline} (File ▸ What Was Inferred)."] if loaded.inferences else loaded.notes
 
 

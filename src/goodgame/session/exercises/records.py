@@ -119,13 +119,13 @@ class Work:
             raise GoodgameError("The answers do not match the exercise's steps.")
 
     @classmethod
-    def on(cls, exercise: Exercise) -> "Work":
+    def on(cls, exercise: Exercise) -> Work:
         return cls(exercise, (Attempt(),) * len(exercise.steps))
 
     @property
     def has_begun(self) -> bool:
         return bool(self.student) or any(each.answer or each.network for each in self.attempts)
 
-    def with_attempt(self, place: int, **changes: Any) -> "Work":
+    def with_attempt(self, place: int, **changes: Any) -> Work:
         attempts = (replace(each, **changes) if index == place else each for index, each in enumerate(self.attempts))
         return replace(self, attempts=tuple(attempts))

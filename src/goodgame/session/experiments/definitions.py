@@ -51,7 +51,7 @@ class Observation:
     notes: Mapping[str, Any]
 
     @classmethod
-    def of(cls, learner: Learner, dataset: Dataset) -> "Observation":
+    def of(cls, learner: Learner, dataset: Dataset) -> Observation:
         """Of a network that is not on the stage, scored now."""
         marked = score(learner.network, dataset.scored_part)
         game = Session(State.of(learner, dataset)).snapshot()

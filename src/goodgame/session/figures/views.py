@@ -45,7 +45,7 @@ class View(StrEnum):
     RUN = auto()
 
     @classmethod
-    def named(cls, name: str) -> "View":
+    def named(cls, name: str) -> View:
         try:
             return cls(str(name).strip().lower())
         except ValueError:
@@ -88,7 +88,7 @@ class FigureFormat(StrEnum):
         return self in (FigureFormat.GIF, FigureFormat.WEBP)
 
     @classmethod
-    def of(cls, path: Path, view: View) -> "FigureFormat":
+    def of(cls, path: Path, view: View) -> FigureFormat:
         known = [each for each in cls if view in MOVING or not each.is_animated]
         if path.suffix.lower() not in known:
             moving = f" The views that move are {', '.join(MOVING)}." * (path.suffix.lower() in list(cls))
@@ -126,7 +126,7 @@ class Compared(NamedTuple):
     """None for another program's network."""
 
     @classmethod
-    def of(cls, name: str, source: Learner | Snapshot) -> "Compared":
+    def of(cls, name: str, source: Learner | Snapshot) -> Compared:
         return cls(name, source.network, source.curves, None if source.imported else source.settings)
 
 

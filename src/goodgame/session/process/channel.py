@@ -36,7 +36,7 @@ class Greeting(NamedTuple):
 class Channel:
     """Sending never blocks: a thread waits for the other side in the sender's place."""
 
-    def __init__(self, connection: "Connection[Any, Any]", pickler: type[pickle.Pickler] = pickle.Pickler) -> None:
+    def __init__(self, connection: Connection[Any, Any], pickler: type[pickle.Pickler] = pickle.Pickler) -> None:
         self.connection = connection
         self._pickler = pickler
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()

@@ -1,7 +1,5 @@
 """The window's side of the worker process. It imports next to nothing, so the worker can start before Qt loads."""
 
-from __future__ import annotations
-
 import atexit
 import multiprocessing
 import os
@@ -48,7 +46,7 @@ class Client:
             try:
                 while True:
                     deliver(self.receive())
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 deliver(None)
 
         self._listener = threading.Thread(target=pass_on, name="listener", daemon=True)

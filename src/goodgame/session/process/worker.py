@@ -116,7 +116,7 @@ class Worker:
         try:
             has_one = self._channel.connection.poll(None if wait == NOTHING_TO_DO else max(wait, 0))
             return self._channel.receive() if has_one else None
-        except (EOFError, OSError):
+        except EOFError, OSError:
             return WorkerRequest.QUIT
 
     def _work(self) -> float:

@@ -33,7 +33,7 @@ def read_autosave(path: Path, unreadable: set[Path]) -> State:
             file = path.parent / subfolder / f"{Path(stored).name}.safetensors"
             try:
                 return unpack(schema, file, migrate)
-            except (GoodgameError, OSError):
+            except GoodgameError, OSError:
                 unreadable.add(file)
                 return None
 

@@ -29,4 +29,4 @@ def old_training_inputs(dataset: Dataset) -> NDArray[Any]:
     order = np.lexsort((hashes, labels))
     classes = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
     trained = [rows[max(round(len(rows) * _TEST_SHARE), len(rows) > 1) :] for rows in classes]
-    return np.take(inputs, np.concatenate(trained), axis=0)
+    return np.asarray(inputs[np.concatenate(trained)])

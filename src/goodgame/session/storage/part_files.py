@@ -65,7 +65,7 @@ class PartFiles:
             if path not in self._contents:
                 try:
                     self._contents[path] = unpack(schema, path)
-                except (GoodgameError, OSError):
+                except GoodgameError, OSError:
                     self.unreadable.add(path)
                     return None
                 self._paths[identify(self._contents[path])] = path

@@ -34,7 +34,7 @@ class Workspace:
         """Files that could be neither read nor set aside."""
 
     @classmethod
-    def claim(cls, home: Path, number: int = 0) -> tuple["Workspace", int]:
+    def claim(cls, home: Path, number: int = 0) -> tuple[Workspace, int]:
         """The first workspace that no window has, or the one with this number. The lock ends with the process."""
         for tried in itertools.count(number or 1):
             folder = home / f"window-{tried}"
@@ -92,7 +92,7 @@ class Workspace:
             self._parts.used = set()
             try:
                 state: State = unpack(self._schema, path)
-            except (GoodgameError, OSError):
+            except GoodgameError, OSError:
                 self._parts.unreadable.add(path)
                 continue
             is_whole = self._parts.holds(state.game.learner) or not self._parts.unreadable
@@ -108,7 +108,7 @@ class Workspace:
             try:
                 state = format1.read_autosave(path, unreadable)
                 break
-            except (GoodgameError, OSError):
+            except GoodgameError, OSError:
                 unreadable.add(path)
         if unreadable:
             self._tell_of(unreadable, f"left untouched in {self.folder.parent}", state)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
@@ -15,7 +14,6 @@ from goodgame.ui.charts.curve_lines import WRAPPED
 from goodgame.ui.stage.drawing.legend import Key, key_width, paint_legend
 from goodgame.ui.widgets.lettering import CENTRE, write
 
-Widget = TypeVar("Widget", bound=QWidget)
 MARGIN, TITLE, LINE, AXIS_NAME = 18, 26, 18, 18
 NARROWEST = 0.8
 """However thin the figure, its view keeps this share of its usual width and height."""
@@ -84,7 +82,7 @@ def cells_of(area: QRectF, count: int, columns: int, gap: float = 16) -> list[QR
     return [QRectF(area.left() + x * wide, area.top() + y * tall, wide - gap, tall - gap) for y, x in corners]
 
 
-def sized(widget: Widget, area: QRectF) -> Widget:
+def sized[Widget: QWidget](widget: Widget, area: QRectF) -> Widget:
     """One of the window's own views, laid out for this area. The process has no screen, so nothing appears."""
     widget.setFixedSize(area.size().toSize())
     widget.show()

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -74,7 +75,11 @@ class FilterBlock:
     def place(self, left: float, top: float, columns: int, side: float) -> tuple[Shapes, dict[int, Pane]]:
         """Each filter's strip, and the panes by depth."""
         down, across = np.divmod(np.arange(self.count), columns)
-        snap = np.round if side >= 8 else np.asarray  # whole pixels keep the pictures sharp
+
+        def snap(places: Any) -> Any:
+            """Whole pixels keep the pictures sharp."""
+            return np.round(places) if side >= 8 else places
+
         x = snap(left + across * (self._wide + COLUMN_GAP) * side)
         y = snap(top + (down * (self._tall + ROW_GAP) + ROW_GAP / 2) * side)
         panes, at, tall = {}, 0.0, snap(self._tall * side)

@@ -43,7 +43,7 @@ class Viewpoint:
     down: float = 0.5
     """How far the view is panned, from 0 at the left and the top to 1 at the right and the bottom."""
 
-    def clamped(self) -> "Viewpoint":
+    def clamped(self) -> Viewpoint:
         return Viewpoint(self.zoom, min(max(self.across, 0), 1), min(max(self.down, 0), 1))
 
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Concatenate, ParamSpec
+from typing import Any, Concatenate
 
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 
@@ -16,8 +16,6 @@ from goodgame.session.process.delta import Field, patched
 from goodgame.session.sample import Part, samples_of
 from goodgame.session.session import Session
 from goodgame.session.state import NoteKind, Snapshot
-
-Arguments = ParamSpec("Arguments")
 
 RELAPSE_SECONDS = 20
 MAX_RELAPSES = 3
@@ -59,7 +57,7 @@ class Connection(QObject):
     def samples(self, part: Part) -> Samples:
         return samples_of(part, self.snapshot.dataset, self.snapshot.own)
 
-    def send(
+    def send[**Arguments](
         self,
         command: Callable[Concatenate[Session, Arguments], object],
         *arguments: Arguments.args,

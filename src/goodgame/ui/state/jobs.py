@@ -4,16 +4,13 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from typing import Generic, NamedTuple, Protocol, TypeVar, TypeVarTuple, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer
 
 from goodgame.engine.network import Network
 from goodgame.ui.state.connection import Connection
-
-Result = TypeVar("Result")
-Arguments = TypeVarTuple("Arguments")
 
 POLL_MILLISECONDS = 8
 LEAST_REST = 0.12
@@ -39,7 +36,7 @@ class SleepingView(Protocol):
     def when_up_to_date(self, then: Callable[[], object]) -> None: ...
 
 
-class Job(QObject, Generic[Result]):
+class Job[Result](QObject):
     """Answers a question in the background, and calls `arrived` whenever it has a newer answer.
 
     This is the one place where stale answers are dropped. Each answer is kept with its question, and counts only while
@@ -71,7 +68,7 @@ class Job(QObject, Generic[Result]):
         answered = self._answer and self._answer[0]
         return answered is not None and answered is self._asked and answered.network is self._link.snapshot.network
 
-    def ask(
+    def ask[*Arguments](
         self, subject: object, work: Callable[[*Arguments], Result], *arguments: *Arguments, at_once: bool = False
     ) -> None:
         """Have `work(*arguments)` done, unless just that was asked last. `at_once` is for work too small for a thread.

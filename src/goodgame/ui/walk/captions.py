@@ -96,7 +96,7 @@ def _hidden(slide: Slide, layer: int) -> Caption:
 
 
 def _sums(slide: Slide) -> Caption:
-    name, highest = capitalised(slide.unit_name(*slide.subject[:2])), figure(slide.sums.max())
+    name, highest = capitalised(slide.unit_name(*slide.subject[:2])), figure(float(slide.sums.max()))
     found = f"{name} has the largest sum, {highest}" if len(slide.sums) > 1 else f"Here the sum is {highest}"
     return Caption(
         "The outputs add up the evidence",
@@ -195,7 +195,8 @@ def _blame(slide: Slide, step: OneStep, layer: int) -> Caption:
             f" A neuron that did not fire gets no error, so {flat:,} of the {size:,} learn nothing from this sample."
         )
     elif slopes.max() < 0.5:
-        text += f" The activation's slope is {figure(slopes.max())} at most here, so the errors fade on their way back."
+        steepest = figure(float(slopes.max()))
+        text += f" The activation's slope is {steepest} at most here, so the errors fade on their way back."
     return Caption("Who is to blame?", text)
 
 
@@ -223,7 +224,7 @@ def _pictures(slide: Slide, step: OneStep) -> Caption:
             title,
             "A filter uses the same weights at every spot, so it adds up the patches where it should have fired "
             f"more, and takes away those where it should have fired less. The largest change to {name} is "
-            f"{figure(np.abs(step.changes[0][:, index]).max())}.",
+            f"{figure(float(np.abs(step.changes[0][:, index]).max()))}.",
         )
     factor = -step.learning_rate * float(step.errors[0][index])
     return Caption(

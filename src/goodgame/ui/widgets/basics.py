@@ -4,7 +4,6 @@ import html
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TypeVar
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
@@ -35,7 +34,6 @@ CTRL = "⌘" if sys.platform == "darwin" else "Ctrl"
 DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 """The key that is labelled “delete” on a Mac sends Backspace."""
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-_Box = TypeVar("_Box", bound=QBoxLayout)
 Item = QWidget | QLayout | int | None
 Margins = tuple[int, int, int, int]
 Entries = Mapping[str, "Callable[[], object] | Entries"]
@@ -137,7 +135,9 @@ def turn_to(stack: QStackedWidget, page: QWidget) -> None:
     stack.setCurrentWidget(page)
 
 
-def _filled(box: _Box, items: Sequence[Item], spacing: int, margins: Margins, grow: Sequence[int]) -> _Box:
+def _filled[Box: QBoxLayout](
+    box: Box, items: Sequence[Item], spacing: int, margins: Margins, grow: Sequence[int]
+) -> Box:
     box.setSpacing(spacing)
     box.setContentsMargins(*margins)
     for item in items:

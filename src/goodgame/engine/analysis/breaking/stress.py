@@ -76,7 +76,7 @@ class Stress:
                 raise GoodgameError(f"{each.name} must be a number from {low:,g} to {high:,g}, not {amount}.")
 
     @classmethod
-    def of(cls, **amounts: float) -> "Stress":
+    def of(cls, **amounts: float) -> Stress:
         for name in amounts:
             stressor_named(name)
         return cls(**amounts)

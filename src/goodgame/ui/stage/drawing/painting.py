@@ -65,7 +65,7 @@ def paint_pixels(
 
 
 def _levels(shares: Floats) -> Ints:
-    return np.asarray(np.sign(shares) * np.ceil(np.minimum(np.abs(shares), 1) * SHADES), np.int8)
+    return np.asarray(np.sign(shares) * np.ceil(np.abs(shares).clip(0, 1) * SHADES), np.int8)
 
 
 def paint_table_inputs(painter: QPainter, frame: Frame, ranges: Floats) -> None:

@@ -70,7 +70,7 @@ def choose_wires(passes: Passes, values: list[Floats], geometry: StageGeometry, 
     for layer in range(last if geometry.panes else int(geometry.picture is not None)):
         gap = geometry.entries[layer + 1][:, 0].min() - geometry.exits[layer][:, 0].max()
         legible[layer] = min(legible[layer], round(10 + gap**2 / (28 if geometry.panes else 50)))
-    most = _budget_a_layer(list(map(min, counts, legible)), most_lines)
+    most = _budget_a_layer(list(map(min, counts, legible, strict=True)), most_lines)
     lines, levels, ends = [], [], []
     for layer, (weights, (lowest, highest)) in enumerate(zip(matrices, extremes, strict=True)):
         sources, targets = _most_active(values[layer], lit[layer]), _most_active(values[layer + 1], lit[layer + 1])
