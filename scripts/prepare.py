@@ -31,6 +31,8 @@ def install_python_packages(purpose):
     if not (PYTHON.exists() and any(VENV.glob("*.installed")) and has_this_python()):
         create_venv()
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    if purpose == "test":  # most of what the tests install is never imported, and compiling it all takes long
+        pip.append("--no-compile")
     subprocess.run([*pip, "-r", ROOT / "requirements" / f"{purpose}.txt", "-e", ROOT], check=True, stdout=sys.stderr)
     subprocess.run([PYTHON, "-m", "compileall", "-q", ROOT / "src"], check=True)  # for a quick first start
     stamp.write_text(wanted)

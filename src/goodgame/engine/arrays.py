@@ -19,4 +19,5 @@ def read_only[Array: NDArray[Any]](array: Array) -> Array:
 
 def as_bytes(pixels: Pixels | Floats) -> Pixels:
     """Pixels from 0 to 1 as whole numbers from 0 to 255."""
-    return np.asarray(pixels if pixels.dtype == np.uint8 else np.rint(255 * np.clip(pixels, 0, 1)), np.uint8)
+    shades = pixels if pixels.dtype == np.uint8 else (255 * pixels.clip(0, 1)).round()
+    return np.asarray(shades, np.uint8)

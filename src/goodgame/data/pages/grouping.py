@@ -67,7 +67,8 @@ def _joined(marks: list[PageMark], height: float, doubts: Doubts) -> list[PageMa
     """Join the nearest pairs first, as long as the result can be one character."""
     boxes, pairs = boxes_of(marks), []
     for one, box in enumerate(boxes):
-        gaps = np.maximum(boxes[one + 1 :, :2] - box[2:], box[:2] - boxes[one + 1 :, 2:]).max(axis=1)
+        after, before = boxes[one + 1 :, :2] - box[2:], box[:2] - boxes[one + 1 :, 2:]
+        gaps = np.maximum(after, before).max(axis=1)
         near = np.argsort(gaps, kind="stable")[:6]
         if marks[one].length > height / 10:
             others = one + 1 + near[gaps[near] < REACH * height]
@@ -84,7 +85,7 @@ def _joined(marks: list[PageMark], height: float, doubts: Doubts) -> list[PageMa
 def _belong_together(one: PageMark, other: PageMark, distance: float, height: float, doubts: Doubts) -> bool:
     short, tall = sorted((one, other), key=lambda mark: mark.height)
     size = float(np.clip(tall.height, height, 1.5 * height))
-    down, across = np.maximum(one.box[2:], other.box[2:]) - np.minimum(one.box[:2], other.box[:2])
+    down, across = (max(one.box[end], other.box[end]) - min(one.box[end - 2], other.box[end - 2]) for end in (2, 3))
     gap = distance / size
     if down > 1.55 * size or across > max(1.5 * size, 1.05 * max(one.width, other.width)):
         return False

@@ -61,7 +61,8 @@ class PageMark:
         """Enough of the pixels at its edge to measure a distance by."""
         mask = np.pad(self.mask, 1)
         edge = np.argwhere(self.mask & ~(mask[:-2, 1:-1] & mask[2:, 1:-1] & mask[1:-1, :-2] & mask[1:-1, 2:]))
-        return np.asarray(edge[:: len(edge) // 200 + 1] + self.box[:2])
+        some: Ints = edge[:: len(edge) // 200 + 1]
+        return some + self.box[:2]
 
     def distance_to(self, other: PageMark) -> float:
         """The width of the paper between the two, where they come closest."""

@@ -45,7 +45,8 @@ def _rows(centres: Floats, heights: Ints) -> list[list[int]]:
     rows: list[list[int]] = []
     ends: list[float] = []
     for index in np.argsort(centres[:, 1], kind="stable").tolist():
-        nearest = int(np.abs(np.subtract(ends, levels[index])).argmin()) if rows else -1
+        distances = abs(np.array(ends) - float(levels[index]))
+        nearest = int(distances.argmin()) if rows else -1
         if rows and abs(ends[nearest] - levels[index]) < 0.65 * heights[[index, *rows[nearest][-2:]]].max():
             rows[nearest].append(index)
             ends[nearest] = (ends[nearest] + levels[index]) / 2

@@ -199,4 +199,5 @@ def _ink_of(mark: PageMark, ink: Floats) -> Pixels:
     rows, columns = (
         np.clip(start + np.arange(side), 0, most - 1) for start, most in zip(corner, ink.shape, strict=True)
     )
-    return np.asarray(np.rint(255 * dilate(own, 1) * ink[np.ix_(rows, columns)]), np.uint8)
+    shades = 255 * dilate(own, 1) * ink[np.ix_(rows, columns)]
+    return np.asarray(shades.round(), np.uint8)

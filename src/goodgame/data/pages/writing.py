@@ -78,7 +78,9 @@ def _is_on_paper(colours: Floats, share: float) -> Bools:
     height, width = paper.shape[1:]
     usual = np.median(paper[:, height // 4 : height - height // 4, width // 4 : width - width // 4], axis=(1, 2))
     light = paper.sum(axis=0)
-    change = np.abs(paper / light - (usual / usual.sum())[:, None, None]).sum(axis=0)
+    tint: Floats = paper / light
+    usual_tint: Floats = usual / usual.sum()
+    change = abs(tint - usual_tint[:, None, None]).sum(axis=0)
     is_off = (light < 0.35 * usual.sum()) | ((change > OTHER_COLOUR) & (light < 0.8 * usual.sum()))
     return ~dilate(is_off.astype(np.float32), 2).astype(np.bool_)
 

@@ -104,7 +104,8 @@ def _gathered(marks: Ints, boxes: Ints, masses: Floats, is_dot: Bools) -> Ints:
     while True:
         near, far = boxes[joined, :2].min(axis=0), boxes[joined, 2:].max(axis=0)
         size = (far - near).max()
-        gaps = np.maximum(boxes[:, None, :2] - boxes[joined, 2:], boxes[joined, :2] - boxes[:, None, 2:])
+        after, before = boxes[:, None, :2] - boxes[joined, 2:], boxes[joined, :2] - boxes[:, None, 2:]
+        gaps = np.maximum(after, before)
         is_stroke = (masses > 0.06 * masses[joined].sum()) & ~is_dot[marks]
         # Neighbouring characters stand to the side, so the reach is shorter that way.
         reach = np.where(is_stroke[:, None], np.multiply([0.5, 0.33], size), max(2, 0.05 * size))

@@ -27,7 +27,8 @@ def cropped_contrast(grey: Floats) -> Floats | None:
     # A stroke has paper on both sides, and the edge of a table or a shadow has not.
     if not (spans and is_stroke and edges.max() >= ONE_PIECE * edges.sum() and _pieces(~ink) > 1):
         return None
-    contrast = np.asarray(grey - np.median(grey[~ink]), np.float32) * (-1 if ink is dark else 1)
+    paper = np.median(grey[~ink])
+    contrast = np.asarray(grey - paper, np.float32) * (-1 if ink is dark else 1)
     is_even = np.quantile(np.abs(contrast[~ink]), 0.6) < 0.15 * (lightest - darkest)
     is_shadow = blurred(contrast).max() > 1.25 * np.quantile(contrast[ink], 0.8)  # with the real ink, darker, in it
     return contrast if is_even and not is_shadow else None

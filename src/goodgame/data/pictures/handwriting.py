@@ -1,5 +1,7 @@
 """Making ink look as MNIST's digits do: the same size, the same place, the same pen and much the same slant."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from goodgame.data.pictures.morphology import bounds, dilate, stroke_width
@@ -124,7 +126,7 @@ def _straightened(strokes: Floats) -> Floats:
 
 def _thickened(strokes: Floats, radius: float) -> Floats:
     """Move every edge outwards by this many pixels, or inwards if it is negative."""
-    pick = np.maximum if radius > 0 else np.minimum
+    pick: Callable[..., Floats] = np.maximum if radius > 0 else np.minimum
     for done in range(int(np.ceil(abs(radius)))):
         moved = strokes.copy()
         pick(moved[1:], strokes[:-1], out=moved[1:])

@@ -94,7 +94,9 @@ def shapes(mask: Bools) -> tuple[Ints, Ints]:
     upper = np.arange(len(lower)) + np.repeat(last - np.cumsum(last - first), last - first)
     roots = np.arange(len(starts))
     while (roots[lower] != roots[upper]).any():
-        np.minimum.at(roots, np.maximum(roots[lower], roots[upper]), np.minimum(roots[lower], roots[upper]))
+        below, above = roots[lower], roots[upper]
+        later, earlier = np.maximum(below, above), np.minimum(below, above)
+        np.minimum.at(roots, later, earlier)
         while (roots[roots] != roots).any():
             roots = roots[roots]
     distinct, owners = np.unique(roots, return_inverse=True)

@@ -75,7 +75,8 @@ def _outlines(pictures: Pixels | Floats) -> Floats:
     """Each outline has length 1 and no constant wave, so that brightness and contrast play no part."""
     outlines = np.concatenate([pictures[rows].astype(np.float32) @ _waves() for rows in _chunks(len(pictures))])
     # These two waves are high at the border and low in the middle, so their sign tells dark ink from bright.
-    signs = -np.sign(outlines[:, 1] + outlines[:, 2 * WAVES - 1])
+    at_border: Floats = outlines[:, 1] + outlines[:, 2 * WAVES - 1]
+    signs = -np.sign(at_border)
     outlines *= (signs / np.maximum(np.linalg.norm(outlines, axis=1), 1e-9))[:, None]
     return outlines
 

@@ -107,4 +107,5 @@ def by_source(passes: Passes, layer: int) -> tuple[Floats, Floats]:
     each = passes.layers[layer - 1]
     inputs = each.weighed.mean(axis=0).reshape(each.layer.incoming[0], 1, -1)
     sizes = np.abs(inputs).sum(axis=2)
-    return sizes[:, 0], np.matmul(inputs, each.layer.rows_of(each.weights))[:, 0] / np.maximum(sizes, 1e-30)
+    carried: Floats = inputs @ each.layer.rows_of(each.weights)
+    return sizes[:, 0], carried[:, 0] / sizes.clip(1e-30)

@@ -69,7 +69,8 @@ class NoveltyDetector:
     def _directions(self, features: Floats) -> Floats:
         """Scaled to length 1, so that the product of two is the cosine of the angle between them."""
         features = features - self._origin
-        return np.asarray(features / np.maximum(np.linalg.norm(features, axis=1, keepdims=True), 1e-20), np.float32)
+        lengths = np.linalg.norm(features, axis=1, keepdims=True).clip(1e-20)
+        return np.asarray(features / lengths, np.float32)
 
 
 def _strangeness(distances: Floats, doubts: Floats) -> Floats:

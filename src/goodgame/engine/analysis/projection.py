@@ -91,8 +91,9 @@ def _plane(centred: Floats, earlier: Floats | None) -> Floats:
     if earlier is None or not earlier.any():
         best = directions[:, :2]
         signs: Floats = np.sign(best[np.abs(best).argmax(axis=0), [0, 1]])  # either sign would do, so fix one
-        return np.asarray(best * signs)
-    return (directions @ _nearest_good_plane((centred @ directions).astype(np.float64), earlier)).astype(np.float32)
+        return np.asarray(best * signs, np.float32)
+    along = (centred @ directions).astype(np.float64)
+    return np.asarray(directions @ _nearest_good_plane(along, earlier), np.float32)
 
 
 def _principal_directions(centred: Floats) -> Floats:
@@ -102,7 +103,8 @@ def _principal_directions(centred: Floats) -> Floats:
     for _ in range(ROUNDS):
         basis = np.linalg.qr(centred.T @ (centred @ basis)).Q
     along = (centred @ basis).astype(np.float64)
-    return np.asarray(basis @ np.linalg.eigh(along.T @ along).eigenvectors[:, ::-1], np.float32)
+    rising: Doubles = np.linalg.eigh(along.T @ along).eigenvectors
+    return np.asarray(basis @ rising[:, ::-1], np.float32)
 
 
 def _nearest_good_plane(along: Doubles, earlier: Floats) -> Doubles:

@@ -64,7 +64,8 @@ def tanh_slope(outputs: Floats) -> Floats:
 
 
 def elu(sums: Floats) -> Floats:
-    return np.asarray(np.maximum(sums, np.expm1(np.minimum(sums, 0))))
+    outputs: Floats = np.maximum(sums, _bent(sums))
+    return outputs
 
 
 def elu_slope(outputs: Floats) -> Floats:
@@ -72,7 +73,14 @@ def elu_slope(outputs: Floats) -> Floats:
 
 
 def selu(sums: Floats) -> Floats:
-    return np.asarray(SELU_SCALE * np.maximum(sums, 0) + SELU_DEPTH * np.expm1(np.minimum(sums, 0)))
+    straight: Floats = np.maximum(sums, 0)
+    return np.asarray(SELU_SCALE * straight + SELU_DEPTH * _bent(sums))
+
+
+def _bent(sums: Floats) -> Floats:
+    """The part of ELU and SELU below zero: exp(sum) − 1."""
+    negative: Floats = np.minimum(sums, 0)
+    return np.expm1(negative)
 
 
 def selu_slope(outputs: Floats) -> Floats:

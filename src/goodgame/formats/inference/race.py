@@ -61,7 +61,8 @@ class Race:
         # Statistics are measured on a few samples, so those range evenly from little ink to much.
         by_ink = np.argsort(data.inputs.sum(axis=1), kind="stable")
         middles = (np.arange(MEASURED_SAMPLES) + 0.5) / MEASURED_SAMPLES * len(by_ink)
-        self._typical = data.inputs[by_ink[middles.astype(int)]]
+        rows = by_ink[middles.astype(np.intp)]
+        self._typical = data.inputs[rows]
         data = replace(data, samples=hardest(data.samples))
         self.data, self._scalings, self._are_open = data, scalings, fixed is None
         self._usual = readings[0].usual_activations

@@ -123,7 +123,9 @@ def _background_was_zero(inputs: Floats, network: Network) -> bool | None:
         return None
     # By chance alone this is about 1. Medians pass over the pixels that had ink in some other sample.
     middle = np.median(weights, axis=0)
-    moved = len(weights) * np.square(middle).sum() / np.square(2 * np.median(np.abs(weights - middle), axis=0)).sum()
+    deviations = abs(weights - middle)
+    spread = 2 * np.median(deviations, axis=0)
+    moved = len(weights) * np.square(middle).sum() / np.square(spread).sum()
     return True if moved < 2 else False if moved > 10 else None
 
 

@@ -126,7 +126,8 @@ class TrialResult:
         """
         if not self.data.samples.task.has_classes:
             return self
-        sums = self.sums * np.float32(2 ** min(DOUBLINGS, key=lambda each: self._losses_by_doubling[each].sum()))
+        best = min(DOUBLINGS, key=lambda each: float(self._losses_by_doubling[each].sum()))
+        sums = self.sums * np.float32(2**best)
         # Newton's method, for the biases and the confidence in turn. A steep slope shortens the step.
         for _ in range(REFITTING_STEPS):
             shares = softmax(sums)

@@ -116,7 +116,8 @@ class WholeMap(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if any(move := arrow(event)):
-            self.pointed.emit(*np.mod(np.add(self._spot, move), self._values.shape).tolist())
+            moved = zip(self._spot, move, self._values.shape, strict=True)
+            self.pointed.emit(*(int(at + step) % size for at, step, size in moved))
 
     def _pane(self) -> Pane:
         rows, columns = self._values.shape

@@ -103,11 +103,10 @@ class Matrix(QWidget):
         """Right answers by their share of the class; wrong ones against the commonest mistake, so that they show."""
         is_right = np.eye(len(self._counts), dtype=np.bool_)
         wrong = np.where(is_right, 0, self._counts)
-        shares = np.where(
-            is_right,
-            0.4 * self._counts / np.maximum(1, self._counts.sum(axis=1, keepdims=True)),
-            (0.8 if theme.palette.is_dark else 0.6) * (wrong / max(1, wrong.max())) ** 0.85,
-        )
+        of_class = self._counts / self._counts.sum(axis=1, keepdims=True).clip(1)
+        of_commonest = wrong / max(1, int(wrong.max()))
+        emphasised = (0.8 if theme.palette.is_dark else 0.6) * of_commonest**0.85
+        shares = np.where(is_right, 0.4 * of_class, emphasised)
         colours = np.where(is_right[..., None], rgb(theme.palette.positive), rgb(theme.palette.negative))
         return image_of((rgb(theme.WELL) + shares[..., None] * (colours - rgb(theme.WELL))).astype(np.uint8))
 

@@ -42,7 +42,8 @@ class PageView(QWidget):
         self._boxes = [_rectangle(each.box) for each in page.characters]
         self._signs = [(sign.kind, _rectangle(sign.box)) for each in page.characters for sign in each.signs]
         boxes = np.array([each.box for each in page.characters])
-        margin = 0.6 * float(np.median(boxes[:, 3] - boxes[:, 1]))
+        heights = boxes[:, 3] - boxes[:, 1]
+        margin = 0.6 * float(np.median(heights))
         self._written = QRectF(QPointF(*boxes[:, :2].min(axis=0)), QPointF(*boxes[:, 2:].max(axis=0)))
         for _, box in self._signs:
             self._written = self._written.united(box)

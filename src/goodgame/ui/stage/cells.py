@@ -62,7 +62,8 @@ class FilterBlock:
         """The number of columns, and the longer side of a map. Fewer columns win unless more are clearly larger."""
         columns = np.arange(1, self.count + 1)
         down = height / np.ceil(self.count / columns) / (self._tall + ROW_GAP)
-        sides = np.minimum(np.minimum(down, width / self.width(columns, 1)), LARGEST_MAP)
+        across = width / self.width(columns, 1)
+        sides = np.minimum(down, across).clip(max=LARGEST_MAP)
         best = int((sides >= min(LEGIBLE_MAP, 0.95 * sides.max())).argmax())
         return best + 1, float(sides[best])
 

@@ -21,4 +21,7 @@ def target_ranges(dataset: Dataset) -> Floats:
 def _ranges(rows: Floats | Pixels) -> Floats:
     """(2, columns): each column's lowest and highest value, never the same."""
     low, high = rows.min(axis=0), rows.max(axis=0)
-    return np.array([low, np.where(high > low, high, low + np.maximum(1, np.abs(low)))], np.float32)
+    ranges = np.array([low, high], np.float32)
+    flat: Floats = ranges[0, high <= low]
+    ranges[1, high <= low] = flat + abs(flat).clip(1)
+    return ranges

@@ -1,6 +1,7 @@
 """Distorting pictures by exact amounts. Training's warps are random instead, and favour speed."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def distorted(inputs: Pixels | Floats, picture: tuple[int, int] | None, stress: 
 
 def _thickened(pictures: Floats, amount: float) -> Floats:
     """Each pixel takes the brightest of its four neighbours, or the darkest. Part of a pixel is a blend."""
-    extreme = np.maximum if amount > 0 else np.minimum
+    extreme: Callable[[Floats, Floats], Floats] = np.maximum if amount > 0 else np.minimum
     for done in range(math.ceil(abs(amount))):
         framed = np.pad(pictures, [(0, 0), (1, 1), (1, 1)], "edge")
         upright = extreme(framed[:, :-2, 1:-1], framed[:, 2:, 1:-1])

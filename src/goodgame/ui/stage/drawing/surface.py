@@ -131,5 +131,6 @@ def _colours(outputs: Floats, dataset: Dataset) -> Floats:
     else:
         palette = np.array([rgb(colour) for colour in theme.CLASS_COLOURS])
         sure = np.clip(outputs.max(axis=1, keepdims=True), 0, 1)
-        colours = sure * palette[outputs.argmax(axis=1) % len(palette)] + (1 - sure) * rgb(theme.palette.paper)
+        pure = palette[outputs.argmax(axis=1) % len(palette)]
+        colours = sure * pure + (1 - sure) * rgb(theme.palette.paper)
     return np.asarray(colours, np.float32)
