@@ -12,6 +12,7 @@ _home = tempfile.TemporaryDirectory(prefix="goodgame-tests-", ignore_cleanup_err
 os.environ["GOODGAME_HOME"] = _home.name
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["OPENBLAS_NUM_THREADS"] = "2"  # the engine works with one helper thread, as on a small laptop
+os.environ["OPENBLAS_THREAD_TIMEOUT"] = "4"  # as the app does, so that each new process does not begin by spinning
 
 _common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=40, derandomize=True, **_common)

@@ -34,13 +34,19 @@ def some(mnist):
 
 
 @pytest.fixture(scope="module")
+def few(some):
+    """Enough to infer on, and three times as quick as the usual number."""
+    return some.select(slice(1200))
+
+
+@pytest.fixture(scope="module")
 def network(some):
     return train(some)
 
 
 @pytest.fixture
-def load(tmp_path, some):
-    def load(arrays, samples=some):
+def load(tmp_path, few):
+    def load(arrays, samples=few):
         np.savez(path := tmp_path / "net.npz", **arrays)
         return read_network(path, samples)
 
@@ -147,7 +153,7 @@ def with_batch_norm(network, layer, before, epsilon=1e-5):
 @pytest.mark.parametrize("layer", [1, 2])
 @pytest.mark.parametrize("before", [True, False])
 @pytest.mark.parametrize("naming", ["Sequential", "numbered", "Keras", "unhelpful"])
-def test_batch_normalisation_finds_its_place(tmp_path, network, some, layer, before, naming):
+def test_batch_normalisation_finds_its_place(tmp_path, network, some, few, layer, before, naming):
     weights, biases, norm = with_batch_norm(network, layer, before, 1e-3 if naming == "Keras" else 1e-5)
     names, name = {
         "Sequential": (["0", str(4 - layer), "5"], str(2 * layer - before)),
@@ -164,7 +170,7 @@ def test_batch_normalisation_finds_its_place(tmp_path, network, some, layer, bef
         arrays = {f"arr_{n}": each for n, each in enumerate([*pairs[: 2 * layer], *norm, *pairs[2 * layer :]])}
     np.savez(path := tmp_path / "net.npz", **arrays)
     file = NetworkFile(path)
-    assert_same(file.load(some), network, some)
+    assert_same(file.load(few), network, some)
     if naming != "unhelpful":  # the file's own evidence is enough: no samples can fit a network with one input fewer
         np.savez(
             path,
