@@ -1,7 +1,9 @@
+import forked_workers
 import pytest
 from PySide6.QtCore import QSettings
 
 from driver import Driver
+from goodgame.session.process import client
 
 
 @pytest.fixture
@@ -16,8 +18,10 @@ def own_home(tmp_path, monkeypatch, share_cache):
 
 
 @pytest.fixture
-def open_window(qtbot, qapp, own_home):
+def open_window(qtbot, qapp, own_home, monkeypatch):
     """Opens real windows, each with its real worker, on a home folder of the test's own."""
+    if forked_workers.IS_POSSIBLE:
+        monkeypatch.setattr(client, "multiprocessing", forked_workers.multiprocessing_for_the_client())
     drivers = []
 
     def opened(size=(1440, 900)):
