@@ -22,6 +22,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 import goodgame.ui
+from goodgame.files.memory import share_one_heap
 from goodgame.session.commands import columns, exercises, experiments, files, playing, shelf, surgery
 from goodgame.session.exercises.examples import SMALL
 from goodgame.session.experiments import EXPERIMENTS
@@ -33,7 +34,7 @@ from goodgame.ui.app import INTERPRETER_TURN
 from goodgame.ui.panels.panel import Panel
 from goodgame.ui.sheets.sheet import SheetDialog
 from goodgame.ui.sheets.side_by_side import SideBySide
-from goodgame.ui.state.memory import free_all_garbage, share_one_heap
+from goodgame.ui.state.memory import free_all_garbage
 
 LONG = bool(os.environ.get("GOODGAME_LONG"))
 SEED = int(os.environ.get("GOODGAME_SEED", "1"))

@@ -16,13 +16,13 @@ from threadpoolctl import threadpool_limits
 from goodgame.data.home import home_folder
 from goodgame.data.request import Request
 from goodgame.engine.errors import GoodgameError
+from goodgame.files.memory import share_one_heap
 from goodgame.session.commands import files
 from goodgame.session.process.channel import WorkerRequest
 from goodgame.session.process.client import NOT_SAVED, STOP_SIGNALS, Client
 from goodgame.session.state import NoteKind, SaveStatus
 from goodgame.session.storage import crash_log
 from goodgame.ui.link import Link
-from goodgame.ui.state.memory import share_one_heap
 from goodgame.ui.system_libraries import NO_DISPLAY
 from goodgame.ui.window import Window
 

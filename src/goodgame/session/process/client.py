@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from goodgame.files.memory import share_one_heap
 from goodgame.files.processes import end_with_parent, may_start_processes
 from goodgame.session.process.channel import Channel, WorkerRequest
 
@@ -75,6 +76,7 @@ def _run_worker(connection: Connection[Any, Any], window_number: int) -> None:
         os.nice(5)  # where cores are few, the window comes first
     end_with_parent()  # at once, so that the workspace is free for the next start; autosaves are atomic
     may_start_processes.set(True)
+    share_one_heap()
 
     from goodgame.session.process.pickling import SnapshotPickler
     from goodgame.session.process.worker import Worker

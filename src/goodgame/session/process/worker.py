@@ -10,6 +10,7 @@ import numpy as np
 
 from goodgame.data.home import home_folder
 from goodgame.engine.speed.threads import helpers
+from goodgame.files.memory import return_free_memory
 from goodgame.session.commands import exercises, playing, stage
 from goodgame.session.process.channel import Channel, Command, Greeting, WorkerRequest
 from goodgame.session.process.delta import difference
@@ -24,6 +25,8 @@ from goodgame.session.storage.workspace import Workspace
 
 SELDOM_SHOWN = 800_000
 """A network with this many parameters is sent so seldom that the window needs no core of its own."""
+TIDY_EVERY = 10
+"""Seconds between the times that freed memory is given back to the system."""
 DURING_A_LESSON = {
     *(stage.show, stage.follow, stage.draw, stage.clear, stage.back_to_drawing, stage.store, stage.load),
     *(playing.pause, playing.prefer, playing.remember, exercises.answer, exercises.sign),
@@ -43,7 +46,7 @@ class Worker:
         self._sent: Snapshot | None = None
         self._window_is_ready = True
         self._frames = FrameClock()
-        self._handled = 0
+        self._handled, self._tidied = 0, time.monotonic()
         self._has_news, self._is_idle = True, False
         self._is_halted = False
         """After an unexpected exception, work waits for the next command, since it might only raise it again."""
@@ -123,6 +126,9 @@ class Worker:
         self._choose_helpers()
         now, status = time.monotonic(), self._autosave.status
         self._publish()
+        if now > self._tidied + TIDY_EVERY:
+            return_free_memory()
+            self._tidied = now
         wait = NOTHING_TO_DO if self._is_halted else do_slice(self._session, now)
         if wait != NOTHING_TO_DO:
             self._has_news = True
