@@ -25,8 +25,6 @@ FEW_SAMPLES, FEW_MISTAKES = 50, 8
 MARGIN = 0.05
 """The share by which an unusual choice must lower the loss."""
 DOUBLINGS = (-3, -2, -1.5, -1, -0.5, -0.25, 0, 0.25, 0.5, 0.75, 1, 1.5, 2, 2.5, 3)
-WORST_LOSS = 87
-"""That of the smallest share that float32 can hold."""
 REFITTING_STEPS = 6
 NEGLIGIBLE_LOSS = 0.005
 """Added to losses before they are compared, since the ratio of two tiny ones means nothing."""
@@ -111,10 +109,9 @@ class TrialResult:
     def _losses_by_doubling(self) -> dict[float, Floats]:
         """Each sample's loss when the sums are doubled so many times, which changes only the confidence."""
         task = self.data.samples.task
-        if task.has_classes:
-            return _cross_entropies(self.sums, self.targets)
+        ending = replace(self.ending, output="softmax") if task.has_classes else self.ending
         options = DOUBLINGS if task.has_right_answers else [0]
-        return {each: self._losses(self.ending.outputs(self.sums * np.float32(2**each))) for each in options}
+        return {each: self._losses(ending.outputs(self.sums * np.float32(2**each))) for each in options}
 
     @cached_property
     def losses(self) -> Floats:
@@ -202,20 +199,3 @@ class TrialResult:
             return np.abs(OUTPUTS["softmax"].loss(outputs, self.targets))
         spread = np.asarray(np.sqrt(np.where(samples.variance > 0, samples.variance, 1)), np.float32)
         return OUTPUTS["linear"].loss(outputs / spread, self.targets / spread)
-
-
-def _cross_entropies(sums: Floats, targets: Floats) -> dict[float, Floats]:
-    """The loss of softmax at each doubling, straight from the sums, since thousands of trials need it.
-
-    It is the logarithm of the total of the exponentials, less the right class's sum.
-    """
-    gaps: Floats = np.ascontiguousarray(sums.T)  # totals over whole rows are far quicker than over ten columns
-    gaps = gaps - gaps.max(axis=0)
-    right: Floats = (gaps * targets.T).sum(axis=0)
-    losses = {}
-    for doublings in DOUBLINGS:
-        factor = np.float32(2**doublings)
-        exponents: Floats = (factor * gaps).clip(-WORST_LOSS)
-        totals: Floats = np.exp(exponents).sum(axis=0)
-        losses[doublings] = (np.log(totals) - factor * right).clip(0, WORST_LOSS)
-    return losses
