@@ -15,7 +15,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "2"  # the engine works with one helper thr
 os.environ["OPENBLAS_THREAD_TIMEOUT"] = "4"  # as the app does, so that each new process does not begin by spinning
 
 _common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
-settings.register_profile("quick", max_examples=25, derandomize=True, **_common)
+settings.register_profile("quick", max_examples=40, derandomize=True, **_common)
 settings.register_profile("long", max_examples=2000, **_common)
 settings.load_profile("long" if os.environ.get("GOODGAME_LONG") else "quick")
 
